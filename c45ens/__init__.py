@@ -1,0 +1,52 @@
+"""An exact, fast C4.5, its ensembles, and experiments that compare them."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from c45ens.api import run_experiment
+    from c45ens.common.errors import InputError
+    from c45ens.datasets.loading import load_domain, read_data
+    from c45ens.models.estimators import (
+        BaggedC45Classifier,
+        BoostedC45Classifier,
+        C45Classifier,
+        EnsembleClassifier,
+        RandomizedC45Classifier,
+        load_model,
+        save_model,
+    )
+
+__all__ = [
+    "BaggedC45Classifier",
+    "BoostedC45Classifier",
+    "C45Classifier",
+    "EnsembleClassifier",
+    "InputError",
+    "RandomizedC45Classifier",
+    "load_domain",
+    "load_model",
+    "read_data",
+    "run_experiment",
+    "save_model",
+]
+
+_HOMES = {
+    "InputError": "common.errors",
+    "load_domain": "datasets.loading",
+    "read_data": "datasets.loading",
+    "run_experiment": "api",
+}
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use: pandas and scikit-learn would cost every command over a second.
+    if name not in __all__:
+        raise AttributeError(f"module 'c45ens' has no attribute {name!r}")
+    return getattr(import_module(f"c45ens.{_HOMES.get(name, 'models.estimators')}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,3 @@
+from c45ens.cli.main import main
+
+main(prog_name="c45ens")

@@ -1,0 +1,57 @@
+"""The `c45ens` command: finds the subcommand, and turns mistakes into one-line messages."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from c45ens import __version__
+from c45ens.common.errors import InputError
+
+# Each lives in the module of its name, which loads only when called, so that --help is instant.
+COMMANDS = {
+    "run": "Run the experiment that a config describes.",
+    "table": "Print a table from stored results.",
+    "plot": "Draw a figure from stored results.",
+    "report": "Write a run's tables, figures and HTML report.",
+    "data": "List, inspect or fetch data sets.",
+    "init": "Write a commented starter config.",
+    "fit": "Fit a model to a data file and save it.",
+    "predict": "Classify the rows of a file with a saved model.",
+    "show": "Print a saved model.",
+    "query": "Print the unlabelled rows most worth labelling next.",
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"c45ens.cli.{cmd_name}"), cmd_name)
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise  # click ends quietly, as `| head` expects
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{place}{error.strerror or error}") from error
+        except MemoryError as error:
+            raise click.ClickException("Out of memory. Use fewer rows, members or jobs.") from error
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="c45ens")
+def main() -> None:
+    """C4.5 and its ensembles: compare them on any data, or fit one and use it."""

@@ -1,0 +1,32 @@
+"""Writing files whole or not at all, and finding the ones that ship with c45ens."""
+
+import os
+import uuid
+from pathlib import Path
+
+
+def write_atomically(path: Path, content: bytes | str) -> None:
+    """Replace `path` in one step, so that a crash or a full disk leaves the old file as it was."""
+    data = content.encode() if isinstance(content, str) else content
+    if path.exists() and not path.is_file():
+        path.write_bytes(data)  # a pipe or device cannot be replaced
+        return
+    target = path.resolve()
+    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        with draft.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+    finally:
+        if draft.exists():
+            draft.unlink()
+
+
+def bundled(folder: str) -> Path:
+    """`data` or `configs`: inside the package when installed, beside it in a checkout."""
+    package = Path(__file__).resolve().parents[1]
+    return package / folder if (package / folder).is_dir() else package.parent / folder

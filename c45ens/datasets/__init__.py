@@ -1,0 +1,1 @@
+"""Files, data frames and bundled domains become one encoded `Dataset` with its schema."""

@@ -1,0 +1,54 @@
+"""The encoded table that every learner trains on."""
+
+import hashlib
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from c45ens.common.arrays import Floats, Ints
+from c45ens.datasets.ranks import Ranks, rank_columns
+from c45ens.datasets.schema import Schema
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Rows with labels. Folds and samples are row weights over one `Dataset`, never copies of it."""
+
+    schema: Schema
+    X: Floats  # rows x attributes, in any memory order: finite numbers or level indices; NaN is unknown
+    y: Ints  # int32 indices into schema.classes
+    weights: Floats | None = None  # case weights that came with the data
+    n_test: int = 0  # the last rows are a test set of the data's own
+    notices: tuple[str, ...] = ()  # what the reader wants the user to know
+    _ranks: list[Ranks] = field(default_factory=list, init=False, repr=False)
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.schema.classes)
+
+    @property
+    def ranks(self) -> Ranks:
+        """The attributes ranked, once for all the trees grown on these rows."""
+        if not self._ranks:
+            self._ranks.append(rank_columns(self.X, self.schema))
+        return self._ranks[0]
+
+    def relabel(self, y: Ints, classes: tuple[str, ...] | None = None) -> "Dataset":
+        """The same rows and ranks with other labels."""
+        schema = self.schema if classes is None else replace(self.schema, classes=classes)
+        other = replace(self, y=np.ascontiguousarray(y, dtype=np.int32), schema=schema)
+        object.__setattr__(other, "_ranks", self._ranks)
+        return other
+
+    @cached_property
+    def checksum(self) -> str:
+        """SHA-256 of all that a learner can see."""
+        digest = hashlib.sha256(repr((self.schema, self.n_test)).encode())
+        for column in (*self.X.T, self.y, *(() if self.weights is None else (self.weights,))):
+            # NaN has many bit patterns; infinity has one, and is never a value.
+            digest.update(np.where(np.isnan(column), np.inf, column).astype("<f8"))
+        return digest.hexdigest()

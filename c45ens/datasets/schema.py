@@ -1,0 +1,34 @@
+"""What the columns and classes of a data set mean."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from c45ens.common.arrays import Ints
+
+Label = str | int | float | bool
+Kind = Literal["numeric", "nominal", "date"]
+
+
+@dataclass(frozen=True)
+class Attribute:
+    """One column. A date is a number to the learner: seconds since 1970, in UTC."""
+
+    name: str
+    kind: Kind = "numeric"
+    levels: tuple[Label, ...] = ()  # nominal only; their order breaks ties
+    unused: str | None = None  # why no tree may test it, such as "constant" or "ignored"
+
+
+@dataclass(frozen=True)
+class Schema:
+    attributes: tuple[Attribute, ...]
+    classes: tuple[Label, ...]  # their order breaks ties
+    target: str = "class"
+
+    @cached_property
+    def n_levels(self) -> Ints:
+        """Per attribute, the number of declared levels; 0 for a number or date."""
+        return np.array([len(attribute.levels) for attribute in self.attributes], dtype=np.int32)

@@ -1,0 +1,36 @@
+"""C4.5's options, declared once for the config, the command line and the estimators."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class Options(BaseModel):
+    """Checked, immutable settings. A field's description is its help text."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+class TreeSettings(Options):
+    variant: Literal["release8", "classic"] = Field(
+        default="release8", description="How a numeric cut is picked: as in Release 8, or as before it."
+    )
+    confidence: float = Field(default=0.25, gt=0, le=1, description="Pruning confidence; lower prunes more.")
+    min_cases: int = Field(
+        default=2, ge=1, lt=2**31, description="A test needs two branches with at least this many cases."
+    )
+    min_gap: float = Field(default=0.0, ge=0, description="Never cut between values this close or closer.")
+    subsets: bool = Field(default=False, description="Test nominal attributes by groups of values.")
+    criterion: Literal["gain_ratio", "gain"] = Field(
+        default="gain_ratio", description="The score by which tests are compared."
+    )
+
+
+class Randomization(Options):
+    pool: int = Field(default=20, ge=1, le=100_000, description="Draw each test from this many best splits.")
+    mean_gain_filter: bool = Field(
+        default=True, description="Leave out splits whose gain is below the node's mean, as C4.5 does."
+    )
+    draw: Literal["uniform", "gain"] = Field(
+        default="uniform", description="Draw from the pool uniformly, or in proportion to gain."
+    )

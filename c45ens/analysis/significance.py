@@ -1,0 +1,188 @@
+"""Tests of whether two methods differ on one domain. All are two-sided."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special  # scipy.stats has the same functions, and takes a second to import
+
+from c45ens.common.arrays import Floats, Ints
+from c45ens.common.errors import InputError, suggestion
+
+LEVEL = 0.05
+EXACT_MCNEMAR_BELOW = 25
+
+
+@dataclass(frozen=True)
+class Difference:
+    """The first method's error rate minus the second's, so a negative one favours the first."""
+
+    difference: float
+    p: float
+    interval: tuple[float, float] | None = None  # at 95%
+    zero_variance: bool = False  # p is 0 only because the splits all agree; the user should be told
+
+    @property
+    def outcome(self) -> int:
+        """1 if the first method wins, -1 if it loses, 0 for a tie."""
+        return -int(np.sign(self.difference)) if self.p < LEVEL else 0
+
+
+def cv_t(differences: Floats) -> Difference:
+    """The cross-validated t test, on one difference per fold, or a row of them per repeat.
+
+    Repeats reuse the cases, so they steady the mean and the variance but do not count as more folds.
+    """
+    rows = np.atleast_2d(differences)
+    folds = rows.shape[1]
+    return _student(float(rows.mean()), _variance(rows) / folds, folds - 1)
+
+
+def corrected_t(differences: Floats, test_to_train: float) -> Difference:
+    """Nadeau and Bengio's t test, which allows for the overlap of the training sets."""
+    count = differences.size
+    variance = _variance(differences.reshape(1, count)) * (1 / count + test_to_train)
+    return _student(float(differences.mean()), variance, count - 1)
+
+
+def paired_binomial(only_first: float, only_second: float, n: float) -> Difference:
+    """The normal approximation on `n` test cases, from the counts that only one method gets wrong."""
+    gap = only_first - only_second
+    difference, continuity = gap / n, 1 / n
+    deviation = math.sqrt(max(only_first + only_second - gap**2 / n, 0)) / n
+    limit = float(special.ndtri(1 - LEVEL / 2)) * deviation + continuity
+    interval = max(difference - limit, -1), min(difference + limit, 1)
+    excess = max(abs(difference) - continuity, 0)
+    if deviation == 0:
+        return _without_variance(difference, interval, differs=excess > 0)
+    return Difference(difference, 2 * float(special.ndtr(-excess / deviation)), interval)
+
+
+def mcnemar(only_first: int, only_second: int, n: int) -> Difference:
+    """McNemar's test: chi-square with a continuity correction, or exact when the counts are small."""
+    gap, total = only_first - only_second, only_first + only_second
+    if total < EXACT_MCNEMAR_BELOW:
+        p = min(2 * special.bdtr(min(only_first, only_second), total, 0.5), 1)
+    else:
+        p = special.chdtrc(1, max(abs(gap) - 1, 0) ** 2 / total)
+    return Difference(gap / n, float(p))
+
+
+def five_by_two_t(differences: Floats) -> Difference:
+    """Dietterich's t test on five halvings, one per row. Its estimate is the first difference alone."""
+    return _student(float(differences[0, 0]), _variance(differences), 5)
+
+
+def five_by_two_f(differences: Floats) -> Difference:
+    """Alpaydin's F test on five halvings, one per row."""
+    mean, variance = float(differences.mean()), _variance(differences)
+    if variance == 0:
+        return _without_variance(mean, None, differs=bool(differences.any()))
+    return Difference(mean, float(special.fdtrc(10, 5, np.square(differences).mean() / variance)))
+
+
+def _variance(rows: Floats) -> float:
+    """The mean of the rows' sample variances. The shift makes it exactly 0 for constant rows."""
+    return float((rows - rows[:, :1]).var(axis=1, ddof=1).mean())
+
+
+def _student(estimate: float, variance: float, freedom: int) -> Difference:
+    if variance == 0:
+        return _without_variance(estimate, (estimate, estimate), differs=estimate != 0)
+    deviation = math.sqrt(variance)
+    limit = float(special.stdtrit(freedom, 1 - LEVEL / 2)) * deviation
+    p = 2 * float(special.stdtr(freedom, -abs(estimate) / deviation))
+    return Difference(estimate, p, (estimate - limit, estimate + limit))
+
+
+def _without_variance(estimate: float, interval: tuple[float, float] | None, *, differs: bool) -> Difference:
+    return Difference(estimate, 0.0 if differs else 1.0, interval, zero_variance=differs)
+
+
+@dataclass(frozen=True)
+class Paired:
+    """Two methods on the same splits of one domain. Arrays are repeats x folds; train/test is one fold."""
+
+    first: Ints  # misclassified test cases
+    second: Ints
+    n_test: Ints
+    n_train: Ints
+    # How many test cases only the first, and only the second, gets wrong, summed over all splits.
+    # Called only by the tests that need it, since it reads predictions.
+    discordant: Callable[[], tuple[int, int]]
+
+    @property
+    def repeats(self) -> int:
+        return len(self.first)
+
+    @property
+    def folds(self) -> int:
+        return int(self.first.shape[1])
+
+    @property
+    def differences(self) -> Floats:
+        return np.subtract(self.first, self.second, dtype=np.float64) / self.n_test
+
+
+@dataclass(frozen=True)
+class Test:
+    """A test as `--test` offers it. `run` raises InputError on a design that it does not fit."""
+
+    title: str
+    run: Callable[[Paired], Difference]
+    holdout_title: str | None = None  # the test that takes its place on train/test domains, if another
+
+
+def _on_test_set(pair: Paired) -> Difference:
+    # Repeats share the one test set, so their counts are averaged.
+    only_first, only_second = pair.discordant()
+    return paired_binomial(only_first / pair.repeats, only_second / pair.repeats, float(pair.n_test.mean()))
+
+
+def _paper(pair: Paired) -> Difference:
+    return _on_test_set(pair) if pair.folds == 1 else cv_t(pair.differences)
+
+
+def _corrected(pair: Paired) -> Difference:
+    if pair.folds == 1:
+        return _on_test_set(pair)
+    return corrected_t(pair.differences, float(pair.n_test.sum() / pair.n_train.sum()))
+
+
+def _mcnemar(pair: Paired) -> Difference:
+    if pair.repeats > 1:
+        raise InputError(
+            f"McNemar's test needs each case tested once, and this run has {pair.repeats} repeats. "
+            "Use --test corrected-t."
+        )
+    return mcnemar(*pair.discordant(), int(pair.n_test.sum()))
+
+
+def _halvings(pair: Paired) -> Floats:
+    if pair.folds == 1:
+        raise InputError(
+            "The 5x2cv tests need five halvings, and a domain with a test set of its own is split once. "
+            "Use --test corrected-t, or run without such domains."
+        )
+    if (pair.repeats, pair.folds) != (5, 2):
+        raise InputError(
+            f"The 5x2cv tests need 5 repeats of 2 folds, and this run has {pair.repeats} of {pair.folds}. "
+            "Use --test corrected-t, or run with `evaluation: {folds: 2, repeats: 5}`."
+        )
+    return pair.differences
+
+
+TESTS: Mapping[str, Test] = {
+    "paper": Test("cross-validated t test", _paper, "paired binomial interval"),
+    "corrected-t": Test("Nadeau-Bengio corrected t test", _corrected, "paired binomial interval"),
+    "mcnemar": Test("McNemar test", _mcnemar),
+    "5x2cv-t": Test("5x2cv t test", lambda pair: five_by_two_t(_halvings(pair))),
+    "5x2cv-f": Test("5x2cv F test", lambda pair: five_by_two_f(_halvings(pair))),
+}
+
+
+def find_test(name: str) -> Test:
+    if name not in TESTS:
+        raise InputError(f"There is no test {name!r}. {suggestion(name, TESTS)}")
+    return TESTS[name]

@@ -1,0 +1,1 @@
+"""Configs, noise and folds, running cells, and the stored results."""

@@ -1,0 +1,110 @@
+"""What one cell found, and its stored form.
+
+A cell file is a signature line, a CRC-32 of the rest, a line of JSON, and the deflated arrays that it lists.
+"""
+
+import json
+import zlib
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from c45ens.common.arrays import Ints
+
+SIGNATURE = b"c45ens cell 1\n"
+
+
+class DamagedCell(Exception):
+    """The bytes are not the cell that was asked for."""
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """One classifier's answers on the test rows, as class indices."""
+
+    prediction: Ints
+    member_predictions: Ints  # members x test rows, in the smallest unsigned type: widen before arithmetic
+    stages: Ints
+    staged_errors: Ints  # the test errors after each stage
+    stage_unit: str  # "members" or "labels"
+    record: dict[str, Any]
+    members: int = 1
+
+    @property
+    def converged_at(self) -> int:
+        """The smallest stage with no more errors than the last."""
+        return int(self.stages[np.argmax(self.staged_errors <= self.staged_errors[-1])])
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    rows: Ints  # the test rows
+    truth: Ints  # their labels, after noise
+    n_train: int
+    n_corrupted: int  # training cases whose label the noise changed
+    outcomes: dict[str, Outcome]  # "pruned", "unpruned" or both
+    selected: str | None = None  # the outcome that inner-cv chose
+
+
+def narrow(indices: Ints) -> Ints:
+    """The same numbers in the smallest unsigned, little-endian type that holds them."""
+    dtype = np.min_scalar_type(int(indices.max(initial=0))).newbyteorder("<")
+    return np.ascontiguousarray(indices, dtype=dtype)
+
+
+def encode_cell(cell: Cell, key: str) -> bytes:
+    blobs: list[bytes] = []
+
+    def put(array: Ints) -> list[Any]:
+        array = narrow(array)
+        start = sum(map(len, blobs))
+        blobs.append(zlib.compress(array.data, 1))
+        return [array.dtype.str, array.shape, start, start + len(blobs[-1])]
+
+    def fields(item: Cell | Outcome) -> dict[str, Any]:
+        return {name: put(v) if isinstance(v, np.ndarray) else v for name, v in vars(item).items()}
+
+    outcomes = {side: fields(outcome) for side, outcome in cell.outcomes.items()}
+    header = {**fields(cell), "outcomes": outcomes, "key": key}
+    body = b"".join([json.dumps(header).encode(), b"\n", *blobs])
+    return SIGNATURE + zlib.crc32(body).to_bytes(4) + body
+
+
+def check_cell(content: bytes, key: str) -> tuple[dict[str, Any], bytes]:
+    """The header and the packed arrays, if `content` is whole and is the cell of that key."""
+    body = content[len(SIGNATURE) + 4 :]
+    if not body or not content.startswith(SIGNATURE + zlib.crc32(body).to_bytes(4)):
+        raise DamagedCell
+    line, _, blobs = body.partition(b"\n")
+    header = json.loads(line)
+    if header["key"] != key:
+        raise DamagedCell
+    return header, blobs
+
+
+def decode_cell(content: bytes, key: str, *, members: bool = True) -> Cell:
+    """Read a cell. Without `members`, their predictions, nearly all of its bulk, are left empty."""
+    header, blobs = check_cell(content, key)
+
+    def get(dtype: str, shape: list[int], start: int, end: int) -> Ints:
+        array: Ints = np.frombuffer(zlib.decompress(blobs[start:end]), dtype=dtype).reshape(shape)
+        return array
+
+    def wide(entry: list[Any]) -> Ints:
+        return get(*entry).astype(np.int32)
+
+    outcomes = {
+        side: Outcome(
+            prediction=wide(stored["prediction"]),
+            member_predictions=get(*stored["member_predictions"]) if members else np.empty((0, 0), np.uint8),
+            stages=wide(stored["stages"]),
+            staged_errors=wide(stored["staged_errors"]),
+            stage_unit=stored["stage_unit"],
+            record=stored["record"],
+            members=stored["members"],
+        )
+        for side, stored in header["outcomes"].items()
+    }
+    rows, truth = wide(header["rows"]), wide(header["truth"])
+    return Cell(rows, truth, header["n_train"], header["n_corrupted"], outcomes, header["selected"])

@@ -1,0 +1,139 @@
+"""A resolved experiment as plain data: its domains, methods and settings, and the cells they span."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from pydantic import Field
+
+from c45ens.datasets.schema import Label
+from c45ens.tree.settings import Options, TreeSettings
+
+# Raise this whenever the same data and settings would give other predictions, so that no stale cell is served.
+ALGORITHM_VERSION = 1
+
+Pruning = Literal["pruned", "unpruned", "inner-cv", "best-on-test"]
+
+
+def digest(*parts: object) -> str:
+    """SHA-256 of JSON-able values, the same on every machine."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+
+
+class Evaluation(Options):
+    folds: int = Field(default=10, ge=2, description="Folds of the stratified cross-validation.")
+    repeats: int = Field(default=1, ge=1, description="Repeats, each with fresh noise and folds.")
+    inner_folds: int = Field(default=3, ge=2, le=100, description="Folds by which inner-cv picks a pruning.")
+
+
+class Settings(Options):
+    """What all the cells of an experiment share."""
+
+    pruning: Pruning = "pruned"
+    tree: TreeSettings = Field(default_factory=TreeSettings)
+    evaluation: Evaluation = Field(default_factory=Evaluation)
+    seed: int = Field(default=0, ge=0, lt=2**63)
+
+
+@dataclass(frozen=True)
+class DomainInfo:
+    index: int | None  # its number in the paper
+    stand_in: str | None  # how it differs from the paper's data
+    design: Literal["cv", "holdout"]
+    n_rows: int
+    classes: tuple[Label, ...]
+    non_majority: int  # training cases outside the largest class, before noise
+    checksum: str
+    noise: tuple[float, ...] = (0.0,)
+    source: dict[str, Any] = field(default_factory=dict)  # name or path, and reading options; {} for a frame
+
+
+@dataclass(frozen=True)
+class MethodInfo:
+    name: str  # a declared method, or the import path of a rival's class
+    title: str
+    settings: dict[str, Any]  # options, tree and size; for a rival, params and version
+
+    @property
+    def is_rival(self) -> bool:
+        return "." in self.name
+
+
+class CellId(NamedTuple):
+    domain: str
+    noise: float
+    method: str
+    repeat: int = 0
+    fold: int = 0
+
+    def __str__(self) -> str:
+        return (
+            f"{self.method} on {self.domain} (noise {self.noise:g}, repeat {self.repeat}, fold {self.fold})"
+        )
+
+
+class Series(NamedTuple):
+    """The cells whose errors are averaged into one entry of a table."""
+
+    domain: str
+    noise: float
+    method: str
+
+
+@dataclass(frozen=True)
+class Task:
+    """All that a worker needs, beside the data, to compute one cell."""
+
+    id: CellId
+    domain: DomainInfo
+    method: MethodInfo
+    settings: Settings
+    algorithm: int = ALGORITHM_VERSION
+
+    @property
+    def key(self) -> str:
+        """Names the stored cell. It covers all that decides the predictions, and no label or position."""
+        evaluation = self.settings.evaluation
+        pruning = None if self.method.is_rival else self.settings.pruning
+        return digest(
+            self.algorithm,
+            self.domain.checksum,
+            (self.settings.seed, self.id.noise, self.id.repeat, self.id.fold),
+            evaluation.folds if self.domain.design == "cv" else None,
+            (self.method.name, self.method.settings),
+            (pruning, evaluation.inner_folds if pruning == "inner-cv" else None),
+        )[:32]
+
+
+@dataclass(frozen=True)
+class Design:
+    name: str
+    settings: Settings
+    domains: dict[str, DomainInfo]  # by label, in the config's order
+    methods: dict[str, MethodInfo]
+    algorithm: int = ALGORITHM_VERSION
+
+    def series(self) -> Iterator[Series]:
+        """Sorted, so that nothing downstream depends on the config's order."""
+        for domain in sorted(self.domains):
+            for noise in sorted(self.domains[domain].noise):
+                for method in sorted(self.methods):
+                    yield Series(domain, noise, method)
+
+    def n_folds(self, domain: str) -> int:
+        return self.settings.evaluation.folds if self.domains[domain].design == "cv" else 1
+
+    def cells(self, series: Series) -> Iterator[CellId]:
+        for repeat in range(self.settings.evaluation.repeats):
+            for fold in range(self.n_folds(series.domain)):
+                yield CellId(*series, repeat, fold)
+
+    @property
+    def n_cells(self) -> int:
+        splits = sum(len(domain.noise) * self.n_folds(label) for label, domain in self.domains.items())
+        return splits * self.settings.evaluation.repeats * len(self.methods)
+
+    def task(self, cell: CellId) -> Task:
+        return Task(cell, self.domains[cell.domain], self.methods[cell.method], self.settings, self.algorithm)

@@ -1,0 +1,57 @@
+"""`run.json`: what a folder's results are of, and which of the planned cells they lack."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import TypeAdapter
+
+from c45ens.common.errors import InputError
+from c45ens.experiment.design import Design
+
+MANIFEST = "run.json"
+FORMAT_VERSION = 1
+
+
+class Missing(NamedTuple):
+    domain: str
+    noise: float
+    method: str
+    repeat: int
+    fold: int
+    reason: str
+
+
+@dataclass(frozen=True)
+class Manifest:
+    format_version: int
+    fingerprint: str  # equal for two runs that hold the same cells under the same labels
+    all_domains: bool  # false if only some of the config's domains were run
+    design: Design
+    missing: list[Missing]
+
+    @property
+    def complete(self) -> bool:
+        return self.all_domains and not self.missing
+
+
+_ADAPTER = TypeAdapter(Manifest)
+
+
+def manifest_text(manifest: Manifest) -> bytes:
+    return _ADAPTER.dump_json(manifest, indent=1) + b"\n"
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored["format_version"] <= FORMAT_VERSION:
+            return _ADAPTER.validate_python(stored)
+    except (ValueError, TypeError, KeyError, RecursionError) as error:
+        raise InputError(
+            f"{path} is damaged, or is not from c45ens. Move it away and run the experiment again: "
+            "finished cells are reused."
+        ) from error
+    raise InputError(f"{path} was written by a newer c45ens. Upgrade c45ens, or use another folder.")

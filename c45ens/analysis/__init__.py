@@ -1,0 +1,1 @@
+"""From stored predictions to error rates, tests, kappa and claims."""

@@ -1,0 +1,87 @@
+"""Methods against each other: the difference on one domain, and wins, losses and ties over many."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+
+import numpy as np
+
+from c45ens.analysis.scores import Score, Scores
+from c45ens.analysis.significance import Difference, Paired, find_test
+
+
+def compare(first: Score, second: Score, test: str = "paper") -> Difference:
+    """The first's error minus the second's, by the named test."""
+
+    def discordant() -> tuple[int, int]:
+        return int(np.sum(first.wrong & ~second.wrong)), int(np.sum(second.wrong & ~first.wrong))
+
+    return find_test(test).run(Paired(first.errors, second.errors, first.n_test, first.n_train, discordant))
+
+
+@dataclass(frozen=True)
+class Tally:
+    """The domains on which a method beats an opponent, loses to it, and cannot be told from it."""
+
+    wins: list[str] = field(default_factory=list)
+    losses: list[str] = field(default_factory=list)
+    ties: list[str] = field(default_factory=list)
+    gaps: list[str] = field(default_factory=list)  # planned for both, but one lacks results
+    zero_variance: list[str] = field(default_factory=list)  # decided because all splits agree exactly
+
+    @property
+    def counts(self) -> tuple[int, int, int]:
+        return len(self.wins), len(self.losses), len(self.ties)
+
+    def reversed(self) -> "Tally":
+        return Tally(self.losses, self.wins, self.ties, self.gaps, self.zero_variance)
+
+
+def tally(
+    scores: Scores, domains: Sequence[str], noise: float, method: str, opponent: str, test: str = "paper"
+) -> Tally:
+    result = Tally()
+    for domain in domains:
+        first, second = scores.get(domain, noise, method), scores.get(domain, noise, opponent)
+        if first and second:
+            difference = compare(first, second, test)
+            {1: result.wins, -1: result.losses, 0: result.ties}[difference.outcome].append(domain)
+            if difference.zero_variance:
+                result.zero_variance.append(domain)
+        elif scores.planned(domain, noise, method) and scores.planned(domain, noise, opponent):
+            result.gaps.append(domain)
+    return result
+
+
+def tallies(
+    scores: Scores, domains: Sequence[str], noise: float, test: str = "paper"
+) -> dict[tuple[str, str], Tally]:
+    """Every (method, opponent), in both orders."""
+    found = {}
+    for method, opponent in combinations(scores.methods(noise), 2):
+        found[method, opponent] = tally(scores, domains, noise, method, opponent, test)
+        found[opponent, method] = found[method, opponent].reversed()
+    return found
+
+
+def surviving_wins(scores: Scores, noise: float, method: str, opponent: str, wins: Sequence[str]) -> int:
+    """How many of the domains in `wins` are still wins under Nadeau and Bengio's correction."""
+    return len(tally(scores, wins, noise, method, opponent, "corrected-t").wins)
+
+
+@dataclass(frozen=True)
+class Advantage:
+    """How much lower a method's error is than an opponent's, in units of a baseline's error."""
+
+    domain: str
+    value: float
+    low: float
+    high: float
+    outcome: int  # 1 for a win, -1 for a loss, 0 for a tie
+
+
+def advantage(method: Score, opponent: Score, scale: float, test: str = "paper") -> Advantage:
+    """A point of a Kohavi plot. A test that gives no interval gives a bar of no length."""
+    found = compare(method, opponent, test)
+    low, high = found.interval or (found.difference, found.difference)
+    return Advantage(method.key[0], -found.difference / scale, -high / scale, -low / scale, found.outcome)

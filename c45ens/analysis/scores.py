@@ -1,0 +1,201 @@
+"""Each method's errors on each domain, with the pruning that the run's policy chooses."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+from c45ens.analysis.significance import LEVEL, cv_t
+from c45ens.common.arrays import Bools, Floats, Ints
+from c45ens.common.errors import InputError, suggestion
+from c45ens.experiment.results import Results
+
+Key = tuple[str, float, str]  # domain, noise, method
+NORMAL_QUANTILE = float(special.ndtri(1 - LEVEL / 2))
+_COUNTS = ("errors", "n_test", "n_train", "members", "converged_at")
+
+
+@dataclass(frozen=True)
+class Estimate:
+    error: float
+    limit: float  # half the width of the 95% interval
+
+
+@dataclass(frozen=True, eq=False)
+class Score:
+    """One method on every split of one domain. Arrays are repeats x folds; train/test is one fold."""
+
+    results: Results = field(repr=False)
+    key: Key
+    pruned: Bools
+    errors: Ints
+    n_test: Ints
+    n_train: Ints
+    members: Ints
+    converged_at: Ints
+
+    @property
+    def pruning(self) -> str:
+        """`pruned` or `unpruned`; `mixed` where an inner cross-validation chose each in some folds."""
+        return "pruned" if self.pruned.all() else "mixed" if self.pruned.any() else "unpruned"
+
+    def pruning_at(self, repeat: int, fold: int) -> str:
+        return "pruned" if self.pruned[repeat, fold] else "unpruned"
+
+    @property
+    def rates(self) -> Floats:
+        return np.divide(self.errors, self.n_test, dtype=np.float64)
+
+    @cached_property
+    def error(self) -> float:
+        return float(self.rates.mean())
+
+    @property
+    def limit(self) -> float:
+        """By Student's t over the folds, or by the normal approximation on a single test set."""
+        if self.errors.shape[1] == 1:
+            return NORMAL_QUANTILE * float(np.sqrt(self.error * (1 - self.error) / self.n_test.mean()))
+        low, high = cv_t(self.rates).interval or (0, 0)
+        return (high - low) / 2
+
+    @cached_property
+    def _cases(self) -> tuple[Ints, Bools]:
+        splits = {
+            (repeat, fold): (truth, truth != prediction)
+            for pruning in {"pruned" if pruned else "unpruned" for pruned in self.pruned.flat}
+            for repeat, fold, truth, prediction in self.results.predictions(*self.key, pruning)
+            if self.pruning_at(repeat, fold) == pruning
+        }
+        truths, wrongs = zip(*(splits[split] for split in sorted(splits)), strict=True)
+        return np.concatenate(truths), np.concatenate(wrongs)
+
+    @property
+    def wrong(self) -> Bools:
+        """Which test cases are misclassified, split after split: the same order for every method."""
+        return self._cases[1]
+
+    def estimate(self, *, balanced: bool = False) -> Estimate:
+        """The error rate, or the mean of the classes' error rates with the folds pooled."""
+        if not balanced:
+            return Estimate(self.error, self.limit)
+        truth, wrong = self._cases
+        counts = np.bincount(truth)
+        rates = np.bincount(truth, wrong)[counts > 0] / counts[counts > 0]
+        cases = counts[counts > 0] / len(self.errors)  # repeats test the same cases again
+        deviation = np.sqrt((rates * (1 - rates) / cases).sum()) / len(rates)
+        return Estimate(float(rates.mean()), NORMAL_QUANTILE * float(deviation))
+
+
+class Scores:
+    """A run's scores. A method with any cell failed or not run has no score there, but a gap."""
+
+    def __init__(self, results: Results) -> None:
+        self.results = results
+        self.gaps: dict[Key, str] = {}  # the first missing cell's reason
+        for cell in results.missing:
+            self.gaps.setdefault((cell.domain, cell.noise, cell.method), cell.reason)
+        self._sides: dict[Key, dict[str, Score]] = {}
+        self._selected: dict[Key, Bools] = {}
+        self._read_folds()
+        self._chosen = {key: self._choose(key) for key in self._sides}
+        self._planned = {*self._sides, *self.gaps}
+
+    def _read_folds(self) -> None:
+        names = ["domain", "noise", "method", "pruning"]
+        folds = self.results.folds.sort_values([*names, "repeat", "fold"])
+        labels = folds[names].to_numpy()
+        starts = np.flatnonzero(~folds.duplicated(names).to_numpy()).tolist()
+        columns: dict[str, NDArray[Any]] = {
+            name: folds[name].fillna(0).to_numpy(np.int64) for name in (*_COUNTS, "repeat", "selected")
+        }
+        for start, end in zip(starts, [*starts[1:], len(folds)], strict=False):
+            domain, noise, method, pruning = labels[start]
+            if (key := (domain, float(noise), method)) in self.gaps:
+                continue
+            shape = int(columns["repeat"][end - 1] - columns["repeat"][start]) + 1, -1
+            counts = {name: columns[name][start:end].reshape(shape) for name in _COUNTS}
+            pruned = np.full(counts["errors"].shape, pruning == "pruned")
+            self._sides.setdefault(key, {})[pruning] = Score(self.results, key, pruned, **counts)
+            if pruning == "pruned":
+                self._selected[key] = columns["selected"][start:end].reshape(shape) == 1
+
+    def _choose(self, key: Key) -> Score:
+        sides, policy = self._sides[key], self.results.config.pruning
+        if len(sides) == 1:
+            return next(iter(sides.values()))
+        pruned, unpruned = sides["pruned"], sides["unpruned"]
+        if policy == "best-on-test":
+            # The paper asks "whether pruning was needed", so a tie goes to the unpruned trees.
+            return pruned if round(pruned.error - unpruned.error, 12) < 0 else unpruned
+        if policy == "inner-cv":
+            chosen = self._selected[key]
+            counts = {
+                name: np.where(chosen, getattr(pruned, name), getattr(unpruned, name)) for name in _COUNTS
+            }
+            return replace(pruned, pruned=chosen, **counts)
+        return sides[policy]
+
+    def get(self, domain: str, noise: float, method: str, pruning: str | None = None) -> Score | None:
+        """The chosen score, or the side that `pruning` names. None at a gap, or if never planned."""
+        key = domain, noise, method
+        return self._chosen.get(key) if pruning is None else self._sides.get(key, {}).get(pruning)
+
+    def planned(self, domain: str, noise: float, method: str) -> bool:
+        return (domain, noise, method) in self._planned
+
+    def noises(self, domain: str | None = None) -> list[float]:
+        return sorted({key[1] for key in self._planned if domain in (None, key[0])})
+
+    def domains(self, noise: float | None = None) -> list[str]:
+        """In the config's order."""
+        present = {key[0] for key in self._planned if noise in (None, key[1])}
+        return [domain for domain in self.results.domains if domain in present]
+
+    def methods(self, noise: float | None = None) -> list[str]:
+        """In the config's order."""
+        present = {key[2] for key in self._planned if noise in (None, key[1])}
+        return [method for method in self.results.methods if method in present]
+
+    def labels_of(self, *names: str) -> list[str]:
+        """The labels under which the declared methods `names` were run, in that order."""
+        return [
+            label for name in names for label in self.methods() if self.results.methods[label].name == name
+        ]
+
+    def noise_domains(self) -> list[str]:
+        """The domains that were run at several noise rates, as the paper's nine; all, if none was."""
+        return [domain for domain in self.domains() if len(self.noises(domain)) > 1] or self.domains()
+
+    def complete(self, domains: Sequence[str], noise: float, methods: Sequence[str]) -> list[str]:
+        """Those of `domains` on which all of `methods` have a score: the only fair basis for a mean."""
+        return [domain for domain in domains if all(self.get(domain, noise, method) for method in methods)]
+
+    def find_noise(self, noise: float | None, domain: str | None = None) -> float:
+        """The run's rate that a user means by `noise`; the lowest by default."""
+        rates = self.noises(domain)
+        if not rates:
+            raise InputError(f"{self.results.folder} holds no results yet. Make some with `c45ens run`.")
+        for rate in rates:
+            if noise is None or abs(rate - noise) < 1e-9:
+                return rate
+        raise InputError(
+            f"{domain or 'This run'} has no results at noise {noise:g}. "
+            f"Choose from: {', '.join(f'{rate:g}' for rate in rates)}."
+        )
+
+    def find_domain(self, name: str) -> str:
+        return _find("domain", name, self.domains())
+
+    def find_method(self, name: str) -> str:
+        return _find("method", name, self.methods())
+
+
+def _find(kind: str, name: str, labels: list[str]) -> str:
+    matches = [name] if name in labels else [label for label in labels if label.casefold() == name.casefold()]
+    if len(matches) != 1:
+        raise InputError(f"This run has no {kind} {name!r}. {suggestion(name, labels)}")
+    return matches[0]

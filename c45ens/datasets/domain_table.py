@@ -1,0 +1,71 @@
+"""A domain as columns of text, the form in which the paper's data is built, shipped and fetched."""
+
+import hashlib
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from c45ens.datasets.dataset import Dataset
+from c45ens.datasets.schema import Attribute, Schema
+
+UNKNOWN = "?"
+Columns = Mapping[str, Sequence[str]]  # by name, the class last
+
+WINDOW = ("left-3", "left-2", "left-1", "letter", "right-1", "right-2", "right-3")
+BLANK = "_"
+WORDS_PER_SET = 1000
+
+
+@dataclass(frozen=True)
+class DomainTable:
+    columns: Columns
+    numeric: Collection[str] = ()
+    n_test: int = 0
+
+    def schema(self) -> Schema:
+        """Declares the values and classes that occur, in sorted order."""
+        *names, target = self.columns
+        attributes = []
+        for name in names:
+            values = tuple(sorted(set(self.columns[name]) - {UNKNOWN}))
+            unused = "constant" if len(values) < 2 else None
+            if name in self.numeric:
+                attributes.append(Attribute(name, "numeric", unused=unused))
+            else:
+                attributes.append(Attribute(name, "nominal", values, unused))
+        return Schema(tuple(attributes), tuple(sorted(set(self.columns[target]))), target)
+
+
+def by_column(names: Iterable[str], rows: Iterable[Sequence[str]]) -> dict[str, Sequence[str]]:
+    return dict(zip(names, zip(*rows, strict=True), strict=True))
+
+
+def encode_columns(columns: Columns, schema: Schema, n_test: int) -> Dataset:
+    labels = columns[schema.target]
+    X = np.empty((len(labels), len(schema.attributes)))
+    for position, attribute in enumerate(schema.attributes):
+        cells = columns[attribute.name]
+        if attribute.kind == "nominal":
+            value = {level: float(index) for index, level in enumerate(attribute.levels)}
+        else:
+            value = {cell: float(cell) for cell in set(cells) - {UNKNOWN}}
+        value[UNKNOWN] = np.nan
+        X[:, position] = np.fromiter(map(value.__getitem__, cells), np.float64, len(cells))
+    class_index = {label: index for index, label in enumerate(schema.classes)}
+    y = np.fromiter(map(class_index.__getitem__, labels), np.int32, len(labels))
+    return Dataset(schema, X, y, n_test=n_test)
+
+
+def phoneme_table(sounds: Mapping[str, Sequence[str]], seed: int = 0) -> DomainTable:
+    """NETtalk's task on a draw of training and test words. `sounds` has one sound for each letter."""
+    # Ordering by a hash is a shuffle that no library's release can change.
+    words = sorted(sounds, key=lambda word: hashlib.sha256(f"{seed}:{word}".encode()).digest())
+    training, test = words[:WORDS_PER_SET], words[WORDS_PER_SET : 2 * WORDS_PER_SET]
+    margin = BLANK * (len(WINDOW) // 2)
+    rows = [
+        (*f"{margin}{word}{margin}"[start : start + len(WINDOW)], sound)
+        for word in training + test
+        for start, sound in enumerate(sounds[word])
+    ]
+    return DomainTable(by_column((*WINDOW, "phoneme"), rows), n_test=sum(map(len, test)))

@@ -1,0 +1,68 @@
+"""Random draws by SplitMix64.
+
+A stream costs nothing to start, so each member has its own, and it is the same in every NumPy release.
+"""
+
+from libc.stdint cimport uint64_t
+
+import numpy as np
+
+cdef uint64_t STEP = 0x9E3779B97F4A7C15ULL
+
+
+cdef inline uint64_t mix(uint64_t z) noexcept nogil:
+    z = (z ^ (z >> 30)) * 0xBF58476D1CE4E5B9ULL
+    z = (z ^ (z >> 27)) * 0x94D049BB133111EBULL
+    return z ^ (z >> 31)
+
+
+cdef inline double uniform(uint64_t seed, Py_ssize_t position) noexcept nogil:
+    """The number at `position` of a stream, in [0, 1)."""
+    return <long long> (mix(seed + STEP * <uint64_t> (position + 1)) >> 11) * (1.0 / 9007199254740992.0)
+
+
+def derive(uint64_t seed, uint64_t key):
+    """A seed below 2**63 that depends only on `seed` and `key`."""
+    return mix(mix(seed + STEP) ^ mix(STEP * key)) >> 1
+
+
+def uniforms(uint64_t seed, Py_ssize_t n):
+    numbers = np.empty(n)
+    cdef double[::1] out = numbers
+    cdef Py_ssize_t i
+    for i in range(n):
+        out[i] = uniform(seed, i)
+    return numbers
+
+
+def draw_evenly(uint64_t seed, const Py_ssize_t[::1] rows, double[::1] counts):
+    """Draw as many of `rows` as there are, with replacement, into `counts`."""
+    cdef Py_ssize_t i, n = rows.shape[0]
+    with nogil:
+        for i in range(n):
+            counts[rows[<Py_ssize_t> (uniform(seed, i) * n)]] += 1
+
+
+def draw_by_weight(
+    uint64_t seed, const Py_ssize_t[::1] rows, const double[::1] weights, Py_ssize_t draws, double[::1] counts
+):
+    """Draw from `rows` in proportion to `weights`, with replacement, into `counts`."""
+    cdef Py_ssize_t i, at = 0, n = rows.shape[0]
+    cdef double[::1] ends = np.empty(n)
+    cdef Py_ssize_t[::1] guide = np.empty(n, dtype=np.intp)
+    cdef double u, total = 0
+    with nogil:
+        for i in range(n):
+            total += weights[rows[i]]
+            ends[i] = total
+        # guide[i] is the first row that a number in the i-th n-th of [0, 1) can hit: no search is long.
+        for i in range(n):
+            while at < n - 1 and ends[at] < total * i / n:
+                at += 1
+            guide[i] = at
+        for i in range(draws):
+            u = uniform(seed, i)
+            at = guide[<Py_ssize_t> (u * n)]
+            while at < n - 1 and ends[at] <= u * total:
+                at += 1
+            counts[rows[at]] += 1

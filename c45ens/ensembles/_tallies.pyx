@@ -1,0 +1,95 @@
+"""The loops over members' predictions that would otherwise cost more than small trees do."""
+
+import numpy as np
+
+
+def weigh_errors(
+    const double[::1] weights, const Py_ssize_t[::1] rows, const int[::1] predicted, const int[::1] truth
+):
+    """The weight of the `rows` that are classified rightly, and wrongly."""
+    cdef double right = 0, wrong = 0, missed
+    cdef Py_ssize_t i
+    with nogil:
+        for i in range(rows.shape[0]):
+            missed = weights[rows[i]] * (predicted[i] != truth[i])
+            wrong += missed
+            right += weights[rows[i]] - missed
+    return right, wrong
+
+
+def reweight(
+    double[::1] weights,
+    const Py_ssize_t[::1] rows,
+    const int[::1] predicted,
+    const int[::1] truth,
+    double if_right,
+    double if_wrong,
+    const double[::1] floors,
+):
+    """Multiply each row's weight by one of two factors, in place, keeping it above its floor."""
+    cdef double[2] factors = [if_right, if_wrong]
+    cdef Py_ssize_t i
+    with nogil:
+        for i in range(rows.shape[0]):
+            weights[rows[i]] = max(weights[rows[i]] * factors[predicted[i] != truth[i]], floors[i])
+
+
+def staged_winners(const int[:, ::1] labels, const double[::1] votes, const Py_ssize_t[::1] preference):
+    """Per member and row, the class that leads once that member has voted.
+
+    `preference` lists the classes in the order in which they win ties.
+    """
+    cdef Py_ssize_t t, i, n_classes = preference.shape[0]
+    winners = np.empty((labels.shape[0], labels.shape[1]), dtype=np.int32)
+    cdef int[:, ::1] out = winners
+    cdef Py_ssize_t[::1] place = np.argsort(preference)
+    cdef double[::1] tally = np.empty(n_classes)
+    cdef int label, leader
+    with nogil:
+        for i in range(labels.shape[1]):
+            tally[:] = 0
+            leader = preference[0]
+            for t in range(labels.shape[0]):
+                # Votes are never negative, so only the class just voted for can take the lead.
+                label = labels[t, i]
+                tally[label] += votes[t]
+                if tally[label] > tally[leader] or (
+                    tally[label] == tally[leader] and place[label] < place[leader]
+                ):
+                    leader = label
+                out[t, i] = leader
+    return winners
+
+
+def agreements(const int[:, ::1] labels, const double[::1] weights):
+    """Per pair of members, the weight of the rows to which both give the same class."""
+    cdef Py_ssize_t a, b, i, n_members = labels.shape[0]
+    cdef double[:, ::1] lower = np.zeros((n_members, n_members))
+    cdef double[::1] column = np.empty(n_members)
+    cdef double label, weight
+    with nogil:
+        for i in range(labels.shape[1]):
+            weight = weights[i]
+            for a in range(n_members):
+                column[a] = label = labels[a, i]
+                for b in range(a + 1):
+                    lower[a, b] += weight if column[b] == label else 0.0
+    return np.asarray(lower) + np.tril(lower, -1).T
+
+
+def mix_leaves(
+    const Py_ssize_t[::1] positions,
+    const Py_ssize_t[::1] leaves,
+    const double[::1] fractions,
+    const double[:, ::1] table,
+    Py_ssize_t n_rows,
+):
+    """Per row, the mean of `table` over the leaves that the row reaches."""
+    means = np.zeros((n_rows, table.shape[1]))
+    cdef double[:, ::1] out = means
+    cdef Py_ssize_t i, c
+    with nogil:
+        for i in range(positions.shape[0]):
+            for c in range(table.shape[1]):
+                out[positions[i], c] += fractions[i] * table[leaves[i], c]
+    return means

@@ -1,0 +1,46 @@
+"""Bagging: each member learns from a bootstrap sample, and can be judged on the cases that it left out."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from c45ens.common.arrays import Floats
+from c45ens.datasets.dataset import Dataset
+from c45ens.ensembles.classifier import Classifier
+from c45ens.ensembles.committee import Committee
+from c45ens.ensembles.member import Grown
+from c45ens.ensembles.options import EnsembleOptions
+from c45ens.ensembles.task import Task, as_cases, as_seed
+from c45ens.tree import TreeSettings, grow
+
+
+def bagging(task: Task, options: EnsembleOptions) -> Callable[[int], Grown]:
+    def member(t: int) -> Grown:
+        counts = task.sample(t)
+        return Grown(grow(task.data, counts, task.settings), counts, task.settings)
+
+    return member
+
+
+@dataclass(frozen=True, eq=False)
+class OutOfBag:
+    proba: Floats  # rows x classes; NaN for a row that is not for training or is in every bag
+    error: float  # by case weight, over the other rows; NaN if there are none
+
+
+def out_of_bag(bagged: Classifier, data: Dataset, weights: Floats, *, seed: int) -> OutOfBag:
+    """Classify each training row by the members that did not see it. Give the arguments of the fit."""
+    if not isinstance(bagged, Committee):
+        raise TypeError("Only a bagged ensemble has out-of-bag cases.")
+    task = Task(data, as_cases(weights, len(data)), TreeSettings(), as_seed(seed))
+    scores, judged = bagged.starting_scores(len(data)), np.zeros(len(data), dtype=bool)
+    for place, t in enumerate(bagged.record.get("kept", range(bagged.n_members))):
+        rows = task.rows[task.sample(t)[task.rows] == 0]
+        scores[rows] += bagged.member_scores(place, data.X, rows)
+        judged[rows] = True
+    proba = np.where(judged[:, None], bagged.proba(scores), np.nan)
+    if not judged.any():
+        return OutOfBag(proba, np.nan)
+    wrong = bagged.decide(scores[judged]) != data.y[judged]
+    return OutOfBag(proba, float(np.average(wrong, weights=task.weights[judged])))

@@ -1,0 +1,84 @@
+"""AdaBoost.M1 and arc-x4: each member attends to the cases that those before it got wrong."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from pydantic import Field
+
+from c45ens.common.arrays import Floats, Ints
+from c45ens.ensembles._tallies import reweight, weigh_errors
+from c45ens.ensembles.member import Member
+from c45ens.ensembles.options import EnsembleOptions
+from c45ens.ensembles.task import LIGHTEST, Task
+
+# A tree that repeats the last one has an error of exactly one half, give or take rounding.
+HALF = 0.5 - 1e-12
+
+
+class ArcOptions(EnsembleOptions):
+    resample: bool = Field(
+        default=True, description="Train on a sample drawn by the weights, not on the weights."
+    )
+
+
+def adaboost(task: Task, options: EnsembleOptions, *, resample: bool = False) -> Iterator[Member]:
+    weights, floors, watcher = task.weights.copy(), task.cases * LIGHTEST, _Watcher(task)
+    task.record["stop_reason"] = "size reached"
+    for t in range(task.size):
+        tree = task.tree(task.sample(t, weights) if resample else weights)
+        predicted = tree.predict(task.data.X, task.rows)
+        right, wrong = weigh_errors(weights, task.rows, predicted, task.y)
+        if wrong >= HALF * (right + wrong):
+            task.record["stop_reason"] = "error of one half or more"
+            if t == 0:  # a weak tree is better than none
+                watcher.note(weights)
+                yield Member(tree)
+            return
+        watcher.note(weights)
+        if wrong == 0:
+            task.record["stop_reason"] = "no training error"
+            yield Member(tree, math.log(max(2 * task.total - 1, 1)))  # as if it had missed half a case
+            return
+        yield Member(tree, math.log(right / wrong))
+        # The right and the wrong cases now get half of the total each.
+        reweight(
+            weights, task.rows, predicted, task.y, task.total / (2 * right), task.total / (2 * wrong), floors
+        )
+
+
+def adaboost_by_sampling(task: Task, options: EnsembleOptions) -> Iterator[Member]:
+    return adaboost(task, options, resample=True)
+
+
+def arc_weights(misses: Floats, cases: Floats) -> Floats:
+    """In proportion to 1 + misses**4 for each case, with the total weight kept."""
+    squares = misses * misses
+    weights: Floats = cases * (1 + squares * squares)
+    weights *= cases.sum() / weights.sum()
+    return weights
+
+
+def arc_x4(task: Task, options: ArcOptions) -> Iterator[Member]:
+    weights, misses, watcher = task.weights.copy(), np.zeros(len(task.rows)), _Watcher(task)
+    for t in range(task.size):
+        tree = task.tree(task.sample(t, weights) if options.resample else weights)
+        watcher.note(weights)
+        yield Member(tree)
+        misses += tree.predict(task.data.X, task.rows) != task.y
+        weights[task.rows] = arc_weights(misses, task.cases)
+
+
+class _Watcher:
+    """Records the share of the weight that is on the watched rows when each member is trained."""
+
+    def __init__(self, task: Task) -> None:
+        self.task = task
+        self.rows: Ints | None = None
+        if task.watch is not None:
+            self.rows = np.flatnonzero(task.watch)
+            task.record["watched_weight"] = []
+
+    def note(self, weights: Floats) -> None:
+        if self.rows is not None:
+            self.task.record["watched_weight"].append(float(weights.take(self.rows).sum()) / self.task.total)

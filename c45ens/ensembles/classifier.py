@@ -1,0 +1,133 @@
+"""What every method returns, and its simplest form: one tree."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+
+from c45ens.common.arrays import Floats, Ints
+from c45ens.datasets.schema import Schema
+from c45ens.tree import Tree
+
+State = dict[str, Any]  # JSON's types and arrays, nested at will
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """All that an experiment keeps of a classifier on its test rows."""
+
+    prediction: Ints
+    member_predictions: Ints  # members x rows
+    stages: Ints  # the size of the classifier at each stage
+    staged_predictions: Ints  # stages x rows
+    stage_unit: Literal["members", "labels"] = "members"
+
+
+class Classifier(ABC):
+    """A fitted model. `X` is encoded as `Dataset.X`; `rows` picks some of its rows without a copy."""
+
+    KINDS: ClassVar[dict[str, type["Classifier"]]] = {}
+    kind: ClassVar[str]  # its name in model files, which must never change
+
+    def __init_subclass__(cls, kind: str) -> None:
+        cls.kind = kind
+        Classifier.KINDS[kind] = cls
+
+    def __init__(self) -> None:
+        self.record: dict[str, Any] = {}  # what happened in training, such as "stop_reason"
+
+    @property
+    def members(self) -> Sequence["Classifier"]:
+        """The classifiers whose answers this one combines."""
+        return [self]
+
+    @property
+    def n_members(self) -> int:
+        return len(self.members)
+
+    @property
+    def trees(self) -> Sequence[Tree]:
+        """Its trees over the data's own attributes and classes: not graders, nor trees over predictions."""
+        return [tree for member in self.members if member is not self for tree in member.trees]
+
+    @abstractmethod
+    def predict_proba(self, X: Floats, rows: Ints | None = None) -> Floats: ...
+
+    def predict(self, X: Floats, rows: Ints | None = None) -> Ints:
+        return self.decide(self.predict_proba(X, rows))
+
+    def decide(self, scores: Floats) -> Ints:
+        """The class with the highest score in each row."""
+        labels: Ints = scores.argmax(axis=1).astype(np.int32)
+        return labels
+
+    def staged_proba(self, X: Floats) -> Iterator[Floats]:
+        yield self.predict_proba(X)
+
+    def staged_predict(self, X: Floats) -> Iterator[Ints]:
+        yield self.predict(X)
+
+    def trial(self, X: Floats, rows: Ints | None = None) -> Trial:
+        prediction = self.predict(X, rows)
+        each = [prediction if member is self else member.predict(X, rows) for member in self.members]
+        return Trial(prediction, np.stack(each), np.array([len(each)]), prediction[None])
+
+    @abstractmethod
+    def state(self) -> State:
+        """What `restore` needs. It may hold arrays, trees and other classifiers."""
+
+    @classmethod
+    @abstractmethod
+    def restore(cls, state: State, schema: Schema) -> Self:
+        """The inverse of `state`, from a file that cannot be trusted: raise ValueError if it is unsound."""
+
+
+class SingleTree(Classifier, kind="tree"):
+    def __init__(self, tree: Tree) -> None:
+        super().__init__()
+        self.tree = tree
+
+    @property
+    def trees(self) -> Sequence[Tree]:
+        return [self.tree]
+
+    def predict(self, X: Floats, rows: Ints | None = None) -> Ints:
+        return self.tree.predict(X, rows)
+
+    def predict_proba(self, X: Floats, rows: Ints | None = None) -> Floats:
+        proba = self.tree.predict_proba(X, rows)
+        # Weighted by cost, so that the likeliest class is the one predicted.
+        return proba if self.tree.costs is None else normalized(proba * self.tree.costs)
+
+    def state(self) -> State:
+        return {"tree": self.tree}
+
+    @classmethod
+    def restore(cls, state: State, schema: Schema) -> Self:
+        return cls(Tree.from_arrays(state["tree"], schema))
+
+
+def normalized(scores: Floats) -> Floats:
+    """Scores from 0 up as probabilities; a row of zeros becomes uniform."""
+    totals = scores.sum(axis=1, keepdims=True)
+    if not totals.all():
+        scores = scores + (totals == 0)
+        totals = scores.sum(axis=1, keepdims=True)
+    proba: Floats = scores / totals
+    return proba
+
+
+def softmax(log_scores: Floats) -> Floats:
+    return normalized(np.exp(log_scores - log_scores.max(axis=1, keepdims=True)))
+
+
+def tie_order(class_weights: Floats) -> Ints:
+    """The classes in the order in which they win tied votes: the most frequent in training, then the first."""
+    return (-class_weights).argsort(kind="stable")
+
+
+def elect(scores: Floats, order: Ints) -> Ints:
+    winners: Ints = order[scores[:, order].argmax(axis=1)].astype(np.int32)
+    return winners

@@ -1,0 +1,117 @@
+"""Trees that decide together."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, Self, get_args
+
+import numpy as np
+
+from c45ens.common.arrays import Floats, Ints
+from c45ens.common.stopping import checkpoint
+from c45ens.datasets.schema import Schema
+from c45ens.ensembles._tallies import staged_winners
+from c45ens.ensembles.classifier import (
+    Classifier,
+    SingleTree,
+    State,
+    Trial,
+    elect,
+    normalized,
+    softmax,
+    tie_order,
+)
+from c45ens.ensembles.leaves import log_sufficiency
+from c45ens.ensembles.state import require, stored_floats
+from c45ens.tree import Tree, predict_each, vote
+
+# What a member adds to the classes' scores: a vote, its class distribution, or its leaf's log likelihood ratios.
+Rule = Literal["vote", "distribution", "likelihood"]
+
+
+class Committee(Classifier, kind="committee"):
+    def __init__(
+        self, trees: Sequence[Tree], votes: Floats, class_weights: Floats, rule: Rule = "vote"
+    ) -> None:
+        super().__init__()
+        self._trees = tuple(trees)
+        self.votes = votes if votes.any() else np.ones(len(votes))  # each member's weight
+        self.class_weights = class_weights  # of the training cases
+        self.rule = rule
+        self._tie_order = tie_order(class_weights)
+
+    @property
+    def trees(self) -> Sequence[Tree]:
+        return self._trees
+
+    @property
+    def members(self) -> Sequence[Classifier]:
+        return [SingleTree(tree) for tree in self._trees]
+
+    @property
+    def n_members(self) -> int:
+        return len(self._trees)
+
+    def starting_scores(self, n_rows: int) -> Floats:
+        scores = np.zeros((n_rows, len(self.class_weights)))
+        if self.rule == "likelihood":
+            others = np.maximum(self.class_weights.sum() - self.class_weights, 1e-100)
+            with np.errstate(divide="ignore"):  # a class with no training case is never predicted
+                scores += np.log(self.class_weights) - np.log(others)
+        return scores
+
+    def member_scores(self, t: int, X: Floats, rows: Ints | None) -> Floats:
+        if self.rule == "vote":
+            return vote(self._trees[t : t + 1], self.votes[t : t + 1], X, rows)
+        score = Tree.predict_proba if self.rule == "distribution" else log_sufficiency
+        scores = score(self._trees[t], X, rows)
+        scores *= self.votes[t]
+        return scores
+
+    def proba(self, scores: Floats) -> Floats:
+        return softmax(scores) if self.rule == "likelihood" else normalized(scores)
+
+    def decide(self, scores: Floats) -> Ints:
+        return elect(scores, self._tie_order)
+
+    def _staged_scores(self, X: Floats, rows: Ints | None) -> Iterator[Floats]:
+        scores = self.starting_scores(len(X if rows is None else rows))
+        for t, weight in enumerate(self.votes):
+            checkpoint()
+            if weight:
+                scores += self.member_scores(t, X, rows)
+            yield scores
+
+    def _scores(self, X: Floats, rows: Ints | None) -> Floats:
+        if self.rule == "vote":
+            return vote(self._trees, self.votes, X, rows)
+        *_, scores = self._staged_scores(X, rows)
+        return scores
+
+    def predict(self, X: Floats, rows: Ints | None = None) -> Ints:
+        return self.decide(self._scores(X, rows))
+
+    def predict_proba(self, X: Floats, rows: Ints | None = None) -> Floats:
+        return self.proba(self._scores(X, rows))
+
+    def staged_proba(self, X: Floats) -> Iterator[Floats]:
+        return map(self.proba, self._staged_scores(X, None))
+
+    def staged_predict(self, X: Floats) -> Iterator[Ints]:
+        return map(self.decide, self._staged_scores(X, None))
+
+    def trial(self, X: Floats, rows: Ints | None = None) -> Trial:
+        each = predict_each(self._trees, X, rows)
+        if self.rule == "vote":
+            staged = staged_winners(each, self.votes, self._tie_order)
+        else:
+            staged = np.stack([self.decide(scores) for scores in self._staged_scores(X, rows)])
+        return Trial(staged[-1], each, np.arange(1, len(each) + 1), staged)
+
+    def state(self) -> State:
+        return {"trees": self._trees, "votes": self.votes, "classes": self.class_weights, "rule": self.rule}
+
+    @classmethod
+    def restore(cls, state: State, schema: Schema) -> Self:
+        trees = [Tree.from_arrays(arrays, schema) for arrays in state["trees"]]
+        class_weights = stored_floats(state, "classes", len(schema.classes), low=0)
+        require(bool(trees) and class_weights.any() and state["rule"] in get_args(Rule), "the committee")
+        return cls(trees, stored_floats(state, "votes", len(trees), low=0), class_weights, state["rule"])

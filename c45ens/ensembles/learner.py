@@ -1,0 +1,116 @@
+"""A method with all its settings, and fitting it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+from pydantic import ValidationError
+
+from c45ens.common.arrays import Bools, Floats
+from c45ens.common.errors import InputError, suggestion
+from c45ens.common.limits import check_limit
+from c45ens.datasets.dataset import Dataset
+from c45ens.datasets.schema import Schema
+from c45ens.ensembles.classifier import Classifier
+from c45ens.ensembles.methods import METHODS, Method
+from c45ens.ensembles.options import EnsembleOptions, MethodOptions
+from c45ens.ensembles.selection import check_comparable
+from c45ens.ensembles.task import Task, as_cases, as_seed
+from c45ens.tree import TreeSettings
+
+
+@dataclass(frozen=True)
+class Learner:
+    method: str
+    options: MethodOptions
+    tree: TreeSettings
+    size: int | None
+
+    def describe(self) -> dict[str, Any]:
+        """The arguments of `make_learner` in JSON's types, with every default spelt out."""
+        options, tree = self.options.model_dump(mode="json"), self.tree.model_dump(mode="json")
+        return {"method": self.method, "options": options, "tree": tree, "size": self.size}
+
+    def check(self, schema: Schema) -> None:
+        """Raise InputError if this learner does not suit such data."""
+        self.options.check(schema)
+
+
+def make_learner(
+    method: str,
+    options: Mapping[str, Any] | None = None,
+    tree: TreeSettings | None = None,
+    size: int | None = None,
+) -> Learner:
+    """Check a method's settings and fill in the defaults. The InputError has a line for each mistake."""
+    if not isinstance(method, str) or method not in METHODS:
+        raise InputError(f"There is no method {method!r}. {suggestion(str(method), METHODS)}")
+    declared = METHODS[method]
+    mistakes = _size_mistakes(declared, size)
+    try:
+        checked = declared.options.model_validate(dict(options or {}))
+    except ValidationError as error:
+        mistakes += [_option_mistake(declared, detail) for detail in error.errors()]
+    if mistakes:
+        raise InputError("\n".join(mistakes))
+    size = declared.default_size if size is None else int(size)
+    if size is not None:
+        check_limit("ensemble members", size, "ensemble_size")
+        if isinstance(checked, EnsembleOptions):
+            check_comparable(checked, size)
+    return Learner(method, checked, tree or TreeSettings(), size)
+
+
+def _size_mistakes(method: Method, size: object) -> list[str]:
+    if size is None:
+        return []
+    if method.default_size is None:
+        return [f"ensemble_size: {method.name} takes none. Leave it out."]
+    if isinstance(size, bool) or not isinstance(size, Integral) or int(size) < 1:
+        return [f"ensemble_size: must be a whole number from 1 up, not {size!r}."]
+    return []
+
+
+def _option_mistake(method: Method, detail: Mapping[str, Any]) -> str:
+    key, known = str(detail["loc"][0]), method.options.model_fields
+    if key in known:
+        return f"{key}: {detail['msg'].removeprefix('Value error, ')}, not {detail['input']!r}."
+    return f"{key}: not an option of {method.name}. {suggestion(key, known) if known else 'It takes none.'}"
+
+
+def fit(
+    learner: Learner,
+    data: Dataset,
+    weights: Floats,
+    *,
+    seed: int,
+    prune: bool,
+    jobs: int = 1,
+    watch: Bools | None = None,
+) -> Classifier:
+    """Learn from the rows of positive weight. Weights count cases; `jobs` never changes the result."""
+    return _fit(learner, data, weights, seed, [prune], jobs, watch)[0]
+
+
+def fit_both(
+    learner: Learner, data: Dataset, weights: Floats, *, seed: int, watch: Bools | None = None
+) -> tuple[Classifier, Classifier]:
+    """The pruned and the unpruned classifier, as from two fits, but growing each tree once where it can."""
+    pruned, unpruned = _fit(learner, data, weights, seed, [True, False], 1, watch)
+    return pruned, unpruned
+
+
+def _fit(
+    learner: Learner,
+    data: Dataset,
+    weights: Floats,
+    seed: int,
+    sides: Sequence[bool],
+    jobs: int,
+    watch: Bools | None,
+) -> list[Classifier]:
+    learner.check(data.schema)
+    cases = as_cases(weights, len(data))
+    task = Task(data, cases, learner.tree, as_seed(seed), learner.size or 1, jobs=jobs, watch=watch)
+    return METHODS[learner.method].fitter(task, learner.options, sides)

@@ -1,0 +1,40 @@
+"""The options that methods share."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from c45ens.datasets.schema import Schema
+from c45ens.tree import Options
+
+
+class MethodOptions(Options):
+    def check(self, schema: Schema) -> None:
+        """Raise InputError if the method, so set, does not suit data of this schema."""
+
+
+class EnsembleOptions(MethodOptions):
+    """How the members are combined and how many are kept, whichever way they were made."""
+
+    combiner: Literal[
+        "own", "uniform", "accuracy", "performance", "distribution", "bayesian", "likelihood"
+    ] = Field(default="own", description="How members are combined; own is the method's own vote.")
+    selection: Literal["all", "kappa", "diversity", "out-of-bag"] = Field(
+        default="all", description="Which members are kept."
+    )
+    keep: int = Field(default=20, ge=1, description="How many members kappa or diversity selection keeps.")
+    diversity: float = Field(
+        default=0.5,
+        ge=0,
+        le=1e6,
+        description="The worth of disagreement beside accuracy in diversity selection.",
+    )
+    patience: int = Field(
+        default=20,
+        ge=1,
+        description="Out-of-bag selection stops after this many members without a lower error.",
+    )
+
+    @property
+    def needs_unseen_cases(self) -> bool:
+        return self.combiner == "performance" or self.selection == "out-of-bag"

@@ -1,0 +1,73 @@
+"""Which members to keep once all are grown. Each function returns their indices."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+
+from c45ens.common.arrays import Floats, Ints
+from c45ens.common.errors import InputError
+from c45ens.common.stopping import checkpoint
+from c45ens.ensembles._tallies import agreements
+from c45ens.ensembles.member import Member
+from c45ens.ensembles.options import EnsembleOptions
+from c45ens.ensembles.task import Task
+from c45ens.tree import predict_each
+
+MOST_COMPARED = 5_000  # time and memory grow with the square of this
+
+
+def check_comparable(options: EnsembleOptions, size: int) -> None:
+    if options.selection in SELECTIONS and size > MOST_COMPARED:
+        raise InputError(
+            f"ensemble_size: {options.selection} selection compares all pairs of members, "
+            f"so it takes at most {MOST_COMPARED:,}, not {size:,}. Use fewer."
+        )
+
+
+def _compare(task: Task, members: Sequence[Member]) -> tuple[Floats, Floats, Floats]:
+    """On the training cases: each member's accuracy, each pair's agreement, and that agreement by chance."""
+    trees, n_classes = [member.tree for member in members], task.data.n_classes
+    right, agreed = np.zeros(len(trees)), np.zeros((len(trees), len(trees)))
+    totals = np.zeros((len(trees), n_classes))
+    step = 1 + 2**26 // max(len(trees), 100) ** 2
+    for start in range(0, len(task.rows), step):
+        checkpoint()
+        block = slice(start, start + step)
+        labels, cases = predict_each(trees, task.data.X, task.rows[block]), task.cases[block]
+        right += ((labels == task.y[block]) * cases).sum(axis=1)
+        agreed += agreements(labels, cases)
+        totals += [np.bincount(predicted, cases, n_classes) for predicted in labels]
+    return right / task.total, agreed / task.total, totals @ totals.T / task.total**2
+
+
+def lowest_kappa(task: Task, members: Sequence[Member], options: EnsembleOptions) -> list[int]:
+    """The members of the pairs that agree least beyond chance."""
+    accuracy, agreement, chance = _compare(task, members)
+    kappa = np.divide(agreement - chance, 1 - chance, out=np.ones_like(chance), where=chance < 1 - 1e-12)
+    first, second = np.triu_indices(len(members), 1)
+    kept: set[int] = set()
+    for pair in kappa[first, second].argsort(kind="stable"):
+        new = sorted({int(first[pair]), int(second[pair])} - kept, key=lambda t: (-accuracy[t], t))
+        kept.update(new[: options.keep - len(kept)])
+        if len(kept) == options.keep:
+            break
+    return sorted(kept)
+
+
+def accurate_and_diverse(task: Task, members: Sequence[Member], options: EnsembleOptions) -> list[int]:
+    """Greedily, by accuracy plus a reward for disagreeing with those already chosen."""
+    accuracy, agreement, _ = _compare(task, members)
+    disagreement = np.zeros(len(members))
+    kept: Ints = np.empty(options.keep, dtype=np.intp)
+    for n_kept in range(options.keep):
+        merit = accuracy + options.diversity * disagreement / max(n_kept, 1)
+        merit[kept[:n_kept]] = -np.inf
+        kept[n_kept] = merit.argmax()
+        disagreement += 1 - agreement[kept[n_kept]]
+    return [int(t) for t in kept]
+
+
+SELECTIONS: Mapping[str, Callable[[Task, Sequence[Member], EnsembleOptions], list[int]]] = {
+    "kappa": lowest_kappa,
+    "diversity": accurate_and_diverse,
+}

@@ -1,0 +1,69 @@
+"""One C4.5 tree, with equal costs or with a loss ratio."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from pydantic import Field
+
+from c45ens.common.arrays import Floats
+from c45ens.common.errors import InputError, suggestion
+from c45ens.datasets.schema import Label, Schema
+from c45ens.ensembles.classifier import Classifier, SingleTree
+from c45ens.ensembles.options import MethodOptions
+from c45ens.ensembles.task import Task
+from c45ens.tree import grow, prune
+
+
+class CostOptions(MethodOptions):
+    loss_ratio: float = Field(
+        default=1.0,
+        ge=1e-9,
+        le=1e9,
+        description="The cost of a false positive over that of a false negative.",
+    )
+    positive: Label | None = Field(default=None, description="The positive class; by default the second.")
+
+    def check(self, schema: Schema) -> None:
+        if self.loss_ratio != 1 or self.positive is not None:
+            self.positive_index(schema)
+
+    def positive_index(self, schema: Schema) -> int:
+        if len(schema.classes) != 2:
+            raise InputError(
+                f"A loss ratio needs two classes, and {schema.target!r} has {len(schema.classes)}. "
+                "Use another method, or merge the classes into two."
+            )
+        if self.positive is None:
+            return 1
+        if self.positive in schema.classes:
+            return schema.classes.index(self.positive)
+        # A config or a flag gives every label as text.
+        names = [str(label) for label in schema.classes]
+        for spellings, wanted in (
+            (names, str(self.positive)),
+            ([n.lower() for n in names], str(self.positive).lower()),
+        ):
+            if wanted in spellings:
+                return spellings.index(wanted)
+        raise InputError(
+            f"positive: {self.positive!r} is not a class. {suggestion(str(self.positive), names)}"
+        )
+
+    def costs(self, schema: Schema) -> Floats | None:
+        """Per class, the cost of misclassifying one of its cases; None if they are equal."""
+        if self.loss_ratio == 1:
+            return None
+        return np.where(np.arange(2) == self.positive_index(schema), 1.0, self.loss_ratio)
+
+
+class LossRatioOptions(CostOptions):
+    def check(self, schema: Schema) -> None:
+        self.positive_index(schema)
+
+
+def c45(task: Task, options: MethodOptions, sides: Sequence[bool]) -> list[Classifier]:
+    costs = options.costs(task.data.schema) if isinstance(options, CostOptions) else None
+    tree = grow(task.data, task.weights, task.settings, costs=costs)
+    return [
+        SingleTree(prune(tree, task.data, task.weights, task.settings) if side else tree) for side in sides
+    ]

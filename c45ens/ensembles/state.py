@@ -1,0 +1,85 @@
+"""A classifier as JSON and a few plain arrays, and back, with no pickle."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from c45ens.common.arrays import Floats
+from c45ens.common.errors import InputError
+from c45ens.datasets.schema import Schema
+from c45ens.ensembles.classifier import Classifier, State
+from c45ens.tree import Tree
+
+Array = np.ndarray[Any, Any]
+
+
+def to_state(classifier: Classifier) -> tuple[dict[str, Any], dict[str, Array]]:
+    """All arrays of one dtype are joined, so that a file has a few however many trees it holds."""
+    pools: dict[str, list[Array]] = {}
+
+    def pack(value: Any) -> Any:
+        if isinstance(value, Classifier):
+            return pack({"kind": value.kind, **value.state()})
+        if isinstance(value, Tree):
+            return pack(value.to_arrays())
+        if isinstance(value, np.ndarray):
+            pools.setdefault(value.dtype.name, []).append(value.ravel())
+            return {"array": [value.dtype.name, *value.shape]}
+        if isinstance(value, dict):
+            return {key: pack(value[key]) for key in sorted(value)}
+        return [pack(item) for item in value] if isinstance(value, list | tuple) else value
+
+    meta = {"classifier": pack(classifier), "record": classifier.record}
+    return meta, {name: np.concatenate(parts) for name, parts in pools.items()}
+
+
+def from_state(meta: Mapping[str, Any], arrays: Mapping[str, Array], schema: Schema) -> Classifier:
+    """The inverse of `to_state`. Everything is checked before compiled code can see it."""
+    unread: dict[str, Array] = {}
+
+    def take(name: str, *shape: int) -> Array:
+        pool = unread[name] if name in unread else arrays[name]
+        require(pool.ndim == 1 and pool.dtype.name == name and pool.dtype.kind in "biuf", "an array's type")
+        require(all(type(side) is int and 0 <= side < 2**40 for side in shape), "an array's shape")
+        size = math.prod(shape)
+        unread[name] = pool[size:]
+        return pool[:size].reshape(shape).astype(name)
+
+    def unpack(value: Any) -> Any:
+        if isinstance(value, dict):
+            return take(*value["array"]) if "array" in value else {k: unpack(value[k]) for k in sorted(value)}
+        return [unpack(item) for item in value] if isinstance(value, list) else value
+
+    try:
+        classifier = restore(unpack(meta["classifier"]), schema)
+        require(not any(len(rest) for rest in unread.values()), "an array's length")
+        require(isinstance(meta["record"], dict), "the training record")
+    except InputError:
+        raise
+    except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
+        raise InputError(f"The stored classifier is damaged ({type(error).__name__}: {error}).") from error
+    classifier.record = meta["record"]
+    return classifier
+
+
+def restore(state: State, schema: Schema) -> Classifier:
+    if state["kind"] not in Classifier.KINDS:
+        raise InputError(f"The stored classifier is of an unknown kind, {state['kind']!r}. Upgrade c45ens.")
+    return Classifier.KINDS[state["kind"]].restore(state, schema)
+
+
+def require(sound: bool | np.bool_, what: str) -> None:
+    if not sound:
+        raise InputError(f"The stored classifier is damaged: {what} cannot be right.")
+
+
+def stored_floats(state: State, key: str, *shape: int, low: float = -1e100, high: float = 1e100) -> Floats:
+    """`state[key]`, checked. The default bounds keep every sum of such numbers finite."""
+    values: Floats = state[key]
+    require(
+        isinstance(values, np.ndarray) and values.dtype == np.float64 and values.shape == shape, repr(key)
+    )
+    require(((values >= low) & (values <= high)).all(), repr(key))
+    return values

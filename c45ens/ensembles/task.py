@@ -1,0 +1,127 @@
+"""What a method is asked to learn from: the training cases, the tree settings and a seed."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from c45ens.common.arrays import Bools, Floats, Ints
+from c45ens.common.errors import InputError
+from c45ens.datasets.dataset import Dataset
+from c45ens.ensembles._draws import derive, draw_by_weight, draw_evenly, uniforms
+from c45ens.ensembles._tallies import weigh_errors
+from c45ens.tree import Tree, TreeSettings, grow, prune
+
+MOST_CASES = 1e15  # float64 still counts exactly here, and sums are far from overflow
+LIGHTEST = 1e-30  # no training row weighs less, so none underflows out of the training set
+
+
+def as_cases(weights: Floats, n_rows: int) -> Floats:
+    """Check `weights` and bring them to the scale on which C4.5 reads them as numbers of cases."""
+    weights = np.ascontiguousarray(weights, dtype=np.float64)
+    if weights.shape != (n_rows,):
+        raise InputError(f"There are {weights.size:,} weights for {n_rows:,} rows. Give one per row.")
+    heaviest = weights.max(initial=0)
+    if not (weights.min(initial=0) == 0 and heaviest < np.inf):
+        raise InputError("A case weight is negative, infinite or missing. Use finite numbers from 0 up.")
+    if heaviest == 0:
+        raise InputError("Every case weight is zero, so there is nothing to learn from.")
+    shares = weights / heaviest
+    n_cases, share = np.count_nonzero(weights), float(shares.sum())
+    total = share * float(heaviest)
+    # The margin leaves weights that already average 1 untouched by rounding.
+    if n_cases * (1 - 1e-12) <= total <= MOST_CASES:
+        return weights
+    scaled = shares * ((n_cases if total < n_cases else MOST_CASES) / share)
+    return np.where(weights > 0, np.maximum(scaled, LIGHTEST), 0.0)
+
+
+def as_seed(seed: int) -> int:
+    return int(seed) % 2**64
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """Methods reach the training cases through `rows`, `y` and `cases`, and so never see a test label."""
+
+    data: Dataset
+    weights: Floats  # one per row of data; 0 marks a row that is not for training
+    settings: TreeSettings
+    seed: int
+    size: int = 1
+    pruned: bool = True
+    jobs: int = 1
+    watch: Bools | None = None  # boosting records the share of weight on these rows
+    record: dict[str, Any] = field(default_factory=dict, init=False)  # ends up in Classifier.record
+
+    @cached_property
+    def rows(self) -> Ints:
+        return np.flatnonzero(self.weights)
+
+    @cached_property
+    def y(self) -> Ints:
+        return self.data.y[self.rows].astype(np.int32, copy=False)
+
+    @cached_property
+    def cases(self) -> Floats:
+        """The weights of `rows`."""
+        return self.weights[self.rows]
+
+    @cached_property
+    def total(self) -> float:
+        return float(self.cases.sum())
+
+    @cached_property
+    def class_weights(self) -> Floats:
+        return np.asarray(np.bincount(self.y, self.cases, self.data.n_classes), dtype=np.float64)
+
+    @cached_property
+    def _unweighted(self) -> bool:
+        return bool((self.cases == 1).all())
+
+    def only(self, rows: Ints) -> "Task":
+        """The same task on some of its rows."""
+        weights = np.zeros(len(self.data))
+        weights[rows] = self.weights[rows]
+        return replace(self, weights=weights)
+
+    def branch(self, key: int) -> "Task":
+        """The same task with a random stream of its own."""
+        return replace(self, seed=derive(self.seed, key))
+
+    def tree(self, weights: Floats | None = None, costs: Floats | None = None) -> Tree:
+        """Plain C4.5 on the training cases, or on `weights`; pruned if the task says so."""
+        weights = self.weights if weights is None else weights
+        tree = grow(self.data, weights, self.settings, costs=costs)
+        return prune(tree, self.data, weights, self.settings) if self.pruned else tree
+
+    def error(self, predicted: Ints) -> float:
+        """The share of the training cases that `predicted`, one class for each of `rows`, gets wrong."""
+        right, wrong = weigh_errors(self.weights, self.rows, predicted, self.y)
+        return wrong / (right + wrong)
+
+    def shuffled(self, key: int, n: int) -> Ints:
+        """A random order of range(n), which depends only on the seed and `key`."""
+        return uniforms(derive(self.seed, key), n).argsort()
+
+    def folds(self, key: int, n_folds: int) -> Ints:
+        """A stratified fold number for each of `rows`. With few rows, the last folds are empty."""
+        order = self.shuffled(key, len(self.rows))
+        folds = np.empty(len(order), dtype=np.intp)
+        folds[order[self.y[order].argsort(kind="stable")]] = np.arange(len(order)) % n_folds
+        return folds
+
+    def sample(self, key: int, weights: Floats | None = None) -> Floats:
+        """Per row, how often it comes up in `total` draws by the case weights, or by `weights`."""
+        seed, draws, counts = derive(self.seed, key), max(round(self.total), 1), np.zeros(len(self.data))
+        if weights is None and self._unweighted:
+            draw_evenly(seed, self.rows, counts)
+            return counts
+        weights = self.weights if weights is None else weights
+        if draws <= 20 * len(self.rows):
+            draw_by_weight(seed, self.rows, weights, draws, counts)
+        else:  # heavy rows: one step per row, not per case
+            chances = weights[self.rows]
+            counts[self.rows] = np.random.default_rng(seed).multinomial(draws, chances / chances.sum())
+        return counts

@@ -1,0 +1,1 @@
+"""The paper's findings, each judged against a run by a stated rule."""

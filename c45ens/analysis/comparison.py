@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import combinations
+from itertools import permutations
 
 import numpy as np
 
@@ -57,10 +57,12 @@ def tallies(
     scores: Scores, domains: Sequence[str], noise: float, test: str = "paper"
 ) -> dict[tuple[str, str], Tally]:
     """Every (method, opponent), in both orders."""
-    found = {}
-    for method, opponent in combinations(scores.methods(noise), 2):
-        found[method, opponent] = tally(scores, domains, noise, method, opponent, test)
-        found[opponent, method] = found[method, opponent].reversed()
+    found: dict[tuple[str, str], Tally] = {}
+    for method, opponent in permutations(scores.methods(noise), 2):
+        known = found.get((opponent, method))
+        found[method, opponent] = (
+            known.reversed() if known else tally(scores, domains, noise, method, opponent, test)
+        )
     return found
 
 

@@ -139,6 +139,9 @@ class Scores:
             return replace(pruned, pruned=chosen, **counts)
         return sides[policy]
 
+    def __getitem__(self, key: Key) -> Score:
+        return self._chosen[key]
+
     def get(self, domain: str, noise: float, method: str, pruning: str | None = None) -> Score | None:
         """The chosen score, or the side that `pruning` names. None at a gap, or if never planned."""
         key = domain, noise, method
@@ -165,6 +168,12 @@ class Scores:
         return [
             label for name in names for label in self.methods() if self.results.methods[label].name == name
         ]
+
+    def noise_study(self) -> dict[float, list[str]]:
+        """The noise domains that were run at each rate."""
+        found = {noise: self.domains(noise) for noise in self.noises()}
+        chosen = set(self.noise_domains())
+        return {noise: kept for noise in found if (kept := [one for one in found[noise] if one in chosen])}
 
     def noise_domains(self) -> list[str]:
         """The domains that were run at several noise rates, as the paper's nine; all, if none was."""

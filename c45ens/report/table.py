@@ -13,6 +13,7 @@ from rich.cells import cell_len
 
 from c45ens.models.spreadsheet import as_text
 
+WIDTH = 110  # of text that does not go to a terminal
 GUTTER = "  "
 NARROWEST_PROSE = 12
 LATEX_COLUMNS = 6  # of figures, which fit across a page
@@ -32,9 +33,14 @@ class Table:
     data: pd.DataFrame | None = None  # what CSV holds in place of the cells: plain numbers, one per field
     labels: int = 1  # leading columns that name a row. The rest hold figures, and align right.
     prose: bool = False  # all cells are words: they align left, and wrap to fit
+    bold: str = ""  # what a `Strong` cell means: a note for the formats that show it
+
+    @property
+    def styled_notes(self) -> list[str]:
+        return [self.bold, *self.notes] if self.bold else list(self.notes)
 
 
-def render(table: Table, form: str, width: int = 110) -> str:
+def render(table: Table, form: str, width: int = WIDTH) -> str:
     """`width` is for text: a wider table is wrapped, or continued in blocks of columns."""
     return _text(table, width) if form == "text" else _WRITERS[form](table)
 
@@ -130,7 +136,9 @@ def _markdown(table: Table) -> str:
     widths = [0] * len(left) if table.prose else _widths(rows)
     body = "\n".join(f"| {' | '.join(map(_pad, row, widths, left))} |" for row in rows)
     return (
-        "\n\n".join([f"**{_escape_markdown(table.title)}**", body, *map(_escape_markdown, table.notes)])
+        "\n\n".join(
+            [f"**{_escape_markdown(table.title)}**", body, *map(_escape_markdown, table.styled_notes)]
+        )
         + "\n"
     )
 
@@ -179,8 +187,8 @@ def _latex(table: Table) -> str:
         )
         lines += [rf"\begin{{tabular}}{{{''.join(columns[at] for at in block)}}}", r"\toprule", header]
         lines += [r"\midrule", *rows, r"\bottomrule", r"\end{tabular}\par\smallskip"]
-    if table.notes:
-        lines += [r"\raggedright", *(_escape_latex(note) + r"\par" for note in table.notes)]
+    if table.styled_notes:
+        lines += [r"\raggedright", *(_escape_latex(note) + r"\par" for note in table.styled_notes)]
     return "\n".join([*lines, r"\end{table}"]) + "\n"
 
 

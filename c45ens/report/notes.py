@@ -1,0 +1,87 @@
+"""The sentences that tables, figures and the page share: what was measured, and what to beware of."""
+
+from collections.abc import Iterable, Sequence
+
+from c45ens.analysis.scores import Scores
+from c45ens.analysis.significance import find_test
+
+STAND_IN = "†"
+GAP = "missing"
+PEEK = (
+    "Pruned or unpruned trees were chosen by their error on the test data, as in the paper, "
+    "which flatters the error rates."
+)
+
+
+def percent(rate: float) -> str:
+    return f"{rate * 100:g}%"
+
+
+def p_value(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+def at_noise(noise: float) -> str:
+    return f"with {percent(noise)} label noise" if noise else "without added noise"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(words: Sequence[str], most: int = 8) -> str:
+    """`a, b and c`; a long list is cut short."""
+    shown = [*words[: most - 1], f"{len(words) - most + 1} more"] if len(words) > most else list(words)
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def domain_name(scores: Scores, domain: str) -> str:
+    return domain + STAND_IN if scores.results.domains[domain].stand_in else domain
+
+
+def stand_in_notes(scores: Scores, domains: Iterable[str]) -> list[str]:
+    names = [domain for domain in domains if scores.results.domains[domain].stand_in]
+    return [f"{STAND_IN} Stand-in for the paper's data: {listed(names)}."] if names else []
+
+
+def peek_notes(scores: Scores) -> list[str]:
+    return [PEEK] if scores.results.config.pruning == "best-on-test" else []
+
+
+def gap_notes(scores: Scores, domains: Iterable[str], noises: Iterable[float]) -> list[str]:
+    """One note per reason for which results are missing."""
+    wanted, rates = set(domains), set(noises)
+    places: dict[str, list[str]] = {}
+    for (domain, noise, method), reason in scores.gaps.items():
+        if domain in wanted and noise in rates:
+            place = f"{method} on {domain}" + (f" at {percent(noise)} noise" if noise else "")
+            places.setdefault(reason.strip().partition("\n")[0][:200], []).append(place)
+    notes = [f"Missing: {listed(where, 4)} ({reason})." for reason, where in places.items()]
+    return notes if len(notes) <= 5 else [*notes[:4], "More results are missing: run.json lists them all."]
+
+
+def caveats(scores: Scores, domains: Sequence[str], noises: Iterable[float]) -> list[str]:
+    """What any summary over these domains must own up to."""
+    return [*peek_notes(scores), *stand_in_notes(scores, domains), *gap_notes(scores, domains, noises)]
+
+
+def _by_design(scores: Scores, domains: Sequence[str], cross_validated: str, held_out: str) -> str:
+    holdouts = [domain for domain in domains if scores.results.domains[domain].design == "holdout"]
+    if not holdouts or cross_validated == held_out:
+        return cross_validated
+    if len(holdouts) == len(domains):
+        return held_out
+    return f"{cross_validated} ({held_out} for {listed(holdouts)})"
+
+
+def split_name(scores: Scores, domains: Sequence[str]) -> str:
+    evaluation = scores.results.config.evaluation
+    repeats = f"{evaluation.repeats} repeats of " if evaluation.repeats > 1 else ""
+    return repeats + _by_design(
+        scores, domains, f"stratified {evaluation.folds}-fold cross-validation", "a train/test split"
+    )
+
+
+def name_of_test(scores: Scores, domains: Sequence[str], test: str) -> str:
+    found = find_test(test)
+    return _by_design(scores, domains, found.title, found.holdout_title or found.title)

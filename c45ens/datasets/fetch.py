@@ -1,7 +1,7 @@
 """Downloads, checks and caches the UCI files behind three of the stand-ins."""
 
-import hashlib
 import os
+import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -10,7 +10,6 @@ from urllib.request import url2pathname
 import pooch
 
 from c45ens.common.errors import InputError
-from c45ens.common.files import write_atomically
 
 UCI = "https://archive.ics.uci.edu/ml/machine-learning-databases/"
 CACHE_VARIABLE = "C45ENS_CACHE"
@@ -48,69 +47,62 @@ def cache_folder() -> Path:
 
 def fetch_original(name: str, mirror: str | None = None) -> bool:
     """Cache a domain's files from UCI, or from a mirror's URL or folder. False if all were there already."""
-    wanted = {file: sha256 for file, sha256 in FILES[name].items() if _cached(file, sha256) is None}
+    wanted = {file: sha256 for file, sha256 in FILES[name].items() if not _is_cached(file, sha256)}
+    pooch.get_logger().setLevel("WARNING")  # the command reports progress itself
     for file, sha256 in wanted.items():
-        cache_folder().mkdir(parents=True, exist_ok=True)
-        place = urlsplit(mirror := mirror or UCI)
-        if place.scheme in ("http", "https"):
-            _download(f"{mirror.rstrip('/')}/{file}", sha256, _cache_path(file))
-        else:
-            folder = url2pathname(place.path) if place.scheme == "file" else mirror
-            _copy(Path(folder).expanduser(), file, sha256)
+        source = f"{(mirror or UCI).rstrip('/')}/{file}"
+        get = _download if source.lower().startswith(("http://", "https://")) else _copy
+        path = _cache_path(file)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            pooch.retrieve(source, sha256, path.name, path.parent, downloader=get)
+        except InputError:
+            raise
+        except ValueError as error:  # how pooch reports a wrong checksum
+            raise InputError(
+                f"{source} has the wrong checksum, so it was not kept. To try another copy, {_MIRROR_FIX}."
+            ) from error
     return bool(wanted)
 
 
-def read_cached(file: str, name: str) -> bytes:
-    """One of the domain's files. Never downloads."""
-    if (content := _cached(file, FILES[name][file])) is None:
-        path = _cache_path(file)
-        state = "is damaged" if path.exists() else "has not been downloaded"
-        raise InputError(f"{name} needs {path}, which {state}. Run `c45ens data fetch`.")
-    return content
+def read_cached(name: str) -> list[bytes]:
+    """A domain's files. Never downloads."""
+    for file, sha256 in FILES[name].items():
+        if not _is_cached(file, sha256):
+            path = _cache_path(file)
+            state = "is damaged" if path.exists() else "has not been downloaded"
+            raise InputError(f"{name} needs {path}, which {state}. Run `c45ens data fetch`.")
+    return [_cache_path(file).read_bytes() for file in FILES[name]]
 
 
 def _cache_path(file: str) -> Path:
     return cache_folder() / Path(file).name
 
 
-def _cached(file: str, sha256: str) -> bytes | None:
+def _is_cached(file: str, sha256: str) -> bool:
     path = _cache_path(file)
-    return _if_intact(path, sha256) if path.is_file() else None
+    return path.is_file() and bool(pooch.file_hash(str(path)) == sha256)
 
 
-def _if_intact(path: Path, sha256: str) -> bytes | None:
-    content = path.read_bytes()
-    return content if hashlib.sha256(content).hexdigest() == sha256 else None
+def _copy(source: str, output: str, _: object) -> None:
+    """A pooch downloader for a mirror that is a folder."""
+    path = Path(url2pathname(urlsplit(source).path) if source.startswith("file://") else source).expanduser()
+    if not path.is_file():
+        raise InputError(f"There is no file {source}. Please {_MIRROR_FIX}: a folder, or an http(s) address.")
+    shutil.copyfile(path, output)
 
 
-def _wrong_file(source: object) -> InputError:
-    return InputError(
-        f"{source} is not the file that c45ens knows: its checksum differs. It was not kept. "
-        f"To try another copy, {_MIRROR_FIX}."
-    )
+def _download(url: str, output: str, _: object) -> None:
+    """pooch's HTTP downloader, with a short wait and plain messages."""
+    import requests  # slow to load, and not needed to read the cache
 
-
-def _copy(folder: Path, file: str, sha256: str) -> None:
-    if not folder.is_dir():
-        raise InputError(f"The mirror {folder} is neither a folder nor an http or https address.")
-    if not (folder / file).is_file():
-        raise InputError(f"The mirror {folder} has no {file}. Please {_MIRROR_FIX}.")
-    if (content := _if_intact(folder / file, sha256)) is None:
-        raise _wrong_file(folder / file)
-    write_atomically(_cache_path(file), content)
-
-
-def _download(url: str, sha256: str, path: Path) -> None:
-    import requests  # pooch's own dependency, and slow to load
-
-    pooch.get_logger().setLevel("WARNING")  # the command reports progress itself
     try:
-        pooch.retrieve(url, sha256, path.name, path.parent, downloader=pooch.HTTPDownloader(timeout=TIMEOUT))
-    except requests.RequestException as error:
-        if error.response is not None:
-            cause = f"the server answered {error.response.status_code} {error.response.reason}"
-        elif isinstance(error, ValueError):
+        pooch.HTTPDownloader(timeout=TIMEOUT)(url, output, None)
+    except (requests.RequestException, ValueError) as error:
+        if isinstance(error, ValueError):
             cause = "the address is not valid"
+        elif error.response is not None:
+            cause = f"the server answered {error.response.status_code} {error.response.reason}"
         elif isinstance(error, requests.exceptions.SSLError):
             cause = "the secure connection failed"
         else:
@@ -118,5 +110,3 @@ def _download(url: str, sha256: str, path: Path) -> None:
         raise InputError(
             f"Could not download {url}: {cause}. Check the address and the network, or {_MIRROR_FIX}."
         ) from error
-    except ValueError as error:  # how pooch reports a wrong checksum
-        raise _wrong_file(url) from error

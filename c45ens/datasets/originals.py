@@ -2,7 +2,7 @@
 
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.domain_table import DomainTable, by_column, encode_columns, phoneme_table
-from c45ens.datasets.fetch import FILES, read_cached
+from c45ens.datasets.fetch import read_cached
 
 _HISTORY = (
     "on-thyroxine",
@@ -32,7 +32,7 @@ THYROID_ATTRIBUTES = (
 
 
 def read_original(name: str) -> Dataset:
-    text = "\n".join(read_cached(file, name).decode() for file in FILES[name])
+    text = b"\n".join(read_cached(name)).decode()
     table = nettalk_table(text) if name == "phoneme-uci" else thyroid_table(text)
     return encode_columns(table.columns, table.schema(), table.n_test)
 

@@ -2,7 +2,7 @@
 
 A letter is silent, or has one phoneme, or a pair as x has K+S. A table says which sounds a letter may
 have; how likely each is comes from the dictionary itself, by expectation-maximisation. A word that the
-table cannot explain, such as an abbreviation, is left out.
+table cannot explain, such as "colonel", is left out.
 """
 
 import math

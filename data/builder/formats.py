@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-import rdata
+import rdata  # type: ignore[import-not-found, unused-ignore]
 
 from c45ens.datasets.domain_table import UNKNOWN, DomainTable, by_column
 

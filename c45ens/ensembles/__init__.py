@@ -1,5 +1,6 @@
 """Who trains on what, how members are combined, and learners over learners."""
 
+from c45ens.ensembles.active import most_uncertain
 from c45ens.ensembles.bagging import OutOfBag, out_of_bag
 from c45ens.ensembles.classifier import Classifier, SingleTree, Trial
 from c45ens.ensembles.committee import Committee
@@ -20,6 +21,7 @@ __all__ = [
     "fit_both",
     "from_state",
     "make_learner",
+    "most_uncertain",
     "out_of_bag",
     "to_state",
 ]

@@ -124,7 +124,7 @@ def softmax(log_scores: Floats) -> Floats:
 
 
 def tie_order(class_weights: Floats) -> Ints:
-    """The classes in the order in which they win tied votes: the most frequent in training, then the first."""
+    """The classes in the order in which they win tied votes: most frequent in training, then first."""
     return (-class_weights).argsort(kind="stable")
 
 

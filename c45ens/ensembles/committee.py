@@ -23,7 +23,7 @@ from c45ens.ensembles.leaves import log_sufficiency
 from c45ens.ensembles.state import require, stored_floats
 from c45ens.tree import Tree, predict_each, vote
 
-# What a member adds to the classes' scores: a vote, its class distribution, or its leaf's log likelihood ratios.
+# What a member adds to the scores: a vote, its class distribution, or its leaf's log likelihood ratios.
 Rule = Literal["vote", "distribution", "likelihood"]
 
 

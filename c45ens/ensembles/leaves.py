@@ -20,6 +20,12 @@ def laplace_proba(tree: Tree, X: Floats, rows: Ints | None) -> Floats:
     return at_leaves(tree, counts / counts.sum(axis=1, keepdims=True), X, rows)
 
 
+def certainty(tree: Tree, X: Floats, rows: Ints | None) -> Floats:
+    """Each row's highest smoothed class probability."""
+    highest: Floats = laplace_proba(tree, X, rows).max(axis=1)
+    return highest
+
+
 def log_sufficiency(tree: Tree, X: Floats, rows: Ints | None, smoothing: float = 1.0) -> Floats:
     """ln P(leaf | class) / P(leaf | another class); 0 for a class that the tree never saw."""
     own = tree.distributions

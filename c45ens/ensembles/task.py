@@ -77,6 +77,11 @@ class Task:
         return np.asarray(np.bincount(self.y, self.cases, self.data.n_classes), dtype=np.float64)
 
     @cached_property
+    def attributes(self) -> Ints:
+        """The attributes that a learner may use."""
+        return np.flatnonzero([attribute.unused is None for attribute in self.data.schema.attributes])
+
+    @cached_property
     def _unweighted(self) -> bool:
         return bool((self.cases == 1).all())
 

@@ -1,0 +1,6 @@
+from c45ens.common.arrays import Floats, Ints
+
+def estimate(
+    X: Floats, rows: Ints, y: Ints, cases: Floats, n_levels: Ints, starts: Ints, n_classes: int
+) -> Floats: ...
+def log_likelihoods(X: Floats, rows: Ints, n_levels: Ints, starts: Ints, table: Floats) -> Floats: ...

@@ -1,0 +1,119 @@
+"""Naive Bayes as one table with a column per class.
+
+Attribute `a` owns the rows from starts[a] to starts[a + 1]: none if it is unused, a log probability per
+level if it is nominal, or a normal density's mean, 1 / deviation and log(1 / deviation).
+"""
+
+from libc.math cimport fabs, isnan, log, sqrt
+
+import numpy as np
+
+cdef enum:
+    MEAN, SHARPNESS, LOG_SHARPNESS
+
+cdef double FARTHEST = 1e6  # a cap on squared deviations, so that one wild value leaves the sum finite
+
+
+def estimate(
+    const double[:, :] X,
+    const Py_ssize_t[::1] rows,
+    const int[::1] y,
+    const double[::1] cases,
+    const int[::1] n_levels,
+    const Py_ssize_t[::1] starts,
+    Py_ssize_t n_classes,
+):
+    result = np.zeros((starts[n_levels.shape[0]], n_classes))
+    cdef double[:, ::1] table = result
+    cdef double[::1] values = np.empty(rows.shape[0]), known = np.empty(n_classes)
+    cdef Py_ssize_t a, i
+    with nogil:
+        for a in range(n_levels.shape[0]):
+            if starts[a] == starts[a + 1]:
+                continue
+            known[:] = 0
+            for i in range(rows.shape[0]):
+                values[i] = X[rows[i], a]
+                if not isnan(values[i]):
+                    known[y[i]] += cases[i]
+            if n_levels[a]:
+                count_levels(values, y, cases, known, table[starts[a]:starts[a + 1]])
+            else:
+                fit_normals(values, y, cases, known, table[starts[a]:starts[a + 1]])
+    return result
+
+
+cdef void count_levels(
+    double[::1] values, const int[::1] y, const double[::1] cases, double[::1] known, double[:, ::1] table
+) noexcept nogil:
+    cdef Py_ssize_t i, level, c
+    for i in range(values.shape[0]):
+        if 0 <= values[i] < table.shape[0]:
+            table[<Py_ssize_t> values[i], y[i]] += cases[i]
+    for level in range(table.shape[0]):
+        for c in range(table.shape[1]):
+            table[level, c] = log((table[level, c] + 1) / (known[c] + table.shape[0]))
+
+
+cdef void fit_normals(
+    double[::1] values, const int[::1] y, const double[::1] cases, double[::1] known, double[:, ::1] table
+) noexcept nogil:
+    """Each class gets one extra case with the overall variance, so that no density is a spike."""
+    cdef Py_ssize_t i, c
+    cdef double scale = 0, total = 0, mean = 0, variance = 0, gap
+    for i in range(values.shape[0]):
+        if fabs(values[i]) > scale:
+            scale = fabs(values[i])
+    if scale == 0:
+        return
+    for i in range(values.shape[0]):
+        if not isnan(values[i]):
+            values[i] /= scale  # squares neither overflow nor vanish
+            table[MEAN, y[i]] += cases[i] * values[i]
+            mean += cases[i] * values[i]
+            total += cases[i]
+    mean /= total
+    for c in range(table.shape[1]):
+        table[MEAN, c] = table[MEAN, c] / known[c] if known[c] else mean
+    for i in range(values.shape[0]):
+        if not isnan(values[i]):
+            gap = values[i] - table[MEAN, y[i]]
+            table[SHARPNESS, y[i]] += cases[i] * gap * gap
+            variance += cases[i] * (values[i] - mean) * (values[i] - mean) / total
+    for c in range(table.shape[1]):
+        table[MEAN, c] *= scale
+        if variance == 0:
+            table[SHARPNESS, c] = 0
+            continue
+        gap = sqrt((table[SHARPNESS, c] + variance) / (known[c] + 1))
+        table[SHARPNESS, c] = min(1 / gap / scale, 1e300)
+        table[LOG_SHARPNESS, c] = -log(gap)
+
+
+def log_likelihoods(
+    const double[:, :] X,
+    const Py_ssize_t[::1] rows,
+    const int[::1] n_levels,
+    const Py_ssize_t[::1] starts,
+    const double[:, ::1] table,
+):
+    """Per row and class, up to a constant. Unknown values and undeclared levels add nothing."""
+    result = np.zeros((rows.shape[0], table.shape[1]))
+    cdef double[:, ::1] out = result
+    cdef Py_ssize_t i, a, c, at
+    cdef double value, z
+    with nogil:
+        for i in range(rows.shape[0]):
+            for a in range(n_levels.shape[0]):
+                value, at = X[rows[i], a], starts[a]
+                if at == starts[a + 1] or isnan(value):
+                    continue
+                if n_levels[a] == 0:
+                    for c in range(table.shape[1]):
+                        z = (value - table[at + MEAN, c]) * table[at + SHARPNESS, c]
+                        z = z * z if z * z < FARTHEST else FARTHEST
+                        out[i, c] += table[at + LOG_SHARPNESS, c] - z / 2
+                elif 0 <= value < n_levels[a]:
+                    for c in range(table.shape[1]):
+                        out[i, c] += table[at + <Py_ssize_t> value, c]
+    return result

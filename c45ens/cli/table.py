@@ -33,6 +33,12 @@ from c45ens.report.tables import TABLES
     help="The test that decides wins and losses. Default: paper.",
 )
 @click.option("--balanced", is_flag=True, help="In Table 1, average the error over the classes.")
+@click.option(
+    "--baseline",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="The run that the versus tables compare with. Default: results/paper.",
+)
 def table(name: str, folder: Path | None, form: str, **options: Any) -> None:
     """Print a table from stored results; Table 1 by default."""
     given = given_options(f"table {name}", TABLES[name], options)

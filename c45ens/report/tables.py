@@ -6,6 +6,8 @@ from c45ens.analysis.scores import Scores
 from c45ens.common.errors import InputError
 from c45ens.common.files import write_atomically
 from c45ens.experiment.results import Results
+from c45ens.report.claims import claims_table, rules_table
+from c45ens.report.firmness import spread_table, versus_table, versus_wins_table
 from c45ens.report.overview_tables import domains_table, ranks_table
 from c45ens.report.paper_tables import table_1, table_2, table_3
 from c45ens.report.table import SUFFIXES, Table, render
@@ -20,6 +22,11 @@ TABLES: Mapping[str, Callable[..., Table]] = {
     "3": table_3,
     "ranks": ranks_table,
     "domains": domains_table,
+    "claims": claims_table,
+    "rules": rules_table,
+    "spread": spread_table,
+    "versus": versus_table,
+    "versus-wins": versus_wins_table,
 }
 WRITTEN_BY_RUN = ("1", "2", "3", "ranks", "domains")
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from importlib.resources import files
 from typing import Any, TypeVar
 
+from c45ens.analysis.diagnostics import Members
+
 PAPER: dict[str, Any] = tomllib.loads(files(__package__).joinpath("paper.toml").read_text("utf-8"))
 ALL_DOMAINS: list[str] = list(PAPER["pruned"])
 NOISE_DOMAINS: list[str] = PAPER["noise_domains"]
@@ -37,17 +39,6 @@ class Facts(dict[Key, Value]):
 
 
 Place = tuple[str, float, str]  # domain, noise, method
-
-
-@dataclass(frozen=True)
-class Members:
-    """An ensemble's members on the test cases, averaged over the folds."""
-
-    kappa: float  # mean over pairs
-    error: float
-    negative_pairs: float = 0.0  # the share of pairs with kappa below 0
-    early_weight: float = 0.0  # boosting's mean share of weight on corrupted cases, in rounds 11 to 20
-    late_weight: float = 0.0  # and after round 20
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,110 @@
+"""How firm a run's findings are: repeat by repeat, and against a run made another way."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
+
+from c45ens.analysis.comparison import compare
+from c45ens.analysis.scores import Score, Scores
+from c45ens.common.errors import InputError
+from c45ens.experiment.results import FoldPredictions, Results
+
+
+class _OneRepeat(Results):
+    """One repeat of a run, as if it were the only one."""
+
+    def __init__(self, whole: Results, repeat: int) -> None:
+        super().__init__(whole.folder)
+        self._whole, self._repeat = whole, repeat
+        # The gaps stay the whole run's, so that every repeat counts the same domains.
+        self.folds = whole.folds[whole.folds["repeat"] == repeat].assign(repeat=0)
+
+    def predictions(self, domain: str, noise: float, method: str, pruning: str) -> list[FoldPredictions]:
+        splits = self._whole.predictions(domain, noise, method, pruning)
+        return [split._replace(repeat=0) for split in splits if split.repeat == self._repeat]
+
+
+def each_repeat(results: Results) -> list[Scores]:
+    """Every repeat as a study of its own, with its own choice of pruning."""
+    if (repeats := results.config.evaluation.repeats) < 2:
+        raise InputError(
+            f"A spread needs several repeats, and {results.folder} has one. "
+            "Run with `evaluation: {repeats: 5}`."
+        )
+    return [Scores(_OneRepeat(results, repeat)) for repeat in range(repeats)]
+
+
+@dataclass(frozen=True)
+class Match:
+    """One method on one domain, in a run and in its baseline."""
+
+    ours: Score
+    baseline: Score
+    paired: bool  # on the same cases, noise and folds
+
+
+class Versus:
+    """A run beside a baseline, on the domains and noise rates that both have."""
+
+    def __init__(self, run: Scores, baseline: Scores) -> None:
+        self.run, self.baseline = run, baseline
+        self.matches: dict[float, dict[str, dict[str, Match]]] = {}  # by noise, domain and method
+        self.twins = {domain: twin for domain in run.domains() if (twin := self._twin(domain))}
+        for noise in run.noises():
+            for domain, twin in self.twins.items():
+                for method in run.methods():
+                    ours, theirs = run.get(domain, noise, method), baseline.get(twin, noise, method)
+                    if ours and theirs:
+                        by_method = self.matches.setdefault(noise, {}).setdefault(domain, {})
+                        by_method[method] = Match(ours, theirs, self._same_splits(domain))
+        if not self.matches:
+            raise InputError(
+                f"{run.results.folder} and {baseline.results.folder} have no domain, noise rate and method "
+                "label in common. Name another run with --baseline."
+            )
+
+    def _twin(self, domain: str) -> str | None:
+        """The baseline's domain of the same label or, as for a stand-in, the same number in the paper."""
+        theirs, index = self.baseline.results.domains, self.run.results.domains[domain].index
+        if domain in theirs:
+            return domain
+        return next((label for label, info in theirs.items() if index and info.index == index), None)
+
+    def _same_splits(self, domain: str) -> bool:
+        def splits(results: Results, label: str) -> tuple[object, ...]:
+            seed, repeats = results.config.seed, results.config.evaluation.repeats
+            return results.domains[label].checksum, seed, repeats, results.design.n_folds(label)
+
+        return splits(self.run.results, domain) == splits(self.baseline.results, self.twins[domain])
+
+    @property
+    def domains(self) -> list[str]:
+        return [domain for domain in self.twins if any(domain in some for some in self.matches.values())]
+
+    @property
+    def borrowed(self) -> list[str]:
+        """The baseline's methods that the run left out, if they can be tested against the run's own."""
+        if not all(self._same_splits(domain) for domain in self.domains):
+            return []
+        return [method for method in self.baseline.methods() if method not in self.run.methods()]
+
+    def outcomes(self, noise: float, test: str) -> Iterator[tuple[str, str, dict[str, tuple[int, int]]]]:
+        """Each method and opponent, with their outcome per domain in the run and in the baseline."""
+        borrowed = self.borrowed
+        for opponent, method in combinations(self.baseline.methods(noise), 2):
+            if method in borrowed and opponent in borrowed:
+                continue
+            found = {}
+            for domain, matches in self.matches[noise].items():
+                twin = self.twins[domain]
+                first, second = (
+                    Match(score, score, True)
+                    if name in borrowed and (score := self.baseline.get(twin, noise, name))
+                    else matches.get(name)
+                    for name in (method, opponent)
+                )
+                if first and second:
+                    ours = compare(first.ours, second.ours, test)
+                    found[domain] = ours.outcome, compare(first.baseline, second.baseline, test).outcome
+            if found:
+                yield method, opponent, found

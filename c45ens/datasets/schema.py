@@ -1,14 +1,15 @@
 """What the columns and classes of a data set mean."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from c45ens.common.arrays import Ints
+from c45ens.datasets.labels import Label as Label
+from c45ens.datasets.labels import LabelIndex
 
-Label = str | int | float | bool
 Kind = Literal["numeric", "nominal", "date"]
 
 
@@ -20,6 +21,12 @@ class Attribute:
     kind: Kind = "numeric"
     levels: tuple[Label, ...] = ()  # nominal only; their order breaks ties
     unused: str | None = None  # why no tree may test it, such as "constant" or "ignored"
+    # How the training file wrote it, for batches too small to tell: "day-first", "month-first", "." or ",".
+    spelling: str | None = field(default=None, compare=False, repr=False)
+
+    @cached_property
+    def index(self) -> LabelIndex:
+        return LabelIndex(self.levels)
 
 
 @dataclass(frozen=True)
@@ -32,3 +39,11 @@ class Schema:
     def n_levels(self) -> Ints:
         """Per attribute, the number of declared levels; 0 for a number or date."""
         return np.array([len(attribute.levels) for attribute in self.attributes], dtype=np.int32)
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [attribute.name for attribute in self.attributes]
+
+    @cached_property
+    def has_levels(self) -> bool:
+        return bool(self.n_levels.any())

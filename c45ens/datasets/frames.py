@@ -1,0 +1,251 @@
+"""Data frames and arrays to and from the learner's encoding. Estimators call this for every fit and row."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import date, time
+from functools import lru_cache
+from numbers import Number
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from c45ens.common.arrays import Floats, Ints
+from c45ens.common.errors import InputError
+from c45ens.common.limits import check_limit
+from c45ens.datasets import dates
+from c45ens.datasets.columns import ID_ROWS, ColumnReader
+from c45ens.datasets.dataset import Dataset
+from c45ens.datasets.labels import Label, in_order
+from c45ens.datasets.matching import find_columns
+from c45ens.datasets.schema import Attribute, Schema
+from c45ens.datasets.table import Coded, Column, Table, check_names, check_size, default_names
+from c45ens.datasets.unused import finite_range, idle_columns, row_numberings, unused_notices
+
+_X = Table("X", [], place=lambda row: f"row {row}", in_memory=True)
+_SMALL = 4096  # cells; up to here, one pass with a temporary beats two without
+
+
+def encode(X: Any, y: Any, weights: Floats | None = None) -> Dataset:
+    """Training rows. A table of float64 is used where it lies, without a copy."""
+    X = _as_table(X)
+    check_size(*X.shape, "X")
+    classes, codes = _encode_labels(y)
+    if len(codes) != len(X):
+        raise InputError(f"X has {len(X)} rows and y has {len(codes)}: inconsistent numbers of samples.")
+    names = _names(X)
+    attributes = _numeric_attributes(tuple(names))
+    kinds = _dtype_kinds(X)
+    reader = ColumnReader(_X)
+    if set(kinds) <= set("fiu"):
+        values = _as_floats(X)
+    else:
+        values = np.empty(X.shape, order="F")
+        found = list(attributes)
+        for at, cells in enumerate(_column_arrays(X)):
+            if kinds[at] in "fiu":
+                values[:, at] = cells
+            else:
+                found[at], values[:, at] = _infer(reader, to_column(names[at], cells))
+        attributes = tuple(found)
+    idle = idle_columns(values, names, _X)
+    if _is_named(X) and (whole := [at for at, kind in enumerate(kinds) if kind in "iu"]):
+        idle |= dict.fromkeys(row_numberings(values, attributes, whole, idle), "id")
+    if idle:
+        attributes = tuple(
+            a if a.unused or at not in idle else replace(a, unused=idle[at])
+            for at, a in enumerate(attributes)
+        )
+        reader.notices += unused_notices([(a.name, a.unused) for a in attributes])
+    target = getattr(y, "name", None)
+    schema = Schema(attributes, classes, "class" if target is None else str(target))
+    return Dataset(schema, values, codes, weights, notices=tuple(reader.notices))
+
+
+def encode_rows(X: Any, schema: Schema) -> Floats:
+    """Rows to classify. A frame's columns are matched by name, an array's by position."""
+    X = _as_table(X)
+    names = _names(X)
+    positions: Sequence[int | None] = range(len(names))
+    if names != schema.names and (_is_named(X) or len(names) != len(schema.names)):
+        check_names(names, "X")
+        if not _is_named(X):
+            raise InputError(f"X has {len(names)} features, but the model is expecting {len(schema.names)}.")
+        positions = find_columns(names, schema, True, "X")
+    if isinstance(positions, range) and not schema.has_levels and set(_dtype_kinds(X)) <= set("fiu"):
+        values = _as_floats(X)
+    else:
+        values = np.full((len(X), len(positions)), np.nan, order="F")
+        arrays = list(_column_arrays(X))
+        for at, (attribute, position) in enumerate(zip(schema.attributes, positions, strict=True)):
+            if position is not None and not attribute.unused:
+                values[:, at] = _encode_cells(arrays[position], attribute)
+    if values.size > _SMALL or np.isinf(values).any():
+        finite_range(values, schema.names, _X)
+    return values
+
+
+def to_frame(data: Dataset) -> tuple[pd.DataFrame, "pd.Series[Any]"]:
+    """The rows decoded, without the columns that were set aside unread or as ids."""
+    columns = {
+        attribute.name: decode(attribute, data.X[:, at])
+        for at, attribute in enumerate(data.schema.attributes)
+        if attribute.unused in (None, "constant", "empty")
+    }
+    target = Attribute(data.schema.target, "nominal", data.schema.classes)
+    frame = pd.DataFrame(columns, index=pd.RangeIndex(len(data)))
+    return frame, pd.Series(decode(target, data.y), name=target.name)
+
+
+def decode(attribute: Attribute, values: Any) -> Any:
+    if attribute.kind == "nominal":
+        codes = np.nan_to_num(values, nan=-1).astype(np.int32)
+        return pd.Categorical.from_codes(codes, pd.Index(list(attribute.levels)))
+    return dates.to_timestamps(values) if attribute.kind == "date" else values
+
+
+def to_column(name: str, cells: Any) -> Column:
+    """A NumPy or pandas array, with what its dtype says about it."""
+    kind = cells.dtype.kind
+    if isinstance(cells, pd.Categorical):
+        levels = _labels(cells.categories.tolist(), name)
+        return Column(name, Coded(cells.codes, levels), Attribute(name, "nominal", tuple(levels)), tidy=True)
+    if isinstance(cells.dtype, pd.PeriodDtype):
+        cells, kind = cells.to_timestamp(), "M"
+    if kind == "M":
+        return Column(name, dates.from_timestamps(cells), Attribute(name, "date"))
+    if kind == "m":
+        return Column(name, pd.TimedeltaIndex(cells).total_seconds().to_numpy())
+    if kind in "fiu":
+        return Column(
+            name, cells if isinstance(cells, np.ndarray) else cells.to_numpy(float, na_value=np.nan)
+        )
+    if cells.dtype == object and pd.api.types.infer_dtype(cells) in (
+        "floating",
+        "integer",
+        "mixed-integer-float",
+    ):
+        return Column(name, np.where(pd.isna(cells), np.nan, cells).astype(np.float64))
+    try:
+        coded = Coded.of(cells)
+    except (TypeError, NotImplementedError):  # lists or dicts, which cannot be hashed
+        coded = Coded.of(np.array([str(cell) for cell in cells], dtype=object))
+        return Column(name, coded, Attribute(name, "nominal", unused="nested"))
+    return Column(name, coded.respell(_labels(coded.values, name)))
+
+
+def _infer(reader: ColumnReader, column: Column) -> tuple[Attribute, Floats]:
+    declared, cells = column.declared, column.cells
+    if declared and declared.unused:
+        return declared, np.full(len(cells), np.nan)
+    if not (declared and declared.levels and isinstance(cells, Coded)):
+        return reader.infer(column)
+    check_limit("levels", len(declared.levels), f"X, column {column.name!r}")
+    if len(declared.levels) >= len(cells) >= ID_ROWS and cells.codes.min() >= 0 and cells.counts().max() == 1:
+        declared = replace(declared, unused="id")
+    return declared, np.where(cells.codes < 0, np.nan, cells.codes)
+
+
+def _encode_cells(cells: Any, attribute: Attribute) -> Any:
+    if attribute.kind != "nominal":
+        if isinstance(cells, np.ndarray) and cells.dtype.kind in "fiub":
+            return cells
+    elif len(cells) == 1 and isinstance(value := cells[0], str) and value in attribute.index.exact:
+        return attribute.index.exact[value]  # a single row is not worth coding
+    return ColumnReader(_X).encode(to_column(attribute.name, cells), attribute)
+
+
+def _encode_labels(y: Any) -> tuple[tuple[Label, ...], Ints]:
+    cells = y.array if isinstance(y, pd.Series) and not isinstance(y.dtype, np.dtype) else y
+    if not isinstance(cells, pd.api.extensions.ExtensionArray):
+        cells = np.asarray(cells, dtype=object if isinstance(cells, list | tuple) else None)
+    if cells.ndim != 1:
+        raise InputError(f"y should be a 1d array of labels, not one of shape {cells.shape}.")
+    if isinstance(cells, pd.Categorical):
+        classes, codes = tuple(_labels(cells.categories.tolist(), "y")), cells.codes
+    else:
+        coded = Coded.of(cells)
+        labels = _labels(coded.values, "y")
+        if any(isinstance(label, float) and label % 1 != 0 for label in labels):
+            problem = "infinity" if np.inf in labels or -np.inf in labels else "continuous values"
+            raise InputError(f"Unknown label type: y contains {problem}, but a classifier needs classes.")
+        classes = in_order(labels)
+        position = {label: at for at, label in enumerate(classes)}
+        codes = coded.spread([position[label] for label in labels], -1)
+    if len(codes) and codes.min() < 0:
+        raise InputError(f"Input y contains NaN: row {codes.argmin()} has no label. Leave such rows out.")
+    check_limit("classes", len(classes), "y")
+    return classes, codes.astype(np.int32)
+
+
+def _labels(values: list[Any], name: str) -> list[Any]:
+    if set(map(type, values)) <= {str, int, float, bool}:
+        return values
+    if any(isinstance(value, complex) for value in values):
+        raise InputError(f"Complex data not supported: see column {name!r}.")
+    return [_label(value) for value in values]
+
+
+def _label(value: Any) -> Label:
+    if isinstance(value, np.generic) and value.dtype.kind not in "mM":
+        value = value.item()
+    if type(value) in (str, int, float, bool):
+        return value  # type: ignore[no-any-return]
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if isinstance(value, date | time):
+        return value.isoformat()
+    return float(value) if isinstance(value, Number) else str(value)  # type: ignore[arg-type]
+
+
+def _as_table(X: Any) -> Any:
+    if isinstance(X, pd.DataFrame):
+        return X
+    array = np.asarray(X)
+    if array.dtype.kind == "U" and not isinstance(X, np.ndarray):
+        array = np.asarray(X, dtype=object)  # or the numbers and NaNs of mixed lists would turn into words
+    if array.ndim != 2:
+        raise InputError(f"X must have rows and columns, but has the shape {array.shape}. Reshape your data.")
+    return array
+
+
+def _is_named(X: Any) -> bool:
+    return isinstance(X, pd.DataFrame) and not isinstance(X.columns, pd.RangeIndex)
+
+
+def _names(X: Any) -> list[str]:
+    if not _is_named(X):
+        return _default_names(X.shape[1])
+    return list(map(str, X.columns.tolist()))
+
+
+_default_names = lru_cache(maxsize=8)(default_names)
+
+
+@lru_cache(maxsize=8)
+def _numeric_attributes(names: tuple[str, ...]) -> tuple[Attribute, ...]:
+    check_names(names, "X")
+    return tuple(map(Attribute, names))
+
+
+def _dtype_kinds(X: Any) -> list[str]:
+    """NumPy's letter for each column's dtype; pandas' own dtypes count as objects."""
+    if isinstance(X, np.ndarray):
+        return [X.dtype.kind] * X.shape[1]
+    return [dtype.kind if isinstance(dtype, np.dtype) else "O" for dtype in X.dtypes.tolist()]
+
+
+def _as_floats(X: Any) -> Floats:
+    values: Floats = X if isinstance(X, np.ndarray) else X.to_numpy(dtype=np.float64)
+    return values.astype(np.float64, copy=False)
+
+
+def _column_arrays(X: Any) -> Iterable[Any]:
+    if isinstance(X, np.ndarray):
+        return X.T
+    # pandas' private iterator is ten times cheaper than making a Series of each column.
+    if hasattr(X, "_iter_column_arrays"):
+        return X._iter_column_arrays()  # type: ignore[no-any-return]
+    return (
+        column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array for _, column in X.items()
+    )

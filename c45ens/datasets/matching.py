@@ -1,0 +1,74 @@
+"""New rows are matched to a schema: columns by name, levels by label."""
+
+import numpy as np
+
+from c45ens.common.arrays import Floats
+from c45ens.common.errors import InputError
+from c45ens.datasets import numerals
+from c45ens.datasets.columns import ColumnReader, listing
+from c45ens.datasets.schema import Schema
+from c45ens.datasets.table import Coded, Column, Table, default_names, find_name
+from c45ens.datasets.unused import finite_range
+
+
+def find_columns(names: list[str], schema: Schema, named: bool, source: str) -> list[int | None]:
+    """Each attribute's position among `names`; None for an unused one, which need not be there."""
+    wanted = schema.names
+    exact = {name: position for position, name in enumerate(names)}
+    found = [
+        None if a.unused else exact[a.name] if a.name in exact else find_name(a.name, names)
+        for a in schema.attributes
+    ]
+    missing = [a.name for a, at in zip(schema.attributes, found, strict=True) if at is None and not a.unused]
+    if named and not missing:
+        return found
+    if not named or wanted == default_names(len(wanted)):  # one side has no names to go by
+        if len(names) - len(wanted) in (0, 1):
+            return [None if attribute.unused else at for at, attribute in enumerate(schema.attributes)]
+        raise InputError(
+            f"{source}: without names, columns are taken in order, so there must be {len(wanted)}, "
+            f"not {len(names)}. The model's are {listing(wanted)}."
+        )
+    raise InputError(f"{source}: the model needs the column {listing(missing)}. Found {listing(names, 20)}.")
+
+
+def find_target(table: Table, schema: Schema) -> int | None:
+    if table.named and (position := find_name(schema.target, table.names)) is not None:
+        return None if table.names[position] in schema.names else position
+    in_order = not table.named or table.declared or schema.names == default_names(len(schema.names))
+    is_extra = table.names[-1] not in schema.names or not table.named
+    return len(schema.names) if in_order and is_extra and len(table.names) == len(schema.names) + 1 else None
+
+
+def encode_table(reader: ColumnReader, schema: Schema) -> Floats:
+    table = reader.table
+    if not table.named and schema.target in table.names[:-1]:  # the target was picked from the middle
+        positions = find_columns(table.names, schema, len(table.names) > len(schema.names), table.source)
+    else:
+        positions = find_columns(table.names, schema, table.named, table.source)
+    X = np.full((len(table), len(positions)), np.nan, order="F")
+    for at, (attribute, position) in enumerate(zip(schema.attributes, positions, strict=True)):
+        if position is not None:
+            X[:, at] = reader.encode(table.columns[position], attribute)
+    finite_range(X, schema.names, table)
+    return X
+
+
+def target_cells(reader: ColumnReader, column: Column) -> Coded:
+    """The labels, blank where a row has none. Among numbers or truth values, NA is no class."""
+    cells = reader.tidy(column)
+    if column.tidy or numerals.UNKNOWN.isdisjoint(cells.values):
+        return cells
+    others = [str(value) for value in cells.values if value not in numerals.UNKNOWN]
+    if len(others) > 1 and all(numerals.is_number(x) or x.lower() in ("true", "false") for x in others):
+        return cells.respell([None if value in numerals.UNKNOWN else value for value in cells.values])
+    return cells
+
+
+def check_complete(table: Table) -> None:
+    """Refuse a row with too few cells: there is no telling which ones it lacks."""
+    if len(table.short_rows):
+        raise table.mistake(
+            int(table.short_rows[0]),
+            f"this row has fewer than {len(table.columns)} cells. Give an empty cell or ? for each unknown value.",
+        )

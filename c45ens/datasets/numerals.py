@@ -1,0 +1,63 @@
+"""Numbers as people write them: 1234.5, 1.234,5, $1,234.50, 12%."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+
+from c45ens.common.arrays import Floats
+
+# Among numbers or dates these mean "unknown". Among words they are words: NA may be North America.
+_UNKNOWN = ["NA", "N/A", "n.a.", "NaN", "-nan", "NaT", "<NA>", "NULL", "None", "nil", "missing", "unknown"]
+_UNKNOWN += ["", "?", ".", "..", "-", "--", "–", "—", "\\N", "#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#NULL!"]
+UNKNOWN = frozenset(form for word in _UNKNOWN for form in (word, word.lower(), word.upper(), word.title()))
+
+_CURRENCY = r"(?:[$€£¥₹]|[A-Z]{1,2}\$|USD|EUR|GBP|CHF)"
+_DRESSED = re.compile(
+    rf"(?P<open>\()?(?P<sign>[-+−–])?(?:{_CURRENCY}\s?)?(?P<late_sign>[-−])?"
+    r"(?P<digits>[0-9.,](?:[0-9.,'’\s]{0,400}[0-9.])?)(?:[eE](?P<power>[-+]?[0-9]{1,4}))?"
+    rf"(?:\s?(?:(?P<percent>%)|{_CURRENCY}))?(?(open)\))"
+)
+_DIGITS = {
+    mark: re.compile(
+        rf"(?=.*[0-9])([0-9]*|[1-9][0-9]{{0,2}}(?:[{other}'’\s][0-9]{{3}})+|[1-9][0-9]?(?:,[0-9]{{2}})+,[0-9]{{3}})"
+        rf"(?:[{mark}]([0-9]*))?"
+    )
+    for mark, other in (".,", ",.")
+}
+PLAIN = {
+    mark: re.compile(rf"[-+]?(?:[0-9]+(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][-+]?[0-9]+)?")
+    for mark in ".,"
+}
+_INFINITY = re.compile(r"[-+]?inf(?:inity)?", re.IGNORECASE)
+
+
+def to_number(text: str, mark: str) -> float | None:
+    """The nearest double to what `text` says with this decimal mark; None if it is no number."""
+    if PLAIN[mark].fullmatch(text) or _INFINITY.fullmatch(text):
+        return float(text.replace(",", "."))
+    if not (dressed := _DRESSED.fullmatch(text)) or not (
+        digits := _DIGITS[mark].fullmatch(dressed["digits"])
+    ):
+        return None
+    negative = dressed["open"] or dressed["late_sign"] or dressed["sign"] not in (None, "+")
+    power = int(dressed["power"] or 0) - (2 if dressed["percent"] else 0)
+    return float(f"{'-' if negative else ''}0{re.sub('[^0-9]', '', digits[1])}.{digits[2] or 0}e{power}")
+
+
+def is_number(text: str) -> bool:
+    return to_number(text, ".") is not None or to_number(text, ",") is not None
+
+
+def to_numbers(texts: list[str], mark: str) -> Floats:
+    """NaN stands for what is no number."""
+    return np.array([to_number(text, mark) for text in texts], dtype=np.float64)
+
+
+def decimal_mark(texts: Iterable[str]) -> str | None:
+    """The mark of most numbers that can be read only one way, if there are any."""
+    lead = 0
+    for text in texts:
+        if "." in text or "," in text:
+            lead += (to_number(text, ".") is not None) - (to_number(text, ",") is not None)
+    return "." if lead > 0 else "," if lead < 0 else None

@@ -1,0 +1,45 @@
+"""How to read a data file, declared once for the config, the command line and Python."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+from c45ens.datasets.schema import Kind
+
+
+class ReadOptions(BaseModel):
+    """A field's description is its help text."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, coerce_numbers_to_str=True)
+
+    target: str | None = Field(default=None, description="The column to predict, if not the last.")
+    test: Path | None = Field(default=None, description="A separate file of test rows.")
+    types: dict[str, Kind] = Field(default={}, description="A column's type, in place of the inferred one.")
+    ignore: list[str] = Field(default=[], description="A column that no tree may test.")
+    delimiter: str | None = Field(
+        default=None, min_length=1, max_length=1, description="The character between cells, or 'tab'."
+    )
+    decimal: Literal[".", ","] | None = Field(
+        default=None, description="The decimal mark, where 1,234 or 1.234 could mean two numbers."
+    )
+    dates: Literal["day-first", "month-first"] | None = Field(
+        default=None, description="The order in dates such as 01/02/2024."
+    )
+    header: int | None = Field(
+        default=None, ge=0, description="The line that holds the column names; 0 if there is none."
+    )
+    sheet: str | None = Field(default=None, description="The sheet of an Excel workbook.")
+    encoding: str | None = Field(
+        default=None, description="The text encoding, if not UTF-8, UTF-16 or Windows-1252."
+    )
+
+    @field_validator("delimiter", mode="before")
+    @classmethod
+    def _spell_tab(cls, value: object) -> object:
+        return "\t" if value in ("tab", "\\t") else value
+
+    @field_validator("ignore", mode="before")
+    @classmethod
+    def _one_or_many(cls, value: object) -> object:
+        return [value] if isinstance(value, str) else value

@@ -1,0 +1,158 @@
+"""What every reader yields: named columns whose meaning is not settled yet."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
+from shlex import quote
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from c45ens.common.arrays import Floats, Ints
+from c45ens.common.errors import InputError, suggestion
+from c45ens.common.limits import check_limit
+from c45ens.datasets.schema import Attribute
+
+# Given a file's column names, those whose cells must stay as they were spelt: "01" is not 1.
+Verbatim = Callable[[list[str]], Collection[str]]
+
+
+@dataclass(frozen=True)
+class Coded:
+    """Cells as their distinct values, so that Python looks at each value once, not at each cell."""
+
+    codes: Ints  # indices into values; -1 is blank
+    values: list[Any]
+
+    @classmethod
+    def of(cls, cells: Any) -> "Coded":
+        codes, values = pd.factorize(cells)
+        return cls(codes, values.tolist())
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, rows: Ints) -> "Coded":
+        """These rows, without the values that only other rows have."""
+        codes = self.codes[rows]
+        kept = np.flatnonzero(np.bincount(codes + 1, minlength=1)[1:])
+        renumbered = np.full(len(self.values) + 1, -1)
+        renumbered[kept] = np.arange(len(kept))
+        return Coded(renumbered[codes], [self.values[code] for code in kept.tolist()])
+
+    def counts(self) -> Ints:
+        return np.bincount(self.codes + 1, minlength=len(self.values) + 1)[1:]
+
+    def spread(self, per_value: Any, blank: Any = np.nan) -> NDArray[Any]:
+        """One result per cell, from one per value."""
+        return np.append(per_value, blank)[self.codes]
+
+    def respell(self, values: list[Any]) -> "Coded":
+        """With each value replaced. Values that become equal are merged, and None is blank."""
+        if values == self.values:
+            return self
+        merged = Coded.of(np.fromiter(values, dtype=object, count=len(values)))
+        return Coded(self.spread(merged.codes, -1), merged.values)
+
+    def first_row(self, wanted: Any) -> int:
+        """The first row whose value is marked in `wanted`."""
+        return int(self.spread(wanted, False).argmax())
+
+
+Cells = Coded | NDArray[Any]  # an array holds numbers
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    cells: Cells
+    declared: Attribute | None = None  # a nominal one with no levels takes them from the cells
+    tidy: bool = False  # padding and marks for "unknown" are dealt with: what is left is meant
+
+
+@dataclass(frozen=True)
+class Table:
+    source: str
+    columns: list[Column]
+    place: Callable[[int], str] = lambda row: f"row {row + 1}"  # only asked for messages, so it may be slow
+    weights: Floats | None = None
+    notices: tuple[str, ...] = ()
+    decimal: str | None = None  # the mark that the file as a whole uses; None if nothing shows it
+    foreign: bool = False  # separated by semicolons, so that 1.234 may well be a thousand and more
+    named: bool = True  # False if the names are ours, for want of a header
+    declared: bool = False  # the file says what its columns are, as ARFF and C4.5 files do
+    in_memory: bool = False  # a data frame or an array, for which there are no options to suggest
+    short_rows: Ints = field(default_factory=lambda: np.empty(0, dtype=np.intp))  # had too few cells
+
+    def __len__(self) -> int:
+        return len(self.columns[0].cells)
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    def take(self, rows: Ints) -> "Table":
+        return replace(
+            self,
+            columns=[replace(column, cells=column.cells[rows]) for column in self.columns],
+            place=lambda row: self.place(int(rows[row])),
+            weights=None if self.weights is None else self.weights[rows],
+            short_rows=np.flatnonzero(np.isin(rows, self.short_rows)),
+        )
+
+    def mistake(self, row: int, text: str) -> InputError:
+        return InputError(f"{self.source}, {self.place(row)}: {text}")
+
+    def as_nominal(self, name: str) -> str:
+        """How to have a column's values taken as they are."""
+        return "make it a Categorical" if self.in_memory else f"give its type: --type {quote(name)}=nominal"
+
+    def position(self, name: str) -> int:
+        """Where the column is that a user named."""
+        if (found := find_name(name, self.names)) is None:
+            raise InputError(f"{self.source}: there is no column {name!r}. {suggestion(name, self.names)}")
+        return found
+
+
+def find_name(name: str, names: Sequence[str]) -> int | None:
+    """The position of `name`, or else of the only one that differs from it just in case or spacing."""
+    if name in names:
+        return names.index(name)
+    wanted = _fold_name(name)
+    close = [position for position, other in enumerate(names) if _fold_name(other) == wanted]
+    return close[0] if len(close) == 1 else None
+
+
+def _fold_name(name: str) -> str:
+    return "".join(name.casefold().replace("_", " ").split())
+
+
+def default_names(count: int) -> list[str]:
+    return [f"x{position}" for position in range(count)]
+
+
+def check_names(names: Sequence[str], where: str) -> None:
+    check_limit("columns", len(names), where)
+    if len(set(names)) < len(names):
+        repeated = Counter(names).most_common(1)[0][0]
+        raise InputError(f"{where}: two columns are named {repeated!r}. Rename one.")
+
+
+def check_size(n_rows: int, n_columns: int, where: str) -> None:
+    check_limit("rows", n_rows, where)
+    check_limit("columns", n_columns, where)
+    check_limit("table cells", n_rows * n_columns, where)
+
+
+def code_rows(rows: Sequence[Sequence[str | None]], width: int) -> list[Coded]:
+    """Rows of equal width, by column."""
+    grid = np.array(rows, dtype=object).reshape(len(rows), width)
+    return [Coded.of(cells) for cells in grid.T]
+
+
+def quoted(value: object) -> str:
+    """A cell, short enough for a message."""
+    text = str(value)
+    return repr(text if len(text) <= 60 else f"{text[:57]}...")

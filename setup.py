@@ -1,23 +1,61 @@
 """Compiles the Cython modules, and maps data/ and configs/ into the package."""
 
+import os
+import platform
 from pathlib import Path
 
 from Cython.Build import cythonize
 from setuptools import Extension, find_packages, setup
 
+SANITIZE = bool(os.environ.get("C45ENS_SANITIZE"))
+
+# No fused multiply-add, so that every CPU rounds alike. The other two change no result; they let
+# comparisons and square roots vectorise.
+COMPILE = ["-O3", "-g0", "-ffp-contract=off", "-fno-trapping-math", "-fno-math-errno"]
+LINK = []
+if SANITIZE:
+    COMPILE = ["-O1", "-g", "-ffp-contract=off", "-fsanitize=address", "-fno-omit-frame-pointer"]
+    LINK = ["-fsanitize=address"]
+
+# Further builds of the kernels; c45ens/tree/vectors.py picks one at run time.
+VECTOR_BUILDS = {
+    "avx2": ["-mavx2"],
+    "avx512": ["-mavx512f", "-mavx512dq", "-mavx512vl", "-mavx512bw", "-mprefer-vector-width=512"],
+}
+
+
+def extension(name: str, source: Path, flags: list[str]) -> Extension:
+    return Extension(name, [str(source)], extra_compile_args=COMPILE + flags, extra_link_args=LINK)
+
+
+def vector_build(name: str, flags: list[str]) -> Extension:
+    source, text = Path(f"build/_kernels_{name}.pyx"), 'include "c45ens/tree/_kernels.pyx"\n'
+    if not source.exists():
+        source.parent.mkdir(exist_ok=True)
+        source.write_text(text)
+    return extension(f"c45ens.tree._kernels_{name}", source, flags)
+
+
 extensions = [
-    Extension(".".join(path.with_suffix("").parts), [str(path)], extra_compile_args=["-O3", "-g0"])
-    for path in sorted(Path("c45ens").rglob("*.pyx"))
+    extension(".".join(path.with_suffix("").parts), path, []) for path in sorted(Path("c45ens").rglob("*.pyx"))
 ]
+if platform.machine() == "x86_64":
+    extensions += [vector_build(name, flags) for name, flags in VECTOR_BUILDS.items()]
+
 directives = {
     "language_level": 3,
-    "boundscheck": False,
+    "boundscheck": SANITIZE,
+    "initializedcheck": SANITIZE,
     "wraparound": False,
     "cdivision": True,
-    "initializedcheck": False,
+    "auto_pickle": False,
 }
 
 setup(
-    packages=find_packages(include=["c45ens*"]),
-    ext_modules=cythonize(extensions, build_dir="build", compiler_directives=directives),
+    packages=[*find_packages(include=["c45ens*"]), "c45ens.data", "c45ens.configs"],
+    package_dir={"c45ens.data": "data", "c45ens.configs": "configs"},
+    package_data={"": ["py.typed", "*.pyi", "*.toml", "*.html", "*.j2", "*.css", "*.yaml", "*.json", "*.gz", "*.md"]},
+    include_package_data=False,
+    ext_modules=cythonize(extensions, build_dir="build", include_path=["."], compiler_directives=directives),
+    options={"build_ext": {"parallel": os.cpu_count()}},
 )

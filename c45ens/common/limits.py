@@ -10,7 +10,10 @@ LIMITS = {
     "classes": 10_000,
     "ensemble members": 100_000,
     "experiment cells": 1_000_000,
+    "methods": 1_000,
     "levels of nesting": 20,
+    "config values": 50_000,
+    "config bytes": 1_000_000,
 }
 
 

@@ -1,13 +1,14 @@
 """The encoded table that every learner trains on."""
 
 import hashlib
+import json
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from c45ens.common.arrays import Floats, Ints
-from c45ens.datasets.ranks import Ranks, rank_columns
+from c45ens.datasets._ranks import Ranks
 from c45ens.datasets.schema import Schema
 
 
@@ -34,7 +35,8 @@ class Dataset:
     def ranks(self) -> Ranks:
         """The attributes ranked, once for all the trees grown on these rows."""
         if not self._ranks:
-            self._ranks.append(rank_columns(self.X, self.schema))
+            usable = [attribute.unused is None for attribute in self.schema.attributes]
+            self._ranks.append(Ranks(self.X, self.schema.n_levels, usable))
         return self._ranks[0]
 
     def relabel(self, y: Ints, classes: tuple[str, ...] | None = None) -> "Dataset":
@@ -47,7 +49,8 @@ class Dataset:
     @cached_property
     def checksum(self) -> str:
         """SHA-256 of all that a learner can see."""
-        digest = hashlib.sha256(repr((self.schema, self.n_test)).encode())
+        columns = [(a.name, a.kind, a.levels, a.unused is None) for a in self.schema.attributes]
+        digest = hashlib.sha256(json.dumps([columns, self.schema.classes, self.n_test]).encode())
         for column in (*self.X.T, self.y, *(() if self.weights is None else (self.weights,))):
             # NaN has many bit patterns; infinity has one, and is never a value.
             digest.update(np.where(np.isnan(column), np.inf, column).astype("<f8"))

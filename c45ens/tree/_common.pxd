@@ -1,0 +1,45 @@
+# The records and constants that the core's modules share.
+
+from libc.stdint cimport int32_t
+
+# Macros, not variables, so that every module sees them as constants.
+cdef extern from *:
+    const double TIE "1e-9"  # quantities this close are equal, so that rounding never decides
+    const double EPSILON "1e-3"  # C4.5's slack on gains and errors; its negative marks a useless test
+
+
+cdef struct Case:
+    double weight
+    int32_t row
+    int32_t label
+
+
+cdef struct Node:  # mirrors NODE in records.py
+    double threshold  # NaN unless the test is numeric
+    int32_t attribute  # -1 at a leaf
+    int32_t first_child
+    int32_t n_children
+    int32_t subset  # where the test's entry starts in the tree's `subsets`, or -1
+    int32_t prediction  # differs from `label` only where pruning kept a label that ties
+    int32_t label
+    double weight
+    double error
+    int32_t first_class  # where its entries start in the tree's `class_weights`
+    int32_t n_classes
+
+
+cdef struct ClassWeight:  # mirrors CLASS_WEIGHT in records.py
+    double weight
+    Py_ssize_t label
+
+
+cdef inline int branch_of(const Node* test, const int32_t* subsets, double value) noexcept nogil:
+    """The branch that a value takes, or -1 if it is unknown or has none.
+
+    An entry of `subsets` is the number of levels, then each level's branch.
+    """
+    if test.threshold == test.threshold:
+        return value > test.threshold if value == value else -1
+    if test.subset < 0:
+        return <int> value if 0 <= value < test.n_children else -1
+    return subsets[test.subset + 1 + <int> value] if 0 <= value < subsets[test.subset] else -1

@@ -1,0 +1,242 @@
+"""Growing a tree, from a stack of pending nodes whose cases lie on a stack of their own."""
+
+cimport cython
+from cpython.pycapsule cimport PyCapsule_GetPointer
+from libc.math cimport round
+from libc.stdint cimport int32_t, uint64_t
+from libc.string cimport memcpy
+
+from c45ens.datasets._ranks cimport Ranks
+from c45ens.tree._common cimport EPSILON, TIE, Case, Node
+from c45ens.tree._division cimport Branch, Division, training_cases
+from c45ens.tree._entropy cimport xlogx
+from c45ens.tree._histogram cimport Histogram
+from c45ens.tree._vectors cimport Kernels
+from c45ens.tree._lists cimport SortedLists
+from c45ens.tree._node cimport Rules, Site, Split
+from c45ens.tree._pool cimport scramble
+from c45ens.tree._splitter cimport Splitter, is_grouped
+from c45ens.tree._tally cimport Tally
+from c45ens.tree._thresholds cimport Thresholds
+from c45ens.tree._tree cimport Draft, address, make_leaf
+from c45ens.tree._workspace cimport Workspace, reserve, tick
+
+
+cdef struct Pending:
+    Py_ssize_t node
+    Py_ssize_t start, n  # its cases
+    int n_slots  # counted at its parent; the other attributes have sorted lists already
+    bint counted  # the histogram is its own already
+    uint64_t seed  # follows from its path, so the order of growing does not matter
+
+
+@cython.final
+cdef class Grower(Workspace):
+    """Reusable, by one thread at a time."""
+
+    cdef Ranks ranks
+    cdef Rules rules
+    cdef Draft draft
+    cdef Tally tally
+    cdef Division division
+    cdef Histogram histogram
+    cdef SortedLists lists
+    cdef Splitter splitter
+    cdef Thresholds thresholds
+    cdef Case* cases
+    cdef Pending* pending
+    cdef Py_ssize_t n_pending
+    cdef Py_ssize_t* targets  # per branch, where its cases go on the stack
+    cdef int* attributes
+    cdef char* allowed  # per attribute
+    cdef int* listed  # the attributes with sorted lists at this node; the ordered ones come first
+    cdef int n_ordered, n_listed
+    cdef bint random_below_root
+
+    def __cinit__(self):
+        self.draft, self.tally, self.division = Draft(), Tally(), Division()
+        self.histogram, self.lists, self.splitter = Histogram(), SortedLists(), Splitter()
+        self.thresholds = Thresholds()
+
+    def grow(
+        self, data, const double[::1] weights, const double[::1] whole, settings, randomization,
+        bint random_below_root, uint64_t seed, const signed char[::1] allowed, costs, paths,
+    ):
+        """The arrays of the unpruned tree. See `c45ens.tree.grow`."""
+        cdef Ranks ranks = data.ranks
+        cdef const int32_t[::1] y = data.y
+        cdef int n_classes = data.n_classes
+        cdef const Kernels* kernels = <Kernels*> PyCapsule_GetPointer(paths.kernels, "kernels")
+        cdef Py_ssize_t row, n
+        cdef double n_cases = 0
+        if not (0 < ranks.n_rows == y.shape[0] == weights.shape[0] == whole.shape[0]):
+            raise ValueError("there must be rows, with one label and one weight each")
+        for row in range(ranks.n_rows):
+            n_cases += whole[row]
+        self.ranks, self.random_below_root = ranks, random_below_root
+        self.rules = Rules(
+            settings.variant == "classic", settings.criterion == "gain", settings.subsets,
+            settings.min_cases, settings.min_gap, n_classes,
+        )
+        self.tally.start(n_classes, <double*> address(costs))
+        self.histogram.start(ranks, n_classes, kernels, paths.values_per_case)
+        self.lists.start(ranks)
+        self.thresholds.start(ranks, &whole[0])
+        n = self.list_attributes(allowed)
+        self.splitter.start(self.histogram, self.lists, self.rules, self.attributes, n, round(n_cases))
+        self.splitter.pool.size = 0
+        if randomization is not None:
+            self.splitter.pool.size = randomization.pool
+            self.splitter.pool.filtered = randomization.mean_gain_filter
+            self.splitter.pool.by_gain = randomization.draw == "gain"
+        reserve(self, &self.cases, ranks.n_rows * sizeof(Case))
+        with nogil:
+            self.grow_from_root(training_cases(self.cases, &y[0], &weights[0], ranks.n_rows, n_classes), seed)
+            self.collapse()
+        return self.draft.finish()
+
+    def forget(self):
+        """Let go of the data, and keep the buffers."""
+        self.ranks = self.histogram.ranks = self.lists.ranks = self.thresholds.ranks = None
+        self.splitter.ranks = self.splitter.cuts.ranks = None
+        self.splitter.levels.ranks = self.splitter.subsets.ranks = None
+
+    cdef int list_attributes(self, const signed char[::1] allowed) except -1:
+        cdef int a, n = 0, width = self.ranks.n_attributes
+        reserve(self, &self.attributes, width * sizeof(int))
+        reserve(self, &self.listed, width * sizeof(int))
+        reserve(self, &self.allowed, width)
+        self.n_ordered = 0
+        for a in range(width):
+            self.allowed[a] = self.ranks.columns[a].usable and (allowed is None or allowed[a])
+            if self.allowed[a]:
+                self.attributes[n] = a
+                n += 1
+                self.listed[self.n_ordered] = a
+                self.n_ordered += self.ranks.columns[a].slot < 0
+        return n
+
+    cdef int grow_from_root(self, Py_ssize_t n, uint64_t seed) except -1 nogil:
+        self.draft.n_nodes = self.draft.n_class_weights = self.draft.n_subsets = self.n_pending = 0
+        self.draft.add_leaves(1, 0)
+        if self.describe(0, self.cases, n):
+            self.lists.begin_ordered(self.listed, self.n_ordered, self.cases, n)
+            self.push(Pending(0, 0, n, self.ranks.n_binned, False, scramble(seed, 0)))
+        while self.n_pending:
+            self.n_pending -= 1
+            self.grow_node(self.pending[self.n_pending])
+        return 0
+
+    cdef int describe(self, Py_ssize_t node, const Case* cases, Py_ssize_t n) except -1 nogil:
+        """Record a node's class weights. True if it is worth a test: impure, and heavy enough."""
+        self.tally.add_cases(cases, n)
+        self.tally.close()
+        self.draft.record(node, self.tally)
+        return self.tally.error > TIE and self.tally.weight >= 2 * self.rules.min_cases - TIE
+
+    cdef int push(self, Pending pending) except -1 nogil:
+        reserve(self, &self.pending, (self.n_pending + 1) * sizeof(Pending))
+        self.pending[self.n_pending] = pending
+        self.n_pending += 1
+        return 0
+
+    cdef int grow_node(self, Pending at) except -1 nogil:
+        cdef Site site = self.site_of(&at)
+        cdef Split split
+        cdef bint at_random = self.splitter.pool.size and (self.random_below_root or at.node == 0)
+        self.arrange(&at, &site)
+        self.splitter.choose(&site, at_random, at.seed, &split)
+        if split.attribute >= 0:
+            self.make_test(at.node, &split)
+            self.division.divide(site.cases, at.n, &self.draft.nodes[at.node], self.draft.subsets, self.ranks)
+            self.push_branches(&at)
+        return tick(self, (at.n + 64) * self.ranks.n_attributes)
+
+    cdef Site site_of(self, const Pending* at) noexcept nogil:
+        cdef const Node* node = &self.draft.nodes[at.node]
+        cdef double weight_info = xlogx(node.weight)
+        cdef Site site = Site(
+            self.cases + at.start, at.start, at.n, self.draft.class_weights + node.first_class, node.n_classes,
+            node.weight, weight_info, weight_info,
+        )
+        cdef int k
+        for k in range(site.n_classes):
+            site.info -= xlogx(site.classes[k].weight)
+        return site
+
+    cdef int arrange(self, const Pending* at, const Site* site) except -1 nogil:
+        """Have every attribute either counted or listed."""
+        cdef int slot, a
+        self.histogram.narrow(min(at.n_slots, self.histogram.most_slots), at.n)
+        self.n_listed = self.n_ordered
+        for slot in range(self.histogram.n_slots, self.ranks.n_binned):
+            a = self.ranks.binned[slot]
+            if self.allowed[a]:
+                self.listed[self.n_listed] = a
+                self.n_listed += 1
+                if slot < at.n_slots:
+                    self.lists.begin_binned(a, site.cases, at.start, at.n)
+        if self.histogram.n_slots:
+            if not at.counted:
+                self.histogram.count(site.cases, site.n, site.classes, site.n_classes, site.weight)
+            self.histogram.sum_bins(site.classes, site.n_classes)
+        return 0
+
+    cdef int make_test(self, Py_ssize_t index, const Split* split) except -1 nogil:
+        cdef Node test = self.draft.nodes[index]
+        cdef int n_levels = self.ranks.columns[split.attribute].n_levels
+        test.attribute, test.n_children = split.attribute, n_levels
+        if n_levels == 0:
+            test.n_children = 2
+            test.threshold = self.thresholds.between(split.attribute, split.low, split.high)
+        elif is_grouped(&self.rules, n_levels):
+            test.n_children = self.splitter.subsets.n_branches
+            test.subset = self.draft.add_subset(self.splitter.subsets.branches, n_levels)
+        test.first_child = self.draft.add_leaves(test.n_children, test.label)
+        self.draft.nodes[index] = test
+        return 0
+
+    cdef int push_branches(self, const Pending* at) except -1 nogil:
+        """Put the branches that need a test in their parent's place, the largest on top to inherit its counts."""
+        cdef const Branch* branches = self.division.branches
+        cdef Py_ssize_t first_child = self.draft.nodes[at.node].first_child, end = at.start
+        cdef int b, heir = -1
+        reserve(self, &self.targets, self.division.n_branches * sizeof(Py_ssize_t))
+        reserve(self, &self.cases, (at.start + self.division.n_divided) * sizeof(Case))
+        for b in range(self.division.n_branches):
+            self.targets[b] = -1
+            if branches[b].n and self.describe(first_child + b, self.division.cases + branches[b].start, branches[b].n):
+                if heir >= 0:
+                    end = self.push_branch(at, heir if branches[b].n > branches[heir].n else b, end)
+                if heir < 0 or branches[b].n > branches[heir].n:
+                    heir = b
+        if heir < 0:
+            return 0
+        end = self.push_branch(at, heir, end)
+        self.pending[self.n_pending - 1].counted = self.histogram.hand_down(
+            self.division, heir, self.draft.nodes[first_child + heir].weight
+        )
+        return self.lists.divide(self.listed, self.n_listed, at.start, at.n, self.division, self.targets, end)
+
+    cdef Py_ssize_t push_branch(self, const Pending* at, int b, Py_ssize_t start) except -1 nogil:
+        cdef Branch branch = self.division.branches[b]
+        cdef Py_ssize_t child = self.draft.nodes[at.node].first_child + b
+        memcpy(self.cases + start, self.division.cases + branch.start, branch.n * sizeof(Case))
+        self.targets[b] = start
+        self.push(Pending(child, start, branch.n, self.histogram.n_slots, False, scramble(at.seed, 2 + b)))
+        return start + branch.n
+
+    cdef void collapse(self) noexcept nogil:
+        """From the leaves up, drop each test that saves no error."""
+        cdef Py_ssize_t i, b
+        cdef Node* node
+        cdef double error
+        for i in range(self.draft.n_nodes - 1, -1, -1):
+            node = &self.draft.nodes[i]
+            if node.n_children:
+                error = 0
+                for b in range(node.first_child, node.first_child + node.n_children):
+                    error += self.draft.nodes[b].error
+                if error >= node.error - EPSILON:
+                    make_leaf(node)
+                node.error = error

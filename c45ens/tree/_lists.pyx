@@ -1,0 +1,151 @@
+"""Sorted lists: a node's cases in order of value, kept so from parent to child with no further sort."""
+
+cimport cython
+from libc.stdint cimport uint16_t, uint32_t
+from libc.string cimport memcpy, memset
+
+from c45ens.datasets._ranks cimport NEW_VALUE_BIT, ROW_MASK, Column
+from c45ens.tree._division cimport Route
+from c45ens.tree._workspace cimport capacity, enlarge, release, reserve, tick
+
+
+cdef void keep_one_side(Entry* entries, Py_ssize_t n, const Route* routes, int side) noexcept nogil:
+    cdef Entry* kept = entries
+    cdef Entry entry
+    cdef Py_ssize_t i
+    for i in range(n):
+        entry = entries[i]
+        entry.case = routes[entry.case].to[side]
+        kept[0] = entry
+        kept += entry.case >= 0
+
+
+cdef void keep_both_sides(
+    Entry* entries, Py_ssize_t n, const Route* routes, int side, Entry* others
+) noexcept nogil:
+    """`side` stays in place, and the other goes to `others`."""
+    cdef Entry* kept = entries
+    cdef Entry entry
+    cdef int32_t here, there
+    cdef Py_ssize_t i
+    for i in range(n):
+        entry = entries[i]
+        here, there = routes[entry.case].to[side], routes[entry.case].to[1 - side]
+        kept[0] = Entry(entry.code, here)
+        others[0] = Entry(entry.code, there)
+        kept += here >= 0
+        others += there >= 0
+
+
+cdef void scatter(const Entry* entries, Py_ssize_t n, Division division, Entry** cursors) noexcept nogil:
+    cdef Py_ssize_t i
+    cdef int b
+    cdef Route route
+    for i in range(n):
+        route = division.routes[entries[i].case]
+        b = route.to[0]
+        if b >= 0:
+            if cursors[b]:
+                cursors[b][0] = Entry(entries[i].code, route.to[1])
+                cursors[b] += 1
+            continue
+        for b in range(division.n_branches):
+            if cursors[b]:
+                cursors[b][0] = Entry(entries[i].code, division.branches[b].n - division.n_unknown + route.to[1])
+                cursors[b] += 1
+
+
+@cython.final
+cdef class SortedLists(Workspace):
+    def __dealloc__(self):
+        cdef int a
+        for a in range(self.n_stacks):
+            release(self.stacks[a].entries)
+
+    cdef int start(self, Ranks ranks) except -1:
+        self.ranks = ranks
+        reserve(self, &self.stacks, ranks.n_attributes * sizeof(Stack))
+        self.n_stacks = max(self.n_stacks, ranks.n_attributes)
+        return 0
+
+    cdef int begin_ordered(self, const int* attributes, int count, const Case* cases, Py_ssize_t n) except -1 nogil:
+        """The root's lists of ordered attributes: the data set's order, less the rows not in training."""
+        cdef Py_ssize_t i, n_rows = self.ranks.n_rows
+        cdef int j, code = 0
+        cdef const Column* column
+        cdef Entry* entry
+        cdef uint32_t ranked
+        if count == 0:
+            return 0
+        reserve(self, &self.places, n_rows * sizeof(int32_t))
+        cdef int32_t* places = self.places
+        memset(places, -1, n_rows * sizeof(int32_t))
+        for i in range(n):
+            places[cases[i].row] = i
+        for j in range(count):
+            column = &self.ranks.columns[attributes[j]]
+            self.stacks[attributes[j]].origin = 0
+            entry = self.room(attributes[j], 0, n)
+            for i in range(column.n_known):
+                ranked = column.order[i]
+                code = max(code if i else 0, i * (ranked >> NEW_VALUE_BIT))
+                entry[0] = Entry(code, places[ranked & ROW_MASK])
+                entry += entry.case >= 0
+            for i in range(column.n_known, n_rows):
+                entry[0] = Entry(UNKNOWN, places[column.order[i] & ROW_MASK])
+                entry += entry.case >= 0
+            tick(self, n_rows)
+        return 0
+
+    cdef int begin_binned(self, int attribute, const Case* cases, Py_ssize_t start, Py_ssize_t n) except -1 nogil:
+        """Start the list of an attribute that was counted until this node."""
+        cdef const Column* column = &self.ranks.columns[attribute]
+        cdef const uint16_t* bins = self.ranks.bins + column.slot
+        cdef Py_ssize_t i, width = self.ranks.n_binned
+        cdef int32_t code, place = 0, n_values = column.n_values, first_bin = column.first_bin
+        self.stacks[attribute].origin = start
+        cdef Entry* entries = self.room(attribute, start, start + n)
+        reserve(self, &self.places, (n_values + 1) * sizeof(int32_t))
+        cdef int32_t* places = self.places
+        memset(places, 0, (n_values + 1) * sizeof(int32_t))
+        for i in range(n):
+            places[bins[cases[i].row * width] - first_bin] += 1
+        for code in range(n_values + 1):
+            places[code], place = place, place + places[code]
+        for i in range(n):
+            code = bins[cases[i].row * width] - first_bin
+            entries[places[code]] = Entry(code if code < n_values else UNKNOWN, i)
+            places[code] += 1
+        return 0
+
+    cdef int divide(
+        self, const int* attributes, int count, Py_ssize_t start, Py_ssize_t n,
+        Division division, const Py_ssize_t* targets, Py_ssize_t end,
+    ) except -1 nogil:
+        """Replace the top node's lists by its branches', which start at `targets` (-1: a leaf needs none)."""
+        cdef int j, b, side = targets[0] != start
+        cdef Entry* entries
+        reserve(self, &self.spare, (n + 1) * sizeof(Entry))
+        reserve(self, &self.cursors, division.n_branches * sizeof(Entry*))
+        for j in range(count):
+            entries = self.room(attributes[j], start, end)
+            if not division.two_way:
+                memcpy(self.spare, entries, n * sizeof(Entry))
+                for b in range(division.n_branches):
+                    self.cursors[b] = entries + (targets[b] - start) if targets[b] >= 0 else NULL
+                scatter(self.spare, n, division, self.cursors)
+            elif targets[1 - side] < 0:
+                keep_one_side(entries, n, division.routes, side)
+            else:
+                keep_both_sides(entries, n, division.routes, side, self.spare)
+                memcpy(entries + division.branches[side].n, self.spare, division.branches[1 - side].n * sizeof(Entry))
+            tick(self, n)
+        return 0
+
+    cdef inline Entry* room(self, int attribute, Py_ssize_t start, Py_ssize_t end) except NULL nogil:
+        """The entries at `start`, with room up to `end` and for the one that branch-free loops overwrite."""
+        cdef Stack* stack = &self.stacks[attribute]
+        cdef size_t size = (end + 1 - stack.origin) * sizeof(Entry)
+        if size >= capacity(stack.entries):
+            enlarge(<void**> &stack.entries, size)
+        return stack.entries + (start - stack.origin)

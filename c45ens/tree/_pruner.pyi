@@ -1,0 +1,11 @@
+from c45ens.common.arrays import Floats
+from c45ens.datasets.dataset import Dataset
+from c45ens.tree._tree import FlatTree, _Arrays
+
+class Pruner:
+    def prune(
+        self, tree: FlatTree, data: Dataset, weights: Floats, confidence: float, shortcuts: bool
+    ) -> _Arrays: ...
+    def forget(self) -> None: ...
+
+def extra_errors(n: float, e: float, confidence: float) -> float: ...

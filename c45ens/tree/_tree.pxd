@@ -1,0 +1,43 @@
+from libc.stdint cimport int32_t
+
+from c45ens.tree._common cimport ClassWeight, Node
+from c45ens.tree._tally cimport Tally
+from c45ens.tree._workspace cimport Workspace
+
+
+cdef struct Arrays:
+    const Node* nodes
+    const ClassWeight* class_weights
+    const int32_t* subsets
+    const double* costs  # NULL if all are 1
+    int n_classes
+
+
+cdef class FlatTree:
+    cdef readonly object nodes, class_weights, subsets, costs
+    cdef readonly int n_classes
+    cdef Arrays arrays
+    cdef int n_attributes  # the least width of a table that it can classify
+    cdef bint numeric_only
+
+
+cdef class Draft(Workspace):
+    cdef Node* nodes
+    cdef ClassWeight* class_weights
+    cdef int32_t* subsets
+    cdef Py_ssize_t n_nodes, n_class_weights, n_subsets
+    cdef int32_t* kept
+
+    cdef int load(self, FlatTree tree) except -1
+    cdef Py_ssize_t add_leaves(self, Py_ssize_t n, int label) except -1 nogil
+    cdef Py_ssize_t add_subset(self, const int32_t* branches, int n_levels) except -1 nogil
+    cdef int record(self, Py_ssize_t node, Tally tally) except -1 nogil
+    cdef tuple finish(self)
+
+
+cdef void* address(array) except? NULL
+
+
+cdef inline void make_leaf(Node* node) noexcept nogil:
+    node.attribute = node.subset = -1
+    node.first_child = node.n_children = 0

@@ -1,0 +1,24 @@
+from typing import Any, Self, TypeAlias
+
+from numpy.typing import NDArray
+
+from c45ens.common.arrays import Floats, Ints
+
+_Arrays: TypeAlias = tuple[NDArray[Any], NDArray[Any], Ints]
+
+class FlatTree:
+    nodes: NDArray[Any]
+    class_weights: NDArray[Any]
+    subsets: Ints
+    n_classes: int
+    costs: Floats | None
+    def __new__(
+        cls,
+        nodes: NDArray[Any],
+        class_weights: NDArray[Any],
+        subsets: Ints,
+        n_classes: int,
+        costs: Floats | None = None,
+    ) -> Self: ...
+
+def compact(tree: FlatTree) -> tuple[_Arrays, Ints]: ...

@@ -1,0 +1,132 @@
+"""A tree as plain arrays for a file, and the checks that make such arrays safe for compiled code."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from c45ens.common.arrays import Floats, Ints
+from c45ens.common.errors import InputError
+from c45ens.datasets.schema import Schema
+from c45ens.tree._tree import FlatTree
+from c45ens.tree.records import CLASS_WEIGHT, NODE
+
+Array = NDArray[Any]
+
+# These names and types are the stored format.
+PER_NODE = {
+    "attribute": "i4",
+    "threshold": "f8",
+    "first_child": "i4",
+    "n_children": "i4",
+    "subset": "i4",
+    "label": "i4",
+    "prediction": "i4",
+    "weight": "f8",
+    "error": "f8",
+    "n_classes": "i4",
+}
+STORED = {**PER_NODE, "class_label": "i4", "class_weight": "f8", "subsets": "i4", "costs": "f8"}
+
+
+def pack(tree: FlatTree) -> dict[str, Array]:
+    arrays = {
+        **{name: tree.nodes[name] for name in PER_NODE},
+        "class_label": tree.class_weights["label"],
+        "class_weight": tree.class_weights["weight"],
+        "subsets": tree.subsets,
+        "costs": np.empty(0) if tree.costs is None else tree.costs,
+    }
+    return {name: arrays[name].astype(f"<{dtype}") for name, dtype in STORED.items()}
+
+
+def unpack(arrays: Mapping[str, Array], schema: Schema) -> tuple[Array, Array, Ints, int, Floats | None]:
+    """The arguments of `Tree`, checked."""
+    for name, dtype in STORED.items():
+        _require(name in arrays, f"its array {name!r} is missing")
+        _require(
+            arrays[name].ndim == 1 and arrays[name].dtype.str[1:] == dtype, f"{name!r} has the wrong type"
+        )
+    nodes = np.zeros(len(arrays["attribute"]), NODE)
+    class_weights = np.zeros(len(arrays["class_label"]), CLASS_WEIGHT)
+    _require(
+        len(nodes) > 0
+        and all(len(arrays[name]) == len(nodes) for name in PER_NODE)
+        and len(arrays["class_weight"]) == len(class_weights),
+        "its arrays differ in length",
+    )
+    for name in PER_NODE:
+        nodes[name] = arrays[name]
+    nodes["first_class"] = np.cumsum(nodes["n_classes"]) - nodes["n_classes"]
+    class_weights["label"], class_weights["weight"] = arrays["class_label"], arrays["class_weight"]
+    costs = arrays["costs"]
+    _require(
+        len(costs) == 0 or (len(costs) == len(schema.classes) == 2 and _is_weight(costs) & (costs > 0)),
+        "its costs are not two positive numbers",
+    )
+    _check_shape(nodes)
+    _check_tests(nodes, arrays["subsets"], schema)
+    _check_weights(nodes, class_weights, len(schema.classes))
+    return nodes, class_weights, arrays["subsets"].copy(), len(schema.classes), costs if len(costs) else None
+
+
+def _require(condition: object, fault: str) -> None:
+    if not np.all(np.asarray(condition)):
+        raise InputError(f"a tree is damaged: {fault}")
+
+
+def _is_weight(values: Array) -> Array:
+    return (values >= 0) & (values < 1e300)
+
+
+def _check_shape(nodes: Array) -> None:
+    counts = nodes["n_children"].astype(np.int64)
+    _require(np.where(nodes["attribute"] == -1, counts == 0, counts > 0), "a node's branches are miscounted")
+    first = np.where(counts > 0, 1 + np.cumsum(counts) - counts, 0)
+    _require(counts.sum() == len(nodes) - 1, "a child index is out of range")
+    _require(
+        (nodes["first_child"] == first) & ((counts == 0) | (first > np.arange(len(nodes)))),
+        "a child index is out of range",
+    )
+
+
+def _check_tests(nodes: Array, subsets: Array, schema: Schema) -> None:
+    tests = nodes[nodes["attribute"] != -1]
+    _require(
+        (tests["attribute"] >= 0) & (tests["attribute"] < len(schema.attributes)),
+        "an attribute index is out of range",
+    )
+    n_levels = schema.n_levels[tests["attribute"]]
+    grouped = tests["subset"] != -1
+    _require(
+        np.where(
+            n_levels == 0,
+            np.isfinite(tests["threshold"]) & (tests["n_children"] == 2) & ~grouped,
+            np.isnan(tests["threshold"]) & (grouped | (tests["n_children"] == n_levels)),
+        ),
+        "a test does not fit its attribute",
+    )
+    _require(n_levels[grouped].sum() <= len(subsets), "its subsets overlap")
+    for test, count in zip(tests[grouped], n_levels[grouped].tolist(), strict=True):
+        start = int(test["subset"])
+        _require(0 <= start < len(subsets) - count and subsets[start] == count, "a subset is out of range")
+        branches = subsets[start + 1 : start + 1 + count]
+        _require((branches >= -1) & (branches < test["n_children"]), "a subset's branch is out of range")
+
+
+def _check_weights(nodes: Array, class_weights: Array, n_classes: int) -> None:
+    for labels in (nodes["label"], nodes["prediction"], class_weights["label"]):
+        _require((labels >= 0) & (labels < n_classes), "a class index is out of range")
+    counts, weights = nodes["n_classes"], nodes["weight"]
+    _require(counts.min() >= 0 and counts.sum() == len(class_weights), "its class weights are miscounted")
+    _require(_is_weight(class_weights["weight"]) & (class_weights["weight"] > 0), "a weight is not positive")
+    _require(_is_weight(weights) & np.isfinite(nodes["error"]), "a weight or error is out of range")
+    indices, is_test = np.arange(len(nodes)), nodes["n_children"] > 0
+    by_class = np.bincount(np.repeat(indices, counts), class_weights["weight"], len(nodes))
+    by_branch = np.bincount(np.repeat(indices, nodes["n_children"]), weights[1:], len(nodes))
+    _require(np.isclose(by_class, weights, rtol=1e-6, atol=0), "a node's class weights do not add up")
+    _require(
+        ~is_test | ((weights > 0) & np.isclose(by_branch, weights, rtol=1e-6, atol=0)),
+        "a node's branches do not add up",
+    )

@@ -1,0 +1,98 @@
+"""A finished tree, and classifying with one or many."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from c45ens.common.arrays import Floats, Ints
+from c45ens.datasets.schema import Schema
+from c45ens.tree._classifier import Classifier
+from c45ens.tree._tree import FlatTree
+from c45ens.tree.storage import pack, unpack
+
+
+class Tree(FlatTree):
+    """Immutable. `nodes` lists the root, then each level in turn; a node's children are consecutive.
+
+    Rows to classify come as in `Dataset.X`, and `rows` picks some of them without a copy.
+    """
+
+    @property
+    def node_count(self) -> int:
+        """C4.5's size: tests, leaves and empty leaves."""
+        return len(self.nodes)
+
+    @cached_property
+    def parents(self) -> Ints:
+        """Each node's parent; -1 for the root."""
+        return np.r_[-1, np.repeat(np.arange(self.node_count), self.nodes["n_children"])]
+
+    @cached_property
+    def depths(self) -> Ints:
+        children_end = 1 + np.cumsum(self.nodes["n_children"])
+        level_ends = [1]
+        while level_ends[-1] < self.node_count:
+            level_ends.append(int(children_end[level_ends[-1] - 1]))
+        return np.repeat(np.arange(len(level_ends)), np.diff(level_ends, prepend=0))
+
+    @property
+    def distributions(self) -> Floats:
+        """The training weight of each class at each node."""
+        dense = np.zeros((self.node_count, self.n_classes))
+        dense[self._owners(), self.class_weights["label"]] = self.class_weights["weight"]
+        return dense
+
+    def branch_levels(self, node: int) -> list[list[int]]:
+        """The levels that each branch of a nominal test takes."""
+        n_children, start = int(self.nodes["n_children"][node]), int(self.nodes["subset"][node])
+        if start < 0:
+            return [[level] for level in range(n_children)]
+        branches = self.subsets[start + 1 : start + 1 + self.subsets[start]]
+        return [np.flatnonzero(branches == branch).tolist() for branch in range(n_children)]
+
+    def importances(self, n_attributes: int) -> Floats:
+        """The information, in bits times cases, that each attribute's tests gain on the training set."""
+        owners, weights = self._owners(), self.class_weights["weight"]
+        information = np.bincount(
+            owners, weights * (np.log2(self.nodes["weight"][owners]) - np.log2(weights)), self.node_count
+        )
+        gains = information - np.bincount(self.parents[1:], information[1:], self.node_count)
+        tests = self.nodes["attribute"] >= 0
+        totals = np.bincount(self.nodes["attribute"][tests], np.maximum(gains[tests], 0), n_attributes)
+        return totals.astype(np.float64)
+
+    def predict(self, X: Floats, rows: Ints | None = None) -> Ints:
+        classes: Ints = Classifier([self], X, rows).predict()[0]
+        return classes
+
+    def predict_proba(self, X: Floats, rows: Ints | None = None) -> Floats:
+        return Classifier([self], X, rows).distributions()
+
+    def reach(self, X: Floats, rows: Ints | None = None) -> tuple[Ints, Ints, Floats]:
+        """(row position, leaf, fraction) for each leaf that a row ends in; unknown values make several."""
+        return Classifier([self], X, rows).reach()
+
+    def to_arrays(self) -> dict[str, NDArray[Any]]:
+        """Plain arrays, free of this release's memory layout."""
+        return pack(self)
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]], schema: Schema) -> Self:
+        """The inverse of `to_arrays`. Raises `InputError` unless they are a sound tree for `schema`."""
+        return cls(*unpack(arrays, schema))
+
+    def _owners(self) -> Ints:
+        return np.repeat(np.arange(self.node_count), self.nodes["n_classes"])
+
+
+def predict_each(trees: Sequence[Tree], X: Floats, rows: Ints | None = None) -> Ints:
+    """Each tree's class for each row."""
+    return Classifier(trees, X, rows).predict()
+
+
+def vote(trees: Sequence[Tree], vote_weights: Floats, X: Floats, rows: Ints | None = None) -> Floats:
+    """For each row and class, the summed weight of the trees that predict it."""
+    return Classifier(trees, X, rows).vote(np.ascontiguousarray(vote_weights, dtype=np.float64))

@@ -75,21 +75,3 @@ def agreements(const int[:, ::1] labels, const double[::1] weights):
                 for b in range(a + 1):
                     lower[a, b] += weight if column[b] == label else 0.0
     return np.asarray(lower) + np.tril(lower, -1).T
-
-
-def mix_leaves(
-    const Py_ssize_t[::1] positions,
-    const Py_ssize_t[::1] leaves,
-    const double[::1] fractions,
-    const double[:, ::1] table,
-    Py_ssize_t n_rows,
-):
-    """Per row, the mean of `table` over the leaves that the row reaches."""
-    means = np.zeros((n_rows, table.shape[1]))
-    cdef double[:, ::1] out = means
-    cdef Py_ssize_t i, c
-    with nogil:
-        for i in range(positions.shape[0]):
-            for c in range(table.shape[1]):
-                out[positions[i], c] += fractions[i] * table[leaves[i], c]
-    return means

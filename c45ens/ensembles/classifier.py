@@ -11,6 +11,7 @@ from c45ens.common.arrays import Floats, Ints
 from c45ens.datasets.schema import Schema
 from c45ens.tree import Tree
 
+TIE = 1e-12  # probabilities this close differ only by rounding
 State = dict[str, Any]  # JSON's types and arrays, nested at will
 
 
@@ -59,8 +60,8 @@ class Classifier(ABC):
         return self.decide(self.predict_proba(X, rows))
 
     def decide(self, scores: Floats) -> Ints:
-        """The class with the highest score in each row."""
-        labels: Ints = scores.argmax(axis=1).astype(np.int32)
+        """The class with the highest score in each row; the first on a tie, as in a tree."""
+        labels: Ints = (scores - TIE * np.arange(scores.shape[1])).argmax(axis=1).astype(np.int32)
         return labels
 
     def staged_proba(self, X: Floats) -> Iterator[Floats]:

@@ -7,7 +7,7 @@ import numpy as np
 from c45ens.common.arrays import Floats
 from c45ens.ensembles.classifier import softmax
 from c45ens.ensembles.committee import Rule
-from c45ens.ensembles.leaves import laplace_proba
+from c45ens.ensembles.leaves import log_likelihood
 from c45ens.ensembles.member import Member, training_predictions
 from c45ens.ensembles.task import Task
 
@@ -36,11 +36,7 @@ def performance_weights(task: Task, members: Sequence[Member]) -> Floats:
 
 def posterior_weights(task: Task, members: Sequence[Member]) -> Floats:
     """P(member | training cases), from equal priors."""
-    truth = np.arange(len(task.rows)) * task.data.n_classes + task.y
-    log_likelihoods = [
-        (np.log(laplace_proba(member.tree, task.data.X, task.rows).take(truth)) * task.cases).sum()
-        for member in members
-    ]
+    log_likelihoods = [log_likelihood(member.tree, task) for member in members]
     # A floor keeps the early stages meaningful, where every weight so far may have underflowed.
     return np.maximum(softmax(np.array([log_likelihoods])).ravel(), 1e-300)
 

@@ -67,18 +67,28 @@ class Arbitration(Classifier, kind="arbitration"):
             *(SingleTree(tree) for tree in self.arbiters if tree),
         ]
 
+    def predict(self, X: Floats, rows: Ints | None = None) -> Ints:
+        labels, rows = self.left.predict(X, rows), np.arange(len(X)) if rows is None else rows
+        for arbiter, referred in self._referrals(labels, labels == self.right.predict(X, rows), X, rows):
+            labels[referred] = arbiter.predict(X, rows[referred])
+        return labels
+
     def predict_proba(self, X: Floats, rows: Ints | None = None) -> Floats:
-        on_dispute, on_doubt, confirmer = self.arbiters
         proba, other = self.left.predict_proba(X, rows), self.right.predict_proba(X, rows)
-        labels, rows = proba.argmax(axis=1), np.arange(len(X)) if rows is None else rows
-        agreed = labels == other.argmax(axis=1)
+        labels, rows = self.decide(proba), np.arange(len(X)) if rows is None else rows
+        agreed = labels == self.decide(other)
         proba = np.where(agreed[:, None], (proba + other) / 2, proba)
-        if on_dispute:
-            proba[~agreed] = on_dispute.predict_proba(X, rows[~agreed])
-        if on_doubt and confirmer:
-            doubted = agreed & (confirmer.predict(X, rows) != labels)
-            proba[doubted] = on_doubt.predict_proba(X, rows[doubted])
+        for arbiter, referred in self._referrals(labels, agreed, X, rows):
+            proba[referred] = arbiter.predict_proba(X, rows[referred])
         return proba
+
+    def _referrals(self, labels: Ints, agreed: Bools, X: Floats, rows: Ints) -> list[tuple[Tree, Bools]]:
+        """The arbiters that have a say, each with the rows that it decides."""
+        on_dispute, on_doubt, confirmer = self.arbiters
+        referrals = [(on_dispute, ~agreed)] if on_dispute else []
+        if on_doubt and confirmer:
+            referrals.append((on_doubt, agreed & (confirmer.predict(X, rows) != labels)))
+        return referrals
 
     def state(self) -> State:
         return {"left": self.left, "right": self.right, "arbiters": self.arbiters}

@@ -11,7 +11,7 @@ from pydantic import Field
 from c45ens.datasets.schema import Label
 from c45ens.tree.settings import Options, TreeSettings
 
-# Raise this whenever the same data and settings would give other predictions, so that no stale cell is served.
+# Raise this whenever the same data and settings would give other predictions: no stale cell is then served.
 ALGORITHM_VERSION = 1
 
 Pruning = Literal["pruned", "unpruned", "inner-cv", "best-on-test"]

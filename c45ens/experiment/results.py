@@ -13,7 +13,7 @@ from c45ens.experiment import layout
 from c45ens.experiment.cell import Cell, Outcome
 from c45ens.experiment.design import CellId, DomainInfo, MethodInfo, Series, Settings
 from c45ens.experiment.manifest import MANIFEST, Missing, read_manifest
-from c45ens.experiment.summary import PredictionFile, read_folds
+from c45ens.experiment.summary import FOLDS, PredictionFile, read_folds
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -63,7 +63,11 @@ class Results:
     @cached_property
     def folds(self) -> "pd.DataFrame":
         """`folds.csv`: a row per cell and pruning."""
-        return read_folds(self.folder)
+        folds = read_folds(self.folder)
+        n_cells = len(folds.drop_duplicates(list(CellId._fields)))
+        if n_cells != self.design.n_cells - len(self.missing):
+            raise InputError(f"{self.folder / FOLDS} is damaged. Run the experiment again to rewrite it.")
+        return folds
 
     @cached_property
     def _fold_sizes(self) -> dict[tuple[Any, ...], list[tuple[int, int, int]]]:

@@ -1,0 +1,84 @@
+"""Running an experiment from Python."""
+
+import warnings
+from collections.abc import Iterable
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+import pandas as pd
+
+from c45ens.analysis.summary import error_table, win_table
+from c45ens.common.errors import InputError
+from c45ens.experiment.plan import ConfigSource, load_plan
+from c45ens.experiment.results import Missing, Results
+from c45ens.experiment.runner import default_folder, make_executor, run_plan
+from c45ens.report.tables import write_tables
+
+
+@dataclass(frozen=True, eq=False)
+class ExperimentResult:
+    """What `run_experiment` found.
+
+    Attributes:
+        errors: Each method's error rate and 95% limit, per domain and noise rate.
+        wins: Wins, losses and ties of each pair of methods, per noise rate.
+        folds: The rows of `folds.csv`: one per cell and pruning.
+        failures: The cells that failed, with the reason. Usually empty.
+        folder: Where the results are stored, for `c45ens table`, `plot` and `report`.
+    """
+
+    errors: pd.DataFrame
+    wins: pd.DataFrame
+    folds: pd.DataFrame
+    failures: pd.DataFrame
+    folder: Path
+
+    def __repr__(self) -> str:
+        return f"Results in {self.folder}\n{self.errors}"
+
+
+def run_experiment(
+    config: ConfigSource,
+    *,
+    out: str | PathLike[str] | None = None,
+    jobs: int | None = None,
+    domains: str | Iterable[str] = (),
+    scheduler: str | None = None,
+) -> ExperimentResult:
+    """Run or resume an experiment, as `c45ens run` does.
+
+    Args:
+        config: A YAML file, a bundled config's name, or a dict with a config's keys. In a dict, a domain
+            may also be a DataFrame, or `{"data": frame, "target": "left", "label": "churn"}`.
+        out: The result folder; by default `results/<config name>`, or `results/experiment` for a dict.
+        jobs: How many cells run at once; by default one a core.
+        domains: Run only the domains with these labels.
+        scheduler: The address of a Dask scheduler to run the cells on.
+
+    Raises:
+        InputError: If the config has mistakes, all of which it names, or if every cell fails.
+            If only some fail, there is a warning.
+    """
+    if jobs is not None and jobs < 1:
+        raise InputError(f"jobs must be 1 or more, or None for one a core, not {jobs}.")
+    plan = load_plan(config, [domains] if isinstance(domains, str) else domains)
+    for notice in plan.notices:
+        warnings.warn(notice, stacklevel=2)
+    folder = default_folder(plan) if out is None else Path(out)
+    results = run_plan(plan, folder, make_executor(jobs, scheduler), write_tables=write_tables)
+    _report_failures(results)
+    failures = pd.DataFrame(results.missing, columns=list(Missing._fields))
+    return ExperimentResult(error_table(results), win_table(results), results.folds, failures, results.folder)
+
+
+def _report_failures(results: Results) -> None:
+    if results.missing:
+        first, n_cells = results.missing[0], results.design.n_cells
+        message = (
+            f"{len(results.missing):,} of {n_cells:,} cells failed, "
+            f"the first being {first.method} on {first.domain}: {first.reason}"
+        )
+        if len(results.missing) == n_cells:
+            raise InputError(message)
+        warnings.warn(message, RuntimeWarning, stacklevel=3)

@@ -1,0 +1,59 @@
+"""`c45ens init`."""
+
+import shlex
+from pathlib import Path
+
+import click
+
+from c45ens.common.errors import InputError
+from c45ens.common.files import write_atomically
+
+STARTER = """\
+# An experiment for `c45ens run`. Only `domain` is required.
+# `domain`, `method`, `noise` and `ensemble_size` take one value or a list; lists form a grid.
+
+domain:
+  - iris                                # a bundled domain: see `c45ens data list`
+  - sonar
+  # - {path: churn.csv, target: left}   # your own file, relative to this one
+  # - {path: train.arff, test: test.arff, label: mine, noise: [0, 10%]}
+
+method:
+  - c45
+  - randomization
+  - bagging
+  - boosting
+  # - {name: randomization, label: top-5, pool: 5, ensemble_size: 50}
+  # - {name: sklearn.ensemble.RandomForestClassifier, label: forest, params: {n_estimators: 200}}
+
+noise: 0               # the share of labels changed to another class, such as [0, 5%, 20%]
+pruning: pruned        # pruned, unpruned, inner-cv, or best-on-test (which peeks at the test data)
+# ensemble_size: 200   # by default 200, and 100 for boosting
+
+tree:
+  variant: release8    # or classic
+  confidence: 0.25     # lower prunes more
+  min_cases: 2
+
+evaluation:            # a domain with a test set of its own uses that in place of folds
+  folds: 10
+  repeats: 1
+
+seed: 0
+"""
+
+
+@click.command()
+@click.argument(
+    "file", default="experiment.yaml", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path)
+)
+def init(file: Path) -> None:
+    """Write a commented starter config to FILE (by default experiment.yaml; - prints it)."""
+    if str(file) == "-":
+        click.echo(STARTER, nl=False)
+        return
+    if file.exists():
+        raise InputError(f"{file} exists already. Name a new file, as in `c45ens init study.yaml`.")
+    file.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(file, STARTER)
+    click.echo(f"Wrote {file}. Edit it, then run: c45ens run {shlex.quote(str(file))}", err=True)

@@ -29,7 +29,7 @@ class DomainTable:
         attributes = []
         for name in names:
             values = tuple(sorted(set(self.columns[name]) - {UNKNOWN}))
-            unused = "constant" if len(values) < 2 else None
+            unused = {0: "empty", 1: "constant"}.get(len(values))
             if name in self.numeric:
                 attributes.append(Attribute(name, "numeric", unused=unused))
             else:

@@ -12,6 +12,7 @@ from c45ens.common.errors import InputError
 from c45ens.common.files import bundled
 from c45ens.datasets.domain_table import DomainTable, encode_columns, phoneme_table
 from c45ens.datasets.domains import DOMAINS, is_domain, read_domain
+from tests.datasets.phoneme_words import words_of
 
 # Rows, test rows, numeric and nominal attributes, classes and unknown cells, in Table 1's order.
 # But for the stand-ins, these are the counts of UCI's files after the paper's recoding.
@@ -52,18 +53,6 @@ SHAPES = {
 }
 
 domain = cache(read_domain)
-
-
-def words_of(data):
-    """The words of a phoneme task, each as (spelling, sounds, whether it is a test word)."""
-    words = []
-    for row, (window, label) in enumerate(zip(data.X.astype(int).tolist(), data.y, strict=True)):
-        letters = [column.levels[level] for column, level in zip(data.schema.attributes, window, strict=True)]
-        if letters[2] == "_":
-            words.append(["", [], row >= len(data) - data.n_test])
-        words[-1][0] += letters[3]
-        words[-1][1].append(data.schema.classes[label])
-    return words
 
 
 def test_the_domains_are_numbered_as_in_table_1():

@@ -16,7 +16,7 @@ from c45ens.cli.main import main
 from c45ens.common.errors import InputError
 from c45ens.datasets import fetch
 from c45ens.datasets.domains import ORIGINALS, read_domain
-from tests.datasets.test_domains import words_of
+from tests.datasets.phoneme_words import words_of
 
 SICK_DATA = "thyroid-disease/sick.data"
 UCI_FOLDER = os.environ.get("C45ENS_UCI")

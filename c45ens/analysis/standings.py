@@ -27,7 +27,7 @@ class Standings:
 
     @property
     def testable(self) -> bool:
-        return min(self.errors.shape) >= 2
+        return len(self.domains) > 1 and len(self.methods) > 1
 
     @cached_property
     def ranking(self) -> Ranking:

@@ -195,7 +195,7 @@ def _latex(table: Table) -> str:
 def _field(value: object) -> str:
     if isinstance(value, str):
         return as_text(value)
-    if pd.isna(value):  # type: ignore[call-overload]
+    if pd.isna(value):
         return ""
     return f"{value:.10g}" if isinstance(value, float) else str(value)
 

@@ -1,0 +1,55 @@
+"""`c45ens plot`: draw a figure from stored results."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from c45ens.analysis.scores import Scores
+from c45ens.analysis.significance import TESTS
+from c45ens.cli.viewing import given_options, menu, noise_rate, open_results, results_option
+from c45ens.common.errors import InputError
+from c45ens.common.files import write_atomically
+from c45ens.report.figures import FIGURES
+from c45ens.report.figures.canvas import METADATA, styled
+
+
+@click.command(epilog=menu("Figures", FIGURES))
+@click.argument("name", type=click.Choice(list(FIGURES), case_sensitive=False), metavar="FIGURE")
+@results_option
+@click.option(
+    "--domain", "domains", multiple=True, metavar="NAME", help="A domain to show; repeat it for several."
+)
+@click.option(
+    "--method", "methods", multiple=True, metavar="LABEL", help="A method to show; repeat it for several."
+)
+@click.option(
+    "--noise",
+    type=noise_rate,
+    metavar="RATE",
+    help="As 0.2 or 20%. Default: the lowest; for weights, the highest.",
+)
+@click.option("--fold", type=int, help="The fold that kappa and weights show. Default: 0.")
+@click.option(
+    "--test",
+    type=click.Choice(list(TESTS), case_sensitive=False),
+    help="The test behind the error bars. Default: paper.",
+)
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="A .png, .svg or .pdf file. Default: FIGURE.png.",
+)
+def plot(name: str, folder: Path | None, output: Path | None, **options: Any) -> None:
+    """Draw a figure from stored results, and print the name of its file."""
+    given = given_options(f"plot {name}", FIGURES[name], options)
+    output = output or Path(f"{name}.png")
+    if (form := output.suffix.lower().removeprefix(".")) not in METADATA:
+        raise InputError(f"{output}: a figure's name must end in .png, .svg or .pdf.")
+    scores = Scores(open_results(folder))
+    with styled():
+        content = FIGURES[name](scores, **given).encode(form)
+    output.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(output, content)
+    click.echo(output)

@@ -1,0 +1,146 @@
+"""What the figures share: their look, their title, legend and notes, and their files."""
+
+import io
+import math
+import textwrap
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+import matplotlib
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
+
+from c45ens.analysis.claims.facts import PAPER_METHODS
+from c45ens.analysis.scores import Scores
+from c45ens.report.table import one_line
+
+WIDTH = 6.5  # inches: the text width of a paper
+LINE = 0.2  # inches per line of the title or legend
+NOTE_LINE = 0.15
+# Okabe and Ito's colours, which the colour-blind can tell apart. Their yellow is too faint on white.
+COLOURS = ("#000000", "#009E73", "#0072B2", "#D55E00", "#CC79A7", "#E69F00", "#56B4E9")
+BLUE, RED, GREY = COLOURS[2], COLOURS[3], "#767676"
+MARKERS = "os^DvP"
+DASHES = ("-", "--", ":", "-.")
+# No dates or versions, so that the same results give the same bytes.
+METADATA: Mapping[str, dict[str, None]] = {
+    "png": {"Software": None},
+    "svg": {"Date": None, "Creator": None},
+    "pdf": {"CreationDate": None, "Creator": None, "Producer": None},
+}
+_STYLE: Mapping[Any, Any] = {
+    "text.parse_math": False,  # a $ in a user's label is a dollar sign
+    "font.size": 10,
+    "axes.titlesize": 10,
+    "axes.titlelocation": "left",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "grid.color": "#e8e8e8",
+    "xtick.labelsize": 9,
+    "ytick.labelsize": 9,
+    "legend.fontsize": 9,
+    "legend.frameon": False,
+    "lines.markersize": 4.5,
+    "savefig.dpi": 200,
+    "svg.hashsalt": "c45ens",
+    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
+}
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    """Figures are made and saved within this, whatever the user's matplotlibrc says."""
+    with matplotlib.rc_context(), warnings.catch_warnings():
+        matplotlib.rcdefaults()
+        matplotlib.rcParams.update(_STYLE)
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")  # one per letter; the gap shows
+        yield
+
+
+@dataclass(frozen=True)
+class Plot:
+    figure: Figure
+    title: str
+    notes: Sequence[str]
+    legend: Mapping[str, Artist] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        """Make room above and below the panels, and write the title, legend and notes there."""
+        title = textwrap.wrap(one_line(self.title), 66)
+        notes = textwrap.wrap(one_line(" ".join(self.notes)), 104, break_on_hyphens=False)
+        columns = max(1, min(len(self.legend), 88 // (max(map(len, self.legend), default=0) + 7)))
+        above = LINE * (len(title) + math.ceil(len(self.legend) / columns)) + 0.15
+        below = NOTE_LINE * len(notes) + 0.1
+        height = self.figure.get_figheight() + above + below
+        self.figure.set_figheight(height)
+        self.figure.set_layout_engine(
+            "constrained", rect=(0, below / height, 1, 1 - (above + below) / height)
+        )
+        self.figure.text(0.01, 1 - 0.06 / height, "\n".join(title), va="top", size=11, weight="bold")
+        self.figure.text(0.01, 0.05 / height, "\n".join(notes), va="bottom", size=8, color="#444444")
+        if self.legend:
+            self.figure.legend(
+                list(self.legend.values()),
+                list(self.legend),
+                loc="upper left",
+                bbox_to_anchor=(0, 1 - LINE * len(title) / height),
+                ncols=columns,
+                columnspacing=1.2,
+            )
+
+    def encode(self, form: str) -> bytes:
+        content = io.BytesIO()
+        self.figure.savefig(content, format=form, metadata=METADATA[form])
+        return content.getvalue()
+
+
+def panels(count: int, height: float, *, columns: int = 1, **sharing: Any) -> tuple[Figure, list[Axes]]:
+    """`count` axes in a grid, each `height` inches tall."""
+    columns = min(columns, count)
+    rows = math.ceil(count / columns)
+    figure = Figure(figsize=(WIDTH, height * rows + 0.4))
+    axes = list(figure.subplots(rows, columns, squeeze=False, **sharing).flat)
+    for unused in axes[count:]:
+        unused.remove()
+    return figure, axes[:count]
+
+
+def log_scale(axis: Axis) -> None:
+    """Plain numbers on a logarithmic axis, whose own labels would be mathtext."""
+    low, high = axis.get_view_interval()
+    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
+    axis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
+    axis.set_minor_formatter(NullFormatter())
+
+
+def short(label: str, most: int = 32) -> str:
+    """A label on one line, with its middle left out if it would crowd the panels."""
+    label = one_line(label)
+    return label if len(label) <= most else f"{label[: most // 2]}…{label[1 - most // 2 :]}"
+
+
+def method_name(scores: Scores, method: str) -> str:
+    """The method's title, unless the user gave it a label."""
+    info = scores.results.methods[method]
+    return short(info.title if info.name == method else method)
+
+
+def look(scores: Scores, method: str) -> dict[str, Any]:
+    """A line's colour, marker and dashes: never told from another by colour alone."""
+    # The paper's methods come first, to keep their look in every run.
+    order = [*PAPER_METHODS, *(label for label in scores.results.methods if label not in PAPER_METHODS)]
+    at = order.index(method)
+    return {
+        "color": COLOURS[at % len(COLOURS)],
+        "marker": MARKERS[at % len(MARKERS)],
+        "linestyle": DASHES[at // len(COLOURS) % len(DASHES)],
+    }

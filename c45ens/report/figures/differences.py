@@ -1,0 +1,166 @@
+"""Two methods' difference on each domain: Kohavi plots (Figures 1 and 2), and against size (Figure 3)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+
+from c45ens.analysis.comparison import Advantage, advantage
+from c45ens.analysis.scores import Scores
+from c45ens.common.errors import InputError
+from c45ens.report import notes
+from c45ens.report.figures.canvas import BLUE, GREY, RED, Plot, log_scale, method_name, panels, short
+from c45ens.report.figures.choices import NotApplicable, lacking, named_domains, named_methods
+
+WITHOUT_INTERVAL = ("mcnemar", "5x2cv-f")
+MOST_NAMED = 12  # beyond this many points, names would collide
+
+
+@dataclass(frozen=True)
+class _Contrast:
+    first: str  # as shown
+    second: str
+    noise: float
+    points: list[Advantage]  # ascending
+    measure: str
+    notes: list[str]
+
+
+def kohavi(
+    scores: Scores,
+    *,
+    domains: Sequence[str] = (),
+    noise: float | None = None,
+    methods: Sequence[str] = (),
+    test: str = "paper",
+) -> Plot:
+    """One method's advantage over another on each domain, in ascending order."""
+    found = _contrast(scores, domains, noise, methods, test)
+    count = len(found.points)
+    figure, (ax,) = panels(1, 3.8)
+    legend = _draw(ax, found, range(count))
+    names = [_name(scores, point.domain, numbered=True) for point in found.points]
+    upright = count * (max(map(len, names)) + 2) < 70
+    ax.set_xticks(range(count), names, rotation=0 if upright else 90, size=min(9, 330 / count))
+    ax.set(xlim=(-0.7, count - 0.3), xlabel="Domain")
+    return Plot(
+        figure, f"{found.first} against {found.second}, {notes.at_noise(found.noise)}", found.notes, legend
+    )
+
+
+def size(
+    scores: Scores,
+    *,
+    domains: Sequence[str] = (),
+    noise: float | None = None,
+    methods: Sequence[str] = (),
+    test: str = "paper",
+) -> Plot:
+    """The same advantage, against the training cases outside the majority class."""
+    found = _contrast(scores, domains, noise, methods, test)
+    infos = [scores.results.domains[point.domain] for point in found.points]
+    sizes = [max(info.non_majority, 1) for info in infos]
+    figure, (ax,) = panels(1, 3.8)
+    legend = _draw(ax, found, sizes)
+    crowded = len(sizes) > MOST_NAMED
+    for x, point, info in zip(sizes, found.points, infos, strict=True):
+        by_number = crowded and info.index is not None
+        text = (
+            f"{info.index}{notes.STAND_IN * bool(info.stand_in)}"
+            if by_number
+            else _name(scores, point.domain)
+        )
+        ax.annotate(
+            text, (x, point.value), xytext=(3, 3), textcoords="offset points", size=7 if crowded else 9
+        )
+    ax.set(
+        xscale="log",
+        xlim=(min(sizes) / 2, max(sizes) * 2),
+        xlabel="Training cases outside the majority class",
+    )
+    log_scale(ax.xaxis)
+    return Plot(
+        figure,
+        f"{found.first} against {found.second} by size of domain, {notes.at_noise(found.noise)}",
+        [
+            *["Domains are numbered as in Table 1."] * (crowded and any(info.index for info in infos)),
+            *found.notes,
+        ],
+        legend,
+    )
+
+
+def _name(scores: Scores, domain: str, *, numbered: bool = False) -> str:
+    index = scores.results.domains[domain].index
+    return short(notes.domain_name(scores, domain), 20) + (f" ({index})" if numbered and index else "")
+
+
+def _pair(scores: Scores, names: Sequence[str]) -> list[str]:
+    """By default the pair of Figure 1; else the first two methods, a single tree only if need be."""
+    if names:
+        pair = named_methods(scores, names)
+    else:
+        paper = [*scores.labels_of("randomization")[:1], *scores.labels_of("bagging")[:1]]
+        trees = scores.labels_of("c45")
+        pair = paper if len(paper) == 2 else sorted(scores.methods(), key=lambda method: method in trees)[:2]
+    if len(pair) != 2:
+        raise NotApplicable(
+            "This figure compares two methods. Run two or more, and give --method twice or not at all."
+        )
+    return pair
+
+
+def _contrast(
+    scores: Scores, domains: Sequence[str], noise: float | None, methods: Sequence[str], test: str
+) -> _Contrast:
+    if test in WITHOUT_INTERVAL:
+        raise InputError(f"--test {test} gives no interval to draw. Use paper or corrected-t.")
+    noise = scores.find_noise(noise)
+    wanted = named_domains(scores, domains) or scores.domains(noise)
+    for domain in wanted:
+        scores.find_noise(noise, domain)
+    pair, baseline = _pair(scores, methods), scores.labels_of("c45")[:1]
+    points, perfect = [], []
+    for domain in scores.complete(wanted, noise, [*pair, *baseline]):
+        if scale := scores[domain, noise, baseline[0]].error if baseline else 1:
+            points.append(
+                advantage(scores[domain, noise, pair[0]], scores[domain, noise, pair[1]], scale, test)
+            )
+        else:
+            perfect.append(domain)
+    undefined = [f"Left out, since C4.5 makes no error to scale by: {notes.listed(perfect)}."] * bool(perfect)
+    if not points:
+        message = " ".join([f"There is no domain on which to compare {notes.listed(pair)}.", *undefined])
+        raise lacking(scores, message, wanted, noise)
+    first, second = (method_name(scores, method) for method in pair)
+    scaled = f", over the error of {method_name(scores, baseline[0])}" if baseline else ""
+    said = [
+        f"A point is the error of {second} minus that of {first}{scaled}.",
+        f"Bars are 95% intervals by the {notes.name_of_test(scores, wanted, test)},",
+        f"from {notes.split_name(scores, wanted)}.",
+        *undefined,
+        *notes.caveats(scores, wanted, [noise]),
+    ]
+    measure = "Difference in error" + (", relative to C4.5's" if baseline else "")
+    return _Contrast(first, second, noise, sorted(points, key=lambda point: point.value), measure, said)
+
+
+def _draw(ax: Axes, found: _Contrast, positions: Sequence[int]) -> dict[str, Artist]:
+    legend: dict[str, Artist] = {}
+    for outcome, name, colour, marker in (
+        (1, f"{found.first} wins", BLUE, "^"),
+        (0, "Tie", GREY, "o"),
+        (-1, f"{found.second} wins", RED, "v"),
+    ):
+        own = [
+            (x, point) for x, point in zip(positions, found.points, strict=True) if point.outcome == outcome
+        ]
+        xs = [x for x, _ in own]
+        ax.vlines(xs, [point.low for _, point in own], [point.high for _, point in own], color=colour, lw=1)
+        (legend[name],) = ax.plot(
+            xs, [point.value for _, point in own], marker, color=colour, ms=6 if outcome else 4
+        )
+    ax.axhline(0, color="black", lw=0.8, zorder=1)
+    ax.set_ylabel(found.measure)
+    return legend

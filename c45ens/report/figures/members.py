@@ -1,0 +1,171 @@
+"""Inside the ensembles of one split: kappa-error diagrams (Figures 4-8) and boosting's weights (Figure 9)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.ticker import MaxNLocator
+
+from c45ens.analysis.diversity import kappa_error
+from c45ens.analysis.scores import Score, Scores
+from c45ens.common.arrays import Floats
+from c45ens.common.errors import InputError
+from c45ens.experiment.results import Cell
+from c45ens.report import notes
+from c45ens.report.figures.canvas import BLUE, GREY, RED, Plot, look, method_name, panels
+from c45ens.report.figures.choices import NotApplicable, lacking, named_methods, one_domain, present
+
+MOST_PANELS = 8  # unless the user names more
+MOST_MEMBERS = 500  # their pairs already fill the panel
+PANEL_ORDER = ("bagging", "randomization", "boosting")  # the paper's, from the top
+REWEIGHTING = ("boosting", "boosting-sampling", "arc-x4")
+
+
+def kappa(
+    scores: Scores,
+    *,
+    domains: Sequence[str] = (),
+    noise: float | None = None,
+    methods: Sequence[str] = (),
+    fold: int = 0,
+) -> Plot:
+    """Kappa against error for each pair of an ensemble's members."""
+    domain = one_domain(scores, domains, scores.domains(scores.find_noise(noise)))
+    noise = scores.find_noise(noise, domain)
+    wanted = named_methods(scores, methods) or list(
+        dict.fromkeys([*scores.labels_of(*PANEL_ORDER), *scores.methods()])
+    )
+    found = present(scores, domain, noise, wanted)
+    _check_fold(scores, domain, fold)
+    ensembles = [score for score in found if score.members[0, fold] > 1]
+    if not ensembles:
+        message = f"A kappa-error diagram needs an ensemble of two or more members, and {domain} has none"
+        raise lacking(scores, f"{message} among {notes.listed(wanted)}.", [domain], noise)
+    shown = ensembles if methods else ensembles[:MOST_PANELS]
+    cells = scores.results.cells((*score.key, 0, fold) for score in shown)
+
+    figure, axes = panels(
+        len(shown), 1.9 if len(shown) > 1 else 3.4, columns=1 + (len(shown) > 4), sharex=True, sharey=True
+    )
+    thinned = False
+    for ax, score, cell in zip(axes, shown, cells, strict=True):
+        predictions = cell.outcomes[score.pruning_at(0, fold)].member_predictions
+        step = -(-len(predictions) // MOST_MEMBERS)
+        thinned |= step > 1
+        cloud = kappa_error(predictions[::step], cell.truth)
+        size, alpha = (2, 0.3) if len(cloud.kappa) > 1000 else (4, 0.6)
+        colour = look(scores, score.key[2])["color"]
+        ax.plot(
+            cloud.kappa,
+            cloud.error,
+            "o",
+            ms=size,
+            mew=0,
+            alpha=alpha,
+            color=colour,
+            rasterized=True,
+            clip_on=False,
+        )
+        ax.plot(cloud.kappa.mean(), cloud.error.mean(), "X", ms=8, color="black", mec="white", clip_on=False)
+        size_and_kind = f"{len(predictions)} {score.pruning_at(0, fold)} members"
+        separator = "\n" if len(shown) > 4 else ": "
+        ax.set_title(f"{method_name(scores, score.key[2])}{separator}{size_and_kind}")
+        ax.tick_params(labelbottom=True)
+    axes[0].set_xlim(min(axes[0].get_xlim()[0], 0), 1.01)
+    axes[0].set_ylim(bottom=0)
+    for ax in axes[:: 1 + (len(shown) > 4)]:
+        ax.set_ylabel("Mean error of the pair")
+    for ax in axes[-1 - (len(shown) > 4) :]:
+        ax.set_xlabel("κ (lower is more diverse)")
+    alone = [score.key[2] for score in found if score not in ensembles and (methods or _is_sized(score))]
+    return Plot(
+        figure,
+        f"κ-error diagram for {notes.domain_name(scores, domain)}, {notes.at_noise(noise)}",
+        [
+            f"A point is a pair of members and the cross is their mean, on the {len(cells[0].truth):,} "
+            f"test cases of {_split(scores, domain, fold)}.",
+            *[f"Of a large ensemble, at most {MOST_MEMBERS} evenly spaced members are shown."] * thinned,
+            *[f"Only one member here, so no pairs: {notes.listed(alone)}."] * bool(alone),
+            *[f"Not shown: {notes.counted(len(ensembles) - len(shown), 'more ensemble')}."]
+            * (shown != ensembles),
+            *notes.caveats(scores, [domain], [noise]),
+        ],
+    )
+
+
+def _is_sized(score: Score) -> bool:
+    return bool(score.results.methods[score.key[2]].settings.get("size"))
+
+
+def weights(
+    scores: Scores,
+    *,
+    domains: Sequence[str] = (),
+    noise: float | None = None,
+    methods: Sequence[str] = (),
+    fold: int = 0,
+) -> Plot:
+    """Boosting's weight on the cases whose labels were corrupted."""
+    noisy = [domain for domain in scores.domains() if max(scores.noises(domain))]
+    if not noisy or noise == 0:
+        raise NotApplicable(
+            "This figure needs corrupted labels: results at a noise rate above 0, such as `noise: 0.2`."
+        )
+    domain = one_domain(scores, domains, noisy if noise is None else scores.domains(scores.find_noise(noise)))
+    noise = scores.find_noise(noise or max(scores.noises(domain)), domain)
+    if len(methods) > 1:
+        raise InputError("This figure shows one method at a time. Give --method once.")
+    _check_fold(scores, domain, fold)
+    found = present(scores, domain, noise, named_methods(scores, methods) or scores.labels_of(*REWEIGHTING))
+    if not found:
+        raise lacking(scores, f"This figure needs results of boosting on {domain}.", [domain], noise)
+    score = found[0]
+    cell = scores.results.cell(*score.key, 0, fold)
+    share = _corrupted_share(cell, score, fold)
+    corrupted, clean = cell.n_corrupted, cell.n_train - cell.n_corrupted
+
+    figure, (top, bottom) = panels(2, 2.1, sharex=True)
+    rounds = np.arange(1, len(share) + 1)
+    marker = "o" if len(share) < 25 else ""
+    (dirty,) = top.plot(rounds, share * cell.n_train / corrupted, color=RED, marker=marker)
+    (rest,) = top.plot(rounds, (1 - share) * cell.n_train / clean, "--", color=BLUE, marker=marker)
+    top.set(ylabel="Mean weight per case", ylim=(0, None))
+    bottom.plot(rounds, share, color=RED, marker=marker)
+    even = bottom.axhline(corrupted / cell.n_train, color=GREY, linestyle=":")
+    bottom.set(xlabel="Round", ylabel="Share of all the weight", ylim=(0, 1), yticks=np.linspace(0, 1, 5))
+    bottom.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
+    return Plot(
+        figure,
+        f"Weight on corrupted cases in {notes.domain_name(scores, domain)}, {notes.at_noise(noise)}",
+        [
+            f"{method_name(scores, score.key[2])} with {score.pruning_at(0, fold)} trees, on the training "
+            f"cases of {_split(scores, domain, fold)}. Weights average 1.",
+            *notes.peek_notes(scores),
+            *notes.stand_in_notes(scores, [domain]),
+        ],
+        {f"{corrupted:,} corrupted": dirty, f"{clean:,} uncorrupted": rest, "Share at equal weights": even},
+    )
+
+
+def _corrupted_share(cell: Cell, score: Score, fold: int) -> Floats:
+    domain, noise, method = score.key
+    if not 0 < cell.n_corrupted < cell.n_train:
+        raise InputError(
+            f"At noise {noise:g}, {cell.n_corrupted} of {domain}'s {cell.n_train} training cases are "
+            "corrupted, so there is nothing to compare. Choose another --domain or --noise."
+        )
+    if not (share := cell.outcomes[score.pruning_at(0, fold)].record.get("watched_weight")):
+        raise InputError(f"{method} does not reweight its cases. Choose a boosting method with --method.")
+    return np.array(share)
+
+
+def _check_fold(scores: Scores, domain: str, fold: int) -> None:
+    if not 0 <= fold < (count := scores.results.design.n_folds(domain)):
+        raise InputError(f"{domain} has no fold {fold}. Choose a --fold from 0 to {count - 1}.")
+
+
+def _split(scores: Scores, domain: str, fold: int) -> str:
+    evaluation = scores.results.config.evaluation
+    repeat = " (first repeat)" if evaluation.repeats > 1 else ""
+    if scores.results.domains[domain].design == "holdout":
+        return f"its train/test split{repeat}"
+    return f"fold {fold} of the {evaluation.folds}-fold cross-validation{repeat}"

@@ -1,0 +1,145 @@
+"""Error rates as lines, a panel per domain: against noise, ensemble size and labels used."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from c45ens.analysis.curves import staged_error
+from c45ens.analysis.scores import Score, Scores
+from c45ens.report import notes
+from c45ens.report.figures.canvas import Plot, log_scale, look, method_name, panels, short
+from c45ens.report.figures.choices import (
+    NotApplicable,
+    lacking,
+    named_domains,
+    named_methods,
+    one_domain,
+    present,
+)
+
+MOST_PANELS = 36  # unless the user names more
+SAMPLERS = ("uncertainty-sampling", "heterogeneous-sampling", "random-sampling")
+
+
+def noise(scores: Scores, *, domains: Sequence[str] = (), methods: Sequence[str] = ()) -> Plot:
+    """Error against the rate of label noise."""
+    wanted = named_domains(scores, domains) or scores.noise_domains()
+    for domain in wanted:
+        if len(scores.noises(domain)) < 2:
+            raise NotApplicable(
+                f"{domain} was run at one noise rate. This figure needs several, as in `noise: [0, 0.2]`."
+            )
+    shown = wanted if domains else wanted[:MOST_PANELS]
+    figure, axes = _grid(scores, shown, "Label noise (%)")
+    legend: dict[str, Artist] = {}
+    for ax, domain in zip(axes, shown, strict=True):
+        rates = scores.noises(domain)
+        for method in named_methods(scores, methods) or scores.methods():
+            errors = [
+                score.error if (score := scores.get(domain, rate, method)) else np.nan for rate in rates
+            ]
+            (legend[method_name(scores, method)],) = ax.plot(
+                np.multiply(rates, 100), errors, **look(scores, method), lw=1.2
+            )
+        if len(rates) < 6:
+            ax.set_xticks(np.multiply(rates, 100), [f"{rate * 100:g}" for rate in rates])
+    said = [
+        f"Estimated by {notes.split_name(scores, shown)}. The test labels are noisy too.",
+        *[f"Not shown: {notes.listed(wanted[len(shown) :])}."] * (shown != wanted),
+        *notes.caveats(scores, shown, scores.noises()),
+    ]
+    return Plot(figure, "Error against label noise", said, legend)
+
+
+def convergence(
+    scores: Scores, *, domains: Sequence[str] = (), noise: float | None = None, methods: Sequence[str] = ()
+) -> Plot:
+    """Error against the size of the ensemble."""
+    noise = scores.find_noise(noise)
+    shown = named_domains(scores, domains) or [one_domain(scores, (), scores.domains(noise))]
+    wanted = named_methods(scores, methods) or scores.methods()
+    growing = [
+        method
+        for method in wanted
+        if any(
+            score.members.max() > 1 for domain in shown for score in present(scores, domain, noise, [method])
+        )
+    ]
+    if not growing:
+        raise lacking(
+            scores, f"This figure needs an ensemble, and {notes.listed(shown)} has none.", shown, noise
+        )
+    figure, axes = _grid(scores, shown, "Members")
+    legend = _curves(scores, axes, shown, noise, growing, wanted if methods else scores.labels_of("c45")[:1])
+    for ax in axes:
+        ax.set_xscale("log")
+        log_scale(ax.xaxis)
+    said = [
+        f"The mean over {notes.split_name(scores, shown)}.",
+        "An ensemble that stopped early keeps its last error.",
+        *notes.caveats(scores, shown, [noise]),
+    ]
+    return Plot(figure, f"Error against ensemble size, {notes.at_noise(noise)}", said, legend)
+
+
+def labels(
+    scores: Scores, *, domains: Sequence[str] = (), noise: float | None = None, methods: Sequence[str] = ()
+) -> Plot:
+    """Error against the labels used, for uncertainty sampling beside random sampling."""
+    noise = scores.find_noise(noise)
+    shown = named_domains(scores, domains) or scores.domains(noise)[:MOST_PANELS]
+    wanted = named_methods(scores, methods) or scores.methods()
+    samplers = [method for method in wanted if method in scores.labels_of(*SAMPLERS)]
+    if not samplers:
+        raise NotApplicable(
+            f"This figure needs methods that choose what to label. Run {notes.listed(SAMPLERS)}."
+        )
+    figure, axes = _grid(scores, shown, "Labels used")
+    legend = _curves(scores, axes, shown, noise, samplers, wanted if methods else scores.labels_of("c45")[:1])
+    said = [
+        f"The mean over {notes.split_name(scores, shown)}. A level line learns from all the training labels.",
+        *notes.caveats(scores, shown, [noise]),
+    ]
+    return Plot(figure, f"Error against labels used, {notes.at_noise(noise)}", said, legend)
+
+
+def _grid(scores: Scores, domains: Sequence[str], x_name: str) -> tuple[Figure, list[Axes]]:
+    columns = 1 if len(domains) == 1 else 2 if len(domains) in (2, 4) else 3
+    figure, axes = panels(len(domains), {1: 3.2, 2: 2.4, 3: 1.8}[columns], columns=columns)
+    for at, (ax, domain) in enumerate(zip(axes, domains, strict=True)):
+        ax.set_title(short(notes.domain_name(scores, domain), 60 // columns))
+        ax.set(xlabel=x_name * (at >= len(axes) - columns), ylabel="Error rate" * (at % columns == 0))
+        ax.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    return figure, axes
+
+
+def _curves(
+    scores: Scores,
+    axes: Sequence[Axes],
+    domains: Sequence[str],
+    noise: float,
+    staged: Sequence[str],
+    references: Sequence[str],
+) -> dict[str, Artist]:
+    """The `staged` methods as curves, and the other `references` as level lines."""
+    legend: dict[str, Artist] = {}
+    for ax, domain in zip(axes, domains, strict=True):
+        scores.find_noise(noise, domain)
+        for score in present(scores, domain, noise, list(dict.fromkeys([*references, *staged]))):
+            method = score.key[2]
+            legend[method_name(scores, method)] = _curve(ax, score, look(scores, method), method in staged)
+    return legend
+
+
+def _curve(ax: Axes, score: Score, style: dict[str, Any], staged: bool) -> Artist:
+    if not staged:
+        return ax.axhline(score.error, color=style["color"], linestyle=":", lw=1.2)
+    curve = staged_error(score)
+    return ax.plot(
+        curve.stages, curve.errors, **style, lw=1.2, markevery=0.15 if len(curve.stages) > 12 else 1
+    )[0]

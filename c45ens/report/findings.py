@@ -1,0 +1,104 @@
+"""What a run found, in plain sentences."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from c45ens.analysis.comparison import compare, surviving_wins, tally
+from c45ens.analysis.scores import Scores
+from c45ens.analysis.standings import Standings, standings
+from c45ens.report import notes
+
+MOST_RIVALS = 5  # to a single tree, in one sentence
+
+
+def findings(scores: Scores) -> list[str]:
+    rates = scores.noises()
+    said = []
+    if scores.gaps:
+        missing = notes.counted(len(scores.results.missing), "cell")
+        said.append(f"This run is incomplete: {missing} failed or did not run, and the tables show the gaps.")
+    for noise in dict.fromkeys([rates[0], rates[-1]]):
+        found = standings(scores, noise)
+        if found.domains:
+            opening = notes.at_noise(noise).capitalize()
+            said.append(f"{opening}, {_leader(scores, found)}")
+            said += [f"{opening}, {sentence}" for sentence in _against_one_tree(scores, noise)]
+    return [*said, *_cost_of_noise(scores)]
+
+
+def _leader(scores: Scores, found: Standings) -> str:
+    best, *others = found.methods
+    if len(found.domains) == 1:
+        score = scores[found.domains[0], found.noise, best]
+        place = f"on {notes.domain_name(scores, found.domains[0])}"
+        figure = f"{score.error:.1%} ± {score.limit:.1%}"
+        if not others:
+            return f"{best} has an error rate of {figure} {place}."
+        feat = f"the lowest error {place}, {figure}"
+        rivals = [scores[found.domains[0], found.noise, other] for other in others]
+        apart = [rival.key[2] for rival in rivals if compare(score, rival, "corrected-t").outcome == 1]
+        test = f"the {notes.name_of_test(scores, found.domains, 'corrected-t')}"
+    else:
+        place = f"over {len(found.domains)} domains"
+        if not others:
+            return f"{best} has a mean error rate of {found.errors.mean():.1%} {place}."
+        feat = f"the best mean rank {place}, {found.mean_ranks[0]:.2f} among {len(found.methods)} methods"
+        apart = [other for at, other in enumerate(others, start=1) if found.ranking.differ(0, at)]
+        test = "Friedman's test with Wilcoxon-Holm"
+    leaders = [
+        method
+        for method, rank in zip(found.methods, found.mean_ranks, strict=True)
+        if np.isclose(rank, found.mean_ranks[0])
+    ]
+    lead = f"{best} has {feat}." if len(leaders) == 1 else f"{notes.listed(leaders)} share {feat}."
+    if not apart:
+        return f"{lead} By {test}, no other method differs significantly from {best}."
+    level = [other for other in others if other not in apart]
+    rest = f", but not from {notes.listed(level)}" if level else ""
+    return f"{lead} By {test}, {best} differs significantly from {notes.listed(apart)}{rest}."
+
+
+def _against_one_tree(scores: Scores, noise: float) -> Iterator[str]:
+    domains = scores.domains(noise)
+    for tree in scores.labels_of("c45")[: len(domains) > 1]:
+        tallies = {
+            method: tally(scores, domains, noise, method, tree)
+            for method in scores.methods()
+            if method != tree
+        }
+        ranked = sorted(
+            (method for method, found in tallies.items() if any(found.counts)),
+            key=lambda method: len(tallies[method].losses) - len(tallies[method].wins),
+        )[:MOST_RIVALS]
+        if ranked:
+            records = [f"{'-'.join(map(str, tallies[method].counts))} for {method}" for method in ranked]
+            wins = sum(len(tallies[method].wins) for method in ranked)
+            firm = sum(surviving_wins(scores, noise, method, tree, tallies[method].wins) for method in ranked)
+            which = "best " if len(tallies) > MOST_RIVALS else ""
+            survival = f" The Nadeau-Bengio correction leaves {firm} of the {notes.counted(wins, 'win')}."
+            yield (
+                f"the {which}wins-losses-ties against a single tree ({tree}) by the paper's test are "
+                f"{notes.listed(records)}.{survival * bool(wins)}"
+            )
+
+
+def _cost_of_noise(scores: Scores) -> Iterator[str]:
+    low, high = scores.noises()[0], scores.noises()[-1]
+    methods = standings(scores, high).methods
+    domains = scores.complete(scores.complete(scores.domains(), low, methods), high, methods)
+    if low == high or len(methods) < 2 or not domains:
+        return
+    rises = {
+        method: float(
+            np.mean([scores[one, high, method].error - scores[one, low, method].error for one in domains])
+        )
+        for method in methods
+    }
+    least, *_, most = sorted(rises, key=rises.__getitem__)
+    yield (
+        f"From {notes.percent(low)} to {notes.percent(high)} noise, the mean error on "
+        f"{notes.counted(len(domains), 'domain')} goes up least for {least} "
+        f"({rises[least] * 100:+.1f} points) and most for {most} ({rises[most] * 100:+.1f}). "
+        "Part of that is the noise in the test labels."
+    )

@@ -1,0 +1,59 @@
+"""`report.html`: a run's findings, tables, figures, config and provenance, on one self-contained page."""
+
+import base64
+import struct
+from collections.abc import Callable, Sequence
+from importlib.resources import files
+from pathlib import Path
+
+import jinja2
+
+from c45ens.analysis.claims.evidence import write_diagnostics
+from c45ens.analysis.scores import Scores
+from c45ens.common.files import write_atomically
+from c45ens.experiment.results import Results
+from c45ens.report import notes
+from c45ens.report.claims import claims_summary
+from c45ens.report.findings import findings
+from c45ens.report.gallery import write_figures
+from c45ens.report.table import Strong, render
+from c45ens.report.tables import WRITTEN_BY_RUN, write_tables
+
+PAGE = "report.html"
+CLAIMS = "claims.csv"
+
+
+def write_report(results: Results, forms: Sequence[str] = (), *, notify: Callable[[str], None]) -> Path:
+    """Write all that is derived from a run into its folder. Returns the page's path."""
+    scores = Scores(results)
+    write_diagnostics(results)
+    verdict = claims_summary(results)
+    tables = write_tables(results, ["claims", *WRITTEN_BY_RUN, "rules"] if verdict else WRITTEN_BY_RUN)
+    if "claims" in tables:
+        write_atomically(results.folder / CLAIMS, render(tables["claims"], "csv"))
+    domains = scores.domains()
+    page = _template().render(
+        name=results.name,
+        design=(
+            f"{notes.counted(len(scores.methods()), 'method')} on {notes.counted(len(domains), 'domain')}, "
+            f"by {notes.split_name(scores, domains)}."
+        ),
+        findings=[*filter(None, [verdict]), *findings(scores)],
+        caveats=notes.caveats(scores, domains, scores.noises()),
+        tables=tables,
+        pictures=write_figures(scores, forms, notify),
+        config=results.config_text,
+        provenance=results.provenance,
+    )
+    write_atomically(results.folder / PAGE, page)
+    return results.folder / PAGE
+
+
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.tests["strong"] = lambda cell: isinstance(cell, Strong)
+    environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
+    environment.filters["png_size"] = lambda content: struct.unpack_from(">II", content, 16)
+    return environment.from_string(files(__package__).joinpath("page.html").read_text("utf-8"))

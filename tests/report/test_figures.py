@@ -1,0 +1,120 @@
+import re
+
+import matplotlib
+import numpy as np
+import pytest
+from sklearn.metrics import cohen_kappa_score
+
+from c45ens.report.figures import FIGURES
+from c45ens.report.figures.canvas import styled
+from tests.report.invented import WATCHED, command, invent, study, wrong_on_last
+
+METHODS = ("c45", "randomization", "bagging", "boosting", "uncertainty-sampling", "random-sampling")
+
+
+@pytest.fixture(scope="module")
+def scores(tmp_path_factory):
+    return invent(tmp_path_factory.mktemp("run"), study(METHODS), stand_ins=["one"], pruning="best-on-test")
+
+
+def draw(name, scores, **options):
+    with styled():
+        return FIGURES[name](scores, **options)
+
+
+def test_kappa_has_a_panel_per_ensemble_on_shared_axes_and_a_point_per_pair(scores):
+    plot = draw("kappa", scores, domains=["two"], fold=2)
+    axes = plot.figure.axes
+    assert [ax.get_title("left").split(":")[0] for ax in axes] == ["Bagging", "Randomization", "Boosting"]
+    assert len({(ax.get_xlim(), ax.get_ylim()) for ax in axes}) == 1
+    points = axes[0].lines[0].get_xydata()
+    assert len(points) == 15
+    assert points[0] == pytest.approx([cohen_kappa_score(wrong_on_last(21), wrong_on_last(23)), 0.22])
+    assert "100 test cases of fold 2 of the 3-fold" in plot.notes[0]
+
+
+def test_weights_are_per_case_and_as_a_share(scores):
+    top, bottom = draw("weights", scores).figure.axes
+    assert top.lines[0].get_ydata() == pytest.approx(np.array(WATCHED) / 0.2)
+    assert top.lines[1].get_ydata() == pytest.approx((1 - np.array(WATCHED)) / 0.8)
+    assert bottom.lines[0].get_ydata() == pytest.approx(WATCHED)
+
+
+def test_kohavi_ascends_and_leaves_out_a_domain_that_cannot_be_scaled(tmp_path):
+    table = {"up": (50, 31, 42), "down": (20, 15, 10), "perfect": (0, 1, 2)}
+    errors = {(domain, 0.0, METHODS[at]): [row[at]] * 2 for domain, row in table.items() for at in range(3)}
+    scores = invent(tmp_path, errors)
+    plot = draw("kohavi", scores)
+    assert [label.get_text() for label in plot.figure.axes[0].get_xticklabels()] == ["down", "up"]
+    assert plot.legend["Randomization wins"].get_xydata() == pytest.approx(np.array([[1, 0.22]]))
+    assert any("no error to scale by: perfect" in note for note in plot.notes)
+    assert draw("size", scores).legend["Bagging wins"].get_xydata() == pytest.approx(np.array([[400, -0.25]]))
+
+
+def test_curves_end_at_the_tables_error(scores):
+    convergence, labels = draw("convergence", scores).legend, draw("labels", scores, domains=["one"]).legend
+    assert list(convergence) == ["C45", "Randomization", "Bagging", "Boosting"]
+    assert convergence["Boosting"].get_xydata()[-1] == pytest.approx([6, 0.16])
+    assert list(labels) == ["C45", "Uncertainty-Sampling", "Random-Sampling"]
+    assert labels["Random-Sampling"].get_xydata()[-1] == pytest.approx([60, 0.06])
+
+
+def test_a_gap_breaks_the_noise_line(tmp_path):
+    errors = study(["c45"], ["d"], [0.0, 0.1, 0.2]) | {("d", 0.1, "c45"): [1, None, 1]}
+    plot = draw("noise", invent(tmp_path, errors))
+    assert np.isnan(plot.legend["C45"].get_ydata()).tolist() == [False, True, False]
+    assert any(note.startswith("Missing: c45 on d at 10% noise") for note in plot.notes)
+
+
+def test_ranks_put_the_best_first(scores):
+    (ax,) = draw("ranks", scores).figure.axes
+    assert ax.get_yticklabels()[0].get_text() == "Random-Sampling"
+    assert ax.lines[0].get_xdata().tolist() == [1, 2, 3, 4, 5, 6]
+
+
+@pytest.mark.parametrize("name", FIGURES)
+def test_every_figure_owns_up_to_the_stand_in_and_the_peek(scores, name):
+    written = " ".join(" ".join(text.get_text().split()) for text in draw(name, scores).figure.texts)
+    assert "† Stand-in for the paper's data: one." in written and "on the test data" in written
+
+
+@pytest.mark.parametrize(("form", "start"), [("png", b"\x89PNG"), ("svg", b"<?xml"), ("PDF", b"%PDF")])
+def test_files_are_the_same_whatever_the_date_or_the_users_style(scores, tmp_path, monkeypatch, form, start):
+    paths = [tmp_path / "new" / f"{at}.{form}" for at in range(2)]
+    for at, path in enumerate(paths):
+        monkeypatch.setenv("SOURCE_DATE_EPOCH", str(at * 10**8))
+        with matplotlib.rc_context({"axes.facecolor": ["white", "red"][at]}):
+            result = command(
+                "plot", "kappa", "--method", "bagging", "--results", scores.results.folder, "-o", path
+            )
+        assert result.stdout == f"{path}\n"
+    assert paths[0].read_bytes().startswith(start) and paths[0].read_bytes() == paths[1].read_bytes()
+
+
+def test_labels_are_not_read_as_mathtext_nor_hidden_from_the_legend(tmp_path):
+    scores = invent(tmp_path, study(["$\\x_$", "_b"], ["$a^$"]), names={"$\\x_$": "c45", "_b": "bagging"})
+    with styled(), matplotlib.rc_context({"svg.fonttype": "none"}):
+        svg = FIGURES["noise"](scores).encode("svg").decode()
+    assert {"$\\x_$", "_b", "$a^$"} <= set(re.findall(r">([^<>]+)</text>", svg))
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["kappa", "--method", "c45"], "needs an ensemble"),
+        (["kappa", "--fold", "3"], "--fold from 0 to 2"),
+        (["kappa", "--domain", "twoo"], "Did you mean 'two'"),
+        (["kappa", "--domain", "one", "--domain", "two"], "one domain at a time"),
+        (["kappa", "-o", "a.gif"], ".png, .svg or .pdf"),
+        (["weights", "--noise", "0"], "needs corrupted labels"),
+        (["weights", "--method", "bagging"], "does not reweight"),
+        (["kohavi", "--method", "bagging"], "compares two methods"),
+        (["kohavi", "--test", "mcnemar"], "no interval"),
+        (["labels", "--method", "bagging"], "choose what to label"),
+        (["noise", "--noise", "0"], "--noise does not apply"),
+    ],
+)
+def test_refusals(scores, tmp_path, monkeypatch, words, message):
+    monkeypatch.chdir(tmp_path)
+    result = command("plot", *words, "--results", scores.results.folder)
+    assert result.exit_code == 1 and message in result.stderr and not list(tmp_path.iterdir())

@@ -23,7 +23,7 @@ FOLDS = "folds.csv"
 PREDICTIONS = "predictions.npz"
 COLUMNS = {
     "domain": "str",
-    "noise": "float64",
+    "noise": "str",  # for Python to convert: rates are compared exactly, and pandas may be a bit off
     "method": "str",
     "pruning": "str",
     "repeat": "int64",
@@ -100,9 +100,8 @@ def read_folds(folder: Path) -> "pd.DataFrame":
 
     path = folder / FOLDS
     try:
-        folds = pd.read_csv(
-            path, usecols=list(COLUMNS), dtype=COLUMNS, na_filter=False, float_precision="round_trip"
-        )
+        folds = pd.read_csv(path, usecols=list(COLUMNS), dtype=COLUMNS, na_filter=False)
+        folds["noise"] = np.array(list(map(float, folds["noise"])), dtype=np.float64)
     except ValueError as error:
         raise InputError(f"{path} is damaged ({error}). Run the experiment again to rewrite it.") from error
     for column in ("domain", "method"):

@@ -88,7 +88,8 @@ class ColumnReader:
         return Coded(cells.codes, natural(cells.values))
 
     def _kind(self, name: str, cells: Coded) -> Kind:
-        probed = {value: code for code, value in enumerate(cells.values[:PROBED_VALUES])}
+        codes = range(0, len(cells.values), 1 + len(cells.values) // PROBED_VALUES)
+        probed = {cells.values[code]: code for code in codes}
         known = [value for value in probed if value not in numerals.UNKNOWN]
         if not known:
             return "nominal" if len(probed) > 1 else "numeric"

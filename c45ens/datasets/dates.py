@@ -27,8 +27,12 @@ _DATE = re.compile(
     rf"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{{0,6}},? )?(?:{'|'.join(_FORMS)})(?:(?:T|,? +){_TIME})?|{_TIME}",
     re.IGNORECASE,
 )
-_CLOCK = re.compile(_TIME, re.IGNORECASE)
+_CLOCK = re.compile(f"^{_TIME}$", re.IGNORECASE)
 _DAY_AND_MONTH = re.compile(r"([0-9]{1,2})([-/.])([0-9]{1,2})[-/.][0-9]{2}")
+_JAVA = {"yy": "%y", "y": "%Y", "MMMM": "%B", "MMM": "%b", "M": "%m", "d": "%d", "D": "%j", "EEEE": "%A"}
+_JAVA |= {"E": "%a", "H": "%H", "h": "%I", "m": "%M", "s": "%S", "S": "%f", "a": "%p", "z": "%Z", "Z": "%z"}
+_JAVA |= {"X": "%z", "%": "%%"}
+MOST_FORMATS = 20  # in one column
 
 
 def is_date(text: str) -> bool:
@@ -39,8 +43,6 @@ def date_order(texts: list[str]) -> tuple[str | None, str | None]:
     """The order that the dates themselves show, or else a date that could be read both ways."""
     doubtful = None
     dotted = False
-    if texts and not _DAY_AND_MONTH.match(texts[0]) and len(set(map(len, texts))) == 1 and len(texts) > 1000:
-        return None, None  # written by a program, the year first
     for match in filter(None, map(_DAY_AND_MONTH.match, texts)):
         first, second = int(match[1]), int(match[3])
         if (first > 12) != (second > 12):
@@ -55,42 +57,72 @@ def to_seconds(texts: list[str], order: str | None) -> Floats:
     """NaN stands for what is no date, or contradicts `order`."""
     cells = np.array(texts, dtype=object)
     seconds = np.full(len(cells), np.nan)
-    if texts and texts[0][:4].isdigit():
-        seconds = _parse(cells, "ISO8601")
-    # Each round takes the commonest spellings in bulk; pandas' "mixed" would swap day and month at will.
-    pending = [row for row in np.flatnonzero(np.isnan(seconds)).tolist() if is_date(texts[row])]
-    shapes: dict[str, list[int]] = {}
-    for row in pending:
-        shapes.setdefault(texts[row].translate(_SHAPE), []).append(row)
-    for rows in shapes.values():
-        seconds[rows] = _parse_alike(cells[rows], order)
+    pending = np.arange(len(cells))
+    # The first date that is left names a format, and all that share it are read in bulk.
+    for _ in range(MOST_FORMATS):
+        if not len(pending):
+            break
+        first = cells[pending[0]]
+        if form := _format(first, order):
+            seconds[pending] = _parse(cells[pending], form)
+        elif is_date(first):
+            rows = [
+                row
+                for row in pending.tolist()
+                if is_date(texts[row]) and not _format_by_order(texts[row], order)
+            ]
+            seconds[rows] = _parse([_CLOCK.sub(r"1970-01-01 \g<0>", texts[row]) for row in rows], "mixed")
+        pending = pending[1:][np.isnan(seconds[pending[1:]])]
     return seconds
 
 
-_SHAPE = str.maketrans("123456789", "000000000")
+def by_java_pattern(texts: list[str], pattern: str) -> Floats:
+    """Dates in the form that an ARFF file declares, or else in any with the same order of day and month."""
+
+    def translate(part: re.Match[str]) -> str:
+        return part[1] or _JAVA.get(part[0]) or _JAVA.get(part[0][0]) or part[0]
+
+    form = re.sub(r"'([^']+)'|([A-Za-z])\2*|%", translate, pattern)
+    seconds = _parse(texts, form or "ISO8601")
+    rows = np.flatnonzero(np.isnan(seconds)).tolist()
+    order = "day-first" if 0 <= pattern.find("d") < pattern.find("M") else "month-first"
+    seconds[rows] = to_seconds([texts[row] for row in rows], order if pattern else None)
+    return seconds
 
 
-def _parse_alike(cells: Any, order: str | None) -> Floats:
-    sample = cells[0]
-    if _CLOCK.fullmatch(sample):
-        return _parse("1970-01-01 " + cells, "mixed")
-    if not _DAY_AND_MONTH.match(sample):
-        return _parse(cells, "mixed")
-    # As year-month-day, the date can be read only one way.
-    parts = pd.Series(cells, dtype=object).str.extract(r"([0-9]+)\W([0-9]+)\W([0-9]+),?(.*)")
-    day, month = (parts[0], parts[1]) if order == "day-first" else (parts[1], parts[0])
-    year = parts[2] if len(parts[2][0]) == 4 else np.where(parts[2] < "69", "20", "19") + parts[2]
-    ordered = (year + "-" + month.str.zfill(2) + "-" + day.str.zfill(2) + parts[3]).to_numpy(dtype=object)
-    return _parse(ordered, "mixed" if "m" in sample.lower() or sample[-1].isalpha() else "ISO8601", month)
+def _format(text: str, order: str | None) -> str | None:
+    if re.match(r"[0-9]{4}", text) and not np.isnan(_parse([text], "ISO8601")[0]):
+        return "ISO8601"
+    return _format_by_order(text, order)
 
 
-def _parse(cells: Any, form: str, month: Any = None) -> Floats:
+def _format_by_order(text: str, order: str | None) -> str | None:
+    """Spelt out, because pandas would swap day and month for each date that does not fit."""
+    if not (match := _DAY_AND_MONTH.match(text)):
+        return None
+    parts = ["%d", "%m"] if order == "day-first" else ["%m", "%d"]
+    rest = text[match.end() :]
+    has_century = rest[:2].isdigit()
+    rest = rest[2 * has_century :]
+    hour = "%I" if re.search("[ap]m", rest, re.IGNORECASE) else "%H"
+    for pattern, directive in (
+        (r"(?i)[ap]m", "%p"),
+        (r"[0-9]+:[0-9]+:[0-9]+\.[0-9]+", f"{hour}:%M:%S.%f"),
+        (r"[0-9]+:[0-9]+:[0-9]+", f"{hour}:%M:%S"),
+        (r"[-+][0-9:]+$|Z$", "%z"),
+        (r"[0-9]+:[0-9]+", f"{hour}:%M"),
+    ):
+        rest = re.sub(pattern, directive, rest)
+    return match[2].join([*parts, "%Y" if has_century else "%y"]) + rest
+
+
+def _parse(cells: Any, form: str) -> Floats:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        seconds = from_timestamps(pd.to_datetime(cells, format=form, errors="coerce", utc=True))
-    if month is not None:
-        seconds[month.astype(int).to_numpy() > 12] = np.nan
-    return seconds
+        try:
+            return from_timestamps(pd.to_datetime(cells, format=form, errors="coerce", utc=True, cache=False))
+        except (ValueError, OverflowError, re.error):  # the format itself is unsound
+            return np.full(len(cells), np.nan)
 
 
 def from_timestamps(stamps: Any) -> Floats:

@@ -104,6 +104,16 @@ def decode(attribute: Attribute, values: Any) -> Any:
     return dates.to_timestamps(values) if attribute.kind == "date" else values
 
 
+def to_table(frame: pd.DataFrame, source: str) -> Table:
+    """A frame that still holds its target, to be read as a file would be."""
+    names = [str(name) for name in frame.columns]
+    check_names(names, source)
+    check_size(*frame.shape, source)
+    if not names:
+        raise InputError(f"{source}: there are no columns.")
+    return Table(source, [to_column(*column) for column in zip(names, _column_arrays(frame), strict=True)])
+
+
 def to_column(name: str, cells: Any) -> Column:
     """A NumPy or pandas array, with what its dtype says about it."""
     kind = cells.dtype.kind

@@ -19,7 +19,7 @@ from c45ens.datasets.c45_files import companion
 from c45ens.datasets.columns import ColumnReader
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.formats import read_table, suffix
-from c45ens.datasets.frames import decode, to_column, to_frame
+from c45ens.datasets.frames import decode, to_frame, to_table
 from c45ens.datasets.labels import LabelIndex
 from c45ens.datasets.matching import check_complete, encode_table, find_target, target_cells
 from c45ens.datasets.options import ReadOptions
@@ -52,8 +52,11 @@ class Rows:
         return pd.DataFrame({column.name: _spelt(column) for column in self._as_spelt().columns})
 
 
-def load_dataset(name_or_path: Source, options: ReadOptions = DEFAULTS) -> Dataset:
+def load_dataset(name_or_path: Source | pd.DataFrame, options: ReadOptions = DEFAULTS) -> Dataset:
     """A string that names a bundled domain means that domain. A test set is the last `n_test` rows."""
+    if isinstance(name_or_path, pd.DataFrame):
+        data = build_dataset(to_table(name_or_path, "the data frame"), options)
+        return _with_test_rows(data, options.test, options, None)
     if isinstance(name_or_path, str) and domains.is_domain(name_or_path):
         return _load_domain(name_or_path, options)
     path = _existing(name_or_path)
@@ -203,5 +206,4 @@ def _own_test(data: Dataset, name: str) -> Dataset:
 
 def _domain_table(data: Dataset) -> Table:
     X, y = to_frame(data)
-    columns = [to_column(str(name), cells.values) for name, cells in (*X.items(), (y.name, y))]
-    return Table("the domain", columns, weights=data.weights, declared=True)
+    return replace(to_table(pd.concat([X, y], axis=1), "the domain"), declared=True)

@@ -1,0 +1,81 @@
+"""The one call to pandas' C parser, which splits and converts the cells of CSV and ARFF files."""
+
+import io
+import os
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from c45ens.common.stopping import thread_map
+from c45ens.datasets.numerals import UNKNOWN
+from c45ens.datasets.table import Cells, Coded
+
+# "labels" are text with few distinct values, which the parser can code without making a string of each cell.
+Storage = Literal["numbers", "labels", "text"]
+
+BLOCK = 1 << 22  # characters that one thread parses at a time
+MOST_THREADS = 8
+# A first row of our own fixes the width, and keeps pandas from reading the labels 01 and TRUE as 1 and True.
+_GUARD = "\x01"
+# Before 3.1 the default converter could miss the nearest double, so a tree would depend on its file's format.
+_VERSION = tuple(map(int, pd.__version__.split(".")[:2]))
+_EXACT: dict[str, Any] = {} if _VERSION >= (3, 1) else {"float_precision": "round_trip"}
+
+
+def read_cells(text: str, storage: Sequence[Storage], **dialect: Any) -> list[Cells]:
+    """The columns of headerless rows. One that is not all "numbers" after all comes back as text.
+
+    Raises pandas' ParserError for a row that is longer than `storage`, or a quote that never closes.
+    """
+    blocks = _read_blocks(text, storage, dialect)
+    checked: list[Storage] = [
+        "text" if how == "numbers" and any(block[at].dtype.kind not in "fi" for block in blocks) else how
+        for at, how in enumerate(storage)
+    ]
+    if checked != list(storage):
+        blocks = _read_blocks(text, checked, dialect)
+    return [_join([block[at] for block in blocks], how) for at, how in enumerate(checked)]
+
+
+def _read_blocks(text: str, storage: Sequence[Storage], dialect: dict[str, Any]) -> list[list[Any]]:
+    guard = dialect["sep"].join("0" if how == "numbers" else _GUARD for how in storage) + "\n"
+    dtypes = {
+        at: "category" if how == "labels" else object for at, how in enumerate(storage) if how != "numbers"
+    }
+    unknown = {at: UNKNOWN for at, how in enumerate(storage) if how == "numbers"}
+    settings = {"dtype": dtypes, "na_values": unknown, "keep_default_na": False, **_EXACT, **dialect}
+
+    def read(block: slice) -> list[Any]:
+        data = io.BytesIO((guard + text[block]).encode())
+        frame = pd.read_csv(data, header=None, skipinitialspace=True, low_memory=False, **settings)
+        return [column.values[1:] for _, column in frame.items()]
+
+    blocks = list(_blocks(text, max(BLOCK, 1000 * len(guard))))
+    if len(blocks) > 1:
+        try:
+            return list(thread_map(read, blocks, min(MOST_THREADS, os.cpu_count() or 1)))
+        except pd.errors.ParserError:
+            pass  # a block may have ended at a line break within quotes
+    return [read(slice(None))]
+
+
+def _blocks(text: str, size: int) -> Iterator[slice]:
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + size) + 1 or len(text)
+        yield slice(start, end)
+        start = end
+
+
+def _join(parts: list[Any], how: Storage) -> Cells:
+    if how != "labels":
+        cells = np.concatenate(parts)
+        return cells if how == "numbers" else Coded.of(cells)
+    codes: dict[str, int] = {_GUARD: -1}
+    joined = []
+    for part in parts:
+        own = [codes.setdefault(value, len(codes) - 1) for value in part.categories.tolist()]
+        joined.append(np.array([*own, -1]).take(part.codes))
+    return Coded(np.concatenate(joined), list(codes)[1:])

@@ -1,0 +1,196 @@
+"""What all the estimators share: scikit-learn's interface as a thin face on a `Model`."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from pydantic import ValidationError
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import NotFittedError
+
+from c45ens.common.arrays import Floats
+from c45ens.common.errors import InputError
+from c45ens.common.stopping import thread_map
+from c45ens.datasets.dataset import Dataset
+from c45ens.datasets.frames import encode, encode_rows
+from c45ens.ensembles import Learner, make_learner
+from c45ens.models import inputs
+from c45ens.models.description import describe, only_tree
+from c45ens.models.inputs import ClassWeight
+from c45ens.models.model import Model, fit_model
+from c45ens.tree import Tree, TreeSettings
+from c45ens.tree.export_data import to_dot
+from c45ens.tree.export_rules import to_rules
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_ROWS_PER_THREAD = 2000  # fewer do not repay the cost of starting one
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Its fields are the constructor's parameters; a subclass adds its own."""
+
+    variant: Literal["release8", "classic"] = "release8"
+    confidence: float = 0.25
+    min_cases: int = 2
+    min_gap: float = 0.0
+    prune: bool = True
+    subsets: bool = False
+    criterion: Literal["gain_ratio", "gain"] = "gain_ratio"
+    class_weight: ClassWeight = None
+
+    _method: ClassVar[str]
+    _option_names: ClassVar[tuple[str, ...]] = ()  # the method's options that are parameters
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn from a DataFrame or array. Text and Categoricals are nominal; missing values may stay."""
+        if not isinstance(self.prune, bool | np.bool_):
+            raise InputError(f"prune must be True or False, not {self.prune!r}.")
+        learner, table = self._learner(), inputs.as_table(X)
+        data = inputs.without_absent_classes(encode(table, inputs.as_labels(y)))
+        weights = inputs.case_weights(data, sample_weight, self.class_weight)
+        seed = inputs.draw_seed(getattr(self, "random_state", 0))
+        model = fit_model(learner, data, weights, prune=bool(self.prune), seed=seed, jobs=self._jobs())
+        self._adopt(model, named=inputs.has_names(table))
+        self._after_fit(data, weights)
+        # Nobody misses a constant column, but an id may have been meant as an attribute.
+        if data.notices and set(model.unused().values()) - {"constant", "empty"}:
+            warnings.warn(" ".join(data.notices), stacklevel=2)
+        return self
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The class of each row. A DataFrame's columns are matched by name."""
+        classifier = self._fitted().classifier
+        return self._labels[self._apply(classifier.predict, X)]
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Rows x classes, in the order of `classes_`."""
+        return self._in_order(self._apply(self._fitted().classifier.predict_proba, X))
+
+    def predict_log_proba(self, X: Any) -> Floats:
+        with np.errstate(divide="ignore"):
+            return np.log(self.predict_proba(X))
+
+    def staged_predict(self, X: Any) -> Iterator[NDArray[Any]]:
+        """The predictions of the first member, of the first two, and so on."""
+        return (self._labels[stage] for stage in self._fitted().classifier.staged_predict(self._encode(X)))
+
+    def staged_predict_proba(self, X: Any) -> Iterator[Floats]:
+        return map(self._in_order, self._fitted().classifier.staged_proba(self._encode(X)))
+
+    def export_text(self) -> str:
+        """What `c45ens show` prints: a summary, then the tree or the importances."""
+        return describe(self._fitted())
+
+    def export_rules(self) -> str:
+        """One rule per leaf."""
+        return to_rules(self._only_tree(), self.model_.schema)
+
+    def export_dot(self) -> str:
+        """The tree in Graphviz's language."""
+        return to_dot(self._only_tree(), self.model_.schema)
+
+    def plot(self, *, max_depth: int | None = None, ax: Axes | None = None) -> Axes:
+        """Draw the tree, by default as deep as stays readable and on a figure of the size that it needs."""
+        from c45ens.tree.drawing import draw
+
+        return draw(self._only_tree(), self.model_.schema, max_depth=max_depth, ax=ax)
+
+    @property
+    def feature_importances_(self) -> Floats:
+        """Each column's share of the information gained."""
+        return self._fitted().importances()
+
+    @property
+    def feature_names_in_(self) -> NDArray[Any]:
+        attributes = self._fitted().schema.attributes
+        if not self._named:
+            raise AttributeError("feature_names_in_ exists only after fitting on columns with names.")
+        return np.array([attribute.name for attribute in attributes], dtype=object)
+
+    @property
+    def unused_features_(self) -> dict[str, str]:
+        """The columns that no tree was allowed to test, each with the reason."""
+        return self._fitted().unused()
+
+    @property
+    def record_(self) -> dict[str, Any]:
+        """What the method noted in training, such as "stop_reason" or "suspects"."""
+        return self._fitted().record
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "model_")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def _recipe(self) -> tuple[str, Mapping[str, Any] | None]:
+        return self._method, {name: getattr(self, name) for name in self._option_names}
+
+    def _learner(self) -> Learner:
+        try:
+            settings = TreeSettings(**{name: getattr(self, name) for name in TreeSettings.model_fields})
+        except ValidationError as error:
+            lines = (f"{e['loc'][0]}: {e['msg']}, not {e['input']!r}." for e in error.errors())
+            raise InputError("\n".join(lines)) from None
+        try:
+            return make_learner(*self._recipe(), settings, getattr(self, "n_estimators", None))
+        except InputError as error:
+            raise InputError(str(error).replace("ensemble_size", "n_estimators")) from None
+
+    def _jobs(self) -> int:
+        return inputs.count_jobs(getattr(self, "n_jobs", None))
+
+    def _adopt(self, model: Model, *, named: bool) -> Self:
+        # The model keeps the declared order of classes, which breaks ties. Scorers assume the sorted one.
+        self._order = inputs.sorted_order(model.schema.classes)
+        self._labels = inputs.label_array(model.schema.classes)
+        self._named = named
+        self.model_ = model
+        self.classes_ = self._labels[self._order]
+        self.n_features_in_ = len(model.schema.attributes)
+        return self
+
+    def _after_fit(self, data: Dataset, weights: Floats) -> None:
+        """For what can only be computed while the training data is at hand."""
+
+    def _fitted(self) -> Model:
+        if not hasattr(self, "model_"):
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+        return self.model_
+
+    def _only_tree(self) -> Tree:
+        return only_tree(self._fitted(), "estimators_[N]")
+
+    def _encode(self, X: Any) -> Floats:
+        table = inputs.as_table(X)
+        if inputs.has_names(table):
+            if self._named:
+                return encode_rows(table, self.model_.schema)
+            table = pd.DataFrame(table).set_axis(pd.RangeIndex(table.shape[1]), axis=1)
+        if table.shape[1] != self.n_features_in_:
+            raise InputError(
+                f"X has {table.shape[1]} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input."
+            )
+        return encode_rows(table, self.model_.schema)
+
+    def _apply(self, function: Callable[[Floats], NDArray[Any]], X: Any) -> NDArray[Any]:
+        rows = self._encode(X)
+        jobs = min(self._jobs(), len(rows) // _ROWS_PER_THREAD)
+        if jobs <= 1:
+            return function(rows)
+        return np.concatenate(list(thread_map(function, np.array_split(rows, jobs), jobs)))
+
+    def _in_order(self, proba: Floats) -> Floats:
+        return proba.take(self._order, axis=1)

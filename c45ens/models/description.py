@@ -1,0 +1,129 @@
+"""A model told in words, or as data for JSON."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from c45ens.common.errors import InputError
+from c45ens.ensembles import METHODS
+from c45ens.models.model import Model
+from c45ens.tree import Tree
+from c45ens.tree.export import spell
+from c45ens.tree.export_data import to_records
+from c45ens.tree.export_text import to_text
+
+_LONGEST_LIST = 20
+_BAR_WIDTH = 30
+_ROW_LISTS = {"suspects": "Suspect labels", "asked": "Labels asked for"}  # a record's lists of row indices
+
+
+def only_tree(model: Model, chooser: str) -> Tree:
+    if model.tree is None:
+        last = len(model.classifier.trees) - 1
+        raise InputError(
+            f"This model is not a single tree. Choose one with {chooser}, for N from 0 to {last}."
+        )
+    return model.tree
+
+
+def describe(model: Model) -> str:
+    """The summary, then the tree; or, for an ensemble, the importances."""
+    body = to_text(model.tree, model.schema) if model.tree else "".join(_importance_lines(model))
+    return f"{summarize(model)}\n{body}"
+
+
+def summarize(model: Model) -> str:
+    learner, schema = model.learner, model.schema
+    changed = learner.options.model_dump(exclude_defaults=True) | learner.tree.model_dump(
+        exclude_defaults=True
+    )
+    settings = ["pruned" if model.pruned else "unpruned", *(f"{k}={v}" for k, v in changed.items())]
+    facts = {
+        "Method": f"{METHODS[learner.method].title} ({', '.join(settings)})",
+        "Target": f"{schema.target} ({_listed(schema.classes)})",
+        "Trained on": f"{_count(model.n_rows, 'row')}, {_count(len(schema.attributes), 'column')}",
+        "Size": _size(model),
+    }
+    if unused := model.unused():
+        facts["Unused"] = _listed([f"{name} ({why})" for name, why in unused.items()])
+    if model.tree and model.tree.node_count == 1:
+        facts["One leaf"] = _why_one_leaf(model, model.tree)
+    for key, value in model.record.items():
+        if key in _ROW_LISTS and isinstance(value, list):
+            facts[_ROW_LISTS[key]] = _rows(value)
+        else:
+            facts.setdefault(key.replace("_", " ").capitalize(), _recorded(value))
+    width = max(map(len, facts)) + 2
+    return "".join(f"{spell(f'{name}:'):{width}}{spell(fact)}\n" for name, fact in facts.items())
+
+
+def as_data(model: Model) -> dict[str, Any]:
+    names = [attribute.name for attribute in model.schema.attributes]
+    data = {
+        **model.learner.describe(),
+        "pruned": model.pruned,
+        "seed": model.seed,
+        "n_rows": model.n_rows,
+        **asdict(model.schema),
+        "record": model.record,
+        "importances": dict(zip(names, model.importances().tolist(), strict=True)),
+        "tree_sizes": [tree.node_count for tree in model.classifier.trees],
+    }
+    return data | {"nodes": to_records(model.tree, model.schema)} if model.tree else data
+
+
+def _count(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'s' * (n != 1)}"
+
+
+def _listed(items: Any) -> str:
+    more = f" and {len(items) - _LONGEST_LIST:,} more" if len(items) > _LONGEST_LIST else ""
+    return ", ".join(map(str, items[:_LONGEST_LIST])) + more
+
+
+def _recorded(value: Any) -> str:
+    if isinstance(value, list):
+        return _listed([_recorded(item) for item in value]) or "none"
+    return f"{value:.4g}" if isinstance(value, float) else str(value)
+
+
+def _rows(indices: list[Any]) -> str:
+    numbers = [index + 1 for index in indices if isinstance(index, int)]
+    return f"{len(numbers):,} (training rows {_listed(numbers)})" if numbers else "none"
+
+
+def _size(model: Model) -> str:
+    if tree := model.tree:
+        leaves = int(np.count_nonzero(tree.nodes["attribute"] < 0))
+        return f"{_count(tree.node_count, 'node')}, {leaves:,} of them leaves; depth {tree.depths.max():,}"
+    sizes = [tree.node_count for tree in model.classifier.trees]
+    trees = f"{_count(len(sizes), 'tree')} of {np.mean(sizes or 0):,.1f} nodes on average"
+    members = model.classifier.n_members
+    return trees if members == len(sizes) else f"{_count(members, 'member')}, with {trees}"
+
+
+def _why_one_leaf(model: Model, tree: Tree) -> str:
+    cases, least = float(tree.nodes["weight"][0]), model.learner.tree.min_cases
+    if np.count_nonzero(tree.distributions[0]) < 2:
+        return "all training cases are of one class."
+    if cases < 2 * least:
+        return (
+            f"{cases:g} cases are too few to split, since a test needs two branches of at least {least} "
+            f"(min_cases). Add rows{' or lower min_cases' if least > 1 else ''}."
+        )
+    if all(attribute.unused for attribute in model.schema.attributes):
+        return "no column can be tested."
+    if model.pruned:
+        return "no test lowered the estimated error. Try it unpruned, or with a higher confidence."
+    return f"no test with two branches of at least {least} cases (min_cases) lowered the error."
+
+
+def _importance_lines(model: Model) -> Iterator[str]:
+    shares = model.importances()
+    order = [index for index in np.argsort(-shares, kind="stable") if shares[index] > 0]
+    yield "Attribute importances (share of the information gained):\n" if order else "No tree has a test.\n"
+    for index in order:
+        bar = "#" * round(_BAR_WIDTH * shares[index] / shares.max())
+        yield f"{shares[index]:7.1%}  {bar:{_BAR_WIDTH}}  {spell(model.schema.attributes[index].name)}\n"

@@ -1,0 +1,226 @@
+"""The scikit-learn classifiers, and saving and loading them."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, fields, replace
+from numbers import Integral
+from pathlib import Path
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from c45ens.common.arrays import Floats
+from c45ens.common.errors import InputError
+from c45ens.datasets.dataset import Dataset
+from c45ens.datasets.schema import Label
+from c45ens.ensembles import out_of_bag
+from c45ens.models.archive import damaged
+from c45ens.models.base import C45Estimator
+from c45ens.models.model import Model
+from c45ens.models.storage import first_mistake, read_model, write_model
+from c45ens.tree import Tree
+
+OUT_OF_BAG_ERROR = "out_of_bag_error"
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class C45Classifier(C45Estimator):
+    """One C4.5 decision tree.
+
+    Parameters
+    ----------
+    variant : how a numeric cut is picked, as in Release 8 or as before it ("classic").
+    confidence : the pruning confidence; lower prunes more.
+    min_cases : a test needs two branches with at least this many cases.
+    min_gap : never cut between values this close or closer.
+    prune : whether to prune.
+    subsets : test nominal columns by groups of values.
+    criterion : the score by which tests are compared, "gain_ratio" or "gain".
+    class_weight : "balanced", or a dict from class to the factor for its cases' weights.
+    """
+
+    _method: ClassVar[str] = "c45"
+
+    @property
+    def tree_(self) -> Tree:
+        return self._only_tree()
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class _Ensemble(C45Estimator):
+    n_jobs: int | None = None
+    random_state: int | np.random.RandomState | None = 0
+
+    @property
+    def estimators_(self) -> list[C45Classifier]:
+        """The trees, each as a fitted classifier with the ensemble's `classes_`."""
+        model = self._fitted()
+        settings = {"prune": model.pruned, **model.learner.tree.model_dump()}
+        return [C45Classifier(**settings)._adopt(member, named=self._named) for member in model.members()]
+
+    @property
+    def n_estimators_(self) -> int:
+        """How many members there are, which is fewer than asked for if the method stopped early."""
+        return self._fitted().classifier.n_members
+
+
+@dataclass(eq=False, repr=False)
+class BaggedC45Classifier(_Ensemble):
+    """`n_estimators` trees, each from a bootstrap sample, with equal votes.
+
+    With `oob_score`, fitting also sets `oob_score_`, `oob_error_` and `oob_decision_function_`.
+    `n_jobs` threads never change the result. The other parameters are those of `C45Classifier`.
+    """
+
+    n_estimators: int = 200
+    _: KW_ONLY
+    oob_score: bool = False
+
+    _method: ClassVar[str] = "bagging"
+
+    @property
+    def oob_error_(self) -> float:
+        """The error on the training rows when only the trees that did not see a row vote on it."""
+        if OUT_OF_BAG_ERROR not in self.record_:
+            raise AttributeError("The out-of-bag error exists only after fitting with oob_score=True.")
+        error = self.record_[OUT_OF_BAG_ERROR]
+        return np.nan if error is None else float(error)
+
+    @property
+    def oob_score_(self) -> float:
+        return 1 - self.oob_error_
+
+    def _after_fit(self, data: Dataset, weights: Floats) -> None:
+        vars(self).pop("oob_decision_function_", None)
+        if self.oob_score:
+            judged = out_of_bag(self.model_.classifier, data, weights, seed=self.model_.seed)
+            self.record_[OUT_OF_BAG_ERROR] = None if np.isnan(judged.error) else judged.error
+            self.oob_decision_function_ = self._in_order(judged.proba)
+
+
+@dataclass(eq=False, repr=False)
+class BoostedC45Classifier(_Ensemble):
+    """AdaBoost.M1 by weighting, for at most `n_estimators` rounds.
+
+    The rounds depend on each other and draw nothing, so `n_jobs` speeds only prediction, and `random_state`
+    has no effect. The other parameters are those of `C45Classifier`.
+    """
+
+    n_estimators: int = 100
+
+    _method: ClassVar[str] = "boosting"
+
+    @property
+    def stop_reason_(self) -> str:
+        return str(self.record_.get("stop_reason"))
+
+    @property
+    def estimator_weights_(self) -> Floats:
+        """Each tree's vote."""
+        return self._fitted().votes
+
+
+@dataclass(eq=False, repr=False)
+class RandomizedC45Classifier(_Ensemble):
+    """`n_estimators` trees whose tests are each drawn from the `pool` best, with equal votes.
+
+    `mean_gain_filter` leaves out splits of less than the mean gain, as C4.5 does. `draw` is "uniform", or
+    "gain" to draw in proportion to gain. The other parameters are those of `BaggedC45Classifier`.
+    """
+
+    n_estimators: int = 200
+    _: KW_ONLY
+    pool: int = 20
+    mean_gain_filter: bool = True
+    draw: Literal["uniform", "gain"] = "uniform"
+
+    _method: ClassVar[str] = "randomization"
+    _option_names: ClassVar[tuple[str, ...]] = ("pool", "mean_gain_filter", "draw")
+
+
+@dataclass(eq=False, repr=False)
+class EnsembleClassifier(_Ensemble):
+    """Any method that `c45ens fit --help` lists, with a dict of its `options`.
+
+    `n_estimators` is by default the method's own. The other parameters are those of `C45Classifier`.
+    """
+
+    method: str = "bagging"
+    options: Mapping[str, Any] | None = None
+    _: KW_ONLY
+    n_estimators: int | None = None
+
+    def _recipe(self) -> tuple[str, Mapping[str, Any] | None]:
+        if not isinstance(self.options, Mapping | None):
+            raise InputError(f"options must be a dict or None, not {self.options!r}.")
+        return self.method, self.options
+
+
+_BY_METHOD: dict[str, type[C45Estimator]] = {
+    estimator._method: estimator
+    for estimator in (C45Classifier, BaggedC45Classifier, BoostedC45Classifier, RandomizedC45Classifier)
+}
+
+
+class _Saved(BaseModel):
+    """What an estimator has beyond its model. The defaults suit a model from the command line."""
+
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+    general: bool = False  # an EnsembleClassifier, even if its method has a class of its own
+    named: bool = True
+    class_weight: list[tuple[Label, float]] | Literal["balanced"] | None = None
+    n_jobs: int | None = None
+
+
+def save_model(estimator: C45Estimator, path: str | os.PathLike[str]) -> None:
+    """Write a fitted estimator as a model file, which `load_model` and the commands open."""
+    if not isinstance(estimator, C45Estimator):
+        raise TypeError(
+            f"save_model takes a c45ens estimator and then a path, not a {type(estimator).__name__}. "
+            "From a search or a pipeline, save its best_estimator_ or its last step."
+        )
+    model, weights, n_jobs = estimator._fitted(), estimator.class_weight, getattr(estimator, "n_jobs", None)
+    saved = {
+        "general": isinstance(estimator, EnsembleClassifier),
+        "named": estimator._named,
+        "class_weight": _pairs(weights) if isinstance(weights, Mapping) else weights,
+        "n_jobs": int(n_jobs) if isinstance(n_jobs, Integral) else None,
+    }
+    write_model(replace(model, estimator=_Saved.model_validate(saved).model_dump()), Path(path))
+
+
+def _pairs(weights: Mapping[Any, float]) -> list[tuple[Any, float]]:
+    return [(key.item() if isinstance(key, np.generic) else key, weight) for key, weight in weights.items()]
+
+
+def load_model(path: str | os.PathLike[str]) -> Any:
+    """The fitted estimator in a file from `save_model` or `c45ens fit`. Nothing in the file is run."""
+    model = read_model(Path(path))
+    try:
+        saved = _Saved.model_validate(model.estimator)
+    except ValidationError as error:
+        raise damaged(Path(path), first_mistake(error)) from error
+    return _unfitted(model, saved)._adopt(model, named=saved.named)
+
+
+def _unfitted(model: Model, saved: _Saved) -> C45Estimator:
+    """The estimator that, given the same data, would fit this model again."""
+    learner, options = model.learner, model.learner.options.model_dump(exclude_defaults=True)
+    kind = _BY_METHOD.get(learner.method)
+    if saved.general or kind is None or not options.keys() <= set(kind._option_names):
+        kind, options = EnsembleClassifier, {"method": learner.method, "options": options or None}
+    parameters = {
+        **learner.tree.model_dump(),
+        **options,
+        "prune": model.pruned,
+        "class_weight": dict(saved.class_weight)
+        if isinstance(saved.class_weight, list)
+        else saved.class_weight,
+        "n_estimators": learner.size,
+        "n_jobs": saved.n_jobs,
+        "random_state": model.seed,
+        "oob_score": OUT_OF_BAG_ERROR in model.record,
+    }
+    return kind(**{field.name: parameters[field.name] for field in fields(kind) if field.name in parameters})

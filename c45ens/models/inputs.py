@@ -1,0 +1,115 @@
+"""Checks of what the estimators are given, in the words that scikit-learn's users and tools expect.
+
+scikit-learn's own validation costs more than growing a small tree, so it sees only unusual input.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from joblib import effective_n_jobs
+from numpy.typing import NDArray
+from sklearn.utils import check_array, check_random_state, column_or_1d
+
+from c45ens.common.arrays import Floats
+from c45ens.common.errors import InputError, suggestion
+from c45ens.datasets.dataset import Dataset
+from c45ens.datasets.schema import Label
+
+Table = pd.DataFrame | NDArray[Any]
+ClassWeight = Mapping[Any, float] | str | None
+
+
+def as_table(X: Any) -> Table:
+    if isinstance(X, pd.DataFrame):
+        return X
+    if type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind != "c":
+        return X
+    if hasattr(X, "to_pandas"):  # Polars and Arrow tables, with their names and types
+        return as_table(X.to_pandas())
+    if isinstance(X, list | tuple):
+        X = np.array(X, dtype=object)  # or NumPy would turn the numbers of a mixed row into text
+    table: Table = check_array(X, dtype=None, ensure_all_finite=False)
+    return table
+
+
+def has_names(table: Table) -> bool:
+    return isinstance(table, pd.DataFrame) and not isinstance(table.columns, pd.RangeIndex)
+
+
+def as_labels(y: Any) -> Any:
+    if y is None:
+        raise InputError("This estimator requires y to be passed, but the target y is None.")
+    if isinstance(y, pd.Series | pd.Categorical) or (type(y) is np.ndarray and y.ndim == 1):
+        return y
+    if isinstance(y, pd.DataFrame) and y.shape[1] == 1:
+        column_or_1d(np.empty((1, 1)), warn=True)  # for its warning alone: the column keeps its type
+        return y.iloc[:, 0]
+    return column_or_1d(np.array(y, dtype=object) if isinstance(y, list | tuple) else y, warn=True)
+
+
+def without_absent_classes(data: Dataset) -> Dataset:
+    """scikit-learn's scorers expect a column for each class in `y`, not for each declared category."""
+    counts = np.bincount(data.y, minlength=data.n_classes)
+    if np.count_nonzero(counts) == len(counts):
+        return data
+    classes = tuple(label for label, count in zip(data.schema.classes, counts, strict=True) if count)
+    y = ((counts > 0).cumsum() - 1)[data.y].astype(np.int32)
+    return replace(data, y=y, schema=replace(data.schema, classes=classes))
+
+
+def label_array(labels: tuple[Label, ...]) -> NDArray[Any]:
+    """Labels as an array that keeps each as it is."""
+    kinds = set(map(type, labels))
+    return np.array(labels, dtype=None if len(kinds) == 1 and str not in kinds else object)
+
+
+def sorted_order(labels: tuple[Label, ...]) -> list[int]:
+    """The positions of the labels in ascending order, numbers before text."""
+    return sorted(range(len(labels)), key=lambda index: (isinstance(labels[index], str), labels[index]))
+
+
+def case_weights(data: Dataset, sample_weight: Any, class_weight: ClassWeight) -> Floats:
+    if sample_weight is None:
+        weights = np.ones(len(data))
+    else:
+        weights = np.asarray(sample_weight, dtype=np.float64)
+        weights = np.full(len(data), weights) if weights.ndim == 0 else weights
+        if weights.shape != (len(data),):
+            raise InputError(f"sample_weight has shape {weights.shape}. Give one weight for each row of X.")
+    return weights if class_weight is None else weights * _class_factors(data, weights, class_weight)[data.y]
+
+
+def _class_factors(data: Dataset, weights: Floats, class_weight: ClassWeight) -> Floats:
+    classes = data.schema.classes
+    if isinstance(class_weight, Mapping):
+        # A class that one training fold lacks is no mistake, unless another then goes without a weight.
+        strangers = [label for label in class_weight if label not in classes]
+        if strangers and any(label not in class_weight for label in classes):
+            fix = suggestion(str(strangers[0]), map(repr, classes))
+            raise InputError(f"class_weight: {strangers[0]!r} is not a class. {fix}")
+        return np.array([class_weight.get(label, 1.0) for label in classes], dtype=np.float64)
+    if class_weight != "balanced":
+        raise InputError(f"class_weight must be None, 'balanced' or a dict, not {class_weight!r}.")
+    totals = np.bincount(data.y, weights, len(classes))
+    return np.divide(
+        totals.sum(), totals * np.count_nonzero(totals), out=np.ones(len(totals)), where=totals > 0
+    )
+
+
+def draw_seed(random_state: Any) -> int:
+    if isinstance(random_state, Integral):
+        return int(random_state)
+    return int(check_random_state(random_state).randint(2**31))
+
+
+def count_jobs(n_jobs: int | None) -> int:
+    """As in scikit-learn: None is one thread, -1 all cores, -2 all but one."""
+    if n_jobs is None:
+        return 1
+    if not isinstance(n_jobs, Integral) or n_jobs == 0:
+        raise InputError(f"n_jobs must be None or a whole number other than 0, not {n_jobs!r}.")
+    return int(n_jobs if n_jobs > 0 else effective_n_jobs(n_jobs))

@@ -1,0 +1,77 @@
+"""A fitted classifier with all that is needed to apply, explain and store it."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from c45ens.common.arrays import Floats
+from c45ens.datasets.dataset import Dataset
+from c45ens.datasets.schema import Schema
+from c45ens.ensembles import Classifier, Committee, Learner, SingleTree, fit, make_learner
+from c45ens.tree import Tree
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    schema: Schema
+    classifier: Classifier
+    learner: Learner
+    pruned: bool
+    seed: int
+    n_rows: int  # that it was trained on
+    # What `load_model` needs to rebuild the estimator that was saved; empty from the command line.
+    estimator: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def record(self) -> dict[str, Any]:
+        """What happened in training, such as why it stopped."""
+        return self.classifier.record
+
+    @property
+    def tree(self) -> Tree | None:
+        """The tree, if the model is nothing but one."""
+        plain = isinstance(self.classifier, SingleTree | Committee) and self.classifier.n_members == 1
+        return self.classifier.trees[0] if plain else None
+
+    @property
+    def votes(self) -> Floats:
+        """The weight of each tree."""
+        classifier = self.classifier
+        return (
+            classifier.votes.copy() if isinstance(classifier, Committee) else np.ones(len(classifier.trees))
+        )
+
+    def members(self) -> list["Model"]:
+        """Each tree as a model of its own."""
+        learner = make_learner("c45", tree=self.learner.tree)
+        return [replace(self, classifier=SingleTree(tree), learner=learner) for tree in self.classifier.trees]
+
+    def importances(self) -> Floats:
+        """Each attribute's share of the information gained, with trees weighted by their votes."""
+        total = np.zeros(len(self.schema.attributes))
+        for tree, vote in zip(self.classifier.trees, self.votes, strict=True):
+            total += vote * _shares(tree.importances(len(total)))
+        return _shares(total)
+
+    def unused(self) -> dict[str, str]:
+        """The columns that no tree was allowed to test, each with the reason."""
+        return {attribute.name: attribute.unused for attribute in self.schema.attributes if attribute.unused}
+
+
+def _shares(amounts: Floats) -> Floats:
+    return amounts / (amounts.sum() or 1)
+
+
+def training_weights(data: Dataset) -> Floats:
+    """The data's case weights, with 0 for the rows of its test set."""
+    weights = np.ones(len(data)) if data.weights is None else data.weights.copy()
+    weights[len(data) - data.n_test :] = 0
+    return weights
+
+
+def fit_model(
+    learner: Learner, data: Dataset, weights: Floats, *, prune: bool, seed: int, jobs: int
+) -> Model:
+    classifier = fit(learner, data, weights, seed=seed, prune=prune, jobs=jobs)
+    return Model(data.schema, classifier, learner, prune, seed, int(np.count_nonzero(weights)))

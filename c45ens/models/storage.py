@@ -1,0 +1,92 @@
+"""What a model file says, and the checks that it passes before it becomes a `Model`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from c45ens.common.errors import InputError
+from c45ens.common.limits import check_limit
+from c45ens.datasets.schema import Label, Schema
+from c45ens.ensembles import from_state, make_learner, to_state
+from c45ens.models.archive import damaged, read_archive, write_archive
+from c45ens.models.model import Model
+from c45ens.tree import TreeSettings
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+
+class _Learner(_Part):
+    method: str
+    options: dict[str, Any]
+    tree: TreeSettings
+    size: int | None
+
+
+class _Header(_Part):
+    table: Schema
+    learner: _Learner
+    pruned: bool
+    seed: int
+    n_rows: int = Field(ge=1)
+    estimator: dict[str, Any]
+    state: dict[str, Any]
+
+
+def write_model(model: Model, path: Path) -> None:
+    state, arrays = to_state(model.classifier)
+    header = {
+        "table": asdict(model.schema),
+        "learner": model.learner.describe(),
+        "pruned": model.pruned,
+        "seed": model.seed,
+        "n_rows": model.n_rows,
+        "estimator": model.estimator,
+        "state": state,
+    }
+    write_archive(path, header, arrays)
+
+
+def read_model(path: Path) -> Model:
+    stored, arrays = read_archive(path)
+    try:
+        header = _Header.model_validate(stored)
+        _check_schema(header.table)
+        learner = make_learner(**dict(header.learner))
+        classifier = from_state(header.state, arrays, header.table)
+    except ValidationError as error:
+        raise damaged(path, first_mistake(error)) from error
+    except InputError as error:
+        raise damaged(path, str(error).removeprefix("The stored classifier is damaged: ")) from error
+    return Model(
+        header.table, classifier, learner, header.pruned, header.seed, header.n_rows, header.estimator
+    )
+
+
+def first_mistake(error: ValidationError) -> str:
+    detail = error.errors()[0]
+    return f"{'.'.join(map(str, detail['loc']))}: {detail['msg']}"
+
+
+def _check_schema(schema: Schema) -> None:
+    check_limit("columns", len(schema.attributes), "its table")
+    check_limit("classes", len(schema.classes), "its table")
+    _check_distinct(schema.classes, "the classes")
+    _check_distinct(tuple(attribute.name for attribute in schema.attributes), "the column names")
+    if not schema.classes:
+        raise InputError("it has no classes")
+    for attribute in schema.attributes:
+        check_limit("levels", len(attribute.levels), repr(attribute.name))
+        _check_distinct(attribute.levels, f"the levels of {attribute.name!r}")
+        if attribute.levels and attribute.kind != "nominal":
+            raise InputError(f"{attribute.name!r} is {attribute.kind}, yet has levels")
+        if attribute.spelling not in (None, "day-first", "month-first", ".", ","):
+            raise InputError(f"{attribute.name!r} has an unknown spelling")
+
+
+def _check_distinct(labels: tuple[Label, ...], what: str) -> None:
+    if len(set(labels)) < len(labels):
+        raise InputError(f"{what} are not distinct")

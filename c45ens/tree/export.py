@@ -1,0 +1,95 @@
+"""A tree's tests and leaves in words, shared by every way of printing or drawing it."""
+
+from __future__ import annotations
+
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING
+
+from c45ens.datasets.schema import Attribute, Label, Schema
+
+if TYPE_CHECKING:
+    from c45ens.tree import Tree
+
+_EPOCH = datetime(1970, 1, 1)
+_ROUNDING_NOISE = 1e-9  # an error below this is what is left of a sum of fractions, and is not printed
+
+
+def spell(label: Label) -> str:
+    """A name or label on one line, with control characters written as escapes."""
+    text = str(label)
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+
+
+def spell_threshold(value: float, attribute: Attribute) -> str:
+    """The shortest text that reads back as exactly this number or date."""
+    if attribute.kind == "date":
+        try:
+            return (_EPOCH + timedelta(seconds=value)).isoformat(" ").removesuffix(" 00:00:00")
+        except OverflowError:
+            pass  # outside the years 1 to 9999
+    return repr(value).removesuffix(".0")
+
+
+def spell_levels(levels: list[str]) -> str:
+    return f"= {levels[0]}" if len(levels) == 1 else f"in {{{','.join(levels)}}}"
+
+
+class Outline:
+    """A tree with its schema, as plain lists: one field of a record array costs a microsecond to read."""
+
+    def __init__(self, tree: Tree, schema: Schema) -> None:
+        self.tree = tree
+        self.schema = schema
+        nodes = tree.nodes
+        self.tested: list[int] = nodes["attribute"].tolist()
+        self.thresholds: list[float] = nodes["threshold"].tolist()
+        self.labels: list[int] = nodes["label"].tolist()
+        self.weights: list[float] = nodes["weight"].tolist()
+        self.errors: list[float] = nodes["error"].tolist()
+        self._first_child: list[int] = nodes["first_child"].tolist()
+        self._n_children: list[int] = nodes["n_children"].tolist()
+
+    def is_leaf(self, node: int) -> bool:
+        return self.tested[node] < 0
+
+    def is_cut(self, node: int) -> bool:
+        """Whether this test compares with a threshold."""
+        return self.attribute(node).kind != "nominal"
+
+    def children(self, node: int) -> range:
+        first = self._first_child[node]
+        return range(0) if self.is_leaf(node) else range(first, first + self._n_children[node])
+
+    def attribute(self, node: int) -> Attribute:
+        return self.schema.attributes[self.tested[node]]
+
+    def name(self, node: int) -> str:
+        return spell(self.attribute(node).name)
+
+    def threshold(self, node: int) -> str:
+        return spell_threshold(self.thresholds[node], self.attribute(node))
+
+    def levels(self, node: int) -> list[list[str]]:
+        """The values that take each branch of a nominal test."""
+        declared = self.attribute(node).levels
+        return [[spell(declared[level]) for level in branch] for branch in self.tree.branch_levels(node)]
+
+    def outcomes(self, node: int) -> list[str]:
+        """Per branch, what follows the attribute's name: `<= 3`, `= red` or `in {red,blue}`."""
+        if self.is_cut(node):
+            threshold = self.threshold(node)
+            return [f"<= {threshold}", f"> {threshold}"]
+        return [spell_levels(levels) for levels in self.levels(node)]
+
+    def label(self, node: int) -> str:
+        return spell(self.schema.classes[self.labels[node]])
+
+    def cases(self, node: int) -> str:
+        """`(cases)` or `(cases/errors)`, as C4.5 writes them."""
+        weight, error = self.weights[node], self.errors[node]
+        return f"({weight:.1f}/{error:.1f})" if error > _ROUNDING_NOISE else f"({weight:.1f})"
+
+    def verdict(self, node: int) -> str:
+        return f"{self.label(node)} {self.cases(node)}"

@@ -37,7 +37,8 @@ def vector_build(name: str, flags: list[str]) -> Extension:
 
 
 extensions = [
-    extension(".".join(path.with_suffix("").parts), path, []) for path in sorted(Path("c45ens").rglob("*.pyx"))
+    extension(".".join(path.with_suffix("").parts), path, [])
+    for path in sorted(Path("c45ens").rglob("*.pyx"))
 ]
 if platform.machine() == "x86_64":
     extensions += [vector_build(name, flags) for name, flags in VECTOR_BUILDS.items()]
@@ -54,7 +55,9 @@ directives = {
 setup(
     packages=[*find_packages(include=["c45ens*"]), "c45ens.data", "c45ens.configs"],
     package_dir={"c45ens.data": "data", "c45ens.configs": "configs"},
-    package_data={"": ["py.typed", "*.pyi", "*.toml", "*.html", "*.j2", "*.css", "*.yaml", "*.json", "*.gz", "*.md"]},
+    package_data={
+        "": ["py.typed", "*.pyi", "*.toml", "*.html", "*.j2", "*.css", "*.yaml", "*.json", "*.gz", "*.md"]
+    },
     include_package_data=False,
     ext_modules=cythonize(extensions, build_dir="build", include_path=["."], compiler_directives=directives),
     options={"build_ext": {"parallel": os.cpu_count()}},

@@ -183,7 +183,7 @@ cdef class Pruner(Workspace):
                 lead += self.tally.worth(k) * (
                     (self.tally.present[k].label == node.label) - (self.tally.present[k].label == label)
                 )
-            if lead <= TIE:
+            if lead <= TIE * min(node.weight, 1.0):
                 node.label = label
         return 0
 

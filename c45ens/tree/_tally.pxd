@@ -16,4 +16,5 @@ cdef class Tally(Workspace):
     cdef void add_cases(self, const Case* cases, Py_ssize_t n) noexcept nogil
     cdef void add_weights(self, const ClassWeight* weights, int n) noexcept nogil
     cdef void close(self) noexcept nogil
+    cdef int heaviest(self, double tie) noexcept nogil
     cdef double worth(self, int k) noexcept nogil

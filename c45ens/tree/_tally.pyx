@@ -40,24 +40,31 @@ cdef class Tally(Workspace):
             self.sums[weights[k].label] += weights[k].weight
 
     cdef void close(self) noexcept nogil:
-        """List the classes present, find the heaviest (the first on a tie), and clear the sums."""
+        """List the classes present, find the heaviest, and clear the sums."""
         cdef double* sums = self.sums
         cdef ClassWeight* present = self.present
-        cdef Py_ssize_t c, k, n = 0, best = 0
-        cdef double weight = 0, total = 0, most = -1, worth
+        cdef Py_ssize_t c, k, n = 0
+        cdef double weight = 0, total = 0
         for c in range(self.n_classes):
             present[n] = ClassWeight(sums[c], c)
             n += sums[c] > 0
+        self.n_present = n
+        if n == 0:
+            self.label = self.weight = self.error = 0
+            return
         for k in range(n):
             sums[present[k].label] = 0
             weight += present[k].weight
-            worth = self.worth(k)
-            total += worth
-            best = present[k].label if worth > most + TIE else best
-            most = worth if worth > most + TIE else most
-        if most <= TIE:  # so light that the first class ties with it, present or not
-            best, most = 0, self.worth(0) if n and present[0].label == 0 else 0
-        self.n_present, self.label, self.weight, self.error = n, best, weight, total - most
+            total += self.worth(k)
+        k = self.heaviest(TIE * min(weight, 1.0))  # boosting makes whole leaves lighter than TIE
+        self.label, self.weight, self.error = present[k].label, weight, total - self.worth(k)
+
+    cdef inline int heaviest(self, double tie) noexcept nogil:
+        """Its place in `present`; the first wins a tie."""
+        cdef int k, best = 0
+        for k in range(1, self.n_present):
+            best = k if self.worth(k) > self.worth(best) + tie else best
+        return best
 
     cdef inline double worth(self, int k) noexcept nogil:
         return self.present[k].weight * self.costs[self.present[k].label] if self.costs else self.present[k].weight

@@ -8,6 +8,7 @@ from libc.math cimport NAN
 from libc.stdint cimport INT32_MAX
 from libc.string cimport memcpy
 
+from c45ens.tree._common cimport TIE
 from c45ens.tree._workspace cimport reserve
 
 from c45ens.tree.records import CLASS_WEIGHT, NODE
@@ -103,6 +104,8 @@ cdef class Draft(Workspace):
             self.class_weights[first + k] = tally.present[k]
         target.first_class, target.n_classes = first, tally.n_present
         target.label = target.prediction = tally.label
+        if tally.n_present > 1:  # classifying compares shares, not weights
+            target.prediction = tally.present[tally.heaviest(TIE * tally.weight)].label
         target.weight, target.error = tally.weight, tally.error
         return 0
 

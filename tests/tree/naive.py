@@ -1,0 +1,200 @@
+"""C4.5 as plainly as it can be written: slow, recursive, and sharing no code with the core.
+
+A case is (row, weight), and a node is a dict.
+"""
+
+import math
+from collections import namedtuple
+
+import numpy as np
+
+TIE, EPSILON = 1e-9, 1e-3
+Split = namedtuple("Split", "attribute gap gain split_info")  # gap: the values either side of a cut
+
+
+def information(weights):
+    weights = [w for w in weights if w > 0]
+    return sum(w * math.log2(sum(weights) / w) for w in weights)
+
+
+def first_best(items, key):
+    best = None
+    for item in items:
+        if best is None or key(item) > key(best) + TIE:
+            best = item
+    return best
+
+
+def last_best(items, key):
+    best = None
+    for item in items:
+        if best is None or key(item) >= key(best) - TIE:
+            best = item
+    return best
+
+
+def extra_errors(n, e, confidence):
+    table = [0, 0.001, 0.005, 0.01, 0.05, 0.1, 0.2, 0.4, 1], [4, 3.09, 2.58, 2.33, 1.65, 1.28, 0.84, 0.25, 0]
+    zz = np.interp(confidence, *table) ** 2
+    if e < 0.9999:
+        none = n * (1 - confidence ** (1 / n))
+        return none if e < 1e-6 else none + e * (extra_errors(n, 1, confidence) - none)
+    h = e + 0.5
+    if h >= n - TIE:
+        return 0.67 * (n - e)
+    return n * (h + zz / 2 + math.sqrt(zz * (h * (1 - h / n) + zz / 4))) / (n + zz) - e
+
+
+class NaiveC45:
+    def __init__(self, data, weights, settings):
+        self.X, self.y, self.n_classes = data.X.tolist(), data.y.tolist(), data.n_classes
+        self.n_levels, self.settings = data.schema.n_levels.tolist(), settings
+        self.cases = [(row, weight) for row, weight in enumerate(weights.tolist()) if weight > 0]
+
+    def class_weights(self, cases):
+        weights = [0.0] * self.n_classes
+        for row, weight in cases:
+            weights[self.y[row]] += weight
+        return weights
+
+    def leaf(self, cases, label=None):
+        weights = self.class_weights(cases)
+        heaviest = first_best(range(self.n_classes), weights.__getitem__)
+        if label is None or weights[label] < weights[heaviest] - TIE:
+            label = heaviest
+        return {"label": label, "weights": weights, "error": sum(weights) - weights[heaviest]}
+
+    def rate(self, attribute, gap, parts, total):
+        parts = [self.class_weights(part) for part in parts]
+        sizes = [sum(part) for part in parts]
+        gain = (information(np.sum(parts, axis=0)) - sum(map(information, parts))) / total
+        if sum(size >= self.settings.min_cases - TIE for size in sizes) < 2:
+            gain = -EPSILON
+        return Split(attribute, gap, gain, information([*sizes, total - sum(sizes)]) / total)
+
+    def candidates(self, cases, a):
+        """Every candidate test of one attribute, penalised under release8."""
+        total, m = sum(w for _, w in cases), self.settings.min_cases
+        known = [(row, w) for row, w in cases if not math.isnan(self.X[row][a])]
+        if self.n_levels[a]:
+            parts = [[c for c in known if self.X[c[0]][a] == level] for level in range(self.n_levels[a])]
+            return [self.rate(a, None, parts, total)]
+        weight = sum(w for _, w in known)
+        share = 0.1 * weight / self.n_classes
+        least = m if share <= m else min(share, 25)
+        values, tests = sorted({self.X[row][a] for row, _ in known}), []
+        for low, high in zip(values, values[1:], strict=False):  # noqa: RUF007
+            sides = [[c for c in known if (self.X[c[0]][a] > low) == side] for side in (False, True)]
+            if low < high - self.settings.min_gap and min(sum(w for _, w in s) for s in sides) >= least - TIE:
+                tests.append(self.rate(a, (low, high), sides, total))
+        if self.settings.variant == "release8":
+            return [t._replace(gain=t.gain - math.log2(len(tests)) / total) for t in tests]
+        return tests
+
+    def usable(self, test):
+        return test.gain > (TIE if test.gap and self.settings.variant == "release8" else -EPSILON)
+
+    def score(self, test, mean):
+        if self.settings.criterion == "gain":
+            return test.gain if test.split_info > TIE else -EPSILON
+        passes = test.gain >= mean - EPSILON - TIE and test.split_info > EPSILON
+        return test.gain / test.split_info if passes else -EPSILON
+
+    def best_per_attribute(self, cases):
+        for a in range(len(self.n_levels)):
+            tests = self.candidates(cases, a)
+            if not any(map(self.usable, tests)):
+                continue
+            if self.settings.variant == "release8":
+                yield first_best(tests, lambda t: t.gain)
+            else:
+                mean = np.mean([t.gain for t in tests])
+                yield last_best(filter(self.usable, tests), lambda t, mean=mean: self.score(t, mean))
+
+    def mean_gain(self, tests):
+        n = round(sum(w for _, w in self.cases))
+        many = [levels > 0 and levels >= 0.3 * n for levels in self.n_levels]
+        gains = [t.gain for t in tests if all(many) or not many[t.attribute]]
+        return np.mean(gains) if gains else 1e6
+
+    def pool(self, size, filtered=True):
+        """The root's best splits, each cut counting as one."""
+        mean = self.mean_gain(self.best_per_attribute(self.cases)) if filtered else 0
+        tests = [t for a in range(len(self.n_levels)) for t in self.candidates(self.cases, a)]
+        tests = [t for t in tests if self.usable(t) and self.score(t, mean) > -EPSILON]
+        return sorted(tests, key=lambda t: -round(self.score(t, mean), 10))[:size]
+
+    def threshold(self, test):
+        if test.gap is None:
+            return None
+        values = (self.X[row][test.attribute] for row, _ in self.cases)
+        return max(v for v in values if v <= sum(test.gap) / 2 and v < test.gap[1])
+
+    def branch(self, node, value):
+        if math.isnan(value):
+            return None
+        return int(value) if node["threshold"] is None else int(value > node["threshold"])
+
+    def divide(self, node, cases):
+        a = node["attribute"]
+        parts = {branch: [] for branch in [*range(self.n_levels[a] or 2), None]}
+        for case in cases:
+            parts[self.branch(node, self.X[case[0]][a])].append(case)
+        unknown = parts.pop(None)
+        sizes = [sum(w for _, w in part) for part in parts.values()]
+        return [
+            part and part + [(row, w * size / sum(sizes)) for row, w in unknown]
+            for part, size in zip(parts.values(), sizes, strict=True)
+        ]
+
+    def grow(self, cases=None):
+        cases = cases or self.cases
+        leaf = self.leaf(cases)
+        if leaf["error"] <= TIE or sum(leaf["weights"]) < 2 * self.settings.min_cases - TIE:
+            return leaf
+        tests = list(self.best_per_attribute(cases))
+        mean = self.mean_gain(tests)
+        test = first_best(tests, lambda t: self.score(t, mean))
+        if test is None or self.score(test, mean) <= -EPSILON:
+            return leaf
+        node = {**leaf, "attribute": test.attribute, "threshold": self.threshold(test)}
+        empty = self.leaf([], leaf["label"])
+        node["children"] = [self.grow(part) if part else empty for part in self.divide(node, cases)]
+        error = sum(child["error"] for child in node["children"])
+        return {**(leaf if error >= leaf["error"] - EPSILON else node), "error": error}
+
+    def estimated_leaf(self, cases, label=None):
+        leaf = self.leaf(cases, label)
+        leaf["error"] += extra_errors(sum(leaf["weights"]), leaf["error"], self.settings.confidence)
+        return leaf
+
+    def trial(self, node, cases):
+        if "children" not in node:
+            return self.estimated_leaf(cases)["error"]
+        pairs = zip(node["children"], self.divide(node, cases), strict=True)
+        return sum(self.trial(child, part) for child, part in pairs if part)
+
+    def prune(self, node, cases=None):
+        cases = cases or self.cases
+        leaf = self.estimated_leaf(cases, node["label"])
+        if "children" not in node:
+            return leaf
+        pairs = zip(node["children"], self.divide(node, cases), strict=True)
+        children = [self.prune(child, part) if part else child for child, part in pairs]
+        as_test = sum(child["error"] for child in children)
+        largest = last_best(children, lambda child: sum(child["weights"]) / sum(leaf["weights"]))
+        as_raised = self.trial(largest, cases)
+        if leaf["error"] <= min(as_raised, as_test) + 0.1:
+            return leaf
+        if as_raised <= as_test + 0.1:
+            return self.prune(largest, cases)
+        return {**node, **leaf, "children": children, "error": as_test}
+
+    def classify(self, node, values):
+        total = sum(node["weights"])
+        if "children" not in node:
+            return np.array(node["weights"]) / total if total else np.eye(self.n_classes)[node["label"]]
+        branch = self.branch(node, values[node["attribute"]])
+        if branch is not None:
+            return self.classify(node["children"][branch], values)
+        return sum(self.classify(c, values) * sum(c["weights"]) / total for c in node["children"])

@@ -131,7 +131,7 @@ class Test:
 
     title: str
     run: Callable[[Paired], Difference]
-    holdout_title: str | None = None  # the test that takes its place on train/test domains, if another
+    holdout_title: str | None = None  # what runs on train/test domains, if that differs
 
 
 def _on_test_set(pair: Paired) -> Difference:
@@ -176,7 +176,7 @@ def _halvings(pair: Paired) -> Floats:
 TESTS: Mapping[str, Test] = {
     "paper": Test("cross-validated t test", _paper, "paired binomial interval"),
     "corrected-t": Test("Nadeau-Bengio corrected t test", _corrected, "paired binomial interval"),
-    "mcnemar": Test("McNemar test", _mcnemar),
+    "mcnemar": Test("McNemar test on the pooled folds", _mcnemar, "McNemar test"),
     "5x2cv-t": Test("5x2cv t test", lambda pair: five_by_two_t(_halvings(pair))),
     "5x2cv-f": Test("5x2cv F test", lambda pair: five_by_two_f(_halvings(pair))),
 }

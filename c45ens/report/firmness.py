@@ -39,8 +39,8 @@ def spread_table(scores: Scores, *, test: str = "paper") -> Table:
         raise InputError("Wins and losses need two methods, and this run has one. See `c45ens table 1`.")
     domains = scores.domains()
     return Table(
-        f"Wins-losses-ties in each of {len(repeats)} repeats, and their range",
-        [*_PAIR, *Count._fields, *(f"repeat {at}" for at in range(len(repeats)))],
+        f"Wins-losses-ties: their range over {len(repeats)} repeats, and each repeat's",
+        [*_PAIR, *Count._fields, *(f"#{at}" for at in range(len(repeats)))],
         rows,
         [
             "Each repeat is a whole study, with fresh noise, folds and members; a given test set stays "
@@ -134,15 +134,17 @@ def _names(versus: Versus) -> str:
 
 
 def _versus_notes(versus: Versus) -> list[str]:
-    said = []
-    for role, scores, domains in [
-        ("This run", versus.run, versus.domains),
-        ("Baseline", versus.baseline, [versus.twins[domain] for domain in versus.domains]),
-    ]:
-        config = scores.results.config
-        design = f"{role}: {config.tree.variant} trees, pruning {config.pruning}."
-        said.append(" ".join([design, *_caveats(scores, domains)]))
-    return said
+    ours, theirs = (
+        f"{config.tree.variant} trees, pruning: {config.pruning}"
+        for config in (versus.run.results.config, versus.baseline.results.config)
+    )
+    caveats = _caveats(versus.run, versus.domains)
+    twins = [versus.twins[domain] for domain in versus.domains]
+    return [
+        f"Before the slash: this run ({ours}). After it: the baseline ({theirs}).",
+        *caveats,
+        *(f"Baseline: {note}" for note in _caveats(versus.baseline, twins) if note not in caveats),
+    ]
 
 
 def _caveats(scores: Scores, domains: Sequence[str]) -> list[str]:

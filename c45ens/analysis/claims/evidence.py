@@ -71,4 +71,9 @@ def gather(scores: Scores, test: str = "paper") -> Evidence:
     diagnosed = _diagnosed(found)
     members = diagnostics.diagnose(diagnosed.values())
     run.members.update({place: members[score] for place, score in diagnosed.items() if score in members})
+    # Noise takes many rounds to capture boosting, so a short run cannot show whether it does.
+    place, rounds = ("sick", NOISE, "boosting"), diagnostics.EARLY_ROUNDS.stop
+    if place in run.members and results.methods[found[place].key[2]].settings["size"] <= rounds:
+        del run.members[place]
+        run.members.withheld[place] = f", with more than {rounds} rounds"
     return run

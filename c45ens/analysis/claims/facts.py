@@ -27,7 +27,8 @@ class Facts(dict[Key, Value]):
 
     def __init__(self, needs: str = "") -> None:
         super().__init__()
-        self.needs = needs
+        self.needs = needs  # what, beside being run, every key takes
+        self.withheld: dict[Key, str] = {}  # and what some keys take
 
     def __missing__(self, key: Key) -> Value:
         match key:
@@ -35,7 +36,7 @@ class Facts(dict[Key, Value]):
                 place = f"{' and '.join(methods)} on {domain}" + (f" at {noise:.0%} noise" if noise else "")
             case _:
                 place = str(key)
-        raise NotTested(f"needs {place}{self.needs}")
+        raise NotTested(f"needs {place}{self.withheld.get(key, self.needs)}")
 
 
 Place = tuple[str, float, str]  # domain, noise, method

@@ -1,0 +1,10 @@
+# UCI's own sick, hypo and phoneme in place of the stand-ins. Run `c45ens data fetch` first.
+
+domain:
+  - phoneme-uci
+  - {name: sick-uci, noise: [0, 20%]}
+  - {name: hypo-uci, noise: [0, 20%]}
+method: [c45, randomization, bagging, boosting]
+pruning: best-on-test
+tree: {variant: classic, confidence: 0.10, min_gap: 0.00001}
+seed: 0

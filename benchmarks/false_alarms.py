@@ -1,0 +1,86 @@
+"""How often each significance test finds a difference between two learners that are truly equal.
+
+The class shifts two blocks of attributes alike. Each learner is a pruned C4.5 tree that sees one block, so
+by symmetry their expected errors are equal. Every trial draws new data and really trains them, so that
+the overlap between training sets has its effect.
+"""
+
+from collections import Counter
+
+import click
+import numpy as np
+from scipy.stats import binomtest
+
+from c45ens.analysis.significance import TESTS, Paired
+from c45ens.datasets.dataset import Dataset
+from c45ens.datasets.frames import encode
+from c45ens.experiment.splits import stratify
+from c45ens.report.table import Table, render
+from c45ens.tree import TreeSettings, grow, prune
+
+CASES = 300
+BLOCKS = np.arange(6).reshape(2, 3)
+SHIFT = 1.0  # between the classes' means, in standard deviations
+SETTINGS = TreeSettings()
+
+# Each design's repeats and folds, and the tests that fit it. One fold is train/test.
+DESIGNS = {
+    "10 folds": (1, 10, ["paper", "corrected-t", "mcnemar"]),
+    "3 repeats of 10 folds": (3, 10, ["paper", "corrected-t"]),
+    "5 repeats of 2 folds": (5, 2, ["5x2cv-t", "5x2cv-f"]),
+    "train on 2/3, test on 1/3": (1, 1, ["paper", "mcnemar"]),
+}
+
+
+def draw_data(random: np.random.Generator) -> Dataset:
+    y = random.integers(2, size=CASES)
+    return encode(random.normal(SHIFT * y[:, None], size=(CASES, BLOCKS.size)), y)
+
+
+def misclassified(data: Dataset, test: np.ndarray, attributes: np.ndarray) -> np.ndarray:
+    weights = np.where(test, 0.0, 1.0)
+    tree = prune(grow(data, weights, SETTINGS, attributes=attributes), data, weights, SETTINGS)
+    return tree.predict(data.X, np.flatnonzero(test)) != data.y[test]
+
+
+def evaluate(data: Dataset, repeats: int, folds: int, random: np.random.Generator) -> Paired:
+    counts = np.zeros((5, repeats, folds), dtype=int)
+    for repeat in range(repeats):
+        parts = stratify(data.y, folds if folds > 1 else 3, int(random.integers(2**63)))
+        for fold in range(folds):
+            test = parts == fold
+            first, second = (misclassified(data, test, block) for block in BLOCKS)
+            only_first, only_second = first & ~second, second & ~first
+            counts[:, repeat, fold] = (
+                first.sum(),
+                second.sum(),
+                only_first.sum(),
+                only_second.sum(),
+                test.sum(),
+            )
+    first, second, only_first, only_second, n_test = counts
+    return Paired(first, second, n_test, CASES - n_test, lambda: (only_first.sum(), only_second.sum()))
+
+
+@click.command(help=__doc__)
+@click.option("--trials", type=click.IntRange(1), default=2000, show_default=True)
+@click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
+def main(trials: int, seed: int) -> None:
+    random = np.random.default_rng(seed)
+    alarms: Counter[tuple[str, str]] = Counter()
+    for _ in range(trials):
+        data = draw_data(random)
+        for design, (repeats, folds, tests) in DESIGNS.items():
+            pair = evaluate(data, repeats, folds, random)
+            for test in tests:
+                alarms[design, test] += TESTS[test].run(pair).outcome != 0
+    rows = []
+    for (design, test), count in alarms.items():
+        low, high = binomtest(count, trials).proportion_ci(method="wilson")
+        rows.append([design, test, f"{count / trials:.1%}", f"{low:.1%} to {high:.1%}"])
+    title = f"False alarms at the 5% level, in {trials} trials with seed {seed}"
+    click.echo(render(Table(title, ["Design", "Test", "Rate", "95% interval"], rows, labels=2), "markdown"))
+
+
+if __name__ == "__main__":
+    main()

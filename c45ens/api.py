@@ -69,7 +69,15 @@ def run_experiment(
     results = run_plan(plan, folder, make_executor(jobs, scheduler), write_tables=write_tables)
     _report_failures(results)
     failures = pd.DataFrame(results.missing, columns=list(Missing._fields))
-    return ExperimentResult(error_table(results), win_table(results), results.folds, failures, results.folder)
+    return ExperimentResult(_errors(results), win_table(results), results.folds, failures, results.folder)
+
+
+def _errors(results: Results) -> pd.DataFrame:
+    tables = []
+    for noise in sorted(results.folds["noise"].unique().tolist()):
+        tables.append(error_table(results, noise))
+        tables[-1].insert(1, "noise", noise)
+    return pd.concat(tables, ignore_index=True)
 
 
 def _report_failures(results: Results) -> None:

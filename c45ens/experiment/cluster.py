@@ -87,8 +87,9 @@ class Cluster:
             client.close()
 
     def _connect(self) -> Any:
+        options = {"timeout": _CONNECT_SECONDS, "set_as_default": False}
         try:
-            return Client(self.address, timeout=_CONNECT_SECONDS, set_as_default=False)
+            return Client(self.address, **options)  # type: ignore[no-untyped-call]
         except (OSError, ValueError, AssertionError) as error:
             raise InputError(
                 f"No Dask scheduler answers at {self.address!r}. "
@@ -97,7 +98,7 @@ class Cluster:
 
     def _stream(self, client: Any, plugin_name: str, tasks: Iterator[Task]) -> Iterator[Finished]:
         running: dict[Any, Task] = {}
-        finished: Any = as_completed(loop=client.loop)
+        finished: Any = as_completed(loop=client.loop)  # type: ignore[no-untyped-call]
         order = count()
 
         def submit(task: Task) -> None:

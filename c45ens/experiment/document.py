@@ -18,14 +18,6 @@ Place = tuple[str | int, ...]  # the keys and list positions that lead to a valu
 _PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NULLS = {"", "~", "null", "Null", "NULL"}
 _MOST_SHOWN = 50
-CONFIG_LIMITS = {"config values": 50_000, "config bytes": 1_000_000, "methods": 1_000}
-
-
-def check_config_limit(what: str, count: int, where: str) -> None:
-    if count > CONFIG_LIMITS[what]:
-        raise InputError(
-            f"{where}: {count:,} {what} is past the limit of {CONFIG_LIMITS[what]:,}. Use fewer."
-        )
 
 
 class Unquoted(str):
@@ -88,6 +80,10 @@ def _syntax_mistake(error: yaml.MarkedYAMLError, text: str) -> str:
     content = "".join(text.split("\n")[line : line + 1])
     if "\t" in content.removesuffix(content.lstrip()):
         fix = "Indent with spaces, not tabs."
+    elif "\xa0" in "".join(text.split("\n")[begun : line + 1]):
+        fix = "There is a no-break space, as copying from a web page leaves. Type an ordinary space."
+    elif content.startswith("```"):
+        fix = "Remove the ``` lines."
     elif "\\" in content:
         fix = "Put a path with backslashes in single quotes."
     else:
@@ -115,7 +111,7 @@ class _Builder:
 
     def spend(self, count: int, where: str) -> None:
         self.count += count
-        check_config_limit("config values", self.count, where)
+        check_limit("config values", self.count, where)
 
     def build(self, event: Any, place: Place) -> Any:
         line = event.start_mark.line + 1
@@ -173,7 +169,7 @@ def _expand(root: object, origin: str) -> Any:
     def copy(value: object, depth: int) -> Any:
         nonlocal count
         count += 1
-        check_config_limit("config values", count, origin)
+        check_limit("config values", count, origin)
         check_limit("levels of nesting", depth, origin)
         if isinstance(value, Mapping):
             return {str(key): copy(item, depth + 1) for key, item in value.items()}

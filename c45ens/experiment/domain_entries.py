@@ -36,7 +36,7 @@ class DomainEntry:
         counts = np.bincount(data.y[: len(data) - data.n_test])
         share_trained_on = 1 if data.n_test else 1 - 1 / n_folds
         return DomainInfo(
-            index=paper.index if paper else None,
+            index=paper.index if paper and self.options == ReadOptions() else None,
             stand_in=DOMAINS[name].stand_in if name in DOMAINS else None,
             design="holdout" if data.n_test else "cv",
             n_rows=len(data),

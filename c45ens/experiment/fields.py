@@ -79,8 +79,7 @@ def read_model(
         return model.model_validate(given)
     except ValidationError as error:
         for detail in error.errors():
-            key = detail["loc"][:1]
-            document.complain((*place, *key), _explain(detail, [*fields, *beside]))
+            document.complain((*place, *detail["loc"][:1]), _explain(detail, [*fields, *beside]))
         wrong = {detail["loc"][0] for detail in error.errors() if detail["loc"]}
     try:
         return model.model_validate({key: value for key, value in given.items() if key not in wrong})

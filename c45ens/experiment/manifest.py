@@ -32,8 +32,9 @@ class Manifest:
     missing: list[Missing]
 
     @property
-    def complete(self) -> bool:
-        return self.all_domains and not self.missing
+    def completeness(self) -> tuple[bool, bool]:
+        """Orders runs: a summary never gives way to a less complete one."""
+        return self.all_domains, not self.missing
 
 
 _ADAPTER = TypeAdapter(Manifest)

@@ -3,9 +3,10 @@
 from typing import Any
 
 from c45ens.common.errors import InputError, suggestion
+from c45ens.common.limits import check_limit
 from c45ens.ensembles import METHODS, Learner, make_learner
 from c45ens.experiment.design import MethodInfo
-from c45ens.experiment.document import Document, Place, check_config_limit
+from c45ens.experiment.document import Document, Place
 from c45ens.experiment.fields import (
     canonical,
     each,
@@ -50,13 +51,13 @@ def read_methods(
             fix = "Write `bagging`, or `{name: bagging, ensemble_size: 50}`."
             document.complain(place, f"{shown(item)} names no method. {fix}")
             continue
-        name = canonical(name, METHODS)
+        name = canonical(name.replace("4.5", "45"), METHODS)
         label = read_label(document, (*place, "label"), entry.pop("label", name.rpartition(".")[2] or name))
         _ungroup(document, place, entry)
         try:
             if name in METHODS:
                 variants = _declared(document, place, name, entry, tree, sizes)
-            elif "." in name and canonical(name.replace(".", ""), METHODS) not in METHODS:
+            elif "." in name:
                 variants = [_rival(document, place, name, entry)]
             else:
                 raise InputError(f"there is no method {name!r}. {_method_fix(name)}")
@@ -68,7 +69,7 @@ def read_methods(
             if full in methods:
                 document.complain(place, f"two methods are called {full!r}. Give one a `label` of its own.")
             methods[full] = place, method
-        check_config_limit("methods", len(methods), document.origin)
+        check_limit("methods", len(methods), document.origin)
     return methods
 
 

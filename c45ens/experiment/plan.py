@@ -15,7 +15,7 @@ from c45ens.common.limits import check_limit
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.text import read_text
 from c45ens.experiment.design import Design, Evaluation, MethodInfo, Settings
-from c45ens.experiment.document import Document, Place, Unquoted, check_config_limit, from_values, from_yaml
+from c45ens.experiment.document import Document, Place, Unquoted, from_values, from_yaml
 from c45ens.experiment.domain_entries import DomainEntry, read_domains
 from c45ens.experiment.fields import canonical, read_model, read_noise, read_sizes, shown, typed, with_keys
 from c45ens.experiment.method_entries import learner_of, method_entry, read_methods
@@ -95,7 +95,7 @@ def load_plan(config: ConfigSource, only: Iterable[str] = ()) -> Plan:
         raise InputError(
             f"{path} is data, not a config. Run `c45ens init`, and name the file under `domain`."
         )
-    check_config_limit("config bytes", path.stat().st_size, str(path))
+    check_limit("config bytes", path.stat().st_size, str(path))
     name = path.stem.strip(".") or "experiment"
     return _plan(from_yaml(read_text(path), str(path)), name, path.parent, list(only))
 

@@ -83,16 +83,16 @@ def _make_room(folder: Path, manifest: Manifest) -> tuple[Path, str | None]:
     previous = previous_manifest(folder)
     if previous is None:
         return folder, None
-    if previous.complete and not manifest.complete:
+    if manifest.completeness < previous.completeness:
         target = folder / layout.PARTIAL / manifest.fingerprint
         target.mkdir(parents=True, exist_ok=True)
-        return target, f"This run is partial, so the complete results in {folder} stay as they are."
+        return target, f"This run is partial, so the fuller results in {folder} stay as they are."
     if previous.fingerprint == manifest.fingerprint:
         return folder, None
     shelf = folder / layout.EARLIER / previous.fingerprint
     shelf.mkdir(parents=True, exist_ok=True)
     for name in (*DERIVED, *SUMMARY, MANIFEST):  # the manifest last: a killed move is then taken up again
-        if (folder / name).is_dir():
+        if (folder / name).is_dir() and (shelf / name).is_dir():  # these results were shelved once before
             shutil.copytree(folder / name, shelf / name, dirs_exist_ok=True)
             shutil.rmtree(folder / name)
         elif (folder / name).exists():

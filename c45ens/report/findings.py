@@ -9,6 +9,7 @@ from c45ens.analysis.scores import Scores
 from c45ens.analysis.standings import Standings, standings
 from c45ens.report import notes
 
+FEW_DOMAINS = 10  # below this, Wilcoxon-Holm can hardly find a difference
 MOST_RIVALS = 5  # to a single tree, in one sentence
 
 
@@ -53,34 +54,37 @@ def _leader(scores: Scores, found: Standings) -> str:
     ]
     lead = f"{best} has {feat}." if len(leaders) == 1 else f"{notes.listed(leaders)} share {feat}."
     if not apart:
-        return f"{lead} By {test}, no other method differs significantly from {best}."
+        weak = " With so few domains, that says little." * (1 < len(found.domains) < FEW_DOMAINS)
+        return f"{lead} By {test}, no other method differs significantly from {best}.{weak}"
     level = [other for other in others if other not in apart]
     rest = f", but not from {notes.listed(level)}" if level else ""
     return f"{lead} By {test}, {best} differs significantly from {notes.listed(apart)}{rest}."
 
 
 def _against_one_tree(scores: Scores, noise: float) -> Iterator[str]:
-    domains = scores.domains(noise)
-    for tree in scores.labels_of("c45")[: len(domains) > 1]:
-        tallies = {
-            method: tally(scores, domains, noise, method, tree)
-            for method in scores.methods()
-            if method != tree
-        }
-        ranked = sorted(
-            (method for method, found in tallies.items() if any(found.counts)),
-            key=lambda method: len(tallies[method].losses) - len(tallies[method].wins),
-        )[:MOST_RIVALS]
-        if ranked:
-            records = [f"{'-'.join(map(str, tallies[method].counts))} for {method}" for method in ranked]
-            wins = sum(len(tallies[method].wins) for method in ranked)
-            firm = sum(surviving_wins(scores, noise, method, tree, tallies[method].wins) for method in ranked)
-            which = "best " if len(tallies) > MOST_RIVALS else ""
-            survival = f" The Nadeau-Bengio correction leaves {firm} of the {notes.counted(wins, 'win')}."
-            yield (
-                f"the {which}wins-losses-ties against a single tree ({tree}) by the paper's test are "
-                f"{notes.listed(records)}.{survival * bool(wins)}"
-            )
+    domains, trees = scores.domains(noise), scores.labels_of("c45")
+    if len(domains) < 2 or not trees:
+        return
+    tree = trees[0]
+    every = {
+        method: tally(scores, domains, noise, method, tree) for method in scores.methods() if method != tree
+    }
+    compared = [(method, found) for method, found in every.items() if found.wins or found.losses]
+    best = sorted(compared, key=lambda item: len(item[1].losses) - len(item[1].wins))[:MOST_RIVALS]
+    if not best:
+        if any(found.ties for found in every.values()):
+            yield f"no method differs significantly from a single tree ({tree}) on any domain."
+        return
+    records = "; ".join(
+        f"{method} wins {len(found.wins)} and loses {len(found.losses)}" for method, found in best
+    )
+    wins = sum(len(found.wins) for _, found in best)
+    firm = sum(surviving_wins(scores, noise, method, tree, found.wins) for method, found in best)
+    survival = f" The stricter Nadeau-Bengio test leaves {firm} of the {notes.counted(wins, 'win')}."
+    yield (
+        f"against a single tree ({tree}) on {len(domains)} domains: {records}."
+        f"{' The tables have the other methods.' * (len(best) < len(every))}{survival * bool(wins)}"
+    )
 
 
 def _cost_of_noise(scores: Scores) -> Iterator[str]:

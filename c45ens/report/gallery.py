@@ -23,7 +23,7 @@ PAPER_DIAGRAMS = (
     ("kappa", "segment", NOISE),
     ("weights", "sick", NOISE),
 )
-MOST_DOMAINS = 3  # with figures of their own
+MOST_DOMAINS = 4  # with figures of their own
 
 Order = tuple[str, str, dict[str, Any]]  # file stem, kind of figure, its options
 

@@ -48,21 +48,38 @@ def peek_notes(scores: Scores) -> list[str]:
     return [PEEK] if scores.results.config.pruning == "best-on-test" else []
 
 
-def gap_notes(scores: Scores, domains: Iterable[str], noises: Iterable[float]) -> list[str]:
-    """One note per reason for which results are missing."""
+def gap_notes(
+    scores: Scores, domains: Iterable[str], noises: Iterable[float], methods: Sequence[str] = ()
+) -> list[str]:
+    """One note per reason for which results are missing: those of `methods`, or of any."""
     wanted, rates = set(domains), set(noises)
     places: dict[str, list[str]] = {}
     for (domain, noise, method), reason in scores.gaps.items():
-        if domain in wanted and noise in rates:
+        if domain in wanted and noise in rates and (method in methods or not methods):
             place = f"{method} on {domain}" + (f" at {percent(noise)} noise" if noise else "")
             places.setdefault(reason.strip().partition("\n")[0][:200], []).append(place)
     notes = [f"Missing: {listed(where, 4)} ({reason})." for reason, where in places.items()]
     return notes if len(notes) <= 5 else [*notes[:4], "More results are missing: run.json lists them all."]
 
 
-def caveats(scores: Scores, domains: Sequence[str], noises: Iterable[float]) -> list[str]:
+def caveats(
+    scores: Scores, domains: Sequence[str], noises: Iterable[float], methods: Sequence[str] = ()
+) -> list[str]:
     """What any summary over these domains must own up to."""
-    return [*peek_notes(scores), *stand_in_notes(scores, domains), *gap_notes(scores, domains, noises)]
+    return [
+        *peek_notes(scores),
+        *stand_in_notes(scores, domains),
+        *gap_notes(scores, domains, noises, methods),
+    ]
+
+
+def zero_variance_notes(domains: Iterable[str]) -> list[str]:
+    names = sorted(set(domains))
+    note = (
+        f"On {listed(names)}, a difference that is the same in every split counts as significant; "
+        "the test has no variance to judge it by."
+    )
+    return [note] if names else []
 
 
 def _by_design(scores: Scores, domains: Sequence[str], cross_validated: str, held_out: str) -> str:

@@ -3,12 +3,14 @@
 import base64
 import struct
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 
 import jinja2
 
 from c45ens.analysis.claims.evidence import write_diagnostics
+from c45ens.analysis.claims.rules import Verdict
 from c45ens.analysis.scores import Scores
 from c45ens.common.files import write_atomically
 from c45ens.experiment.results import Results
@@ -31,6 +33,8 @@ def write_report(results: Results, forms: Sequence[str] = (), *, notify: Callabl
     tables = write_tables(results, ["claims", *WRITTEN_BY_RUN, "rules"] if verdict else WRITTEN_BY_RUN)
     if "claims" in tables:
         write_atomically(results.folder / CLAIMS, render(tables["claims"], "csv"))
+        tested = [row for row in tables["claims"].rows if Verdict.NOT_TESTED not in row]
+        tables["claims"] = replace(tables["claims"], rows=tested)
     domains = scores.domains()
     page = _template().render(
         name=results.name,

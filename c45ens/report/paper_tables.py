@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from c45ens.analysis.comparison import Tally, surviving_wins, tallies
+from c45ens.analysis.comparison import surviving_wins, tallies
 from c45ens.analysis.scores import Score, Scores
 from c45ens.analysis.significance import LEVEL
 from c45ens.analysis.summary import error_frame, win_frame
@@ -113,6 +113,7 @@ def _win_table(
     ]
     domains = [domain for domain in scores.domains() if any(domain in some for some in study.values())]
     found = [tally for pairs in counts.values() for tally in pairs.values()]
+    incomplete = any(tally.gaps and any(tally.counts) for tally in found)
     survival = (
         f"Of {notes.counted(sum(len(tally.wins) for tally in found), 'win')}, {sum(survivors.values())} "
         "(in brackets) survive the Nadeau-Bengio correction for overlapping training sets."
@@ -124,21 +125,10 @@ def _win_table(
         [
             f"Row against column, by the {notes.name_of_test(scores, domains, test)}, two-sided at {LEVEL}.",
             *([] if corrected else [survival]),
-            *_tally_notes(found),
+            *[f"{INCOMPLETE} Counts fewer domains, since results are missing."] * incomplete,
+            *notes.zero_variance_notes(domain for tally in found for domain in tally.zero_variance),
             *notes.caveats(scores, domains, study),
         ],
         win_frame(counts),
         labels=1 + by_noise,
     )
-
-
-def _tally_notes(found: Sequence[Tally]) -> list[str]:
-    said = []
-    if any(tally.gaps and any(tally.counts) for tally in found):
-        said.append(f"{INCOMPLETE} Counts fewer domains, since results are missing.")
-    if flat := sorted({domain for tally in found for domain in tally.zero_variance}):
-        said.append(
-            f"On {notes.listed(flat)}, a difference that is the same in every split counts as significant; "
-            "the test has no variance to judge it by."
-        )
-    return said

@@ -6,7 +6,7 @@ import re
 import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import product, zip_longest
 
 import pandas as pd
 from rich.cells import cell_len
@@ -16,8 +16,8 @@ from c45ens.models.spreadsheet import as_text
 WIDTH = 110  # of text that does not go to a terminal
 GUTTER = "  "
 NARROWEST_PROSE = 12
-LATEX_COLUMNS = 6  # of figures, which fit across a page
-LATEX_LINE = 100  # characters, likewise
+# What fits a page with one-inch margins, in characters and lines of footnote size.
+LATEX_WIDTH, LATEX_GUTTER, LATEX_LINES = 105, 4, 50
 
 
 class Strong(str):
@@ -169,27 +169,48 @@ def _escape_latex(text: str) -> str:
     return rf"\textbf{{{escaped}}}" if isinstance(text, Strong) else escaped
 
 
+def _pages(rows: Sequence[Sequence[str]], widths: Sequence[int]) -> list[list[int]]:
+    """The rows, in runs that each fit a page once their cells wrap to `widths`."""
+    pages: list[list[int]] = [[]]
+    used = 0
+    for at, row in enumerate(rows):
+        height = max(len(_wrap(cell, max(width, 1))) for cell, width in zip(row, widths, strict=True))
+        if pages[-1] and used + height > LATEX_LINES:
+            pages.append([])
+            used = 0
+        pages[-1].append(at)
+        used += height
+    return pages
+
+
 def _latex(table: Table) -> str:
-    """A float that needs only the booktabs package."""
-    count = len(table.header)
+    """Floats that need only the booktabs package: one, unless the table is too wide or long for a page."""
+    widths = _widths(_cells(table))
     if table.prose:
-        widths = _narrowed(_widths(_cells(table)), LATEX_LINE)
-        shares = [width / sum(widths) for width in widths]
+        widths = _narrowed(widths, LATEX_WIDTH - LATEX_GUTTER * len(widths))
+        shares = [(width + LATEX_GUTTER) / LATEX_WIDTH for width in widths]
         columns = [rf"p{{\dimexpr {share:.3f}\linewidth-2\tabcolsep}}" for share in shares]
-        blocks = [list(range(count))]
+        blocks = [list(range(len(widths)))]
     else:
-        columns = ["l" if column < table.labels else "r" for column in range(count)]
-        blocks = _blocks(table, [column >= table.labels for column in range(count)], LATEX_COLUMNS)
-    lines = [r"\begin{table}", r"\centering\footnotesize", rf"\caption{{{_escape_latex(table.title)}}}"]
-    for block in blocks:
+        columns = ["l" if column < table.labels else "r" for column in range(len(widths))]
+        blocks = _blocks(table, [width + LATEX_GUTTER for width in widths], LATEX_WIDTH)
+    title = _escape_latex(re.sub(r"^Table \d+\. ", "", table.title))  # LaTeX does the numbering
+    lines: list[str] = []
+    for block, page in product(blocks, _pages(table.rows, widths)):
         header, *rows = (
-            " & ".join(_escape_latex(row[at]) for at in block) + r" \\" for row in (table.header, *table.rows)
+            " & ".join(_escape_latex(row[column]) for column in block) + r" \\"
+            for row in (table.header, *(table.rows[at] for at in page))
         )
-        lines += [rf"\begin{{tabular}}{{{''.join(columns[at] for at in block)}}}", r"\toprule", header]
-        lines += [r"\midrule", *rows, r"\bottomrule", r"\end{tabular}\par\smallskip"]
-    if table.styled_notes:
-        lines += [r"\raggedright", *(_escape_latex(note) + r"\par" for note in table.styled_notes)]
-    return "\n".join([*lines, r"\end{table}"]) + "\n"
+        caption = rf"\caption{{{title}{' (continued)' * bool(lines)}}}"
+        lines += [r"\begin{table}", r"\centering\footnotesize", caption]
+        lines += [
+            rf"\begin{{tabular}}{{{''.join(columns[column] for column in block)}}}",
+            r"\toprule",
+            header,
+        ]
+        lines += [r"\midrule", *rows, r"\bottomrule", r"\end{tabular}\par\smallskip", r"\end{table}"]
+    lines[-1:-1] = [r"\raggedright", *(_escape_latex(note) + r"\par" for note in table.styled_notes)]
+    return "\n".join(lines) + "\n"
 
 
 def _field(value: object) -> str:

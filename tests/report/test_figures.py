@@ -118,3 +118,17 @@ def test_refusals(scores, tmp_path, monkeypatch, words, message):
     monkeypatch.chdir(tmp_path)
     result = command("plot", *words, "--results", scores.results.folder)
     assert result.exit_code == 1 and message in result.stderr and not list(tmp_path.iterdir())
+
+
+def test_a_long_label_stays_within_the_figure(tmp_path):
+    domain = "WIDE MW " * 12
+    plot = draw("kappa", invent(tmp_path, study(["bagging"], [domain]), stand_ins=[domain]))
+    with styled():
+        plot.figure.draw_without_rendering()
+        assert all(text.get_window_extent().x1 <= plot.figure.bbox.x1 for text in plot.figure.texts)
+
+
+def test_a_win_without_variance_is_pointed_out(tmp_path):
+    scores = invent(tmp_path, {("d", 0.0, "a"): [1, 2], ("d", 0.0, "b"): [2, 3]})
+    assert "no variance" in " ".join(draw("kohavi", scores).notes)
+    assert "no variance" in " ".join(command("table", "2", "--results", tmp_path).stdout.split())

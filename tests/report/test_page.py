@@ -47,6 +47,7 @@ def test_a_run_on_the_papers_domains_gets_its_claims(tmp_path):
     command("report", "--results", tmp_path)
     assert (tmp_path / "claims.csv").read_text(encoding="utf-8").startswith("id,claim")
     text = Page(tmp_path / "report.html").text
+    assert "needs c45 on letter" not in text
     assert text.index("Dietterich") < text.index("share the lowest error")
 
 
@@ -73,7 +74,7 @@ def test_findings_on_many_domains(tmp_path):
     said = findings(invent(tmp_path, study(["c45", "bagging"], list("abcdefgh"))))
     assert "bagging has the best mean rank over 8 domains, 1.00" in said[0]
     assert said[0].endswith("bagging differs significantly from c45.")
-    assert "8-0-0 for bagging" in said[1] and "leaves 8 of the 8 wins" in said[1]
+    assert "bagging wins 8 and loses 0" in said[1] and "leaves 8 of the 8 wins" in said[1]
     assert "+10.0 points" in said[-1]
 
 

@@ -66,7 +66,14 @@ def test_a_wide_table_continues_in_blocks_that_repeat_the_row_names():
         1:
     ]
     assert re.findall(r"v\d+", render(table, "latex")) == table.rows[0][1:]
-    assert render(table, "latex").count("sonar") == 5
+    assert render(table, "latex").count("sonar") == render(table, "latex").count(r"\begin{table}") > 1
+
+
+def test_a_long_latex_table_continues_on_further_pages():
+    latex = render(Table("Table 1. Long", ["row"], [[f"v{at}"] for at in range(120)], ["note"]), "latex")
+    assert re.findall(r"v(\d+)", latex) == [str(at) for at in range(120)]
+    assert re.findall(r"caption{(.*)}", latex) == ["Long", "Long (continued)", "Long (continued)"]
+    assert latex.endswith("note\\par\n\\end{table}\n")
 
 
 @pytest.mark.parametrize("width", [40, 80])

@@ -14,6 +14,8 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from c45ens.analysis.claims.facts import PAPER_METHODS
@@ -75,8 +77,8 @@ class Plot:
 
     def __post_init__(self) -> None:
         """Make room above and below the panels, and write the title, legend and notes there."""
-        title = textwrap.wrap(one_line(self.title), 66)
-        notes = textwrap.wrap(one_line(" ".join(self.notes)), 104, break_on_hyphens=False)
+        title = _wrapped(self.title, FontProperties(size=11, weight="bold"))
+        notes = _wrapped(" ".join(self.notes), FontProperties(size=8))
         columns = max(1, min(len(self.legend), 88 // (max(map(len, self.legend), default=0) + 7)))
         above = LINE * (len(title) + math.ceil(len(self.legend) / columns)) + 0.15
         below = NOTE_LINE * len(notes) + 0.1
@@ -101,6 +103,20 @@ class Plot:
         content = io.BytesIO()
         self.figure.savefig(content, format=form, metadata=METADATA[form])
         return content.getvalue()
+
+
+def _wrapped(text: str, font: FontProperties) -> list[str]:
+    """Lines that fit the figure's width. matplotlib's own wrapping would read a pair of $ as mathtext."""
+    room = 0.96 * WIDTH * 72  # points
+    letters = 112
+    while True:
+        lines = textwrap.wrap(one_line(text), letters, break_on_hyphens=False)
+        widest = max(
+            text_to_path.get_text_width_height_descent(line, font, ismath=False)[0] for line in lines
+        )
+        if widest <= room:
+            return lines
+        letters = int(max(map(len, lines)) * room / widest)
 
 
 def panels(count: int, height: float, *, columns: int = 1, **sharing: Any) -> tuple[Figure, list[Axes]]:

@@ -82,7 +82,7 @@ def size(
     log_scale(ax.xaxis)
     return Plot(
         figure,
-        f"{found.first} against {found.second} by size of domain, {notes.at_noise(found.noise)}",
+        f"{found.first} against {found.second} by size, {notes.at_noise(found.noise)}",
         [
             *["Domains are numbered as in Table 1."] * (crowded and any(info.index for info in infos)),
             *found.notes,
@@ -140,9 +140,12 @@ def _contrast(
         f"Bars are 95% intervals by the {notes.name_of_test(scores, wanted, test)},",
         f"from {notes.split_name(scores, wanted)}.",
         *undefined,
-        *notes.caveats(scores, wanted, [noise]),
+        *notes.zero_variance_notes(
+            point.domain for point in points if point.outcome and point.low == point.high
+        ),
+        *notes.caveats(scores, wanted, [noise], [*pair, *baseline]),
     ]
-    measure = "Difference in error" + (", relative to C4.5's" if baseline else "")
+    measure = "Advantage, as a share of C4.5's error" if baseline else "Advantage in error rate"
     return _Contrast(first, second, noise, sorted(points, key=lambda point: point.value), measure, said)
 
 

@@ -1,8 +1,11 @@
 """Inside the ensembles of one split: kappa-error diagrams (Figures 4-8) and boosting's weights (Figure 9)."""
 
+import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from c45ens.analysis.diversity import kappa_error
@@ -43,39 +46,8 @@ def kappa(
     shown = ensembles if methods else ensembles[:MOST_PANELS]
     cells = scores.results.cells((*score.key, 0, fold) for score in shown)
 
-    figure, axes = panels(
-        len(shown), 1.9 if len(shown) > 1 else 3.4, columns=1 + (len(shown) > 4), sharex=True, sharey=True
-    )
-    thinned = False
-    for ax, score, cell in zip(axes, shown, cells, strict=True):
-        predictions = cell.outcomes[score.pruning_at(0, fold)].member_predictions
-        step = -(-len(predictions) // MOST_MEMBERS)
-        thinned |= step > 1
-        cloud = kappa_error(predictions[::step], cell.truth)
-        size, alpha = (2, 0.3) if len(cloud.kappa) > 1000 else (4, 0.6)
-        colour = look(scores, score.key[2])["color"]
-        ax.plot(
-            cloud.kappa,
-            cloud.error,
-            "o",
-            ms=size,
-            mew=0,
-            alpha=alpha,
-            color=colour,
-            rasterized=True,
-            clip_on=False,
-        )
-        ax.plot(cloud.kappa.mean(), cloud.error.mean(), "X", ms=8, color="black", mec="white", clip_on=False)
-        size_and_kind = f"{len(predictions)} {score.pruning_at(0, fold)} members"
-        separator = "\n" if len(shown) > 4 else ": "
-        ax.set_title(f"{method_name(scores, score.key[2])}{separator}{size_and_kind}")
-        ax.tick_params(labelbottom=True)
-    axes[0].set_xlim(min(axes[0].get_xlim()[0], 0), 1.01)
-    axes[0].set_ylim(bottom=0)
-    for ax in axes[:: 1 + (len(shown) > 4)]:
-        ax.set_ylabel("Mean error of the pair")
-    for ax in axes[-1 - (len(shown) > 4) :]:
-        ax.set_xlabel("κ (lower is more diverse)")
+    figure = _diagrams(scores, shown, cells, fold)
+    thinned = any(score.members[0, fold] > MOST_MEMBERS for score in shown)
     alone = [score.key[2] for score in found if score not in ensembles and (methods or _is_sized(score))]
     return Plot(
         figure,
@@ -87,9 +59,33 @@ def kappa(
             *[f"Only one member here, so no pairs: {notes.listed(alone)}."] * bool(alone),
             *[f"Not shown: {notes.counted(len(ensembles) - len(shown), 'more ensemble')}."]
             * (shown != ensembles),
-            *notes.caveats(scores, [domain], [noise]),
+            *notes.caveats(scores, [domain], [noise], wanted),
         ],
     )
+
+
+def _diagrams(scores: Scores, shown: Sequence[Score], cells: Sequence[Cell], fold: int) -> Figure:
+    columns = 1 if len(shown) <= 4 else 2
+    figure, axes = panels(
+        len(shown), 1.9 if len(shown) > 1 else 3.4, columns=columns, sharex=True, sharey=True
+    )
+    dense = max(score.members[0, fold] for score in shown) > 30
+    dots: dict[str, Any] = {"ms": 2.2, "alpha": 0.35} if dense else {"ms": 4, "alpha": 0.6}
+    for at, (ax, score, cell) in enumerate(zip(axes, shown, cells, strict=True)):
+        method, pruning = score.key[2], score.pruning_at(0, fold)
+        predictions = cell.outcomes[pruning].member_predictions
+        cloud = kappa_error(predictions[:: math.ceil(len(predictions) / MOST_MEMBERS)], cell.truth)
+        colour = look(scores, method)["color"]
+        ax.plot(cloud.kappa, cloud.error, "o", mew=0, color=colour, rasterized=True, clip_on=False, **dots)
+        ax.plot(cloud.kappa.mean(), cloud.error.mean(), "X", ms=8, color="black", mec="white", clip_on=False)
+        gap = " " if columns == 1 else "\n"
+        ax.set_title(f"{method_name(scores, method)}:{gap}{len(predictions):,} {pruning} members")
+        ax.set_xlabel("κ (lower is more diverse)" * (at >= len(axes) - columns))
+        ax.set_ylabel("Pair's mean error" * (at % columns == 0))
+        ax.tick_params(labelbottom=True)
+    axes[0].xaxis.set_major_locator(MaxNLocator(10 // columns, steps=[1, 2, 5, 10]))
+    axes[0].set(xlim=(min(axes[0].get_xlim()[0], 0), 1.01), ylim=(0, None))
+    return figure
 
 
 def _is_sized(score: Score) -> bool:

@@ -35,11 +35,12 @@ def noise(scores: Scores, *, domains: Sequence[str] = (), methods: Sequence[str]
                 f"{domain} was run at one noise rate. This figure needs several, as in `noise: [0, 0.2]`."
             )
     shown = wanted if domains else wanted[:MOST_PANELS]
+    lines = named_methods(scores, methods) or scores.methods()
     figure, axes = _grid(scores, shown, "Label noise (%)")
     legend: dict[str, Artist] = {}
     for ax, domain in zip(axes, shown, strict=True):
         rates = scores.noises(domain)
-        for method in named_methods(scores, methods) or scores.methods():
+        for method in lines:
             errors = [
                 score.error if (score := scores.get(domain, rate, method)) else np.nan for rate in rates
             ]
@@ -51,7 +52,7 @@ def noise(scores: Scores, *, domains: Sequence[str] = (), methods: Sequence[str]
     said = [
         f"Estimated by {notes.split_name(scores, shown)}. The test labels are noisy too.",
         *[f"Not shown: {notes.listed(wanted[len(shown) :])}."] * (shown != wanted),
-        *notes.caveats(scores, shown, scores.noises()),
+        *notes.caveats(scores, shown, scores.noises(), lines),
     ]
     return Plot(figure, "Error against label noise", said, legend)
 
@@ -82,7 +83,7 @@ def convergence(
     said = [
         f"The mean over {notes.split_name(scores, shown)}.",
         "An ensemble that stopped early keeps its last error.",
-        *notes.caveats(scores, shown, [noise]),
+        *notes.caveats(scores, shown, [noise], wanted),
     ]
     return Plot(figure, f"Error against ensemble size, {notes.at_noise(noise)}", said, legend)
 
@@ -100,17 +101,18 @@ def labels(
             f"This figure needs methods that choose what to label. Run {notes.listed(SAMPLERS)}."
         )
     figure, axes = _grid(scores, shown, "Labels used")
-    legend = _curves(scores, axes, shown, noise, samplers, wanted if methods else scores.labels_of("c45")[:1])
+    references = wanted if methods else scores.labels_of("c45")[:1]
+    legend = _curves(scores, axes, shown, noise, samplers, references)
     said = [
         f"The mean over {notes.split_name(scores, shown)}. A level line learns from all the training labels.",
-        *notes.caveats(scores, shown, [noise]),
+        *notes.caveats(scores, shown, [noise], [*samplers, *references]),
     ]
     return Plot(figure, f"Error against labels used, {notes.at_noise(noise)}", said, legend)
 
 
 def _grid(scores: Scores, domains: Sequence[str], x_name: str) -> tuple[Figure, list[Axes]]:
-    columns = 1 if len(domains) == 1 else 2 if len(domains) in (2, 4) else 3
-    figure, axes = panels(len(domains), {1: 3.2, 2: 2.4, 3: 1.8}[columns], columns=columns)
+    columns = 1 if len(domains) == 1 else 2 if len(domains) <= 4 else 3
+    figure, axes = panels(len(domains), {1: 3.2, 2: 2.2, 3: 1.8}[columns], columns=columns)
     for at, (ax, domain) in enumerate(zip(axes, domains, strict=True)):
         ax.set_title(short(notes.domain_name(scores, domain), 60 // columns))
         ax.set(xlabel=x_name * (at >= len(axes) - columns), ylabel="Error rate" * (at % columns == 0))

@@ -11,6 +11,9 @@ import numpy as np
 cdef enum:
     MEAN, SHARPNESS, LOG_SHARPNESS
 
+cdef enum:
+    BLOCK = 128  # rows; their cells stay in the cache from one attribute to the next
+
 cdef double FARTHEST = 1e6  # a cap on squared deviations, so that one wild value leaves the sum finite
 
 
@@ -90,30 +93,63 @@ cdef void fit_normals(
         table[LOG_SHARPNESS, c] = -log(gap)
 
 
-def log_likelihoods(
+def posteriors(
     const double[:, :] X,
     const Py_ssize_t[::1] rows,
     const int[::1] n_levels,
     const Py_ssize_t[::1] starts,
     const double[:, ::1] table,
+    const double[::1] log_priors,
 ):
-    """Per row and class, up to a constant. Unknown values and undeclared levels add nothing."""
-    result = np.zeros((rows.shape[0], table.shape[1]))
-    cdef double[:, ::1] out = result
-    cdef Py_ssize_t i, a, c, at
-    cdef double value, z
+    """Classes x rows of probabilities. Unknown values and undeclared levels count for nothing."""
+    result = np.empty((table.shape[1], rows.shape[0]))
+    cdef double[:, ::1] scores = result
+    cdef double values[BLOCK]
+    cdef Py_ssize_t block, first, n, i, a, c
     with nogil:
-        for i in range(rows.shape[0]):
+        for block in range((rows.shape[0] + BLOCK - 1) // BLOCK):
+            first = block * BLOCK
+            n = min(BLOCK, rows.shape[0] - first)
+            for c in range(table.shape[1]):
+                for i in range(n):
+                    scores[c, first + i] = log_priors[c]
             for a in range(n_levels.shape[0]):
-                value, at = X[rows[i], a], starts[a]
-                if at == starts[a + 1] or isnan(value):
+                if starts[a] == starts[a + 1]:
                     continue
-                if n_levels[a] == 0:
-                    for c in range(table.shape[1]):
-                        z = (value - table[at + MEAN, c]) * table[at + SHARPNESS, c]
-                        z = z * z if z * z < FARTHEST else FARTHEST
-                        out[i, c] += table[at + LOG_SHARPNESS, c] - z / 2
-                elif 0 <= value < n_levels[a]:
-                    for c in range(table.shape[1]):
-                        out[i, c] += table[at + <Py_ssize_t> value, c]
+                for i in range(n):
+                    values[i] = X[rows[first + i], a]
+                if n_levels[a]:
+                    add_levels(values, n, &table[starts[a], 0], n_levels[a], scores, first)
+                else:
+                    add_normals(values, n, &table[starts[a], 0], scores, first)
+    result -= result.max(axis=0)
+    np.exp(result, out=result)
+    result /= result.sum(axis=0)
     return result
+
+
+cdef inline void add_levels(
+    const double* values, Py_ssize_t n, const double* table, int n_levels,
+    double[:, ::1] scores, Py_ssize_t first,
+) noexcept nogil:
+    cdef Py_ssize_t i, c, n_classes = scores.shape[0]
+    for i in range(n):
+        if 0 <= values[i] < n_levels:
+            for c in range(n_classes):
+                scores[c, first + i] += table[<Py_ssize_t> values[i] * n_classes + c]
+
+
+cdef inline void add_normals(
+    const double* values, Py_ssize_t n, const double* table, double[:, ::1] scores, Py_ssize_t first
+) noexcept nogil:
+    cdef Py_ssize_t i, c, n_classes = scores.shape[0]
+    cdef double mean, sharpness, height, z
+    cdef double* out
+    for c in range(n_classes):
+        mean, sharpness = table[MEAN * n_classes + c], table[SHARPNESS * n_classes + c]
+        height, out = table[LOG_SHARPNESS * n_classes + c], &scores[c, first]
+        for i in range(n):  # no branch, so that the compiler can use vectors
+            z = (values[i] - mean) * sharpness
+            z *= z
+            z = height - 0.5 * (z if z < FARTHEST else FARTHEST)
+            out[i] += z * (1.0 if values[i] == values[i] else 0.0)

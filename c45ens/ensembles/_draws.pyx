@@ -26,13 +26,16 @@ def derive(uint64_t seed, uint64_t key):
     return mix(mix(seed + STEP) ^ mix(STEP * key)) >> 1
 
 
-def uniforms(uint64_t seed, Py_ssize_t n):
-    numbers = np.empty(n)
-    cdef double[::1] out = numbers
-    cdef Py_ssize_t i
+def permutation(uint64_t seed, Py_ssize_t n):
+    """range(n) in a random order, by Fisher and Yates's shuffle."""
+    result = np.zeros(n, dtype=np.intp)
+    cdef Py_ssize_t[::1] order = result
+    cdef Py_ssize_t i, other
     for i in range(n):
-        out[i] = uniform(seed, i)
-    return numbers
+        other = <Py_ssize_t> (uniform(seed, i) * (i + 1))
+        order[i] = order[other]
+        order[other] = i
+    return result
 
 
 def draw_evenly(uint64_t seed, const Py_ssize_t[::1] rows, double[::1] counts):

@@ -110,7 +110,8 @@ def least(values: Floats, n: int) -> Ints:
     if n >= len(values):
         return values.argsort(kind="stable")
     (low,) = (values <= np.partition(values, n - 1)[n - 1]).nonzero()
-    return low[values[low].argsort(kind="stable")[:n]]
+    lowest: Ints = low[values[low].argsort(kind="stable")[:n]]
+    return lowest
 
 
 def most_uncertain(

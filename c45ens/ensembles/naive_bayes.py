@@ -7,8 +7,8 @@ import numpy as np
 
 from c45ens.common.arrays import Floats, Ints
 from c45ens.datasets.schema import Schema
-from c45ens.ensembles._bayes import estimate, log_likelihoods
-from c45ens.ensembles.classifier import Classifier, State, softmax
+from c45ens.ensembles._bayes import estimate, posteriors
+from c45ens.ensembles.classifier import Classifier, State
 from c45ens.ensembles.state import require, stored_floats
 from c45ens.ensembles.task import Task
 
@@ -35,12 +35,10 @@ class NaiveBayes(Classifier, kind="naive-bayes"):
         if X.shape[1] != len(self.n_levels):
             raise ValueError(f"Expected {len(self.n_levels)} attributes, not {X.shape[1]}.")
         every = np.arange(len(X))
-        scores = log_likelihoods(
-            X, every if rows is None else every[rows], self.n_levels, self._starts, self.table
-        )
         with np.errstate(divide="ignore"):  # a class with no training case is never predicted
-            scores += np.log(self.class_weights)
-        return softmax(scores)
+            log_priors = np.log(self.class_weights)
+        rows = every if rows is None else every[rows]
+        return posteriors(X, rows, self.n_levels, self._starts, self.table, log_priors).T
 
     def certainty(self, X: Floats, rows: Ints | None) -> Floats:
         highest: Floats = self.predict_proba(X, rows).max(axis=1)

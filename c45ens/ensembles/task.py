@@ -9,7 +9,7 @@ import numpy as np
 from c45ens.common.arrays import Bools, Floats, Ints
 from c45ens.common.errors import InputError
 from c45ens.datasets.dataset import Dataset
-from c45ens.ensembles._draws import derive, draw_by_weight, draw_evenly, uniforms
+from c45ens.ensembles._draws import derive, draw_by_weight, draw_evenly, permutation
 from c45ens.ensembles._tallies import weigh_errors
 from c45ens.tree import Tree, TreeSettings, grow, prune
 
@@ -35,6 +35,12 @@ def as_cases(weights: Floats, n_rows: int) -> Floats:
         return weights
     scaled = shares * ((n_cases if total < n_cases else MOST_CASES) / share)
     return np.where(weights > 0, np.maximum(scaled, LIGHTEST), 0.0)
+
+
+def by_class(y: Ints, order: Ints) -> Ints:
+    """`order`, a list of positions in `y`, grouped by class and otherwise unchanged."""
+    grouped: Ints = order[y[order].astype(np.uint16).argsort(kind="stable")]  # 16 bits get a radix sort
+    return grouped
 
 
 def as_seed(seed: int) -> int:
@@ -108,13 +114,12 @@ class Task:
 
     def shuffled(self, key: int, n: int) -> Ints:
         """A random order of range(n), which depends only on the seed and `key`."""
-        return uniforms(derive(self.seed, key), n).argsort()
+        return permutation(derive(self.seed, key), n)
 
     def folds(self, key: int, n_folds: int) -> Ints:
         """A stratified fold number for each of `rows`. With few rows, the last folds are empty."""
-        order = self.shuffled(key, len(self.rows))
-        folds = np.empty(len(order), dtype=np.intp)
-        folds[order[self.y[order].argsort(kind="stable")]] = np.arange(len(order)) % n_folds
+        folds = np.empty(len(self.rows), dtype=np.intp)
+        folds[by_class(self.y, self.shuffled(key, len(folds)))] = np.arange(len(folds)) % n_folds
         return folds
 
     def sample(self, key: int, weights: Floats | None = None) -> Floats:

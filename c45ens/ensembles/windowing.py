@@ -10,7 +10,7 @@ from c45ens.common.arrays import Floats, Ints
 from c45ens.common.stopping import thread_map
 from c45ens.ensembles.classifier import Classifier, SingleTree
 from c45ens.ensembles.options import MethodOptions
-from c45ens.ensembles.task import Task
+from c45ens.ensembles.task import Task, by_class
 from c45ens.tree import Tree, grow, prune
 
 
@@ -63,11 +63,11 @@ def cycles(task: Task, options: WindowingOptions, trial: int) -> Iterator[tuple[
 def balanced_start(y: Ints, order: Ints, size: int) -> Ints:
     """The first `size` positions in `order` that are as evenly spread over the classes as can be."""
     counts = np.bincount(y)
-    by_class, starts = order[y[order].argsort(kind="stable")], (counts.cumsum() - counts).tolist()
+    grouped, starts = by_class(y, order), (counts.cumsum() - counts).tolist()
     rarest_first = sorted((count, label) for label, count in enumerate(counts.tolist()) if count)
     chosen = []
     for done, (count, label) in enumerate(rarest_first):
         places = min(count, size // (len(rarest_first) - done))
-        chosen.append(by_class[starts[label] : starts[label] + places])
+        chosen.append(grouped[starts[label] : starts[label] + places])
         size -= places
     return np.concatenate(chosen)

@@ -1,17 +1,35 @@
+from collections import Counter
+from itertools import islice, permutations
+
 import numpy as np
 import pytest
 from scipy.special import chdtrc
 
 from c45ens.datasets.dataset import Dataset
 from c45ens.ensembles import Committee, out_of_bag
-from c45ens.ensembles._draws import derive, uniforms
+from c45ens.ensembles._draws import derive, draw_evenly, permutation
 from c45ens.tree import TreeSettings, grow
 from tests.ensembles.samples import fitted, mixed, numeric, same_trees, task_of
 
 
-def test_the_stream_is_splitmix64():
-    first_outputs_of_seed_0 = [0xE220A8397B1DCDAF, 0x6E789E6AA1B965F4, 0x06C45D188009454F]
-    assert uniforms(0, 3).tolist() == [(word >> 11) / 2**53 for word in first_outputs_of_seed_0]
+def splitmix64(state):
+    while True:
+        z = state = (state + 0x9E3779B97F4A7C15) % 2**64
+        z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9 % 2**64
+        z = (z ^ z >> 27) * 0x94D049BB133111EB % 2**64
+        yield z ^ z >> 31
+
+
+def test_the_draws_are_splitmix64s():
+    counts = np.zeros(100)
+    draw_evenly(5, np.arange(100), counts)
+    drawn = [word * 100 >> 64 for word in islice(splitmix64(5), 100)]
+    np.testing.assert_array_equal(counts, np.bincount(drawn, minlength=100))
+
+
+def test_every_order_is_equally_likely():
+    counts = Counter(tuple(permutation(derive(0, key), 3)) for key in range(6000))
+    assert set(counts) == set(permutations(range(3))) and all(900 < n < 1100 for n in counts.values())
 
 
 def test_members_of_neighbouring_seeds_share_no_stream():

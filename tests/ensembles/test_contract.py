@@ -75,7 +75,8 @@ def assert_sound(model, X, n_classes):
     np.testing.assert_allclose(proba[np.arange(len(X)), predicted], proba.max(axis=1), atol=1e-6)
 
 
-def test_learns_from_mixed_and_unknown_values(model, data):
+def test_learns_from_mixed_and_unknown_values(learner, data):
+    model = fit(replace(learner, size=learner.size and 25), data, WEIGHTS, seed=1, prune=True)
     fresh = mixed(300, data.n_classes, seed=1)
     assert_sound(model, fresh.X, data.n_classes)
     assert np.mean(model.predict(fresh.X) == fresh.y) > 1 / data.n_classes + 0.08

@@ -65,10 +65,10 @@ def test_links_lead_to_files(page):
 def test_files_redirection_and_names_carry_from_block_to_block():
     run_page(
         '```csv title="a.csv"\nx,y\n```\n'
-        "```console\n$ c45ens --version > version.txt\nprinted text\n```\n"
+        "```console\n$ c45ens --version > v\nprinted text\n```\n"
         "```sh\nfalse\n```\n"
         "```python\nfrom pathlib import Path\n```\n"
-        "```python\nPath('both').write_text(Path('a.csv').read_text() + Path('version.txt').read_text())\n```\n",
+        "```python\nPath('both').write_text(Path('a.csv').read_text() + Path('v').read_text())\n```\n",
         "page",
     )
     assert Path("both").read_text().startswith("x,y\nc45ens, version")

@@ -69,7 +69,7 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: Any) -> NDArray[Any]:
         """The class of each row. A DataFrame's columns are matched by name."""
         classifier = self._fitted().classifier
-        return self._labels[self._apply(classifier.predict, X)]
+        return self._labels.take(self._apply(classifier.predict, X))
 
     def predict_proba(self, X: Any) -> Floats:
         """Rows x classes, in the order of `classes_`."""

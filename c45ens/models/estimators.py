@@ -92,7 +92,7 @@ class BaggedC45Classifier(_Ensemble):
         return 1 - self.oob_error_
 
     def _after_fit(self, data: Dataset, weights: Floats) -> None:
-        vars(self).pop("oob_decision_function_", None)
+        self.__dict__.pop("oob_decision_function_", None)
         if self.oob_score:
             judged = out_of_bag(self.model_.classifier, data, weights, seed=self.model_.seed)
             self.record_[OUT_OF_BAG_ERROR] = None if np.isnan(judged.error) else judged.error

@@ -95,9 +95,10 @@ def _class_factors(data: Dataset, weights: Floats, class_weight: ClassWeight) ->
     if class_weight != "balanced":
         raise InputError(f"class_weight must be None, 'balanced' or a dict, not {class_weight!r}.")
     totals = np.bincount(data.y, weights, len(classes))
-    return np.divide(
-        totals.sum(), totals * np.count_nonzero(totals), out=np.ones(len(totals)), where=totals > 0
-    )
+    present = totals > 0
+    factors = np.ones(len(classes))
+    factors[present] = totals[present].mean() / totals[present]
+    return factors
 
 
 def draw_seed(random_state: Any) -> int:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
 import matplotlib.pyplot as plt
@@ -70,11 +71,12 @@ def draw(tree: Tree, schema: Schema, *, max_depth: int | None = None, ax: Axes |
             lines.append([(fork[node], y[node]), (fork[node], y[child]), (left[child], y[child])])
             ax.text(fork[node] + _GAP / 2, y[child] - 1, outcomes[child], va="bottom", color="0.2", **style)
     ax.add_collection(LineCollection(lines, colors="0.55", linewidths=0.8))
+    shown = sorted({outline.labels[node] for node in captions if node not in fork})
+    colours = dict(zip(shown, cycle(_CLASS_COLOURS)))
     for node, caption in captions.items():
-        colour = _CLASS_COLOURS[outline.labels[node] % len(_CLASS_COLOURS)]
         frame = {
             "boxstyle": "round,pad=0.35",
-            "facecolor": "white" if node in fork else colour,
+            "facecolor": "white" if node in fork else colours[outline.labels[node]],
             "edgecolor": "0.4",
             "linestyle": "solid" if node in fork or outline.is_leaf(node) else "dashed",
             "linewidth": 0.8,

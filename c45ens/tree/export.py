@@ -56,7 +56,7 @@ class Outline:
 
     def is_cut(self, node: int) -> bool:
         """Whether this test compares with a threshold."""
-        return self.attribute(node).kind != "nominal"
+        return not self.attribute(node).levels
 
     def children(self, node: int) -> range:
         first = self._first_child[node]

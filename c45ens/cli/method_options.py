@@ -1,0 +1,80 @@
+"""The flags and help text of every method, read from the declarations."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+import click
+from pydantic import Field, create_model
+from pydantic.fields import FieldInfo
+
+from c45ens.cli.options import from_options
+from c45ens.common.errors import InputError
+from c45ens.datasets.options import ReadOptions
+from c45ens.ensembles import METHODS, Learner, make_learner
+from c45ens.tree import TreeSettings
+
+_TAKERS: dict[str, dict[str, FieldInfo]] = defaultdict(dict)  # per option, the methods that declare it
+for _method in METHODS.values():
+    for _name, _field in _method.options.model_fields.items():
+        _TAKERS[_name][_method.name] = _field
+
+
+def _merged(fields: Mapping[str, FieldInfo]) -> tuple[Any, Any]:
+    """One flag for all methods with an option of this name. Each method checks the value itself."""
+    meanings = defaultdict(list)
+    for method, field in fields.items():
+        default = ",".join(field.default) if isinstance(field.default, tuple) else field.default
+        meanings[field.description, default].append(method)
+    text = " ".join(
+        f"{description} [{', '.join(methods)}{'' if default is None else f'; default: {default}'}]"
+        for (description, default), methods in meanings.items()
+    )
+    kinds = {field.annotation for field in fields.values()}
+    is_list = any(isinstance(field.default, tuple) for field in fields.values())  # typed with commas
+    return str if is_list or len(kinds) > 1 else kinds.pop(), Field(default=None, description=text)
+
+
+_FLAGS: dict[str, Any] = {name: _merged(fields) for name, fields in _TAKERS.items()}
+MethodFlags = create_model("MethodFlags", __config__={"defer_build": True}, **_FLAGS)
+
+
+def learner_from(method: str, size: int | None, flags: Mapping[str, Any]) -> Learner:
+    given = {name: flags[name] for name in _TAKERS if flags[name] is not None}
+    if strays := [name for name in given if method not in _TAKERS[name]]:
+        lines = (
+            f"{name}: not an option of {method}. It needs --method {' or '.join(_TAKERS[name])}."
+            for name in strays
+        )
+        raise InputError(_as_flags("\n".join(lines)))
+    settings = from_options(TreeSettings, flags)
+    try:
+        return make_learner(method, given, settings, size)
+    except InputError as error:
+        raise InputError(_as_flags(str(error))) from error
+
+
+def _as_flags(mistakes: str) -> str:
+    return re.sub(r"^\w+(?=:)", lambda key: f"--{key[0].replace('_', '-')}", mistakes, flags=re.MULTILINE)
+
+
+class MethodCommand(click.Command):
+    """A command whose help lists the methods, and sorts its many options under headings."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        headings = {
+            **dict.fromkeys(ReadOptions.model_fields, "Reading the data"),
+            **dict.fromkeys(TreeSettings.model_fields, "Each tree"),
+            **dict.fromkeys(_TAKERS, "Options of some methods"),
+        }
+        sections: dict[str, list[tuple[str, str]]] = {"Options": [], "Methods": []}
+        for method in METHODS.values():
+            size = f" [size: {method.default_size}]" if method.default_size else ""
+            sections["Methods"].append((method.name, method.summary + size))
+        for parameter in self.get_params(ctx):
+            if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
+                sections.setdefault(headings.get(parameter.name or "", "Options"), []).append(record)
+        for heading, records in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl(records)

@@ -1,0 +1,42 @@
+"""What `fit`, `predict` and `query` share: printing rows as CSV, and notices beside them."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import click
+
+from c45ens.models.spreadsheet import to_csv
+from c45ens.tree.export import spell
+
+verbatim_option = click.option(
+    "--verbatim",
+    is_flag=True,
+    help="Put no apostrophe before text that a spreadsheet would run as a formula.",
+)
+
+
+def notify(notices: Iterable[str]) -> None:
+    for notice in notices:
+        click.echo(spell(notice), err=True)
+
+
+def print_csv(columns: Mapping[str, Any], verbatim: bool) -> None:
+    text, guarded = to_csv(columns, verbatim=verbatim)
+    if guarded:
+        notify(
+            [
+                f"Text such as {guarded[0][:40]!r} has a leading apostrophe, or a spreadsheet would run it "
+                "as a formula. --verbatim leaves that out."
+            ]
+        )
+    click.echo(text.encode(errors="replace"), nl=False)  # bytes: UTF-8 and LF on every system
+
+
+def beside(columns: Mapping[str, Any], added: Mapping[str, Any]) -> dict[str, Any]:
+    """The user's columns and then ours. One of theirs that has the name of one of ours is renamed."""
+    joined = {}
+    for name, cells in columns.items():
+        while name in added or name in joined:
+            name = f"input_{name}"
+        joined[name] = cells
+    return {**joined, **added}

@@ -1,5 +1,6 @@
 """`c45ens run`."""
 
+import gc
 from collections import Counter
 from pathlib import Path
 
@@ -61,6 +62,7 @@ def run(
             results = run_plan(plan, folder, executor, on_progress, _say, write_tables)
     except KeyboardInterrupt:
         _say(f"Interrupted. Finished cells are kept in {folder}; the same command resumes.")
+        gc.freeze()  # else Python spends most of a second collecting the libraries' objects on its way out
         raise click.exceptions.Exit(_INTERRUPTED) from None
     if len(results.missing) < plan.design.n_cells:
         click.echo(render(main_table(results), "text").rstrip("\n"))

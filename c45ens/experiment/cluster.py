@@ -9,6 +9,7 @@ from threading import Event
 from typing import Any
 
 from distributed import Client, KilledWorker, WorkerPlugin, as_completed, get_worker
+from distributed.comm import get_address_host_port
 
 import c45ens
 from c45ens.common.errors import InputError
@@ -89,8 +90,9 @@ class Cluster:
     def _connect(self) -> Any:
         options = {"timeout": _CONNECT_SECONDS, "set_as_default": False}
         try:
+            get_address_host_port(self.address)  # a client given a malformed address hangs as it closes
             return Client(self.address, **options)  # type: ignore[no-untyped-call]
-        except (OSError, ValueError, AssertionError) as error:
+        except (OSError, ValueError, RuntimeError) as error:
             raise InputError(
                 f"No Dask scheduler answers at {self.address!r}. "
                 "Give the address that `dask scheduler` prints, such as tcp://HOST:8786."
@@ -109,7 +111,7 @@ class Cluster:
             finished.add(future)
 
         for done in count():
-            if done % _RECOUNT_CELLS == 0:
+            if done % _RECOUNT_CELLS == 0 or not self.workers:
                 self.workers = max(self.workers, sum(client.nthreads().values()))
             room = max(_FEWEST_QUEUED, _QUEUED_PER_THREAD * self.workers) - len(running)
             for task in islice(tasks, room):

@@ -16,7 +16,7 @@ from c45ens.experiment.design import CellId, Task
 from c45ens.experiment.evaluation import evaluate
 
 _QUEUED_PER_JOB = 4  # keeps the threads busy while the finished cells are written
-_GRACE_SECONDS = 0.3  # our own fits stop well within this; a rival's cannot be stopped, and is abandoned
+_GRACE_SECONDS = 0.15  # our own fits stop within this; a rival's cannot be stopped, and is abandoned
 
 
 @dataclass(frozen=True)

@@ -145,6 +145,11 @@ def test_a_lost_scheduler_gets_a_clear_message(cluster):
         assert "Lost the scheduler" in client.output.read()
 
 
+@pytest.mark.parametrize("address", [f"htp://{LOOPBACK}:0", f"tcp://{LOOPBACK}", f"{LOOPBACK}:port"])
+def test_a_malformed_address_is_refused_before_connecting(address):
+    assert "such as tcp://HOST:8786" in command("run", write("s.yaml", SMALL), "--scheduler", address).stderr
+
+
 def test_an_address_with_no_scheduler_gets_a_clear_message():
     with socket.socket() as reserved:
         reserved.bind((LOOPBACK, 0))  # ours, and not listening

@@ -1,0 +1,38 @@
+"""A result folder of format version 1, which every later release must open. Never regenerate it."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from c45ens.experiment.results import Results
+from tests.experiment.support import command
+
+
+@pytest.fixture
+def folder():
+    return shutil.copytree(Path(__file__).parent / "fixtures" / "results-v1", Path("results-v1"))
+
+
+def test_it_opens_whole(folder):
+    results = Results(folder)
+    assert (list(results.methods), results.config.pruning) == (["c45", "boosting", "failing"], "inner-cv")
+    assert (results.domains["labor"].n_rows, results.provenance["versions"]["c45ens"]) == (57, "0.1.0")
+    assert [cell.method for cell in results.missing] == ["failing"] * 4
+    assert len(results.folds) == 16
+    # The domain was a data frame, so these cells can only have come from their files.
+    for row in results.folds.itertuples():
+        cell = results.cell(row.domain, row.noise, row.method, row.repeat, row.fold)
+        stored = results.predictions(row.domain, row.noise, row.method, row.pruning)[row.fold]
+        outcome = cell.outcomes[row.pruning]
+        assert (
+            (stored.truth != outcome.prediction).sum()
+            == (cell.truth != stored.prediction).sum()
+            == row.errors
+        )
+        assert outcome.member_predictions.shape == (row.members, row.n_test)
+
+
+def test_its_table_prints(folder):
+    result = command("table", "1", "--results", folder, "--format", "csv")
+    assert [line.split(",")[1] for line in result.stdout.splitlines()[1:]] == ["c45", "boosting", "failing"]

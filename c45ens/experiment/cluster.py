@@ -9,7 +9,7 @@ from threading import Event
 from typing import Any
 
 from distributed import Client, KilledWorker, WorkerPlugin, as_completed, get_worker
-from distributed.comm import get_address_host_port
+from distributed.comm.addressing import get_address_host_port
 
 import c45ens
 from c45ens.common.errors import InputError

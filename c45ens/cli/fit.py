@@ -10,11 +10,10 @@ from c45ens.cli.confusion import evaluation
 from c45ens.cli.method_options import MethodCommand, MethodFlags, learner_from
 from c45ens.cli.options import from_options, model_options
 from c45ens.cli.rows import beside, notify, print_csv, verbatim_option
-from c45ens.common.errors import InputError, suggestion
+from c45ens.common.errors import InputError
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.domains import is_domain
 from c45ens.datasets.loading import ReadOptions, data_files, load_dataset, read_rows
-from c45ens.ensembles import METHODS
 from c45ens.experiment.executors import available_cores
 from c45ens.models.description import summarize
 from c45ens.models.model import Model, fit_model, training_weights
@@ -53,8 +52,6 @@ def fit(
 
     If the data has a test set, the model is fitted without it and then scored on it.
     """
-    if method.lower() not in METHODS:
-        raise InputError(f"There is no method {method!r}. {suggestion(method, METHODS)}")
     learner, options = learner_from(method.lower(), ensemble_size, flags), from_options(ReadOptions, flags)
     data = load_dataset(file, options)
     _check_output(output, file, options)

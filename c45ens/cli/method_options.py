@@ -42,7 +42,7 @@ MethodFlags = create_model("MethodFlags", __config__={"defer_build": True}, **_F
 
 def learner_from(method: str, size: int | None, flags: Mapping[str, Any]) -> Learner:
     given = {name: flags[name] for name in _TAKERS if flags[name] is not None}
-    if strays := [name for name in given if method not in _TAKERS[name]]:
+    if method in METHODS and (strays := [name for name in given if method not in _TAKERS[name]]):
         lines = (
             f"{name}: not an option of {method}. It needs --method {' or '.join(_TAKERS[name])}."
             for name in strays

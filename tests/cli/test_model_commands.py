@@ -12,7 +12,8 @@ import pytest
 
 from c45ens import C45Classifier, EnsembleClassifier, load_model, read_data, save_model
 from c45ens.datasets.options import ReadOptions
-from c45ens.ensembles import METHODS
+from c45ens.ensembles import METHODS, Method, SingleTree
+from c45ens.ensembles.assembly import standalone
 from c45ens.tree import TreeSettings
 from tests.models.tables import AWKWARD, awkward, c45ens, mixed
 
@@ -223,11 +224,17 @@ def test_show_gives_importances_or_one_member():
     assert "numbered 0 to 2" in c45ens("show", "m", "--member", 3, status=1).stderr
 
 
-def test_suspect_rows_are_shown_kept_and_printed_as_in_the_file():
+def test_suspect_rows_are_shown_kept_and_printed_as_in_the_file(monkeypatch):
+    def doubt_the_misclassified(task, options):
+        tree = task.tree()
+        task.record["suspects"] = task.rows[tree.predict(task.data.X, task.rows) != task.y].tolist()
+        return SingleTree(tree)
+
+    monkeypatch.setitem(METHODS, "doubter", Method("doubter", "", "", standalone(doubt_the_misclassified)))
     lines = [f"{x % 10 + 100 * (x % 2)},{'ab'[x % 2]}" for x in range(100)]
     lines[3], lines[40] = "5,", "0,b"
     write("noisy.csv", "x,y", *lines)
-    result = c45ens("fit", "noisy.csv", "--method", "robust", "--suspects", "-o", "m")
+    result = c45ens("fit", "noisy.csv", "--method", "doubter", "--suspects", "-o", "m")
     assert result.stdout == "x,y,row\n0,b,41\n"
     assert "Suspect labels: 1 " in result.stderr
     assert "Suspect labels: 1 " in c45ens("show", "m").stdout

@@ -33,6 +33,7 @@ from c45ens.tree.export_rules import to_rules
 from tests.models.tables import AWKWARD, awkward, chain, mixed
 
 FIXTURES = Path(__file__).parent / "version-1"
+VERSION_1 = json.loads((FIXTURES / "expected.json").read_text())
 
 
 def small(method):
@@ -142,6 +143,17 @@ def test_a_tree_thousands_of_levels_deep(tmp_path):
     )
     assert max(map(len, (text + rules).splitlines())) < 100
     assert len(json.loads(json.dumps(as_data(loaded.model_)))["nodes"]) == 5999
+
+
+@pytest.mark.parametrize("name", VERSION_1["models"])
+def test_version_1_files_still_open(name):
+    """Never rewrite these files: they stand for the ones that users keep."""
+    loaded, expected = load_model(FIXTURES / f"{name}.zip"), VERSION_1["models"][name]
+    X = pd.DataFrame(VERSION_1["rows"]).astype({"since": "datetime64[s]"})
+    assert loaded.predict(X).tolist() == expected["prediction"]
+    np.testing.assert_allclose(loaded.predict_proba(X)[:, 1], expected["yes"], atol=1e-6)
+    assert expected["parameters"].items() <= loaded.get_params().items()
+    assert loaded.record_ == expected["record"]
 
 
 def test_every_truncation_is_refused(saved, scratch):

@@ -36,53 +36,60 @@ def parse_arff(text: str, source: str) -> Table:
 
 def read_in_bulk(header: Header) -> list[Cells] | None:
     """The columns and then the weights, or None if pandas might not read them as `read_by_line` does."""
-    body, width = header.body, len(header.attributes)
-    quote = '"' if '"' in body and not re.search(r"(?m)^[^%\n']*'", body) else "'"
+    body = header.body
+    quote = '"' if '"' in body and body.count('"') > body.count("'") else "'"
     if next(_lines(header), (0, "{"))[1].startswith("{"):
         return None
-    storage: list[Storage] = [
-        "numbers" if a.kind == "numeric" else "labels" if a.levels else "text" for a in header.attributes
-    ]
-    # A quoted ? is a value, but pandas does not tell it from a bare one.
-    if any(not set(a.levels).isdisjoint(("?", "")) or a.unused for a in header.attributes):
+    storage = [_storage(attribute, header) for attribute in header.attributes]
+    # pandas does not tell a quoted ? or space from a bare one.
+    levels = {str(level) for attribute in header.attributes for level in attribute.levels}
+    if any(level in ("?", "") or level != level.strip() for level in levels):
         return None
-    if "text" in storage and any(odd in body for odd in (f"{quote}?{quote}", quote * 2, "\\")):
+    has_text = any(a.kind != "numeric" and not a.levels for a in header.attributes)
+    if has_text and any(odd in body for odd in (f"{quote}?{quote}", quote * 2, "\\")):
         return None
     try:
-        cells = read_cells(body, [*storage, "labels"], sep=",", quotechar=quote, escapechar="\\", comment="%")
+        cells = read_cells(
+            body, [*storage, "labels"], {"?", ""}, sep=",", quotechar=quote, escapechar="\\", comment="%"
+        )
     except pd.errors.ParserError:
         return None
-    columns = []
-    for attribute, found in zip((*header.attributes, None), cells, strict=True):
-        if isinstance(found, Coded):
-            if (values := _regular(found.values, attribute)) is None:
-                return None
-            found = found.respell(values)
-        columns.append(found)
-    # pandas pads a short row with blanks, which among numbers look like any other unknown.
-    if not isinstance(last := columns[width - 1], Coded) and np.isnan(last).any():
+    *found, extra = cells
+    assert isinstance(extra, Coded)
+    columns: list[Cells] = []
+    for attribute, column in zip(header.attributes, found, strict=True):
+        if (regular := _regular(column, attribute) if isinstance(column, Coded) else column) is None:
+            return None
+        columns.append(regular)
+    weights = {value: _WEIGHT.fullmatch(value.strip()) for value in extra.values}
+    if any(value.strip() and not weight for value, weight in weights.items()):
         return None
-    return columns
+    # pandas pads a short row with blanks, which among numbers look like any other unknown.
+    if not isinstance(last := columns[-1], Coded) and np.isnan(last).any():
+        return None
+    return [*columns, extra.respell([weight and weight[1] for weight in weights.values()])]
 
 
-def _regular(values: list[str], attribute: Attribute | None) -> list[str | None] | None:
-    """A bulk column's values without padding, or None if any of them needs a closer look."""
-    values = [value.strip() for value in values]
-    if attribute is None:
-        weights = [_WEIGHT.fullmatch(value) for value in values]
-        return (
-            [w[1] if w else None for w in weights]
-            if all(w or not v for w, v in zip(weights, values, strict=True))
-            else None
-        )
+def _storage(attribute: Attribute, header: Header) -> Storage:
+    if attribute.kind == "numeric":
+        return "numbers"
+    pattern = header.date_formats.get(attribute.name)
+    return "labels" if attribute.levels or (pattern and "m" not in pattern) else "text"
+
+
+def _regular(cells: Coded, attribute: Attribute) -> Coded | None:
+    """A bulk column without padding and marks for unknown, or None if a value needs a closer look."""
+    values = list(map(str.strip, cells.values))
     if attribute.levels:
         is_regular = all(value == "?" or value in attribute.index.exact for value in values)
-        is_regular &= all(str(level) == str(level).strip() for level in attribute.levels)
     else:
-        is_regular = attribute.kind != "numeric" and all(
-            value and value[0] not in "'\"{" and value[-1] != "}" for value in values
+        text = "".join(values)
+        is_regular = (
+            attribute.kind != "numeric" and "" not in values and not any(odd in text for odd in "'\"{}")
         )
-    return [None if value == "?" else value for value in values] if is_regular else None
+    if not is_regular:
+        return None
+    return cells.respell([None if value == "?" else value for value in values] if "?" in values else values)
 
 
 def read_by_line(header: Header, source: str) -> list[Cells]:

@@ -2,20 +2,21 @@
 
 import io
 import os
+import warnings
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from c45ens.common.stopping import thread_map
-from c45ens.datasets.numerals import UNKNOWN
 from c45ens.datasets.table import Cells, Coded
 
 # "labels" are text with few distinct values, which the parser can code without making a string of each cell.
 Storage = Literal["numbers", "labels", "text"]
 
-BLOCK = 1 << 22  # characters that one thread parses at a time
+BLOCK = 1 << 23  # characters that one thread parses at a time
 MOST_THREADS = 8
 # A first row of our own fixes the width, and keeps pandas from reading the labels 01 and TRUE as 1 and True.
 _GUARD = "\x01"
@@ -24,41 +25,44 @@ _VERSION = tuple(map(int, pd.__version__.split(".")[:2]))
 _EXACT: dict[str, Any] = {} if _VERSION >= (3, 1) else {"float_precision": "round_trip"}
 
 
-def read_cells(text: str, storage: Sequence[Storage], **dialect: Any) -> list[Cells]:
-    """The columns of headerless rows. One that is not all "numbers" after all comes back as text.
+def read_cells(text: str, storage: Sequence[Storage], unknown: set[str], **dialect: Any) -> list[Cells]:
+    """The columns of headerless rows. "numbers" that hold more than `unknown` marks come back as text.
 
     Raises pandas' ParserError for a row that is longer than `storage`, or a quote that never closes.
     """
-    blocks = _read_blocks(text, storage, dialect)
+    blocks = _read_blocks(text, storage, unknown, dialect)
     checked: list[Storage] = [
         "text" if how == "numbers" and any(block[at].dtype.kind not in "fi" for block in blocks) else how
         for at, how in enumerate(storage)
     ]
     if checked != list(storage):
-        blocks = _read_blocks(text, checked, dialect)
+        blocks = _read_blocks(text, checked, unknown, dialect)
     return [_join([block[at] for block in blocks], how) for at, how in enumerate(checked)]
 
 
-def _read_blocks(text: str, storage: Sequence[Storage], dialect: dict[str, Any]) -> list[list[Any]]:
+def _read_blocks(
+    text: str, storage: Sequence[Storage], unknown: set[str], dialect: dict[str, Any]
+) -> list[list[Any]]:
     guard = dialect["sep"].join("0" if how == "numbers" else _GUARD for how in storage) + "\n"
     dtypes = {
         at: "category" if how == "labels" else object for at, how in enumerate(storage) if how != "numbers"
     }
-    unknown = {at: UNKNOWN for at, how in enumerate(storage) if how == "numbers"}
-    settings = {"dtype": dtypes, "na_values": unknown, "keep_default_na": False, **_EXACT, **dialect}
+    marks = {at: unknown for at, how in enumerate(storage) if how == "numbers"}
+    settings = {"dtype": dtypes, "na_values": marks, "keep_default_na": False, **_EXACT, **dialect}
+
+    settings["skipinitialspace"] = " " in text  # it slows the parser down
 
     def read(block: slice) -> list[Any]:
         data = io.BytesIO((guard + text[block]).encode())
-        frame = pd.read_csv(data, header=None, skipinitialspace=True, low_memory=False, **settings)
+        frame = pd.read_csv(data, header=None, **settings)
         return [column.values[1:] for _, column in frame.items()]
 
     blocks = list(_blocks(text, max(BLOCK, 1000 * len(guard))))
-    if len(blocks) > 1:
-        try:
-            return list(thread_map(read, blocks, min(MOST_THREADS, os.cpu_count() or 1)))
-        except pd.errors.ParserError:
-            pass  # a block may have ended at a line break within quotes
-    return [read(slice(None))]
+    with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):  # the caller sees to it
+        if len(blocks) > 1:
+            with suppress(pd.errors.ParserError):  # a block may have ended at a line break within quotes
+                return list(thread_map(read, blocks, min(MOST_THREADS, os.cpu_count() or 1)))
+        return [read(slice(None))]
 
 
 def _blocks(text: str, size: int) -> Iterator[slice]:

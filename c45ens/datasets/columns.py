@@ -8,7 +8,7 @@ import numpy as np
 from c45ens.common.arrays import Floats
 from c45ens.common.limits import check_limit
 from c45ens.datasets import dates, numerals
-from c45ens.datasets.labels import Label, fold_case, in_order, natural
+from c45ens.datasets.labels import Label, are_answers, fold, in_order, natural
 from c45ens.datasets.schema import Attribute, Kind
 from c45ens.datasets.table import Coded, Column, Table, quoted
 
@@ -30,8 +30,8 @@ class ColumnReader:
         declared, name = column.declared, column.name
         if declared and kind in (None, declared.kind) and (declared.levels or declared.kind != "nominal"):
             return declared, self.encode(column, declared)
-        if not isinstance(column.cells, Coded) and kind != "nominal":
-            return Attribute(name, kind or "numeric"), column.cells
+        if not isinstance(column.cells, Coded) and kind in (None, "numeric"):
+            return Attribute(name), column.cells
         cells = self.tidy(column)
         found = kind or (declared.kind if declared else self._kind(name, cells))
         if found != "nominal":
@@ -48,8 +48,13 @@ class ColumnReader:
     def encode(self, column: Column, attribute: Attribute) -> Floats:
         """A column's values as `attribute` reads them. A level that it lacks is unknown."""
         if attribute.kind != "nominal":
-            if not isinstance(column.cells, Coded):
+            holds = column.declared.kind if column.declared else "numeric"
+            if not isinstance(column.cells, Coded) and (holds == attribute.kind or self.table.in_memory):
                 return column.cells
+            if holds == "date" and not isinstance(column.cells, Coded) and not np.isnan(column.cells).all():
+                raise self.table.mistake(
+                    0, f"column {column.name!r} holds dates, but held numbers in training."
+                )
             return self._measure(column.name, self.tidy(column), attribute.kind, attribute.spelling)[0]
         cells = self.tidy(column)
         if column.declared and column.declared.levels and self.table.declared:
@@ -69,21 +74,30 @@ class ColumnReader:
             return Coded(cells.codes, natural(cells.values))
         if column.tidy:
             return column.cells
-        values = (value.strip() if isinstance(value, str) else value for value in column.cells.values)
-        return column.cells.respell([None if value in BLANK else value for value in values])
+        values = column.cells.values
+        try:
+            stripped = list(map(str.strip, values))
+        except TypeError:  # some are numbers or truth values
+            stripped = [value.strip() if isinstance(value, str) else value for value in values]
+        if any(blank in stripped for blank in BLANK):
+            return column.cells.respell([None if value in BLANK else value for value in stripped])
+        return column.cells.respell(stripped)
 
     def labels(self, name: str, cells: Coded, merge: bool) -> Coded:
         """Tidy cells as levels or classes. With `merge`, Yes and YES become the commoner of the two."""
-        if merge and len({str(value).casefold() for value in cells.values}) < len(cells.values):
+        answers = are_answers(cells.values)
+        keys = [fold(value, answers) for value in cells.values]
+        if merge and len(set(keys)) < len(keys):
             usual: dict[Label, Label] = {}
-            keys = [fold_case(value) if isinstance(value, str) else value for value in cells.values]
-            for code in np.argsort(-cells.counts(), kind="stable").tolist():
+            for _, _, code in sorted(
+                zip(-cells.counts(), map(str, cells.values), range(len(keys)), strict=True)
+            ):
                 usual.setdefault(keys[code], cells.values[code])
-            if rare := [value for value, key in zip(cells.values, keys, strict=True) if usual[key] != value]:
-                self.notices.append(
-                    f"{name!r}: read {listing(rare)} as the same word in another letter case. "
-                    f"To keep them apart, {self.table.as_nominal(name)}"
-                )
+            rare = [value for value, key in zip(cells.values, keys, strict=True) if usual[key] != value]
+            self.notices.append(
+                f"{name!r}: merged {listing(rare)} with what differs only in letter case or spacing. "
+                f"To keep them apart, {self.table.as_nominal(name)}"
+            )
             cells = cells.respell([usual[key] for key in keys])
         return Coded(cells.codes, natural(cells.values))
 
@@ -93,10 +107,9 @@ class ColumnReader:
         known = [value for value in probed if value not in numerals.UNKNOWN]
         if not known:
             return "nominal" if len(probed) > 1 else "numeric"
-        if self.table.in_memory and all(isinstance(value, str) and value.isdigit() for value in probed):
-            if cells.codes.min() >= 0:
-                return "nominal"  # pandas would have read these as numbers, had they been meant as such
         kind: Kind
+        if all(isinstance(value, str) and value.isalpha() for value in known):
+            return "nominal"  # the common case, settled cheaply
         for kind, fits in (("numeric", _is_number), ("date", _is_date)):
             if not (fitting := [probed[value] for value in known if fits(value)]):
                 continue

@@ -13,10 +13,10 @@ from c45ens.common.errors import InputError, suggestion
 from c45ens.datasets.delimited import parse_delimited
 from c45ens.datasets.frames import to_table
 from c45ens.datasets.options import ReadOptions
-from c45ens.datasets.table import Table, Verbatim, check_size, find_name
+from c45ens.datasets.table import Hints, Table, check_size, find_name
 
 
-def read_excel(path: Path, options: ReadOptions, verbatim: Verbatim) -> Table:
+def read_excel(path: Path, options: ReadOptions, hints: Hints) -> Table:
     """A sheet goes the way of a CSV file, since people lay both out alike."""
     with _opening(path, "an Excel workbook", "excel"), warnings.catch_warnings(), path.open("rb") as file:
         import openpyxl
@@ -38,7 +38,7 @@ def read_excel(path: Path, options: ReadOptions, verbatim: Verbatim) -> Table:
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows((*row, *[None] * (width - len(row))) for row in rows)
     dialect = options.model_copy(update={"delimiter": ",", "decimal": "."})
-    return parse_delimited(text.getvalue().replace("\r", ""), f"{path}, sheet {title!r}", dialect, verbatim)
+    return parse_delimited(text.getvalue().replace("\r", ""), f"{path}, sheet {title!r}", dialect, hints)
 
 
 def _pick_sheet(path: Path, wanted: str | None, titles: list[str], with_tables: list[str]) -> str:

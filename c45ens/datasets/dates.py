@@ -9,7 +9,8 @@ import pandas as pd
 
 from c45ens.common.arrays import Floats
 
-_TIME = r"[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:[.,][0-9]+)?)?(?:\s?[ap]\.?m\.?)?(?:\s?(?:z|utc|gmt|[-+][0-9:]{2,5}))?"
+_ZONE = r"\s?(?:z|utc|gmt|[-+][0-9:]{2,5})"
+_TIME = rf"[0-9]{{1,2}}:[0-9]{{2}}(?::[0-9]{{2}}(?:[.,][0-9]+)?)?(?:\s?[ap]\.?m\.?)?(?:{_ZONE})?"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|t?ember|ober)?\.?"
 _DAY = r"[0-9]{1,2}(?:st|nd|rd|th)?"
 _YEAR = r"(?:[12][0-9]{3}|[0-9]{2})"
@@ -23,10 +24,8 @@ _FORMS = (
     rf"{_MONTH}[- /]{_DAY}[- /,]{{1,2}}{_YEAR}",
     rf"{_MONTH}[- ][12][0-9]{{3}}",
 )
-_DATE = re.compile(
-    rf"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{{0,6}},? )?(?:{'|'.join(_FORMS)})(?:(?:T|,? +){_TIME})?|{_TIME}",
-    re.IGNORECASE,
-)
+_WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? "
+_DATE = re.compile(rf"(?:{_WEEKDAY})?(?:{'|'.join(_FORMS)})(?:(?:T|,? +){_TIME})?|{_TIME}", re.IGNORECASE)
 _CLOCK = re.compile(f"^{_TIME}$", re.IGNORECASE)
 _DAY_AND_MONTH = re.compile(r"([0-9]{1,2})([-/.])([0-9]{1,2})[-/.][0-9]{2}")
 _JAVA = {"yy": "%y", "y": "%Y", "MMMM": "%B", "MMM": "%b", "M": "%m", "d": "%d", "D": "%j", "EEEE": "%A"}

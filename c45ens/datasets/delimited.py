@@ -6,17 +6,17 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from c45ens.common.arrays import Bools, Ints
+from c45ens.common.arrays import Ints
 from c45ens.common.errors import InputError
 from c45ens.datasets import numerals
 from c45ens.datasets.bulk import Storage, read_cells
 from c45ens.datasets.layout import Layout, find_layout, records
 from c45ens.datasets.options import ReadOptions
-from c45ens.datasets.table import Cells, Coded, Column, Table, Verbatim, check_names, check_size
+from c45ens.datasets.table import Cells, Coded, Column, Hints, Table, blanks, check_names, check_size
 
 
-def parse_delimited(text: str, source: str, options: ReadOptions, verbatim: Verbatim) -> Table:
-    layout = find_layout(text, source, options)
+def parse_delimited(text: str, source: str, options: ReadOptions, hints: Hints) -> Table:
+    layout = find_layout(text, source, options, hints.names)
     check_size(n_lines := layout.body.count("\n"), len(layout.names), source)
     names = [name or f"Unnamed: {at}" for at, name in enumerate(layout.names)]
     check_names(names, source)
@@ -29,16 +29,16 @@ def parse_delimited(text: str, source: str, options: ReadOptions, verbatim: Verb
         found = next(islice(records(layout.body, layout.delimiter, source, first_line), row, None), None)
         return f"line {found.line if found else first_line + n_lines}"
 
-    decimal = options.decimal or numerals.decimal_mark({cell for row in layout.sample for cell in row.cells})
+    decimal = options.decimal or numerals.decimal_mark(_sampled(layout))
     given = [name for at, name in enumerate(names) if _is_in_sample(layout, at)]
-    as_text = verbatim(given)
+    as_text = hints.verbatim(given)
     storage = [_storage(layout, at, decimal, name in as_text) for at, name in enumerate(names)]
     cells = _read(layout, storage, decimal, source)
 
     # Spreadsheets pad a table with unnamed, empty columns.
-    kept = [at for at in range(len(names)) if _is_in_sample(layout, at) or not _blanks(cells[at]).all()]
+    kept = [at for at in range(len(names)) if _is_in_sample(layout, at) or not blanks(cells[at]).all()]
     for extra in cells[len(names) :]:
-        if not (blank_cells := _blanks(extra)).all():
+        if not (blank_cells := blanks(extra)).all():
             raise _too_long(f"{source}, {place(int(blank_cells.argmin()))}", layout)
     table = Table(
         source,
@@ -51,6 +51,10 @@ def parse_delimited(text: str, source: str, options: ReadOptions, verbatim: Verb
         short_rows=_short_rows(layout, cells, kept[-1], source),
     )
     return _without_filler(table, layout)
+
+
+def _sampled(layout: Layout) -> list[str]:
+    return [cell for row in layout.sample for cell in row.cells]
 
 
 def _is_in_sample(layout: Layout, at: int) -> bool:
@@ -71,15 +75,18 @@ def _storage(layout: Layout, at: int, decimal: str | None, as_text: bool) -> Sto
         and all(map(numerals.PLAIN[decimal or "."].fullmatch, known))
     ):
         return "numbers"
-    return "labels" if 2 * len(cells) <= len(layout.sample) else "text"
+    return "labels" if len(cells) < 0.98 * len(layout.sample) else "text"
 
 
 def _read(layout: Layout, storage: list[Storage], decimal: str | None, source: str) -> list[Cells]:
+    unknown = {"", "?", "NA", "NaN", "nan"} | numerals.UNKNOWN.intersection(_sampled(layout))
+
     def read(width: int) -> list[Cells]:
-        check_size(len(layout.sample), width, source)
+        if width > len(storage):
+            check_size(layout.body.count("\n"), width, source)
         padding: list[Storage] = ["labels"] * (width - len(storage))
         dialect = {"sep": layout.delimiter, "decimal": decimal or ".", "skip_blank_lines": False}
-        return read_cells(layout.body, storage + padding, **dialect)
+        return read_cells(layout.body, storage + padding, unknown, **dialect)
 
     try:
         return read(max(len(row.cells) for row in layout.sample))
@@ -104,15 +111,9 @@ def _too_long(where: str, layout: Layout) -> InputError:
     )
 
 
-def _blanks(cells: Cells) -> Bools:
-    if isinstance(cells, Coded):
-        return cells.spread([not value.strip() for value in cells.values], True).astype(bool)
-    return np.isnan(cells)
-
-
 def _short_rows(layout: Layout, cells: list[Cells], last: int, source: str) -> Ints:
     """pandas pads these with blanks and says nothing."""
-    if not _blanks(cells[last]).any():
+    if not blanks(cells[last]).any():
         return np.empty(0, dtype=np.intp)
     separators = "".join(layout.body.split('"')[::2]).count(layout.delimiter)
     if separators == len(cells[0]) * (len(cells) - 1):
@@ -125,15 +126,12 @@ def _without_filler(table: Table, layout: Layout) -> Table:
     """Without blank rows, and without the header where it is repeated, as in files joined end to end."""
     empty = np.ones(len(table), dtype=bool)
     for column in reversed(table.columns):
-        if not (empty := empty & _blanks(column.cells)).any():
+        if not (empty := empty & blanks(column.cells)).any():
             break
-    if empty.any() and any(not isinstance(column.cells, Coded) for column in table.columns):
-        # Among numbers, ? and NA look blank too, but a row of them is a case to classify.
-        if len(lines := layout.body.removesuffix("\n").split("\n")) == len(table):
-            rows = np.flatnonzero(empty).tolist()
-            empty[rows] = [
-                not lines[row].replace(layout.delimiter, "").replace('"', "").strip() for row in rows
-            ]
+    # Among numbers, ? and NA look blank too, but a row of them is a case to classify.
+    if empty.any() and len(lines := layout.body.removesuffix("\n").split("\n")) == len(table):
+        rows = np.flatnonzero(empty).tolist()
+        empty[rows] = [not lines[row].strip(f'{layout.delimiter}" \t\xa0') for row in rows]
     repeats = np.full(len(table), table.named)
     for column in reversed(table.columns):
         if not repeats.any() or not isinstance(column.cells, Coded) or column.name not in column.cells.values:

@@ -9,16 +9,16 @@ from c45ens.datasets.arff import parse_arff
 from c45ens.datasets.containers import read_excel, read_parquet
 from c45ens.datasets.delimited import parse_delimited
 from c45ens.datasets.options import ReadOptions
-from c45ens.datasets.table import Table, Verbatim
+from c45ens.datasets.table import Hints, Table
 from c45ens.datasets.text import read_text
 
 _ARFF_START = re.compile(r"(?:\s|%.*+)*+@relation\s", re.IGNORECASE)
 
 
-def read_table(path: Path, options: ReadOptions, verbatim: Verbatim, names_file: Path | None = None) -> Table:
+def read_table(path: Path, options: ReadOptions, hints: Hints, names_file: Path | None = None) -> Table:
     """`names_file` declares the columns of a C4.5 file that has no .names file of its own."""
     if suffix(path) in (".xlsx", ".xlsm"):
-        return read_excel(path, options, verbatim)
+        return read_excel(path, options, hints)
     if suffix(path) in (".parquet", ".pq"):
         return read_parquet(path)
     if suffix(path) in (".xls", ".xlsb", ".ods", ".numbers", ".json", ".jsonl", ".zip"):
@@ -42,7 +42,7 @@ def read_table(path: Path, options: ReadOptions, verbatim: Verbatim, names_file:
         return c45_files.parse_cases(text, str(path), names)
     if suffix(path) == ".arff" or _ARFF_START.match(text):
         return parse_arff(text, str(path))
-    return parse_delimited(text, str(path), options, verbatim)
+    return parse_delimited(text, str(path), options, hints)
 
 
 def suffix(path: Path) -> str:

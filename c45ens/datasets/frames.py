@@ -20,7 +20,14 @@ from c45ens.datasets.labels import Label, in_order
 from c45ens.datasets.matching import find_columns
 from c45ens.datasets.schema import Attribute, Schema
 from c45ens.datasets.table import Coded, Column, Table, check_names, check_size, default_names
-from c45ens.datasets.unused import finite_range, idle_columns, row_numberings, unused_notices
+from c45ens.datasets.unused import (
+    finite_range,
+    idle_columns,
+    mark,
+    named_like_ids,
+    numbered_ids,
+    unused_notices,
+)
 
 _X = Table("X", [], place=lambda row: f"row {row}", in_memory=True)
 _SMALL = 4096  # cells; up to here, one pass with a temporary beats two without
@@ -46,16 +53,14 @@ def encode(X: Any, y: Any, weights: Floats | None = None) -> Dataset:
             if kinds[at] in "fiu":
                 values[:, at] = cells
             else:
-                found[at], values[:, at] = _infer(reader, to_column(names[at], cells))
+                found[at], values[:, at] = _infer(
+                    reader, to_column(names[at], cells), isinstance(X, pd.DataFrame)
+                )
         attributes = tuple(found)
     idle = idle_columns(values, names, _X)
-    if _is_named(X) and (whole := [at for at, kind in enumerate(kinds) if kind in "iu"]):
-        idle |= dict.fromkeys(row_numberings(values, attributes, whole, idle), "id")
-    if idle:
-        attributes = tuple(
-            a if a.unused or at not in idle else replace(a, unused=idle[at])
-            for at, a in enumerate(attributes)
-        )
+    idle |= dict.fromkeys(numbered_ids(values, attributes, named_like_ids(tuple(names)), idle), "id")
+    if idle or any(kind not in "fiu" for kind in kinds):
+        attributes = tuple(mark(attributes, idle))
         reader.notices += unused_notices([(a.name, a.unused) for a in attributes])
     target = getattr(y, "name", None)
     schema = Schema(attributes, classes, "class" if target is None else str(target))
@@ -67,11 +72,13 @@ def encode_rows(X: Any, schema: Schema) -> Floats:
     X = _as_table(X)
     names = _names(X)
     positions: Sequence[int | None] = range(len(names))
-    if names != schema.names and (_is_named(X) or len(names) != len(schema.names)):
+    if names != schema.names:
         check_names(names, "X")
-        if not _is_named(X):
+        is_numbered = names == _default_names(len(names))
+        if isinstance(X, pd.DataFrame) and (not is_numbered or set(schema.names) <= set(names)):
+            positions = find_columns(names, schema, True, "X")
+        elif len(names) != len(schema.names):
             raise InputError(f"X has {len(names)} features, but the model is expecting {len(schema.names)}.")
-        positions = find_columns(names, schema, True, "X")
     if isinstance(positions, range) and not schema.has_levels and set(_dtype_kinds(X)) <= set("fiu"):
         values = _as_floats(X)
     else:
@@ -144,16 +151,23 @@ def to_column(name: str, cells: Any) -> Column:
     return Column(name, coded.respell(_labels(coded.values, name)))
 
 
-def _infer(reader: ColumnReader, column: Column) -> tuple[Attribute, Floats]:
+def _infer(reader: ColumnReader, column: Column, in_frame: bool) -> tuple[Attribute, Floats]:
     declared, cells = column.declared, column.cells
     if declared and declared.unused:
         return declared, np.full(len(cells), np.nan)
     if not (declared and declared.levels and isinstance(cells, Coded)):
+        # pandas would have read plain digits as numbers, so in a frame they were made strings on purpose.
+        if in_frame and isinstance(cells, Coded) and cells.values and all(map(_is_digits, cells.values)):
+            column = replace(column, declared=Attribute(column.name, "nominal"))
         return reader.infer(column)
     check_limit("levels", len(declared.levels), f"X, column {column.name!r}")
     if len(declared.levels) >= len(cells) >= ID_ROWS and cells.codes.min() >= 0 and cells.counts().max() == 1:
         declared = replace(declared, unused="id")
     return declared, np.where(cells.codes < 0, np.nan, cells.codes)
+
+
+def _is_digits(value: Label) -> bool:
+    return isinstance(value, str) and value.isdigit()
 
 
 def _encode_cells(cells: Any, attribute: Attribute) -> Any:
@@ -219,14 +233,11 @@ def _as_table(X: Any) -> Any:
     return array
 
 
-def _is_named(X: Any) -> bool:
-    return isinstance(X, pd.DataFrame) and not isinstance(X.columns, pd.RangeIndex)
-
-
 def _names(X: Any) -> list[str]:
-    if not _is_named(X):
+    """Columns that are only numbered get the names that those of a file without a header do."""
+    if isinstance(X, np.ndarray):
         return _default_names(X.shape[1])
-    return list(map(str, X.columns.tolist()))
+    return [f"x{label}" if type(label) is int else str(label) for label in X.columns.tolist()]
 
 
 _default_names = lru_cache(maxsize=8)(default_names)

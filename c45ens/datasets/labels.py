@@ -3,15 +3,17 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from unicodedata import normalize
 
 Label = str | int | float | bool
 
+_ANSWERS = frozenset("YNTFMyntfm")
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _DECIMAL = re.compile(r"[+-]?[0-9]{1,15}(?:[.,][0-9]{1,2}|\.[0-9]+)?")
 
 
 class LabelIndex:
-    """Finds a label's position: as it is, else as it prints (1 and "1"), else by its meaning ("01", "YES")."""
+    """Finds a label as it is, else as it prints (1 and "1"), else by its meaning ("01", "YES")."""
 
     def __init__(self, labels: Sequence[Label]) -> None:
         self.labels = labels
@@ -23,7 +25,7 @@ class LabelIndex:
             return position
         if (position := self._printed.get(str(label).strip())) is not None:
             return position
-        return self._meant.get(_meaning(label), -1)
+        return self._meant.get(self._meaning(label), -1)
 
     @cached_property
     def _printed(self) -> dict[str, int]:
@@ -32,24 +34,32 @@ class LabelIndex:
     @cached_property
     def _meant(self) -> dict[Label, int]:
         positions: dict[Label, int] = {}
-        for position, meaning in enumerate(map(_meaning, self.labels)):
+        for position, meaning in enumerate(map(self._meaning, self.labels)):
             positions[meaning] = -1 if meaning in positions else position
         return positions
 
+    @cached_property
+    def _are_answers(self) -> bool:
+        return are_answers(self.labels)
 
-def _meaning(label: Label) -> Label:
-    if isinstance(label, bool):
-        return str(label).lower()
+    def _meaning(self, label: Label) -> Label:
+        if isinstance(label, str) and _DECIMAL.fullmatch(label.strip()):
+            return float(label.replace(",", "."))
+        return fold(str(label) if isinstance(label, bool) else label, self._are_answers)
+
+
+def are_answers(labels: Iterable[Label]) -> bool:
+    """Whether the labels are the letters that forms ask for, in which case means nothing."""
+    return all(label in _ANSWERS for label in labels)
+
+
+def fold(label: Label, is_answer: bool) -> Label:
+    """A word in lower case with plain spaces. A code whose case may be its meaning (A, Aa, AaBb) keeps it."""
     if not isinstance(label, str):
         return label
-    text = label.strip()
-    return float(text.replace(",", ".")) if _DECIMAL.fullmatch(text) else fold_case(text)
-
-
-def fold_case(text: str) -> str:
-    """A word in lower case. Codes whose case may be their meaning (A, Aa, AaBb) stay as they are."""
+    text = normalize("NFC", " ".join(label.split()))
     folded = text.casefold()
-    is_word = len(text) > 2 or folded in ("no", "ok")
+    is_word = is_answer or len(text) > 2 or folded in ("no", "ok")
     return folded if is_word and (text.isupper() or text.istitle() or text[1:].islower()) else text
 
 

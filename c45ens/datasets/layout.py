@@ -3,16 +3,17 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from itertools import islice
 
 from c45ens.common.errors import InputError
 from c45ens.datasets import dates, numerals
 from c45ens.datasets.options import ReadOptions
-from c45ens.datasets.table import default_names
+from c45ens.datasets.table import default_names, quoted
 
 SAMPLE_ROWS, SAMPLE_CELLS = 200, 10_000
+MOST_TITLE_ROWS = 30
+SNIFFED_CHARACTERS = 20_000
 _LINE = re.compile(r".*\n|.+")
 _TOTAL = re.compile(r"(?:grand )?totals?:?|sum:?", re.IGNORECASE)
 
@@ -58,44 +59,49 @@ def records(text: str, delimiter: str, source: str, first_line: int = 1) -> Iter
         raise InputError(f"{source}, line {line}: {error}. Is a closing quote missing?") from error
 
 
-def find_layout(text: str, source: str, options: ReadOptions) -> Layout:
-    delimiter = options.delimiter or _delimiter(text)
+def find_layout(text: str, source: str, options: ReadOptions, expected: Collection[str] = ()) -> Layout:
+    """A row that holds the `expected` names is the header, whatever it looks like."""
+    delimiter = options.delimiter or _delimiter(text, expected)
     rows = _sample(text, delimiter, source, options.header or 1)
     if not rows:
         raise InputError(f"{source}: there are no rows of data.")
-    first = _first_of_table(rows) if options.header is None else 0
+    known = next((at for at, row in enumerate(rows) if expected and set(expected) <= set(row.cells)), None)
+    if options.header is not None:
+        first, named = 0, options.header > 0
+    elif known is not None:
+        first, named = known, True
+    else:
+        first = _first_of_table(rows)
+        named = _is_header(rows[first], rows[first + 1 :])
     notices = []
     if first and not rows[first - 1].cells[0].startswith("sep="):
         notices.append(f"Took the text above line {rows[first].line} for a title.")
-    header, sample = rows[first], rows[first + 1 :]
-    named = _is_header(header, sample) if options.header is None else options.header > 0
+    sample = rows[first + named :]
     if named:
-        names = [header.cells[0].removeprefix("# "), *header.cells[1:]]
-        if sample and all(len(row.cells) == len(names) + 1 and row.cells[-1] for row in sample):
-            # R leaves out the name of its row names, but a decimal comma also makes one cell too many.
-            if [row.cells[0] for row in sample] == [str(number + 1) for number in range(len(sample))]:
-                names.insert(0, "")
+        names = _names(rows[first], sample)
     else:
-        sample.insert(0, header)
         names = default_names(Counter(len(row.cells) for row in sample).most_common(1)[0][0])
-        if options.header is None:
-            notices.append(
-                f"Line {header.line} looks like data, so the columns are named x0, x1 and so on. "
-                f"If it is the header, give --header {header.line}."
-            )
-    body = (
-        text[sample[0].start : _end_of_table(text, sample[0].start, delimiter, names, notices)]
-        if sample
-        else ""
+    if not named and options.header is None:
+        notices.append(
+            f"Line {sample[0].line} looks like data, so the columns are named x0, x1 and so on. "
+            f"If it is the header, give --header {sample[0].line}."
+        )
+    start = sample[0].start if sample else len(text)
+    end, note = _end_of_table(text, start, delimiter, len(names))
+    if note:
+        notices.append(f"Took the last lines, from {quoted(note)} on, for notes or totals.")
+    sample = [row for row in sample if row.start < end]
+    return Layout(delimiter, names, named, sample, text[start:end], tuple(notices))
+
+
+def _names(header: Record, sample: list[Record]) -> list[str]:
+    names = [header.cells[0].removeprefix("# "), *header.cells[1:]]  # NumPy writes its header as a comment
+    # R writes no name above its row numbers.
+    has_row_numbers = all(
+        len(row.cells) == len(names) + 1 and row.cells[-1] and row.cells[0] == str(number)
+        for number, row in enumerate(sample, 1)
     )
-    return Layout(
-        delimiter,
-        names,
-        named,
-        [r for r in sample if r.start - sample[0].start < len(body)],
-        body,
-        tuple(notices),
-    )
+    return ["", *names] if len(sample) > 1 and has_row_numbers else names
 
 
 def _sample(text: str, delimiter: str, source: str, from_line: int) -> list[Record]:
@@ -110,26 +116,18 @@ def _sample(text: str, delimiter: str, source: str, from_line: int) -> list[Reco
     return rows
 
 
-def _delimiter(text: str) -> str:
-    """The separator that splits the most rows into one and the same number of cells."""
+def _delimiter(text: str, expected: Collection[str]) -> str:
+    lines = [line for line in text[:SNIFFED_CHARACTERS].split("\n") if line.strip()][:50] or [""]
+    if len(expected) == 1 and lines[0].strip(' "') in expected:
+        return "\t"  # one column, whose commas and spaces are part of its values
+    sample = "\n".join(lines)
+    present = [delimiter for delimiter in ",;\t|" if delimiter in sample]
+    if len(present) > 1:
+        from clevercsv import Sniffer
 
-    def agreeing_rows(delimiter: str) -> tuple[int, int]:
-        try:
-            rows = filter(lambda row: row.filled, records(text, delimiter, ""))
-            widths = Counter(len(row.cells) for row in islice(rows, 50))
-        except InputError:
-            return 0, 0
-        width, count = widths.most_common(1)[0] if widths else (1, 0)
-        return (count if width > 1 else 0), delimiter != ","  # commas also occur within numbers
-
-    best = max("\t;|,", key=agreeing_rows)
-    return (
-        best
-        if agreeing_rows(best)[0]
-        else " "
-        if agreeing_rows(" ")[0] >= max(2, min(50, text.count("\n")) - 1)
-        else ","
-    )
+        if (dialect := Sniffer().sniff(sample, delimiters=present)) and dialect.delimiter:
+            return str(dialect.delimiter)
+    return max(present, key=lambda delimiter: sum(delimiter in line for line in lines), default=" ")
 
 
 def _is_value(cell: str) -> bool:
@@ -149,56 +147,57 @@ def _value_columns(rows: list[Record]) -> list[int]:
 def _first_of_table(rows: list[Record]) -> int:
     """How many rows of title or notes come first."""
     lower = rows[len(rows) // 2 :]
-    used = len({at for row in lower for at, cell in enumerate(row.cells) if cell})
-    for at, (row, below) in enumerate(zip(rows, rows[1:], strict=False)):
-        is_comment = row.cells[0].startswith(("#", "sep="))
-        if row.filled >= used and not is_comment:
-            return at
-        is_sparse = row.filled <= max(1, used // 2) and row.filled < below.filled and row.cells[0] != ""
-        is_outdone = (is_comment or row.filled <= below.filled) and _has_only_names(below, rows[at + 2 :])
-        is_short = len(row.cells) < used - 1 and at < len(rows) // 2
-        if not (
-            is_outdone
-            or is_short
-            or (row.filled == 1 < used and (used > 2 or row.cells[0]))
-            or (is_sparse and not _is_value(row.cells[0]))
-        ):
+    width = len({at for row in lower for at, cell in enumerate(row.cells) if cell})
+    value_columns = _value_columns(lower)
+
+    def is_full(row: Record) -> bool:
+        return row.filled + (row.cells[0] == "" or width > 2) >= width  # an index often has no name
+
+    # Words above every column of numbers or dates mark the header, unless the rows above are like the rest.
+    for at, row in enumerate(rows[:-1][:MOST_TITLE_ROWS] if value_columns else []):
+        over = [cell for column in value_columns for cell in row.cells[column : column + 1] if cell]
+        has_words = bool(over) and not any(_is_value(cell) or cell in numerals.UNKNOWN for cell in over)
+        is_surpassed = row.filled < width or len(row.cells) != len(rows[-1].cells) or row.cells[0][:1] == "#"
+        if has_words and is_full(row) and not (is_surpassed and _has_no_values(rows[at + 1])):
+            if at == 0 or not any(_recurs(row, rows[at + 1 :])):
+                return at
+        elif over and not has_words and row.filled >= width > 2:
+            break
+    for at, row in enumerate(rows[:-1]):
+        is_comment = row.cells[0].startswith(("# ", "sep=")) and len(row.cells) != len(rows[-1].cells)
+        is_sparse = not is_full(row) and row.filled <= max(1, width // 2) and not _is_value(row.cells[0])
+        if not (is_comment or is_sparse):
             return at
     return len(rows) - 1
 
 
-def _has_only_names(row: Record, below: list[Record]) -> bool:
-    """Whether words stand above the columns of numbers, or above other words that never repeat them."""
-    if not below or any(map(_is_value, row.cells)):
-        return False
-    if columns := _value_columns(below):
-        return any(cell not in numerals.UNKNOWN for at in columns for cell in row.cells[at : at + 1])
-    return not any(_recurs(row, below))
+def _has_no_values(row: Record) -> bool:
+    return not any(_is_value(cell) or cell in numerals.UNKNOWN for cell in row.cells if cell)
 
 
 def _recurs(row: Record, below: list[Record]) -> list[bool]:
     """For each word of the row, whether its column has it again further down."""
     others = [other.cells for other in below if other.cells != row.cells]
-    again = len(others) < len(below) and len(below) - len(others) > 1
+    if len(others) < len(below):  # a few copies may be the header again, in files joined end to end
+        others += [row.cells] * (len(below) - len(others) > max(1, len(below) // 10))
     return [
-        again or any(cells[at : at + 1] == [cell] for cells in others)
+        any(cells[at : at + 1] == [cell] for cells in others)
         for at, cell in enumerate(row.cells)
         if cell and not _is_value(cell)
     ]
 
 
 def _is_header(row: Record, below: list[Record]) -> bool:
-    values = [cell for at in _value_columns(below) for cell in row.cells[at : at + 1]]
-    if any(cell not in numerals.UNKNOWN and not _is_value(cell) for cell in values):
+    over_values = [cell for at in _value_columns(below) for cell in row.cells[at : at + 1]]
+    if any(cell not in numerals.UNKNOWN and not _is_value(cell) for cell in over_values):
         return True
-    if len(row.cells) > 2 and [cell for cell in row.cells if cell][:3] == ["0", "1", "2"]:
-        if all(cell.isdigit() for cell in values if cell) and len(set(row.cells)) == len(row.cells):
-            if all(_is_value(cell) for cell in row.cells if cell):
-                return True  # pandas numbers the columns that have no names
+    filled = [cell for cell in row.cells if cell]
+    if len(filled) > 2 and filled == [str(number) for number in range(len(filled))]:
+        return True  # pandas numbers the columns that have no names
     recurs = _recurs(row, below)
     if not any(map(_is_value, row.cells)):
-        return not recurs or sum(recurs) <= len(recurs) / 2
-    # Numbers over numbers: years or wavelengths if the words beside them are not values as well.
+        return sum(recurs) <= len(recurs) / 2
+    # Numbers over numbers are names, such as years, if the words beside them are not values either.
     return bool(below) and bool(recurs) and not any(recurs) and _has_few_words(row, below)
 
 
@@ -212,34 +211,21 @@ def _has_few_words(row: Record, below: list[Record]) -> bool:
     return False
 
 
-def _end_of_table(text: str, start: int, delimiter: str, names: list[str], notices: list[str]) -> int:
-    """The offset at which a total or closing notes begin."""
-    end = cut = len(text)
-    kept = ""
-    for _ in range(30):
+def _end_of_table(text: str, start: int, delimiter: str, width: int) -> tuple[int, str]:
+    """The offset at which totals, notes or blank lines begin, and the first words of the former."""
+    cut, end, note = len(text), len(text), ""
+    for _ in range(MOST_TITLE_ROWS):
         line_start = text.rfind("\n", start, end) + 1
         if line_start <= start or text.count('"', line_start, end) % 2:
             break
-        line, end = text[line_start:end], line_start - 1
-        cells = [cell.strip(' "\t\x1a') for cell in line.split(delimiter)]
-        if not any(cells):
-            cut = line_start
-            continue
-        is_note = (
-            len(names) > 1
-            and not _is_value(cells[0])
-            and not any(cells[1:])
-            and (len(cells) == 1 or " " in cells[0])
-        )
-        is_total = (
-            _TOTAL.fullmatch(cells[0])
-            and text.count(f"\n{line.split(delimiter)[0]}{delimiter}", start - 1) == 1
-        )
-        if not (is_note or is_total or line.startswith("# ")):
-            break
-        cut, kept = line_start, line
-    if kept:
-        notices.append(
-            f"Left out the last lines, from {kept.strip(delimiter)[:40]!r} on, as notes or totals."
-        )
-    return cut
+        raw = text[line_start:end].split(delimiter)
+        first, *rest = (cell.strip(' "\t\x1a') for cell in raw)
+        if first or any(rest):
+            is_prose = ":" in first or first.startswith(("#", "```")) or first.count(" ") > (2 if rest else 0)
+            is_note = is_prose and not any(rest) and not _is_value(first) and width > 1 + bool(rest)
+            is_total = _TOTAL.fullmatch(first) and text.count(f"\n{raw[0]}{delimiter}", start - 1) == 1
+            if not (is_note or is_total):
+                break
+            note = first
+        cut, end = line_start, line_start - 1
+    return cut, note

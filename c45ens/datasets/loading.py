@@ -24,7 +24,7 @@ from c45ens.datasets.labels import LabelIndex
 from c45ens.datasets.matching import check_complete, encode_table, find_target, target_cells
 from c45ens.datasets.options import ReadOptions
 from c45ens.datasets.schema import Attribute, Schema
-from c45ens.datasets.table import Coded, Column, Table, Verbatim, find_name
+from c45ens.datasets.table import Coded, Column, Hints, Table, blanks, find_name
 from c45ens.datasets.training import add_test_rows, build_dataset
 
 __all__ = ["ReadOptions", "Rows", "data_files", "load_dataset", "load_domain", "read_data", "read_rows"]
@@ -71,10 +71,10 @@ def read_rows(path: Source, schema: Schema, options: ReadOptions = DEFAULTS) -> 
         return _rows(table, schema, options, lambda: table)
     file = _existing(path)
     if not file.is_file():  # a pipe can be read only once
-        table = read_table(file, options, list)
+        table = read_table(file, options, Hints(names=schema.names))
         return _rows(table, schema, options, lambda: table)
     table = read_table(file, options, _labels_of(schema))
-    return _rows(table, schema, options, lambda: read_table(file, options, list))
+    return _rows(table, schema, options, lambda: read_table(file, options, Hints(names=schema.names)))
 
 
 def read_data(
@@ -138,7 +138,7 @@ def _with_test_rows(data: Dataset, test: Path | None, options: ReadOptions, name
     return add_test_rows(data, read_table(_existing(test), options, _labels_of(data.schema), names), options)
 
 
-def _labels_in_training(options: ReadOptions) -> Verbatim:
+def _labels_in_training(options: ReadOptions) -> Hints:
     def choose(names: list[str]) -> set[str]:
         def named(wanted: list[str]) -> list[str]:
             return [names[at] for name in wanted if (at := find_name(name, names)) is not None]
@@ -148,16 +148,16 @@ def _labels_in_training(options: ReadOptions) -> Verbatim:
         target = last if options.target is None else named([options.target])
         return {*target, *named([name for name, kind in options.types.items() if kind != "numeric"])}
 
-    return choose
+    return Hints(choose)
 
 
-def _labels_of(schema: Schema) -> Verbatim:
+def _labels_of(schema: Schema) -> Hints:
     def choose(names: list[str]) -> set[str]:
         # Only what is known to be a number, and not spelt in a way of its own, may be read in bulk.
         numbers = {a.name for a in schema.attributes if a.kind == "numeric" and a.spelling != ","}
         return set(names) - numbers
 
-    return choose
+    return Hints(choose, schema.names)
 
 
 def _rows(table: Table, schema: Schema, options: ReadOptions, as_spelt: Callable[[], Table]) -> Rows:
@@ -166,6 +166,9 @@ def _rows(table: Table, schema: Schema, options: ReadOptions, as_spelt: Callable
     reader = ColumnReader(table, options.decimal, options.dates)
     X = encode_table(reader, schema)
     target = find_target(table, schema)
+    if target and target == len(table.columns) - 1 and len(short := table.short_rows):
+        # A row may stop just short of the target that it is asking for.
+        table = replace(table, short_rows=short[blanks(table.columns[target - 1].cells)[short]])
     check_complete(table)
     labels, y = None, np.full(len(table), -1, dtype=np.int32)
     if target is not None:
@@ -184,24 +187,14 @@ def _spelt(column: Column) -> Any:
 
 def _load_domain(name: str, options: ReadOptions) -> Dataset:
     data = domains.read_domain(name)
-    if options.target is None and not options.types and not options.ignore:
-        return (
-            data
-            if options.test is None
-            else _with_test_rows(_own_test(data, name), options.test, options, None)
-        )
-    table = replace(_domain_table(data), source=name)
-    split = len(data) - data.n_test
-    changed = build_dataset(table.take(np.arange(split)), options)
-    if options.test is None and data.n_test:
-        return add_test_rows(changed, table.take(np.arange(split, len(data))), options)
-    return _with_test_rows(changed, options.test, options, None)
-
-
-def _own_test(data: Dataset, name: str) -> Dataset:
-    if data.n_test:
+    if options.test is not None and data.n_test:
         raise InputError(f"{name} has a test set of its own. Leave out the test file.")
-    return data
+    if options.target is not None or options.types or options.ignore:
+        table, split = replace(_domain_table(data), source=name), len(data) - data.n_test
+        data = build_dataset(table.take(np.arange(split)), options)
+        if split < len(table):
+            data = add_test_rows(data, table.take(np.arange(split, len(table))), options)
+    return _with_test_rows(data, options.test, options, None)
 
 
 def _domain_table(data: Dataset) -> Table:

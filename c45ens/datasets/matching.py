@@ -22,7 +22,8 @@ def find_columns(names: list[str], schema: Schema, named: bool, source: str) -> 
     missing = [a.name for a, at in zip(schema.attributes, found, strict=True) if at is None and not a.unused]
     if named and not missing:
         return found
-    if not named or wanted == default_names(len(wanted)):  # one side has no names to go by
+    # Does one side have no names to go by?
+    if not named or (wanted == default_names(len(wanted)) and found.count(None) == len(found)):
         if len(names) - len(wanted) in (0, 1):
             return [None if attribute.unused else at for at, attribute in enumerate(schema.attributes)]
         raise InputError(
@@ -32,20 +33,25 @@ def find_columns(names: list[str], schema: Schema, named: bool, source: str) -> 
     raise InputError(f"{source}: the model needs the column {listing(missing)}. Found {listing(names, 20)}.")
 
 
+def _goes_by_name(table: Table, schema: Schema) -> bool:
+    """Names that we made up also do, if the training file got the same ones."""
+    return table.named or set(table.names) == {*schema.names, schema.target}
+
+
 def find_target(table: Table, schema: Schema) -> int | None:
-    if table.named and (position := find_name(schema.target, table.names)) is not None:
-        return None if table.names[position] in schema.names else position
+    names = table.names
+    if _goes_by_name(table, schema) and (position := find_name(schema.target, names)) is not None:
+        return None if names[position] in schema.names else position
     in_order = not table.named or table.declared or schema.names == default_names(len(schema.names))
-    is_extra = table.names[-1] not in schema.names or not table.named
-    return len(schema.names) if in_order and is_extra and len(table.names) == len(schema.names) + 1 else None
+    is_extra = names[-1] not in schema.names or not table.named
+    return len(schema.names) if in_order and is_extra and len(names) == len(schema.names) + 1 else None
 
 
 def encode_table(reader: ColumnReader, schema: Schema) -> Floats:
     table = reader.table
-    if not table.named and schema.target in table.names[:-1]:  # the target was picked from the middle
-        positions = find_columns(table.names, schema, len(table.names) > len(schema.names), table.source)
-    else:
-        positions = find_columns(table.names, schema, table.named, table.source)
+    positions = find_columns(table.names, schema, _goes_by_name(table, schema), table.source)
+    if not _goes_by_name(table, schema) and table.names != schema.names:
+        reader.notices.append(f"For want of a header, took the columns to be {listing(schema.names)}.")
     X = np.full((len(table), len(positions)), np.nan, order="F")
     for at, (attribute, position) in enumerate(zip(schema.attributes, positions, strict=True)):
         if position is not None:
@@ -70,5 +76,5 @@ def check_complete(table: Table) -> None:
     if len(table.short_rows):
         raise table.mistake(
             int(table.short_rows[0]),
-            f"this row has fewer than {len(table.columns)} cells. Give an empty cell or ? for each unknown value.",
+            f"this row has fewer than {len(table.columns)} cells. Write ? for each unknown value.",
         )

@@ -60,4 +60,6 @@ def decimal_mark(texts: Iterable[str]) -> str | None:
     for text in texts:
         if "." in text or "," in text:
             lead += (to_number(text, ".") is not None) - (to_number(text, ",") is not None)
+            if abs(lead) >= 50:
+                break
     return "." if lead > 0 else "," if lead < 0 else None

@@ -10,13 +10,19 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from c45ens.common.arrays import Floats, Ints
+from c45ens.common.arrays import Bools, Floats, Ints
 from c45ens.common.errors import InputError, suggestion
 from c45ens.common.limits import check_limit
 from c45ens.datasets.schema import Attribute
 
-# Given a file's column names, those whose cells must stay as they were spelt: "01" is not 1.
-Verbatim = Callable[[list[str]], Collection[str]]
+
+@dataclass(frozen=True)
+class Hints:
+    """What the caller knows before a file is read."""
+
+    # Given the file's column names, those whose cells must stay as they were spelt: "01" is not 1.
+    verbatim: Callable[[list[str]], Collection[str]] = list
+    names: Collection[str] = ()  # a row that holds these is the header
 
 
 @dataclass(frozen=True)
@@ -107,13 +113,19 @@ class Table:
 
     def as_nominal(self, name: str) -> str:
         """How to have a column's values taken as they are."""
-        return "make it a Categorical" if self.in_memory else f"give its type: --type {quote(name)}=nominal"
+        return "make it a Categorical." if self.in_memory else f"give --type {quote(name)}=nominal."
 
     def position(self, name: str) -> int:
         """Where the column is that a user named."""
         if (found := find_name(name, self.names)) is None:
             raise InputError(f"{self.source}: there is no column {name!r}. {suggestion(name, self.names)}")
         return found
+
+
+def blanks(cells: Cells) -> Bools:
+    if not isinstance(cells, Coded):
+        return np.isnan(cells)
+    return cells.spread([isinstance(value, str) and not value.strip() for value in cells.values], True) > 0
 
 
 def find_name(name: str, names: Sequence[str]) -> int | None:

@@ -13,9 +13,16 @@ from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.labels import Label, LabelIndex, in_order
 from c45ens.datasets.matching import check_complete, encode_table, find_target, target_cells
 from c45ens.datasets.options import ReadOptions
-from c45ens.datasets.schema import Attribute, Schema
+from c45ens.datasets.schema import Attribute, Kind, Schema
 from c45ens.datasets.table import Coded, Column, Table, quoted
-from c45ens.datasets.unused import idle_columns, row_numberings, unused_notices
+from c45ens.datasets.unused import (
+    counts_rows,
+    idle_columns,
+    mark,
+    named_like_ids,
+    numbered_ids,
+    unused_notices,
+)
 
 MOST_GRADES = 12  # a target with fractions, such as half stars, may have this many values
 MOST_CODES = 30  # one of whole numbers may have more only if they run on from 0 or 1
@@ -37,32 +44,57 @@ def build_dataset(table: Table, options: ReadOptions) -> Dataset:
     reader = ColumnReader(table, options.decimal, options.dates)
     classes, y = _classes(reader, table.columns[target], insisted=target in kinds)
 
-    X = np.empty((len(table), len(table.columns) - 1), order="F")
-    attributes: list[Attribute] = []
-    free = []  # numbers that nobody has vouched for
-    for position, column in enumerate(table.columns):
-        if position == target:
-            continue
-        unused = "ignored" if position in ignored else column.declared and column.declared.unused
-        if unused and (position in ignored or position not in kinds):
-            attribute, values = Attribute(column.name, "nominal", unused=unused), np.full(len(table), np.nan)
-        else:
-            column = replace(column, declared=None) if unused else column
-            attribute, values = reader.infer(column, kinds.get(position))
-        if attribute.kind == "numeric" and position not in kinds and not table.declared:
-            free.append(len(attributes))
-        X[:, len(attributes)] = values
-        attributes.append(attribute)
+    if len(classes) < 2 and options.target is None and len(table) > 1:
+        raise InputError(
+            f"{table.source}: the last column, {name!r}, is {quoted(classes[0])} in every row, so there is "
+            "nothing to predict. Name the target with --target."
+        )
 
-    idle = idle_columns(X, [attribute.name for attribute in attributes], table)
-    idle |= dict.fromkeys(row_numberings(X, attributes, free, idle), "id")
-    marked = [
-        a if a.unused or at not in idle else replace(a, unused=idle[at]) for at, a in enumerate(attributes)
-    ]
+    attributes, X = _attributes(reader, target, kinds, ignored)
+    typed = {table.columns[position].name for position in kinds}
+    marked = _mark_unused(reader, attributes, X, typed)
     notices = (*table.notices, *reader.notices, *unused_notices([(a.name, a.unused) for a in marked]))
     # C4.5 never splits on a constant either, but counts it when it asks if all attributes are many-valued.
     schema = Schema(tuple(attributes if table.declared else marked), classes, name)
     return Dataset(schema, X, y, table.weights, notices=notices)
+
+
+def _attributes(
+    reader: ColumnReader, target: int, kinds: dict[int, Kind], ignored: set[int]
+) -> tuple[list[Attribute], Floats]:
+    table = reader.table
+    X = np.empty((len(table), len(table.columns) - 1), order="F")
+    attributes: list[Attribute] = []
+    for position, column in enumerate(table.columns):
+        if position == target:
+            continue
+        unused = "ignored" if position in ignored else column.declared.unused if column.declared else None
+        if unused and (position in ignored or position not in kinds):
+            attribute, values = Attribute(column.name, "nominal", unused=unused), np.full(len(table), np.nan)
+        else:  # a type that the user gives overrules the file's "ignore"
+            column = replace(column, declared=None) if unused else column
+            attribute, values = reader.infer(column, kinds.get(position))
+        X[:, len(attributes)] = values
+        attributes.append(attribute)
+    return attributes, X
+
+
+def _mark_unused(
+    reader: ColumnReader, attributes: list[Attribute], X: Floats, typed: set[str]
+) -> list[Attribute]:
+    names = tuple(attribute.name for attribute in attributes)
+    idle = idle_columns(X, names, reader.table)
+    untyped = [at for at in named_like_ids(names) if names[at] not in typed and not reader.table.declared]
+    idle |= dict.fromkeys(numbered_ids(X, attributes, untyped, idle), "id")
+    for at, attribute in enumerate(attributes):
+        if (
+            attribute.kind == "numeric"
+            and at not in idle
+            and names[at] not in typed
+            and counts_rows(X[:, at])
+        ):
+            reader.notices.append(f"{names[at]!r} counts the rows. If it is an id, use --ignore.")
+    return mark(attributes, idle)
 
 
 def add_test_rows(data: Dataset, table: Table, options: ReadOptions) -> Dataset:

@@ -1,7 +1,9 @@
 """Columns that can tell a tree nothing, or nothing true: empty, constant, or a numbering of the rows."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -10,9 +12,10 @@ from c45ens.datasets.columns import ID_ROWS, listing
 from c45ens.datasets.schema import Attribute
 from c45ens.datasets.table import Table
 
+_THINGS = "row|case|record|serial|sample|customer|user|patient|client|order|subject|student|account|item|obs"
 _ID_NAME = re.compile(
-    r"(?i:(?:.*[\W_])?(?:id|uid|key)|id[\W_].*|(?:row|case|record|serial|sample)[\W_]?(?:id|no\.?|num|number)?"
-    r"|(?:customer|user|patient|client|order)id|index|no\.?|nr\.?|#|unnamed: \d+)|.*[a-z](?:Id|ID)"
+    rf"(?i:(?:.*[\W_])?(?:id|uid|key|no\.?|nr\.?|code number)|(?:{_THINGS})[\W_]?(?:id|no|num|number)?"
+    r"|id[\W_].*|index|idx|identifier|name|code|rownames|#|unnamed: \d+)|.*[a-z](?:Id|ID)"
 )
 _REASONS = {
     "id": "Not used, as (nearly) every row has a value of its own, like an id",
@@ -42,26 +45,40 @@ def idle_columns(X: Floats, names: Sequence[str], table: Table) -> dict[int, str
     return {column: "empty" if np.isnan(low[column]) else "constant" for column in idle}
 
 
-def numbers_the_rows(name: str, values: Floats) -> bool:
-    """Whether numbers count the rows off, or are whole, all different and named like an id."""
-    if len(values) < ID_ROWS:
-        return False
-    if values[0] in (0, 1) and values[-1] == values[0] + len(values) - 1 and (np.diff(values) == 1).all():
-        return True
-    if not _ID_NAME.fullmatch(name):
-        return False
-    ordered = np.sort(values)
-    return bool((ordered % 1 == 0).all() and (ordered[1:] > ordered[:-1]).all())
+@lru_cache(maxsize=8)
+def named_like_ids(names: tuple[str, ...]) -> tuple[int, ...]:
+    """Numbers that are all different may be an id or a measurement, and only their name can tell which."""
+    return tuple(position for position, name in enumerate(names) if _ID_NAME.fullmatch(name))
 
 
-def row_numberings(
-    X: Floats, attributes: Sequence[Attribute], candidates: list[int], idle: dict[int, str]
+def numbered_ids(
+    X: Floats, attributes: Sequence[Attribute], candidates: Iterable[int], idle: dict[int, str]
 ) -> list[int]:
-    """Those of the `candidates` that number the rows, unless a tree would be left with nothing to test."""
-    found = [column for column in candidates if numbers_the_rows(attributes[column].name, X[:, column])]
+    """The `candidates` whose numbers are whole and all different, unless nothing else would be left."""
+    found = [
+        at for at in candidates if attributes[at].kind == "numeric" and _are_whole_and_distinct(X[:, at])
+    ]
     if found and any(not a.unused and at not in idle and at not in found for at, a in enumerate(attributes)):
         return found
     return []
+
+
+def counts_rows(values: Floats) -> bool:
+    if len(values) < ID_ROWS or values[-1] - values[0] != len(values) - 1 or values[0] not in (0, 1):
+        return False
+    return bool((np.diff(values) == 1).all())
+
+
+def _are_whole_and_distinct(values: Floats) -> bool:
+    ordered = np.sort(values)
+    return len(values) >= ID_ROWS and bool((ordered % 1 == 0).all() and (ordered[1:] > ordered[:-1]).all())
+
+
+def mark(attributes: Sequence[Attribute], idle: dict[int, str]) -> list[Attribute]:
+    marked = list(attributes)
+    for at, reason in idle.items():
+        marked[at] = replace(marked[at], unused=marked[at].unused or reason)
+    return marked
 
 
 def unused_notices(reasons: Sequence[tuple[str, str | None]]) -> list[str]:

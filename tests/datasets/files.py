@@ -1,0 +1,28 @@
+"""Small files for the readers' tests, and their contents as plain values."""
+
+import pandas as pd
+
+from c45ens.datasets.frames import to_frame
+from c45ens.datasets.loading import ReadOptions, load_dataset
+
+
+def write(folder, content, name="table.csv"):
+    path = folder / name
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+def load(folder, content, name="table.csv", **options):
+    return load_dataset(write(folder, content, name), ReadOptions(**options))
+
+
+def decoded(data):
+    """Each column's values by name, the target last, with None for unknown."""
+    X, y = to_frame(data)
+    return {
+        name: [None if pd.isna(cell) else cell for cell in cells] for name, cells in (*X.items(), (y.name, y))
+    }
+
+
+def unused(data):
+    return {attribute.name: attribute.unused for attribute in data.schema.attributes if attribute.unused}

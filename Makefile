@@ -11,7 +11,7 @@ DEV := $(VENV)/.dev
 PEERS := $(VENV)/.peers
 CYTHON := $(wildcard c45ens/*/*.pyx c45ens/*/*.pxd)
 
-.PHONY: install test lint demo reproduce bench sanitize check-installs check-lower-bounds
+.PHONY: install test lint demo reproduce bench sanitize check-installs
 
 install: $(READY)
 

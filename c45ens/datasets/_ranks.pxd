@@ -7,7 +7,7 @@ cdef enum:
 
 # An attribute is either binned or ordered. A value's *code* is its bin's rank, or its first place in order.
 cdef struct Column:
-    bint usable
+    bint usable, has_unknown
     int n_levels  # 0 if numeric
     double closest  # the least difference between two values
     const char* cells  # its column of X

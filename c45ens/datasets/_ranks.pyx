@@ -29,9 +29,10 @@ cdef inline uint64_t sort_key(double value) noexcept nogil:
 
 
 cdef int number_values(
-    const char* cells, Py_ssize_t stride, Py_ssize_t n, int most, uint16_t* numbers, double* values
+    Column* column, Py_ssize_t stride, Py_ssize_t n, int most, uint16_t* numbers, double* values
 ) noexcept nogil:
     """Number a column's distinct values from 1 as they appear. Returns how many, or -1 if over `most`."""
+    cdef const char* cells = column.cells
     cdef uint16_t table[1 << HASH_BITS]
     cdef uint64_t seen[MOST_VALUES + 1]
     cdef uint64_t bits
@@ -46,7 +47,7 @@ cdef int number_values(
     for row in range(n):
         value = cell(cells, stride, row) + 0.0
         if value != value:
-            numbers[row] = 0
+            numbers[row], column.has_unknown = 0, True
             continue
         memcpy(&bits, &value, sizeof(bits))
         place = ((bits ^ (bits >> 32)) * <uint64_t> 0x9E3779B97F4A7C15ULL) >> (64 - width)
@@ -65,14 +66,16 @@ cdef int number_values(
     return count
 
 
-cdef void number_levels(
-    const char* cells, Py_ssize_t stride, Py_ssize_t n, int n_levels, uint16_t* numbers
-) noexcept nogil:
+cdef void number_levels(Column* column, Py_ssize_t stride, Py_ssize_t n, uint16_t* numbers) noexcept nogil:
+    cdef const char* cells = column.cells
     cdef Py_ssize_t row
-    cdef double value
+    cdef double value, n_levels = column.n_levels
+    cdef uint16_t least = 1
     for row in range(n):
         value = cell(cells, stride, row)
-        numbers[row] = <int> value + 1 if 0 <= value < n_levels else 0
+        numbers[row] = <int> (value + 1 if (value >= 0) & (value < n_levels) else 0)
+        least = min(least, numbers[row])
+    column.has_unknown = least == 0
 
 
 cdef bint mark_new_values(Column* column, Py_ssize_t stride, Py_ssize_t n, uint32_t* order) noexcept nogil:
@@ -85,7 +88,7 @@ cdef bint mark_new_values(Column* column, Py_ssize_t stride, Py_ssize_t n, uint3
         row = order[i] & ROW_MASK
         value = cell(column.cells, stride, row)
         if value != value:
-            column.n_known = i
+            column.n_known, column.has_unknown = i, True
             break
         if value < previous:
             return False
@@ -121,11 +124,12 @@ cdef class Ranks:
             self.columns[a].n_levels = levels[a]
             self.columns[a].cells = <const char*> &view[0, a]
             self.columns[a].slot = -1
-        self.has_unknown = X.size > 0 and bool(np.isnan(X.min()))
         self.bin_columns(view)
         self.order_columns(
             X, [a for a in range(self.n_attributes) if self.columns[a].usable and self.columns[a].slot < 0]
         )
+        for a in range(self.n_attributes):
+            self.has_unknown |= self.columns[a].has_unknown
 
     def __dealloc__(self):
         free(self.columns)
@@ -154,10 +158,10 @@ cdef class Ranks:
             i = len(found)
             with nogil:
                 if column.n_levels:
-                    number_levels(column.cells, self.row_stride, n, column.n_levels, &numbers[i, 0])
+                    number_levels(column, self.row_stride, n, &numbers[i, 0])
                     count = column.n_levels
                 else:
-                    count = number_values(column.cells, self.row_stride, n, most, &numbers[i, 0], &values[n_bins])
+                    count = number_values(column, self.row_stride, n, most, &numbers[i, 0], &values[n_bins])
             if 0 <= count < MOST_BINS - n_bins:
                 column.n_values = count
                 found.append((column.n_levels == 0, count, a, i, n_bins))

@@ -1,24 +1,10 @@
-"""Random draws by SplitMix64.
-
-A stream costs nothing to start, so each member has its own, and it is the same in every NumPy release.
-"""
-
-from libc.stdint cimport uint64_t
+"""Random draws of rows. Unlike NumPy's, they are the same in every release."""
 
 import numpy as np
 
-cdef uint64_t STEP = 0x9E3779B97F4A7C15ULL
+from libc.stdint cimport uint64_t
 
-
-cdef inline uint64_t mix(uint64_t z) noexcept nogil:
-    z = (z ^ (z >> 30)) * 0xBF58476D1CE4E5B9ULL
-    z = (z ^ (z >> 27)) * 0x94D049BB133111EBULL
-    return z ^ (z >> 31)
-
-
-cdef inline double uniform(uint64_t seed, Py_ssize_t position) noexcept nogil:
-    """The number at `position` of a stream, in [0, 1)."""
-    return <long long> (mix(seed + STEP * <uint64_t> (position + 1)) >> 11) * (1.0 / 9007199254740992.0)
+from c45ens.tree._random cimport STEP, mix, uniform
 
 
 def derive(uint64_t seed, uint64_t key):

@@ -4,9 +4,10 @@ import numpy as np
 
 cimport cython
 from libc.stdint cimport int32_t
+from libc.stdlib cimport free, malloc
 from libc.string cimport memset
 
-from c45ens.tree._common cimport TIE, ClassWeight, Node, branch_of
+from c45ens.tree._common cimport TIE, ClassWeight, Node, branch_of, zero_or_one
 from c45ens.tree._tree cimport Arrays, FlatTree
 from c45ens.tree._workspace cimport Workspace, reserve, tick
 
@@ -29,36 +30,67 @@ cdef struct Plan:
     bint numeric_only
 
 
-cdef inline Py_ssize_t step_down(
-    const Arrays* tree, bint numeric_only, const char** rows, Py_ssize_t stride,
-    Walker* walkers, Py_ssize_t n, int32_t* reached,
-) noexcept nogil:
-    """Move each walker down one level, and return how many go on. One stops at a leaf or an unknown value.
+cdef struct Block:
+    const char* rows[BLOCK]
+    Py_ssize_t stride  # between columns
+    Walker walkers[BLOCK]
+    int32_t reached[BLOCK]
+    double fraction[BLOCK]  # of the row that got there; below 1 if it met an unknown value
 
-    The steps do not depend on each other, so the processor overlaps them and has no branch to guess.
+
+cdef inline double value_at(const Block* block, Py_ssize_t place, const Node* test) noexcept nogil:
+    return (<const double*> (block.rows[place] + test.attribute * block.stride))[0]
+
+
+cdef int likeliest_branch(const Arrays* tree, const Node* test, double value, double* fraction) noexcept nogil:
+    """The value's branch. If it has none, the heaviest, which takes only a part of the row."""
+    cdef const Node* children = tree.nodes + test.first_child
+    cdef int b, branch = branch_of(test, tree.subsets, value)
+    if branch < 0:
+        branch = 0
+        for b in range(1, test.n_children):
+            branch = b if children[b].weight > children[branch].weight else branch
+        fraction[0] *= min(children[branch].weight / test.weight, 1 - TIE)
+    return branch
+
+
+cdef inline Py_ssize_t step_down(const Arrays* tree, bint numeric_only, Block* block, Py_ssize_t n) noexcept nogil:
+    """Move each walker down one level, and return how many have not reached a leaf.
+
+    The steps do not depend on each other, so the processor overlaps them, and the usual one has no jump.
     """
     cdef const Node* nodes = tree.nodes
     cdef const Node* test
     cdef Py_ssize_t i, n_going = 0
     cdef Walker walker
-    cdef double value
+    cdef double value, level
     cdef int branch
+    cdef bint usual
     for i in range(n):
-        walker = walkers[i]
+        walker = block.walkers[i]
         test = &nodes[walker.node]
-        value = (<const double*> (rows[walker.place] + test.attribute * stride))[0]
-        if numeric_only:
-            if value != value:
-                continue
-            branch = value > test.threshold
-        else:
-            branch = branch_of(test, tree.subsets, value)
-            if branch < 0:
-                continue
-        walker.node = reached[walker.place] = test.first_child + branch
-        walkers[n_going] = walker
+        value = value_at(block, walker.place, test)
+        branch, usual = value > test.threshold, value == value
+        if not numeric_only:
+            level = value * zero_or_one(test.threshold != test.threshold)
+            usual = level >= 0 and level < test.n_children and test.subset < 0
+            branch += <int> level if usual else 0
+        if not usual:
+            branch = likeliest_branch(tree, test, value, &block.fraction[walker.place])
+        walker.node = block.reached[walker.place] = test.first_child + branch
+        block.walkers[n_going] = walker
         n_going += nodes[walker.node].attribute >= 0
     return n_going
+
+
+cdef inline bint is_settled(const Arrays* tree, const Node* leaf, double fraction) noexcept nogil:
+    """Whether this leaf alone gives its class over half of a split row, so that the others cannot matter."""
+    cdef const ClassWeight* classes = tree.class_weights + leaf.first_class
+    cdef double most = 0
+    cdef int k
+    for k in range(leaf.n_classes):
+        most = max(most, classes[k].weight)
+    return tree.costs == NULL and fraction * most > (0.5 + TIE) * leaf.weight
 
 
 @cython.final
@@ -67,14 +99,12 @@ cdef class Classifier(Workspace):
 
     cdef object trees
     cdef Plan* plans
-    cdef Py_ssize_t n_trees, n_rows, stride
+    cdef Py_ssize_t n_trees, n_rows
     cdef int n_classes
     cdef const double[:, :] X
     cdef const Py_ssize_t[::1] chosen
     cdef Py_ssize_t first, n  # the block in hand
-    cdef const char* rows[BLOCK]
-    cdef Walker walkers[BLOCK]
-    cdef int32_t reached[BLOCK]
+    cdef Block* block
     cdef Fraction* fractions
     cdef Fraction* leaves
     cdef double* scores
@@ -82,7 +112,10 @@ cdef class Classifier(Workspace):
     def __cinit__(self, trees, const double[:, :] X not None, rows):
         cdef FlatTree tree
         cdef Py_ssize_t i
-        self.trees, self.X, self.stride = tuple(trees), X, X.strides[1]
+        self.trees, self.X, self.block = tuple(trees), X, <Block*> malloc(sizeof(Block))
+        if not self.block:
+            raise MemoryError
+        self.block.stride = X.strides[1]
         self.n_trees, self.n_rows, self.chosen = len(self.trees), X.shape[0], None
         reserve(self, &self.plans, self.n_trees * sizeof(Plan))
         for i in range(self.n_trees):
@@ -97,6 +130,9 @@ cdef class Classifier(Workspace):
             for i in range(self.n_rows):
                 if not 0 <= self.chosen[i] < X.shape[0]:
                     raise IndexError(f"the table has no row {self.chosen[i]}")
+
+    def __dealloc__(self):
+        free(self.block)
 
     def predict(self):
         """Each tree's class for each row."""
@@ -161,33 +197,35 @@ cdef class Classifier(Workspace):
         self.first += self.n
         self.n = min(<Py_ssize_t> BLOCK, self.n_rows - self.first)
         for i in range(self.n):
-            self.rows[i] = <const char*> &self.X[0, 0] + self.X.strides[0] * (
+            self.block.rows[i] = <const char*> &self.X[0, 0] + self.X.strides[0] * (
                 self.first + i if self.chosen is None else self.chosen[self.first + i]
             )
         return self.n > 0
 
     cdef int walk(self, const Plan* plan) except -1 nogil:
-        """Take each row of the block as far as its values are known."""
+        """Take each row of the block to its likeliest leaf."""
         cdef Py_ssize_t i, n = self.n
         for i in range(self.n):
-            self.walkers[i], self.reached[i] = Walker(i, 0), 0
+            self.block.walkers[i], self.block.reached[i], self.block.fraction[i] = Walker(i, 0), 0, 1
         if plan.arrays.nodes[0].attribute < 0:
             return 0
         while n:
             tick(self, n)
             if plan.numeric_only:
-                n = step_down(&plan.arrays, True, self.rows, self.stride, self.walkers, n, self.reached)
+                n = step_down(&plan.arrays, True, self.block, n)
             else:
-                n = step_down(&plan.arrays, False, self.rows, self.stride, self.walkers, n, self.reached)
+                n = step_down(&plan.arrays, False, self.block, n)
         return 0
 
     cdef int predict_block(self, const Plan* plan, int32_t* classes) except -1 nogil:
-        cdef const Node* node
+        cdef const Node* leaf
         cdef Py_ssize_t i
         self.walk(plan)
         for i in range(self.n):
-            node = &plan.arrays.nodes[self.reached[i]]
-            classes[i] = node.prediction if node.attribute < 0 else self.predict_split_row(&plan.arrays, i)
+            leaf = &plan.arrays.nodes[self.block.reached[i]]
+            classes[i] = leaf.prediction
+            if self.block.fraction[i] < 1 and not is_settled(&plan.arrays, leaf, self.block.fraction[i]):
+                classes[i] = self.predict_split_row(&plan.arrays, i)
         return 0
 
     cdef int predict_split_row(self, const Arrays* tree, Py_ssize_t place) except -1 nogil:
@@ -215,8 +253,8 @@ cdef class Classifier(Workspace):
         return 0
 
     cdef Py_ssize_t spread(self, const Arrays* tree, Py_ssize_t place) except -1 nogil:
-        """Follow a row from where it stopped to all its leaves. Fills `leaves`, and returns how many."""
-        cdef Fraction at = Fraction(self.reached[place], 1)
+        """Follow a row to all its leaves. Fills `leaves`, and returns how many."""
+        cdef Fraction at = Fraction(self.block.reached[place] if self.block.fraction[place] == 1 else 0, 1)
         cdef Py_ssize_t child, n_waiting = 0, n_leaves = 0
         cdef const Node* node
         cdef int branch
@@ -227,7 +265,7 @@ cdef class Classifier(Workspace):
                 self.leaves[n_leaves] = at
                 n_leaves += 1
             else:
-                branch = branch_of(node, tree.subsets, (<const double*> (self.rows[place] + node.attribute * self.stride))[0])
+                branch = branch_of(node, tree.subsets, value_at(self.block, place, node))
                 if branch >= 0:
                     at.node = node.first_child + branch
                     continue

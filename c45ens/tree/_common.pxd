@@ -1,6 +1,6 @@
 # The records and constants that the core's modules share.
 
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, int64_t, uint64_t
 
 # Macros, not variables, so that every module sees them as constants.
 cdef extern from *:
@@ -31,6 +31,19 @@ cdef struct Node:  # mirrors NODE in records.py
 cdef struct ClassWeight:  # mirrors CLASS_WEIGHT in records.py
     double weight
     Py_ssize_t label
+
+
+cdef union Bits:
+    double real
+    uint64_t whole
+    int64_t signed_whole
+
+
+cdef inline double zero_or_one(bint condition) noexcept nogil:
+    """A factor to select by, in a form that compilers do not turn back into a jump."""
+    cdef Bits factor
+    factor.whole = -(<uint64_t> condition) & <uint64_t> 0x3FF0000000000000ULL
+    return factor.real
 
 
 cdef inline int branch_of(const Node* test, const int32_t* subsets, double value) noexcept nogil:

@@ -6,7 +6,7 @@ node each step can run over many attributes, which the processor then overlaps.
 
 cimport cython
 
-from c45ens.tree._common cimport EPSILON, TIE, Case
+from c45ens.tree._common cimport EPSILON, TIE, Case, zero_or_one
 from c45ens.tree._entropy cimport xlogx
 from c45ens.tree._vectors cimport Sides, padded
 from c45ens.tree._lists cimport UNKNOWN, list_at
@@ -161,7 +161,7 @@ cdef class Cuts(Workspace):
         for k in range(width):
             label = self.site.classes[k].label
             for i in range(self.site.n):
-                by_class[i * width + k] = cases[i].weight * (cases[i].label == label)
+                by_class[i * width + k] = cases[i].weight * zero_or_one(cases[i].label == label)
         self.has_by_class = True
         return 0
 

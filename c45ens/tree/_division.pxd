@@ -21,18 +21,19 @@ cdef class Division(Workspace):
     cdef Case* cases
     cdef Branch* branches
     cdef Route* routes
+    cdef int32_t* unknown
     cdef int n_branches
     cdef bint two_way
     cdef Py_ssize_t n_unknown  # cases that were split into fractions
     cdef Py_ssize_t n_divided  # cases in all branches together
 
     cdef int divide(
-        self, const Case* cases, Py_ssize_t n, const Node* test, const int32_t* subsets, Ranks ranks
+        self, const Case* cases, Py_ssize_t n, const Node* test, const int32_t* subsets, Ranks ranks,
+        bint with_routes,
     ) except -1 nogil
-    cdef int divide_in_two(
+    cdef int share_two_ways(
         self, const Case* cases, Py_ssize_t n, double threshold, const char* cells, Py_ssize_t stride
     ) except -1 nogil
-    cdef void share_unknown_in_two(self, const Case* cases, Py_ssize_t n) noexcept nogil
     cdef int divide_many_ways(
         self, const Case* cases, Py_ssize_t n, const Node* test, const int32_t* subsets,
         const char* cells, Py_ssize_t stride,

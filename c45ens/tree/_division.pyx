@@ -1,10 +1,10 @@
 """Sending cases down the branches of a test; those of unknown value go down all, in fractions."""
 
 cimport cython
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
-from c45ens.datasets._ranks cimport cell
-from c45ens.tree._common cimport branch_of
+from c45ens.datasets._ranks cimport Column, cell
+from c45ens.tree._common cimport branch_of, zero_or_one
 from c45ens.tree._workspace cimport reserve, tick
 
 
@@ -23,67 +23,84 @@ cdef Py_ssize_t training_cases(
     return n
 
 
+cdef inline Py_ssize_t sort_sides(
+    const Case* cases, Py_ssize_t n, const char* cells, Py_ssize_t stride, double threshold,
+    Case* left, Route* routes, bint with_routes,
+) noexcept nogil:
+    """Two branches, all values known. Returns how many went left; the others start at `left + n`.
+
+    Each case is written to both sides and kept on one, so there is no jump to mispredict.
+    """
+    cdef Py_ssize_t i, above, n_right = 0
+    for i in range(n):
+        above = cell(cells, stride, cases[i].row) > threshold
+        memcpy(left + i - n_right, cases + i, sizeof(Case))
+        memcpy(left + n + n_right, cases + i, sizeof(Case))
+        if with_routes:
+            routes[i].to[0], routes[i].to[1] = (i - n_right) | -above, n_right | (above - 1)
+        n_right += above
+    return n - n_right
+
+
 @cython.final
 cdef class Division(Workspace):
     cdef int divide(
-        self, const Case* cases, Py_ssize_t n, const Node* test, const int32_t* subsets, Ranks ranks
+        self, const Case* cases, Py_ssize_t n, const Node* test, const int32_t* subsets, Ranks ranks,
+        bint with_routes,
     ) except -1 nogil:
-        cdef const char* cells = ranks.columns[test.attribute].cells
+        cdef const Column* column = &ranks.columns[test.attribute]
         self.n_branches = test.n_children
         self.two_way = test.n_children == 2 and test.subset < 0
         reserve(self, &self.branches, test.n_children * sizeof(Branch))
         reserve(self, &self.routes, n * sizeof(Route))
         tick(self, n + test.n_children)
         if not self.two_way:
-            return self.divide_many_ways(cases, n, test, subsets, cells, ranks.row_stride)
-        # Between two levels, 0.5 does as a threshold.
-        return self.divide_in_two(
-            cases, n, test.threshold if test.threshold == test.threshold else 0.5, cells, ranks.row_stride
-        )
+            return self.divide_many_ways(cases, n, test, subsets, column.cells, ranks.row_stride)
+        cdef double threshold = 0.5 if column.n_levels else test.threshold
+        cdef Py_ssize_t n_left, stride = ranks.row_stride
+        reserve(self, &self.cases, 2 * n * sizeof(Case))
+        if column.has_unknown:
+            return self.share_two_ways(cases, n, threshold, column.cells, stride)
+        if with_routes:
+            n_left = sort_sides(cases, n, column.cells, stride, threshold, self.cases, self.routes, True)
+        else:
+            n_left = sort_sides(cases, n, column.cells, stride, threshold, self.cases, NULL, False)
+        self.branches[0], self.branches[1] = Branch(0, n_left, 0), Branch(n, n - n_left, 0)
+        self.n_unknown, self.n_divided = 0, n
+        return 0
 
-    cdef int divide_in_two(
+    cdef int share_two_ways(
         self, const Case* cases, Py_ssize_t n, double threshold, const char* cells, Py_ssize_t stride
     ) except -1 nogil:
-        """Writes each case to both sides and advances only where it belongs, so no branch is mispredicted."""
-        reserve(self, &self.cases, 2 * n * sizeof(Case))
+        """As `sort_sides`, where a value may be unknown: that case joins both sides, and is then scaled."""
+        reserve(self, &self.unknown, n * sizeof(int32_t))
         cdef Case* left = self.cases
         cdef Case* right = self.cases + n
         cdef Route* routes = self.routes
-        cdef Py_ssize_t i, n_left = 0, n_right = 0, above, below
-        cdef Case case
-        cdef double value
+        cdef int32_t* unknown = self.unknown
+        cdef Py_ssize_t i, n_above = 0, n_below = 0, above, below
+        cdef double value, left_weight = 0, right_weight = 0
         for i in range(n):
-            case = cases[i]
-            value = cell(cells, stride, case.row)
-            above, below = value > threshold, value <= threshold  # an unknown value is neither
-            left[n_left] = right[n_right] = case
-            routes[i].to[0], routes[i].to[1] = n_left | -above, n_right | -below
-            n_left += 1 - above
-            n_right += 1 - below
-        self.branches[0] = Branch(0, n_left, 0)
-        self.branches[1] = Branch(n, n_right, 0)
-        self.n_unknown = n_left + n_right - n
-        if self.n_unknown:
-            self.share_unknown_in_two(cases, n)
+            value = cell(cells, stride, cases[i].row)
+            above, below = value > threshold, value <= threshold
+            memcpy(left + i - n_above, cases + i, sizeof(Case))
+            memcpy(right + i - n_below, cases + i, sizeof(Case))
+            routes[i].to[0], routes[i].to[1] = (i - n_above) | -above, (i - n_below) | -below
+            unknown[i - n_above - n_below] = i
+            left_weight += cases[i].weight * zero_or_one(below)
+            right_weight += cases[i].weight * zero_or_one(above)
+            n_above += above
+            n_below += below
+        self.n_unknown = n - n_above - n_below
+        self.branches[0] = Branch(0, n - n_above if n_below else 0, left_weight)
+        self.branches[1] = Branch(n, n - n_below if n_above else 0, right_weight)
         self.n_divided = self.branches[0].n + self.branches[1].n
+        cdef double left_share = left_weight / (left_weight + right_weight)
+        cdef double right_share = right_weight / (left_weight + right_weight)
+        for i in range(self.n_unknown):
+            left[routes[unknown[i]].to[0]].weight *= left_share
+            right[routes[unknown[i]].to[1]].weight *= right_share
         return 0
-
-    cdef void share_unknown_in_two(self, const Case* cases, Py_ssize_t n) noexcept nogil:
-        cdef Py_ssize_t i
-        cdef double left = 0, right = 0
-        cdef Route route
-        for i in range(n):
-            left += cases[i].weight * (self.routes[i].to[1] < 0)
-            right += cases[i].weight * (self.routes[i].to[0] < 0)
-        left, right = left / (left + right), right / (left + right)
-        for i in range(n):
-            route = self.routes[i]
-            if (route.to[0] | route.to[1]) >= 0:
-                self.cases[route.to[0]].weight *= left
-                self.cases[n + route.to[1]].weight *= right
-        for i in range(2):
-            if self.branches[i].n == self.n_unknown:
-                self.branches[i].n = 0
 
     cdef int divide_many_ways(
         self, const Case* cases, Py_ssize_t n, const Node* test, const int32_t* subsets,

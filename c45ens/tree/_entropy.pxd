@@ -1,15 +1,9 @@
 # The arithmetic of information, shared by the vector kernels and the scalar code.
 
 from libc.math cimport fabs
-from libc.stdint cimport int64_t, uint64_t
+from libc.stdint cimport uint64_t
 
-from c45ens.tree._common cimport EPSILON, TIE
-
-
-cdef union Bits:
-    double real
-    uint64_t whole
-    int64_t signed_whole
+from c45ens.tree._common cimport EPSILON, TIE, Bits
 
 
 cdef inline double xlogx(double x) noexcept nogil:

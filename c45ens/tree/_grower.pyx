@@ -14,7 +14,7 @@ from c45ens.tree._histogram cimport Histogram
 from c45ens.tree._vectors cimport Kernels
 from c45ens.tree._lists cimport SortedLists
 from c45ens.tree._node cimport Rules, Site, Split
-from c45ens.tree._pool cimport scramble
+from c45ens.tree._random cimport scramble
 from c45ens.tree._splitter cimport Splitter, is_grouped
 from c45ens.tree._tally cimport Tally
 from c45ens.tree._thresholds cimport Thresholds
@@ -148,7 +148,9 @@ cdef class Grower(Workspace):
         self.splitter.choose(&site, at_random, at.seed, &split)
         if split.attribute >= 0:
             self.make_test(at.node, &split)
-            self.division.divide(site.cases, at.n, &self.draft.nodes[at.node], self.draft.subsets, self.ranks)
+            self.division.divide(
+                site.cases, at.n, &self.draft.nodes[at.node], self.draft.subsets, self.ranks, self.n_listed > 0
+            )
             self.push_branches(&at)
         return tick(self, (at.n + 64) * self.ranks.n_attributes)
 

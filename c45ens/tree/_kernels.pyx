@@ -3,8 +3,8 @@
 from cpython.pycapsule cimport PyCapsule_New
 from libc.stdint cimport int64_t
 
-from c45ens.tree._common cimport EPSILON, TIE
-from c45ens.tree._entropy cimport Bits, score, xlogx
+from c45ens.tree._common cimport EPSILON, TIE, Bits
+from c45ens.tree._entropy cimport score, xlogx
 from c45ens.tree._vectors cimport NOT_A_CUT, Gains, Input, Kernels, Output, Sides, padded
 
 

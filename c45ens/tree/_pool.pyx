@@ -3,11 +3,8 @@
 cimport cython
 
 from c45ens.tree._common cimport EPSILON, TIE
+from c45ens.tree._random cimport uniform
 from c45ens.tree._workspace cimport reserve
-
-
-cdef inline double uniform(uint64_t seed, uint64_t step) noexcept nogil:
-    return (scramble(seed, step) >> 11) / 9007199254740992.0
 
 
 @cython.final

@@ -128,7 +128,7 @@ cdef class Pruner(Workspace):
             return 0
         self.notes[at.node] = Note(at.start, at.n, False)
         if node.n_children:
-            self.division.divide(self.cases + at.start, at.n, node, self.draft.subsets, self.ranks)
+            self.division.divide(self.cases + at.start, at.n, node, self.draft.subsets, self.ranks, False)
             if self.division.n_divided:
                 return self.descend(&at)
             make_leaf(node)  # no case here has a known value
@@ -251,7 +251,7 @@ cdef class Pruner(Workspace):
             at = self.visits[self.n_visits]
             node = &self.draft.nodes[at.node]
             if node.n_children:
-                self.division.divide(self.cases + at.start, at.n, node, self.draft.subsets, self.ranks)
+                self.division.divide(self.cases + at.start, at.n, node, self.draft.subsets, self.ranks, False)
                 if as_additions and self.division.n_unknown:
                     self.n_visits = floor
                     return GAVE_UP

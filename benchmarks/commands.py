@@ -1,39 +1,72 @@
-"""How long the commands that read results take, from start to exit.
+"""Wall time of every command as a user calls it, on a small and a large input."""
 
-Usage: python benchmarks/commands.py [RESULTS]
-"""
-
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
+from pathlib import Path
 
-RUNS = 5
+from benchmarks.inputs import generate
+from benchmarks.learners import best_time
+from benchmarks.peers import print_row
+
+PAPER = Path(__file__).resolve().parents[1] / "results" / "paper"
+
+ON_A_FILE = [
+    "data show {}.csv",
+    "fit {0}.csv -o {0}.c45",
+    "predict {0}.c45 {0}.csv",
+    "show {}.c45",
+    "query {0}.csv {0}-pool.csv",
+    "fit {0}.csv --method bagging --ensemble-size 20 -o {0}-bagged.c45",
+    "predict {0}-bagged.c45 {0}.csv",
+    "show {}-bagged.c45",
+]
+OTHERS = [
+    "--help",
+    "data list",
+    f"table --results {PAPER}",
+    f"table 3 --results {PAPER}",
+    f"table claims --results {PAPER}",
+    f"plot kohavi --results {PAPER} -o kohavi.png",
+    "plot kappa --results three -o kappa.png",
+]
+THREE_ENSEMBLES = "domain: splice\nmethod: [bagging, randomization, boosting]\nensemble_size: 200\n"
 
 
-def seconds(*arguments: str) -> float:
-    start = time.perf_counter()
-    subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
-    return time.perf_counter() - start
+def seconds(command: str, folder: Path, repeat: bool = True) -> float:
+    arguments = [sys.executable, "-m", "c45ens", *command.split()]
+    return best_time(
+        lambda: subprocess.run(arguments, cwd=folder, check=True, capture_output=True),
+        1 if repeat else 0,
+        repeat,
+    )
 
 
-def main(results: str = "results/paper") -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        c45ens, source = ["-m", "c45ens"], ["--results", results]
-        commands = {
-            "import pandas": ["-c", "import pandas"],
-            "c45ens --help": [*c45ens, "--help"],
-            **{f"c45ens table {name}": [*c45ens, "table", name, *source] for name in ("1", "2", "3")},
-            "c45ens plot kappa": [*c45ens, "plot", "kappa", *source, "-o", f"{scratch}/kappa.png"],
-        }
-        print(f"Median of {RUNS} runs, after one that fills the caches")
-        medians: list[float] = []
-        for name, arguments in commands.items():
-            seconds(*arguments)
-            medians.append(statistics.median(seconds(*arguments) for _ in range(RUNS)))
-            print(f"{name:20}{medians[-1]:6.2f} s{medians[-1] / medians[0]:6.1f}x importing pandas")
+def main() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for size, rows in {"small": 300, "large": 200_000}.items():
+            X, y = generate(rows, 12, classes=3, levels=8, unknown=0)
+            X.round(3).assign(label=y).to_csv(folder / f"{size}.csv", index=False)
+            X.round(2).to_csv(folder / f"{size}-pool.csv", index=False)
+        print_row("command", "300 rows", "200,000 rows")
+        print_row("---", "---", "---")
+        for command in ON_A_FILE:
+            times = (f"{seconds(command.format(size), folder):.2f} s" for size in ("small", "large"))
+            print_row(f"`{command.format('FILE')}`", *times)
+        print()
+        (folder / "three.yaml").write_text(THREE_ENSEMBLES)
+        seconds("run three.yaml --out three", folder, repeat=False)
+        print_row("command", "time")
+        print_row("---", "---")
+        for command in OTHERS:
+            print_row(
+                f"`{command.replace(str(PAPER), 'results/paper')}`", f"{seconds(command, folder):.2f} s"
+            )
+        for jobs in (1, 2):
+            command = f"run quick --jobs {jobs} --out quick-{jobs}"
+            print_row(f"`{command}`", f"{seconds(command, folder, repeat=False):.2f} s")
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

@@ -27,10 +27,10 @@ class Timing:
     error: float
 
 
-def best_time(job: Callable[[], object], budget: float = 0.25) -> float:
+def best_time(job: Callable[[], object], budget: float = 0.25, repeat: bool = True) -> float:
     """The fastest of the runs that fit in the budget, and of at least two unless one takes seconds."""
     times: list[float] = []
-    while not times or sum(times) < budget or (len(times) < 2 and times[0] < 1):
+    while not times or sum(times) < budget or (repeat and len(times) < 2 and times[0] < 1):
         start = time.perf_counter()
         job()
         times.append(time.perf_counter() - start)

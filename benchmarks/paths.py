@@ -1,0 +1,46 @@
+"""What each fast path of the core is worth: the time without it, over the time with it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from benchmarks import inputs
+from benchmarks.learners import best_time
+from benchmarks.peers import print_row
+from c45ens.datasets.dataset import Dataset
+from c45ens.datasets.frames import encode
+from c45ens.tree import TreeSettings, grow, prune
+from c45ens.tree.growing import FASTEST, Paths
+from c45ens.tree.vectors import load_kernels, usable_builds
+
+WITHOUT = {
+    "no counting": replace(FASTEST, values_per_case=0),
+    "no switch to lists": replace(FASTEST, values_per_case=np.inf),
+    "no pruning shortcuts": replace(FASTEST, pruning_shortcuts=False),
+    **{
+        f"{build.removeprefix('_kernels').strip('_') or 'baseline'} kernels": replace(
+            FASTEST, kernels=load_kernels(build)
+        )
+        for build in usable_builds()[1:]
+    },
+}
+
+
+def seconds(data: Dataset, paths: Paths) -> float:
+    weights, settings = np.ones(len(data)), TreeSettings()
+    return best_time(
+        lambda: prune(grow(data, weights, settings, paths=paths), data, weights, settings, paths=paths), 0.1
+    )
+
+
+def main() -> None:
+    print_row("input", *WITHOUT)
+    print_row(*["---"] * (1 + len(WITHOUT)))
+    for table in map(inputs.load, inputs.TUNED):
+        data = encode(table.frame, table.y)
+        fastest = seconds(data, FASTEST)
+        print_row(table.name, *(f"{seconds(data, paths) / fastest:.2f}x" for paths in WITHOUT.values()))
+
+
+if __name__ == "__main__":
+    main()

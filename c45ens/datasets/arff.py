@@ -80,12 +80,12 @@ def _storage(attribute: Attribute, header: Header) -> Storage:
 def _regular(cells: Coded, attribute: Attribute) -> Coded | None:
     """A bulk column without padding and marks for unknown, or None if a value needs a closer look."""
     values = list(map(str.strip, cells.values))
+    text = "".join(cells.values)
     if attribute.levels:
-        is_regular = all(value == "?" or value in attribute.index.exact for value in values)
+        is_regular = "\n" not in text and all(value in attribute.index.exact for value in set(values) - {"?"})
     else:
-        text = "".join(values)
         is_regular = (
-            attribute.kind != "numeric" and "" not in values and not any(odd in text for odd in "'\"{}")
+            attribute.kind != "numeric" and "" not in values and not any(odd in text for odd in "'\"{}\n")
         )
     if not is_regular:
         return None

@@ -57,7 +57,7 @@ def unquote(token: str) -> str:
 
 def parse_header(text: str, source: str) -> Header:
     attributes: list[Attribute] = []
-    formats = {}
+    formats: dict[str, str] = {}
     depth = 0  # within relational attributes, whose parts are not columns
     for number, match in enumerate(re.finditer(r".*\n|.+", text), 1):
         line, where = without_comment(match[0]), f"{source}, line {number}"

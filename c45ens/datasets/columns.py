@@ -35,7 +35,9 @@ class ColumnReader:
         cells = self.tidy(column)
         found = kind or (declared.kind if declared else self._kind(name, cells))
         if found != "nominal":
-            values, spelling = self._measure(name, cells, found, None)
+            values, spelling = self._measure(
+                name, cells, found, None, may_be_labels=not kind and not declared
+            )
             return Attribute(name, found, spelling=spelling), values
         known = np.count_nonzero(cells.codes >= 0)
         if not kind and known >= ID_ROWS and len(cells.values) >= ID_SHARE * known:
@@ -95,7 +97,7 @@ class ColumnReader:
                 usual.setdefault(keys[code], cells.values[code])
             rare = [value for value, key in zip(cells.values, keys, strict=True) if usual[key] != value]
             self.notices.append(
-                f"{name!r}: merged {listing(rare)} with what differs only in letter case or spacing. "
+                f"{name!r}: merged {listing(rare)} with the same value in another spelling. "
                 f"To keep them apart, {self.table.as_nominal(name)}"
             )
             cells = cells.respell([usual[key] for key in keys])
@@ -125,13 +127,14 @@ class ColumnReader:
         return "nominal"
 
     def _measure(
-        self, name: str, cells: Coded, kind: Kind, spelling: str | None
+        self, name: str, cells: Coded, kind: Kind, spelling: str | None, may_be_labels: bool = False
     ) -> tuple[Floats, str | None]:
         """Numbers or dates, and how they were spelt. `spelling` is how they were in training."""
         if not numerals.UNKNOWN.isdisjoint(cells.values):
             cells = cells.respell([None if value in numerals.UNKNOWN else value for value in cells.values])
         texts = list(map(str, cells.values))
         if kind == "date":
+            texts = dates.without_weekdays(texts)
             shown, doubtful = dates.date_order(texts)
             spelling = self.date_order or shown or spelling
             if doubtful and not spelling:
@@ -140,7 +143,12 @@ class ColumnReader:
                     if self.table.in_memory
                     else "Give --dates day-first or month-first"
                 )
-                raise self._mistake(name, cells, doubtful, f"could have the day or the month first. {fix}.")
+                raise self._mistake(
+                    name,
+                    cells,
+                    cells.values[texts.index(doubtful)],
+                    f"could have the day or the month first. {fix}.",
+                )
             values = dates.to_seconds(texts, spelling)
         else:
             spelling = self._decimal_mark(name, cells, texts, spelling)
@@ -149,10 +157,8 @@ class ColumnReader:
             what = f"a {spelling or 'valid'} date" if kind == "date" else "a number"
             if kind == "numeric" and numerals.is_number(texts[wrong.argmax()]):
                 what = f"a number with {spelling!r} as its decimal mark"
-            fix = "" if self.table.declared else f" If the column holds labels, {self.table.as_nominal(name)}"
-            problem = (
-                f"is not {what}, as the column's other values are. Correct it or write ? for unknown.{fix}"
-            )
+            fix = f" If the column holds labels, {self.table.as_nominal(name)}" if may_be_labels else ""
+            problem = f"is not {what}. Correct it, or write ? for unknown.{fix}"
             raise self._mistake(name, cells, cells.values[wrong.argmax()], problem)
         return cells.spread(values), spelling
 

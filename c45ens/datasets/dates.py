@@ -10,12 +10,12 @@ import pandas as pd
 from c45ens.common.arrays import Floats
 
 _ZONE = r"\s?(?:z|utc|gmt|[-+][0-9:]{2,5})"
-_TIME = rf"[0-9]{{1,2}}:[0-9]{{2}}(?::[0-9]{{2}}(?:[.,][0-9]+)?)?(?:\s?[ap]\.?m\.?)?(?:{_ZONE})?"
+_TIME = rf"(?:[01]?[0-9]|2[0-3]):[0-5][0-9](?::[0-9]{{2}}(?:[.,][0-9]+)?)?(?:\s?[ap]\.?m\.?)?(?:{_ZONE})?"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|t?ember|ober)?\.?"
 _DAY = r"[0-9]{1,2}(?:st|nd|rd|th)?"
 _YEAR = r"(?:[12][0-9]{3}|[0-9]{2})"
 _FORMS = (
-    r"[12][0-9]{3}[-/.][0-9]{1,2}[-/.][0-9]{1,2}",
+    r"[12][0-9]{3}[-/.][0-9]{1,2}[-/.][0-9]{1,2}|0001-01-01|9999-12-31",
     r"[12][0-9]{3}[-/](?:0[1-9]|1[0-2])",
     r"(?:0?[1-9]|1[0-2])/[12][0-9]{3}",
     rf"[0-9]{{1,2}}[-/][0-9]{{1,2}}[-/]{_YEAR}",
@@ -36,6 +36,11 @@ MOST_FORMATS = 20  # in one column
 
 def is_date(text: str) -> bool:
     return _DATE.fullmatch(text) is not None
+
+
+def without_weekdays(texts: list[str]) -> list[str]:
+    weekday = re.compile(f"^{_WEEKDAY}", re.IGNORECASE)
+    return [text if text[:1].isdigit() else weekday.sub("", text) for text in texts]
 
 
 def date_order(texts: list[str]) -> tuple[str | None, str | None]:

@@ -36,7 +36,7 @@ _SMALL = 4096  # cells; up to here, one pass with a temporary beats two without
 def encode(X: Any, y: Any, weights: Floats | None = None) -> Dataset:
     """Training rows. A table of float64 is used where it lies, without a copy."""
     X = _as_table(X)
-    check_size(*X.shape, "X")
+    check_size(len(X), X.shape[1], "X")
     classes, codes = _encode_labels(y)
     if len(codes) != len(X):
         raise InputError(f"X has {len(X)} rows and y has {len(codes)}: inconsistent numbers of samples.")
@@ -52,6 +52,8 @@ def encode(X: Any, y: Any, weights: Floats | None = None) -> Dataset:
         for at, cells in enumerate(_column_arrays(X)):
             if kinds[at] in "fiu":
                 values[:, at] = cells
+            elif isinstance(cells, pd.Categorical):
+                found[at] = _copy_categorical(names[at], cells, values[:, at])
             else:
                 found[at], values[:, at] = _infer(
                     reader, to_column(names[at], cells), isinstance(X, pd.DataFrame)
@@ -125,7 +127,7 @@ def to_column(name: str, cells: Any) -> Column:
     """A NumPy or pandas array, with what its dtype says about it."""
     kind = cells.dtype.kind
     if isinstance(cells, pd.Categorical):
-        levels = _labels(cells.categories.tolist(), name)
+        levels = _labels(_listed(cells.categories), name)
         return Column(name, Coded(cells.codes, levels), Attribute(name, "nominal", tuple(levels)), tidy=True)
     if isinstance(cells.dtype, pd.PeriodDtype):
         cells, kind = cells.to_timestamp(), "M"
@@ -152,18 +154,24 @@ def to_column(name: str, cells: Any) -> Column:
 
 
 def _infer(reader: ColumnReader, column: Column, in_frame: bool) -> tuple[Attribute, Floats]:
-    declared, cells = column.declared, column.cells
-    if declared and declared.unused:
-        return declared, np.full(len(cells), np.nan)
-    if not (declared and declared.levels and isinstance(cells, Coded)):
-        # pandas would have read plain digits as numbers, so in a frame they were made strings on purpose.
-        if in_frame and isinstance(cells, Coded) and cells.values and all(map(_is_digits, cells.values)):
-            column = replace(column, declared=Attribute(column.name, "nominal"))
-        return reader.infer(column)
-    check_limit("levels", len(declared.levels), f"X, column {column.name!r}")
-    if len(declared.levels) >= len(cells) >= ID_ROWS and cells.codes.min() >= 0 and cells.counts().max() == 1:
-        declared = replace(declared, unused="id")
-    return declared, np.where(cells.codes < 0, np.nan, cells.codes)
+    cells = column.cells
+    if column.declared and column.declared.unused:
+        return column.declared, np.full(len(cells), np.nan)
+    # pandas would have read plain digits as numbers, so in a frame they were made strings on purpose.
+    if in_frame and isinstance(cells, Coded) and cells.values and all(map(_is_digits, cells.values)):
+        column = replace(column, declared=Attribute(column.name, "nominal"))
+    return reader.infer(column)
+
+
+def _copy_categorical(name: str, cells: pd.Categorical, into: Floats) -> Attribute:
+    levels, codes = tuple(_labels(_listed(cells.categories), name)), cells.codes
+    check_limit("levels", len(levels), f"X, column {name!r}")
+    into[:] = codes
+    if codes.min(initial=0) < 0:
+        into[codes < 0] = np.nan
+    elif len(levels) >= len(codes) >= ID_ROWS and np.bincount(codes).max() == 1:
+        return Attribute(name, "nominal", levels, "id")
+    return Attribute(name, "nominal", levels)
 
 
 def _is_digits(value: Label) -> bool:
@@ -186,7 +194,7 @@ def _encode_labels(y: Any) -> tuple[tuple[Label, ...], Ints]:
     if cells.ndim != 1:
         raise InputError(f"y should be a 1d array of labels, not one of shape {cells.shape}.")
     if isinstance(cells, pd.Categorical):
-        classes, codes = tuple(_labels(cells.categories.tolist(), "y")), cells.codes
+        classes, codes = tuple(_labels(_listed(cells.categories), "y")), cells.codes
     else:
         coded = Coded.of(cells)
         labels = _labels(coded.values, "y")
@@ -237,7 +245,7 @@ def _names(X: Any) -> list[str]:
     """Columns that are only numbered get the names that those of a file without a header do."""
     if isinstance(X, np.ndarray):
         return _default_names(X.shape[1])
-    return [f"x{label}" if type(label) is int else str(label) for label in X.columns.tolist()]
+    return [f"x{label}" if type(label) is int else str(label) for label in _listed(X.columns)]
 
 
 _default_names = lru_cache(maxsize=8)(default_names)
@@ -253,7 +261,16 @@ def _dtype_kinds(X: Any) -> list[str]:
     """NumPy's letter for each column's dtype; pandas' own dtypes count as objects."""
     if isinstance(X, np.ndarray):
         return [X.dtype.kind] * X.shape[1]
-    return [dtype.kind if isinstance(dtype, np.dtype) else "O" for dtype in X.dtypes.tolist()]
+    # X.dtypes builds a Series, which takes longer than classifying a row.
+    dtypes = X._mgr.get_dtypes() if hasattr(getattr(X, "_mgr", None), "get_dtypes") else X.dtypes
+    return [dtype.kind if isinstance(dtype, np.dtype) else "O" for dtype in dtypes.tolist()]
+
+
+def _listed(index: Any) -> list[Any]:
+    """`tolist`, which for strings held by Arrow is many times slower than asking Arrow."""
+    if isinstance(cells := index.array, pd.arrays.ArrowStringArray):
+        return cells.__arrow_array__().to_pylist()  # type: ignore[attr-defined,no-any-return]
+    return index.tolist()  # type: ignore[no-any-return]
 
 
 def _as_floats(X: Any) -> Floats:

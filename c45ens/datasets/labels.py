@@ -9,6 +9,7 @@ Label = str | int | float | bool
 
 _ANSWERS = frozenset("YNTFMyntfm")
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
+_POINT_ZERO = re.compile(r"(-?[0-9]+)[.,]0{1,2}")
 _DECIMAL = re.compile(r"[+-]?[0-9]{1,15}(?:[.,][0-9]{1,2}|\.[0-9]+)?")
 
 
@@ -54,10 +55,12 @@ def are_answers(labels: Iterable[Label]) -> bool:
 
 
 def fold(label: Label, is_answer: bool) -> Label:
-    """A word in lower case with plain spaces. A code whose case may be its meaning (A, Aa, AaBb) keeps it."""
+    """Lower case, plain spaces, and 1 for 1.0. A code whose case may matter (A, Aa, AaBb) keeps it."""
     if not isinstance(label, str):
         return label
     text = normalize("NFC", " ".join(label.split()))
+    if whole := _POINT_ZERO.fullmatch(text):
+        return whole[1]
     folded = text.casefold()
     is_word = is_answer or len(text) > 2 or folded in ("no", "ok")
     return folded if is_word and (text.isupper() or text.istitle() or text[1:].islower()) else text

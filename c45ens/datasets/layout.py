@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from c45ens.common.errors import InputError
 from c45ens.datasets import dates, numerals
@@ -78,7 +79,7 @@ def find_layout(text: str, source: str, options: ReadOptions, expected: Collecti
         notices.append(f"Took the text above line {rows[first].line} for a title.")
     sample = rows[first + named :]
     if named:
-        names = _names(rows[first], sample)
+        names = _names(rows[first], sample, delimiter)
     else:
         names = default_names(Counter(len(row.cells) for row in sample).most_common(1)[0][0])
     if not named and options.header is None:
@@ -94,14 +95,14 @@ def find_layout(text: str, source: str, options: ReadOptions, expected: Collecti
     return Layout(delimiter, names, named, sample, text[start:end], tuple(notices))
 
 
-def _names(header: Record, sample: list[Record]) -> list[str]:
+def _names(header: Record, sample: list[Record], delimiter: str) -> list[str]:
     names = [header.cells[0].removeprefix("# "), *header.cells[1:]]  # NumPy writes its header as a comment
     # R writes no name above its row numbers.
     has_row_numbers = all(
         len(row.cells) == len(names) + 1 and row.cells[-1] and row.cells[0] == str(number)
         for number, row in enumerate(sample, 1)
     )
-    return ["", *names] if len(sample) > 1 and has_row_numbers else names
+    return ["", *names] if len(sample) > 1 and delimiter != "," and has_row_numbers else names
 
 
 def _sample(text: str, delimiter: str, source: str, from_line: int) -> list[Record]:
@@ -153,6 +154,13 @@ def _first_of_table(rows: list[Record]) -> int:
     def is_full(row: Record) -> bool:
         return row.filled + (row.cells[0] == "" or width > 2) >= width  # an index often has no name
 
+    # After a gap, a row of words that are like nothing below them starts the table.
+    for at, (above, row) in enumerate(pairwise(rows[: min(MOST_TITLE_ROWS, len(rows) - 2)]), 1):
+        if row.line > above.line + 1 and row.filled >= width and _has_no_values(row):
+            below = rows[at + 1 :]
+            is_unlike = not any(_recurs(row, below)) and (value_columns or _has_few_words(row, below))
+            if is_unlike and above.cells != row.cells and not any(_recurs(above, below)):
+                return at
     # Words above every column of numbers or dates mark the header, unless the rows above are like the rest.
     for at, row in enumerate(rows[:-1][:MOST_TITLE_ROWS] if value_columns else []):
         over = [cell for column in value_columns for cell in row.cells[column : column + 1] if cell]
@@ -196,7 +204,7 @@ def _is_header(row: Record, below: list[Record]) -> bool:
         return True  # pandas numbers the columns that have no names
     recurs = _recurs(row, below)
     if not any(map(_is_value, row.cells)):
-        return sum(recurs) <= len(recurs) / 2
+        return not recurs or sum(recurs) <= (0.5 if recurs[-1] else 0.8) * len(recurs)  # a class would recur
     # Numbers over numbers are names, such as years, if the words beside them are not values either.
     return bool(below) and bool(recurs) and not any(recurs) and _has_few_words(row, below)
 
@@ -223,7 +231,8 @@ def _end_of_table(text: str, start: int, delimiter: str, width: int) -> tuple[in
         if first or any(rest):
             is_prose = ":" in first or first.startswith(("#", "```")) or first.count(" ") > (2 if rest else 0)
             is_note = is_prose and not any(rest) and not _is_value(first) and width > 1 + bool(rest)
-            is_total = _TOTAL.fullmatch(first) and text.count(f"\n{raw[0]}{delimiter}", start - 1) == 1
+            is_total = _TOTAL.fullmatch(first) and any(map(_is_value, rest))
+            is_total = is_total and text.count(f"\n{raw[0]}{delimiter}", start - 1) == 1
             if not (is_note or is_total):
                 break
             note = first

@@ -66,7 +66,7 @@ def target_cells(reader: ColumnReader, column: Column) -> Coded:
     if column.tidy or numerals.UNKNOWN.isdisjoint(cells.values):
         return cells
     others = [str(value) for value in cells.values if value not in numerals.UNKNOWN]
-    if len(others) > 1 and all(numerals.is_number(x) or x.lower() in ("true", "false") for x in others):
+    if others and all(numerals.is_number(x) or x.lower() in ("true", "false") for x in others):
         return cells.respell([None if value in numerals.UNKNOWN else value for value in cells.values])
     return cells
 

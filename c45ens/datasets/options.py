@@ -18,7 +18,7 @@ class ReadOptions(BaseModel):
     types: dict[str, Kind] = Field(default={}, description="A column's type, in place of the inferred one.")
     ignore: list[str] = Field(default=[], description="A column that no tree may test.")
     delimiter: str | None = Field(
-        default=None, min_length=1, max_length=1, description="The character between cells, or 'tab'."
+        default=None, pattern=r"^[\t !#-~]$", description="The character between cells, or 'tab'."
     )
     decimal: Literal[".", ","] | None = Field(
         default=None, description="The decimal mark, where 1,234 or 1.234 could mean two numbers."

@@ -112,7 +112,7 @@ def add_test_rows(data: Dataset, table: Table, options: ReadOptions) -> Dataset:
     new = in_order(value for value in cells.values if known.find(value) < 0)
     if len(new) == len(cells.values):
         raise InputError(
-            f"{table.source}: none of its classes, such as {quoted(new[0])}, is a class of the training rows, "
+            f"{table.source}: none of its classes, such as {quoted(new[0])}, is among the training rows', "
             f"such as {quoted(data.schema.classes[0])}. Spell them alike."
         )
     if new:

@@ -71,6 +71,7 @@ SAVED_AS = {
             "%d.%m.%Y",
             "%Y/%m/%d",
             "%d-%b-%Y",
+            "%a %d/%m/%Y",
             '"%B %d, %Y"',
             "%m/%d/%Y 12:00 AM",
         )
@@ -176,6 +177,10 @@ def test_day_and_month_are_never_swapped_for_single_rows(tmp_path):
         ("0,1,2\n5,6,0\n7,8,1\n", ["0", "1"], 2),
         (",a,c\n0,5,x\n1,6,y\n", ["Unnamed: 0", "a"], 2),
         ('"a" "c"\n"1" 5 "x"\n"2" 6 "y"\n', ["Unnamed: 0", "a"], 2),
+        ("A,B,C\nA,B,yes\nB,A,no\nA,A,yes\n", ["A", "B"], 3),
+        ("Exported,2024-01-01\n\na,c\n1,x\n2,y\n", ["a"], 2),
+        ("Exported,today\n\na,c\nred,x\nblue,y\nred,x\nred,y\n", ["a"], 4),
+        ("a,c\n\nred,x\nblue,y\nred,x\ntotal,y\n", ["a"], 4),
         ("a,c\nred,x\nblue,y\na,c\nred,y\n", ["a"], 3),
     ],
 )

@@ -89,6 +89,10 @@ def test_words_merge_across_letter_case_but_codes_do_not(tmp_path):
     assert data.schema.classes == ("no", "yes")
 
 
+def test_one_number_spelt_in_two_ways_is_one_class(tmp_path):
+    assert load(tmp_path, "x,c\n1,0\n2,1.0\n3,1\n4,1\n").y.tolist() == [0, 1, 1, 1]
+
+
 def test_target_types_and_ignored_columns_are_found_in_any_case(tmp_path):
     content = "Left,Zip Code,Day,Note\na,01,20240131,x\nb,02,20240201,y\n"
     data = load(

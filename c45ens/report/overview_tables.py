@@ -29,7 +29,8 @@ def ranks_table(scores: Scores, *, noise: float | None = None) -> Table:
             said.append(f"{notes.p_value(found.ranking.friedman.p)} at {rate} noise")
     tests = [
         f"Friedman's test that all methods rank alike: {'; '.join(said)}.",
-        "Against the first: Wilcoxon's signed-rank test, with Holm's adjustment for all pairs.",
+        "Against the first: Wilcoxon's signed-rank test, with Holm's adjustment for all pairs. "
+        "It counts only where Friedman's test finds a difference.",
     ]
     domains = scores.domains(None if noise is None else noises[0])
     return Table(

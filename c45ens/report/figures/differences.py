@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.transforms import Bbox
 
 from c45ens.analysis.comparison import Advantage, advantage
 from c45ens.analysis.scores import Scores
@@ -61,23 +63,25 @@ def size(
     found = _contrast(scores, domains, noise, methods, test)
     infos = [scores.results.domains[point.domain] for point in found.points]
     sizes = [max(info.non_majority, 1) for info in infos]
-    figure, (ax,) = panels(1, 3.8)
+    figure, (ax,) = panels(1, 4.6)
     legend = _draw(ax, found, sizes)
     crowded = len(sizes) > MOST_NAMED
-    for x, point, info in zip(sizes, found.points, infos, strict=True):
-        by_number = crowded and info.index is not None
-        text = (
-            f"{info.index}{notes.STAND_IN * bool(info.stand_in)}"
-            if by_number
-            else _name(scores, point.domain)
-        )
-        ax.annotate(
-            text, (x, point.value), xytext=(3, 3), textcoords="offset points", size=7 if crowded else 9
-        )
+    names = [
+        f"{info.index}{notes.STAND_IN * bool(info.stand_in)}"
+        if crowded and info.index
+        else _name(scores, point.domain)
+        for point, info in zip(found.points, infos, strict=True)
+    ]
     ax.set(
         xscale="log",
         xlim=(min(sizes) / 2, max(sizes) * 2),
         xlabel="Training cases outside the majority class",
+    )
+    _label(
+        ax,
+        [(x, point.value) for x, point in zip(sizes, found.points, strict=True)],
+        names,
+        7 if crowded else 9,
     )
     log_scale(ax.xaxis)
     return Plot(
@@ -89,6 +93,27 @@ def size(
         ],
         legend,
     )
+
+
+def _label(ax: Axes, places: Sequence[tuple[float, float]], names: Sequence[str], font: float) -> None:
+    """Write each name at the nearest spot that no point or earlier name takes."""
+    ax.autoscale_view()
+    centres = ax.transData.transform(places) * 72 / ax.figure.dpi  # in points, as the offsets are
+    taken = [Bbox.from_bounds(x - 3, y - 3, 6, 6) for x, y in centres]
+    for place, (x, y), name in zip(places, centres, names, strict=True):
+        width = 0.65 * font * len(name)
+        spots = [
+            Bbox.from_bounds(x + across, y + up - font / 2, width, font)
+            for up in font * np.array([0.5, -0.5, 1.5, -1.5, 2.5, -2.5, 3.5, -3.5])
+            for across in (3.5, -3.5 - width)
+        ]
+        taken.append(spot := min(spots, key=lambda box: box.count_overlaps(taken)))
+        up = spot.y0 + font / 2 - y
+        leader = {"arrowstyle": "-", "lw": 0.4, "shrinkA": 0, "shrinkB": 2} if abs(up) > font else None
+        offset = spot.x0 - x, up
+        ax.annotate(
+            name, place, offset, textcoords="offset points", va="center", size=font, arrowprops=leader
+        )
 
 
 def _name(scores: Scores, domain: str, *, numbered: bool = False) -> str:
@@ -160,7 +185,14 @@ def _draw(ax: Axes, found: _Contrast, positions: Sequence[int]) -> dict[str, Art
             (x, point) for x, point in zip(positions, found.points, strict=True) if point.outcome == outcome
         ]
         xs = [x for x, _ in own]
-        ax.vlines(xs, [point.low for _, point in own], [point.high for _, point in own], color=colour, lw=1)
+        ax.vlines(
+            xs,
+            [point.low for _, point in own],
+            [point.high for _, point in own],
+            color=colour,
+            lw=1,
+            alpha=0.9 if outcome else 0.45,
+        )
         (legend[name],) = ax.plot(
             xs, [point.value for _, point in own], marker, color=colour, ms=6 if outcome else 4
         )

@@ -84,7 +84,7 @@ def _diagrams(scores: Scores, shown: Sequence[Score], cells: Sequence[Cell], fol
         ax.set_ylabel("Pair's mean error" * (at % columns == 0))
         ax.tick_params(labelbottom=True)
     axes[0].xaxis.set_major_locator(MaxNLocator(10 // columns, steps=[1, 2, 5, 10]))
-    axes[0].set(xlim=(min(axes[0].get_xlim()[0], 0), 1.01), ylim=(0, None))
+    axes[0].set(xlim=(min(axes[0].get_xlim()[0], 0), 1.01), ylim=(0, 1.08 * axes[0].get_ylim()[1]))
     return figure
 
 

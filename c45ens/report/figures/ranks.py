@@ -34,7 +34,7 @@ def ranks(scores: Scores, *, noise: float | None = None) -> Plot:
         f"Mean rank on {notes.counted(len(found.domains), 'domain')}, {notes.at_noise(noise)}",
         [
             f"Friedman's test that all rank alike: {notes.p_value(found.ranking.friedman.p)}.",
-            "A bar joins methods that Wilcoxon's test with Holm's adjustment cannot tell apart."
+            "A bar joins methods that it and Wilcoxon's test with Holm's adjustment do not tell apart."
             if groups
             else "Wilcoxon's test with Holm's adjustment tells each method from the next.",
             f"Errors are estimated by {notes.split_name(scores, found.domains)}.",

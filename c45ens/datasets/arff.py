@@ -38,7 +38,7 @@ def read_in_bulk(header: Header) -> list[Cells] | None:
     """The columns and then the weights, or None if pandas might not read them as `read_by_line` does."""
     body = header.body
     quote = '"' if '"' in body and body.count('"') > body.count("'") else "'"
-    if next(_lines(header), (0, "{"))[1].startswith("{"):
+    if (first := next(_lines(header), (0, "{"))[1]).startswith("{"):
         return None
     storage = [_storage(attribute, header) for attribute in header.attributes]
     # pandas does not tell a quoted ? or space from a bare one.
@@ -48,13 +48,14 @@ def read_in_bulk(header: Header) -> list[Cells] | None:
     has_text = any(a.kind != "numeric" and not a.levels for a in header.attributes)
     if has_text and any(odd in body for odd in (f"{quote}?{quote}", quote * 2, "\\")):
         return None
-    try:
-        cells = read_cells(
-            body, [*storage, "labels"], {"?", ""}, sep=",", quotechar=quote, escapechar="\\", comment="%"
-        )
+    has_extra = "{" in body or first.endswith(",")  # a weight, or nothing after a last comma
+    if has_extra:
+        storage.append("labels")
+    try:  # pandas pads a short row with empty cells, which are neither numbers nor regular
+        found = read_cells(body, storage, {"?"}, sep=",", quotechar=quote, escapechar="\\", comment="%")
     except pd.errors.ParserError:
         return None
-    *found, extra = cells
+    extra = found.pop() if has_extra else Coded(np.full(len(found[0]), -1), [])
     assert isinstance(extra, Coded)
     columns: list[Cells] = []
     for attribute, column in zip(header.attributes, found, strict=True):
@@ -63,9 +64,6 @@ def read_in_bulk(header: Header) -> list[Cells] | None:
         columns.append(regular)
     weights = {value: _WEIGHT.fullmatch(value.strip()) for value in extra.values}
     if any(value.strip() and not weight for value, weight in weights.items()):
-        return None
-    # pandas pads a short row with blanks, which among numbers look like any other unknown.
-    if not isinstance(last := columns[-1], Coded) and np.isnan(last).any():
         return None
     return [*columns, extra.respell([weight and weight[1] for weight in weights.values()])]
 

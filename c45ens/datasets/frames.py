@@ -269,7 +269,7 @@ def _dtype_kinds(X: Any) -> list[str]:
 def _listed(index: Any) -> list[Any]:
     """`tolist`, which for strings held by Arrow is many times slower than asking Arrow."""
     if isinstance(cells := index.array, pd.arrays.ArrowStringArray):
-        return cells.__arrow_array__().to_pylist()  # type: ignore[attr-defined,no-any-return]
+        return cells.__arrow_array__().to_pylist()  # type: ignore[no-any-return]
     return index.tolist()  # type: ignore[no-any-return]
 
 

@@ -98,6 +98,7 @@ def test_dates_strings_and_relations(tmp_path):
         (HEADER + "1,red,no,no\n", "line 8: expected 3 values, but found 4"),
         (HEADER + "1,red,no\n\n2,pink,no\n", "line 10: 'pink' in column 'colour' is not among its declared"),
         (HEADER + "1,red,no\n2x,red,no\n", "line 9: '2x' in column 'the size' is not a number"),
+        ("@attribute c {p}\n@attribute x real\n@data\np,1\np,?\np\n", "line 6: expected 2 values"),
         (HEADER + "{7 1}\n", "line 8: a sparse row"),
         (HEADER + "1,red,no,{-1}\n", "line 8: a row's weight"),
         (HEADER.replace("REAL [0, 9]", "money"), "line 4: 'money' is not a type"),

@@ -1,0 +1,18 @@
+# The test of `robust`: the 24 domains that were not run in its development, with clean and with noisy labels.
+
+domain: [sonar, letter, glass, soybean, autos, annealing, krk, heart-v, heart-c, breast-y, phoneme, voting,
+         lymph, breast-w, credit-g, primary, shuttle, heart-s, iris, hepatitis, credit-a, horse-colic, heart-h,
+         labor]
+noise: [0, 20%]
+
+method:
+  - robust
+  - {name: bagging, ensemble_size: 200}
+  - {name: boosting, ensemble_size: 100}   # at most: it may stop early
+  - {name: randomization, ensemble_size: 200}
+  - {name: sklearn.ensemble.RandomForestClassifier, label: random-forest}
+  - {name: sklearn.ensemble.HistGradientBoostingClassifier, label: gradient-boosting}
+
+pruning: pruned
+evaluation: {folds: 10}   # phoneme and shuttle use their own test sets
+seed: 0

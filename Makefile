@@ -38,7 +38,7 @@ test: $(READY) $(DEV)
 lint: $(READY) $(DEV)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	$(BIN)/cython-lint $(CYTHON)
+	PATH="$(abspath $(BIN)):$$PATH" cython-lint $(CYTHON)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 

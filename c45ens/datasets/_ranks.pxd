@@ -5,7 +5,7 @@ cdef enum:
     ROW_MASK = 0x7FFFFFFF
 
 
-# An attribute is either binned or ordered. A value's *code* is its bin's rank, or its first place in order.
+# An attribute is either binned or ordered.
 cdef struct Column:
     bint usable, has_unknown
     int n_levels  # 0 if numeric

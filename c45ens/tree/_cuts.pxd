@@ -25,7 +25,7 @@ cdef class Cuts(Workspace):
     cdef const Kernels* kernels
     cdef Rules rules
     cdef Site site
-    cdef int32_t* codes
+    cdef int32_t* codes  # per value: its rank if the attribute is counted, else a list's entry that has it
     cdef double* gain  # until rated: xlogx summed over both sides' classes
     cdef double* split_info  # until rated: the weight up to the cut
     cdef double* scores
@@ -49,3 +49,4 @@ cdef class Cuts(Workspace):
     cdef Split pick(self, Profile* profile) noexcept nogil
     cdef const double* score(self, const Profile* profile, double least_gain) noexcept nogil
     cdef Split split_at(self, const Profile* profile, Py_ssize_t cut) noexcept nogil
+    cdef double value_of(self, int attribute, int32_t code) noexcept nogil

@@ -6,11 +6,12 @@ node each step can run over many attributes, which the processor then overlaps.
 
 cimport cython
 
+from c45ens.datasets._ranks cimport cell
 from c45ens.tree._common cimport EPSILON, TIE, Case, zero_or_one
 from c45ens.tree._entropy cimport xlogx
 from c45ens.tree._vectors cimport Sides, padded
-from c45ens.tree._lists cimport UNKNOWN, list_at
-from c45ens.tree._thresholds cimport value_of
+from c45ens.tree._histogram cimport is_counted
+from c45ens.tree._lists cimport NEW_VALUE, UNKNOWN, case_of, list_at
 from c45ens.tree._workspace cimport reserve, tick
 
 cdef enum:
@@ -25,16 +26,15 @@ cdef inline Py_ssize_t accumulate(
     """Each class's weight up to each value. Called with a constant `n_classes`, so that its loops unroll."""
     cdef double sums[FEW_CLASSES]
     cdef Py_ssize_t i, k, place = -1
-    cdef int32_t previous = -1
     cdef Entry entry
     for k in range(n_classes):
         sums[k] = 0
     for i in range(n):
         entry = entries[i]
-        place += entry.code != previous
-        previous = codes[place] = entry.code
+        place += entry & NEW_VALUE
+        codes[place] = entry
         for k in range(n_classes):
-            sums[k] += by_class[<Py_ssize_t> entry.case * n_classes + k]
+            sums[k] += by_class[case_of(entry) * n_classes + k]
             left[k * stride + place] = sums[k]
     return place + 1
 
@@ -47,7 +47,7 @@ cdef class Cuts(Workspace):
 
     cdef int gather(self, Profile* profile) except -1 nogil:
         cdef const Column* column = &self.ranks.columns[profile.attribute]
-        cdef bint counted = 0 <= column.slot < self.histogram.n_slots
+        cdef bint counted = is_counted(self.histogram, column)
         cdef Py_ssize_t n = column.n_values if counted else self.site.n
         cdef Py_ssize_t end = self.n_held + padded(n + 1)
         cdef const Entry* entries
@@ -60,9 +60,9 @@ cdef class Cuts(Workspace):
             self.gather_counted(profile, column)
         else:
             entries = list_at(self.lists, profile.attribute, self.site.start)
-            while n and entries[n - 1].code == UNKNOWN:
+            while n and entries[n - 1] & UNKNOWN:
                 n -= 1
-            if n < 2 or entries[0].code == entries[n - 1].code:
+            if n < 2:
                 profile.n = 0
             elif self.site.n_classes <= FEW_CLASSES:
                 self.gather_few_classes(profile, entries, n)
@@ -115,7 +115,6 @@ cdef class Cuts(Workspace):
         """Moving one case over the cut changes only its own class's term, so the cost ignores their number."""
         cdef const Case* cases = self.site.cases
         cdef Py_ssize_t i, k, c, place = -1, width = self.rules.n_classes
-        cdef int32_t previous = -1
         cdef double info = 0, weight = 0
         reserve(self, &self.per_class, 3 * width * sizeof(double))
         reserve(self, &self.left, (self.n_waiting + 2 * padded(n)) * sizeof(double))
@@ -131,23 +130,23 @@ cdef class Cuts(Workspace):
             c = self.site.classes[k].label
             below[c], known[c] = 0, self.site.classes[k].weight
         for i in range(n, self.site.n):
-            known[cases[entries[i].case].label] -= cases[entries[i].case].weight
+            known[cases[case_of(entries[i])].label] -= cases[case_of(entries[i])].weight
         for k in range(self.site.n_classes):
             c = self.site.classes[k].label
             term[c] = xlogx(known[c])
             info += term[c]
         for i in range(n):
-            c = cases[entries[i].case].label
-            below[c] += cases[entries[i].case].weight
+            c = cases[case_of(entries[i])].label
+            below[c] += cases[case_of(entries[i])].weight
             lefts[i], rights[i] = below[c], known[c] - below[c]
         self.kernels.pair_xlogx(lefts, rights, n)
         for i in range(n):
-            c = cases[entries[i].case].label
+            c = cases[case_of(entries[i])].label
             info += lefts[i] - term[c]
             term[c] = lefts[i]
-            weight += cases[entries[i].case].weight
-            place += entries[i].code != previous
-            previous = codes[place] = entries[i].code
+            weight += cases[case_of(entries[i])].weight
+            place += entries[i] & NEW_VALUE
+            codes[place] = entries[i]
             infos[place], weights[place] = info, weight
         profile.n = place + 1
         return 0
@@ -184,7 +183,7 @@ cdef class Cuts(Workspace):
         cdef double* weight = self.split_info + profile.first
         cdef Sides sides
         profile.gains.count = 0
-        if profile.n == 0:
+        if profile.n < 2:
             return
         sides.known, sides.per_weight = weight[profile.n - 1], 1 / self.site.weight
         sides.known_info, sides.whole_info = self.site.info, self.site.weight_info
@@ -199,14 +198,13 @@ cdef class Cuts(Workspace):
         profile.gains = self.kernels.rate_cuts(info, weight, profile.n, &sides)
 
     cdef void close_narrow_gaps(self, const Profile* profile) noexcept nogil:
-        cdef const Column* column = &self.ranks.columns[profile.attribute]
-        cdef Py_ssize_t i, stride = self.ranks.row_stride
+        cdef Py_ssize_t i
         cdef double low, high
-        if column.closest > 2 * self.rules.min_gap:
+        if self.ranks.columns[profile.attribute].closest > 2 * self.rules.min_gap:
             return
-        high = value_of(column, stride, self.codes[profile.first])
+        high = self.value_of(profile.attribute, self.codes[profile.first])
         for i in range(profile.first, profile.first + profile.n - 1):
-            low, high = high, value_of(column, stride, self.codes[i + 1])
+            low, high = high, self.value_of(profile.attribute, self.codes[i + 1])
             if not low < high - self.rules.min_gap:
                 self.split_info[i] = 0  # with no weight on one side, it is no candidate
 
@@ -237,3 +235,9 @@ cdef class Cuts(Workspace):
         cdef double gain = self.gain[i] - profile.penalty
         cdef bint usable = gain > (-EPSILON if self.rules.classic else TIE)
         return Split(profile.attribute if usable else -1, self.codes[i], self.codes[i + 1], gain, self.split_info[i])
+
+    cdef double value_of(self, int attribute, int32_t code) noexcept nogil:
+        cdef const Column* column = &self.ranks.columns[attribute]
+        if is_counted(self.histogram, column):
+            return column.values[code]
+        return cell(column.cells, self.ranks.row_stride, self.site.cases[case_of(code)].row)

@@ -12,7 +12,7 @@ from c45ens.tree._division cimport Branch, Division, training_cases
 from c45ens.tree._entropy cimport xlogx
 from c45ens.tree._histogram cimport Histogram
 from c45ens.tree._vectors cimport Kernels
-from c45ens.tree._lists cimport SortedLists
+from c45ens.tree._lists cimport MOST_ROWS, SortedLists
 from c45ens.tree._node cimport Rules, Site, Split
 from c45ens.tree._random cimport scramble
 from c45ens.tree._splitter cimport Splitter, is_grouped
@@ -69,6 +69,8 @@ cdef class Grower(Workspace):
         cdef const Kernels* kernels = <Kernels*> PyCapsule_GetPointer(paths.kernels, "kernels")
         cdef Py_ssize_t row, n
         cdef double n_cases = 0
+        if ranks.n_rows > MOST_ROWS:
+            raise MemoryError
         if not (0 < ranks.n_rows == y.shape[0] == weights.shape[0] == whole.shape[0]):
             raise ValueError("there must be rows, with one label and one weight each")
         for row in range(ranks.n_rows):
@@ -190,7 +192,11 @@ cdef class Grower(Workspace):
         test.attribute, test.n_children = split.attribute, n_levels
         if n_levels == 0:
             test.n_children = 2
-            test.threshold = self.thresholds.between(split.attribute, split.low, split.high)
+            test.threshold = self.thresholds.between(
+                split.attribute,
+                self.splitter.cuts.value_of(split.attribute, split.low),
+                self.splitter.cuts.value_of(split.attribute, split.high),
+            )
         elif is_grouped(&self.rules, n_levels):
             test.n_children = self.splitter.subsets.n_branches
             test.subset = self.draft.add_subset(self.splitter.subsets.branches, n_levels)

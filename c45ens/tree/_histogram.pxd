@@ -1,4 +1,4 @@
-from c45ens.datasets._ranks cimport Ranks
+from c45ens.datasets._ranks cimport Column, Ranks
 from c45ens.tree._common cimport Case, ClassWeight
 from c45ens.tree._division cimport Division
 from c45ens.tree._vectors cimport Kernels
@@ -25,3 +25,7 @@ cdef class Histogram(Workspace):
     cdef bint hand_down(self, Division division, int heir, double weight) noexcept nogil
     cdef void sum_bins(self, const ClassWeight* classes, int n_classes) noexcept nogil
     cdef void add_cases(self, const Case* cases, Py_ssize_t n, double sign) noexcept nogil
+
+
+cdef inline bint is_counted(Histogram histogram, const Column* column) noexcept nogil:
+    return 0 <= column.slot < histogram.n_slots

@@ -6,7 +6,8 @@ from libc.string cimport memset
 from c45ens.tree._common cimport TIE, Case
 from c45ens.tree._entropy cimport xlogx
 from c45ens.tree._vectors cimport padded
-from c45ens.tree._lists cimport UNKNOWN, list_at
+from c45ens.tree._histogram cimport is_counted
+from c45ens.tree._lists cimport NEW_VALUE, UNKNOWN, case_of, list_at
 from c45ens.tree._workspace cimport reserve
 
 
@@ -33,7 +34,7 @@ cdef class Levels(Workspace):
         cdef const Column* column = &self.ranks.columns[attribute]
         cdef double known_info = self.site.info, whole_info = self.site.weight_info
         cdef Sums sums
-        if 0 <= column.slot < self.histogram.n_slots:
+        if is_counted(self.histogram, column):
             sums = self.sum_counted(column)
         else:
             sums = self.sum_listed(list_at(self.lists, attribute, self.site.start))
@@ -74,12 +75,12 @@ cdef class Levels(Workspace):
         cdef double weight
         while end < self.site.n:
             first, weight = end, 0
-            while end < self.site.n and entries[end].code == entries[first].code:
-                case = &self.site.cases[entries[end].case]
+            while end < self.site.n and (end == first or not entries[end] & NEW_VALUE):
+                case = &self.site.cases[case_of(entries[end])]
                 per_class[case.label] += case.weight
                 weight += case.weight
                 end += 1
-            if entries[first].code == UNKNOWN:
+            if entries[first] & UNKNOWN:
                 sums.some_unknown = True
                 for k in range(self.site.n_classes):
                     i = self.site.classes[k].label
@@ -90,7 +91,7 @@ cdef class Levels(Workspace):
             sums.n_large += weight >= self.rules.min_cases - TIE
             sums.branch_info += xlogx(weight)
             for i in range(first, end):
-                case = &self.site.cases[entries[i].case]
+                case = &self.site.cases[case_of(entries[i])]
                 if per_class[case.label]:
                     sums.class_info += xlogx(per_class[case.label])
                     per_class[case.label] = 0

@@ -9,50 +9,58 @@ from c45ens.tree._division cimport Route
 from c45ens.tree._workspace cimport capacity, enlarge, release, reserve, tick
 
 
+cdef struct Writer:
+    Entry* next
+    Entry flags  # of the entries passed over since the last one written
+
+
+cdef inline void offer(Writer* writer, int32_t place, Entry flags) noexcept nogil:
+    """Append the case at `place`, or pass over it if that is -1, without a jump."""
+    cdef int32_t absent = place >> 31
+    writer.flags |= flags
+    writer.next[0] = <Entry> (<uint32_t> place << FLAG_BITS) | writer.flags
+    writer.next += 1 + absent
+    writer.flags &= absent
+
+
 cdef void keep_one_side(Entry* entries, Py_ssize_t n, const Route* routes, int side) noexcept nogil:
-    cdef Entry* kept = entries
-    cdef Entry entry
+    cdef Writer kept = Writer(entries, 0)
     cdef Py_ssize_t i
     for i in range(n):
-        entry = entries[i]
-        entry.case = routes[entry.case].to[side]
-        kept[0] = entry
-        kept += entry.case >= 0
+        offer(&kept, routes[case_of(entries[i])].to[side], entries[i] & FLAGS)
 
 
-cdef void keep_both_sides(
-    Entry* entries, Py_ssize_t n, const Route* routes, int side, Entry* others
-) noexcept nogil:
-    """`side` stays in place, and the other goes to `others`."""
-    cdef Entry* kept = entries
+cdef void keep_both_sides(Entry* entries, Py_ssize_t n, const Route* routes, int side, Entry* spare) noexcept nogil:
+    """`side` stays in place, and the other goes to `spare`."""
+    cdef Writer kept = Writer(entries, 0), moved = Writer(spare, 0)
     cdef Entry entry
     cdef int32_t here, there
     cdef Py_ssize_t i
     for i in range(n):
         entry = entries[i]
-        here, there = routes[entry.case].to[side], routes[entry.case].to[1 - side]
-        kept[0] = Entry(entry.code, here)
-        others[0] = Entry(entry.code, there)
-        kept += here >= 0
-        others += there >= 0
+        here, there = routes[case_of(entry)].to[side], routes[case_of(entry)].to[1 - side]
+        offer(&kept, here, entry & FLAGS)
+        offer(&moved, there, entry & FLAGS)
 
 
-cdef void scatter(const Entry* entries, Py_ssize_t n, Division division, Entry** cursors) noexcept nogil:
-    cdef Py_ssize_t i
+cdef inline void append(Cursor* cursor, Py_ssize_t place, Entry entry, Py_ssize_t value) noexcept nogil:
+    if cursor.next:
+        cursor.next[0] = (place << FLAG_BITS) | (entry & UNKNOWN) | (value != cursor.value)
+        cursor.next, cursor.value = cursor.next + 1, value
+
+
+cdef void scatter(const Entry* entries, Py_ssize_t n, Division division, Cursor* cursors) noexcept nogil:
+    cdef Py_ssize_t i, value = 0
     cdef int b
     cdef Route route
     for i in range(n):
-        route = division.routes[entries[i].case]
-        b = route.to[0]
-        if b >= 0:
-            if cursors[b]:
-                cursors[b][0] = Entry(entries[i].code, route.to[1])
-                cursors[b] += 1
+        route = division.routes[case_of(entries[i])]
+        value += entries[i] & NEW_VALUE
+        if route.to[0] >= 0:
+            append(&cursors[route.to[0]], route.to[1], entries[i], value)
             continue
         for b in range(division.n_branches):
-            if cursors[b]:
-                cursors[b][0] = Entry(entries[i].code, division.branches[b].n - division.n_unknown + route.to[1])
-                cursors[b] += 1
+            append(&cursors[b], division.branches[b].n - division.n_unknown + route.to[1], entries[i], value)
 
 
 @cython.final
@@ -71,10 +79,10 @@ cdef class SortedLists(Workspace):
     cdef int begin_ordered(self, const int* attributes, int count, const Case* cases, Py_ssize_t n) except -1 nogil:
         """The root's lists of ordered attributes: the data set's order, less the rows not in training."""
         cdef Py_ssize_t i, n_rows = self.ranks.n_rows
-        cdef int j, code = 0
+        cdef int j
         cdef const Column* column
-        cdef Entry* entry
-        cdef uint32_t ranked
+        cdef const uint32_t* order
+        cdef Writer writer
         if count == 0:
             return 0
         reserve(self, &self.places, n_rows * sizeof(int32_t))
@@ -85,15 +93,12 @@ cdef class SortedLists(Workspace):
         for j in range(count):
             column = &self.ranks.columns[attributes[j]]
             self.stacks[attributes[j]].origin = 0
-            entry = self.room(attributes[j], 0, n)
+            writer, order = Writer(self.room(attributes[j], 0, n), 0), column.order
             for i in range(column.n_known):
-                ranked = column.order[i]
-                code = max(code if i else 0, i * (ranked >> NEW_VALUE_BIT))
-                entry[0] = Entry(code, places[ranked & ROW_MASK])
-                entry += entry.case >= 0
+                offer(&writer, places[order[i] & ROW_MASK], order[i] >> NEW_VALUE_BIT)
+            writer.flags = NEW_VALUE
             for i in range(column.n_known, n_rows):
-                entry[0] = Entry(UNKNOWN, places[column.order[i] & ROW_MASK])
-                entry += entry.case >= 0
+                offer(&writer, places[order[i] & ROW_MASK], UNKNOWN)
             tick(self, n_rows)
         return 0
 
@@ -110,12 +115,13 @@ cdef class SortedLists(Workspace):
         memset(places, 0, (n_values + 1) * sizeof(int32_t))
         for i in range(n):
             places[bins[cases[i].row * width] - first_bin] += 1
-        for code in range(n_values + 1):
-            places[code], place = place, place + places[code]
+        for code in range(n_values + 1):  # a value's next place, doubled, over the flag for its first entry
+            places[code], place = place | NEW_VALUE, place + 2 * places[code]
         for i in range(n):
             code = bins[cases[i].row * width] - first_bin
-            entries[places[code]] = Entry(code if code < n_values else UNKNOWN, i)
-            places[code] += 1
+            place = places[code]
+            entries[place >> 1] = (i << FLAG_BITS) | (place & NEW_VALUE) | (UNKNOWN if code == n_values else 0)
+            places[code] = (place | NEW_VALUE) + 1
         return 0
 
     cdef int divide(
@@ -126,13 +132,14 @@ cdef class SortedLists(Workspace):
         cdef int j, b, side = targets[0] != start
         cdef Entry* entries
         reserve(self, &self.spare, (n + 1) * sizeof(Entry))
-        reserve(self, &self.cursors, division.n_branches * sizeof(Entry*))
+        reserve(self, &self.cursors, division.n_branches * sizeof(Cursor))
         for j in range(count):
             entries = self.room(attributes[j], start, end)
             if not division.two_way:
                 memcpy(self.spare, entries, n * sizeof(Entry))
                 for b in range(division.n_branches):
-                    self.cursors[b] = entries + (targets[b] - start) if targets[b] >= 0 else NULL
+                    self.cursors[b].next = entries + (targets[b] - start) if targets[b] >= 0 else NULL
+                    self.cursors[b].value = 0
                 scatter(self.spare, n, division, self.cursors)
             elif targets[1 - side] < 0:
                 keep_one_side(entries, n, division.routes, side)

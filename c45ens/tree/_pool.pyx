@@ -22,7 +22,7 @@ cdef class Pool(Workspace):
         while i and score > self.best[i - 1].score + TIE:
             self.best[i] = self.best[i - 1]
             i -= 1
-        self.best[i] = Candidate(score, split)
+        self.best[i].score, self.best[i].split = score, split
         if self.n == self.room:
             self.bar = self.best[self.n - 1].score + TIE
 

@@ -3,7 +3,14 @@
 cimport cython
 from libc.string cimport memset
 
+from c45ens.datasets._ranks cimport ROW_MASK, cell
 from c45ens.tree._workspace cimport reserve
+
+
+cdef inline double ranked_value(const Column* column, Py_ssize_t row_stride, Py_ssize_t rank) noexcept nogil:
+    if column.slot >= 0:
+        return column.values[rank]
+    return cell(column.cells, row_stride, column.order[rank] & ROW_MASK)
 
 
 @cython.final
@@ -16,31 +23,28 @@ cdef class Thresholds(Workspace):
         memset(self.searched, 0, ranks.n_binned * sizeof(Py_ssize_t))
         return 0
 
-    cdef double between(self, int attribute, int32_t low, int32_t high) noexcept nogil:
+    cdef double between(self, int attribute, double lower, double upper) noexcept nogil:
         cdef const Column* column = &self.ranks.columns[attribute]
-        cdef Py_ssize_t stride = self.ranks.row_stride
-        cdef double lower = value_of(column, stride, low), upper = value_of(column, stride, high)
+        cdef Py_ssize_t half, rank = 0, stride = self.ranks.row_stride
+        cdef Py_ssize_t span = column.n_values if column.slot >= 0 else column.n_known
         cdef double midpoint = (lower + upper) / 2
-        cdef int32_t middle, found = low
         if not lower <= midpoint < upper:  # neighbouring floats, or overflow
-            return lower
-        while high - found > 1:
-            middle = found + (high - found) // 2
-            if value_of(column, stride, middle) <= midpoint:
-                found = middle
-            else:
-                high = middle
+            midpoint = lower
+        while span > 1:
+            half = span // 2
+            rank += half * (ranked_value(column, stride, rank + half) <= midpoint)
+            span -= half
         # The ranks cover test rows too, whose values must not leak into the tree.
-        while found > low and not self.in_training(column, found):
-            found -= 1
-        return value_of(column, stride, found) + 0.0
+        while ranked_value(column, stride, rank) > lower and not self.in_training(column, rank):
+            rank -= 1
+        return ranked_value(column, stride, rank) + 0.0  # never -0.0
 
-    cdef bint in_training(self, const Column* column, int32_t code) noexcept nogil:
+    cdef bint in_training(self, const Column* column, Py_ssize_t rank) noexcept nogil:
         if column.slot < 0:
-            return self.weights[column.order[code] & ROW_MASK] > 0
+            return self.weights[column.order[rank] & ROW_MASK] > 0
         cdef Py_ssize_t row = self.searched[column.slot], width = self.ranks.n_binned
-        while row < self.ranks.n_rows and not self.seen[column.first_bin + code]:
+        while row < self.ranks.n_rows and not self.seen[column.first_bin + rank]:
             self.seen[self.ranks.bins[row * width + column.slot]] |= self.weights[row] > 0
             row += 1
         self.searched[column.slot] = row
-        return self.seen[column.first_bin + code]
+        return self.seen[column.first_bin + rank]

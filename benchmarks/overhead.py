@@ -52,7 +52,7 @@ class Clock:
 
     def install(self):
         modules = [module for name, module in sys.modules.items() if name.startswith("c45ens.ensembles")]
-        for name in ("grow", "prune", "redraw", "predict_each", "vote"):
+        for name in ("grow", "grow_sides", "prune", "redraw", "predict_each", "vote"):
             function = getattr(c45ens.tree, name)
             for module in modules:
                 if getattr(module, name, None) is function:

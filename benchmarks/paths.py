@@ -9,13 +9,14 @@ from benchmarks.learners import best_time
 from benchmarks.peers import print_row
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.frames import encode
-from c45ens.tree import TreeSettings, grow, prune
+from c45ens.tree import TreeSettings, grow_sides
 from c45ens.tree.growing import FASTEST, Paths
 from c45ens.tree.vectors import load_kernels, usable_builds
 
 WITHOUT = {
     "no counting": replace(FASTEST, values_per_case=0),
     "no switch to lists": replace(FASTEST, values_per_case=np.inf),
+    "no screening": replace(FASTEST, screening=False),
     "no pruning shortcuts": replace(FASTEST, pruning_shortcuts=False),
     **{
         f"{build.removeprefix('_kernels').strip('_') or 'baseline'} kernels": replace(
@@ -28,9 +29,7 @@ WITHOUT = {
 
 def seconds(data: Dataset, paths: Paths) -> float:
     weights, settings = np.ones(len(data)), TreeSettings()
-    return best_time(
-        lambda: prune(grow(data, weights, settings, paths=paths), data, weights, settings, paths=paths), 0.1
-    )
+    return best_time(lambda: grow_sides(data, weights, settings, [True], paths=paths), 0.1)
 
 
 def main() -> None:

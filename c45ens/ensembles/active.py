@@ -84,7 +84,7 @@ def _sample(task: Task, options: SamplingOptions, judge: Judge | None) -> Classi
         checkpoint()
         weights[pool[start:end]], start = task.weights[pool[start:end]], end
         if judge == "c45" or end in shown:
-            tree = task.tree(weights, costs)
+            tree = task.tree(weights, costs=costs)
         if end in shown:
             curve.append(tree)
         if judge and end < budget:

@@ -18,11 +18,10 @@ from c45ens.ensembles._tallies import weigh_errors
 from c45ens.ensembles.classifier import Classifier, elect, tie_order
 from c45ens.ensembles.combiners import COMBINERS
 from c45ens.ensembles.committee import Committee
-from c45ens.ensembles.member import Grown, Member
+from c45ens.ensembles.member import Member
 from c45ens.ensembles.options import EnsembleOptions
 from c45ens.ensembles.selection import SELECTIONS
-from c45ens.ensembles.task import Task
-from c45ens.tree import prune
+from c45ens.ensembles.task import Grown, Task
 
 # (task, options, sides) -> one classifier per side. A side says whether the trees are pruned.
 Fitter = Callable[[Task, Any, Sequence[bool]], list[Classifier]]
@@ -41,7 +40,7 @@ def standalone(learn: Callable[[Task, Any], Classifier]) -> Fitter:
         classifier.record.update(task.record)
         return classifier
 
-    return lambda task, options, sides: [fit_side(replace(task, pruned=side), options) for side in sides]
+    return lambda task, options, sides: [fit_side(replace(task, sides=(side,)), options) for side in sides]
 
 
 def sequential(generate: Callable[[Task, Any], Iterator[Member]]) -> Fitter:
@@ -62,14 +61,14 @@ def concurrent(plan: Callable[[Task, Any], Callable[[int], Grown]], *, bags: boo
     """
 
     def fit(task: Task, options: EnsembleOptions, sides: Sequence[bool]) -> list[Classifier]:
-        validated = options.needs_unseen_cases
+        task, validated = replace(task, sides=tuple(sides)), options.needs_unseen_cases
         training = _hold_out(task)[0] if validated and not bags else task
         grow_member = plan(training, options)
 
         def make(t: int) -> list[Candidate]:
-            tree, weights, settings = grow_member(t)
+            trees, weights = grow_member(t)
             unseen = task.rows[weights[task.rows] == 0] if validated else None
-            return [(Member(prune(tree, task.data, weights, settings) if s else tree), unseen) for s in sides]
+            return [(Member(tree), unseen) for tree in trees]
 
         with closing(_in_batches(make, task)) as made:
             return [

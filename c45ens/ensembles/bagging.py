@@ -9,18 +9,13 @@ from c45ens.common.arrays import Floats
 from c45ens.datasets.dataset import Dataset
 from c45ens.ensembles.classifier import Classifier
 from c45ens.ensembles.committee import Committee
-from c45ens.ensembles.member import Grown
 from c45ens.ensembles.options import EnsembleOptions
-from c45ens.ensembles.task import Task, as_cases, as_seed
-from c45ens.tree import TreeSettings, grow
+from c45ens.ensembles.task import Grown, Task, as_cases, as_seed
+from c45ens.tree import TreeSettings
 
 
 def bagging(task: Task, options: EnsembleOptions) -> Callable[[int], Grown]:
-    def member(t: int) -> Grown:
-        counts = task.sample(t)
-        return Grown(grow(task.data, counts, task.settings), counts, task.settings)
-
-    return member
+    return lambda t: task.grow(task.sample(t))
 
 
 @dataclass(frozen=True, eq=False)

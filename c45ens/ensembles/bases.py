@@ -22,7 +22,7 @@ Base = Literal["c45", "naive-bayes", "bagging", "boosting", "randomization"]
 
 
 def _ensemble(fitter: Fitter, options: type[EnsembleOptions]) -> Callable[[Task], Classifier]:
-    return lambda task: fitter(task, options(), [task.pruned])[0]
+    return lambda task: fitter(task, options(), task.sides)[0]
 
 
 BASES: Mapping[Base, Callable[[Task], Classifier]] = {

@@ -8,9 +8,8 @@ from pydantic import Field
 from c45ens.common.arrays import Ints
 from c45ens.ensembles._draws import derive
 from c45ens.ensembles.committee import Committee
-from c45ens.ensembles.member import Grown
 from c45ens.ensembles.randomization import RandomizationOptions
-from c45ens.ensembles.task import Task
+from c45ens.ensembles.task import Grown, Task
 from c45ens.tree import Tree, grow, prune, redraw
 
 # The inner cross-validation. Its ensembles have a size of their own, so that the limit chosen, and so
@@ -34,7 +33,7 @@ def limited_discrepancy(task: Task, options: DiscrepancyOptions) -> Callable[[in
     limit = _cross_validate(task, options) if options.discrepancies is None else options.discrepancies
     task.record["discrepancies"] = limit
     greedy = grow(task.data, task.weights, task.settings)
-    return lambda t: Grown(depart(task, greedy, options, t, _budget(t, limit)), task.weights, task.settings)
+    return lambda t: task.finish(depart(task, greedy, options, t, _budget(t, limit)))
 
 
 def _budget(t: int, limit: int) -> int:

@@ -3,25 +3,15 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from c45ens.common.arrays import Floats, Ints
+from c45ens.common.arrays import Ints
 from c45ens.ensembles.task import Task
-from c45ens.tree import Tree, TreeSettings, predict_each
-
-
-class Grown(NamedTuple):
-    """An unpruned tree, and what pruning it takes."""
-
-    tree: Tree
-    weights: Floats
-    settings: TreeSettings
+from c45ens.tree import Tree, predict_each
 
 
 class Member(NamedTuple):
     tree: Tree
     vote: float = 1.0
-    unseen_error: float | None = (
-        None  # on training cases that it did not learn from, where an option needs it
-    )
+    unseen_error: float | None = None  # on training cases that it did not learn from, if an option needs it
 
 
 def training_predictions(task: Task, members: Sequence[Member]) -> Iterator[Ints]:

@@ -3,10 +3,9 @@
 from collections.abc import Callable
 
 from c45ens.ensembles._draws import derive
-from c45ens.ensembles.member import Grown
 from c45ens.ensembles.options import EnsembleOptions
-from c45ens.ensembles.task import Task
-from c45ens.tree import Randomization, grow
+from c45ens.ensembles.task import Grown, Task
+from c45ens.tree import Randomization
 
 
 class RandomizationOptions(EnsembleOptions, Randomization):
@@ -14,8 +13,4 @@ class RandomizationOptions(EnsembleOptions, Randomization):
 
 
 def randomization(task: Task, options: RandomizationOptions) -> Callable[[int], Grown]:
-    def member(t: int) -> Grown:
-        tree = grow(task.data, task.weights, task.settings, randomization=options, seed=derive(task.seed, t))
-        return Grown(tree, task.weights, task.settings)
-
-    return member
+    return lambda t: task.grow(randomization=options, seed=derive(task.seed, t))

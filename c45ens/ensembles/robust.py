@@ -18,7 +18,7 @@ from c45ens.ensembles.classifier import normalized
 from c45ens.ensembles.member import Member
 from c45ens.ensembles.options import EnsembleOptions
 from c45ens.ensembles.task import LIGHTEST, Task
-from c45ens.tree import Randomization, Tree, grow, prune
+from c45ens.tree import Randomization, Tree
 
 BLOCK = 10  # trees between one verdict on the labels and the next
 PLAIN_BLOCKS = 3  # these draw their samples evenly: too few trees have voted to steer by
@@ -132,8 +132,7 @@ def _tree(task: Task, key: int, weights: Floats, draw: Randomization) -> Tree:
     n, seed = len(task.attributes), derive(task.seed, key)
     n_seen = max(math.ceil(SHARE_OF_ATTRIBUTES * n), FEWEST_ATTRIBUTES)
     seen = task.attributes[permutation(derive(seed, 0), n)[:n_seen]]
-    tree = grow(task.data, weights, task.settings, randomization=draw, seed=derive(seed, 1), attributes=seen)
-    return prune(tree, task.data, weights, task.settings) if task.pruned else tree
+    return task.tree(weights, randomization=draw, seed=derive(seed, 1), attributes=seen)
 
 
 def _spread(task: Task, cases: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """One C4.5 tree, with equal costs or with a loss ratio."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from pydantic import Field
@@ -11,7 +12,6 @@ from c45ens.datasets.schema import Label, Schema
 from c45ens.ensembles.classifier import Classifier, SingleTree
 from c45ens.ensembles.options import MethodOptions
 from c45ens.ensembles.task import Task
-from c45ens.tree import grow, prune
 
 
 class CostOptions(MethodOptions):
@@ -63,7 +63,4 @@ class LossRatioOptions(CostOptions):
 
 def c45(task: Task, options: MethodOptions, sides: Sequence[bool]) -> list[Classifier]:
     costs = options.costs(task.data.schema) if isinstance(options, CostOptions) else None
-    tree = grow(task.data, task.weights, task.settings, costs=costs)
-    return [
-        SingleTree(prune(tree, task.data, task.weights, task.settings) if side else tree) for side in sides
-    ]
+    return [SingleTree(tree) for tree in replace(task, sides=tuple(sides)).grow(costs=costs).trees]

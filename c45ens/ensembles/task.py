@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from c45ens.common.errors import InputError
 from c45ens.datasets.dataset import Dataset
 from c45ens.ensembles._draws import derive, draw_by_weight, draw_evenly, permutation
 from c45ens.ensembles._tallies import weigh_errors
-from c45ens.tree import Tree, TreeSettings, grow, prune
+from c45ens.tree import Growth, Tree, TreeSettings, grow_sides, prune
 
 MOST_CASES = 1e15  # float64 still counts exactly here, and sums are far from overflow
 LIGHTEST = 1e-30  # no training row weighs less, so none underflows out of the training set
@@ -47,6 +47,11 @@ def as_seed(seed: int) -> int:
     return int(seed) % 2**64
 
 
+class Grown(NamedTuple):
+    trees: list[Tree]  # one per side
+    weights: Floats  # that they learnt from
+
+
 @dataclass(frozen=True, eq=False)
 class Task:
     """Methods reach the training cases through `rows`, `y` and `cases`, and so never see a test label."""
@@ -56,7 +61,7 @@ class Task:
     settings: TreeSettings
     seed: int
     size: int = 1
-    pruned: bool = True
+    sides: tuple[bool, ...] = (True,)  # for each classifier wanted, whether its trees are pruned
     jobs: int = 1
     watch: Bools | None = None  # boosting records the share of weight on these rows
     record: dict[str, Any] = field(default_factory=dict, init=False)  # ends up in Classifier.record
@@ -101,11 +106,20 @@ class Task:
         """The same task with a random stream of its own."""
         return replace(self, seed=derive(self.seed, key))
 
-    def tree(self, weights: Floats | None = None, costs: Floats | None = None) -> Tree:
-        """Plain C4.5 on the training cases, or on `weights`; pruned if the task says so."""
+    def grow(self, weights: Floats | None = None, **how: Unpack[Growth]) -> Grown:
+        """C4.5 on the training cases, or on `weights`, for each side."""
         weights = self.weights if weights is None else weights
-        tree = grow(self.data, weights, self.settings, costs=costs)
-        return prune(tree, self.data, weights, self.settings) if self.pruned else tree
+        return Grown(grow_sides(self.data, weights, self.settings, self.sides, **how), weights)
+
+    def tree(self, weights: Floats | None = None, **how: Unpack[Growth]) -> Tree:
+        """The same for a task with one side."""
+        (tree,) = self.grow(weights, **how).trees
+        return tree
+
+    def finish(self, unpruned: Tree) -> Grown:
+        """A tree that was made some other way, for each side."""
+        trees = [prune(unpruned, self.data, self.weights, self.settings) if s else unpruned for s in self.sides]
+        return Grown(trees, self.weights)
 
     def error(self, predicted: Ints) -> float:
         """The share of the training cases that `predicted`, one class for each of `rows`, gets wrong."""

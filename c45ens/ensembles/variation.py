@@ -1,15 +1,14 @@
 """Diversity from the learner, not the cases: other attributes, or other settings, for each member."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 from pydantic import Field
 
-from c45ens.ensembles.member import Grown
 from c45ens.ensembles.options import EnsembleOptions
-from c45ens.ensembles.task import Task
-from c45ens.tree import grow
+from c45ens.ensembles.task import Grown, Task
 
 VARIED = {
     "confidence": (0.05, 0.25, 0.5),
@@ -31,9 +30,7 @@ def subspace(task: Task, options: SubspaceOptions) -> Callable[[int], Grown]:
 
     def member(t: int) -> Grown:
         seen = np.sort(task.attributes[task.shuffled(t, len(task.attributes))[:n_seen]])
-        return Grown(
-            grow(task.data, task.weights, task.settings, attributes=seen), task.weights, task.settings
-        )
+        return task.grow(attributes=seen)
 
     return member
 
@@ -44,6 +41,6 @@ def varied_settings(task: Task, options: EnsembleOptions) -> Callable[[int], Gro
 
     def member(t: int) -> Grown:
         settings = task.settings.model_copy(update=GRID[order[t % len(GRID)]])
-        return Grown(grow(task.data, task.weights, settings), task.weights, settings)
+        return replace(task, settings=settings).grow()
 
     return member

@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 from c45ens.common.arrays import Floats, Ints
 from c45ens.datasets.dataset import Dataset
 from c45ens.tree._tree import _Arrays
@@ -16,6 +18,7 @@ class Grower:
         seed: int,
         allowed: Ints | None,
         costs: Floats | None,
+        sides: Sequence[bool],
         paths: Paths,
-    ) -> _Arrays: ...
+    ) -> list[_Arrays]: ...
     def forget(self) -> None: ...

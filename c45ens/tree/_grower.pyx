@@ -14,9 +14,10 @@ from c45ens.tree._histogram cimport Histogram
 from c45ens.tree._vectors cimport Kernels
 from c45ens.tree._lists cimport MOST_ROWS, SortedLists
 from c45ens.tree._node cimport Rules, Site, Split
+from c45ens.tree._pruner cimport Pruner, Span
 from c45ens.tree._random cimport scramble
 from c45ens.tree._splitter cimport Splitter, is_grouped
-from c45ens.tree._tally cimport Tally
+from c45ens.tree._tally cimport Leaf, Tally
 from c45ens.tree._thresholds cimport Thresholds
 from c45ens.tree._tree cimport Draft, address, make_leaf
 from c45ens.tree._workspace cimport Workspace, reserve, tick
@@ -43,26 +44,27 @@ cdef class Grower(Workspace):
     cdef SortedLists lists
     cdef Splitter splitter
     cdef Thresholds thresholds
-    cdef Case* cases
+    cdef Pruner pruner
+    cdef bint in_place  # every node's cases still lie together, for the pruner, since none has been split
     cdef Pending* pending
     cdef Py_ssize_t n_pending
     cdef Py_ssize_t* targets  # per branch, where its cases go on the stack
-    cdef int* attributes
     cdef char* allowed  # per attribute
     cdef int* listed  # the attributes with sorted lists at this node; the ordered ones come first
     cdef int n_ordered, n_listed
-    cdef bint random_below_root
+    cdef bint random_below_root, trains_on_whole
 
     def __cinit__(self):
-        self.draft, self.tally, self.division = Draft(), Tally(), Division()
+        self.pruner = Pruner()  # it works on the same draft and case stack
+        self.draft, self.tally, self.division = self.pruner.draft, self.pruner.tally, self.pruner.division
         self.histogram, self.lists, self.splitter = Histogram(), SortedLists(), Splitter()
         self.thresholds = Thresholds()
 
     def grow(
         self, data, const double[::1] weights, const double[::1] whole, settings, randomization,
-        bint random_below_root, uint64_t seed, const signed char[::1] allowed, costs, paths,
+        bint random_below_root, uint64_t seed, const signed char[::1] allowed, costs, sides, paths,
     ):
-        """The arrays of the unpruned tree. See `c45ens.tree.grow`."""
+        """The arrays of the tree for each side. See `c45ens.tree.grow_sides`."""
         cdef Ranks ranks = data.ranks
         cdef const int32_t[::1] y = data.y
         cdef int n_classes = data.n_classes
@@ -84,45 +86,52 @@ cdef class Grower(Workspace):
         self.histogram.start(ranks, n_classes, kernels, paths.values_per_case)
         self.lists.start(ranks)
         self.thresholds.start(ranks, &whole[0])
-        n = self.list_attributes(allowed)
-        self.splitter.start(self.histogram, self.lists, self.rules, self.attributes, n, round(n_cases))
+        self.trains_on_whole = &whole[0] == &weights[0]
+        self.list_attributes(allowed)
+        self.splitter.start(self.histogram, self.lists, self.rules, self.allowed, round(n_cases))
+        self.splitter.cuts.screening = paths.screening and not self.rules.classic
         self.splitter.pool.size = 0
         if randomization is not None:
             self.splitter.pool.size = randomization.pool
             self.splitter.pool.filtered = randomization.mean_gain_filter
             self.splitter.pool.by_gain = randomization.draw == "gain"
-        reserve(self, &self.cases, ranks.n_rows * sizeof(Case))
+        self.pruner.start(ranks, settings.confidence, paths.pruning_shortcuts)
+        self.in_place = True in sides and paths.pruning_shortcuts
         with nogil:
-            self.grow_from_root(training_cases(self.cases, &y[0], &weights[0], ranks.n_rows, n_classes), seed)
+            n = training_cases(self.pruner.cases, &y[0], &weights[0], ranks.n_rows, n_classes)
+            self.grow_from_root(n, seed)
             self.collapse()
-        return self.draft.finish()
+        arrays = {False: self.draft.finish()} if False in sides else {}
+        if True in sides:
+            with nogil:
+                if not self.in_place:
+                    training_cases(self.pruner.cases, &y[0], &weights[0], ranks.n_rows, n_classes)
+                self.pruner.run(n, self.in_place)
+            arrays[True] = self.draft.finish()
+        return [arrays[side] for side in sides]
 
     def forget(self):
         """Let go of the data, and keep the buffers."""
-        self.ranks = self.histogram.ranks = self.lists.ranks = self.thresholds.ranks = None
-        self.splitter.ranks = self.splitter.cuts.ranks = None
-        self.splitter.levels.ranks = self.splitter.subsets.ranks = None
+        self.ranks = self.pruner.ranks = self.histogram.ranks = self.lists.ranks = self.thresholds.ranks = None
+        self.splitter.ranks = self.splitter.levels.ranks = self.splitter.subsets.ranks = None
 
     cdef int list_attributes(self, const signed char[::1] allowed) except -1:
-        cdef int a, n = 0, width = self.ranks.n_attributes
-        reserve(self, &self.attributes, width * sizeof(int))
+        cdef int a, width = self.ranks.n_attributes
         reserve(self, &self.listed, width * sizeof(int))
         reserve(self, &self.allowed, width)
         self.n_ordered = 0
         for a in range(width):
             self.allowed[a] = self.ranks.columns[a].usable and (allowed is None or allowed[a])
-            if self.allowed[a]:
-                self.attributes[n] = a
-                n += 1
-                self.listed[self.n_ordered] = a
-                self.n_ordered += self.ranks.columns[a].slot < 0
-        return n
+            self.listed[self.n_ordered] = a
+            self.n_ordered += self.allowed[a] and self.ranks.columns[a].slot < 0
+        return 0
 
     cdef int grow_from_root(self, Py_ssize_t n, uint64_t seed) except -1 nogil:
         self.draft.n_nodes = self.draft.n_class_weights = self.draft.n_subsets = self.n_pending = 0
         self.draft.add_leaves(1, 0)
-        if self.describe(0, self.cases, n):
-            self.lists.begin_ordered(self.listed, self.n_ordered, self.cases, n)
+        self.note(0, 0, n)
+        if self.describe(0, self.pruner.cases, n):
+            self.lists.begin_ordered(self.listed, self.n_ordered, self.pruner.cases, n)
             self.push(Pending(0, 0, n, self.ranks.n_binned, False, scramble(seed, 0)))
         while self.n_pending:
             self.n_pending -= 1
@@ -132,9 +141,9 @@ cdef class Grower(Workspace):
     cdef int describe(self, Py_ssize_t node, const Case* cases, Py_ssize_t n) except -1 nogil:
         """Record a node's class weights. True if it is worth a test: impure, and heavy enough."""
         self.tally.add_cases(cases, n)
-        self.tally.close()
-        self.draft.record(node, self.tally)
-        return self.tally.error > TIE and self.tally.weight >= 2 * self.rules.min_cases - TIE
+        cdef Leaf leaf = self.tally.close()
+        self.draft.record(node, self.tally, leaf)
+        return leaf.error > TIE and leaf.weight >= 2 * self.rules.min_cases - TIE
 
     cdef int push(self, Pending pending) except -1 nogil:
         reserve(self, &self.pending, (self.n_pending + 1) * sizeof(Pending))
@@ -160,7 +169,7 @@ cdef class Grower(Workspace):
         cdef const Node* node = &self.draft.nodes[at.node]
         cdef double weight_info = xlogx(node.weight)
         cdef Site site = Site(
-            self.cases + at.start, at.start, at.n, self.draft.class_weights + node.first_class, node.n_classes,
+            self.pruner.cases + at.start, at.start, at.n, self.draft.class_weights + node.first_class, node.n_classes,
             node.weight, weight_info, weight_info,
         )
         cdef int k
@@ -184,6 +193,8 @@ cdef class Grower(Workspace):
             if not at.counted:
                 self.histogram.count(site.cases, site.n, site.classes, site.n_classes, site.weight)
             self.histogram.sum_bins(site.classes, site.n_classes)
+        if at.node == 0 and self.trains_on_whole:
+            self.thresholds.learn(self.histogram.totals, self.histogram.n_slots)
         return 0
 
     cdef int make_test(self, Py_ssize_t index, const Split* split) except -1 nogil:
@@ -194,8 +205,8 @@ cdef class Grower(Workspace):
             test.n_children = 2
             test.threshold = self.thresholds.between(
                 split.attribute,
-                self.splitter.cuts.value_of(split.attribute, split.low),
-                self.splitter.cuts.value_of(split.attribute, split.high),
+                self.splitter.cuts.batch.value_of(split.attribute, split.low),
+                self.splitter.cuts.batch.value_of(split.attribute, split.high),
             )
         elif is_grouped(&self.rules, n_levels):
             test.n_children = self.splitter.subsets.n_branches
@@ -209,30 +220,46 @@ cdef class Grower(Workspace):
         cdef const Branch* branches = self.division.branches
         cdef Py_ssize_t first_child = self.draft.nodes[at.node].first_child, end = at.start
         cdef int b, heir = -1
+        self.in_place &= self.division.n_unknown == 0
         reserve(self, &self.targets, self.division.n_branches * sizeof(Py_ssize_t))
-        reserve(self, &self.cases, (at.start + self.division.n_divided) * sizeof(Case))
+        reserve(self.pruner, &self.pruner.cases, (at.start + self.division.n_divided) * sizeof(Case))
         for b in range(self.division.n_branches):
             self.targets[b] = -1
-            if branches[b].n and self.describe(first_child + b, self.division.cases + branches[b].start, branches[b].n):
+            if branches[b].n == 0:
+                continue
+            if self.describe(first_child + b, self.division.cases + branches[b].start, branches[b].n):
                 if heir >= 0:
                     end = self.push_branch(at, heir if branches[b].n > branches[heir].n else b, end)
                 if heir < 0 or branches[b].n > branches[heir].n:
                     heir = b
-        if heir < 0:
-            return 0
-        end = self.push_branch(at, heir, end)
-        self.pending[self.n_pending - 1].counted = self.histogram.hand_down(
-            self.division, heir, self.draft.nodes[first_child + heir].weight
-        )
-        return self.lists.divide(self.listed, self.n_listed, at.start, at.n, self.division, self.targets, end)
+        if heir >= 0:
+            end = self.push_branch(at, heir, end)
+            self.pending[self.n_pending - 1].counted = self.histogram.hand_down(
+                self.division, heir, self.draft.nodes[first_child + heir].weight
+            )
+            self.lists.divide(self.listed, self.n_listed, at.start, at.n, self.division, self.targets, end)
+        for b in range(self.division.n_branches if self.in_place else 0):
+            if self.targets[b] < 0:
+                end = self.place(first_child + b, branches[b], end)
+        return 0
 
     cdef Py_ssize_t push_branch(self, const Pending* at, int b, Py_ssize_t start) except -1 nogil:
         cdef Branch branch = self.division.branches[b]
         cdef Py_ssize_t child = self.draft.nodes[at.node].first_child + b
-        memcpy(self.cases + start, self.division.cases + branch.start, branch.n * sizeof(Case))
         self.targets[b] = start
         self.push(Pending(child, start, branch.n, self.histogram.n_slots, False, scramble(at.seed, 2 + b)))
+        return self.place(child, branch, start)
+
+    cdef inline Py_ssize_t place(self, Py_ssize_t node, Branch branch, Py_ssize_t start) except -1 nogil:
+        """Copy a branch's cases onto the stack, and return their end."""
+        memcpy(self.pruner.cases + start, self.division.cases + branch.start, branch.n * sizeof(Case))
+        self.note(node, start, branch.n)
         return start + branch.n
+
+    cdef inline int note(self, Py_ssize_t node, Py_ssize_t start, Py_ssize_t n) except -1 nogil:
+        reserve(self.pruner, &self.pruner.spans, (node + 1) * sizeof(Span))
+        self.pruner.spans[node] = Span(start, n, False)
+        return 0
 
     cdef void collapse(self) noexcept nogil:
         """From the leaves up, drop each test that saves no error."""

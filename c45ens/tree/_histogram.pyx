@@ -19,7 +19,7 @@ cdef class Histogram(Workspace):
         self.most_slots = ranks.n_binned if values_per_case > 0 else 0
         while <Py_ssize_t> ranks.first_bins[self.most_slots] * n_classes > MOST_CELLS:
             self.most_slots -= 1
-        self.stride = padded(ranks.first_bins[self.most_slots]) | LANES  # odd, to spread over the cache
+        self.stride = padded(ranks.first_bins[self.most_slots]) + LANES  # to spread over the cache
         reserve(self, &self.cells, n_classes * self.stride * sizeof(double))
         reserve(self, &self.totals, self.stride * sizeof(double))
         return 0

@@ -1,11 +1,18 @@
 """The loops that vectorise; see _vectors.pxd."""
 
 from cpython.pycapsule cimport PyCapsule_New
-from libc.stdint cimport int64_t
+from libc.stdint cimport int32_t, int64_t
 
 from c45ens.tree._common cimport EPSILON, TIE, Bits
-from c45ens.tree._entropy cimport score, xlogx
-from c45ens.tree._vectors cimport NOT_A_CUT, Gains, Input, Kernels, Output, Sides, padded
+from c45ens.tree._entropy cimport FloatBits, Reduced, logarithm, reduce, rough_xlogx, score, xlogx
+from c45ens.tree._vectors cimport LANES, NOT_A_CUT, Input, Kernels, Leaders, Output, RoughOutput, Sides, padded
+
+cdef enum:
+    CHUNK = 128
+
+
+cdef inline Py_ssize_t whole_vectors(Py_ssize_t n) noexcept nogil:
+    return (n + LANES - 1) & ~(<Py_ssize_t> LANES - 1)
 
 
 cdef inline int64_t fixed_point(double x) noexcept nogil:
@@ -16,91 +23,145 @@ cdef inline int64_t fixed_point(double x) noexcept nogil:
     return shifted.signed_whole - origin.signed_whole
 
 
+cdef inline double as_gain(double gain, double left, const Sides* sides) noexcept nogil:
+    """The gain of a cut with weight `left` before it, unless a side is too light."""
+    cdef double lighter = left if left < sides.known - left else sides.known - left
+    gain = gain if lighter >= sides.min_cases - TIE else -EPSILON
+    return gain if lighter >= sides.least_side - TIE else NOT_A_CUT
+
+
 cdef void add(Output total, Input row, Py_ssize_t n) noexcept nogil:
     cdef Py_ssize_t i
-    for i in range(padded(n)):
+    for i in range(whole_vectors(n)):
         total[i] += row[i]
 
 
 cdef void add_xlogx(Output total, Input row, Py_ssize_t n) noexcept nogil:
     cdef Py_ssize_t i
-    for i in range(padded(n)):
+    for i in range(whole_vectors(n)):
         total[i] += xlogx(row[i])
 
 
-cdef void pair_xlogx(Output left, Input right, Py_ssize_t n) noexcept nogil:
+cdef inline void add_both_sides(Output info, Input left, double total, Py_ssize_t n, bint first) noexcept nogil:
+    """Add xlogx(left) + xlogx(total - left) for a chunk. As one loop, its long chains would clog the CPU."""
+    cdef double[CHUNK] left_exponent, left_s, right_exponent, right_s
+    cdef Reduced one, other
     cdef Py_ssize_t i
-    for i in range(padded(n)):
-        left[i] = xlogx(left[i]) + xlogx(right[i])
+    for i in range(whole_vectors(n)):
+        one, other = reduce(left[i]), reduce(total - left[i])
+        left_exponent[i], left_s[i], right_exponent[i], right_s[i] = one.exponent, one.s, other.exponent, other.s
+    for i in range(whole_vectors(n)):
+        info[i] = (0 if first else info[i]) + (
+            left[i] * logarithm(left_exponent[i], left_s[i])
+            + (total - left[i]) * logarithm(right_exponent[i], right_s[i])
+        )
 
 
-cdef void sum_classes(
-    Output info, Output weight, Input left, Py_ssize_t stride, int n_classes, Py_ssize_t n
-) noexcept nogil:
-    """From each class's weight up to each of n values: all the weight, and xlogx summed over both sides."""
+cdef inline void sum_weights(Output weight, Py_ssize_t n, const Sides* sides) noexcept nogil:
     cdef Py_ssize_t i, k
-    cdef double total = left[n - 1]
+    cdef const double* left = sides.left
     for i in range(padded(n)):
-        info[i] = xlogx(left[i]) + xlogx(total - left[i])
-        weight[i] = left[i]
-    for k in range(1, n_classes):
-        total = left[k * stride + n - 1]
-        for i in range(padded(n)):
-            info[i] += xlogx(left[k * stride + i]) + xlogx(total - left[k * stride + i])
-            weight[i] += left[k * stride + i]
+        weight[i] = left[i] + left[sides.stride + i]
+    for k in range(2, sides.n_classes):
+        add(weight, left + k * sides.stride, padded(n))
 
 
-cdef Gains rate_cuts(Output info, Output weight, Py_ssize_t n, const Sides* sides) noexcept nogil:
+cdef void sum_classes(Output info, Output weight, Py_ssize_t n, const Sides* sides) noexcept nogil:
+    """For each cut: xlogx summed over both sides' classes, and the weight up to it."""
+    cdef Py_ssize_t k, at = 0
+    sum_weights(weight, n, sides)
+    while at < n:
+        add_both_sides(info + at, sides.left + at, sides.totals[0], min(n - at, CHUNK), True)
+        for k in range(1, sides.n_classes):
+            add_both_sides(info + at, sides.left + k * sides.stride + at, sides.totals[k], min(n - at, CHUNK), False)
+        at += CHUNK
+
+
+cdef void rate_cuts(Output info, Output weight, Py_ssize_t n, const Sides* sides) noexcept nogil:
     """Turn `info` into each cut's gain and `weight` into its split information."""
     cdef Sides s = sides[0]
-    cdef Py_ssize_t i
-    cdef double left, right, lighter, both, gain
-    cdef int64_t count = 0, total = 0
-    cdef Gains gains
-    for i in range(padded(n)):
-        left = weight[i]
-        right = s.known - left
-        both = xlogx(left) + xlogx(right)
-        lighter = left if left < right else right
-        gain = (s.known_info - both + info[i]) * s.per_weight
-        gain = gain if lighter >= s.min_cases - TIE else -EPSILON
-        info[i] = gain if (lighter >= s.least_side - TIE) & (<double> <int> i < n) else NOT_A_CUT
-        weight[i] = (s.whole_info - both) * s.per_weight
-    for i in range(padded(n)):
-        count += info[i] > NOT_A_CUT
-        total += fixed_point(info[i]) if info[i] > NOT_A_CUT else 0
-    gains.count = count
-    gains.mean = total / (count * 68719476736.0)
-    return gains
+    cdef double[CHUNK] both
+    cdef Py_ssize_t i, at = 0
+    while at < n:
+        add_both_sides(both, weight + at, s.known, min(n - at, CHUNK), True)
+        for i in range(whole_vectors(min(n - at, CHUNK))):
+            info[at + i] = as_gain((s.known_info - both[i] + info[at + i]) * s.per_weight, weight[at + i], &s)
+            weight[at + i] = (s.whole_info - both[i]) * s.per_weight
+        at += CHUNK
 
 
-cdef void score_cuts(
-    Output scores, Input gain, Input split_info, Py_ssize_t n, double penalty, double least_gain, bint by_gain
+cdef void rate_roughly(RoughOutput gain, Output weight, Py_ssize_t n, const Sides* sides) noexcept nogil:
+    """Each cut's gain in single precision, from the classes' shares of the known weight."""
+    cdef Sides s = sides[0]
+    cdef Py_ssize_t i, k
+    cdef double per_known = 1 / s.known
+    cdef float share, total, base = s.known_info * s.per_weight, scale = s.known * s.per_weight
+    sum_weights(weight, n, sides)
+    for i in range(padded(n)):
+        share = <float> (weight[i] * per_known)
+        gain[i] = -(rough_xlogx(share) + rough_xlogx(<float> 1 - share))
+    for k in range(s.n_classes):
+        total = <float> (s.totals[k] * per_known)
+        for i in range(padded(n)):
+            share = <float> (s.left[k * s.stride + i] * per_known)
+            gain[i] += rough_xlogx(share) + rough_xlogx(total - share)
+    for i in range(padded(n)):
+        gain[i] = <float> as_gain(base + scale * gain[i], weight[i], &s)
+
+
+cdef double mean_gain(Input gain, Py_ssize_t n) noexcept nogil:
+    """Of those that are cuts; NaN if none is."""
+    cdef int64_t i, count = 0, total = 0, counts
+    for i in range(whole_vectors(n)):
+        counts = (gain[i] > NOT_A_CUT) & (i < n)
+        count += counts
+        total += fixed_point(gain[i]) & -counts
+    return total / (count * 68719476736.0)
+
+
+cdef void score_all(
+    Output scores, Input gain, Input split_info, Py_ssize_t n, double penalty, double least, bint by_gain
 ) noexcept nogil:
     cdef Py_ssize_t i
     cdef double worth
-    for i in range(padded(n)):
-        worth = score(gain[i] - penalty, split_info[i], least_gain, by_gain)
+    for i in range(whole_vectors(n)):
+        worth = score(gain[i] - penalty, split_info[i], least, by_gain)
         scores[i] = worth if gain[i] > -EPSILON else NOT_A_CUT
 
 
-cdef Py_ssize_t best_cut(Input scores, Py_ssize_t n, bint last_wins) noexcept nogil:
-    """The highest score's place. Only those near the top need the tie rule, which works in sequence."""
-    cdef int64_t i, top = fixed_point(NOT_A_CUT), first = n, last = 0, best, low, high
-    cdef double slack = -TIE if last_wins else TIE
-    for i in range(padded(n)):
-        top = max(top, fixed_point(scores[i]))
-    top -= fixed_point(1e-6)
-    for i in range(padded(n)):
-        low = i if fixed_point(scores[i]) >= top else n
-        high = i if fixed_point(scores[i]) >= top else 0
-        first = min(first, low)
-        last = max(last, high)
-    best = first
-    for i in range(first + 1, min(last + 1, n)):
-        best = i if scores[i] > scores[best] + slack else best
-    return best
+cdef Leaders leaders(Input scores, Py_ssize_t n) noexcept nogil:
+    cdef int64_t i, value, floor = fixed_point(NOT_A_CUT), top = floor, first = n, last = 0, count = 0
+    for i in range(whole_vectors(n)):
+        value = fixed_point(scores[i])
+        value = value if i < n else floor
+        top = max(top, value)
+        count += value > floor
+    floor = top - fixed_point(1e-6)
+    for i in range(whole_vectors(n)):
+        value = -((fixed_point(scores[i]) >= floor) & (i < n))
+        first = min(first, (i & value) | (n & ~value))
+        last = max(last, i & value)
+    return Leaders(first, last, count, top / 68719476736.0)
 
 
-cdef Kernels kernels = Kernels(add, add_xlogx, pair_xlogx, sum_classes, rate_cuts, score_cuts, best_cut)
+cdef Leaders rough_leaders(const float* gain, Py_ssize_t length, float margin) noexcept nogil:
+    cdef FloatBits bits  # positive floats compare as their bits do
+    cdef int32_t i, value, n = length, end = padded(length), top = 0, first = n, last = 0, count = 0
+    for i in range(end):
+        bits.real = gain[i] + <float> 1
+        value = bits.whole & -(i < n)
+        top = max(top, value)
+        count += value > 0
+    bits.whole = top
+    cdef float highest = bits.real - <float> 1, least = highest - margin
+    for i in range(end):
+        value = -((gain[i] >= least) & (i < n))
+        first = min(first, (i & value) | (n & ~value))
+        last = max(last, i & value)
+    return Leaders(first, last, count, highest)
+
+
+cdef Kernels kernels = Kernels(
+    add, add_xlogx, sum_classes, rate_cuts, rate_roughly, mean_gain, score_all, leaders, rough_leaders
+)
 KERNELS = PyCapsule_New(&kernels, "kernels", NULL)

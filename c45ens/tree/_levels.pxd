@@ -2,7 +2,7 @@ from c45ens.datasets._ranks cimport Column, Ranks
 from c45ens.tree._histogram cimport Histogram
 from c45ens.tree._vectors cimport Kernels
 from c45ens.tree._lists cimport Entry, SortedLists
-from c45ens.tree._node cimport Rules, Site, Split
+from c45ens.tree._node cimport Rating, Rules, Site
 from c45ens.tree._workspace cimport Workspace
 
 
@@ -27,6 +27,6 @@ cdef class Levels(Workspace):
     cdef double* per_class
 
     cdef int visit(self, const Site* site) except -1 nogil
-    cdef Split rate(self, int attribute) noexcept nogil
+    cdef Rating rate(self, int attribute) noexcept nogil
     cdef Sums sum_counted(self, const Column* column) noexcept nogil
     cdef Sums sum_listed(self, const Entry* entries) noexcept nogil

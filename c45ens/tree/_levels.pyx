@@ -3,9 +3,9 @@
 cimport cython
 from libc.string cimport memset
 
-from c45ens.tree._common cimport TIE, Case
+from c45ens.tree._common cimport TIE, Case, zero_or_one
 from c45ens.tree._entropy cimport xlogx
-from c45ens.tree._vectors cimport padded
+from c45ens.tree._vectors cimport NOT_A_CUT, padded
 from c45ens.tree._histogram cimport is_counted
 from c45ens.tree._lists cimport NEW_VALUE, UNKNOWN, case_of, list_at
 from c45ens.tree._workspace cimport reserve
@@ -30,7 +30,7 @@ cdef class Levels(Workspace):
             )
         return 0
 
-    cdef Split rate(self, int attribute) noexcept nogil:
+    cdef Rating rate(self, int attribute) noexcept nogil:
         cdef const Column* column = &self.ranks.columns[attribute]
         cdef double known_info = self.site.info, whole_info = self.site.weight_info
         cdef Sums sums
@@ -42,11 +42,9 @@ cdef class Levels(Workspace):
             known_info = xlogx(sums.known) - sums.known_class_info
             whole_info -= xlogx(self.site.weight - sums.known)
         # One tested higher up has a single branch with known cases here, so this rules it out too.
-        return Split(
-            attribute if sums.n_large >= 2 else -1, 0, 0,
-            (known_info - sums.branch_info + sums.class_info) / self.site.weight,
-            (whole_info - sums.branch_info) / self.site.weight,
-        )
+        cdef double gain = (known_info - sums.branch_info + sums.class_info) / self.site.weight
+        cdef double usable = zero_or_one(sums.n_large >= 2)
+        return Rating(gain * usable + NOT_A_CUT * (1 - usable), (whole_info - sums.branch_info) / self.site.weight)
 
     cdef inline Sums sum_counted(self, const Column* column) noexcept nogil:
         cdef Sums sums = Sums(0, 0, 0, 0, False, 0)

@@ -1,12 +1,16 @@
 """Sorted lists: a node's cases in order of value, kept so from parent to child with no further sort."""
 
 cimport cython
-from libc.stdint cimport uint16_t, uint32_t
+from libc.stdint cimport INT32_MAX, uint16_t, uint32_t
 from libc.string cimport memcpy, memset
 
 from c45ens.datasets._ranks cimport NEW_VALUE_BIT, ROW_MASK, Column
 from c45ens.tree._division cimport Route
 from c45ens.tree._workspace cimport capacity, enlarge, release, reserve, tick
+
+
+cdef enum:
+    FEW_CASES = 64
 
 
 cdef struct Writer:
@@ -63,6 +67,23 @@ cdef void scatter(const Entry* entries, Py_ssize_t n, Division division, Cursor*
             append(&cursors[b], division.branches[b].n - division.n_unknown + route.to[1], entries[i], value)
 
 
+cdef void place_by_comparing(int32_t* keys, int n, int n_values, Entry* entries) noexcept nogil:
+    """Sort a few keys, each a code times FEW_CASES plus a case, by counting the smaller ones."""
+    cdef int32_t i, j, place, key, code, previous = -1, end = (n + 7) & ~7
+    for i in range(n, end):
+        keys[i] = INT32_MAX
+    for i in range(n):
+        place, key = 0, keys[i]
+        for j in range(end):
+            place += keys[j] < key
+        entries[place] = key
+    for i in range(n):
+        key = entries[i]
+        code = <uint32_t> key // FEW_CASES
+        entries[i] = (<uint32_t> key % FEW_CASES) << FLAG_BITS | (code != previous) | UNKNOWN * (code == n_values)
+        previous = code
+
+
 @cython.final
 cdef class SortedLists(Workspace):
     def __dealloc__(self):
@@ -110,8 +131,13 @@ cdef class SortedLists(Workspace):
         cdef int32_t code, place = 0, n_values = column.n_values, first_bin = column.first_bin
         self.stacks[attribute].origin = start
         cdef Entry* entries = self.room(attribute, start, start + n)
-        reserve(self, &self.places, (n_values + 1) * sizeof(int32_t))
+        reserve(self, &self.places, (n_values + 1 + FEW_CASES) * sizeof(int32_t))
         cdef int32_t* places = self.places
+        if n <= FEW_CASES and n * n < 4 * n_values:
+            for i in range(n):
+                places[i] = (bins[cases[i].row * width] - first_bin) * FEW_CASES + i
+            place_by_comparing(places, n, n_values, entries)
+            return 0
         memset(places, 0, (n_values + 1) * sizeof(int32_t))
         for i in range(n):
             places[bins[cases[i].row * width] - first_bin] += 1

@@ -25,8 +25,12 @@ cdef struct Site:
     double info  # I(n) of all the cases
 
 
-cdef struct Split:
-    int attribute  # -1: none is usable
-    int32_t low, high  # numeric: the codes on either side of the cut
-    double gain
+cdef struct Rating:
+    double gain  # NOT_A_CUT if the attribute is unusable
     double split_info
+
+
+cdef struct Split:
+    int attribute  # -1: none
+    int32_t low, high  # numeric: the batch's codes of the values on either side of the cut
+    double gain

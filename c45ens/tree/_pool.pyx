@@ -30,7 +30,7 @@ cdef class Pool(Workspace):
         cdef double total = 0, point = uniform(self.seed, 1)
         cdef int i
         if self.n == 0:
-            return Split(-1, 0, 0, 0, 0)
+            return Split(-1, 0, 0, 0)
         if self.by_gain:
             for i in range(self.n):
                 total += self.best[i].split.gain

@@ -1,10 +1,12 @@
 from c45ens.common.arrays import Floats
 from c45ens.datasets.dataset import Dataset
 from c45ens.tree._tree import FlatTree, _Arrays
+from c45ens.tree.growing import Paths
+from c45ens.tree.settings import TreeSettings
 
 class Pruner:
     def prune(
-        self, tree: FlatTree, data: Dataset, weights: Floats, confidence: float, shortcuts: bool
+        self, tree: FlatTree, data: Dataset, weights: Floats, settings: TreeSettings, paths: Paths
     ) -> _Arrays: ...
     def forget(self) -> None: ...
 

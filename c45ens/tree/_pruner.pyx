@@ -1,152 +1,113 @@
 """Error-based pruning with subtree raising."""
 
 cimport cython
-from libc.math cimport INFINITY, exp, log, sqrt
+from libc.math cimport INFINITY
 from libc.stdint cimport int32_t
 from libc.string cimport memcpy
 
-from c45ens.datasets._ranks cimport Ranks
-from c45ens.tree._common cimport TIE, Case, Node
-from c45ens.tree._division cimport Branch, Division, training_cases
-from c45ens.tree._tally cimport Tally
-from c45ens.tree._tree cimport Draft, FlatTree, make_leaf
-from c45ens.tree._workspace cimport Workspace, reserve
+from c45ens.tree._common cimport TIE, Node
+from c45ens.tree._division cimport Branch, training_cases
+from c45ens.tree._estimates cimport added_errors, confidence_of
+from c45ens.tree._tally cimport count_class, first_reaching, worth
+from c45ens.tree._tree cimport FlatTree, label_bar, make_leaf
+from c45ens.tree._workspace cimport reserve
 
 cdef double SLACK = 0.1  # estimated errors that C4.5 gives up for a smaller tree
 cdef double GAVE_UP = -1
-
-# C4.5 interpolates the normal deviate in this table, and its trees depend on the difference.
-cdef double[9] CONFIDENCES = [0, 0.001, 0.005, 0.01, 0.05, 0.10, 0.20, 0.40, 1.00]
-cdef double[9] DEVIATES = [4.0, 3.09, 2.58, 2.33, 1.65, 1.28, 0.84, 0.25, 0]
-
-
-cdef struct Confidence:
-    double logarithm
-    double z_squared
-
-
-cdef Confidence confidence_of(double level) noexcept nogil:
-    cdef int i = 1
-    while i < 8 and level > CONFIDENCES[i]:
-        i += 1
-    cdef double z = DEVIATES[i - 1] + (DEVIATES[i] - DEVIATES[i - 1]) * (
-        (level - CONFIDENCES[i - 1]) / (CONFIDENCES[i] - CONFIDENCES[i - 1])
-    )
-    return Confidence(log(level), z * z)
-
-
-cdef inline double wilson_errors(double n, double e, double zz) noexcept nogil:
-    cdef double h = e + 0.5
-    if h >= n - TIE:
-        return 0.67 * (n - e)
-    return n * (h + zz / 2 + sqrt(zz * (h * (1 - h / n) + zz / 4))) / (n + zz) - e
-
-
-cdef inline double added_errors(double n, double e, Confidence confidence) noexcept nogil:
-    """What C4.5 adds to the `e` errors seen in `n` cases, to reach their upper confidence limit."""
-    if e >= 0.9999:
-        return wilson_errors(n, e, confidence.z_squared)
-    cdef double if_none = n * (1 - exp(confidence.logarithm / n))
-    if e < 1e-6:
-        return if_none
-    return if_none + e * (wilson_errors(n, 1, confidence.z_squared) - if_none)
 
 
 def extra_errors(double n, double e, double confidence):
     return added_errors(n, e, confidence_of(confidence))
 
 
-cdef struct Visit:
-    Py_ssize_t node
-    Py_ssize_t start, n  # its cases
-    Py_ssize_t top  # of the case stack before its branches were pushed, or -1 until they are
-
-
-cdef struct Note:  # about a node's last visit
-    Py_ssize_t start, n
-    bint fractional  # a case was split at it or below
-
-
 @cython.final
 cdef class Pruner(Workspace):
     """Reusable, by one thread at a time."""
 
-    cdef Ranks ranks
-    cdef Draft draft
-    cdef Tally tally
-    cdef Division division
-    cdef Confidence confidence
-    cdef bint shortcuts
-    cdef Case* cases
-    cdef Py_ssize_t top
-    cdef Visit* visits
-    cdef Py_ssize_t n_visits
-    cdef Note* notes
-
     def __cinit__(self):
         self.draft, self.tally, self.division = Draft(), Tally(), Division()
 
-    def prune(self, FlatTree tree not None, data, const double[::1] weights, double confidence, bint shortcuts):
+    def prune(self, FlatTree tree not None, data, const double[::1] weights, settings, paths):
         """The arrays of the pruned tree. See `c45ens.tree.prune`."""
         cdef Ranks ranks = data.ranks
         cdef const int32_t[::1] y = data.y
         if not (0 < ranks.n_rows == y.shape[0] == weights.shape[0]) or tree.n_attributes > ranks.n_attributes:
             raise ValueError("the data must fit the tree, with one label and one weight per row")
-        self.ranks, self.confidence = ranks, confidence_of(confidence)
-        # They rely on a leaf's estimate never falling as cases are added.
-        self.shortcuts = shortcuts and tree.costs is None and confidence >= CONFIDENCES[1]
         self.draft.load(tree)
         self.tally.start(tree.n_classes, tree.arrays.costs)
-        reserve(self, &self.cases, ranks.n_rows * sizeof(Case))
-        reserve(self, &self.notes, self.draft.n_nodes * sizeof(Note))
+        self.start(ranks, settings.confidence, paths.pruning_shortcuts)
         with nogil:
-            self.top = training_cases(self.cases, &y[0], &weights[0], ranks.n_rows, tree.n_classes)
-            self.n_visits = 0
-            self.push(0, 0, self.top)
-            while self.n_visits:
-                self.visit()
+            self.run(training_cases(self.cases, &y[0], &weights[0], ranks.n_rows, tree.n_classes), False)
         return self.draft.finish()
 
     def forget(self):
         """Let go of the data, and keep the buffers."""
         self.ranks = None
 
-    cdef inline int push(self, Py_ssize_t node, Py_ssize_t start, Py_ssize_t n) except -1 nogil:
+    cdef int start(self, Ranks ranks, double confidence, bint shortcuts) except -1:
+        self.ranks, self.confidence = ranks, confidence_of(confidence)
+        # They rely on a leaf's estimate never falling as cases are added.
+        self.shortcuts = shortcuts and self.tally.costs == NULL and confidence >= 0.001
+        return reserve(self, &self.cases, ranks.n_rows * sizeof(Case))
+
+    cdef int run(self, Py_ssize_t n_cases, bint as_grown) except -1 nogil:
+        """Prune the draft by the first cases. With `as_grown`, `spans` tells which are each node's."""
+        cdef Visit at
+        reserve(self, &self.spans, self.draft.n_nodes * sizeof(Span))
+        self.top, self.n_visits = n_cases, 0
+        self.push(0, 0, n_cases, as_grown)
+        while self.n_visits:
+            self.n_visits -= 1
+            at = self.visits[self.n_visits]
+            if at.top >= 0:
+                self.decide(&at)
+                self.top = at.top
+            elif at.as_grown:
+                self.revisit(&at)
+            else:
+                self.visit(&at)
+        return 0
+
+    cdef inline int push(self, Py_ssize_t node, Py_ssize_t start, Py_ssize_t n, bint as_grown) except -1 nogil:
         reserve(self, &self.visits, (self.n_visits + 1) * sizeof(Visit))
-        self.visits[self.n_visits] = Visit(node, start, n, -1)
+        self.visits[self.n_visits] = Visit(node, start, n, -1, as_grown)
         self.n_visits += 1
         return 0
 
-    cdef int visit(self) except -1 nogil:
-        """Take the top node one step further: down to its branches, or back up from them."""
-        cdef Visit at = self.visits[self.n_visits - 1]
+    cdef int revisit(self, const Visit* at) except -1 nogil:
+        """As `visit`, where growing has divided and summed the cases already."""
+        cdef const Node* node = &self.draft.nodes[at.node]
+        cdef Py_ssize_t child
+        self.estimate_as_grown(at.node)
+        if node.n_children:
+            self.visits[self.n_visits].top = self.top
+            self.n_visits += 1
+        for child in range(node.first_child, node.first_child + node.n_children):
+            if self.draft.nodes[child].n_classes:
+                self.push(child, self.spans[child].start, self.spans[child].n, True)
+        return 0
+
+    cdef int visit(self, const Visit* at) except -1 nogil:
+        """Refresh a leaf. Put a test back on the stack, beneath its branches."""
         cdef Node* node = &self.draft.nodes[at.node]
-        if at.top >= 0:
-            self.n_visits -= 1
-            self.decide(&at)
-            self.top = at.top
-            return 0
-        self.notes[at.node] = Note(at.start, at.n, False)
+        cdef Node* child = &self.draft.nodes[node.first_child]
+        cdef int b
+        self.spans[at.node] = Span(at.start, at.n, False)
         if node.n_children:
             self.division.divide(self.cases + at.start, at.n, node, self.draft.subsets, self.ranks, False)
-            if self.division.n_divided:
-                return self.descend(&at)
-            make_leaf(node)  # no case here has a known value
-        self.n_visits -= 1
-        self.tally.add_cases(self.cases + at.start, at.n)
-        return self.refresh(at.node)
-
-    cdef int descend(self, const Visit* at) except -1 nogil:
-        cdef Node* child = &self.draft.nodes[self.draft.nodes[at.node].first_child]
-        cdef int b
-        self.visits[self.n_visits - 1].top = self.top
-        for b in range(self.division.n_branches):
+        if node.n_children == 0 or self.division.n_divided == 0:
+            make_leaf(node)
+            self.tally.add_cases(self.cases + at.start, at.n)
+            return self.refresh(at.node)
+        self.visits[self.n_visits].top = self.top
+        self.n_visits += 1
+        for b in range(node.n_children):
             if self.division.branches[b].n == 0:
                 make_leaf(&child[b])
                 child[b].weight = child[b].error = child[b].n_classes = 0
                 child[b].prediction = child[b].label
         if self.division.n_unknown:  # the node's own cases are needed again, whole
-            self.notes[at.node].fractional = True
+            self.spans[at.node].fractional = True
             self.top = self.push_branches(at.node, self.top)
         else:
             self.push_branches(at.node, at.start)
@@ -161,29 +122,36 @@ cdef class Pruner(Workspace):
             branch = self.division.branches[b]
             if branch.n:
                 memcpy(self.cases + start, self.division.cases + branch.start, branch.n * sizeof(Case))
-                self.push(self.draft.nodes[node].first_child + b, start, branch.n)
+                self.push(self.draft.nodes[node].first_child + b, start, branch.n, False)
                 start += branch.n
         return start
 
-    cdef inline double estimate(self) noexcept nogil:
-        """Close the tally, and return the estimated error of a leaf with its cases."""
-        self.tally.close()
-        cdef double cost = self.tally.costs[1 - self.tally.label] if self.tally.costs else 1
-        return self.tally.error + cost * added_errors(self.tally.weight, self.tally.error / cost, self.confidence)
+    cdef inline double estimate(self, Leaf leaf, const ClassWeight* classes, int n_classes) noexcept nogil:
+        cdef const double* costs = self.tally.costs
+        if not costs:
+            return leaf.error + added_errors(leaf.weight, leaf.error, self.confidence)
+        cdef double cost = costs[1 - first_reaching(classes, n_classes, costs, label_bar(leaf))]
+        return leaf.error + cost * added_errors(leaf.weight, leaf.error / cost, self.confidence)
+
+    cdef inline void estimate_as_grown(self, Py_ssize_t index) noexcept nogil:
+        cdef Node* node = &self.draft.nodes[index]
+        cdef const ClassWeight* classes = self.draft.class_weights + node.first_class
+        cdef Leaf leaf = Leaf(0, 0, 0)
+        cdef int k
+        for k in range(node.n_classes):
+            count_class(&leaf, classes[k], self.tally.costs)
+        node.error = self.estimate(leaf, classes, node.n_classes)
 
     cdef int refresh(self, Py_ssize_t index) except -1 nogil:
         """Rewrite a node from the tally, with its error as a leaf. A label that ties for heaviest stays."""
         cdef Node* node = &self.draft.nodes[index]
         cdef int k, label = node.label
-        cdef double error = self.estimate(), lead = 0
-        self.draft.record(index, self.tally)
-        node.error = error
-        if label != node.label:
-            for k in range(self.tally.n_present):
-                lead += self.tally.worth(k) * (
-                    (self.tally.present[k].label == node.label) - (self.tally.present[k].label == label)
-                )
-            if lead <= TIE * min(node.weight, 1.0):
+        cdef Leaf leaf = self.tally.close()
+        cdef const ClassWeight* classes = self.tally.present
+        self.draft.record(index, self.tally, leaf)
+        node.error = self.estimate(leaf, classes, node.n_classes)
+        for k in range(node.n_classes if label != node.label else 0):
+            if classes[k].label == label and worth(classes[k], self.tally.costs) >= label_bar(leaf):
                 node.label = label
         return 0
 
@@ -192,19 +160,21 @@ cdef class Pruner(Workspace):
         cdef Node* node = &self.draft.nodes[at.node]
         cdef const Node* child
         cdef Py_ssize_t b, largest = -1
-        cdef double as_test = 0, as_raised, share, most = 0
-        cdef bint fractional = self.notes[at.node].fractional
+        cdef double as_test = 0, as_raised, most = 0
+        cdef bint fractional = self.spans[at.node].fractional
         for b in range(node.first_child, node.first_child + node.n_children):
             child = &self.draft.nodes[b]
-            self.tally.add_weights(self.draft.class_weights + child.first_class, child.n_classes)
             as_test += child.error
-        self.refresh(at.node)
+            if not at.as_grown:
+                self.tally.add_weights(self.draft.class_weights + child.first_class, child.n_classes)
+        if not at.as_grown:
+            self.refresh(at.node)
         for b in range(node.first_child, node.first_child + node.n_children):
-            if self.draft.nodes[b].n_classes:
-                share = self.draft.nodes[b].weight / node.weight
-                if share >= most - TIE:
-                    largest, most = b, share
-                fractional |= self.notes[b].fractional
+            child = &self.draft.nodes[b]
+            if child.n_classes:
+                fractional |= self.spans[b].fractional
+                if child.weight >= most - TIE * node.weight:
+                    largest, most = b, child.weight
         if largest < 0 or self.draft.nodes[largest].n_children == 0:
             as_raised = node.error
         else:
@@ -213,20 +183,20 @@ cdef class Pruner(Workspace):
             make_leaf(node)
         elif as_raised <= as_test + SLACK:
             node[0] = self.draft.nodes[largest]
-            self.push(at.node, at.start, at.n)
+            self.push(at.node, at.start, at.n, False)
         else:
             node.error = as_test
-        self.notes[at.node].fractional = fractional and node.n_children
+        self.spans[at.node].fractional = fractional and node.n_children
         return 0
 
     cdef double try_raising(self, const Visit* at, Py_ssize_t branch, double limit) except? -1 nogil:
         """The estimated error of a branch given all its parent's cases, or infinity if above `limit`."""
-        cdef Note own = self.notes[branch]
+        cdef Span own = self.spans[branch]
         cdef Py_ssize_t before = own.start - at.start
         cdef double error = GAVE_UP
         reserve(self, &self.cases, (self.top + at.n) * sizeof(Case))
         cdef Case* spare = self.cases + self.top
-        if self.shortcuts and not (own.fractional or self.notes[at.node].fractional):
+        if self.shortcuts and not (own.fractional or self.spans[at.node].fractional):
             # The branch's own cases would end where they are, so only the others' need be sent.
             memcpy(spare, self.cases + at.start, before * sizeof(Case))
             memcpy(spare + before, self.cases + own.start + own.n, (at.n - before - own.n) * sizeof(Case))
@@ -243,9 +213,11 @@ cdef class Pruner(Workspace):
         """
         cdef Py_ssize_t floor = self.n_visits
         cdef double error = self.draft.nodes[root].error if as_additions else 0
+        cdef bint may_stop = self.shortcuts and not (as_additions and self.ranks.has_unknown)
         cdef const Node* node
+        cdef Leaf leaf
         cdef Visit at
-        self.push(root, self.top, n)
+        self.push(root, self.top, n, False)
         while self.n_visits > floor:
             self.n_visits -= 1
             at = self.visits[self.n_visits]
@@ -261,8 +233,9 @@ cdef class Pruner(Workspace):
             if as_additions:
                 self.tally.add_weights(self.draft.class_weights + node.first_class, node.n_classes)
                 error -= node.error
-            error += self.estimate()
-            if self.shortcuts and error > limit + SLACK and not (as_additions and self.ranks.has_unknown):
+            leaf = self.tally.close()
+            error += self.estimate(leaf, self.tally.present, self.tally.n_present)
+            if may_stop and error > limit + SLACK:
                 self.n_visits = floor
                 return INFINITY
         return error

@@ -1,7 +1,7 @@
 from libc.stdint cimport int32_t
 
 from c45ens.datasets._ranks cimport Ranks
-from c45ens.tree._node cimport Rules, Site, Split
+from c45ens.tree._node cimport Rating, Rules, Site
 from c45ens.tree._workspace cimport Workspace
 
 
@@ -11,10 +11,10 @@ cdef struct Group:
     double info
 
 
-cdef struct Rating:
+cdef struct Merit:
     double gain
     double split_info
-    double merit
+    double score
 
 
 cdef struct Totals:  # over the groups
@@ -36,15 +36,15 @@ cdef class Subsets(Workspace):
     cdef int32_t* branches  # per level: during the search its group's `level` or -1, and at last its branch
     cdef int n_branches
 
-    cdef int search(self, const Site* site, int attribute, Split* split) except -1 nogil
+    cdef int search(self, const Site* site, int attribute, Rating* result) except -1 nogil
     cdef int tabulate(self, int attribute) except -1 nogil
     cdef double* row(self, int level) noexcept nogil
     cdef Group joined(self, const Group* one, const Group* other) noexcept nogil
     cdef Totals totals(self) noexcept nogil
-    cdef Rating rating(self, Totals totals) noexcept nogil
+    cdef Merit merit(self, Totals totals) noexcept nogil
     cdef int count_big(self) noexcept nogil
     cdef void merge(self, int i, int j) noexcept nogil
     cdef bint is_pure(self, int i, int k) noexcept nogil
     cdef bint merge_pure(self) noexcept nogil
-    cdef bint merge_best_pair(self, Rating* current, double least_gain) noexcept nogil
+    cdef bint merge_best_pair(self, Merit* current, double least_gain) noexcept nogil
     cdef void number_branches(self) noexcept nogil

@@ -6,6 +6,7 @@ from libc.string cimport memset
 from c45ens.datasets._ranks cimport cell
 from c45ens.tree._common cimport EPSILON, TIE
 from c45ens.tree._entropy cimport score, xlogx
+from c45ens.tree._vectors cimport NOT_A_CUT
 from c45ens.tree._workspace cimport reserve, tick
 
 # C4.5's own constants.
@@ -23,15 +24,15 @@ cdef inline void count_in(Totals* totals, const Group* group, int sign) noexcept
 
 @cython.final
 cdef class Subsets(Workspace):
-    cdef int search(self, const Site* site, int attribute, Split* split) except -1 nogil:
+    cdef int search(self, const Site* site, int attribute, Rating* result) except -1 nogil:
         """Rate the attribute's best grouping, and leave it in `branches`."""
         cdef int level
         self.site = site[0]
         self.tabulate(attribute)
-        split.attribute = -1
+        result[0] = Rating(NOT_A_CUT, 1)
         if self.known < EPSILON:
             return 0
-        cdef Rating current = self.rating(self.totals())
+        cdef Merit current = self.merit(self.totals())
         self.n_groups = 0
         for level in range(self.n_levels):
             self.branches[level] = -1
@@ -40,12 +41,12 @@ cdef class Subsets(Workspace):
                 self.groups[self.n_groups] = self.groups[level]
                 self.n_groups += 1
         if self.merge_pure():
-            current = self.rating(self.totals())
+            current = self.merit(self.totals())
         cdef double least_gain = current.gain / 2
         while self.n_groups > 2 and self.merge_best_pair(&current, least_gain):
             tick(self, <Py_ssize_t> self.n_groups * self.n_groups * site.n_classes)
-        if current.merit > TIE and self.count_big() >= 2:
-            split[0] = Split(attribute, 0, 0, self.rating(self.totals()).gain, current.split_info)
+        if current.score > TIE and self.count_big() >= 2:
+            result[0] = Rating(self.merit(self.totals()).gain, current.split_info)
             self.number_branches()
         return 0
 
@@ -97,13 +98,13 @@ cdef class Subsets(Workspace):
             count_in(&totals, &self.groups[i], 1)
         return totals
 
-    cdef Rating rating(self, Totals totals) noexcept nogil:
+    cdef Merit merit(self, Totals totals) noexcept nogil:
         cdef double unknown = self.site.weight - self.known
-        cdef Rating rating
-        rating.gain = (self.known_info - totals.info) / self.site.weight if totals.n_large >= 2 else -EPSILON
-        rating.split_info = (xlogx(unknown + totals.weight) - xlogx(unknown) - totals.weight_info) / self.site.weight
-        rating.merit = score(rating.gain, rating.split_info, 0, self.rules.by_gain)
-        return rating
+        cdef Merit merit
+        merit.gain = (self.known_info - totals.info) / self.site.weight if totals.n_large >= 2 else -EPSILON
+        merit.split_info = (xlogx(unknown + totals.weight) - xlogx(unknown) - totals.weight_info) / self.site.weight
+        merit.score = score(merit.gain, merit.split_info, 0, self.rules.by_gain)
+        return merit
 
     cdef int count_big(self) noexcept nogil:
         cdef int i, count = 0
@@ -143,12 +144,12 @@ cdef class Subsets(Workspace):
             i += 1
         return self.n_groups < before
 
-    cdef bint merge_best_pair(self, Rating* current, double least_gain) noexcept nogil:
+    cdef bint merge_best_pair(self, Merit* current, double least_gain) noexcept nogil:
         """One round of the search. False when no merge is worth making."""
         cdef int i, j, barred = -1, best_i = -1, best_j = -1, n_big = self.count_big()
         cdef bint must_merge = self.rules.by_gain or n_big < 2
         cdef Totals whole = self.totals(), totals
-        cdef Rating rating, best = Rating(-EPSILON, 0, 0)
+        cdef Merit merit, best = Merit(-EPSILON, 0, 0)
         cdef Group group
         if n_big < 3:  # the heaviest stays apart, so that two big groups remain
             barred = 0
@@ -163,14 +164,14 @@ cdef class Subsets(Workspace):
                 count_in(&totals, &self.groups[i], -1)
                 count_in(&totals, &self.groups[j], -1)
                 count_in(&totals, &group, 1)
-                rating = self.rating(totals)
+                merit = self.merit(totals)
                 if (
-                    best.gain < least_gain - TIE <= rating.gain
-                    or rating.merit >= best.merit - TIE
+                    best.gain < least_gain - TIE <= merit.gain
+                    or merit.score >= best.score - TIE
                     or (best_i < 0 and must_merge)
                 ):
-                    best, best_i, best_j = rating, i, j
-        if best_i < 0 or (not must_merge and best.merit < current.merit + LEAST_IMPROVEMENT):
+                    best, best_i, best_j = merit, i, j
+        if best_i < 0 or (not must_merge and best.score < current.score + LEAST_IMPROVEMENT):
             return False
         self.merge(best_i, best_j)
         current[0] = best

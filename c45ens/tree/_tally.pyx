@@ -1,10 +1,12 @@
-"""Summing cases by class, and the leaf that they would make."""
+"""Summing cases by class."""
 
 cimport cython
 from libc.string cimport memset
 
-from c45ens.tree._common cimport TIE
 from c45ens.tree._workspace cimport reserve
+
+cdef extern from *:
+    int lowest_bit "__builtin_ctzll" (unsigned long long bits) noexcept nogil
 
 cdef enum:
     COPIES = 4  # of the sums, so that a run of one class does not wait on its own additions
@@ -15,6 +17,7 @@ cdef class Tally(Workspace):
     cdef int start(self, int n_classes, const double* costs) except -1 nogil:
         self.n_classes, self.costs = n_classes, costs
         reserve(self, &self.sums, COPIES * n_classes * sizeof(double))
+        reserve(self, &self.touched, (n_classes // 64 + 1) * sizeof(uint64_t))
         reserve(self, &self.present, n_classes * sizeof(ClassWeight))
         memset(self.sums, 0, COPIES * n_classes * sizeof(double))
         return 0
@@ -27,44 +30,37 @@ cdef class Tally(Workspace):
             for i in range(n // COPIES):
                 for copy in range(COPIES):
                     sums[copy * width + cases[i * COPIES + copy].label] += cases[i * COPIES + copy].weight
-            for copy in range(1, COPIES):
-                for i in range(width):
+            for i in range(width):
+                for copy in range(1, COPIES):
                     sums[i] += sums[copy * width + i]
                     sums[copy * width + i] = 0
+                self.touched[i >> 6] |= <uint64_t> (sums[i] > 0) << (i & 63)
         for i in range(done, n):
-            sums[cases[i].label] += cases[i].weight
+            self.add(cases[i].label, cases[i].weight)
 
     cdef void add_weights(self, const ClassWeight* weights, int n) noexcept nogil:
         cdef int k
         for k in range(n):
-            self.sums[weights[k].label] += weights[k].weight
+            self.add(weights[k].label, weights[k].weight)
 
-    cdef void close(self) noexcept nogil:
-        """List the classes present, find the heaviest, and clear the sums."""
-        cdef double* sums = self.sums
-        cdef ClassWeight* present = self.present
-        cdef Py_ssize_t c, k, n = 0
-        cdef double weight = 0, total = 0
-        for c in range(self.n_classes):
-            present[n] = ClassWeight(sums[c], c)
-            n += sums[c] > 0
+    cdef inline void add(self, Py_ssize_t label, double weight) noexcept nogil:
+        self.sums[label] += weight
+        self.touched[label >> 6] |= <uint64_t> 1 << (label & 63)
+
+    cdef Leaf close(self) noexcept nogil:
+        """List the classes present, and clear the sums."""
+        cdef Leaf leaf = Leaf(0, 0, 0)
+        cdef ClassWeight entry
+        cdef Py_ssize_t word, n = 0
+        cdef uint64_t bits
+        for word in range(self.n_classes // 64 + 1):
+            bits, self.touched[word] = self.touched[word], 0
+            while bits:
+                entry.label = 64 * word + lowest_bit(bits)
+                entry.weight, self.sums[entry.label] = self.sums[entry.label], 0
+                count_class(&leaf, entry, self.costs)
+                self.present[n] = entry
+                n += entry.weight > 0
+                bits &= bits - 1
         self.n_present = n
-        if n == 0:
-            self.label = self.weight = self.error = 0
-            return
-        for k in range(n):
-            sums[present[k].label] = 0
-            weight += present[k].weight
-            total += self.worth(k)
-        k = self.heaviest(TIE * min(weight, 1.0))  # boosting makes whole leaves lighter than TIE
-        self.label, self.weight, self.error = present[k].label, weight, total - self.worth(k)
-
-    cdef inline int heaviest(self, double tie) noexcept nogil:
-        """Its place in `present`; the first wins a tie."""
-        cdef int k, best = 0
-        for k in range(1, self.n_present):
-            best = k if self.worth(k) > self.worth(best) + tie else best
-        return best
-
-    cdef inline double worth(self, int k) noexcept nogil:
-        return self.present[k].weight * self.costs[self.present[k].label] if self.costs else self.present[k].weight
+        return leaf

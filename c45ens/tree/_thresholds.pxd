@@ -9,5 +9,6 @@ cdef class Thresholds(Workspace):
     cdef Py_ssize_t* searched  # per slot: the rows looked at so far
 
     cdef int start(self, Ranks ranks, const double* weights) except -1
+    cdef void learn(self, const double* totals, int n_slots) noexcept nogil
     cdef double between(self, int attribute, double lower, double upper) noexcept nogil
     cdef bint in_training(self, const Column* column, Py_ssize_t rank) noexcept nogil

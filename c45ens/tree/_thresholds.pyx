@@ -23,6 +23,15 @@ cdef class Thresholds(Workspace):
         memset(self.searched, 0, ranks.n_binned * sizeof(Py_ssize_t))
         return 0
 
+    cdef void learn(self, const double* totals, int n_slots) noexcept nogil:
+        """Take the values of the first slots from the whole training set's histogram, and spare the search."""
+        cdef Py_ssize_t i
+        cdef char* seen = self.seen
+        for i in range(self.ranks.first_bins[n_slots]):
+            seen[i] = totals[i] > 0
+        for i in range(n_slots):
+            self.searched[i] = self.ranks.n_rows
+
     cdef double between(self, int attribute, double lower, double upper) noexcept nogil:
         cdef const Column* column = &self.ranks.columns[attribute]
         cdef Py_ssize_t half, rank = 0, stride = self.ranks.row_stride

@@ -1,7 +1,7 @@
 from libc.stdint cimport int32_t
 
-from c45ens.tree._common cimport ClassWeight, Node
-from c45ens.tree._tally cimport Tally
+from c45ens.tree._common cimport TIE, ClassWeight, Node
+from c45ens.tree._tally cimport Leaf, Tally
 from c45ens.tree._workspace cimport Workspace
 
 
@@ -31,7 +31,7 @@ cdef class Draft(Workspace):
     cdef int load(self, FlatTree tree) except -1
     cdef Py_ssize_t add_leaves(self, Py_ssize_t n, int label) except -1 nogil
     cdef Py_ssize_t add_subset(self, const int32_t* branches, int n_levels) except -1 nogil
-    cdef int record(self, Py_ssize_t node, Tally tally) except -1 nogil
+    cdef int record(self, Py_ssize_t node, Tally tally, Leaf leaf) except -1 nogil
     cdef tuple finish(self)
 
 
@@ -41,3 +41,8 @@ cdef void* address(array) except? NULL
 cdef inline void make_leaf(Node* node) noexcept nogil:
     node.attribute = node.subset = -1
     node.first_child = node.n_children = 0
+
+
+cdef inline double label_bar(Leaf leaf) noexcept nogil:
+    """What a class must be worth to tie with the heaviest. Boosting makes whole leaves lighter than TIE."""
+    return leaf.most - TIE * min(leaf.weight, 1.0)

@@ -8,7 +8,7 @@ from libc.math cimport NAN
 from libc.stdint cimport INT32_MAX
 from libc.string cimport memcpy
 
-from c45ens.tree._common cimport TIE
+from c45ens.tree._tally cimport first_reaching
 from c45ens.tree._workspace cimport reserve
 
 from c45ens.tree.records import CLASS_WEIGHT, NODE
@@ -92,7 +92,7 @@ cdef class Draft(Workspace):
         memcpy(self.subsets + first + 1, branches, n_levels * sizeof(int32_t))
         return first
 
-    cdef int record(self, Py_ssize_t node, Tally tally) except -1 nogil:
+    cdef int record(self, Py_ssize_t node, Tally tally, Leaf leaf) except -1 nogil:
         """Give a node the weights, class and error of a closed tally."""
         cdef Node* target = &self.nodes[node]
         cdef Py_ssize_t k, first = self.n_class_weights
@@ -103,10 +103,10 @@ cdef class Draft(Workspace):
         for k in range(tally.n_present):
             self.class_weights[first + k] = tally.present[k]
         target.first_class, target.n_classes = first, tally.n_present
-        target.label = target.prediction = tally.label
-        if tally.n_present > 1:  # classifying compares shares, not weights
-            target.prediction = tally.present[tally.heaviest(TIE * tally.weight)].label
-        target.weight, target.error = tally.weight, tally.error
+        target.weight, target.error = leaf.weight, leaf.error
+        target.label = first_reaching(tally.present, tally.n_present, tally.costs, label_bar(leaf))
+        # Classifying compares shares, not weights.
+        target.prediction = first_reaching(tally.present, tally.n_present, tally.costs, leaf.most - TIE * leaf.weight)
         return 0
 
     cdef tuple finish(self):

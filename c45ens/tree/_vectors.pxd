@@ -1,17 +1,27 @@
 # The loops that vectorise. setup.py compiles _kernels.pyx once per instruction set, and vectors.py
 # picks one; all do the same operations on each element, so the results are the same to the bit.
-# Arrays are read and written in whole blocks of LANES.
+# They work in whole vectors, so every array needs room up to `padded(n)`.
+
+from libc.stdint cimport int64_t
+
+from c45ens.tree._common cimport TIE, Bits
 
 cdef enum:
     LANES = 8
+    ROUGH_LANES = 16
 
 cdef extern from *:
     const double NOT_A_CUT "(-1.0)"  # below any gain or score
     ctypedef double* Output "double *__restrict"
+    ctypedef float* RoughOutput "float *__restrict"
     ctypedef const double* Input "const double *__restrict"
 
 
-cdef struct Sides:  # what all cuts of one attribute at one node have in common
+cdef struct Sides:  # the two sides of some cuts, and what those cuts have in common
+    const double* left  # per class and cut, the weight up to the cut
+    Py_ssize_t stride  # between classes
+    const double* totals  # per class, the known weight
+    int n_classes
     double known  # K
     double per_weight  # 1 / W
     double known_info  # I(n) of the known cases
@@ -20,24 +30,50 @@ cdef struct Sides:  # what all cuts of one attribute at one node have in common
     double min_cases  # m
 
 
-cdef struct Gains:  # a summary of one attribute's candidate cuts
-    Py_ssize_t count
-    double mean
+cdef struct Leaders:  # of some gains or scores
+    Py_ssize_t first, last  # all that come near the highest lie between these
+    Py_ssize_t count  # of all that are cuts
+    double highest
+
+
+cdef struct Best:
+    Py_ssize_t place
+    Py_ssize_t count  # of all that are cuts
 
 
 cdef struct Kernels:
     void (*add)(Output total, Input row, Py_ssize_t n) noexcept nogil
     void (*add_xlogx)(Output total, Input row, Py_ssize_t n) noexcept nogil
-    void (*pair_xlogx)(Output left, Input right, Py_ssize_t n) noexcept nogil
-    void (*sum_classes)(
-        Output info, Output weight, Input left, Py_ssize_t stride, int n_classes, Py_ssize_t n
+    void (*sum_classes)(Output info, Output weight, Py_ssize_t n, const Sides* sides) noexcept nogil
+    void (*rate_cuts)(Output info, Output weight, Py_ssize_t n, const Sides* sides) noexcept nogil
+    void (*rate_roughly)(RoughOutput gain, Output weight, Py_ssize_t n, const Sides* sides) noexcept nogil
+    double (*mean_gain)(Input gain, Py_ssize_t n) noexcept nogil
+    void (*score)(
+        Output scores, Input gain, Input split_info, Py_ssize_t n, double penalty, double least, bint by_gain
     ) noexcept nogil
-    Gains (*rate_cuts)(Output info, Output weight, Py_ssize_t n, const Sides* sides) noexcept nogil
-    void (*score_cuts)(
-        Output scores, Input gain, Input split_info, Py_ssize_t n, double penalty, double least_gain, bint by_gain
-    ) noexcept nogil
-    Py_ssize_t (*best_cut)(Input scores, Py_ssize_t n, bint last_wins) noexcept nogil
+    Leaders (*leaders)(Input scores, Py_ssize_t n) noexcept nogil
+    Leaders (*rough_leaders)(const float* gain, Py_ssize_t n, float margin) noexcept nogil
 
 
 cdef inline Py_ssize_t padded(Py_ssize_t n) noexcept nogil:
-    return (n + LANES - 1) & ~(<Py_ssize_t> LANES - 1)
+    return (n + ROUGH_LANES - 1) & ~(<Py_ssize_t> ROUGH_LANES - 1)
+
+
+cdef inline int64_t comparable(double score) noexcept nogil:
+    """A gain or score in units of 2^-50: integers are compared and selected without a jump."""
+    cdef Bits shifted
+    shifted.real = score + 6
+    return shifted.signed_whole
+
+
+cdef inline Best best_of(const Kernels* kernels, const double* scores, Py_ssize_t n, bint last_wins) noexcept nogil:
+    """C4.5's tie rule works in sequence. In a long run, it need only see the scores near the top."""
+    cdef Leaders leaders = kernels.leaders(scores, n) if n > 2 * LANES else Leaders(0, n - 1, 0, 0)
+    cdef int64_t i, value, place = 0, count = 0, floor = comparable(NOT_A_CUT), bar = 0
+    cdef int64_t slack = comparable(-TIE if last_wins else TIE) - comparable(0)
+    for i in range(leaders.first, leaders.last + 1):
+        value = comparable(scores[i])
+        count += value > floor
+        place = i if value > bar else place
+        bar = value + slack if value > bar else bar
+    return Best(place, max(count, leaders.count))

@@ -56,6 +56,8 @@ def graft(tree: Tree, node: int, subtree: Tree) -> tuple[Tree, Ints]:
 
 def drop_unreachable_levels(tree: Tree) -> Tree:
     """C4.5's tidying of subset tests: the last branch loses the levels that tests above have excluded."""
+    if not len(tree.subsets):
+        return tree
     nodes, subsets = tree.nodes.copy(), tree.subsets.copy()
     pending: list[tuple[int, dict[int, Ints]]] = [(0, {})]  # a node, and the levels that can reach it
     while pending:

@@ -1,9 +1,10 @@
 """Growing and pruning: the Python face of the compiled core."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, TypedDict, TypeVar, Unpack
 
 import numpy as np
 
@@ -17,7 +18,6 @@ from c45ens.tree.tree import Tree
 from c45ens.tree.vectors import load_kernels, usable_builds
 
 Worker = TypeVar("Worker", Grower, Pruner)
-Result = TypeVar("Result")
 
 # A thread keeps its workers' buffers for the next tree, unless the table is larger than this.
 MOST_CELLS_KEPT = 2_000_000
@@ -29,6 +29,7 @@ class Paths:
 
     kernels: object
     values_per_case: float = 3  # count an attribute at nodes where it has no more; 0 never counts
+    screening: bool = True
     pruning_shortcuts: bool = True
 
 
@@ -36,24 +37,26 @@ FASTEST = Paths(load_kernels(usable_builds()[0]))
 _idle = threading.local()
 
 
-def grow(
-    data: Dataset,
-    weights: Floats,
-    settings: TreeSettings,
-    *,
-    randomization: Randomization | None = None,
-    seed: int = 0,
-    attributes: Ints | None = None,
-    costs: Floats | None = None,
-    whole: Floats | None = None,
-    random_below_root: bool = True,
-    paths: Paths = FASTEST,
-) -> Tree:
-    """The unpruned tree of the rows with positive weight. Weights count cases, and are used as given.
+class Growth(TypedDict, total=False):
+    randomization: Randomization | None
+    random_below_root: bool  # True by default
+    seed: int
+    attributes: Ints | None  # only these may be tested
+    costs: Floats | None  # for each of two classes, the cost of misclassifying one of its cases
+    whole: Floats | None  # the weights of the whole training set, if the tree sees only a part
+    paths: Paths
 
-    Only `attributes` may be tested. `costs` gives, for each of two classes, the cost of misclassifying
-    one of its cases. Where `weights` is only a part of the training set, `whole` is all of it.
-    """
+
+def grow(data: Dataset, weights: Floats, settings: TreeSettings, **how: Unpack[Growth]) -> Tree:
+    """The unpruned tree of the rows with positive weight. Weights count cases, and are used as given."""
+    return grow_sides(data, weights, settings, (False,), **how)[0]
+
+
+def grow_sides(
+    data: Dataset, weights: Floats, settings: TreeSettings, sides: Sequence[bool], **how: Unpack[Growth]
+) -> list[Tree]:
+    """Grow once, and return the tree pruned or not for each side. Quicker than `prune` after `grow`."""
+    whole, attributes, costs = how.get("whole"), how.get("attributes"), how.get("costs")
     weights = np.ascontiguousarray(weights, dtype=np.float64)
     whole = weights if whole is None else np.ascontiguousarray(whole, dtype=np.float64)
     allowed = None
@@ -64,15 +67,11 @@ def grow(
         costs = np.ascontiguousarray(costs, dtype=np.float64)
         if not len(costs) == data.n_classes == 2:
             raise ValueError("costs need two classes")
-    arrays = _work(
-        Grower,
-        data,
-        lambda grower: grower.grow(
-            data, weights, whole, settings, randomization, random_below_root, int(seed) % 2**64,
-            allowed, costs, paths,
-        ),
-    )  # fmt: skip
-    return Tree(*arrays, data.n_classes, costs)
+    draw = how.get("randomization"), how.get("random_below_root", True), int(how.get("seed", 0)) % 2**64
+    with _worker(Grower, data) as grower:
+        grown = grower.grow(data, weights, whole, settings, *draw, allowed, costs, sides, how.get("paths", FASTEST))
+    trees = [Tree(*arrays, data.n_classes, costs) for arrays in grown]
+    return [drop_unreachable_levels(tree) if side else tree for tree, side in zip(trees, sides, strict=True)]
 
 
 def prune(
@@ -80,13 +79,9 @@ def prune(
 ) -> Tree:
     """A copy of the tree, pruned by its estimated errors on the rows with positive weight."""
     weights = np.ascontiguousarray(weights, dtype=np.float64)
-    arrays = _work(
-        Pruner,
-        data,
-        lambda pruner: pruner.prune(tree, data, weights, settings.confidence, paths.pruning_shortcuts),
-    )
-    pruned = Tree(*arrays, tree.n_classes, tree.costs)
-    return drop_unreachable_levels(pruned) if len(pruned.subsets) else pruned
+    with _worker(Pruner, data) as pruner:
+        arrays = pruner.prune(tree, data, weights, settings, paths)
+    return drop_unreachable_levels(Tree(*arrays, tree.n_classes, tree.costs))
 
 
 def redraw(
@@ -115,12 +110,12 @@ def redraw(
     return graft(tree, node, subtree)
 
 
-def _work(kind: type[Worker], data: Dataset, job: Callable[[Worker], Result]) -> Result:
-    """Run a job on this thread's idle worker. One that raised is in no known state, and is dropped."""
+@contextmanager
+def _worker(kind: type[Worker], data: Dataset) -> Iterator[Worker]:
+    """This thread's idle worker. One that raised is in no known state, and is dropped."""
     workers: dict[str, Any] = _idle.__dict__
     worker: Worker = workers.pop(kind.__name__, None) or kind()
-    result = job(worker)
+    yield worker
     if data.X.size <= MOST_CELLS_KEPT:
         worker.forget()
         workers[kind.__name__] = worker
-    return result

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from c45ens.tree import Randomization, TreeSettings, grow, prune
+from c45ens.tree import Randomization, TreeSettings, grow, grow_sides, prune
 from c45ens.tree.growing import FASTEST, Paths
 from c45ens.tree.vectors import load_kernels, usable_builds
 from tests.tree.tables import assert_equal_trees, random_problem, table
 
-PLAIN = Paths(load_kernels("_kernels"), values_per_case=0, pruning_shortcuts=False)
+PLAIN = Paths(load_kernels("_kernels"), values_per_case=0, screening=False, pruning_shortcuts=False)
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -21,9 +21,11 @@ def test_counting_and_shortcuts_change_nothing(seed):
     expected = grow(data, weights, settings, paths=PLAIN, **options)
     for paths in (FASTEST, replace(FASTEST, values_per_case=np.inf), replace(FASTEST, values_per_case=0.1)):
         assert_equal_trees(grow(data, weights, settings, paths=paths, **options), expected)
-    assert_equal_trees(
-        prune(expected, data, weights, settings), prune(expected, data, weights, settings, paths=PLAIN)
-    )
+    pruned = prune(expected, data, weights, settings, paths=PLAIN)
+    assert_equal_trees(prune(expected, data, weights, settings), pruned)
+    both = grow_sides(data, weights, settings, [True, False], **options)
+    assert_equal_trees(both[0], pruned)
+    assert_equal_trees(both[1], expected)
 
 
 @pytest.mark.parametrize("build", usable_builds())

@@ -7,7 +7,7 @@ cimport cython
 from libc.string cimport memset
 
 from c45ens.datasets._ranks cimport cell
-from c45ens.tree._common cimport Case, zero_or_one
+from c45ens.tree._common cimport Case, choose
 from c45ens.tree._entropy cimport xlogx
 from c45ens.tree._histogram cimport is_counted
 from c45ens.tree._lists cimport NEW_VALUE, UNKNOWN, case_of, list_at
@@ -202,7 +202,7 @@ cdef class Batch(Workspace):
         for k in range(width):
             label = self.site.classes[k].label
             for i in range(self.site.n):
-                by_class[i * width + k] = cases[i].weight * zero_or_one(cases[i].label == label)
+                by_class[i * width + k] = choose(cases[i].label == label, cases[i].weight, 0)
         self.has_by_class = True
         return 0
 

@@ -7,7 +7,7 @@ from libc.stdint cimport int32_t
 from libc.stdlib cimport free, malloc
 from libc.string cimport memset
 
-from c45ens.tree._common cimport TIE, ClassWeight, Node, branch_of, zero_or_one
+from c45ens.tree._common cimport TIE, ClassWeight, Node, branch_of, choose
 from c45ens.tree._tree cimport Arrays, FlatTree
 from c45ens.tree._workspace cimport Workspace, reserve, tick
 
@@ -72,7 +72,7 @@ cdef inline Py_ssize_t step_down(const Arrays* tree, bint numeric_only, Block* b
         value = value_at(block, walker.place, test)
         branch, usual = value > test.threshold, value == value
         if not numeric_only:
-            level = value * zero_or_one(test.threshold != test.threshold)
+            level = value * choose(test.threshold != test.threshold, 1, 0)
             usual = level >= 0 and level < test.n_children and test.subset < 0
             branch += <int> level if usual else 0
         if not usual:

@@ -39,11 +39,12 @@ cdef union Bits:
     int64_t signed_whole
 
 
-cdef inline double zero_or_one(bint condition) noexcept nogil:
-    """A factor to select by, in a form that compilers do not turn back into a jump."""
-    cdef Bits factor
-    factor.whole = -(<uint64_t> condition) & <uint64_t> 0x3FF0000000000000ULL
-    return factor.real
+cdef inline double choose(bint condition, double if_true, double if_false) noexcept nogil:
+    """A conditional, in a form that compilers do not turn into a jump, which would be mispredicted."""
+    cdef Bits one, other
+    one.real, other.real = if_true, if_false
+    other.whole ^= (other.whole ^ one.whole) & -(<uint64_t> condition)
+    return other.real
 
 
 cdef inline int branch_of(const Node* test, const int32_t* subsets, double value) noexcept nogil:

@@ -4,14 +4,15 @@ cimport cython
 from libc.stdint cimport int32_t
 
 from c45ens.tree._batch cimport SUMMED
-from c45ens.tree._common cimport EPSILON, TIE, zero_or_one
+from c45ens.tree._common cimport EPSILON, TIE, choose
 from c45ens.tree._entropy cimport xlogx
-from c45ens.tree._vectors cimport NOT_A_CUT, Best, Leaders, best_of
+from c45ens.tree._vectors cimport NOT_A_CUT, Leaders, best_of, consider
 from c45ens.tree._workspace cimport reserve
 
 cdef enum:
     MOST_SIDE = 25  # C4.5's cap on the least weight of a side
     WORTH_SCREENING = 20  # values per attribute
+    SHORT_RUN = 16
     TABULATED = 256
 
 cdef double[TABULATED] LOGARITHMS = [xlogx(count) / max(count, 1) for count in range(TABULATED)]
@@ -55,7 +56,7 @@ cdef class Cuts(Workspace):
         cdef double weight = self.batch.site.weight, least = self.rules.min_cases
         cdef Sides sides = Sides(
             self.batch.left, self.batch.stride, self.batch.totals, self.batch.site.n_classes,
-            weight, 1 / weight, self.batch.site.info, self.batch.site.weight_info, least, least,
+            weight, self.batch.site.per_weight, self.batch.site.info, self.batch.site.weight_info, least, least,
         )
         cdef int k
         if self.batch.alone:
@@ -106,21 +107,55 @@ cdef class Cuts(Workspace):
                 self.batch.weight[i] = 0  # with no weight on one side, it is no candidate
 
     cdef inline double penalty(self, Py_ssize_t count) noexcept nogil:
-        return (LOGARITHMS[count] if count < TABULATED else xlogx(count) / count) / self.batch.site.weight
+        return (LOGARITHMS[count] if count < TABULATED else xlogx(count) / count) * self.batch.site.per_weight
 
-    cdef Cut pick(self, int attribute) noexcept nogil:
-        cdef Profile* profile = &self.profiles[attribute]
-        cdef const double* scores = self.batch.info + profile.first
-        cdef Py_ssize_t n = profile.n - 1
-        profile.penalty = 0
-        if n < 1:
-            return Cut(0, NOT_A_CUT)
-        if self.rules.classic:
-            scores = self.score(attribute, self.kernels.mean_gain(scores, n) - EPSILON)
-        cdef Best best = best_of(self.kernels, scores, n, self.rules.classic)
-        if not self.rules.classic:
-            profile.penalty = self.penalty(max(best.count, profile.count))
-        return Cut(profile.first + best.place, self.usable_gain(attribute, profile.first + best.place))
+    cdef int pick(self, const int* attributes, int n) except -1 nogil:
+        """Find the cut of each attribute just rated."""
+        cdef Profile* profile
+        cdef const double* scores
+        cdef Best best
+        cdef int j
+        if not self.rules.classic and self.batch.end - self.batch.origin < SHORT_RUN * n:
+            return self.pick_short_runs(attributes, n)
+        for j in range(n):
+            profile = &self.profiles[attributes[j]]
+            profile.penalty, profile.best, scores = 0, profile.first, self.batch.info + profile.first
+            if profile.n == 0:
+                continue
+            if self.rules.classic:
+                scores = self.score(attributes[j], self.kernels.mean_gain(scores, profile.n - 1) - EPSILON)
+            best = best_of(self.kernels, scores, profile.n - 1, self.rules.classic)
+            profile.best += best.place
+            if not self.rules.classic:
+                profile.penalty = self.penalty(max(best.count, profile.count))
+        return 0
+
+    cdef int pick_short_runs(self, const int* attributes, int n) except -1 nogil:
+        """The same under release8, in one loop over the batch: the end of each short loop is mispredicted."""
+        cdef Py_ssize_t i, j, goes_on, origin = self.batch.origin, length = self.batch.end - origin
+        cdef Profile* profile
+        cdef Best best = Best(0, 0, 0)
+        reserve(self, &self.ends, length + 1)
+        reserve(self, &self.bests, (n + 1) * sizeof(Best))
+        cdef char* ends = self.ends + 1
+        cdef Best* found = self.bests
+        cdef const double* gains = self.batch.info + origin
+        for j in range(n):
+            profile = &self.profiles[attributes[j]]
+            ends[profile.first + profile.n - 1 - origin] = 1
+        for i in range(length):
+            consider(&best, origin + i, gains[i], False)
+            found.place, found.count, goes_on, ends[i] = best.place, best.count, ends[i] - 1, 0
+            found += 1 + goes_on
+            best.count &= goes_on
+            best.bar &= goes_on
+        found = self.bests
+        for j in range(n):
+            profile = &self.profiles[attributes[j]]
+            profile.best = found.place * (profile.n > 0)
+            profile.penalty = self.penalty(max(found.count * (profile.n > 0), profile.count))
+            found += profile.n > 0
+        return 0
 
     cdef const double* score(self, int attribute, double least_gain) noexcept nogil:
         cdef const Profile* profile = &self.profiles[attribute]
@@ -131,6 +166,6 @@ cdef class Cuts(Workspace):
         return self.scores
 
     cdef double usable_gain(self, int attribute, Py_ssize_t place) noexcept nogil:
-        cdef double gain = self.batch.info[place] - self.profiles[attribute].penalty
-        cdef double usable = zero_or_one(gain > (-EPSILON if self.rules.classic else TIE))
-        return gain * usable + NOT_A_CUT * (1 - usable)
+        cdef const Profile* profile = &self.profiles[attribute]
+        cdef double gain = self.batch.info[place] - profile.penalty
+        return choose((profile.n > 0) & (gain > (-EPSILON if self.rules.classic else TIE)), gain, NOT_A_CUT)

@@ -4,7 +4,7 @@ cimport cython
 from libc.string cimport memcpy, memset
 
 from c45ens.datasets._ranks cimport Column, cell
-from c45ens.tree._common cimport branch_of, zero_or_one
+from c45ens.tree._common cimport branch_of, choose
 from c45ens.tree._workspace cimport reserve, tick
 
 
@@ -87,8 +87,8 @@ cdef class Division(Workspace):
             memcpy(right + i - n_below, cases + i, sizeof(Case))
             routes[i].to[0], routes[i].to[1] = (i - n_above) | -above, (i - n_below) | -below
             unknown[i - n_above - n_below] = i
-            left_weight += cases[i].weight * zero_or_one(below)
-            right_weight += cases[i].weight * zero_or_one(above)
+            left_weight += choose(below, cases[i].weight, 0)
+            right_weight += choose(above, cases[i].weight, 0)
             n_above += above
             n_below += below
         self.n_unknown = n - n_above - n_below

@@ -2,7 +2,7 @@
 
 cimport cython
 from cpython.pycapsule cimport PyCapsule_GetPointer
-from libc.math cimport round
+from libc.math cimport INFINITY, round
 from libc.stdint cimport int32_t, uint64_t
 from libc.string cimport memcpy
 
@@ -19,16 +19,38 @@ from c45ens.tree._random cimport scramble
 from c45ens.tree._splitter cimport Splitter, is_grouped
 from c45ens.tree._tally cimport Leaf, Tally
 from c45ens.tree._thresholds cimport Thresholds
-from c45ens.tree._tree cimport Draft, address, make_leaf
+from c45ens.tree._tree cimport Draft, add_node, address, make_leaf
 from c45ens.tree._workspace cimport Workspace, reserve, tick
+
+
+cdef enum:
+    FEW_CASES = 12  # are summed afresh sooner than by subtraction
+    TABULATED = 256
+
+cdef double[TABULATED] XLOGX = [xlogx(count) for count in range(TABULATED)]
+
+
+cdef enum Counts:
+    AFRESH
+    AFRESH_FOR_HEIR  # and then taken from the sheet below, which its largest sibling is to inherit
+    INHERITED
 
 
 cdef struct Pending:
     Py_ssize_t node
     Py_ssize_t start, n  # its cases
-    int n_slots  # counted at its parent; the other attributes have sorted lists already
-    bint counted  # the histogram is its own already
+    int parent_slots  # counted at its parent; the other attributes have sorted lists already
+    int n_slots, sheet
+    Counts counts
     uint64_t seed  # follows from its path, so the order of growing does not matter
+
+
+cdef bint are_whole_numbers(const Case* cases, Py_ssize_t n) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(n):
+        if cases[i].weight > 1e6 or cases[i].weight != <int> cases[i].weight:
+            return False
+    return True
 
 
 @cython.final
@@ -52,6 +74,7 @@ cdef class Grower(Workspace):
     cdef char* allowed  # per attribute
     cdef int* listed  # the attributes with sorted lists at this node; the ordered ones come first
     cdef int n_ordered, n_listed
+    cdef bint whole_numbers  # every weight so far is one, so that sums and differences are exact
     cdef bint random_below_root, trains_on_whole
 
     def __cinit__(self):
@@ -127,20 +150,22 @@ cdef class Grower(Workspace):
         return 0
 
     cdef int grow_from_root(self, Py_ssize_t n, uint64_t seed) except -1 nogil:
+        cdef int n_slots = self.ranks.n_binned
+        self.whole_numbers = are_whole_numbers(self.pruner.cases, n)
         self.draft.n_nodes = self.draft.n_class_weights = self.draft.n_subsets = self.n_pending = 0
         self.draft.add_leaves(1, 0)
         self.note(0, 0, n)
-        if self.describe(0, self.pruner.cases, n):
+        self.tally.add_cases(self.pruner.cases, n)
+        if self.describe(0):
             self.lists.begin_ordered(self.listed, self.n_ordered, self.pruner.cases, n)
-            self.push(Pending(0, 0, n, self.ranks.n_binned, False, scramble(seed, 0)))
+            self.push(Pending(0, 0, n, n_slots, self.histogram.slots_for(n, n_slots), 0, AFRESH, scramble(seed, 0)))
         while self.n_pending:
             self.n_pending -= 1
             self.grow_node(self.pending[self.n_pending])
         return 0
 
-    cdef int describe(self, Py_ssize_t node, const Case* cases, Py_ssize_t n) except -1 nogil:
-        """Record a node's class weights. True if it is worth a test: impure, and heavy enough."""
-        self.tally.add_cases(cases, n)
+    cdef int describe(self, Py_ssize_t node) except -1 nogil:
+        """Give a node the tally. True if it is worth a test: impure, and heavy enough."""
         cdef Leaf leaf = self.tally.close()
         self.draft.record(node, self.tally, leaf)
         return leaf.error > TIE and leaf.weight >= 2 * self.rules.min_cases - TIE
@@ -167,32 +192,37 @@ cdef class Grower(Workspace):
 
     cdef Site site_of(self, const Pending* at) noexcept nogil:
         cdef const Node* node = &self.draft.nodes[at.node]
-        cdef double weight_info = xlogx(node.weight)
+        cdef double weight_info = self.xlogx(node.weight)
         cdef Site site = Site(
             self.pruner.cases + at.start, at.start, at.n, self.draft.class_weights + node.first_class, node.n_classes,
-            node.weight, weight_info, weight_info,
+            node.weight, 1 / node.weight, weight_info, weight_info,
         )
         cdef int k
         for k in range(site.n_classes):
-            site.info -= xlogx(site.classes[k].weight)
+            site.info -= self.xlogx(site.classes[k].weight)
         return site
+
+    cdef inline double xlogx(self, double weight) noexcept nogil:
+        return XLOGX[<int> weight] if self.whole_numbers and weight < TABULATED else xlogx(weight)
 
     cdef int arrange(self, const Pending* at, const Site* site) except -1 nogil:
         """Have every attribute either counted or listed."""
         cdef int slot, a
-        self.histogram.narrow(min(at.n_slots, self.histogram.most_slots), at.n)
+        self.histogram.turn_to(at.sheet, at.n_slots)
         self.n_listed = self.n_ordered
         for slot in range(self.histogram.n_slots, self.ranks.n_binned):
             a = self.ranks.binned[slot]
             if self.allowed[a]:
                 self.listed[self.n_listed] = a
                 self.n_listed += 1
-                if slot < at.n_slots:
+                if slot < at.parent_slots:
                     self.lists.begin_binned(a, site.cases, at.start, at.n)
         if self.histogram.n_slots:
-            if not at.counted:
-                self.histogram.count(site.cases, site.n, site.classes, site.n_classes, site.weight)
-            self.histogram.sum_bins(site.classes, site.n_classes)
+            if at.counts != INHERITED:
+                self.histogram.count(site)
+            if at.counts == AFRESH_FOR_HEIR:
+                self.histogram.take_from_sheet_below(site)
+            self.histogram.sum_bins(site)
         if at.node == 0 and self.trains_on_whole:
             self.thresholds.learn(self.histogram.totals, self.histogram.n_slots)
         return 0
@@ -216,45 +246,94 @@ cdef class Grower(Workspace):
         return 0
 
     cdef int push_branches(self, const Pending* at) except -1 nogil:
-        """Put the branches that need a test in their parent's place, the largest on top to inherit its counts."""
-        cdef const Branch* branches = self.division.branches
+        """Put the branches that need a test in their parent's place, the largest first, to be grown last."""
         cdef Py_ssize_t first_child = self.draft.nodes[at.node].first_child, end = at.start
-        cdef int b, heir = -1
-        self.in_place &= self.division.n_unknown == 0
-        reserve(self, &self.targets, self.division.n_branches * sizeof(Py_ssize_t))
+        cdef Py_ssize_t first_pending = self.n_pending
+        cdef int b
+        if self.division.n_unknown:
+            self.in_place = self.whole_numbers = False
         reserve(self.pruner, &self.pruner.cases, (at.start + self.division.n_divided) * sizeof(Case))
-        for b in range(self.division.n_branches):
-            self.targets[b] = -1
-            if branches[b].n == 0:
-                continue
-            if self.describe(first_child + b, self.division.cases + branches[b].start, branches[b].n):
-                if heir >= 0:
-                    end = self.push_branch(at, heir if branches[b].n > branches[heir].n else b, end)
-                if heir < 0 or branches[b].n > branches[heir].n:
-                    heir = b
+        cdef int heir = self.describe_branches(at.node)
         if heir >= 0:
             end = self.push_branch(at, heir, end)
-            self.pending[self.n_pending - 1].counted = self.histogram.hand_down(
-                self.division, heir, self.draft.nodes[first_child + heir].weight
-            )
+            for b in range(self.division.n_branches):
+                if self.targets[b] >= 0 and b != heir:
+                    end = self.push_branch(at, b, end)
+            self.bequeath(&self.pending[first_pending], heir)
             self.lists.divide(self.listed, self.n_listed, at.start, at.n, self.division, self.targets, end)
         for b in range(self.division.n_branches if self.in_place else 0):
             if self.targets[b] < 0:
-                end = self.place(first_child + b, branches[b], end)
+                end = self.place(first_child + b, b, end)
         return 0
 
-    cdef Py_ssize_t push_branch(self, const Pending* at, int b, Py_ssize_t start) except -1 nogil:
-        cdef Branch branch = self.division.branches[b]
-        cdef Py_ssize_t child = self.draft.nodes[at.node].first_child + b
-        self.targets[b] = start
-        self.push(Pending(child, start, branch.n, self.histogram.n_slots, False, scramble(at.seed, 2 + b)))
-        return self.place(child, branch, start)
+    cdef int describe_branches(self, Py_ssize_t parent) except -2 nogil:
+        """Mark in `targets` those that need a test, and return the largest of them, or -1."""
+        cdef const Branch* branches = self.division.branches
+        cdef Py_ssize_t first_child = self.draft.nodes[parent].first_child
+        cdef int i, b, heir = -1
+        cdef bint by_difference = self.whole_numbers and self.division.two_way
+        reserve(self, &self.targets, self.division.n_branches * sizeof(Py_ssize_t))
+        for i in range(self.division.n_branches):
+            b = i ^ (by_difference and branches[0].n > branches[1].n)  # the smaller first
+            self.targets[b] = -1
+            if by_difference and i and branches[b].n > FEW_CASES:
+                add_node(self.tally, self.draft, parent, 1)
+                add_node(self.tally, self.draft, first_child + 1 - b, -1)
+            elif branches[b].n:
+                self.tally.add_cases(self.cases_of(b), branches[b].n)
+            else:
+                continue
+            if self.describe(first_child + b):
+                self.targets[b] = 0
+                heir = b if heir < 0 or branches[b].n > branches[heir].n else heir
+        return heir
 
-    cdef inline Py_ssize_t place(self, Py_ssize_t node, Branch branch, Py_ssize_t start) except -1 nogil:
+    cdef inline const Case* cases_of(self, int b) noexcept nogil:
+        return self.division.cases + self.division.branches[b].start
+
+    cdef Py_ssize_t push_branch(self, const Pending* at, int b, Py_ssize_t start) except -1 nogil:
+        cdef Py_ssize_t child = self.draft.nodes[at.node].first_child + b, n = self.division.branches[b].n
+        cdef int n_slots = self.histogram.slots_for(n, at.n_slots)
+        self.targets[b] = start
+        self.push(Pending(child, start, n, at.n_slots, n_slots, at.sheet, AFRESH, scramble(at.seed, 2 + b)))
+        return self.place(child, b, start)
+
+    cdef void bequeath(self, Pending* heir, int branch) noexcept nogil:
+        """Leave the node's counts to its largest branch, where that saves work. Its siblings follow it."""
+        cdef Pending* sibling = heir
+        cdef double lightest = 1
+        cdef Py_ssize_t i
+        cdef int b
+        cdef Py_ssize_t in_leaves = self.division.n_divided
+        for i in range(&self.pending[self.n_pending] - heir):
+            in_leaves -= heir[i].n
+        if heir.n_slots == 0 or heir.n < in_leaves + FEW_CASES or heir.sheet + 1 == self.histogram.n_sheets:
+            return
+        if not self.whole_numbers:
+            lightest = INFINITY
+            for i in range(heir.n):
+                lightest = min(lightest, self.cases_of(branch)[i].weight)
+        if not self.histogram.pass_to(self.draft.nodes[heir.node].weight, lightest):
+            return
+        heir.counts = INHERITED
+        self.histogram.turn_to(heir.sheet, heir.n_slots)
+        for b in range(self.division.n_branches):
+            if b == branch:
+                continue
+            if self.targets[b] >= 0:
+                sibling += 1
+                sibling.sheet += 1
+                if sibling.n_slots == heir.n_slots:
+                    sibling.counts = AFRESH_FOR_HEIR
+                    continue
+            self.histogram.add_cases(self.cases_of(b), self.division.branches[b].n, -1)
+
+    cdef inline Py_ssize_t place(self, Py_ssize_t node, int b, Py_ssize_t start) except -1 nogil:
         """Copy a branch's cases onto the stack, and return their end."""
-        memcpy(self.pruner.cases + start, self.division.cases + branch.start, branch.n * sizeof(Case))
-        self.note(node, start, branch.n)
-        return start + branch.n
+        cdef Py_ssize_t n = self.division.branches[b].n
+        memcpy(self.pruner.cases + start, self.cases_of(b), n * sizeof(Case))
+        self.note(node, start, n)
+        return start + n
 
     cdef inline int note(self, Py_ssize_t node, Py_ssize_t start, Py_ssize_t n) except -1 nogil:
         reserve(self.pruner, &self.pruner.spans, (node + 1) * sizeof(Span))

@@ -1,29 +1,40 @@
 from c45ens.datasets._ranks cimport Column, Ranks
-from c45ens.tree._common cimport Case, ClassWeight
-from c45ens.tree._division cimport Division
+from c45ens.tree._common cimport Case
+from c45ens.tree._node cimport Site
 from c45ens.tree._vectors cimport Kernels
 from c45ens.tree._workspace cimport Workspace
+
+cdef enum:
+    MOST_SHEETS = 12
+
+
+cdef struct Sheet:  # one node's counts
+    double empty  # a bin with no more weight than this holds no case
+    double counted_weight  # of the node at which it was last counted afresh
 
 
 cdef class Histogram(Workspace):
     cdef Ranks ranks
     cdef const Kernels* kernels
-    cdef int most_slots
+    cdef int most_slots, n_sheets
     cdef double values_per_case
-    cdef int n_slots  # the first slots of `ranks` are counted at this node
-    cdef Py_ssize_t stride
-    cdef double* cells  # classes x stride
+    cdef Py_ssize_t stride, sheet_size
+    cdef double* all_cells  # sheets x classes x stride
+    cdef Sheet sheets[MOST_SHEETS]
+    # Of the node in hand:
+    cdef int sheet
+    cdef int n_slots  # the first slots of `ranks` are counted
+    cdef double* cells
     cdef double* totals  # per bin
-    cdef double empty  # a bin with no more weight than this holds no case
-    cdef double counted_weight  # of the node at which the cells were last counted afresh
+    cdef double empty
 
     cdef int start(self, Ranks ranks, int n_classes, const Kernels* kernels, double values_per_case) except -1
-    cdef void narrow(self, int n_slots, Py_ssize_t n_cases) noexcept nogil
-    cdef void count(
-        self, const Case* cases, Py_ssize_t n, const ClassWeight* classes, int n_classes, double weight
-    ) noexcept nogil
-    cdef bint hand_down(self, Division division, int heir, double weight) noexcept nogil
-    cdef void sum_bins(self, const ClassWeight* classes, int n_classes) noexcept nogil
+    cdef int slots_for(self, Py_ssize_t n_cases, int most_slots) noexcept nogil
+    cdef void turn_to(self, int sheet, int n_slots) noexcept nogil
+    cdef void count(self, const Site* site) noexcept nogil
+    cdef void take_from_sheet_below(self, const Site* site) noexcept nogil
+    cdef bint pass_to(self, double weight, double lightest) noexcept nogil
+    cdef void sum_bins(self, const Site* site) noexcept nogil
     cdef void add_cases(self, const Case* cases, Py_ssize_t n, double sign) noexcept nogil
 
 

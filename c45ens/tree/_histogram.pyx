@@ -1,10 +1,12 @@
-"""Counting: a node's weight per class and value, for the attributes that have few values."""
+"""Counting: a node's weight per class and value, for the attributes that have few values.
+
+A node's largest branch need not be counted. It inherits its parent's sheet, less the other branches.
+"""
 
 cimport cython
 from libc.stdint cimport uint16_t
 from libc.string cimport memcpy, memset
 
-from c45ens.tree._division cimport Branch
 from c45ens.tree._vectors cimport LANES, padded
 from c45ens.tree._workspace cimport reserve
 
@@ -20,54 +22,52 @@ cdef class Histogram(Workspace):
         while <Py_ssize_t> ranks.first_bins[self.most_slots] * n_classes > MOST_CELLS:
             self.most_slots -= 1
         self.stride = padded(ranks.first_bins[self.most_slots]) + LANES  # to spread over the cache
-        reserve(self, &self.cells, n_classes * self.stride * sizeof(double))
+        self.sheet_size = n_classes * self.stride
+        self.n_sheets = min(max(MOST_CELLS // self.sheet_size, 1), <Py_ssize_t> MOST_SHEETS)
+        reserve(self, &self.all_cells, self.n_sheets * self.sheet_size * sizeof(double))
         reserve(self, &self.totals, self.stride * sizeof(double))
         return 0
 
-    cdef void narrow(self, int n_slots, Py_ssize_t n_cases) noexcept nogil:
-        """Of the first `n_slots`, stop counting the numeric attributes with far more values than cases."""
+    cdef int slots_for(self, Py_ssize_t n_cases, int most_slots) noexcept nogil:
+        """How many slots to count: not the numeric attributes with far more values than cases."""
         cdef const int* first_bins = self.ranks.first_bins
         cdef double most_bins = self.values_per_case * n_cases
-        while n_slots > self.ranks.n_nominal and first_bins[n_slots] - first_bins[n_slots - 1] > most_bins:
-            n_slots -= 1
-        self.n_slots = n_slots
+        cdef int n = min(most_slots, self.most_slots)
+        while n > self.ranks.n_nominal and first_bins[n] - first_bins[n - 1] > most_bins:
+            n -= 1
+        return n
 
-    cdef void count(
-        self, const Case* cases, Py_ssize_t n, const ClassWeight* classes, int n_classes, double weight
-    ) noexcept nogil:
+    cdef void turn_to(self, int sheet, int n_slots) noexcept nogil:
+        self.sheet, self.n_slots, self.cells = sheet, n_slots, self.all_cells + sheet * self.sheet_size
+
+    cdef void count(self, const Site* site) noexcept nogil:
         cdef int k
         cdef size_t size = padded(self.ranks.first_bins[self.n_slots]) * sizeof(double)
-        for k in range(n_classes):
-            memset(self.cells + classes[k].label * self.stride, 0, size)
-        self.add_cases(cases, n, 1)
-        self.empty, self.counted_weight = 0, weight
+        for k in range(site.n_classes):
+            memset(self.cells + site.classes[k].label * self.stride, 0, size)
+        self.add_cases(site.cases, site.n, 1)
+        self.sheets[self.sheet] = Sheet(0, site.weight)
 
-    cdef bint hand_down(self, Division division, int heir, double weight) noexcept nogil:
-        """Make these the counts of the branch `heir` by taking the others' cases out, if that is less work.
+    cdef void take_from_sheet_below(self, const Site* site) noexcept nogil:
+        cdef int k
+        cdef double* row
+        for k in range(site.n_classes):
+            row = self.cells + site.classes[k].label * self.stride
+            self.kernels.add(row - self.sheet_size, row, -1, self.ranks.first_bins[self.n_slots])
 
-        Subtraction leaves rounding residue, so it must be clear of the heir's weight and lightest case.
-        """
-        cdef Branch branch = division.branches[heir]
-        cdef double lightest = weight
-        cdef Py_ssize_t i
-        if self.n_slots == 0 or division.n_divided >= 2 * branch.n or weight < 1e-2 * self.counted_weight:
-            return False
-        for i in range(branch.start, branch.start + branch.n):
-            lightest = min(lightest, division.cases[i].weight)
-        if lightest < 1e-9 * self.counted_weight:
-            return False
-        self.empty = lightest / 2
-        for i in range(division.n_branches):
-            if i != heir:
-                self.add_cases(division.cases + division.branches[i].start, division.branches[i].n, -1)
-        return True
+    cdef bint pass_to(self, double weight, double lightest) noexcept nogil:
+        """Whether a branch may inherit the sheet: subtraction's residue must be clear of its lightest case."""
+        cdef Sheet* sheet = &self.sheets[self.sheet]
+        sheet.empty = lightest / 2
+        return weight >= 1e-2 * sheet.counted_weight and lightest >= 1e-9 * sheet.counted_weight
 
-    cdef void sum_bins(self, const ClassWeight* classes, int n_classes) noexcept nogil:
+    cdef void sum_bins(self, const Site* site) noexcept nogil:
         cdef int k
         cdef Py_ssize_t n_bins = self.ranks.first_bins[self.n_slots]
-        memcpy(self.totals, self.cells + classes[0].label * self.stride, padded(n_bins) * sizeof(double))
-        for k in range(1, n_classes):
-            self.kernels.add(self.totals, self.cells + classes[k].label * self.stride, n_bins)
+        self.empty = self.sheets[self.sheet].empty
+        memcpy(self.totals, self.cells + site.classes[0].label * self.stride, padded(n_bins) * sizeof(double))
+        for k in range(1, site.n_classes):
+            self.kernels.add(self.totals, self.cells + site.classes[k].label * self.stride, 1, n_bins)
 
     cdef void add_cases(self, const Case* cases, Py_ssize_t n, double sign) noexcept nogil:
         cdef Py_ssize_t i, slot, n_slots = self.n_slots, width = self.ranks.n_binned
@@ -78,5 +78,10 @@ cdef class Histogram(Workspace):
             bins = self.ranks.bins + cases[i].row * width
             row = self.cells + cases[i].label * self.stride
             weight = sign * cases[i].weight
-            for slot in range(n_slots):
+            for slot in range(0, n_slots - 3, 4):  # unrolled: this is the core's hottest loop
+                row[bins[slot]] += weight
+                row[bins[slot + 1]] += weight
+                row[bins[slot + 2]] += weight
+                row[bins[slot + 3]] += weight
+            for slot in range(n_slots & ~3, n_slots):
                 row[bins[slot]] += weight

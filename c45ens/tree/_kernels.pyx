@@ -30,10 +30,10 @@ cdef inline double as_gain(double gain, double left, const Sides* sides) noexcep
     return gain if lighter >= sides.least_side - TIE else NOT_A_CUT
 
 
-cdef void add(Output total, Input row, Py_ssize_t n) noexcept nogil:
+cdef void add(Output total, Input row, double factor, Py_ssize_t n) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(whole_vectors(n)):
-        total[i] += row[i]
+        total[i] += factor * row[i]
 
 
 cdef void add_xlogx(Output total, Input row, Py_ssize_t n) noexcept nogil:
@@ -63,7 +63,7 @@ cdef inline void sum_weights(Output weight, Py_ssize_t n, const Sides* sides) no
     for i in range(padded(n)):
         weight[i] = left[i] + left[sides.stride + i]
     for k in range(2, sides.n_classes):
-        add(weight, left + k * sides.stride, padded(n))
+        add(weight, left + k * sides.stride, 1, padded(n))
 
 
 cdef void sum_classes(Output info, Output weight, Py_ssize_t n, const Sides* sides) noexcept nogil:

@@ -3,7 +3,7 @@
 cimport cython
 from libc.string cimport memset
 
-from c45ens.tree._common cimport TIE, Case, zero_or_one
+from c45ens.tree._common cimport TIE, Case, choose
 from c45ens.tree._entropy cimport xlogx
 from c45ens.tree._vectors cimport NOT_A_CUT, padded
 from c45ens.tree._histogram cimport is_counted
@@ -42,9 +42,10 @@ cdef class Levels(Workspace):
             known_info = xlogx(sums.known) - sums.known_class_info
             whole_info -= xlogx(self.site.weight - sums.known)
         # One tested higher up has a single branch with known cases here, so this rules it out too.
-        cdef double gain = (known_info - sums.branch_info + sums.class_info) / self.site.weight
-        cdef double usable = zero_or_one(sums.n_large >= 2)
-        return Rating(gain * usable + NOT_A_CUT * (1 - usable), (whole_info - sums.branch_info) / self.site.weight)
+        cdef double gain = (known_info - sums.branch_info + sums.class_info) * self.site.per_weight
+        return Rating(
+            choose(sums.n_large >= 2, gain, NOT_A_CUT), (whole_info - sums.branch_info) * self.site.per_weight
+        )
 
     cdef inline Sums sum_counted(self, const Column* column) noexcept nogil:
         cdef Sums sums = Sums(0, 0, 0, 0, False, 0)

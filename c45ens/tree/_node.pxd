@@ -21,6 +21,7 @@ cdef struct Site:
     const ClassWeight* classes  # those present
     int n_classes
     double weight  # W
+    double per_weight  # 1 / W
     double weight_info  # xlogx(W)
     double info  # I(n) of all the cases
 

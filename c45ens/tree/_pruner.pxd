@@ -6,6 +6,9 @@ from c45ens.tree._tally cimport Leaf, Tally
 from c45ens.tree._tree cimport Draft
 from c45ens.tree._workspace cimport Workspace
 
+cdef enum:
+    TABULATED = 32
+
 
 cdef struct Span:  # where a node's cases lie on the case stack
     Py_ssize_t start, n
@@ -24,7 +27,9 @@ cdef class Pruner(Workspace):
     cdef Draft draft
     cdef Tally tally
     cdef Division division
+    cdef double level
     cdef Confidence confidence
+    cdef double estimates[TABULATED][TABULATED]  # by weight and error, where those are small whole numbers
     cdef bint shortcuts
     cdef Case* cases
     cdef Py_ssize_t top

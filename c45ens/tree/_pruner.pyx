@@ -9,7 +9,7 @@ from c45ens.tree._common cimport TIE, Node
 from c45ens.tree._division cimport Branch, training_cases
 from c45ens.tree._estimates cimport added_errors, confidence_of
 from c45ens.tree._tally cimport count_class, first_reaching, worth
-from c45ens.tree._tree cimport FlatTree, label_bar, make_leaf
+from c45ens.tree._tree cimport FlatTree, add_node, label_bar, make_leaf
 from c45ens.tree._workspace cimport reserve
 
 cdef double SLACK = 0.1  # estimated errors that C4.5 gives up for a smaller tree
@@ -45,7 +45,13 @@ cdef class Pruner(Workspace):
         self.ranks = None
 
     cdef int start(self, Ranks ranks, double confidence, bint shortcuts) except -1:
-        self.ranks, self.confidence = ranks, confidence_of(confidence)
+        cdef int n, e
+        self.ranks = ranks
+        if confidence != self.level:
+            self.level, self.confidence = confidence, confidence_of(confidence)
+            for n in range(1, TABULATED):
+                for e in range(n):
+                    self.estimates[n][e] = e + added_errors(n, e, self.confidence)
         # They rely on a leaf's estimate never falling as cases are added.
         self.shortcuts = shortcuts and self.tally.costs == NULL and confidence >= 0.001
         return reserve(self, &self.cases, ranks.n_rows * sizeof(Case))
@@ -128,6 +134,9 @@ cdef class Pruner(Workspace):
 
     cdef inline double estimate(self, Leaf leaf, const ClassWeight* classes, int n_classes) noexcept nogil:
         cdef const double* costs = self.tally.costs
+        cdef int n = <int> min(leaf.weight, TABULATED), e = <int> min(leaf.error, TABULATED)
+        if not costs and n == leaf.weight and e == leaf.error and n < TABULATED:
+            return self.estimates[n][e]
         if not costs:
             return leaf.error + added_errors(leaf.weight, leaf.error, self.confidence)
         cdef double cost = costs[1 - first_reaching(classes, n_classes, costs, label_bar(leaf))]
@@ -166,7 +175,7 @@ cdef class Pruner(Workspace):
             child = &self.draft.nodes[b]
             as_test += child.error
             if not at.as_grown:
-                self.tally.add_weights(self.draft.class_weights + child.first_class, child.n_classes)
+                add_node(self.tally, self.draft, b, 1)
         if not at.as_grown:
             self.refresh(at.node)
         for b in range(node.first_child, node.first_child + node.n_children):
@@ -231,7 +240,7 @@ cdef class Pruner(Workspace):
                 continue
             self.tally.add_cases(self.cases + at.start, at.n)
             if as_additions:
-                self.tally.add_weights(self.draft.class_weights + node.first_class, node.n_classes)
+                add_node(self.tally, self.draft, at.node, 1)
                 error -= node.error
             leaf = self.tally.close()
             error += self.estimate(leaf, self.tally.present, self.tally.n_present)

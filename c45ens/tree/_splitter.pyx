@@ -5,7 +5,7 @@ from libc.stdint cimport int32_t
 from libc.string cimport memcpy
 
 from c45ens.tree._common cimport EPSILON, TIE
-from c45ens.tree._cuts cimport Cut, Profile
+from c45ens.tree._cuts cimport Profile
 from c45ens.tree._node cimport Rating
 from c45ens.tree._vectors cimport NOT_A_CUT, best_of, padded
 from c45ens.tree._workspace cimport reserve
@@ -96,18 +96,17 @@ cdef class Splitter(Workspace):
 
     cdef int rate_numeric(self, const Site* site, bint at_random) except -1 nogil:
         cdef int j, a, n, done = 0
-        cdef Py_ssize_t origin = 0
-        cdef Cut cut
+        cdef Py_ssize_t place, origin = 0
         self.cuts.batch.visit(site)
         self.cuts_held = at_random
         while done < self.n_numeric:
             n = self.cuts.rate(self.numeric + done, self.n_numeric - done, origin, not at_random)
+            self.cuts.pick(self.numeric + done, n)
             for j in range(done, done + n):
                 a = self.numeric[j]
-                cut = self.cuts.pick(a)
-                self.gains[a], self.split_infos[a] = cut.gain, self.cuts.batch.weight[cut.place]
-                self.splits[a].low = self.cuts.batch.codes[cut.place]
-                self.splits[a].high = self.cuts.batch.codes[cut.place + 1]
+                place = self.cuts.profiles[a].best
+                self.gains[a], self.split_infos[a] = self.cuts.usable_gain(a, place), self.cuts.batch.weight[place]
+                self.splits[a].low, self.splits[a].high = self.cuts.batch.codes[place], self.cuts.batch.codes[place + 1]
             done += n
             self.cuts_held &= self.cuts.batch.end < MOST_HELD
             origin = padded(self.cuts.batch.end) if self.cuts_held else 0

@@ -20,7 +20,7 @@ cdef class Tally(Workspace):
 
     cdef int start(self, int n_classes, const double* costs) except -1 nogil
     cdef void add_cases(self, const Case* cases, Py_ssize_t n) noexcept nogil
-    cdef void add_weights(self, const ClassWeight* weights, int n) noexcept nogil
+    cdef void add_weights(self, const ClassWeight* weights, int n, double sign) noexcept nogil
     cdef void add(self, Py_ssize_t label, double weight) noexcept nogil
     cdef Leaf close(self) noexcept nogil
 

@@ -38,10 +38,10 @@ cdef class Tally(Workspace):
         for i in range(done, n):
             self.add(cases[i].label, cases[i].weight)
 
-    cdef void add_weights(self, const ClassWeight* weights, int n) noexcept nogil:
+    cdef void add_weights(self, const ClassWeight* weights, int n, double sign) noexcept nogil:
         cdef int k
         for k in range(n):
-            self.add(weights[k].label, weights[k].weight)
+            self.add(weights[k].label, sign * weights[k].weight)
 
     cdef inline void add(self, Py_ssize_t label, double weight) noexcept nogil:
         self.sums[label] += weight

@@ -46,3 +46,7 @@ cdef inline void make_leaf(Node* node) noexcept nogil:
 cdef inline double label_bar(Leaf leaf) noexcept nogil:
     """What a class must be worth to tie with the heaviest. Boosting makes whole leaves lighter than TIE."""
     return leaf.most - TIE * min(leaf.weight, 1.0)
+
+
+cdef inline void add_node(Tally tally, Draft draft, Py_ssize_t node, double sign) noexcept nogil:
+    tally.add_weights(draft.class_weights + draft.nodes[node].first_class, draft.nodes[node].n_classes, sign)

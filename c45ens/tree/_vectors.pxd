@@ -39,10 +39,11 @@ cdef struct Leaders:  # of some gains or scores
 cdef struct Best:
     Py_ssize_t place
     Py_ssize_t count  # of all that are cuts
+    int64_t bar  # that a newcomer must exceed, as a `comparable`
 
 
 cdef struct Kernels:
-    void (*add)(Output total, Input row, Py_ssize_t n) noexcept nogil
+    void (*add)(Output total, Input row, double factor, Py_ssize_t n) noexcept nogil
     void (*add_xlogx)(Output total, Input row, Py_ssize_t n) noexcept nogil
     void (*sum_classes)(Output info, Output weight, Py_ssize_t n, const Sides* sides) noexcept nogil
     void (*rate_cuts)(Output info, Output weight, Py_ssize_t n, const Sides* sides) noexcept nogil
@@ -66,14 +67,19 @@ cdef inline int64_t comparable(double score) noexcept nogil:
     return shifted.signed_whole
 
 
+cdef inline void consider(Best* best, Py_ssize_t place, double score, bint last_wins) noexcept nogil:
+    cdef int64_t value = comparable(score), wins = (best.bar - value) >> 63
+    best.count += value > comparable(NOT_A_CUT)
+    best.place ^= (best.place ^ place) & wins
+    best.bar ^= (best.bar ^ (value + comparable(-TIE if last_wins else TIE) - comparable(0))) & wins
+
+
 cdef inline Best best_of(const Kernels* kernels, const double* scores, Py_ssize_t n, bint last_wins) noexcept nogil:
     """C4.5's tie rule works in sequence. In a long run, it need only see the scores near the top."""
     cdef Leaders leaders = kernels.leaders(scores, n) if n > 2 * LANES else Leaders(0, n - 1, 0, 0)
-    cdef int64_t i, value, place = 0, count = 0, floor = comparable(NOT_A_CUT), bar = 0
-    cdef int64_t slack = comparable(-TIE if last_wins else TIE) - comparable(0)
+    cdef Best best = Best(0, 0, 0)
+    cdef Py_ssize_t i
     for i in range(leaders.first, leaders.last + 1):
-        value = comparable(scores[i])
-        count += value > floor
-        place = i if value > bar else place
-        bar = value + slack if value > bar else bar
-    return Best(place, max(count, leaders.count))
+        consider(&best, i, scores[i], last_wins)
+    best.count = max(best.count, leaders.count)
+    return best

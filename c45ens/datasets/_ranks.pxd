@@ -32,7 +32,8 @@ cdef class Ranks:
     cdef const uint16_t* bins  # rows x slots
     cdef object source, arrays
 
-    cdef bin_columns(self, const double[:, :] X)
+    cdef bin_columns(self)
+    cdef add_slot(self, int attribute, int count, values, double* ranked, uint16_t* bin_of)
     cdef order_columns(self, X, attributes)
 
 

@@ -28,54 +28,94 @@ cdef inline uint64_t sort_key(double value) noexcept nogil:
     return bits ^ (-(bits >> 63) | (<uint64_t> 1 << 63))
 
 
+cdef void write_keys(
+    const char* cells, Py_ssize_t stride, Py_ssize_t n, uint64_t row_bits, uint64_t* keys
+) noexcept nogil:
+    """The row rides in the key's low bits, since sorting integers is several times faster than argsort."""
+    cdef Py_ssize_t row
+    for row in range(n):
+        keys[row] = (sort_key(cell(cells, stride, row)) & ~row_bits) | row
+
+
 cdef int number_values(
     Column* column, Py_ssize_t stride, Py_ssize_t n, int most, uint16_t* numbers, double* values
 ) noexcept nogil:
-    """Number a column's distinct values from 1 as they appear. Returns how many, or -1 if over `most`."""
+    """Number a column's distinct values from 1 as they appear, and unknown 0. Returns how many; -1 if many."""
+    cdef uint16_t[1 << HASH_BITS] table
+    cdef uint64_t[MOST_VALUES + 1] seen
     cdef const char* cells = column.cells
-    cdef uint16_t table[1 << HASH_BITS]
-    cdef uint64_t seen[MOST_VALUES + 1]
-    cdef uint64_t bits
-    cdef Py_ssize_t row
-    cdef int count = 0, width = HASH_BITS
-    cdef uint32_t place
-    cdef uint16_t number
+    cdef uint64_t bits, place
+    cdef Py_ssize_t row, number, count = 0
+    cdef int width = HASH_BITS
     cdef double value
-    while width > 4 and (1 << width) > 16 * most:
+    while width > 4 and (1 << width) > 32 * most:
         width -= 1
     memset(table, 0, sizeof(uint16_t) << width)
+    seen[0] = <uint64_t> -1  # an unknown value, so a free place matches no other
     for row in range(n):
         value = cell(cells, stride, row) + 0.0
-        if value != value:
-            numbers[row], column.has_unknown = 0, True
-            continue
         memcpy(&bits, &value, sizeof(bits))
         place = ((bits ^ (bits >> 32)) * <uint64_t> 0x9E3779B97F4A7C15ULL) >> (64 - width)
         number = table[place]
-        while number != 0 and seen[number] != bits:
-            place = (place + 1) & ((1 << width) - 1)
-            number = table[place]
-        if number == 0:
-            if count == most:
-                return -1
-            values[count] = value
-            count += 1
-            number = table[place] = count
-            seen[number] = bits
+        if value != value:
+            number, column.has_unknown = 0, True
+        elif seen[number] != bits:
+            while number and seen[number] != bits:
+                place = (place + 1) & ((1 << width) - 1)
+                number = table[place]
+            if number == 0:
+                if count == most:
+                    return -1
+                values[count] = value
+                count += 1
+                number = table[place] = count
+                seen[number] = bits
         numbers[row] = number
     return count
 
 
-cdef void number_levels(Column* column, Py_ssize_t stride, Py_ssize_t n, uint16_t* numbers) noexcept nogil:
+cdef inline void number_levels(Column* column, Py_ssize_t stride, Py_ssize_t n, uint16_t* numbers) noexcept nogil:
     cdef const char* cells = column.cells
     cdef Py_ssize_t row
-    cdef double value, n_levels = column.n_levels
-    cdef uint16_t least = 1
+    cdef double number, n_levels = column.n_levels
+    cdef bint has_unknown = False
     for row in range(n):
-        value = cell(cells, stride, row)
-        numbers[row] = <int> (value + 1 if (value >= 0) & (value < n_levels) else 0)
-        least = min(least, numbers[row])
-    column.has_unknown = least == 0
+        number = cell(cells, stride, row) + 1
+        number = number if number > 0 else 0
+        numbers[row] = <int> (number if number <= n_levels else 0)
+    for row in range(n):
+        has_unknown |= numbers[row] == 0
+    column.has_unknown = has_unknown
+
+
+cdef int number_column(
+    Column* column, Py_ssize_t stride, Py_ssize_t n, int most, uint16_t* numbers, double* values
+) noexcept nogil:
+    if column.n_levels == 0:
+        return number_values(column, stride, n, most, numbers, values)
+    if stride == sizeof(double):  # with a constant stride it vectorises
+        number_levels(column, sizeof(double), n, numbers)
+    else:
+        number_levels(column, stride, n, numbers)
+    return column.n_levels
+
+
+cdef struct Numbered:
+    const uint16_t* numbers  # per row
+    const uint16_t* bins  # per number
+
+
+cdef void write_bins(const Numbered* slots, Py_ssize_t width, Py_ssize_t n, uint16_t* bins) noexcept nogil:
+    """Turn columns into rows, a few rows at a time so that they stay in the cache."""
+    cdef Py_ssize_t block, slot, row
+    cdef Numbered one, other
+    for block in range(0, n, 256):
+        for slot in range(0, width, 2):
+            slot = max(min(slot, width - 2), 0)
+            one, other = slots[slot], slots[slot + (width > 1)]
+            for row in range(block, min(block + 256, n)):
+                bins[row * width + slot] = one.bins[one.numbers[row]]
+                bins[row * width + slot + (width > 1)] = other.bins[other.numbers[row]]
 
 
 cdef bint mark_new_values(Column* column, Py_ssize_t stride, Py_ssize_t n, uint32_t* order) noexcept nogil:
@@ -124,7 +164,7 @@ cdef class Ranks:
             self.columns[a].n_levels = levels[a]
             self.columns[a].cells = <const char*> &view[0, a]
             self.columns[a].slot = -1
-        self.bin_columns(view)
+        self.bin_columns()
         self.order_columns(
             X, [a for a in range(self.n_attributes) if self.columns[a].usable and self.columns[a].slot < 0]
         )
@@ -139,74 +179,67 @@ cdef class Ranks:
     def __reduce__(self):
         return Ranks, self.source
 
-    cdef bin_columns(self, const double[:, :] X):
+    cdef bin_columns(self):
         """Give bins to the attributes that have few values."""
-        cdef Py_ssize_t n = self.n_rows, row, block
-        cdef int a, i, slot, count, n_bins = 0, most = min(MOST_VALUES, n // 3)
+        cdef Py_ssize_t n = self.n_rows, i = 0
+        cdef int a, count, start = 0, most = min(MOST_VALUES, n // 3)
         cdef Column* column
+        # Per attribute, from its `start`: its values as they appeared, and then each number's bin.
+        cdef Py_ssize_t room = min(MOST_BINS, <Py_ssize_t> self.n_attributes * (most + MOST_LEVELS + 1))
+        cdef double[::1] values = np.empty(room + most + 1)
+        cdef uint16_t[::1] bin_of = np.empty(room, dtype=np.uint16)
         cdef uint16_t[:, ::1] numbers = np.empty((min(self.n_attributes, MOST_BINS), n), dtype=np.uint16)
-        cdef double[::1] values = np.empty(min(MOST_BINS, self.n_attributes * (most + MOST_LEVELS + 1)) + most)
-        cdef uint16_t[::1] bin_of = np.empty(values.shape[0], dtype=np.uint16)  # by number, per attribute
-        cdef uint16_t[:, ::1] bins
-        cdef Py_ssize_t[::1] ascending
-        cdef double[::1] ranked
         found = []
         for a in range(self.n_attributes):
             column = &self.columns[a]
-            if not column.usable or column.n_levels > MOST_LEVELS or n_bins == MOST_BINS:
+            if not column.usable or column.n_levels > MOST_LEVELS or start == MOST_BINS:
                 continue
-            i = len(found)
             with nogil:
-                if column.n_levels:
-                    number_levels(column, self.row_stride, n, &numbers[i, 0])
-                    count = column.n_levels
-                else:
-                    count = number_values(column, self.row_stride, n, most, &numbers[i, 0], &values[n_bins])
-            if 0 <= count < MOST_BINS - n_bins:
-                column.n_values = count
-                found.append((column.n_levels == 0, count, a, i, n_bins))
-                n_bins += count + 1
+                count = number_column(column, self.row_stride, n, most, &numbers[i, 0], &values[start])
+            if 0 <= count < MOST_BINS - start:
+                found.append((column.n_levels == 0, count, a, i, start))
+                start += count + 1
+                i += 1
             if n > SORT_CELLS:
                 PyErr_CheckSignals()
                 checkpoint()
         if not found:
             return
         found.sort()
-        self.n_binned = len(found)
-        bins = np.empty((n, self.n_binned), dtype=np.uint16)
-        ranked = np.empty(n_bins)
+        cdef uint16_t[:, ::1] bins = np.empty((n, len(found)), dtype=np.uint16)
+        cdef double[::1] ranked = np.empty(start)
+        cdef bytearray slots = bytearray(len(found) * sizeof(Numbered))
+        cdef Numbered* numbered = <Numbered*> <char*> slots
         self.bins = &bins[0, 0]
         self.arrays += [bins, ranked]
-        cdef int[:, ::1] sources = np.array([entry[3:] for entry in found], dtype=np.intc)
-        cdef int first, start
-        for slot in range(self.n_binned):
-            a, start, first = found[slot][2], sources[slot, 1], self.first_bins[slot]
-            column = &self.columns[a]
-            self.binned[slot] = a
-            self.first_bins[slot + 1] = first + column.n_values + 1
-            column.slot, column.first_bin, column.values, column.closest = slot, first, &ranked[first], INFINITY
-            bin_of[start] = first + column.n_values
-            if column.n_levels:
-                self.n_nominal += 1
-                for i in range(column.n_values):
-                    bin_of[start + 1 + i] = first + i
-                continue
-            ascending = values.base[start:start + column.n_values].argsort()
-            for i in range(column.n_values):
-                bin_of[start + 1 + ascending[i]] = first + i
-                ranked[first + i] = values[start + ascending[i]]
-                if i:
-                    column.closest = min(column.closest, ranked[first + i] - ranked[first + i - 1])
-        cdef const uint16_t* source
-        cdef const uint16_t* table
-        cdef uint16_t* target
-        cdef Py_ssize_t width = self.n_binned
+        for is_numeric, count, a, i, start in found:
+            numbered[self.n_binned].numbers, numbered[self.n_binned].bins = &numbers[i, 0], &bin_of[start]
+            own = values.base[start:start + count] if is_numeric else None
+            self.add_slot(a, count, own, &ranked[0], &bin_of[start])
         with nogil:
-            for block in range(0, n, 256):  # few enough rows of `bins` to stay in the cache
-                for slot in range(width):
-                    source, table, target = &numbers[sources[slot, 0], 0], &bin_of[sources[slot, 1]], &bins[0, slot]
-                    for row in range(block, min(block + 256, n)):
-                        target[row * width] = table[source[row]]
+            write_bins(numbered, self.n_binned, n, &bins[0, 0])
+
+    cdef add_slot(self, int attribute, int count, values, double* ranked, uint16_t* bin_of):
+        """Give an attribute the next bins. A numeric one's `values` are in the order of their numbers."""
+        cdef Column* column = &self.columns[attribute]
+        cdef int i, first = self.first_bins[self.n_binned]
+        cdef const double[::1] unsorted = values
+        cdef const Py_ssize_t[::1] ascending = None if values is None else values.argsort()
+        column.slot, column.first_bin, column.n_values = self.n_binned, first, count
+        column.values, column.closest = ranked + first, INFINITY
+        self.binned[self.n_binned] = attribute
+        self.n_binned += 1
+        self.n_nominal += values is None
+        self.first_bins[self.n_binned] = first + count + 1
+        bin_of[0] = first + count
+        for i in range(count):
+            if values is None:
+                bin_of[1 + i] = first + i
+                continue
+            bin_of[1 + ascending[i]] = first + i
+            ranked[first + i] = unsorted[ascending[i]]
+            if i:
+                column.closest = min(column.closest, ranked[first + i] - ranked[first + i - 1])
 
     cdef order_columns(self, X, attributes):
         """Sort the rows by each of the other attributes."""
@@ -215,7 +248,6 @@ cdef class Ranks:
         cdef Py_ssize_t n = self.n_rows, row, i, j, step = max(1, SORT_CELLS // n)
         cdef uint32_t[:, ::1] order = np.empty((len(attributes), n), dtype=np.uint32)
         cdef uint64_t[:, ::1] keys
-        # The row rides in the key's low bits, since sorting integers is several times faster than argsort.
         cdef uint64_t row_bits = (1 << int(n).bit_length()) - 1
         cdef Column* column
         cdef bint ordered
@@ -224,9 +256,7 @@ cdef class Ranks:
             batch = attributes[first:first + step]
             keys = np.empty((len(batch), n), dtype=np.uint64)
             for j in range(len(batch)):
-                column = &self.columns[<int> batch[j]]
-                for row in range(n):
-                    keys[j, row] = (sort_key(cell(column.cells, self.row_stride, row)) & ~row_bits) | row
+                write_keys(self.columns[<int> batch[j]].cells, self.row_stride, n, row_bits, &keys[j, 0])
             keys.base.sort()
             for j in range(len(batch)):
                 column, i = &self.columns[<int> batch[j]], first + j

@@ -14,6 +14,7 @@ from c45ens.common.arrays import Floats, Ints
 from c45ens.common.errors import InputError
 from c45ens.common.limits import check_limit
 from c45ens.datasets import dates
+from c45ens.datasets._codes import copy_codes, mark_present
 from c45ens.datasets.columns import ID_ROWS, ColumnReader
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.labels import Label, in_order
@@ -30,6 +31,7 @@ from c45ens.datasets.unused import (
 )
 
 _X = Table("X", [], place=lambda row: f"row {row}", in_memory=True)
+_INDICES = tuple(map(np.dtype, (np.int8, np.int16, np.int32, np.int64)))
 _SMALL = 4096  # cells; up to here, one pass with a temporary beats two without
 
 
@@ -166,10 +168,8 @@ def _infer(reader: ColumnReader, column: Column, in_frame: bool) -> tuple[Attrib
 def _copy_categorical(name: str, cells: pd.Categorical, into: Floats) -> Attribute:
     levels, codes = tuple(_labels(_listed(cells.categories), name)), cells.codes
     check_limit("levels", len(levels), f"X, column {name!r}")
-    into[:] = codes
-    if codes.min(initial=0) < 0:
-        into[codes < 0] = np.nan
-    elif len(levels) >= len(codes) >= ID_ROWS and np.bincount(codes).max() == 1:
+    has_unknown = copy_codes(np.ascontiguousarray(codes), into)
+    if not has_unknown and len(levels) >= len(codes) >= ID_ROWS and np.bincount(codes).max() == 1:
         return Attribute(name, "nominal", levels, "id")
     return Attribute(name, "nominal", levels)
 
@@ -195,6 +195,10 @@ def _encode_labels(y: Any) -> tuple[tuple[Label, ...], Ints]:
         raise InputError(f"y should be a 1d array of labels, not one of shape {cells.shape}.")
     if isinstance(cells, pd.Categorical):
         classes, codes = tuple(_labels(_listed(cells.categories), "y")), cells.codes
+    elif cells.dtype in _INDICES and (present := mark_present(cells, 256)) is not None:
+        classes, codes = tuple(np.flatnonzero(present).tolist()), cells
+        if len(classes) <= classes[-1]:
+            codes = (present.cumsum() - 1).take(cells)
     else:
         coded = Coded.of(cells)
         labels = _labels(coded.values, "y")

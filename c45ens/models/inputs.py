@@ -5,6 +5,7 @@ scikit-learn's own validation costs more than growing a small tree, so it sees o
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import compress
 from numbers import Integral
 from typing import Any
 
@@ -16,6 +17,7 @@ from sklearn.utils import check_array, check_random_state, column_or_1d
 
 from c45ens.common.arrays import Floats
 from c45ens.common.errors import InputError, suggestion
+from c45ens.datasets._codes import mark_present
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.schema import Label
 
@@ -53,11 +55,11 @@ def as_labels(y: Any) -> Any:
 
 def without_absent_classes(data: Dataset) -> Dataset:
     """scikit-learn's scorers expect a column for each class in `y`, not for each declared category."""
-    counts = np.bincount(data.y, minlength=data.n_classes)
-    if np.count_nonzero(counts) == len(counts):
+    present = mark_present(data.y, data.n_classes)
+    if present is None or present.all():
         return data
-    classes = tuple(label for label, count in zip(data.schema.classes, counts, strict=True) if count)
-    y = ((counts > 0).cumsum() - 1)[data.y].astype(np.int32)
+    classes = tuple(compress(data.schema.classes, present))
+    y = (present.cumsum() - 1)[data.y].astype(np.int32)
     return replace(data, y=y, schema=replace(data.schema, classes=classes))
 
 

@@ -5,12 +5,21 @@ from c45ens.tree._tally cimport Leaf, Tally
 from c45ens.tree._workspace cimport Workspace
 
 
+cdef struct Step:  # a node, cut down to what walking needs
+    double threshold  # nominal: above the last level that has its own branch
+    int32_t first_child  # a leaf is its own
+    int32_t attribute  # complemented if nominal
+
+
 cdef struct Arrays:
     const Node* nodes
     const ClassWeight* class_weights
     const int32_t* subsets
     const double* costs  # NULL if all are 1
-    int n_classes
+    # Made when the tree first classifies:
+    const Step* steps
+    const int32_t* predictions
+    bint numeric_only
 
 
 cdef class FlatTree:
@@ -18,7 +27,7 @@ cdef class FlatTree:
     cdef readonly int n_classes
     cdef Arrays arrays
     cdef int n_attributes  # the least width of a table that it can classify
-    cdef bint numeric_only
+    cdef object walking  # owns the steps and predictions
 
 
 cdef class Draft(Workspace):

@@ -34,7 +34,6 @@ cdef frozen(array, dtype):
 cdef class FlatTree:
     def __cinit__(self, nodes, class_weights, subsets, int n_classes, costs=None):
         cdef Py_ssize_t i
-        cdef const Node* node
         self.nodes = frozen(nodes, NODE)
         self.class_weights = frozen(class_weights, CLASS_WEIGHT)
         self.subsets = frozen(subsets, np.int32)
@@ -45,13 +44,10 @@ cdef class FlatTree:
             <ClassWeight*> address(self.class_weights),
             <int32_t*> address(self.subsets),
             <double*> address(self.costs),
-            n_classes,
+            NULL, NULL, False,
         )
-        self.numeric_only = True
         for i in range(len(self.nodes)):
-            node = &self.arrays.nodes[i]
-            self.n_attributes = max(self.n_attributes, node.attribute + 1)
-            self.numeric_only &= (node.attribute < 0) | (node.threshold == node.threshold)
+            self.n_attributes = max(self.n_attributes, self.arrays.nodes[i].attribute + 1)
 
     def __reduce__(self):
         return type(self), (self.nodes, self.class_weights, self.subsets, self.n_classes, self.costs)

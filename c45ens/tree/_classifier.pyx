@@ -11,6 +11,9 @@ from c45ens.tree._tree cimport Arrays, FlatTree, Step, address
 from c45ens.tree._walk cimport GROUP, Group, heaviest_branch, step_of, walk
 from c45ens.tree._workspace cimport Workspace, reserve, tick
 
+cdef extern from *:
+    void prefetch "__builtin_prefetch" (const void* address) noexcept nogil
+
 cdef enum:
     BLOCK_CELLS = 1 << 16  # of the table; they stay in the cache from one tree to the next
 
@@ -18,6 +21,13 @@ cdef enum:
 cdef struct Fraction:
     Py_ssize_t node
     double weight
+
+
+cdef inline void fetch(const void* start, Py_ssize_t size) noexcept nogil:
+    """Read ahead in order, which is far quicker than missing the cache at each node."""
+    cdef Py_ssize_t line
+    for line in range(size // 64):
+        prefetch(<const char*> start + 64 * line)
 
 
 cdef prepare(FlatTree tree):
@@ -29,7 +39,7 @@ cdef prepare(FlatTree tree):
     tree.walking = walking
     cdef Step* steps = <Step*> address(tree.walking)
     cdef int32_t* predictions = <int32_t*> (steps + n)
-    tree.arrays.numeric_only = True
+    tree.arrays.numeric_only, tree.arrays.n_nodes = True, n
     for i in range(n):
         steps[i], predictions[i] = step_of(tree.arrays.nodes, i), tree.arrays.nodes[i].prediction
         tree.arrays.numeric_only &= steps[i].attribute >= 0
@@ -148,6 +158,8 @@ cdef class Classifier(Workspace):
             if self.t >= self.n_trees and not self.load_next_block():
                 return False
             self.first = self.block_start
+            if self.block_end - self.block_start > self.trees[self.t].n_nodes // 4:
+                fetch(self.trees[self.t].steps, self.trees[self.t].n_nodes * (sizeof(Step) + sizeof(int32_t)))
         self.group.rows = self.rows + (self.first - self.block_start)
         self.group.n = min(<Py_ssize_t> GROUP, self.block_end - self.first)
         walk(&self.trees[self.t], &self.group)

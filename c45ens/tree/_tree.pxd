@@ -20,6 +20,7 @@ cdef struct Arrays:
     const Step* steps
     const int32_t* predictions
     bint numeric_only
+    Py_ssize_t n_nodes
 
 
 cdef class FlatTree:

@@ -44,7 +44,7 @@ cdef class FlatTree:
             <ClassWeight*> address(self.class_weights),
             <int32_t*> address(self.subsets),
             <double*> address(self.costs),
-            NULL, NULL, False,
+            NULL, NULL, False, 0,
         )
         for i in range(len(self.nodes)):
             self.n_attributes = max(self.n_attributes, self.arrays.nodes[i].attribute + 1)

@@ -13,7 +13,7 @@ COLUMNS = 50
 def measure(rows: int) -> tuple[float, float]:
     """Seconds, and the whole process's peak memory (the table included) over the table's size."""
     X, y = generate(rows, COLUMNS, classes=2)
-    seconds = best_time(lambda: C45Classifier().fit(X, y), budget=3)
+    seconds = best_time(lambda: C45Classifier().fit(X, y), budget=max(2, rows / 100_000))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return seconds, peak / (rows * COLUMNS * 8)
 

@@ -118,6 +118,18 @@ cdef void write_bins(const Numbered* slots, Py_ssize_t width, Py_ssize_t n, uint
                 bins[row * width + slot + (width > 1)] = other.bins[other.numbers[row]]
 
 
+cdef void settle_near_ties(
+    const char* cells, Py_ssize_t stride, Py_ssize_t n, uint64_t row_bits, uint64_t* keys
+) noexcept nogil:
+    """Swap neighbours that differ only in the bits which the row displaced. Longer runs are left."""
+    cdef Py_ssize_t i
+    for i in range(1, n):
+        if keys[i] ^ keys[i - 1] <= row_bits and (
+            cell(cells, stride, keys[i] & row_bits) < cell(cells, stride, keys[i - 1] & row_bits)
+        ):
+            keys[i], keys[i - 1] = keys[i - 1], keys[i]
+
+
 cdef bint mark_new_values(Column* column, Py_ssize_t stride, Py_ssize_t n, uint32_t* order) noexcept nogil:
     """Flag where each value starts in `order`. False if the rows are not in order after all."""
     cdef Py_ssize_t i
@@ -261,6 +273,8 @@ cdef class Ranks:
             for j in range(len(batch)):
                 column, i = &self.columns[<int> batch[j]], first + j
                 column.order = &order[i, 0]
+                if n > SORT_CELLS:  # shorter columns seldom have any
+                    settle_near_ties(column.cells, self.row_stride, n, row_bits, &keys[j, 0])
                 for row in range(n):
                     order[i, row] = keys[j, row] & row_bits
                 ordered = mark_new_values(column, self.row_stride, n, &order[i, 0])

@@ -17,7 +17,14 @@ import pandas as pd
 import c45ens
 from benchmarks.inputs import Input
 
-SIZES = {"tree": 1, "bagging": 20, "boosting": 20, "randomization": 20, "prediction": 200}
+SIZES = {
+    "tree": 1,
+    "bagging": 20,
+    "unpruned-bagging": 20,
+    "boosting": 20,
+    "randomization": 20,
+    "prediction": 200,
+}
 PREDICTED_ROWS = 10_000
 
 
@@ -58,11 +65,12 @@ def _time(
 
 def ours(task: str, data: Input) -> Timing:
     """With default settings, from a DataFrame: encoding and pruning are timed too."""
+    size = SIZES[task]
     model: Any = {
-        "tree": c45ens.C45Classifier,
-        "boosting": c45ens.BoostedC45Classifier,
-        "randomization": c45ens.RandomizedC45Classifier,
-    }.get(task, c45ens.BaggedC45Classifier)(**({} if task == "tree" else {"n_estimators": SIZES[task]}))
+        "tree": c45ens.C45Classifier(),
+        "boosting": c45ens.BoostedC45Classifier(size),
+        "randomization": c45ens.RandomizedC45Classifier(size),
+    }.get(task, c45ens.BaggedC45Classifier(size, prune=task != "unpruned-bagging"))
     return _time(task, data, data.frame, model.fit, _trees_grown)
 
 
@@ -136,7 +144,7 @@ def ydf(task: str, data: Input) -> Timing | None:
 
 
 def weka(task: str, data: Input) -> Timing:
-    """Timed inside the JVM after a warm-up, on ensembles of five: its time per tree does not depend on that."""
+    """Timed inside the JVM after a warm-up. Its ensembles have five trees, since it is slow."""
     spec = find_spec("weka")
     assert spec and spec.origin
     with tempfile.TemporaryDirectory() as folder:

@@ -14,7 +14,7 @@ load = cache(inputs.load)
 
 @cache
 def time_peer(peer: str, task: str, name: str) -> Timing | None:
-    if task == "randomization":  # no peer has it
+    if task in ("randomization", "unpruned-bagging"):  # no peer has the one; most do not prune anyway
         return time_peer(peer, "bagging", name)
     learner, installed = PEERS[peer]
     return learner(task, load(name)) if installed else None

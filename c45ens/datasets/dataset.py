@@ -53,5 +53,5 @@ class Dataset:
         digest = hashlib.sha256(json.dumps([columns, self.schema.classes, self.n_test]).encode())
         for column in (*self.X.T, self.y, *(() if self.weights is None else (self.weights,))):
             # NaN has many bit patterns; infinity has one, and is never a value.
-            digest.update(np.where(np.isnan(column), np.inf, column).astype("<f8"))
+            digest.update(np.where(np.isnan(column), np.inf, column).astype("<f8").tobytes())
         return digest.hexdigest()

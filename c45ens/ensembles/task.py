@@ -118,7 +118,9 @@ class Task:
 
     def finish(self, unpruned: Tree) -> Grown:
         """A tree that was made some other way, for each side."""
-        trees = [prune(unpruned, self.data, self.weights, self.settings) if s else unpruned for s in self.sides]
+        trees = [
+            prune(unpruned, self.data, self.weights, self.settings) if s else unpruned for s in self.sides
+        ]
         return Grown(trees, self.weights)
 
     def error(self, predicted: Ints) -> float:

@@ -192,17 +192,17 @@ cdef class Grower(Workspace):
 
     cdef Site site_of(self, const Pending* at) noexcept nogil:
         cdef const Node* node = &self.draft.nodes[at.node]
-        cdef double weight_info = self.xlogx(node.weight)
+        cdef double weight_info = self.information(node.weight)
         cdef Site site = Site(
             self.pruner.cases + at.start, at.start, at.n, self.draft.class_weights + node.first_class, node.n_classes,
             node.weight, 1 / node.weight, weight_info, weight_info,
         )
         cdef int k
         for k in range(site.n_classes):
-            site.info -= self.xlogx(site.classes[k].weight)
+            site.info -= self.information(site.classes[k].weight)
         return site
 
-    cdef inline double xlogx(self, double weight) noexcept nogil:
+    cdef inline double information(self, double weight) noexcept nogil:
         return XLOGX[<int> weight] if self.whole_numbers and weight < TABULATED else xlogx(weight)
 
     cdef int arrange(self, const Pending* at, const Site* site) except -1 nogil:
@@ -307,7 +307,7 @@ cdef class Grower(Workspace):
         cdef Py_ssize_t in_leaves = self.division.n_divided
         for i in range(&self.pending[self.n_pending] - heir):
             in_leaves -= heir[i].n
-        if heir.n_slots == 0 or heir.n < in_leaves + FEW_CASES or heir.sheet + 1 == self.histogram.n_sheets:
+        if not self.histogram.is_worth_keeping(heir.n_slots, heir.n - in_leaves, self.draft.nodes[heir.node].n_classes):
             return
         if not self.whole_numbers:
             lightest = INFINITY

@@ -33,6 +33,7 @@ cdef class Histogram(Workspace):
     cdef void turn_to(self, int sheet, int n_slots) noexcept nogil
     cdef void count(self, const Site* site) noexcept nogil
     cdef void take_from_sheet_below(self, const Site* site) noexcept nogil
+    cdef bint is_worth_keeping(self, int n_slots, Py_ssize_t n_spared, int n_classes) noexcept nogil
     cdef bint pass_to(self, double weight, double lightest) noexcept nogil
     cdef void sum_bins(self, const Site* site) noexcept nogil
     cdef void add_cases(self, const Case* cases, Py_ssize_t n, double sign) noexcept nogil

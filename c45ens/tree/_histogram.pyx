@@ -55,6 +55,11 @@ cdef class Histogram(Workspace):
             row = self.cells + site.classes[k].label * self.stride
             self.kernels.add(row - self.sheet_size, row, -1, self.ranks.first_bins[self.n_slots])
 
+    cdef bint is_worth_keeping(self, int n_slots, Py_ssize_t n_spared, int n_classes) noexcept nogil:
+        """Whether there is room for another sheet, and counting so many cases costs more than a pass over it."""
+        cdef Py_ssize_t n_cells = <Py_ssize_t> self.ranks.first_bins[n_slots] * n_classes
+        return self.sheet + 1 < self.n_sheets and 3 * n_spared * n_slots > n_cells
+
     cdef bint pass_to(self, double weight, double lightest) noexcept nogil:
         """Whether a branch may inherit the sheet: subtraction's residue must be clear of its lightest case."""
         cdef Sheet* sheet = &self.sheets[self.sheet]

@@ -88,7 +88,7 @@ cdef inline void walk(const Arrays* tree, Group* group) noexcept nogil:
     for i in range(n):
         group.walkers[i].row, group.walkers[i].node, group.walkers[i].place = group.rows[i], 0, i
     while n:
-        for i in range(STRIDE if tree.nodes[0].n_children else 0):
+        for _ in range(STRIDE if tree.nodes[0].n_children else 0):
             if tree.numeric_only:
                 step_down(tree, True, group, n)
             else:

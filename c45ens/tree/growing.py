@@ -28,7 +28,7 @@ class Paths:
     """Which fast paths to take. Every choice gives the same tree, as the tests check."""
 
     kernels: object
-    values_per_case: float = 3  # count an attribute at nodes where it has no more; 0 never counts
+    values_per_case: float = 2.5  # count an attribute at nodes where it has no more; 0 never counts
     screening: bool = True
     pruning_shortcuts: bool = True
 
@@ -69,7 +69,9 @@ def grow_sides(
             raise ValueError("costs need two classes")
     draw = how.get("randomization"), how.get("random_below_root", True), int(how.get("seed", 0)) % 2**64
     with _worker(Grower, data) as grower:
-        grown = grower.grow(data, weights, whole, settings, *draw, allowed, costs, sides, how.get("paths", FASTEST))
+        grown = grower.grow(
+            data, weights, whole, settings, *draw, allowed, costs, sides, how.get("paths", FASTEST)
+        )
     trees = [Tree(*arrays, data.n_classes, costs) for arrays in grown]
     return [drop_unreachable_levels(tree) if side else tree for tree, side in zip(trees, sides, strict=True)]
 

@@ -28,7 +28,7 @@ class Tree(FlatTree):
     @cached_property
     def parents(self) -> Ints:
         """Each node's parent; -1 for the root."""
-        return np.r_[-1, np.repeat(np.arange(self.node_count), self.nodes["n_children"])]
+        return np.concatenate([[-1], np.repeat(np.arange(self.node_count), self.nodes["n_children"])])
 
     @cached_property
     def depths(self) -> Ints:

@@ -1,0 +1,115 @@
+domain:
+- name: sonar
+  label: sonar
+  noise: [0.0]
+- name: splice
+  label: splice
+  noise: [0.0, 0.2]
+- name: glass
+  label: glass
+  noise: [0.0]
+- name: soybean
+  label: soybean
+  noise: [0.0]
+- name: autos
+  label: autos
+  noise: [0.0]
+- name: annealing
+  label: annealing
+  noise: [0.0]
+- name: heart-v
+  label: heart-v
+  noise: [0.0]
+- name: heart-c
+  label: heart-c
+  noise: [0.0]
+- name: breast-y
+  label: breast-y
+  noise: [0.0]
+- name: phoneme
+  label: phoneme
+  noise: [0.0]
+- name: voting
+  label: voting
+  noise: [0.0]
+- name: vehicle
+  label: vehicle
+  noise: [0.0, 0.2]
+- name: lymph
+  label: lymph
+  noise: [0.0]
+- name: breast-w
+  label: breast-w
+  noise: [0.0]
+- name: credit-g
+  label: credit-g
+  noise: [0.0]
+- name: primary
+  label: primary
+  noise: [0.0]
+- name: shuttle
+  label: shuttle
+  noise: [0.0]
+- name: heart-s
+  label: heart-s
+  noise: [0.0]
+- name: iris
+  label: iris
+  noise: [0.0]
+- name: sick
+  label: sick
+  noise: [0.0, 0.2]
+- name: hepatitis
+  label: hepatitis
+  noise: [0.0]
+- name: credit-a
+  label: credit-a
+  noise: [0.0]
+- name: horse-colic
+  label: horse-colic
+  noise: [0.0]
+- name: heart-h
+  label: heart-h
+  noise: [0.0]
+- name: labor
+  label: labor
+  noise: [0.0]
+- name: krkp
+  label: krkp
+  noise: [0.0, 0.2]
+- name: audiology
+  label: audiology
+  noise: [0.0, 0.2]
+- name: hypo
+  label: hypo
+  noise: [0.0, 0.2]
+method:
+- name: c45
+  label: c45
+  options: {}
+  tree: {variant: classic, confidence: 0.1, min_cases: 2, min_gap: 1.0e-05, subsets: false,
+    criterion: gain_ratio}
+- name: randomization
+  label: randomization
+  ensemble_size: 200
+  options: {pool: 20, mean_gain_filter: true, draw: uniform, combiner: own, selection: all,
+    keep: 20, diversity: 0.5, patience: 20}
+  tree: {variant: classic, confidence: 0.1, min_cases: 2, min_gap: 1.0e-05, subsets: false,
+    criterion: gain_ratio}
+- name: bagging
+  label: bagging
+  ensemble_size: 200
+  options: {combiner: own, selection: all, keep: 20, diversity: 0.5, patience: 20}
+  tree: {variant: classic, confidence: 0.1, min_cases: 2, min_gap: 1.0e-05, subsets: false,
+    criterion: gain_ratio}
+- name: boosting
+  label: boosting
+  ensemble_size: 100
+  options: {combiner: own, selection: all, keep: 20, diversity: 0.5, patience: 20}
+  tree: {variant: classic, confidence: 0.1, min_cases: 2, min_gap: 1.0e-05, subsets: false,
+    criterion: gain_ratio}
+pruning: best-on-test
+tree: {variant: classic, confidence: 0.1, min_cases: 2, min_gap: 1.0e-05, subsets: false,
+  criterion: gain_ratio}
+evaluation: {folds: 10, repeats: 5, inner_folds: 3}
+seed: 0

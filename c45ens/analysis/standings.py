@@ -1,5 +1,6 @@
 """The methods' mean ranks and errors over the domains of one noise rate."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -34,9 +35,12 @@ class Standings:
         return rank_methods(self.errors)
 
 
-def standings(scores: Scores, noise: float) -> Standings:
+def standings(scores: Scores, noise: float, among: Sequence[str] = ()) -> Standings:
+    """Of the methods that a user names in `among`; by default, of all."""
+    named = set(map(scores.find_method, among))
+    entrants = [method for method in scores.methods(noise) if not named or method in named]
     planned = scores.domains(noise)
-    methods = [method for method in scores.methods(noise) if scores.complete(planned, noise, [method])]
+    methods = [method for method in entrants if scores.complete(planned, noise, [method])]
     domains = scores.complete(planned, noise, methods) if methods else []
     errors = np.array([[scores[domain, noise, method].error for method in methods] for domain in domains])
     order = np.argsort(ranks(errors).mean(axis=0), kind="stable").tolist() if domains else []
@@ -46,6 +50,6 @@ def standings(scores: Scores, noise: float) -> Standings:
         ranked,
         domains,
         errors[:, order] if domains else np.empty((0, 0)),
-        unranked=[method for method in scores.methods(noise) if method not in ranked],
+        unranked=[method for method in entrants if method not in ranked],
         left_out=[domain for domain in planned if domain not in domains],
     )

@@ -32,6 +32,9 @@ from c45ens.report.tables import TABLES
     type=click.Choice(list(TESTS), case_sensitive=False),
     help="The test that decides wins and losses. Default: paper.",
 )
+@click.option(
+    "--method", "methods", multiple=True, metavar="LABEL", help="A method to rank; repeat it for several."
+)
 @click.option("--balanced", is_flag=True, help="In Table 1, average the error over the classes.")
 @click.option(
     "--baseline",

@@ -1,5 +1,7 @@
 """Tables that the paper lacks: the methods' ranks across domains, and the domains themselves."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -10,13 +12,13 @@ from c45ens.report import notes
 from c45ens.report.table import Table
 
 
-def ranks_table(scores: Scores, *, noise: float | None = None) -> Table:
+def ranks_table(scores: Scores, *, noise: float | None = None, methods: Sequence[str] = ()) -> Table:
     """Each method's mean rank and mean error over the domains, at each noise rate."""
     if len(scores.methods()) < 2:
         raise InputError("Ranks need two methods, and this run has one. See `c45ens table 1`.")
     noises = scores.noises() if noise is None else [scores.find_noise(noise)]
     rows, records, said = [], [], []
-    for found in (standings(scores, rate) for rate in noises):
+    for found in (standings(scores, rate, methods) for rate in noises):
         rate, count = notes.percent(found.noise), len(found.domains)
         for at, (method, errors) in enumerate(zip(found.methods, found.errors.T, strict=True)):
             rank, error = float(found.mean_ranks[at]), float(errors.mean())

@@ -62,6 +62,11 @@ def test_ranks(folder):
     assert table["mean_error"][0] == pytest.approx(0.25)
 
 
+def test_ranks_among_named_methods_ignore_the_rest(folder):
+    table = frame(folder, "ranks", "--noise", "0.2", "--method", "c45", "--method", "Bagging")
+    assert table[["method", "mean_rank"]].to_numpy().tolist() == [["bagging", 1], ["c45", 2]]
+
+
 @pytest.mark.parametrize("form", SUFFIXES)
 @pytest.mark.parametrize("name", ["1", "2", "3", "ranks"])
 def test_every_table_owns_up_to_the_peek_and_the_stand_in(folder, name, form):

@@ -1,5 +1,7 @@
 """The methods' mean ranks across domains, and which of them cannot be told apart."""
 
+from collections.abc import Sequence
+
 from c45ens.analysis.scores import Scores
 from c45ens.analysis.standings import standings
 from c45ens.report import notes
@@ -7,10 +9,10 @@ from c45ens.report.figures.canvas import BLUE, GREY, Plot, method_name, panels
 from c45ens.report.figures.choices import lacking
 
 
-def ranks(scores: Scores, *, noise: float | None = None) -> Plot:
+def ranks(scores: Scores, *, noise: float | None = None, methods: Sequence[str] = ()) -> Plot:
     """Mean ranks across the domains, with Friedman's test and Wilcoxon-Holm."""
     noise = scores.find_noise(noise)
-    found = standings(scores, noise)
+    found = standings(scores, noise, methods)
     if not found.testable:
         message = "Ranking needs at least two methods with results on at least two domains."
         raise lacking(scores, message, scores.domains(noise), noise)

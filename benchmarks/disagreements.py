@@ -1,0 +1,120 @@
+"""The evidence behind docs/reproduction.md: how the claims that do not fully hold vary with the seed.
+
+It reads results/paper, results/seeds and results/unfiltered. Kappa needs their cells, and computes any
+that are absent.
+"""
+
+from itertools import combinations
+from pathlib import Path
+
+import click
+import numpy as np
+
+from c45ens.analysis.claims.facts import ENSEMBLES, PAPER, PAPER_METHODS
+from c45ens.analysis.comparison import compare, tally
+from c45ens.analysis.diversity import kappa_error
+from c45ens.analysis.firmness import each_repeat
+from c45ens.analysis.scores import Scores
+from c45ens.experiment.results import Results
+from c45ens.report.table import Table, render
+
+SIDES = ("pruned", "unpruned")
+
+
+def single_tree_wins(seeds: list[Scores]) -> Table:
+    rows = [
+        [str(repeat), method, domain]
+        for repeat, scores in enumerate(seeds)
+        for method in ENSEMBLES
+        for domain in tally(scores, scores.domains(0), 0, "c45", method).wins
+    ]
+    return Table("Where C4.5 beats an ensemble (claim 1)", ["repeat", "ensemble", "domain"], rows, labels=3)
+
+
+def error_cuts(seeds: list[Scores]) -> Table:
+    rows = [
+        [
+            domain,
+            method,
+            *(f"{1 - s[domain, 0, method].error / s[domain, 0, 'c45'].error:.0%}" for s in seeds),
+        ]
+        for domain in ("sonar", "breast-y", "horse-colic", "audiology", "sick", "hypo")
+        for method in ENSEMBLES
+    ]
+    header = ["domain", "ensemble", *(f"#{repeat}" for repeat in range(len(seeds)))]
+    return Table("The cut in C4.5's error, by repeat (claims 1 and 5)", header, rows, labels=2)
+
+
+def pruning_matters(scores: Scores, method: str) -> int:
+    pairs = ([scores.get(domain, 0, method, side) for side in SIDES] for domain in scores.domains(0))
+    return sum(compare(first, second).outcome != 0 for first, second in pairs if first and second)
+
+
+def pruning(seeds: list[Scores]) -> Table:
+    domains, rows = seeds[0].domains(0), []
+    for method in PAPER_METHODS:
+        theirs = np.array([method in PAPER["pruned"][domain] for domain in domains])
+        ours = np.array([[s[domain, 0, method].pruning == "pruned" for domain in domains] for s in seeds])
+        counts = [
+            [pruning_matters(scores, method) for scores in seeds],
+            ours.sum(axis=1),
+            (ours == theirs).sum(axis=1),
+            [(first == second).sum() for first, second in combinations(ours, 2)],
+        ]
+        rows.append([method, str(theirs.sum()), *(f"{min(count)} to {max(count)}" for count in counts)])
+    return Table(
+        f"Pruning on {len(domains)} domains: the range over the repeats (claims 6 and P1 to P4)",
+        ["method", "paper prunes", "significant", "we prune", "same as the paper", "same in two repeats"],
+        rows,
+    )
+
+
+def late_runs(paper: Scores) -> Table:
+    rows = []
+    for method in ("bagging", "randomization"):
+        size = PAPER["converged_within"][method]
+        late = {domain: paper[domain, 0, method].converged_at > size for domain in paper.domains(0)}
+        slowest = sum(late[domain].sum() for domain in PAPER["slowest"])
+        others = np.concatenate(
+            [late[domain] for domain in late if domain not in PAPER["slowest"]], axis=None
+        )
+        rows.append([method, str(slowest + others.sum()), str(slowest), f"{1 - others.mean():.0%}"])
+    header = ["method", "late runs", f"on {' and '.join(PAPER['slowest'])}", "in time elsewhere"]
+    return Table("Runs that converge late (claims 7a and 7b)", header, rows)
+
+
+def members(paper: Results, unfiltered: Results) -> Table:
+    rows = []
+    for domain in ("splice", "segment", "audiology"):
+        for results, method in [*((paper, method) for method in ENSEMBLES), (unfiltered, "randomization")]:
+            cells = results.cells(
+                (domain, 0, method, 0, fold) for fold in range(results.config.evaluation.folds)
+            )
+            row = [domain, "unfiltered" if results is unfiltered else method]
+            for side in SIDES:
+                clouds = [kappa_error(cell.outcomes[side].member_predictions, cell.truth) for cell in cells]
+                means = np.mean([(cloud.kappa.mean(), cloud.error.mean()) for cloud in clouds], axis=0)
+                row += [f"{mean:.3f}" for mean in means]
+            rows.append(row)
+    header = ["domain", "ensemble", *(f"{side} {what}" for side in SIDES for what in ("kappa", "error"))]
+    return Table("The members' mean kappa and error (claims 8b and 8c)", header, rows, labels=2)
+
+
+@click.command(help=__doc__)
+def main() -> None:
+    paper, repeated, unfiltered = (
+        Results(Path("results", name)) for name in ("paper", "seeds", "unfiltered")
+    )
+    seeds = each_repeat(repeated)
+    for table in (
+        single_tree_wins(seeds),
+        error_cuts(seeds),
+        pruning(seeds),
+        late_runs(Scores(paper)),
+        members(paper, unfiltered),
+    ):
+        click.echo(render(table, "text"))
+
+
+if __name__ == "__main__":
+    main()

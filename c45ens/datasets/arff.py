@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from itertools import islice
 
 import numpy as np
@@ -12,10 +13,12 @@ from c45ens.common.arrays import Floats
 from c45ens.common.errors import InputError
 from c45ens.datasets import dates, numerals
 from c45ens.datasets.arff_header import QUOTED, Header, parse_header, split_values, unquote, without_comment
-from c45ens.datasets.bulk import Storage, read_cells
+from c45ens.datasets.bulk import Storage, read_cells, text_storage
+from c45ens.datasets.packed import Packed
 from c45ens.datasets.schema import Attribute
 from c45ens.datasets.table import Cells, Coded, Column, Table, check_size, code_rows, quoted
 
+SAMPLE_ROWS = 20  # show how long strings and dates are
 _WEIGHT = re.compile(r"\{([^{}'\"]*)\}")
 _ENTRY = re.compile(rf"\s*+([0-9]{{1,9}})\s++({QUOTED}|[^,]++)\s*+(?:,|\Z)")
 
@@ -40,13 +43,13 @@ def read_in_bulk(header: Header) -> list[Cells] | None:
     quote = '"' if '"' in body and body.count('"') > body.count("'") else "'"
     if (first := next(_lines(header), (0, "{"))[1]).startswith("{"):
         return None
-    storage = [_storage(attribute, header) for attribute in header.attributes]
+    storage = _storage(header)
     # pandas does not tell a quoted ? or space from a bare one.
     levels = {str(level) for attribute in header.attributes for level in attribute.levels}
     if any(level in ("?", "") or level != level.strip() for level in levels):
         return None
     has_text = any(a.kind != "numeric" and not a.levels for a in header.attributes)
-    if has_text and any(odd in body for odd in (f"{quote}?{quote}", quote * 2, "\\")):
+    if has_text and ("\\" in body or (quote in body and (f"{quote}?{quote}" in body or quote * 2 in body))):
         return None
     has_extra = "{" in body or first.endswith(",")  # a weight, or nothing after a last comma
     if has_extra:
@@ -68,15 +71,24 @@ def read_in_bulk(header: Header) -> list[Cells] | None:
     return [*columns, extra.respell([weight and weight[1] for weight in weights.values()])]
 
 
-def _storage(attribute: Attribute, header: Header) -> Storage:
-    if attribute.kind == "numeric":
-        return "numbers"
-    pattern = header.date_formats.get(attribute.name)
-    return "labels" if attribute.levels or (pattern and "m" not in pattern) else "text"
+def _storage(header: Header) -> list[Storage]:
+    width = len(header.attributes)
+    sample = cache(lambda: [split_values(line, width) for _, line in islice(_lines(header), SAMPLE_ROWS)])
+
+    def choose(at: int, attribute: Attribute) -> Storage:
+        if attribute.kind == "numeric":
+            return "numbers"
+        if attribute.levels:
+            return "labels"
+        return text_storage(row[at] for row in sample() if at < len(row))
+
+    return [choose(at, attribute) for at, attribute in enumerate(header.attributes)]
 
 
 def _regular(cells: Coded, attribute: Attribute) -> Coded | None:
     """A bulk column without padding and marks for unknown, or None if a value needs a closer look."""
+    if isinstance(cells, Packed) and cells.is_plain(without=b"?'\"{}\n"):
+        return cells
     values = list(map(str.strip, cells.values))
     text = "".join(cells.values)
     if attribute.levels:

@@ -9,6 +9,7 @@ from c45ens.common.arrays import Floats
 from c45ens.common.limits import check_limit
 from c45ens.datasets import dates, numerals
 from c45ens.datasets.labels import Label, are_answers, fold, in_order, natural
+from c45ens.datasets.packed import Packed
 from c45ens.datasets.schema import Attribute, Kind
 from c45ens.datasets.table import Coded, Column, Table, quoted
 
@@ -32,6 +33,13 @@ class ColumnReader:
             return declared, self.encode(column, declared)
         if not isinstance(column.cells, Coded) and kind in (None, "numeric"):
             return Attribute(name), column.cells
+        if isinstance(packed := column.cells, Packed):
+            probed = list(filter(None, packed.probe(PROBED_VALUES)))
+            if not kind and not any(_is_number(x) or _is_date(x) for x in probed) and _surely_differ(packed):
+                return _id_column(column)
+            is_date = not declared and kind in (None, "date") and all(map(_is_date, probed))
+            if is_date and (seconds := packed.iso_seconds()) is not None:
+                return Attribute(name, "date", spelling=self.date_order), seconds
         cells = self.tidy(column)
         found = kind or (declared.kind if declared else self._kind(name, cells))
         if found != "nominal":
@@ -41,7 +49,7 @@ class ColumnReader:
             return Attribute(name, found, spelling=spelling), values
         known = np.count_nonzero(cells.codes >= 0)
         if not kind and known >= ID_ROWS and len(cells.values) >= ID_SHARE * known:
-            return Attribute(name, "nominal", unused="id"), np.full(len(cells), np.nan)
+            return _id_column(column)
         check_limit("levels", len(cells.values), f"{self.table.source}, column {name!r}")
         cells = self.labels(name, cells, merge=not kind and not declared)
         attribute = Attribute(name, "nominal", in_order(cells.values))
@@ -49,6 +57,9 @@ class ColumnReader:
 
     def encode(self, column: Column, attribute: Attribute) -> Floats:
         """A column's values as `attribute` reads them. A level that it lacks is unknown."""
+        packed = column.cells if isinstance(column.cells, Packed) else None
+        if packed and attribute.kind == "date" and (seconds := packed.iso_seconds()) is not None:
+            return seconds
         if attribute.kind != "nominal":
             holds = column.declared.kind if column.declared else "numeric"
             if not isinstance(column.cells, Coded) and (holds == attribute.kind or self.table.in_memory):
@@ -186,6 +197,16 @@ class ColumnReader:
     def _mistake(self, name: str, cells: Coded, value: Any, problem: str) -> Exception:
         row = cells.first_row([other == value for other in cells.values])
         return self.table.mistake(row, f"{quoted(value)} in column {name!r} {problem}")
+
+
+def _surely_differ(cells: Packed) -> bool:
+    """The rule for ids, where it can be settled without making a string of each cell."""
+    distinct = cells.fewest_distinct() - len(numerals.UNKNOWN)
+    return distinct >= max(ID_ROWS, ID_SHARE * cells.count_filled())
+
+
+def _id_column(column: Column) -> tuple[Attribute, Floats]:
+    return Attribute(column.name, "nominal", unused="id"), np.full(len(column.cells), np.nan)
 
 
 def _is_number(value: Label) -> bool:

@@ -9,7 +9,7 @@ import pandas as pd
 from c45ens.common.arrays import Ints
 from c45ens.common.errors import InputError
 from c45ens.datasets import numerals
-from c45ens.datasets.bulk import Storage, read_cells
+from c45ens.datasets.bulk import Storage, read_cells, text_storage
 from c45ens.datasets.layout import Layout, find_layout, records
 from c45ens.datasets.options import ReadOptions
 from c45ens.datasets.table import Cells, Coded, Column, Hints, Table, blanks, check_names, check_size
@@ -75,7 +75,9 @@ def _storage(layout: Layout, at: int, decimal: str | None, as_text: bool) -> Sto
         and all(map(numerals.PLAIN[decimal or "."].fullmatch, known))
     ):
         return "numbers"
-    return "labels" if len(cells) < 0.98 * len(layout.sample) else "text"
+    # Many values of one length, such as days, are cheaper to pack than to code block by block.
+    is_stamp = len(cells) > len(layout.sample) / 2 and len(set(map(len, known))) == 1
+    return text_storage(cells) if is_stamp or len(cells) >= 0.98 * len(layout.sample) else "labels"
 
 
 def _read(layout: Layout, storage: list[Storage], decimal: str | None, source: str) -> list[Cells]:

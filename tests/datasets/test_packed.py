@@ -1,0 +1,87 @@
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from c45ens.common.errors import InputError
+from c45ens.datasets.loading import read_rows
+from c45ens.datasets.packed import Packed
+from tests.datasets.files import decoded, load, unused, write
+
+ROWS = 1500
+ARFF = "@relation r\n@attribute a string\n@attribute y {p,q}\n@data\n"
+START = datetime(2023, 12, 25, tzinfo=UTC)
+MOMENTS = [START + timedelta(seconds=9973 * row) for row in range(ROWS)]
+STAMPS = [f"{moment:%Y-%m-%d %H:%M:%S}" for moment in MOMENTS]
+
+
+def table(cells, header="a,y\n"):
+    return header + "".join(f"{cell},{'pq'[row % 2]}\n" for row, cell in enumerate(cells))
+
+
+@pytest.fixture
+def no_strings(monkeypatch):
+    monkeypatch.setattr(Packed, "_coded", property(lambda _: pytest.fail("made a string of each cell")))
+
+
+@pytest.mark.usefixtures("no_strings")
+@pytest.mark.parametrize(("name", "header"), [("t.csv", "a,y\n"), ("t.arff", ARFF)])
+def test_ids_are_found_without_making_strings(tmp_path, name, header):
+    assert unused(load(tmp_path, table((f"C{row}" for row in range(ROWS)), header), name)) == {"a": "id"}
+
+
+@pytest.mark.parametrize("again", ["{}", "{} ", "{}\xa0"])
+def test_values_that_repeat_only_far_down_are_levels(tmp_path, again):
+    words = [f"w{row}" for row in range(ROWS)]
+    assert decoded(load(tmp_path, table(words + [again.format(word) for word in words])))["a"] == words * 2
+
+
+@pytest.mark.parametrize("extra", range(12))
+def test_a_long_cell_far_down_is_not_cut_short(tmp_path, extra):
+    words = [*(f"w{row}" for row in range(250)), "w" * extra + "é" * 5]
+    assert decoded(load(tmp_path, table(words), types={"a": "nominal"}))["a"] == words
+
+
+@pytest.mark.usefixtures("no_strings")
+def test_timestamps_are_read_without_making_strings(tmp_path):
+    text, expected = table([*STAMPS, ""]), [*(moment.timestamp() for moment in MOMENTS), np.nan]
+    data = load(tmp_path, text)
+    assert data.schema.attributes[0].kind == "date"
+    np.testing.assert_array_equal(data.X[:, 0], expected)
+    np.testing.assert_array_equal(read_rows(write(tmp_path, text), data.schema).X[:, 0], expected)
+
+
+def test_part_numbers_in_the_shape_of_dates_are_ids(tmp_path):
+    assert unused(load(tmp_path, table(f"{4000 + row}-01-02" for row in range(ROWS)))) == {"a": "id"}
+
+
+def test_a_timestamp_in_another_layout_keeps_its_zone(tmp_path):
+    assert load(tmp_path, table([*STAMPS, "2023-12-25 02:00+02"])).X[-1, 0] == START.timestamp()
+
+
+@pytest.mark.parametrize("stamp", ["2023-02-29 00:00:00", "2024-13-13 00:00:00", "2024-01-01 00:60:00"])
+def test_an_impossible_timestamp_is_named_with_its_line(tmp_path, stamp):
+    with pytest.raises(InputError, match=f"line {ROWS + 2}: '{stamp}"):
+        load(tmp_path, table([*STAMPS, stamp]))
+
+
+@given(st.lists(st.datetimes(), min_size=1), st.sampled_from([10, 16, 19, 21, 23, 26]))
+def test_packed_timestamps_agree_with_numpy(moments, length):
+    stamps = [moment.isoformat(timespec="microseconds")[:length] for moment in moments]
+    expected = np.array(stamps, dtype="datetime64[us]").astype(np.int64) / 1e6
+    np.testing.assert_array_equal(Packed(np.array(stamps, dtype="S32")).iso_seconds(), expected)
+
+
+@given(st.lists(st.text("aé", max_size=11)))
+def test_each_distinct_cell_gets_one_code(cells):
+    packed = Packed(np.array([cell.encode() for cell in cells], dtype="S24"))
+    assert packed.values == list(dict.fromkeys(cells))
+    assert [packed.values[code] for code in packed.codes] == cells
+
+
+@given(st.lists(st.text("ab é\t\xa0", max_size=7), min_size=1))
+def test_the_bound_never_exceeds_the_distinct_values(cells):
+    packed = Packed(np.array([cell.encode() for cell in cells], dtype="S16"))
+    assert packed.fewest_distinct() <= len({cell.strip() for cell in cells} - {""})

@@ -188,6 +188,7 @@ def _encode_cells(cells: Any, attribute: Attribute) -> Any:
 
 
 def _encode_labels(y: Any) -> tuple[tuple[Label, ...], Ints]:
+    codes: Any
     cells = y.array if isinstance(y, pd.Series) and not isinstance(y.dtype, np.dtype) else y
     if not isinstance(cells, pd.api.extensions.ExtensionArray):
         cells = np.asarray(cells, dtype=object if isinstance(cells, list | tuple) else None)
@@ -211,7 +212,7 @@ def _encode_labels(y: Any) -> tuple[tuple[Label, ...], Ints]:
     if len(codes) and codes.min() < 0:
         raise InputError(f"Input y contains NaN: row {codes.argmin()} has no label. Leave such rows out.")
     check_limit("classes", len(classes), "y")
-    return classes, codes.astype(np.int32)
+    return classes, np.array(codes, dtype=np.int32)
 
 
 def _labels(values: list[Any], name: str) -> list[Any]:

@@ -84,6 +84,9 @@ def read_data(
 
     The other options are those of `ReadOptions`. Rows of a test file are added only if `test` names one.
     """
+    for name in options:
+        if name not in ReadOptions.model_fields:
+            raise InputError(f"There is no option {name!r}. {suggestion(name, ReadOptions.model_fields)}")
     try:
         checked = ReadOptions(target=target, **options)
     except ValidationError as error:

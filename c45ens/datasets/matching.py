@@ -30,7 +30,8 @@ def find_columns(names: list[str], schema: Schema, named: bool, source: str) -> 
             f"{source}: without names, columns are taken in order, so there must be {len(wanted)}, "
             f"not {len(names)}. The model's are {listing(wanted)}."
         )
-    raise InputError(f"{source}: the model needs the column {listing(missing)}. Found {listing(names, 20)}.")
+    needed = f"column{'s' * (len(missing) > 1)} {listing(missing)}"
+    raise InputError(f"{source}: the model needs the {needed}. Found {listing(names, 20)}.")
 
 
 def _goes_by_name(table: Table, schema: Schema) -> bool:

@@ -54,6 +54,8 @@ def build_dataset(table: Table, options: ReadOptions) -> Dataset:
     typed = {table.columns[position].name for position in kinds}
     marked = _mark_unused(reader, attributes, X, typed)
     notices = (*table.notices, *reader.notices, *unused_notices([(a.name, a.unused) for a in marked]))
+    if options.target is None and not table.declared:
+        notices += (f"Took {name!r} for the target, as none was named.",)
     # C4.5 never splits on a constant either, but counts it when it asks if all attributes are many-valued.
     schema = Schema(tuple(attributes if table.declared else marked), classes, name)
     return Dataset(schema, X, y, table.weights, notices=notices)

@@ -99,3 +99,8 @@ def test_domains_load_by_name_and_take_options():
     assert unused(load_dataset("iris", ReadOptions(ignore=[X.columns[0]]))) == {X.columns[0]: "ignored"}
     with pytest.raises(InputError, match=r"no such file or domain\. Did you mean 'sonar'"):
         load_dataset("sonr")
+
+
+def test_a_misspelt_option_of_read_data_gets_a_suggestion():
+    with pytest.raises(InputError, match=r"no option 'taget'\. Did you mean 'target'"):
+        read_data("table.csv", taget="y")

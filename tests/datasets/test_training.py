@@ -71,7 +71,7 @@ def test_an_id_column_is_unused_and_named_unless_its_type_is_given(tmp_path, nam
 def test_a_measurement_with_all_different_values_is_kept(tmp_path):
     data = load(tmp_path, table(dose=range(20), paid=range(100, 120), c=LABELS))
     assert not unused(data)
-    assert data.notices == ("'dose' counts the rows. If it is an id, use --ignore.",)
+    assert data.notices[:-1] == ("'dose' counts the rows. If it is an id, use --ignore.",)
 
 
 def test_dates_and_times_are_ordered_values(tmp_path):
@@ -124,11 +124,17 @@ def test_a_target_that_is_no_class_is_refused_unless_insisted_on(tmp_path, value
     assert load(tmp_path, content, types={"t": "nominal"}).n_classes == 40
 
 
+def test_a_target_that_the_user_did_not_name_is_named(tmp_path):
+    text = "a,b\n1,x\n5,y\n"
+    assert load(tmp_path, text).notices == ("Took 'b' for the target, as none was named.",)
+    assert load(tmp_path, text, target="b").notices == ()
+
+
 def test_unlabelled_rows_are_left_out_and_counted(tmp_path):
     data = load(tmp_path, "x,c\nred,a\ngreen,\nblue,b\ngreen,?\n")
     assert decoded(data) == {"x": ["red", "blue"], "c": ["a", "b"]}
     assert data.schema.attributes[0].levels == ("blue", "red")
-    assert data.notices == ("Left out 2 rows with no value for the target 'c'.",)
+    assert data.notices[:-1] == ("Left out 2 rows with no value for the target 'c'.",)
 
 
 def test_a_test_file_follows_the_training_rows_and_has_no_say_in_the_schema(tmp_path):

@@ -1,5 +1,6 @@
 """CSV, TSV and their kin."""
 
+import re
 from dataclasses import replace
 from itertools import islice
 
@@ -16,6 +17,8 @@ from c45ens.datasets.table import Cells, Coded, Column, Hints, Table, blanks, ch
 
 
 def parse_delimited(text: str, source: str, options: ReadOptions, hints: Hints) -> Table:
+    if len(hints.names) == 1:  # with one column, CSV writers tell an empty cell from a blank line so
+        text = re.sub('(?m)^""$', "?", text)
     layout = find_layout(text, source, options, hints.names)
     check_size(n_lines := layout.body.count("\n"), len(layout.names), source)
     names = [name or f"Unnamed: {at}" for at, name in enumerate(layout.names)]

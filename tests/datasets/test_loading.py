@@ -39,6 +39,8 @@ def test_no_row_to_classify_is_lost(tmp_path):
     assert len(rows.frame) == 3
     single = load(tmp_path, "town,c\nNew York,a\nOslo,b\n").schema
     assert rows_of(tmp_path, "town\nOslo\nNew York\n", single).X.tolist() == [[1], [0]]
+    written = pd.DataFrame({"town": [None, "Oslo", None, "Oslo", None]}).to_csv(index=False)
+    assert rows_of(tmp_path, written, single).X.tolist() == [[NAN], [1], [NAN], [1], [NAN]]
 
 
 def test_a_small_batch_is_read_as_the_training_file_was(tmp_path):

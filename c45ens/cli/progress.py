@@ -24,12 +24,14 @@ def status(done: int, total: int, share: float, elapsed: float) -> str:
 @contextmanager
 def progress_bar(name: str) -> Iterator[OnProgress]:
     start = logged = time.monotonic()
+    shown = 0.0  # the share is an estimate, which may fall; the percentage should not
 
     def log(done: int, total: int, share: float) -> None:
-        nonlocal logged
+        nonlocal logged, shown
+        shown = max(shown, share)
         if done == total or time.monotonic() - logged > _LOG_SECONDS:
             logged = time.monotonic()
-            click.echo(f"{name}: {share:.0%}, {status(done, total, share, logged - start)}", err=True)
+            click.echo(f"{name}: {shown:.0%}, {status(done, total, share, logged - start)}", err=True)
 
     if not sys.stderr.isatty():
         yield log
@@ -43,7 +45,9 @@ def progress_bar(name: str) -> Iterator[OnProgress]:
     task = bar.add_task("", total=1)
 
     def draw(done: int, total: int, share: float) -> None:
-        bar.update(task, completed=share, description=status(done, total, share, time.monotonic() - start))
+        nonlocal shown
+        shown = max(shown, share)
+        bar.update(task, completed=shown, description=status(done, total, share, time.monotonic() - start))
         if done == 0:
             bar.start()
         if done == total:

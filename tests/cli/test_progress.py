@@ -1,0 +1,9 @@
+from c45ens.cli import progress
+
+
+def test_the_percentage_never_falls(monkeypatch, capsys):
+    monkeypatch.setattr(progress, "_LOG_SECONDS", -1)
+    with progress.progress_bar("run") as report:
+        for done, share in enumerate([0.5, 0.3, 0.6]):
+            report(done, 4, share)
+    assert [line.split()[1] for line in capsys.readouterr().err.splitlines()] == ["50%,", "50%,", "60%,"]

@@ -25,7 +25,8 @@ VECTOR_BUILDS = {
 
 
 def extension(name: str, source: Path, flags: list[str]) -> Extension:
-    return Extension(name, [str(source)], extra_compile_args=COMPILE + flags, extra_link_args=LINK)
+    flags = [*COMPILE, *flags, f"-DC45ENS_SANITIZE={SANITIZE:d}"]
+    return Extension(name, [str(source)], extra_compile_args=flags, extra_link_args=LINK)
 
 
 def vector_build(name: str, flags: list[str]) -> Extension:

@@ -40,7 +40,7 @@ cdef void write_keys(
 cdef int number_values(
     Column* column, Py_ssize_t stride, Py_ssize_t n, int most, uint16_t* numbers, double* values
 ) noexcept nogil:
-    """Number a column's distinct values from 1 as they appear, and unknown 0. Returns how many; -1 if many."""
+    """Number a column's distinct values from 1 as they appear, and unknown 0. Their count, or -1 if many."""
     cdef uint16_t[1 << HASH_BITS] table
     cdef uint64_t[MOST_VALUES + 1] seen
     cdef const char* cells = column.cells
@@ -74,7 +74,10 @@ cdef int number_values(
     return count
 
 
-cdef inline void number_levels(Column* column, Py_ssize_t stride, Py_ssize_t n, uint16_t* numbers) noexcept nogil:
+cdef inline void number_levels(
+    Column* column, Py_ssize_t stride, Py_ssize_t n, uint16_t* numbers
+) noexcept nogil:
+    """Number a nominal column's levels from 1, and unknown 0."""
     cdef const char* cells = column.cells
     cdef Py_ssize_t row
     cdef double number, n_levels = column.n_levels
@@ -193,7 +196,7 @@ cdef class Ranks:
 
     cdef bin_columns(self):
         """Give bins to the attributes that have few values."""
-        cdef Py_ssize_t n = self.n_rows, i = 0
+        cdef Py_ssize_t n = self.n_rows, i = 0, step = max(1, SORT_CELLS // n)
         cdef int a, count, start = 0, most = min(MOST_VALUES, n // 3)
         cdef Column* column
         # Per attribute, from its `start`: its values as they appeared, and then each number's bin.
@@ -212,7 +215,7 @@ cdef class Ranks:
                 found.append((column.n_levels == 0, count, a, i, start))
                 start += count + 1
                 i += 1
-            if n > SORT_CELLS:
+            if a % step == step - 1:
                 PyErr_CheckSignals()
                 checkpoint()
         if not found:

@@ -60,6 +60,7 @@ cdef inline Py_ssize_t accumulate_cases(
 @cython.final
 cdef class Batch(Workspace):
     cdef int visit(self, const Site* site) except -1 nogil:
+        """Turn to a node."""
         self.site, self.has_by_class = site[0], False
         return reserve(self, &self.totals, site.n_classes * sizeof(double))
 
@@ -77,12 +78,14 @@ cdef class Batch(Workspace):
         reserve(self, &self.codes, (origin + self.stride) * sizeof(int32_t))
         reserve(self, &self.info, (origin + self.stride) * sizeof(double))
         reserve(self, &self.weight, (origin + self.stride) * sizeof(double))
-        reserve(self, &self.left, (3 if self.source == SUMMED else self.site.n_classes) * self.stride * sizeof(double))
+        cdef int n_rows = 3 if self.source == SUMMED else self.site.n_classes  # see `add_summed`
+        reserve(self, &self.left, n_rows * self.stride * sizeof(double))
         for k in range(self.site.n_classes):
             self.totals[k] = self.site.classes[k].weight
         return 0
 
     cdef bint takes(self, int attribute) noexcept nogil:
+        """Whether the attribute can join the open batch."""
         return (
             self.end - self.origin < FULL
             and self.source == self.source_of(attribute)
@@ -194,6 +197,7 @@ cdef class Batch(Workspace):
         return place + 1 - self.end
 
     cdef int spread_by_class(self) except -1 nogil:
+        """Fill `by_class`, so that summing along a list need not look at labels."""
         cdef Py_ssize_t i, k, width = self.site.n_classes
         cdef const Case* cases = self.site.cases
         cdef int label

@@ -163,7 +163,7 @@ cdef class Classifier(Workspace):
         self.group.rows = self.rows + (self.first - self.block_start)
         self.group.n = min(<Py_ssize_t> GROUP, self.block_end - self.first)
         walk(&self.trees[self.t], &self.group)
-        tick(self, 64 * self.group.n)
+        tick(self, 64 * self.group.n + self.trees[self.t].n_nodes // 8)  # a large tree may be a deep one
         return True
 
     cdef bint load_next_block(self) noexcept nogil:
@@ -236,6 +236,7 @@ cdef class Classifier(Workspace):
         cdef const Node* children
         cdef int b, branch
         cdef double value, scale
+        cdef Py_ssize_t work = 16
         self.n_waiting -= 1
         cdef Fraction at = self.waiting[self.n_waiting]
         cdef const Node* node = &tree.nodes[at.node]
@@ -250,5 +251,6 @@ cdef class Classifier(Workspace):
                     self.n_waiting += (children[b].weight > 0) & (b != branch)
                 at.weight = scale * children[branch].weight
             at.node, node = node.first_child + branch, children + branch
+            work += 1
         self.leaf = at
-        return tick(self, 16)
+        return tick(self, work)

@@ -1,4 +1,11 @@
 # The records and constants that the core's modules share.
+#
+# Notation. A case is a row with its weight, which is a fraction of the row's below a test of unknown value.
+#   W     the weight of a node's cases: K where an attribute's value is known, and U where it is not
+#   K_b   the known weight that goes down branch b
+#   m     the weight that two branches of a test must reach (`min_cases`); M is that of a cut's lighter side
+#   T     the number of an attribute's candidate cuts
+#   I(n)  the information in class weights n: xlogx of their sum, less the sum of their xlogx
 
 from libc.stdint cimport int32_t, int64_t, uint64_t
 

@@ -12,9 +12,10 @@ from c45ens.tree._workspace cimport reserve
 cdef enum:
     MOST_SIDE = 25  # C4.5's cap on the least weight of a side
     WORTH_SCREENING = 20  # values per attribute
-    SHORT_RUN = 16
+    SHORT_RUN = 16  # values per attribute; see `pick_short_runs`
     TABULATED = 256
 
+cdef double HEAVY = 1e6  # in a heavier node, rounding could leave a whole case beyond the last value
 cdef double[TABULATED] LOGARITHMS = [xlogx(count) / max(count, 1) for count in range(TABULATED)]
 
 
@@ -49,14 +50,17 @@ cdef class Cuts(Workspace):
             )
         for j in range(n if self.rules.min_gap else 0):
             self.close_narrow_gaps(attributes[j])
-        self.kernels.rate_cuts(self.batch.info + origin, self.batch.weight + origin, self.batch.end - origin, &sides)
+        self.kernels.rate_cuts(
+            self.batch.info + origin, self.batch.weight + origin, self.batch.end - origin, &sides
+        )
         return n
 
     cdef inline Sides sides(self) noexcept nogil:
         cdef double weight = self.batch.site.weight, least = self.rules.min_cases
         cdef Sides sides = Sides(
             self.batch.left, self.batch.stride, self.batch.totals, self.batch.site.n_classes,
-            weight, self.batch.site.per_weight, self.batch.site.info, self.batch.site.weight_info, least, least,
+            weight, self.batch.site.per_weight, self.batch.site.info, self.batch.site.weight_info,
+            least, least,
         )
         cdef int k
         if self.batch.alone:
@@ -71,7 +75,7 @@ cdef class Cuts(Workspace):
         return sides
 
     cdef int screen(self, const int* attributes, int n, const Sides* sides) except -1 nogil:
-        """Under release8 only the greatest gain counts. Keep the cuts that rough arithmetic cannot rule out."""
+        """Under release8 only the greatest gain counts. Drop the cuts that rough arithmetic rules out."""
         cdef Py_ssize_t origin = self.batch.origin, first
         cdef float error = 7e-6 + 3e-6 * sides.n_classes  # of the logarithms, and of rounding each share
         cdef Profile* profile
@@ -94,19 +98,23 @@ cdef class Cuts(Workspace):
         return 0
 
     cdef inline bint has_narrow_gaps(self, int attribute) noexcept nogil:
-        return self.rules.min_gap and self.batch.histogram.ranks.columns[attribute].closest <= 2 * self.rules.min_gap
+        cdef double min_gap = self.rules.min_gap
+        return min_gap and self.batch.histogram.ranks.columns[attribute].closest <= 2 * min_gap
 
     cdef void close_narrow_gaps(self, int attribute) noexcept nogil:
         cdef Profile profile = self.profiles[attribute]
         cdef Py_ssize_t i
+        cdef double lower
         cdef const int32_t* codes = self.batch.codes
         if not self.has_narrow_gaps(attribute):
             return
         for i in range(profile.first, profile.first + profile.n - 1):
-            if self.batch.value_of(attribute, codes[i]) >= self.batch.value_of(attribute, codes[i + 1]) - self.rules.min_gap:
+            lower = self.batch.value_of(attribute, codes[i])
+            if lower >= self.batch.value_of(attribute, codes[i + 1]) - self.rules.min_gap:
                 self.batch.weight[i] = 0  # with no weight on one side, it is no candidate
 
     cdef inline double penalty(self, Py_ssize_t count) noexcept nogil:
+        """What release8 takes off the gain of an attribute with `count` candidate cuts."""
         return (LOGARITHMS[count] if count < TABULATED else xlogx(count) / count) * self.batch.site.per_weight
 
     cdef int pick(self, const int* attributes, int n) except -1 nogil:
@@ -143,6 +151,10 @@ cdef class Cuts(Workspace):
         for j in range(n):
             profile = &self.profiles[attributes[j]]
             ends[profile.first + profile.n - 1 - origin] = 1
+        for j in range(n if self.batch.site.weight > HEAVY else 0):
+            profile = &self.profiles[attributes[j]]
+            if profile.n:
+                self.batch.info[profile.first + profile.n - 1] = NOT_A_CUT
         for i in range(length):
             consider(&best, origin + i, gains[i], False)
             found.place, found.count, goes_on, ends[i] = best.place, best.count, ends[i] - 1, 0
@@ -166,6 +178,7 @@ cdef class Cuts(Workspace):
         return self.scores
 
     cdef double usable_gain(self, int attribute, Py_ssize_t place) noexcept nogil:
+        """A cut's gain less the penalty, or NOT_A_CUT if C4.5 would not use it."""
         cdef const Profile* profile = &self.profiles[attribute]
         cdef double gain = self.batch.info[place] - profile.penalty
         return choose((profile.n > 0) & (gain > (-EPSILON if self.rules.classic else TIE)), gain, NOT_A_CUT)

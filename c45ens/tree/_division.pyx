@@ -17,7 +17,9 @@ cdef Py_ssize_t training_cases(
     for row in range(n_rows):
         cases[n] = Case(weights[row], row, y[row])
         n += weights[row] > 0
-        sound &= (weights[row] == 0) | ((weights[row] > 0) & (weights[row] < 1e200) & (<unsigned> y[row] < <unsigned> n_classes))
+        sound &= (weights[row] == 0) | (
+            (weights[row] > 0) & (weights[row] < 1e200) & (<unsigned> y[row] < <unsigned> n_classes)
+        )
     if not (sound and n):
         raise ValueError("a tree needs rows with a class and a positive, finite weight")
     return n
@@ -138,4 +140,5 @@ cdef class Division(Workspace):
                     fraction = &self.cases[branches[b].start + branches[b].n - n_unknown + routes[i].to[1]]
                     fraction[0] = cases[i]
                     fraction.weight *= branches[b].known / known
+            tick(self, self.n_branches)
         return 0

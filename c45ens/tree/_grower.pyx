@@ -1,4 +1,14 @@
-"""Growing a tree, from a stack of pending nodes whose cases lie on a stack of their own."""
+"""Growing a tree, from a stack of pending nodes whose cases lie on a stack of their own.
+
+Read the core from here. At each node:
+
+1. `arrange` has every attribute either counted (_histogram.pyx) or in a sorted list (_lists.pyx).
+2. _splitter.pyx chooses the test, from the ratings of _cuts.pyx, _levels.pyx and _subsets.pyx.
+3. _thresholds.pyx turns a cut into a threshold, and _division.pyx sends the cases down the branches.
+4. `push_branches` describes the children, and puts those that need a test on the stack.
+
+Then `collapse` drops the tests that save no error, and _pruner.pyx prunes. The notation is in _common.pxd.
+"""
 
 cimport cython
 from cpython.pycapsule cimport PyCapsule_GetPointer
@@ -11,7 +21,6 @@ from c45ens.tree._common cimport EPSILON, TIE, Case, Node
 from c45ens.tree._division cimport Branch, Division, training_cases
 from c45ens.tree._entropy cimport xlogx
 from c45ens.tree._histogram cimport Histogram
-from c45ens.tree._vectors cimport Kernels
 from c45ens.tree._lists cimport MOST_ROWS, SortedLists
 from c45ens.tree._node cimport Rules, Site, Split
 from c45ens.tree._pruner cimport Pruner, Span
@@ -20,8 +29,8 @@ from c45ens.tree._splitter cimport Splitter, is_grouped
 from c45ens.tree._tally cimport Leaf, Tally
 from c45ens.tree._thresholds cimport Thresholds
 from c45ens.tree._tree cimport Draft, add_node, address, make_leaf
+from c45ens.tree._vectors cimport Kernels
 from c45ens.tree._workspace cimport Workspace, reserve, tick
-
 
 cdef enum:
     FEW_CASES = 12  # are summed afresh sooner than by subtraction
@@ -30,7 +39,7 @@ cdef enum:
 cdef double[TABULATED] XLOGX = [xlogx(count) for count in range(TABULATED)]
 
 
-cdef enum Counts:
+cdef enum Counts:  # how a node gets its sheet of the histogram
     AFRESH
     AFRESH_FOR_HEIR  # and then taken from the sheet below, which its largest sibling is to inherit
     INHERITED
@@ -40,7 +49,8 @@ cdef struct Pending:
     Py_ssize_t node
     Py_ssize_t start, n  # its cases
     int parent_slots  # counted at its parent; the other attributes have sorted lists already
-    int n_slots, sheet
+    int n_slots  # counted at this node
+    int sheet
     Counts counts
     uint64_t seed  # follows from its path, so the order of growing does not matter
 
@@ -135,7 +145,8 @@ cdef class Grower(Workspace):
 
     def forget(self):
         """Let go of the data, and keep the buffers."""
-        self.ranks = self.pruner.ranks = self.histogram.ranks = self.lists.ranks = self.thresholds.ranks = None
+        self.ranks = self.pruner.ranks = self.thresholds.ranks = None
+        self.histogram.ranks = self.lists.ranks = None
         self.splitter.ranks = self.splitter.levels.ranks = self.splitter.subsets.ranks = None
 
     cdef int list_attributes(self, const signed char[::1] allowed) except -1:
@@ -154,11 +165,13 @@ cdef class Grower(Workspace):
         self.whole_numbers = are_whole_numbers(self.pruner.cases, n)
         self.draft.n_nodes = self.draft.n_class_weights = self.draft.n_subsets = self.n_pending = 0
         self.draft.add_leaves(1, 0)
-        self.note(0, 0, n)
+        self.record_span(0, 0, n)
         self.tally.add_cases(self.pruner.cases, n)
         if self.describe(0):
             self.lists.begin_ordered(self.listed, self.n_ordered, self.pruner.cases, n)
-            self.push(Pending(0, 0, n, n_slots, self.histogram.slots_for(n, n_slots), 0, AFRESH, scramble(seed, 0)))
+            self.push(
+                Pending(0, 0, n, n_slots, self.histogram.slots_for(n, n_slots), 0, AFRESH, scramble(seed, 0))
+            )
         while self.n_pending:
             self.n_pending -= 1
             self.grow_node(self.pending[self.n_pending])
@@ -185,7 +198,8 @@ cdef class Grower(Workspace):
         if split.attribute >= 0:
             self.make_test(at.node, &split)
             self.division.divide(
-                site.cases, at.n, &self.draft.nodes[at.node], self.draft.subsets, self.ranks, self.n_listed > 0
+                site.cases, at.n, &self.draft.nodes[at.node], self.draft.subsets, self.ranks,
+                self.n_listed > 0,
             )
             self.push_branches(&at)
         return tick(self, (at.n + 64) * self.ranks.n_attributes)
@@ -194,7 +208,8 @@ cdef class Grower(Workspace):
         cdef const Node* node = &self.draft.nodes[at.node]
         cdef double weight_info = self.information(node.weight)
         cdef Site site = Site(
-            self.pruner.cases + at.start, at.start, at.n, self.draft.class_weights + node.first_class, node.n_classes,
+            self.pruner.cases + at.start, at.start, at.n,
+            self.draft.class_weights + node.first_class, node.n_classes,
             node.weight, 1 / node.weight, weight_info, weight_info,
         )
         cdef int k
@@ -217,6 +232,7 @@ cdef class Grower(Workspace):
                 self.n_listed += 1
                 if slot < at.parent_slots:
                     self.lists.begin_binned(a, site.cases, at.start, at.n)
+                    tick(self, at.n)
         if self.histogram.n_slots:
             if at.counts != INHERITED:
                 self.histogram.count(site)
@@ -307,7 +323,8 @@ cdef class Grower(Workspace):
         cdef Py_ssize_t in_leaves = self.division.n_divided
         for i in range(&self.pending[self.n_pending] - heir):
             in_leaves -= heir[i].n
-        if not self.histogram.is_worth_keeping(heir.n_slots, heir.n - in_leaves, self.draft.nodes[heir.node].n_classes):
+        cdef int n_classes = self.draft.nodes[heir.node].n_classes
+        if not self.histogram.is_worth_keeping(heir.n_slots, heir.n - in_leaves, n_classes):
             return
         if not self.whole_numbers:
             lightest = INFINITY
@@ -332,10 +349,11 @@ cdef class Grower(Workspace):
         """Copy a branch's cases onto the stack, and return their end."""
         cdef Py_ssize_t n = self.division.branches[b].n
         memcpy(self.pruner.cases + start, self.cases_of(b), n * sizeof(Case))
-        self.note(node, start, n)
+        self.record_span(node, start, n)
         return start + n
 
-    cdef inline int note(self, Py_ssize_t node, Py_ssize_t start, Py_ssize_t n) except -1 nogil:
+    cdef inline int record_span(self, Py_ssize_t node, Py_ssize_t start, Py_ssize_t n) except -1 nogil:
+        """Tell the pruner where a node's cases lie."""
         reserve(self.pruner, &self.pruner.spans, (node + 1) * sizeof(Span))
         self.pruner.spans[node] = Span(start, n, False)
         return 0

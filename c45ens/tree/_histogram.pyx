@@ -1,6 +1,7 @@
 """Counting: a node's weight per class and value, for the attributes that have few values.
 
 A node's largest branch need not be counted. It inherits its parent's sheet, less the other branches.
+A sheet is one node's counts: a row per class, and a bin per value. A slot is one attribute's run of bins.
 """
 
 cimport cython
@@ -11,12 +12,14 @@ from c45ens.tree._vectors cimport LANES, padded
 from c45ens.tree._workspace cimport reserve
 
 cdef enum:
-    MOST_CELLS = 1 << 22
+    MOST_CELLS = 1 << 22  # in all sheets together
 
 
 @cython.final
 cdef class Histogram(Workspace):
-    cdef int start(self, Ranks ranks, int n_classes, const Kernels* kernels, double values_per_case) except -1:
+    cdef int start(
+        self, Ranks ranks, int n_classes, const Kernels* kernels, double values_per_case
+    ) except -1:
         self.ranks, self.kernels, self.values_per_case = ranks, kernels, values_per_case
         self.most_slots = ranks.n_binned if values_per_case > 0 else 0
         while <Py_ssize_t> ranks.first_bins[self.most_slots] * n_classes > MOST_CELLS:
@@ -56,14 +59,16 @@ cdef class Histogram(Workspace):
             self.kernels.add(row - self.sheet_size, row, -1, self.ranks.first_bins[self.n_slots])
 
     cdef bint is_worth_keeping(self, int n_slots, Py_ssize_t n_spared, int n_classes) noexcept nogil:
-        """Whether there is room for another sheet, and counting so many cases costs more than a pass over it."""
+        """Whether another sheet fits, and counting the spared cases costs more than a pass over it."""
         cdef Py_ssize_t n_cells = <Py_ssize_t> self.ranks.first_bins[n_slots] * n_classes
         return self.sheet + 1 < self.n_sheets and 3 * n_spared * n_slots > n_cells
 
     cdef bint pass_to(self, double weight, double lightest) noexcept nogil:
-        """Whether a branch may inherit the sheet: subtraction's residue must be clear of its lightest case."""
+        """Whether a branch may inherit the sheet: subtraction's residue must be far below any case."""
         cdef Sheet* sheet = &self.sheets[self.sheet]
         sheet.empty = lightest / 2
+        if sheet.counted_weight > 1e9:  # the residue in an empty bin could pass for a whole case
+            return False
         return weight >= 1e-2 * sheet.counted_weight and lightest >= 1e-9 * sheet.counted_weight
 
     cdef void sum_bins(self, const Site* site) noexcept nogil:

@@ -5,10 +5,12 @@ from libc.stdint cimport int32_t, int64_t
 
 from c45ens.tree._common cimport EPSILON, TIE, Bits
 from c45ens.tree._entropy cimport FloatBits, Reduced, logarithm, reduce, rough_xlogx, score, xlogx
-from c45ens.tree._vectors cimport LANES, NOT_A_CUT, Input, Kernels, Leaders, Output, RoughOutput, Sides, padded
+from c45ens.tree._vectors cimport (
+    LANES, NOT_A_CUT, Input, Kernels, Leaders, Output, RoughOutput, Sides, padded,
+)
 
 cdef enum:
-    CHUNK = 128
+    CHUNK = 128  # cuts whose partial results are kept on the stack
 
 
 cdef inline Py_ssize_t whole_vectors(Py_ssize_t n) noexcept nogil:
@@ -18,7 +20,7 @@ cdef inline Py_ssize_t whole_vectors(Py_ssize_t n) noexcept nogil:
 cdef inline int64_t fixed_point(double x) noexcept nogil:
     """A gain or score in units of 2^-36. Sums and maxima of integers vectorise; those of floats may not."""
     cdef Bits shifted, origin
-    origin.real = 98304.0
+    origin.real = 98304.0  # 1.5 * 2^16, where the last bit is worth 2^-36
     shifted.real = x + origin.real
     return shifted.signed_whole - origin.signed_whole
 
@@ -42,14 +44,17 @@ cdef void add_xlogx(Output total, Input row, Py_ssize_t n) noexcept nogil:
         total[i] += xlogx(row[i])
 
 
-cdef inline void add_both_sides(Output info, Input left, double total, Py_ssize_t n, bint first) noexcept nogil:
+cdef inline void add_both_sides(
+    Output info, Input left, double total, Py_ssize_t n, bint first
+) noexcept nogil:
     """Add xlogx(left) + xlogx(total - left) for a chunk. As one loop, its long chains would clog the CPU."""
     cdef double[CHUNK] left_exponent, left_s, right_exponent, right_s
     cdef Reduced one, other
     cdef Py_ssize_t i
     for i in range(whole_vectors(n)):
         one, other = reduce(left[i]), reduce(total - left[i])
-        left_exponent[i], left_s[i], right_exponent[i], right_s[i] = one.exponent, one.s, other.exponent, other.s
+        left_exponent[i], left_s[i] = one.exponent, one.s
+        right_exponent[i], right_s[i] = other.exponent, other.s
     for i in range(whole_vectors(n)):
         info[i] = (0 if first else info[i]) + (
             left[i] * logarithm(left_exponent[i], left_s[i])
@@ -73,7 +78,9 @@ cdef void sum_classes(Output info, Output weight, Py_ssize_t n, const Sides* sid
     while at < n:
         add_both_sides(info + at, sides.left + at, sides.totals[0], min(n - at, CHUNK), True)
         for k in range(1, sides.n_classes):
-            add_both_sides(info + at, sides.left + k * sides.stride + at, sides.totals[k], min(n - at, CHUNK), False)
+            add_both_sides(
+                info + at, sides.left + k * sides.stride + at, sides.totals[k], min(n - at, CHUNK), False
+            )
         at += CHUNK
 
 

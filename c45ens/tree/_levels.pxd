@@ -1,8 +1,8 @@
 from c45ens.datasets._ranks cimport Column, Ranks
 from c45ens.tree._histogram cimport Histogram
-from c45ens.tree._vectors cimport Kernels
 from c45ens.tree._lists cimport Entry, SortedLists
 from c45ens.tree._node cimport Rating, Rules, Site
+from c45ens.tree._vectors cimport Kernels
 from c45ens.tree._workspace cimport Workspace
 
 

@@ -5,9 +5,9 @@ from libc.string cimport memset
 
 from c45ens.tree._common cimport TIE, Case, choose
 from c45ens.tree._entropy cimport xlogx
-from c45ens.tree._vectors cimport NOT_A_CUT, padded
 from c45ens.tree._histogram cimport is_counted
 from c45ens.tree._lists cimport NEW_VALUE, UNKNOWN, case_of, list_at
+from c45ens.tree._vectors cimport NOT_A_CUT, padded
 from c45ens.tree._workspace cimport reserve
 
 

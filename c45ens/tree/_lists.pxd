@@ -35,8 +35,12 @@ cdef class SortedLists(Workspace):
     cdef Cursor* cursors
 
     cdef int start(self, Ranks ranks) except -1
-    cdef int begin_ordered(self, const int* attributes, int count, const Case* cases, Py_ssize_t n) except -1 nogil
-    cdef int begin_binned(self, int attribute, const Case* cases, Py_ssize_t start, Py_ssize_t n) except -1 nogil
+    cdef int begin_ordered(
+        self, const int* attributes, int count, const Case* cases, Py_ssize_t n
+    ) except -1 nogil
+    cdef int begin_binned(
+        self, int attribute, const Case* cases, Py_ssize_t start, Py_ssize_t n
+    ) except -1 nogil
     cdef int divide(
         self, const int* attributes, int count, Py_ssize_t start, Py_ssize_t n,
         Division division, const Py_ssize_t* targets, Py_ssize_t end,

@@ -34,7 +34,9 @@ cdef void keep_one_side(Entry* entries, Py_ssize_t n, const Route* routes, int s
         offer(&kept, routes[case_of(entries[i])].to[side], entries[i] & FLAGS)
 
 
-cdef void keep_both_sides(Entry* entries, Py_ssize_t n, const Route* routes, int side, Entry* spare) noexcept nogil:
+cdef void keep_both_sides(
+    Entry* entries, Py_ssize_t n, const Route* routes, int side, Entry* spare
+) noexcept nogil:
     """`side` stays in place, and the other goes to `spare`."""
     cdef Writer kept = Writer(entries, 0), moved = Writer(spare, 0)
     cdef Entry entry
@@ -54,6 +56,7 @@ cdef inline void append(Cursor* cursor, Py_ssize_t place, Entry entry, Py_ssize_
 
 
 cdef void scatter(const Entry* entries, Py_ssize_t n, Division division, Cursor* cursors) noexcept nogil:
+    """Deal a list out to the branches of a many-way test. A case of unknown value goes to each."""
     cdef Py_ssize_t i, value = 0
     cdef int b
     cdef Route route
@@ -80,7 +83,9 @@ cdef void place_by_comparing(int32_t* keys, int n, int n_values, Entry* entries)
     for i in range(n):
         key = entries[i]
         code = <uint32_t> key // FEW_CASES
-        entries[i] = (<uint32_t> key % FEW_CASES) << FLAG_BITS | (code != previous) | UNKNOWN * (code == n_values)
+        entries[i] = (
+            (<uint32_t> key % FEW_CASES) << FLAG_BITS | (code != previous) | UNKNOWN * (code == n_values)
+        )
         previous = code
 
 
@@ -97,7 +102,9 @@ cdef class SortedLists(Workspace):
         self.n_stacks = max(self.n_stacks, ranks.n_attributes)
         return 0
 
-    cdef int begin_ordered(self, const int* attributes, int count, const Case* cases, Py_ssize_t n) except -1 nogil:
+    cdef int begin_ordered(
+        self, const int* attributes, int count, const Case* cases, Py_ssize_t n
+    ) except -1 nogil:
         """The root's lists of ordered attributes: the data set's order, less the rows not in training."""
         cdef Py_ssize_t i, n_rows = self.ranks.n_rows
         cdef int j
@@ -123,7 +130,9 @@ cdef class SortedLists(Workspace):
             tick(self, n_rows)
         return 0
 
-    cdef int begin_binned(self, int attribute, const Case* cases, Py_ssize_t start, Py_ssize_t n) except -1 nogil:
+    cdef int begin_binned(
+        self, int attribute, const Case* cases, Py_ssize_t start, Py_ssize_t n
+    ) except -1 nogil:
         """Start the list of an attribute that was counted until this node."""
         cdef const Column* column = &self.ranks.columns[attribute]
         cdef const uint16_t* bins = self.ranks.bins + column.slot
@@ -146,7 +155,7 @@ cdef class SortedLists(Workspace):
         for i in range(n):
             code = bins[cases[i].row * width] - first_bin
             place = places[code]
-            entries[place >> 1] = (i << FLAG_BITS) | (place & NEW_VALUE) | (UNKNOWN if code == n_values else 0)
+            entries[place >> 1] = (i << FLAG_BITS) | (place & NEW_VALUE) | UNKNOWN * (code == n_values)
             places[code] = (place | NEW_VALUE) + 1
         return 0
 
@@ -171,8 +180,11 @@ cdef class SortedLists(Workspace):
                 keep_one_side(entries, n, division.routes, side)
             else:
                 keep_both_sides(entries, n, division.routes, side, self.spare)
-                memcpy(entries + division.branches[side].n, self.spare, division.branches[1 - side].n * sizeof(Entry))
-            tick(self, n)
+                memcpy(
+                    entries + division.branches[side].n, self.spare,
+                    division.branches[1 - side].n * sizeof(Entry),
+                )
+            tick(self, n + (division.n_unknown + 1) * division.n_branches)
         return 0
 
     cdef inline Entry* room(self, int attribute, Py_ssize_t start, Py_ssize_t end) except NULL nogil:

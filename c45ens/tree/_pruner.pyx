@@ -13,7 +13,7 @@ from c45ens.tree._tree cimport FlatTree, add_node, label_bar, make_leaf
 from c45ens.tree._workspace cimport reserve
 
 cdef double SLACK = 0.1  # estimated errors that C4.5 gives up for a smaller tree
-cdef double GAVE_UP = -1
+cdef double GAVE_UP = -1  # see `trial`
 
 
 def extra_errors(double n, double e, double confidence):
@@ -52,7 +52,7 @@ cdef class Pruner(Workspace):
             for n in range(1, TABULATED):
                 for e in range(n):
                     self.estimates[n][e] = e + added_errors(n, e, self.confidence)
-        # They rely on a leaf's estimate never falling as cases are added.
+        # The shortcuts in `trial` rely on a leaf's estimate never falling as cases are added.
         self.shortcuts = shortcuts and self.tally.costs == NULL and confidence >= 0.001
         return reserve(self, &self.cases, ranks.n_rows * sizeof(Case))
 
@@ -74,7 +74,9 @@ cdef class Pruner(Workspace):
                 self.visit(&at)
         return 0
 
-    cdef inline int push(self, Py_ssize_t node, Py_ssize_t start, Py_ssize_t n, bint as_grown) except -1 nogil:
+    cdef inline int push(
+        self, Py_ssize_t node, Py_ssize_t start, Py_ssize_t n, bint as_grown
+    ) except -1 nogil:
         reserve(self, &self.visits, (self.n_visits + 1) * sizeof(Visit))
         self.visits[self.n_visits] = Visit(node, start, n, -1, as_grown)
         self.n_visits += 1

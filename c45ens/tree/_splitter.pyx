@@ -8,7 +8,7 @@ from c45ens.tree._common cimport EPSILON, TIE
 from c45ens.tree._cuts cimport Profile
 from c45ens.tree._node cimport Rating
 from c45ens.tree._vectors cimport NOT_A_CUT, best_of, padded
-from c45ens.tree._workspace cimport reserve
+from c45ens.tree._workspace cimport reserve, tick
 
 cdef enum:
     MOST_HELD = 1 << 21  # cuts kept for the pool; past this they are worked out twice instead
@@ -69,7 +69,8 @@ cdef class Splitter(Workspace):
         self.rate_numeric(site, at_random)
         cdef double least_gain = (self.mean_gain() if self.pool.filtered or not at_random else 0) - EPSILON
         self.kernels.score(
-            self.scores, self.gains, self.split_infos, self.ranks.n_attributes, 0, least_gain, self.rules.by_gain
+            self.scores, self.gains, self.split_infos, self.ranks.n_attributes,
+            0, least_gain, self.rules.by_gain,
         )
         if at_random:
             self.pool.open(seed)
@@ -92,6 +93,7 @@ cdef class Splitter(Workspace):
             else:
                 rating = self.levels.rate(a)
             self.gains[a], self.split_infos[a] = rating.gain, rating.split_info
+            tick(self, site.n)
         return 0
 
     cdef int rate_numeric(self, const Site* site, bint at_random) except -1 nogil:
@@ -105,8 +107,10 @@ cdef class Splitter(Workspace):
             for j in range(done, done + n):
                 a = self.numeric[j]
                 place = self.cuts.profiles[a].best
-                self.gains[a], self.split_infos[a] = self.cuts.usable_gain(a, place), self.cuts.batch.weight[place]
-                self.splits[a].low, self.splits[a].high = self.cuts.batch.codes[place], self.cuts.batch.codes[place + 1]
+                self.gains[a] = self.cuts.usable_gain(a, place)
+                self.split_infos[a] = self.cuts.batch.weight[place]
+                self.splits[a].low = self.cuts.batch.codes[place]
+                self.splits[a].high = self.cuts.batch.codes[place + 1]
             done += n
             self.cuts_held &= self.cuts.batch.end < MOST_HELD
             origin = padded(self.cuts.batch.end) if self.cuts_held else 0

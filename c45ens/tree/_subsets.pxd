@@ -33,7 +33,8 @@ cdef class Subsets(Workspace):
     cdef Group* groups
     cdef int n_groups, n_levels
     cdef double known, known_info
-    cdef int32_t* branches  # per level: during the search its group's `level` or -1, and at last its branch
+    cdef int32_t* branches  # per level: the one it joined, itself, or -1 if left over; at last its branch
+    cdef int32_t* branch_of_level  # scratch for `number_branches`
     cdef int n_branches
 
     cdef int search(self, const Site* site, int attribute, Rating* result) except -1 nogil
@@ -45,6 +46,6 @@ cdef class Subsets(Workspace):
     cdef int count_big(self) noexcept nogil
     cdef void merge(self, int i, int j) noexcept nogil
     cdef bint is_pure(self, int i, int k) noexcept nogil
-    cdef bint merge_pure(self) noexcept nogil
-    cdef bint merge_best_pair(self, Merit* current, double least_gain) noexcept nogil
-    cdef void number_branches(self) noexcept nogil
+    cdef int merge_pure(self) except -1 nogil
+    cdef int merge_best_pair(self, Merit* current, double least_gain) except -1 nogil
+    cdef int number_branches(self) except -1 nogil

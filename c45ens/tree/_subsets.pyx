@@ -1,7 +1,7 @@
 """Subset tests: C4.5's greedy grouping of a nominal attribute's levels."""
 
 cimport cython
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from c45ens.datasets._ranks cimport cell
 from c45ens.tree._common cimport EPSILON, TIE
@@ -43,8 +43,9 @@ cdef class Subsets(Workspace):
         if self.merge_pure():
             current = self.merit(self.totals())
         cdef double least_gain = current.gain / 2
-        while self.n_groups > 2 and self.merge_best_pair(&current, least_gain):
-            tick(self, <Py_ssize_t> self.n_groups * self.n_groups * site.n_classes)
+        while self.n_groups > 2:
+            if not self.merge_best_pair(&current, least_gain):
+                break
         if current.score > TIE and self.count_big() >= 2:
             result[0] = Rating(self.merit(self.totals()).gain, current.split_info)
             self.number_branches()
@@ -102,7 +103,8 @@ cdef class Subsets(Workspace):
         cdef double unknown = self.site.weight - self.known
         cdef Merit merit
         merit.gain = (self.known_info - totals.info) / self.site.weight if totals.n_large >= 2 else -EPSILON
-        merit.split_info = (xlogx(unknown + totals.weight) - xlogx(unknown) - totals.weight_info) / self.site.weight
+        merit.split_info = xlogx(unknown + totals.weight) - xlogx(unknown) - totals.weight_info
+        merit.split_info /= self.site.weight
         merit.score = score(merit.gain, merit.split_info, 0, self.rules.by_gain)
         return merit
 
@@ -114,20 +116,18 @@ cdef class Subsets(Workspace):
 
     cdef void merge(self, int i, int j) noexcept nogil:
         """Add group j to group i. The last takes j's place, which decides ties and the branches' order."""
-        cdef int k, level, into = self.groups[i].level, gone = self.groups[j].level
+        cdef int k, into = self.groups[i].level, gone = self.groups[j].level
         self.groups[i] = self.joined(&self.groups[i], &self.groups[j])
         for k in range(self.site.n_classes):
             self.row(into)[k] += self.row(gone)[k]
-        for level in range(self.n_levels):
-            if self.branches[level] == gone:
-                self.branches[level] = into
+        self.branches[gone] = into
         self.n_groups -= 1
         self.groups[j] = self.groups[self.n_groups]
 
     cdef inline bint is_pure(self, int i, int k) noexcept nogil:
         return self.row(self.groups[i].level)[k] >= self.groups[i].weight - IMPURITY - TIE
 
-    cdef bint merge_pure(self) noexcept nogil:
+    cdef int merge_pure(self) except -1 nogil:
         """Merge the groups that are pure in the same class. True if there were any."""
         cdef int i = 0, j, k, before = self.n_groups
         while i < self.n_groups:
@@ -141,10 +141,11 @@ cdef class Subsets(Workspace):
                         self.merge(i, j)
                     else:
                         j += 1
+                tick(self, self.n_groups - i)
             i += 1
         return self.n_groups < before
 
-    cdef bint merge_best_pair(self, Merit* current, double least_gain) noexcept nogil:
+    cdef int merge_best_pair(self, Merit* current, double least_gain) except -1 nogil:
         """One round of the search. False when no merge is worth making."""
         cdef int i, j, barred = -1, best_i = -1, best_j = -1, n_big = self.count_big()
         cdef bint must_merge = self.rules.by_gain or n_big < 2
@@ -157,6 +158,7 @@ cdef class Subsets(Workspace):
                 if self.groups[i].weight > self.groups[barred].weight + TIE:
                     barred = i
         for i in range(self.n_groups):
+            tick(self, <Py_ssize_t> (self.n_groups - i) * (self.site.n_classes + 4))
             for j in range(i + 1, self.n_groups):
                 if i == barred or j == barred:
                     continue
@@ -177,13 +179,22 @@ cdef class Subsets(Workspace):
         current[0] = best
         return True
 
-    cdef void number_branches(self) noexcept nogil:
+    cdef int number_branches(self) except -1 nogil:
         """A branch per group, then one for the levels that started none."""
-        cdef int i, level
+        cdef int i, level, head
+        cdef int32_t* joined = self.branches
+        reserve(self, &self.branch_of_level, self.n_levels * sizeof(int32_t))
+        for i in range(self.n_groups):
+            self.branch_of_level[self.groups[i].level] = i
         self.n_branches = self.n_groups
         for level in range(self.n_levels):
-            i = 0
-            while i < self.n_groups and self.groups[i].level != self.branches[level]:
-                i += 1
-            self.branches[level] = i
-            self.n_branches = max(self.n_branches, i + 1)
+            if joined[level] < 0:
+                self.branch_of_level[level], self.n_branches = self.n_groups, self.n_groups + 1
+                continue
+            head = level
+            while joined[head] != head:
+                joined[head] = joined[joined[head]]  # halves the path for the next level
+                head = joined[head]
+            self.branch_of_level[level] = self.branch_of_level[head]
+        memcpy(self.branches, self.branch_of_level, self.n_levels * sizeof(int32_t))
+        return 0

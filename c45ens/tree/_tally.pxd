@@ -36,7 +36,9 @@ cdef inline void count_class(Leaf* leaf, ClassWeight entry, const double* costs)
     leaf.most = value if value > leaf.most else leaf.most
 
 
-cdef inline int first_reaching(const ClassWeight* classes, int n, const double* costs, double bar) noexcept nogil:
+cdef inline int first_reaching(
+    const ClassWeight* classes, int n, const double* costs, double bar
+) noexcept nogil:
     """The first class that is worth at least `bar`."""
     cdef int k, label = 0
     for k in range(n - 1, -1, -1):

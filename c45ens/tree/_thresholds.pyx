@@ -24,7 +24,7 @@ cdef class Thresholds(Workspace):
         return 0
 
     cdef void learn(self, const double* totals, int n_slots) noexcept nogil:
-        """Take the values of the first slots from the whole training set's histogram, and spare the search."""
+        """Read the first slots' training values off the root's histogram, which spares the search."""
         cdef Py_ssize_t i
         cdef char* seen = self.seen
         for i in range(self.ranks.first_bins[n_slots]):

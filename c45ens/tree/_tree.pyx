@@ -102,7 +102,9 @@ cdef class Draft(Workspace):
         target.weight, target.error = leaf.weight, leaf.error
         target.label = first_reaching(tally.present, tally.n_present, tally.costs, label_bar(leaf))
         # Classifying compares shares, not weights.
-        target.prediction = first_reaching(tally.present, tally.n_present, tally.costs, leaf.most - TIE * leaf.weight)
+        target.prediction = first_reaching(
+            tally.present, tally.n_present, tally.costs, leaf.most - TIE * leaf.weight
+        )
         return 0
 
     cdef tuple finish(self):

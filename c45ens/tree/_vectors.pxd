@@ -74,7 +74,9 @@ cdef inline void consider(Best* best, Py_ssize_t place, double score, bint last_
     best.bar ^= (best.bar ^ (value + comparable(-TIE if last_wins else TIE) - comparable(0))) & wins
 
 
-cdef inline Best best_of(const Kernels* kernels, const double* scores, Py_ssize_t n, bint last_wins) noexcept nogil:
+cdef inline Best best_of(
+    const Kernels* kernels, const double* scores, Py_ssize_t n, bint last_wins
+) noexcept nogil:
     """C4.5's tie rule works in sequence. In a long run, it need only see the scores near the top."""
     cdef Leaders leaders = kernels.leaders(scores, n) if n > 2 * LANES else Leaders(0, n - 1, 0, 0)
     cdef Best best = Best(0, 0, 0)

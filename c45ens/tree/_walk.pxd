@@ -44,7 +44,9 @@ cdef inline int heaviest_branch(const Node* children, int n) noexcept nogil:
     return heaviest
 
 
-cdef inline int32_t unusual_step(const Arrays* tree, Group* group, Walker walker, double value) noexcept nogil:
+cdef inline int32_t unusual_step(
+    const Arrays* tree, Group* group, Walker walker, double value
+) noexcept nogil:
     """The child for a subset test or an unknown value. That goes down the heaviest branch, in part."""
     cdef const Node* test = &tree.nodes[walker.node]
     cdef const Node* children = tree.nodes + test.first_child

@@ -6,18 +6,23 @@ from libc.string cimport memcpy
 
 from c45ens.common.stopping import checkpoint
 
+cdef extern from *:
+    const bint SANITIZE "C45ENS_SANITIZE"  # set by setup.py
+
 cdef enum:
     ALIGNMENT = 64  # a cache line, and the widest vector
+    MOST_EXACT = 1 << 15  # under the sanitizer, a buffer up to this size has no slack to hide an overflow
 
 
 cdef int enlarge(void** buffer, size_t size) except -1 nogil:
     """Move a buffer to an aligned block, zero where it is new. The block's address and size lie before it."""
     cdef size_t old_size = capacity(buffer[0])
-    size = max(size + 1, 2 * old_size)
+    cdef bint exact = SANITIZE and size <= MOST_EXACT
+    size = size + 1 if exact else max(size + 1, 2 * old_size)
     cdef char* raw = <char*> calloc(size + 2 * ALIGNMENT, 1)
     if not raw:
         raise MemoryError
-    cdef char* block = raw + 2 * ALIGNMENT - <size_t> raw % ALIGNMENT
+    cdef char* block = raw + 2 * ALIGNMENT - (0 if exact else <size_t> raw % ALIGNMENT)
     (<size_t*> block - 1)[0] = size
     (<void**> block - 2)[0] = raw
     if old_size:

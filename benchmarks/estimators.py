@@ -1,39 +1,26 @@
 """One tree through the estimator, on a DataFrame, beside scikit-learn's.
 
-    python benchmarks/estimators.py [--seconds S] [DOMAIN ...]
+    python -m benchmarks.estimators [--seconds S] [DOMAIN ...]
 
 Ours takes the frame as it is, and prunes. scikit-learn's gets nominal columns as ready-made codes, with the
 entropy criterion. Each figure is the best of the calls made in turn for about S seconds.
 """
 
 import argparse
-import math
-import time
-from collections.abc import Callable
 
 import pandas as pd
 from sklearn.tree import DecisionTreeClassifier
 
+from benchmarks.timing import best_times
 from c45ens import C45Classifier, load_domain
 
 DOMAINS = ("iris", "sonar", "segment", "sick", "splice", "waveform", "satimage", "letter", "shuttle")
 
 
-def best_times(ours: Callable[[], object], theirs: Callable[[], object], seconds: float) -> list[float]:
-    best, end = [math.inf, math.inf], time.perf_counter() + seconds
-    while math.inf in best or time.perf_counter() < end:
-        for side, call in enumerate((ours, theirs)):
-            start = time.perf_counter()
-            call()
-            best[side] = min(best[side], time.perf_counter() - start)
-    return best
-
-
 def as_codes(X: pd.DataFrame) -> pd.DataFrame:
     nominal = X.select_dtypes("category")
-    return X.assign(**{name: cells.cat.codes.where(cells.notna()) for name, cells in nominal.items()}).astype(
-        float
-    )
+    codes = {str(name): cells.cat.codes.where(cells.notna()) for name, cells in nominal.items()}
+    return X.assign(**codes).astype(float)
 
 
 def compare(domain: str, seconds: float) -> str:
@@ -41,8 +28,8 @@ def compare(domain: str, seconds: float) -> str:
     coded, labels = as_codes(X), y.cat.codes.to_numpy()
     row, coded_row = X.iloc[:1], coded.iloc[:1]
     ours, theirs = C45Classifier(), DecisionTreeClassifier(criterion="entropy", random_state=0)
-    fit = best_times(lambda: ours.fit(X, y), lambda: theirs.fit(coded, labels), seconds)
-    predict = best_times(lambda: ours.predict(row), lambda: theirs.predict(coded_row), seconds / 4)
+    fit = best_times([lambda: ours.fit(X, y), lambda: theirs.fit(coded, labels)], seconds)
+    predict = best_times([lambda: ours.predict(row), lambda: theirs.predict(coded_row)], seconds / 4)
     cells = (f"{mine * 1e3:10.3f}{other * 1e3:10.3f}{other / mine:7.1f}x" for mine, other in (fit, predict))
     return f"{domain:12}{len(X):7}{''.join(cells)}"
 

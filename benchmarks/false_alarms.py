@@ -40,7 +40,7 @@ def draw_data(random: np.random.Generator) -> Dataset:
 def misclassified(data: Dataset, test: np.ndarray, attributes: np.ndarray) -> np.ndarray:
     weights = np.where(test, 0.0, 1.0)
     tree = prune(grow(data, weights, SETTINGS, attributes=attributes), data, weights, SETTINGS)
-    return tree.predict(data.X, np.flatnonzero(test)) != data.y[test]
+    return np.asarray(tree.predict(data.X, np.flatnonzero(test)) != data.y[test])
 
 
 def evaluate(data: Dataset, repeats: int, folds: int, random: np.random.Generator) -> Paired:

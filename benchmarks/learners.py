@@ -3,7 +3,6 @@
 import shutil
 import subprocess
 import tempfile
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
@@ -16,6 +15,7 @@ import pandas as pd
 
 import c45ens
 from benchmarks.inputs import Input
+from benchmarks.timing import best_time
 
 SIZES = {
     "tree": 1,
@@ -32,16 +32,6 @@ PREDICTED_ROWS = 10_000
 class Timing:
     seconds: float  # per tree; for prediction, per row and tree
     error: float
-
-
-def best_time(job: Callable[[], object], budget: float = 0.25, repeat: bool = True) -> float:
-    """The fastest of the runs that fit in the budget, and of at least two unless one takes seconds."""
-    times: list[float] = []
-    while not times or sum(times) < budget or (repeat and len(times) < 2 and times[0] < 1):
-        start = time.perf_counter()
-        job()
-        times.append(time.perf_counter() - start)
-    return min(times)
 
 
 def _time(

@@ -5,8 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks import inputs
-from benchmarks.learners import best_time
-from benchmarks.peers import print_row
+from benchmarks.timing import best_time, print_header, print_row
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.frames import encode
 from c45ens.tree import TreeSettings, grow_sides
@@ -33,8 +32,7 @@ def seconds(data: Dataset, paths: Paths) -> float:
 
 
 def main() -> None:
-    print_row("input", *WITHOUT)
-    print_row(*["---"] * (1 + len(WITHOUT)))
+    print_header("input", *WITHOUT)
     for table in map(inputs.load, inputs.TUNED):
         data = encode(table.frame, table.y)
         fastest = seconds(data, FASTEST)

@@ -8,6 +8,7 @@ from statistics import geometric_mean
 
 from benchmarks import inputs
 from benchmarks.learners import PEERS, SIZES, Timing, ours
+from benchmarks.timing import print_header, print_row
 
 load = cache(inputs.load)
 
@@ -20,15 +21,10 @@ def time_peer(peer: str, task: str, name: str) -> Timing | None:
     return learner(task, load(name)) if installed else None
 
 
-def print_row(*cells: str) -> None:
-    print("| " + " | ".join(cells) + " |", flush=True)
-
-
 def compare(task: str, names: list[str], peers: list[str]) -> None:
     unit, scale = ("ns per row and tree", 1e9) if task == "prediction" else ("ms per tree", 1e3)
     print(f"\n{task}: our time in {unit}, then each peer's time over ours; test error in brackets\n")
-    print_row("input", "c45ens", *peers, "fastest peer")
-    print_row(*["---"] * (len(peers) + 3))
+    print_header("input", "c45ens", *peers, "fastest peer")
     ratios: dict[str, list[float]] = {peer: [] for peer in [*peers, "fastest"]}
     for name in names:
         own, cells, row = ours(task, load(name)), [], []

@@ -4,7 +4,7 @@ import resource
 import sys
 
 from benchmarks.inputs import generate
-from benchmarks.learners import best_time
+from benchmarks.timing import best_time, print_header, print_row
 from c45ens import C45Classifier
 
 COLUMNS = 50
@@ -19,13 +19,13 @@ def measure(rows: int) -> tuple[float, float]:
 
 
 def main() -> None:
-    print("| rows | seconds | over the row above | peak memory over the table |\n| --- | --- | --- | --- |")
+    print_header("rows", "seconds", "over the row above", "peak memory over the table")
     before = None
     for rows in (1_000, 10_000, 100_000, 1_000_000):
         seconds, memory = measure(rows)
         growth = f"{seconds / before:.1f}x" if before else ""
         share = f"{memory:.2f}x" if rows == 1_000_000 else ""  # below that, Python itself outweighs the table
-        print(f"| {rows:,} | {seconds:.3g} | {growth} | {share} |", flush=True)
+        print_row(f"{rows:,}", f"{seconds:.3g}", growth, share)
         before = seconds
 
 

@@ -15,7 +15,7 @@ import numpy as np
 from c45ens.common.arrays import Floats, Ints
 from c45ens.common.stopping import thread_map
 from c45ens.ensembles._tallies import weigh_errors
-from c45ens.ensembles.classifier import Classifier, elect, tie_order
+from c45ens.ensembles.classifier import Classifier, tie_order
 from c45ens.ensembles.combiners import COMBINERS
 from c45ens.ensembles.committee import Committee
 from c45ens.ensembles.member import Member
@@ -67,7 +67,7 @@ def concurrent(plan: Callable[[Task, Any], Callable[[int], Grown]], *, bags: boo
 
         def make(t: int) -> list[Candidate]:
             trees, weights = grow_member(t)
-            unseen = task.rows[weights[task.rows] == 0] if validated else None
+            unseen = task.rows.compress(weights.take(task.rows) == 0) if validated else None
             return [(Member(tree), unseen) for tree in trees]
 
         with closing(_in_batches(make, task)) as made:
@@ -82,7 +82,6 @@ def concurrent(plan: Callable[[Task, Any], Callable[[int], Grown]], *, bags: boo
 def _in_batches(make: Callable[[int], list[Candidate]], task: Task) -> Generator[list[Candidate], None, None]:
     step = 1
     if task.jobs > 1:
-        _ = task.data.ranks  # ranked here, or each thread would do it
         step = max(1, min(BATCH_CELLS // (task.data.X.size + 1), task.size // (2 * task.jobs)))
     batches = (range(start, min(start + step, task.size)) for start in range(0, task.size, step))
     for batch in thread_map(lambda ts: [make(t) for t in ts], batches, task.jobs):
@@ -121,7 +120,8 @@ def _validated(
         if unseen is None or not len(unseen):
             yield member
             continue
-        predicted, truth = member.tree.predict(task.data.X, unseen), task.data.y[unseen].astype(np.int32)
+        predicted = member.tree.predict(task.data.X, unseen)
+        truth = task.data.y.take(unseen).astype(np.int32, copy=False)
         right, wrong = weigh_errors(task.weights, unseen, predicted, truth)
         yield Member(member.tree, member.vote, wrong / (right + wrong))
         if progress and progress.add(unseen, predicted, truth, member.vote) >= options.patience:
@@ -134,15 +134,16 @@ class _UnseenVote:
 
     def __init__(self, task: Task) -> None:
         self.weights = task.weights
-        self.order = tie_order(task.class_weights)
+        self.column = tie_order(task.class_weights).argsort()  # so that the first highest score wins
         self.scores: Floats = np.zeros((len(task.data), task.data.n_classes))
         self.right = np.zeros(len(task.data))
         self.best, self.stale = 0.0, 0
 
     def add(self, rows: Ints, predicted: Ints, truth: Ints, vote: float) -> int:
         """Count a member's votes; return how many members have passed since the error last fell."""
-        self.scores[rows, predicted] += vote
-        self.right[rows] = self.weights[rows] * (elect(self.scores[rows], self.order) == truth)
+        self.scores.ravel()[rows * len(self.column) + self.column.take(predicted)] += vote
+        winners = self.scores.take(rows, axis=0).argmax(axis=1)
+        self.right[rows] = self.weights.take(rows) * (winners == self.column.take(truth))
         right = float(self.right.sum())
         self.best, self.stale = (right, 0) if right > self.best else (self.best, self.stale + 1)
         return self.stale

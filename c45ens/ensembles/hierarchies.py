@@ -137,22 +137,23 @@ def arbiter_tree(task: Task, options: ArbiterOptions) -> Classifier:
 
 
 def combiner_tree(task: Task, options: CombinerOptions) -> Classifier:
-    return _pair_up(task, options.parts, partial(_combine, options.with_attributes))
+    schema = _input_schema(task.data.schema, options.with_attributes)
+    return _pair_up(task, options.parts, partial(_combine, schema, options.with_attributes))
 
 
 def _pair_up(task: Task, n_parts: int, join: Join) -> Classifier:
     n_parts = min(n_parts, len(task.rows))
     order = task.shuffled(1, len(task.rows))
-    part_of = task.folds(0, n_parts)[order]
-    cap = int(np.bincount(part_of).max())
+    part_of = task.folds(0, n_parts).take(order)
+    rows, cap = task.rows.take(order), -(-len(order) // n_parts)  # the largest part
     level: list[Classifier] = [
-        SingleTree(task.only(task.rows[order[part_of == part]]).tree()) for part in range(n_parts)
+        SingleTree(task.tree(task.weights_of(rows.compress(part_of == part)))) for part in range(n_parts)
     ]
     while len(level) > 1:
-        part_of //= 2  # now the pair that each row belongs to
+        part_of >>= 1  # now the pair that each row belongs to
         pairs = enumerate(zip(level[::2], level[1::2], strict=False))
         odd = level[-1:] if len(level) % 2 else []
-        level = [join(task, left, right, order[part_of == i], cap) for i, (left, right) in pairs] + odd
+        level = [join(task, *pair, order.compress(part_of == i), cap) for i, pair in pairs] + odd
     return level[0]
 
 
@@ -164,7 +165,7 @@ def _arbitrate(
     disputed, wrong = labels != right.predict(task.data.X, rows), labels != task.y[union]
 
     def arbiter(cases: Bools) -> Tree | None:
-        return task.only(rows[cases][:cap]).tree() if cases.any() else None
+        return task.tree(task.weights_of(rows.compress(cases)[:cap])) if cases.any() else None
 
     if rule == 3:
         return Arbitration(left, right, *map(arbiter, (disputed, ~disputed & wrong, ~disputed & ~wrong)))
@@ -172,10 +173,16 @@ def _arbitrate(
 
 
 def _combine(
-    with_attributes: bool, task: Task, left: Classifier, right: Classifier, union: Ints, cap: int
+    schema: Schema,
+    with_attributes: bool,
+    task: Task,
+    left: Classifier,
+    right: Classifier,
+    union: Ints,
+    cap: int,
 ) -> Classifier:
     inputs = _inputs(left, right, with_attributes, task.data.X, task.rows[union[:cap]])
-    combiner = learn_over(task, _input_schema(task.data.schema, with_attributes), inputs, union[:cap])
+    combiner = learn_over(task, schema, inputs, union[:cap])
     return Combination(left, right, combiner, with_attributes)
 
 

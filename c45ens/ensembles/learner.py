@@ -112,5 +112,7 @@ def _fit(
 ) -> list[Classifier]:
     learner.check(data.schema)
     cases = as_cases(weights, len(data))
+    if jobs > 1:
+        _ = data.ranks  # ranked here, or each thread would do it
     task = Task(data, cases, learner.tree, as_seed(seed), learner.size or 1, jobs=jobs, watch=watch)
     return METHODS[learner.method].fitter(task, learner.options, sides)

@@ -1,13 +1,12 @@
 """Tables whose attributes are other classifiers' answers."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from c45ens.common.arrays import Floats, Ints
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.schema import Attribute, Schema
 from c45ens.ensembles.task import Task
-from c45ens.tree import Tree
+from c45ens.tree import Tree, grow_sides
 
 
 def label_schema(schema: Schema, n_labels: int, also: Sequence[Attribute] = ()) -> Schema:
@@ -19,4 +18,5 @@ def label_schema(schema: Schema, n_labels: int, also: Sequence[Attribute] = ()) 
 def learn_over(task: Task, schema: Schema, answers: Floats, positions: Ints | slice) -> Tree:
     """C4.5 from `answers` to the true class. They have a row for each of task.rows[positions]."""
     table = Dataset(schema, answers, task.y[positions])
-    return replace(task, data=table, weights=task.cases[positions]).tree()
+    (tree,) = grow_sides(table, task.cases[positions], task.settings, task.sides)
+    return tree

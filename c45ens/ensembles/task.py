@@ -28,7 +28,7 @@ def as_cases(weights: Floats, n_rows: int) -> Floats:
     if heaviest == 0:
         raise InputError("Every case weight is zero, so there is nothing to learn from.")
     shares = weights / heaviest
-    n_cases, share = np.count_nonzero(weights), float(shares.sum())
+    n_cases, share = np.count_nonzero(weights != 0), float(shares.sum())
     total = share * float(heaviest)
     # The margin leaves weights that already average 1 untouched by rounding.
     if n_cases * (1 - 1e-12) <= total <= MOST_CASES:
@@ -39,8 +39,8 @@ def as_cases(weights: Floats, n_rows: int) -> Floats:
 
 def by_class(y: Ints, order: Ints) -> Ints:
     """`order`, a list of positions in `y`, grouped by class and otherwise unchanged."""
-    grouped: Ints = order[y[order].astype(np.uint16).argsort(kind="stable")]  # 16 bits get a radix sort
-    return grouped
+    classes = y.take(order).astype(np.uint16)  # 16 bits get a radix sort
+    return order.take(classes.argsort(kind="stable"))
 
 
 def as_seed(seed: int) -> int:
@@ -68,7 +68,7 @@ class Task:
 
     @cached_property
     def rows(self) -> Ints:
-        return np.flatnonzero(self.weights)
+        return np.flatnonzero(self.weights != 0)  # several times quicker on truth values than on floats
 
     @cached_property
     def y(self) -> Ints:
@@ -96,11 +96,15 @@ class Task:
     def _unweighted(self) -> bool:
         return bool((self.cases == 1).all())
 
+    def weights_of(self, rows: Ints) -> Floats:
+        """`weights`, with all but `rows` left out."""
+        weights = np.zeros(len(self.data))
+        weights[rows] = self.weights.take(rows)
+        return weights
+
     def only(self, rows: Ints) -> "Task":
         """The same task on some of its rows."""
-        weights = np.zeros(len(self.data))
-        weights[rows] = self.weights[rows]
-        return replace(self, weights=weights)
+        return replace(self, weights=self.weights_of(rows))
 
     def branch(self, key: int) -> "Task":
         """The same task with a random stream of its own."""

@@ -33,7 +33,6 @@ def windowing(task: Task, options: WindowingOptions, sides: Sequence[bool]) -> l
         tree, _, size = min(cycles(task, options, trial), key=lambda cycle: cycle[1])
         return prune(tree, task.data, task.weights, task.settings), tree, size
 
-    _ = task.data.ranks  # ranked here, or each thread would do it
     trials = thread_map(run_trial, range(options.trials), task.jobs)
     pruned, unpruned, size = min(trials, key=lambda trees: trees[0].nodes["error"][0])
     classifiers: list[Classifier] = [SingleTree(pruned if side else unpruned) for side in sides]

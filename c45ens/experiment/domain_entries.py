@@ -1,5 +1,6 @@
 """The `domain` part of a config: bundled domains, files and data frames."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -56,6 +57,16 @@ class DomainEntry:
         if isinstance(self.source, Path):
             return {"path": str(self.source.resolve()), **options}
         return {"name": self.source, **options}
+
+
+def in_config_terms(message: str) -> str:
+    """A reader's message, with the keys that stand for the flags that it advises."""
+    flags = dict.fromkeys(re.findall(r"(?<!\S)--([a-z]+)\b", message))
+    keys = [key for flag in flags if (key := "types" if flag == "type" else flag) in ReadOptions.model_fields]
+    if not keys:
+        return message
+    entry = ", ".join(f"{key}: {'{COLUMN: TYPE}' if key == 'types' else '...'}" for key in keys)
+    return f"{message} In a config, write the domain as {{path: FILE, {entry}}}."
 
 
 def reload(label: str, domain: DomainInfo) -> Dataset:

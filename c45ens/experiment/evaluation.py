@@ -8,7 +8,7 @@ from c45ens.ensembles import Classifier, Learner, fit, fit_both
 from c45ens.experiment.cell import Cell, Outcome
 from c45ens.experiment.design import Task
 from c45ens.experiment.method_entries import learner_of
-from c45ens.experiment.rivals import rival_predictions
+from c45ens.experiment.rival_fitting import rival_predictions
 from c45ens.experiment.splits import Split, derive_seed, make_split, stratify
 
 
@@ -23,11 +23,12 @@ def evaluate(task: Task, clean: Dataset) -> Cell:
         prediction = rival_predictions(task.method, split.data, split.train, rows, seed)
         errors = np.count_nonzero(prediction != truth)
         outcome = Outcome(prediction, prediction[None], np.array([1]), np.array([errors]), "members", {})
-        outcomes = {"unpruned": outcome}
+        # Its key leaves out `pruning`, so nothing here may depend on that.
+        outcomes, selected = {"unpruned": outcome}, None
     else:
         classifiers = _fit(learner_of(task.method), split, settings.pruning, seed)
         outcomes = {side: _test(classifier, split.data, rows) for side, classifier in classifiers.items()}
-    selected = _select(task, split, seed) if settings.pruning == "inner-cv" else None
+        selected = _select(task, split, seed) if settings.pruning == "inner-cv" else None
     return Cell(rows, truth, int(split.train.sum()), int(split.corrupted.sum()), outcomes, selected)
 
 
@@ -59,8 +60,6 @@ def _test(classifier: Classifier, data: Dataset, rows: Ints) -> Outcome:
 
 def _select(task: Task, split: Split, seed: int) -> str:
     """Pruned or unpruned, by a cross-validation inside the training rows. A tie goes to the smaller trees."""
-    if task.method.is_rival:
-        return "unpruned"
     learner, data, n_folds = learner_of(task.method), split.data, task.settings.evaluation.inner_folds
     folds = np.full(len(data), -1)
     folds[split.train] = stratify(data.y[split.train], n_folds, derive_seed(split.seed, "inner folds"))

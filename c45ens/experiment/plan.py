@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import yaml
 
 from c45ens.common.errors import InputError, suggestion
 from c45ens.common.files import bundled
@@ -15,10 +14,10 @@ from c45ens.common.limits import check_limit
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.text import read_text
 from c45ens.experiment.design import Design, Evaluation, MethodInfo, Settings
-from c45ens.experiment.document import Document, Place, Unquoted, from_values, from_yaml
-from c45ens.experiment.domain_entries import DomainEntry, read_domains
-from c45ens.experiment.fields import canonical, read_model, read_noise, read_sizes, shown, typed, with_keys
-from c45ens.experiment.method_entries import learner_of, method_entry, read_methods
+from c45ens.experiment.document import Document, Place, from_values, from_yaml
+from c45ens.experiment.domain_entries import DomainEntry, in_config_terms, read_domains
+from c45ens.experiment.fields import canonical, read_model, read_noise, read_sizes, shown, with_keys
+from c45ens.experiment.method_entries import learner_of, read_methods
 from c45ens.experiment.rivals import check_takes_weights
 from c45ens.tree.settings import TreeSettings
 
@@ -36,35 +35,11 @@ class Plan:
 
     @property
     def notices(self) -> list[str]:
-        return [f"{label}: {notice}" for label, data in self.datasets.items() for notice in data.notices]
-
-    @property
-    def config_text(self) -> str:
-        """A config with every default spelt out, which gives the same design."""
-        design = self.design
-        config = {
-            "domain": [
-                {**(domain.source or {"data": "a data frame"}), "label": label, "noise": list(domain.noise)}
-                for label, domain in design.domains.items()
-            ],
-            "method": [method_entry(label, method) for label, method in design.methods.items()],
-            **design.settings.model_dump(mode="json"),
-        }
-        return yaml.dump(config, Dumper=_Dumper, sort_keys=False, default_flow_style=None, allow_unicode=True)
-
-
-class _Dumper(yaml.SafeDumper):
-    """Also quotes the text, such as 'None' or '1e3', that only we would read back as something else."""
-
-    def represent_text(self, text: str) -> yaml.ScalarNode:
-        style = "'" if typed(Unquoted(text)) != text else None
-        return self.represent_scalar("tag:yaml.org,2002:str", text, style)
-
-    def ignore_aliases(self, data: object) -> bool:
-        return True
-
-
-_Dumper.add_representer(str, _Dumper.represent_text)
+        return [
+            f"{label}: {in_config_terms(notice)}"
+            for label, data in self.datasets.items()
+            for notice in data.notices
+        ]
 
 
 def bundled_configs() -> dict[str, Path]:
@@ -125,7 +100,7 @@ def _plan(document: Document, name: str, base: Path, only: list[str]) -> Plan:
             datasets[label] = entry.load()
             _check_domain(label, datasets[label], entry, settings)
         except InputError as error:
-            document.complain(entry.place, str(error))
+            document.complain(entry.place, in_config_terms(str(error)))
     _check_methods(document, methods, datasets)
     document.raise_mistakes()
 

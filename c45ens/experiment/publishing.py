@@ -27,6 +27,8 @@ from c45ens.experiment.manifest import (
     read_manifest,
 )
 from c45ens.experiment.plan import Plan
+from c45ens.experiment.resolved import config_text
+from c45ens.experiment.results import Results
 from c45ens.experiment.store import CellStore
 from c45ens.experiment.summary import FOLDS, PREDICTIONS, write_summary
 
@@ -68,15 +70,29 @@ def publish(
     try:
         results = ((series, _cells(plan.design, series, store, failures)) for series in plan.design.series())
         write_summary(draft, results)
-        write_atomically(draft / layout.CONFIG, plan.config_text)
+        write_atomically(draft / layout.CONFIG, config_text(plan.design))
         write_atomically(draft / layout.PROVENANCE, _provenance(plan.design, effort))
         write_atomically(draft / MANIFEST, manifest_text(manifest))
         target, notice = _make_room(folder, manifest)
+        if not effort["cells_computed"] and _has_provenance(target, fingerprint):
+            # Keep the record of the run that did the work.
+            shutil.copyfile(target / layout.PROVENANCE, draft / layout.PROVENANCE)
         for name in (*SUMMARY, MANIFEST):  # the manifest last: readers go by it
             (draft / name).replace(target / name)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
     return target, notice
+
+
+def _has_provenance(folder: Path, fingerprint: str) -> bool:
+    """Whether `folder` holds these very results, with their provenance whole."""
+    previous = previous_manifest(folder)
+    if previous is None or previous.fingerprint != fingerprint:
+        return False
+    try:
+        return bool(Results(folder).provenance)
+    except (InputError, FileNotFoundError):
+        return False
 
 
 def _make_room(folder: Path, manifest: Manifest) -> tuple[Path, str | None]:

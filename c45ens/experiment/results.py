@@ -4,7 +4,9 @@ import json
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
+
+import pandas as pd
 
 from c45ens.common.arrays import Ints
 from c45ens.common.errors import InputError, suggestion
@@ -14,9 +16,6 @@ from c45ens.experiment.cell import Cell, Outcome
 from c45ens.experiment.design import CellId, DomainInfo, MethodInfo, Series, Settings
 from c45ens.experiment.manifest import MANIFEST, Missing, read_manifest
 from c45ens.experiment.summary import FOLDS, PredictionFile, read_folds
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 __all__ = ["Cell", "CellId", "DomainInfo", "MethodInfo", "Missing", "Outcome", "Results", "find_results"]
 
@@ -61,7 +60,7 @@ class Results:
         return (self.folder / layout.CONFIG).read_text(encoding="utf-8")
 
     @cached_property
-    def folds(self) -> "pd.DataFrame":
+    def folds(self) -> pd.DataFrame:
         """`folds.csv`: a row per cell and pruning."""
         folds = read_folds(self.folder)
         n_cells = len(folds.drop_duplicates(list(CellId._fields)))

@@ -13,7 +13,7 @@ from c45ens.experiment.executors import Executor, Threads, available_cores
 from c45ens.experiment.plan import Plan
 from c45ens.experiment.publishing import claimed, publish
 from c45ens.experiment.results import Results
-from c45ens.experiment.rivals import single_threaded
+from c45ens.experiment.rival_fitting import single_threaded
 from c45ens.experiment.schedule import Schedule
 from c45ens.experiment.store import CellStore
 

@@ -6,18 +6,16 @@ import zlib
 from collections.abc import Iterable
 from io import BytesIO
 from pathlib import Path
-from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 import numpy as np
+import pandas as pd
 
 from c45ens.common.arrays import Ints
 from c45ens.common.errors import InputError
 from c45ens.experiment.cell import Cell, narrow
 from c45ens.experiment.design import CellId, Series
-
-if TYPE_CHECKING:
-    import pandas as pd
+from c45ens.models.spreadsheet import as_text
 
 FOLDS = "folds.csv"
 PREDICTIONS = "predictions.npz"
@@ -38,9 +36,9 @@ COLUMNS = {
 }
 
 
-def _as_text(label: str) -> str:
-    """Keep a spreadsheet from taking a label for a formula. `read_folds` undoes it."""
-    return f"'{label}" if label.startswith(tuple("=+-@'")) else label
+def _guarded(label: str) -> str:
+    """`as_text`, in a form that `read_folds` can undo."""
+    return f"'{label}" if label.startswith("'") else as_text(label)
 
 
 def _array_name(series: Series, pruning: str) -> str:
@@ -71,9 +69,9 @@ def write_summary(folder: Path, results: Iterable[tuple[Series, Iterable[tuple[C
 def _row(cell_id: CellId, cell: Cell, pruning: str) -> list[object]:
     outcome = cell.outcomes[pruning]
     return [
-        _as_text(cell_id.domain),
+        _guarded(cell_id.domain),
         cell_id.noise,
-        _as_text(cell_id.method),
+        _guarded(cell_id.method),
         pruning,
         cell_id.repeat,
         cell_id.fold,
@@ -95,9 +93,7 @@ def _add_array(archive: zipfile.ZipFile, name: str, array: Ints) -> None:
         np.save(file, array)
 
 
-def read_folds(folder: Path) -> "pd.DataFrame":
-    import pandas as pd
-
+def read_folds(folder: Path) -> pd.DataFrame:
     path = folder / FOLDS
     try:
         folds = pd.read_csv(path, usecols=list(COLUMNS), dtype=COLUMNS, na_filter=False)

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import signal
 import sys
 import time
 from contextlib import contextmanager
@@ -41,9 +42,12 @@ def command(*arguments):
 
 
 def run(config, folder="out", jobs=1, only=()):
-    """The results of a config given as YAML text or as a dict."""
+    """The results of a config given as YAML text or as a dict, with the count of cells `computed`."""
     source = write("study.yaml", config) if isinstance(config, str) else config
-    return run_plan(load_plan(source, only), Path(folder), Threads(jobs))
+    done = [0]
+    results = run_plan(load_plan(source, only), Path(folder), Threads(jobs), lambda n, *_: done.append(n))
+    results.computed = done[-1]
+    return results
 
 
 def summary(folder):
@@ -62,6 +66,7 @@ def process(*arguments, prepare=None):
 
     def child():
         sys.stdout = sys.stderr = os.fdopen(writer, "w", buffering=1)
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a background shell job ignores it
         if prepare:
             prepare()
         main(list(map(str, arguments)))

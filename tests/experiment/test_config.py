@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from c45ens.common.errors import InputError
 from c45ens.experiment.plan import bundled_configs, load_plan
+from c45ens.experiment.resolved import config_text
 from tests.experiment.support import command, write, write_data
 
 
@@ -162,7 +163,7 @@ def test_the_resolved_config_reads_back_as_the_same_design():
     """
     plan = load_plan(write("study.yaml", text))
     assert plan.design.methods["Majority"].settings["params"] == {"cue": ["None", "1e3", 1e-7, None]}
-    assert design(plan.config_text) == plan.design
+    assert design(config_text(plan.design)) == plan.design
 
 
 def test_a_dict_may_hold_numpy_values_and_names_mistakes_by_key():
@@ -250,3 +251,9 @@ def test_init_writes_a_config_that_runs_and_never_overwrites():
     write("experiment.yaml", "mine")
     assert command("init").exit_code == 1
     assert Path("experiment.yaml").read_text() == "mine"
+
+
+def test_a_readers_advice_names_config_keys_beside_its_flags():
+    write("d.csv", "x,y\n" + "".join(f"{i},{i / 7}\n" for i in range(100)))
+    with pytest.raises(InputError, match=r"--target.*write the domain as \{path: FILE, .*target: "):
+        load_plan({"domain": "d.csv"})

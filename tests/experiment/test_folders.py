@@ -15,6 +15,14 @@ def files(folder):
     return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
 
 
+def test_a_rerun_that_computes_nothing_keeps_the_provenance_unless_it_is_damaged():
+    first = run(SMALL).provenance
+    assert first["cells_computed"] == 48
+    assert run(SMALL).provenance == first
+    write("out/provenance.json", "{")
+    assert run(SMALL).provenance["cells_computed"] == 0
+
+
 def test_a_different_config_neither_mixes_with_results_nor_destroys_them():
     command("run", write("small.yaml", SMALL), "--out", "out")
     before, table = summary("out"), Path("out/tables/table-1.csv").read_bytes()

@@ -8,7 +8,7 @@ from c45ens.common.errors import InputError
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.domains import read_domain
 from c45ens.datasets.schema import Attribute, Schema
-from c45ens.experiment import rivals
+from c45ens.experiment import rival_fitting
 from c45ens.experiment.plan import load_plan
 from tests.experiment import toy_rivals
 from tests.experiment.support import TOYS, run, summary, write
@@ -39,6 +39,13 @@ def test_a_random_rival_is_reproducible_on_mixed_and_unknown_values():
     assert (results.missing, summary("one")) == ([], summary(run(config, "two", jobs=2).folder))
 
 
+def test_a_rivals_stored_cells_serve_any_pruning_as_fresh_ones_would():
+    config = {"domain": "iris", "method": "sklearn.naive_bayes.GaussianNB", "evaluation": {"folds": 2}}
+    run(config, "used")
+    inner = config | {"pruning": "inner-cv"}
+    assert summary(run(inner, "used").folder) == summary(run(inner, "fresh").folder)
+
+
 def test_a_rival_is_seeded_and_has_one_thread():
     run({"domain": "iris", "method": f"{TOYS}.Spy", "evaluation": {"folds": 2}}, jobs=2)
     first, second = toy_rivals.SEEN
@@ -59,14 +66,14 @@ def test_encoding_and_imputation_come_from_the_training_rows():
     data = Dataset(Schema(attributes, ("p", "q")), X, np.zeros(5, np.int32))
     # The number, whether it is unknown, and levels a and b. The median is of 1 and 3.
     expected = [[1, 0, 1, 0], [3, 0, 0, 1], [2, 1, 0, 1], [1000, 0, 0, 0], [2, 1, 0, 0]]
-    assert rivals.encode_for_rival(data, np.arange(5) < 3).tolist() == expected
+    assert rival_fitting.encode_for_rival(data, np.arange(5) < 3).tolist() == expected
 
 
 def test_rare_levels_share_a_column():
     schema = Schema((Attribute("c", "nominal", tuple(range(1000))),), ("p",))
     data = Dataset(schema, np.arange(1000.0)[:, None], np.zeros(1000, np.int32))
-    encoded = rivals.encode_for_rival(data, np.ones(1000, bool))
-    assert (encoded.shape, set(encoded.sum(axis=1))) == ((1000, rivals.MAX_INDICATORS), {1})
+    encoded = rival_fitting.encode_for_rival(data, np.ones(1000, bool))
+    assert (encoded.shape, set(encoded.sum(axis=1))) == ((1000, rival_fitting.MAX_INDICATORS), {1})
 
 
 @pytest.mark.parametrize(
@@ -106,9 +113,9 @@ def test_a_new_version_or_an_edited_source_is_computed_afresh(monkeypatch):
     write("my_learner.py", source)
     monkeypatch.syspath_prepend(Path.cwd())
     config = {"domain": "iris", "method": "my_learner.Mine", "evaluation": {"folds": 2}}
-    counts = [run(config).provenance["cells_computed"] for _ in range(2)]
+    counts = [run(config).computed for _ in range(2)]
     write("my_learner.py", source + "# edited\n")
-    counts.append(run(config).provenance["cells_computed"])
+    counts.append(run(config).computed)
     monkeypatch.setattr("my_learner.__version__", "2.0", raising=False)
-    counts.append(run(config).provenance["cells_computed"])
+    counts.append(run(config).computed)
     assert counts == [2, 0, 2, 2]

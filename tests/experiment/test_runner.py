@@ -18,10 +18,6 @@ from c45ens.experiment.splits import make_split
 from tests.experiment.support import SMALL, command, run, stored_cells, summary, write, write_data
 
 
-def computed(results):
-    return results.provenance["cells_computed"]
-
-
 def test_run_prints_the_table_and_stores_sorted_folds():
     result = command("run", write("small.yaml", SMALL))
     assert result.exit_code == 0
@@ -94,12 +90,12 @@ def test_reordering_relabelling_or_spelling_out_recomputes_nothing():
     before = summary(run(SMALL).folder)
     reordered = SMALL.replace("[iris, labor]", "[labor, iris]").replace("c45, bagging", "bagging, c45")
     spelt = reordered.replace("randomization", "{name: randomization, pool: 20}") + "tree: {confidence: 0.25}"
-    assert computed(run(spelt, jobs=2)) == 0
+    assert run(spelt, jobs=2).computed == 0
     for name in ("folds.csv", "predictions.npz"):
         assert summary("out")[name] == before[name]
     assert not Path("out/earlier").exists()
-    assert computed(run(SMALL.replace("c45,", "{name: c45, label: tree},"))) == 0
-    assert computed(run(SMALL.replace("c45,", "c45, arc-x4,"))) == 12
+    assert run(SMALL.replace("c45,", "{name: c45, label: tree},")).computed == 0
+    assert run(SMALL.replace("c45,", "c45, arc-x4,")).computed == 12
 
 
 @pytest.mark.parametrize(
@@ -109,8 +105,8 @@ def test_reordering_relabelling_or_spelling_out_recomputes_nothing():
 def test_a_changed_setting_is_never_served_a_stale_cell(change):
     config = {"domain": "iris", "method": "bagging", "ensemble_size": 3, "evaluation": {"folds": 2}}
     run(config)
-    assert computed(run(config | change)) == 2
-    assert computed(run(config | {"evaluation": {"folds": 3}})) == 3
+    assert run(config | change).computed == 2
+    assert run(config | {"evaluation": {"folds": 3}}).computed == 3
 
 
 def test_the_algorithm_version_is_part_of_the_key():
@@ -120,9 +116,9 @@ def test_the_algorithm_version_is_part_of_the_key():
 
 def test_an_edited_file_recomputes_only_its_domain():
     config = {"domain": ["iris", write_data("d.csv")], "method": "c45"}
-    assert computed(run(config)) == 20
+    assert run(config).computed == 20
     write_data("d.csv", shift=1)
-    assert computed(run(config)) == 10
+    assert run(config).computed == 10
 
 
 def test_a_class_of_one_row_runs_and_each_row_is_tested_once():

@@ -84,14 +84,6 @@ def friedman(mean_ranks: Floats, n_domains: int) -> Friedman:
     return Friedman(chi_square, f, float(special.fdtrc(k - 1, (k - 1) * (n_domains - 1), f)))
 
 
-def critical_difference(n_methods: int, n_domains: int) -> float:
-    """The gap in mean rank at which Nemenyi's test tells two methods apart."""
-    from scipy.stats import studentized_range
-
-    q = float(studentized_range.ppf(1 - LEVEL, n_methods, np.inf)) / math.sqrt(2)
-    return q * math.sqrt(n_methods * (n_methods + 1) / (6 * n_domains))
-
-
 def wilcoxon(differences: Floats) -> float:
     """The signed-rank test's p. Zeros count half for each side; an odd one is dropped."""
     signs = np.sign(np.round(differences, DIGITS))

@@ -6,11 +6,10 @@ from c45ens.analysis import ranking
 from c45ens.common.errors import InputError
 
 
-def test_friedman_and_nemenyi_worked_values():
+def test_friedman_worked_values():
     result = ranking.friedman(np.array([44, 28, 40.5, 27.5]) / 14, 14)
     assert (result.chi_square, result.f) == pytest.approx((9.28, 3.69), abs=0.005)
     assert result.p == pytest.approx(stats.f.sf(result.f, 3, 39))
-    assert ranking.critical_difference(4, 14) == pytest.approx(1.25, abs=0.005)
 
 
 def test_friedman_agrees_with_scipy():

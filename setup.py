@@ -51,6 +51,7 @@ directives = {
     "wraparound": False,
     "cdivision": True,
     "auto_pickle": False,
+    "show_performance_hints": not SANITIZE,
 }
 
 setup(

@@ -8,6 +8,7 @@ shift
 checkout=$PWD
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
+chmod 755 "$scratch"  # one test runs as another user
 
 git clone --quiet "$checkout" "$scratch/source"
 "$python" -m build --outdir "$scratch/dist" "$scratch/source" > "$scratch/log" 2>&1 || { cat "$scratch/log"; exit 1; }

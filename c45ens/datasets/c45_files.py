@@ -9,8 +9,8 @@ from c45ens.common.errors import InputError
 from c45ens.datasets.schema import Attribute
 from c45ens.datasets.table import Column, Table, check_names, check_size, code_rows, quoted
 
-# While the text is split, an escaped delimiter is stood in for by a lone surrogate, which no text holds.
-_HIDDEN = {character: chr(0xD800 + ord(character)) for character in ",:|."}
+# While the text is split, an escaped delimiter is stood in for by a Unicode noncharacter.
+_HIDDEN = {character: chr(0xFDD0 + place) for place, character in enumerate(",:|.")}
 _REVEAL = str.maketrans({hidden: character for character, hidden in _HIDDEN.items()})
 _DELIMITER = re.compile(r"[,:]|\.\s+(?![\s,])")
 

@@ -5,6 +5,7 @@
 set -euo pipefail
 python=$(realpath --no-symlinks "$1")
 shift
+unset PYTHONPATH  # or pip may take the checkout for an installed copy
 checkout=$PWD
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT

@@ -19,29 +19,25 @@ cdef enum:
     FULL = 512  # values; many more would leave the fastest cache
 
 
-cdef inline Py_ssize_t accumulate_bins(
-    const double** cells, int n_classes, const double* totals, double empty, Py_ssize_t n_values,
-    int32_t* codes, double* left, Py_ssize_t stride,
+cdef inline void accumulate_bins(
+    const double** cells, int n_classes, const int32_t* codes, Py_ssize_t n, double* left, Py_ssize_t stride
 ) noexcept nogil:
-    """Returns the number of values present. Called with a constant `n_classes`, so that its loops unroll."""
+    """Called with a constant `n_classes`, so that its loops unroll."""
     cdef double[FEW] sums
-    cdef Py_ssize_t i, k, place = 0
+    cdef Py_ssize_t i, k
     for k in range(n_classes):
         sums[k] = 0
-    for i in range(n_values):
-        codes[place] = i
+    for i in range(n):
         for k in range(n_classes):
-            sums[k] += cells[k][i]
-            left[k * stride + place] = sums[k]
-        place += totals[i] > empty
-    return place
+            sums[k] += cells[k][codes[i]]
+            left[k * stride + i] = sums[k]
 
 
 cdef inline Py_ssize_t accumulate_cases(
     const Entry* entries, Py_ssize_t n, const double* by_class, int n_classes,
     int32_t* codes, double* left, Py_ssize_t stride,
 ) noexcept nogil:
-    """As `accumulate_bins`, along a list."""
+    """As `accumulate_bins`, along a list. Returns the number of values."""
     cdef double[FEW] sums
     cdef Py_ssize_t i, k, place = -1
     cdef Entry entry
@@ -130,7 +126,10 @@ cdef class Batch(Workspace):
         cdef double empty = self.histogram.empty
         cdef int32_t* codes = self.codes + self.end
         cdef double* left
-        cdef Py_ssize_t k, width, first = 0, n = 0, n_values = column.n_values, stride = self.stride
+        cdef Py_ssize_t i, k, width, first = 0, n = 0, stride = self.stride
+        for i in range(column.n_values):
+            codes[n] = i
+            n += totals[i] > empty
         while first < self.site.n_classes:
             first = min(first, self.site.n_classes - 2)  # a last class on its own takes a partner
             width = min(<Py_ssize_t> FEW, self.site.n_classes - first)
@@ -140,11 +139,11 @@ cdef class Batch(Workspace):
                     self.site.classes[first + min(k, width - 1)].label * self.histogram.stride
                 )
             if width == 2:
-                n = accumulate_bins(cells, 2, totals, empty, n_values, codes, left, stride)
+                accumulate_bins(cells, 2, codes, n, left, stride)
             elif width == 3:
-                n = accumulate_bins(cells, 3, totals, empty, n_values, codes, left, stride)
+                accumulate_bins(cells, 3, codes, n, left, stride)
             else:
-                n = accumulate_bins(cells, 4, totals, empty, n_values, codes, left, stride)
+                accumulate_bins(cells, 4, codes, n, left, stride)
             first += width
         return n
 

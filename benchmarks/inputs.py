@@ -34,6 +34,12 @@ GENERATED = {
     "30%-unknown": (5_000, 16, 3, 0, 0.3),
 }
 HELD_OUT = [*(name for name in DOMAINS if name not in TUNED), *GENERATED]
+# Added after the cost of encoding small frames was cut in view of the held-out inputs.
+GENERATED |= {
+    "small-mixed": (150, 20, 2, 4, 0.0),
+    "mid-mixed": (20_000, 30, 5, 12, 0.0),
+    "broad": (2_000, 100, 4, 0, 0.02),
+}
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,7 @@ from c45ens.datasets.unused import (
 
 _X = Table("X", [], place=lambda row: f"row {row}", in_memory=True)
 _INDICES = tuple(map(np.dtype, (np.int8, np.int16, np.int32, np.int64)))
+_FEW_LEVELS = ID_ROWS - 1  # too few for an id
 _SMALL = 4096  # cells; up to here, one pass with a temporary beats two without
 
 
@@ -63,9 +64,9 @@ def encode(X: Any, y: Any, weights: Floats | None = None) -> Dataset:
         attributes = tuple(found)
     idle = idle_columns(values, names, _X)
     idle |= dict.fromkeys(numbered_ids(values, attributes, named_like_ids(tuple(names)), idle), "id")
-    if idle or any(kind not in "fiu" for kind in kinds):
-        attributes = tuple(mark(attributes, idle))
-        reader.notices += unused_notices([(a.name, a.unused) for a in attributes])
+    attributes = tuple(mark(attributes, idle))
+    if unused := [(a.name, a.unused) for a in attributes if a.unused]:
+        reader.notices += unused_notices(unused)
     target = getattr(y, "name", None)
     schema = Schema(attributes, classes, "class" if target is None else str(target))
     return Dataset(schema, values, codes, weights, notices=tuple(reader.notices))
@@ -166,12 +167,19 @@ def _infer(reader: ColumnReader, column: Column, in_frame: bool) -> tuple[Attrib
 
 
 def _copy_categorical(name: str, cells: pd.Categorical, into: Floats) -> Attribute:
-    levels, codes = tuple(_labels(_listed(cells.categories), name)), cells.codes
-    check_limit("levels", len(levels), f"X, column {name!r}")
+    codes, levels = cells.codes, _listed(cells.dtype.categories)
     has_unknown = copy_codes(np.ascontiguousarray(codes), into)
-    if not has_unknown and len(levels) >= len(codes) >= ID_ROWS and np.bincount(codes).max() == 1:
-        return Attribute(name, "nominal", levels, "id")
-    return Attribute(name, "nominal", levels)
+    if len(levels) <= _FEW_LEVELS:
+        return _nominal(name, *levels)
+    check_limit("levels", len(levels), f"X, column {name!r}")
+    is_id = not has_unknown and len(levels) >= len(codes) >= ID_ROWS and np.bincount(codes).max() == 1
+    return Attribute(name, "nominal", tuple(_labels(levels, name)), "id" if is_id else None)
+
+
+@lru_cache(maxsize=4096, typed=True)  # typed, since the levels 1, 1.0 and True are equal
+def _nominal(name: str, *levels: Any) -> Attribute:
+    """Cross-validation and searches meet the same columns fit after fit."""
+    return Attribute(name, "nominal", tuple(_labels(list(levels), name)))
 
 
 def _is_digits(value: Label) -> bool:

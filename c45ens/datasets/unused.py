@@ -77,7 +77,7 @@ def _are_whole_and_distinct(values: Floats) -> bool:
 def mark(attributes: Sequence[Attribute], idle: dict[int, str]) -> list[Attribute]:
     marked = list(attributes)
     for at, reason in idle.items():
-        marked[at] = replace(marked[at], unused=marked[at].unused or reason)
+        marked[at] = marked[at] if marked[at].unused else replace(marked[at], unused=reason)
     return marked
 
 

@@ -52,20 +52,13 @@ def depart(task: Task, tree: Tree, options: RandomizationOptions, t: int, budget
         if not len(candidates):
             break
         node = int(candidates[derive(stream, 2 * step) % len(candidates)])
-        path = _path_to_root(tree, node) if step + 1 < budget else []
+        path = tree.path_to_root(node) if step + 1 < budget else []
         tree, moved = redraw(
             tree, node, task.data, task.weights, task.settings, options, derive(stream, 2 * step + 1)
         )
         closed = moved[[*{*closed.tolist(), *path}]]
         closed = closed[closed >= 0]
     return tree
-
-
-def _path_to_root(tree: Tree, node: int) -> list[int]:
-    path, parents = [node], tree.parents
-    while path[-1]:
-        path.append(int(parents[path[-1]]))
-    return path
 
 
 def _cross_validate(task: Task, options: RandomizationOptions) -> int:

@@ -11,12 +11,9 @@ COLLAPSE_SLACK = 1e-3  # as in growing
 
 def weights_at(tree: Tree, node: int, X: Floats, weights: Floats) -> Floats:
     """The weight with which each training row of an unpruned tree reaches one of its nodes."""
-    path = [node]
-    while path[-1]:
-        path.append(int(tree.parents[path[-1]]))
     rows = np.flatnonzero(weights)
     reaching = weights[rows].astype(np.float64)
-    for child in reversed(path[:-1]):
+    for child in reversed(tree.path_to_root(node)[:-1]):
         parent = int(tree.parents[child])
         test = tree.nodes[parent]
         values, branch = X[rows, test["attribute"]], child - test["first_child"]
@@ -38,9 +35,8 @@ def graft(tree: Tree, node: int, subtree: Tree) -> tuple[Tree, Ints]:
     scion["subset"][scion["subset"] >= 0] += len(tree.subsets)
     nodes = np.concatenate([tree.nodes, scion])
     nodes[node] = scion[0]
-    while node:
-        node = int(tree.parents[node])
-        test = nodes[node]
+    for ancestor in tree.path_to_root(node)[1:]:
+        test = nodes[ancestor]
         classes = tree.class_weights[test["first_class"] :][: test["n_classes"]]
         worth = classes["weight"] * (1 if tree.costs is None else tree.costs[classes["label"]])
         test["error"] = nodes["error"][test["first_child"] :][: test["n_children"]].sum()

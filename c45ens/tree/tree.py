@@ -45,6 +45,13 @@ class Tree(FlatTree):
         dense[self._owners(), self.class_weights["label"]] = self.class_weights["weight"]
         return dense
 
+    def path_to_root(self, node: int) -> list[int]:
+        """The node, then each of its ancestors."""
+        path = [node]
+        while path[-1]:
+            path.append(int(self.parents[path[-1]]))
+        return path
+
     def branch_levels(self, node: int) -> list[list[int]]:
         """The levels that each branch of a nominal test takes."""
         n_children, start = int(self.nodes["n_children"][node]), int(self.nodes["subset"][node])

@@ -9,7 +9,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 READY := $(VENV)/.ready
 DEV := $(VENV)/.dev
 PEERS := $(VENV)/.peers
-CYTHON := $(wildcard c45ens/*/*.pyx c45ens/*/*.pxd)
+CYTHON := $(shell find c45ens -name "*.pyx" -o -name "*.pxd")
 
 .PHONY: install test lint demo reproduce bench sanitize check-installs
 

@@ -17,7 +17,7 @@ if SANITIZE:
     COMPILE = ["-O1", "-g", "-ffp-contract=off", "-fsanitize=address", "-fno-omit-frame-pointer"]
     LINK = ["-fsanitize=address"]
 
-# Further builds of the kernels; c45ens/tree/vectors.py picks one at run time.
+# Further builds of the kernels; c45ens/tree/split/vectors.py picks one at run time.
 VECTOR_BUILDS = {
     "avx2": ["-mavx2"],
     "avx512": ["-mavx512f", "-mavx512dq", "-mavx512vl", "-mavx512bw", "-mprefer-vector-width=512"],
@@ -30,11 +30,11 @@ def extension(name: str, source: Path, flags: list[str]) -> Extension:
 
 
 def vector_build(name: str, flags: list[str]) -> Extension:
-    source, text = Path(f"build/_kernels_{name}.pyx"), 'include "c45ens/tree/_kernels.pyx"\n'
-    if not source.exists():
+    source, text = Path(f"build/_kernels_{name}.pyx"), 'include "c45ens/tree/split/_kernels.pyx"\n'
+    if not source.exists() or source.read_text() != text:
         source.parent.mkdir(exist_ok=True)
         source.write_text(text)
-    return extension(f"c45ens.tree._kernels_{name}", source, flags)
+    return extension(f"c45ens.tree.split._kernels_{name}", source, flags)
 
 
 extensions = [

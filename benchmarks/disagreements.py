@@ -15,8 +15,8 @@ from c45ens.analysis.comparison import compare, tally
 from c45ens.analysis.diversity import kappa_error
 from c45ens.analysis.firmness import each_repeat
 from c45ens.analysis.scores import Scores
-from c45ens.experiment.results import Results
-from c45ens.report.table import Table, render
+from c45ens.experiment.folder.results import Results
+from c45ens.report.tables.table import Table, render
 
 SIDES = ("pruned", "unpruned")
 

@@ -13,9 +13,9 @@ from scipy.stats import binomtest
 
 from c45ens.analysis.significance import TESTS, Paired
 from c45ens.datasets.dataset import Dataset
-from c45ens.datasets.frames import encode
+from c45ens.datasets.encoding.frames import encode
 from c45ens.experiment.splits import stratify
-from c45ens.report.table import Table, render
+from c45ens.report.tables.table import Table, render
 from c45ens.tree import TreeSettings, grow, prune
 
 CASES = 300

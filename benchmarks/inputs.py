@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from c45ens import load_domain
-from c45ens.datasets.domains import DOMAINS
+from c45ens.datasets.domains.catalogue import DOMAINS
 from c45ens.experiment.splits import corrupt
 
 TUNED = [

@@ -23,7 +23,7 @@ from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.loading import load_dataset
 from c45ens.ensembles import METHODS, Learner, fit, make_learner
 from c45ens.ensembles.combiners import COMBINERS
-from c45ens.ensembles.naive_bayes import NaiveBayes
+from c45ens.ensembles.methods.naive_bayes import NaiveBayes
 
 TARGET = 1.5
 DOMAINS = ["vehicle", "krkp", "satimage"]

@@ -10,10 +10,10 @@ import pandas as pd
 
 from c45ens.analysis.summary import error_table, win_table
 from c45ens.common.errors import InputError
-from c45ens.experiment.plan import ConfigSource, load_plan
-from c45ens.experiment.results import Missing, Results
-from c45ens.experiment.runner import default_folder, make_executor, run_plan
-from c45ens.report.tables import write_tables
+from c45ens.experiment.config.plan import ConfigSource, load_plan
+from c45ens.experiment.folder.results import Missing, Results
+from c45ens.experiment.running.runner import default_folder, make_executor, run_plan
+from c45ens.report.tables.by_name import write_tables
 
 
 @dataclass(frozen=True, eq=False)

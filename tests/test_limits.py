@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from c45ens.common.limits import LIMITS
-from c45ens.common.stopping import Stopped, stopped_by
+from c45ens.common.threads import Stopped, stopped_by
 from c45ens.tree import TreeSettings, grow, prune
 from tests.tree.tables import table
 

@@ -11,7 +11,7 @@ import yaml
 from c45ens import run_experiment
 from c45ens.ensembles import METHODS
 from c45ens.experiment.design import ALGORITHM_VERSION
-from c45ens.experiment.results import Results
+from c45ens.experiment.folder.results import Results
 
 ROOT = Path(__file__).parents[1]
 RAISE = "A prediction changed. If that is meant, raise ALGORITHM_VERSION and rerun the published results."

@@ -11,8 +11,8 @@ import numpy as np
 from c45ens.analysis.diversity import kappa_error
 from c45ens.analysis.scores import Score
 from c45ens.common.files import write_atomically
+from c45ens.common.spreadsheet import as_text
 from c45ens.experiment.design import CellId, digest
-from c45ens.models.spreadsheet import as_text
 
 DIAGNOSTICS = "diagnostics.csv"
 FORMAT_VERSION = 1  # part of every row's source: raise it when a column's meaning changes

@@ -7,7 +7,7 @@ from itertools import combinations
 from c45ens.analysis.comparison import compare
 from c45ens.analysis.scores import Score, Scores
 from c45ens.common.errors import InputError
-from c45ens.experiment.results import FoldPredictions, Results
+from c45ens.experiment.folder.results import FoldPredictions, Results
 
 
 class _OneRepeat(Results):

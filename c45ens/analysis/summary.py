@@ -8,7 +8,7 @@ import pandas as pd
 from c45ens.analysis.comparison import Tally, tallies
 from c45ens.analysis.scores import Scores
 from c45ens.analysis.significance import find_test
-from c45ens.experiment.results import Results
+from c45ens.experiment.folder.results import Results
 
 
 def error_table(results: Results, noise: float | None = None, *, balanced: bool = False) -> pd.DataFrame:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from c45ens.tree.export import spell
+from c45ens.tree.export.outline import spell
 
 _MOST_CLASSES = 26  # one letter each; a wider matrix cannot be read
 _MOST_CONFUSIONS = 10

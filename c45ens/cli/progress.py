@@ -8,7 +8,7 @@ from datetime import timedelta
 
 import click
 
-from c45ens.experiment.runner import OnProgress
+from c45ens.experiment.running.runner import OnProgress
 
 _LOG_SECONDS = 15
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from c45ens.models.spreadsheet import to_csv
-from c45ens.tree.export import spell
+from c45ens.common.spreadsheet import to_csv
+from c45ens.tree.export.outline import spell
 
 verbatim_option = click.option(
     "--verbatim",

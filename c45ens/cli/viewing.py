@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from c45ens.common.errors import InputError
-from c45ens.experiment.results import Results, find_results
+from c45ens.experiment.folder.results import Results, find_results
 
 results_option = click.option(
     "--results",

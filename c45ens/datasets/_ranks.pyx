@@ -8,7 +8,7 @@ from libc.stdint cimport uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy, memset
 
-from c45ens.common.stopping import checkpoint
+from c45ens.common.threads import checkpoint
 
 cdef enum:
     MOST_LEVELS = 64  # past this, sweeping a nominal attribute's bins costs small nodes more than its cases

@@ -14,18 +14,18 @@ from pydantic import ValidationError
 
 from c45ens.common.arrays import Floats, Ints
 from c45ens.common.errors import InputError, suggestion
-from c45ens.datasets import domains
-from c45ens.datasets.c45_files import companion
-from c45ens.datasets.columns import ColumnReader
 from c45ens.datasets.dataset import Dataset
-from c45ens.datasets.formats import read_table, suffix
-from c45ens.datasets.frames import decode, to_frame, to_table
+from c45ens.datasets.domains import catalogue as domains
+from c45ens.datasets.encoding.columns import ColumnReader
+from c45ens.datasets.encoding.frames import decode, to_frame, to_table
+from c45ens.datasets.encoding.matching import check_complete, encode_table, find_target, target_cells
+from c45ens.datasets.encoding.training import add_test_rows, build_dataset
+from c45ens.datasets.formats.c45 import companion
+from c45ens.datasets.formats.files import read_table, suffix
 from c45ens.datasets.labels import LabelIndex
-from c45ens.datasets.matching import check_complete, encode_table, find_target, target_cells
 from c45ens.datasets.options import ReadOptions
+from c45ens.datasets.raw import Coded, Column, Hints, Table, blanks, find_name
 from c45ens.datasets.schema import Attribute, Schema
-from c45ens.datasets.table import Coded, Column, Hints, Table, blanks, find_name
-from c45ens.datasets.training import add_test_rows, build_dataset
 
 __all__ = ["ReadOptions", "Rows", "data_files", "load_dataset", "load_domain", "read_data", "read_rows"]
 

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from c45ens.common.arrays import Floats, Ints
-from c45ens.datasets.table import Coded
+from c45ens.datasets.raw import Coded
 
 WORD = 8  # cells are padded with zeros to a multiple of this many bytes
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, so multiplying by it loses no bits

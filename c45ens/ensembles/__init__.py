@@ -1,11 +1,11 @@
 """Who trains on what, how members are combined, and learners over learners."""
 
-from c45ens.ensembles.active import most_uncertain
-from c45ens.ensembles.bagging import OutOfBag, out_of_bag
 from c45ens.ensembles.classifier import Classifier, SingleTree, Trial
 from c45ens.ensembles.committee import Committee
 from c45ens.ensembles.learner import Learner, fit, fit_both, make_learner
 from c45ens.ensembles.methods import METHODS, Method
+from c45ens.ensembles.methods.active import most_uncertain
+from c45ens.ensembles.methods.bagging import OutOfBag, out_of_bag
 from c45ens.ensembles.state import from_state, to_state
 
 __all__ = [

@@ -4,7 +4,7 @@ import numpy as np
 
 from libc.stdint cimport uint64_t
 
-from c45ens.tree._random cimport STEP, mix, uniform
+from c45ens.tree.core._random cimport STEP, mix, uniform
 
 
 def derive(uint64_t seed, uint64_t key):

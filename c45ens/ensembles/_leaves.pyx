@@ -6,8 +6,8 @@ the mean over its leaves, by branch weight.
 
 import numpy as np
 
-from c45ens.tree._common cimport ClassWeight, Node
-from c45ens.tree._tree cimport FlatTree
+from c45ens.tree.core._common cimport ClassWeight, Node
+from c45ens.tree.core._tree cimport FlatTree
 
 
 def chances_of(FlatTree tree not None, reach, const int[::1] classes):

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from c45ens.common.arrays import Floats, Ints
-from c45ens.common.stopping import thread_map
+from c45ens.common.threads import thread_map
 from c45ens.ensembles._tallies import weigh_errors
 from c45ens.ensembles.classifier import Classifier, tie_order
 from c45ens.ensembles.combiners import COMBINERS

@@ -6,7 +6,7 @@ from typing import Literal, Self, get_args
 import numpy as np
 
 from c45ens.common.arrays import Floats, Ints
-from c45ens.common.stopping import checkpoint
+from c45ens.common.threads import checkpoint
 from c45ens.datasets.schema import Schema
 from c45ens.ensembles._tallies import staged_winners
 from c45ens.ensembles.classifier import (

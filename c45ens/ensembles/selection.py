@@ -6,7 +6,7 @@ import numpy as np
 
 from c45ens.common.arrays import Floats, Ints
 from c45ens.common.errors import InputError
-from c45ens.common.stopping import checkpoint
+from c45ens.common.threads import checkpoint
 from c45ens.ensembles._tallies import agreements
 from c45ens.ensembles.member import Member
 from c45ens.ensembles.options import EnsembleOptions

@@ -16,17 +16,17 @@ from sklearn.exceptions import NotFittedError
 
 from c45ens.common.arrays import Floats
 from c45ens.common.errors import InputError
-from c45ens.common.stopping import thread_map
+from c45ens.common.threads import thread_map
 from c45ens.datasets.dataset import Dataset
-from c45ens.datasets.frames import encode, encode_rows
+from c45ens.datasets.encoding.frames import encode, encode_rows
 from c45ens.ensembles import Learner, make_learner
 from c45ens.models import inputs
 from c45ens.models.description import describe, only_tree
 from c45ens.models.inputs import ClassWeight
 from c45ens.models.model import Model, fit_model
 from c45ens.tree import Tree, TreeSettings
-from c45ens.tree.export_data import to_dot
-from c45ens.tree.export_rules import to_rules
+from c45ens.tree.export.data import to_dot
+from c45ens.tree.export.rules import to_rules
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -100,7 +100,7 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def plot(self, *, max_depth: int | None = None, ax: Axes | None = None) -> Axes:
         """Draw the tree, by default as deep as stays readable and on a figure of the size that it needs."""
-        from c45ens.tree.drawing import draw
+        from c45ens.tree.export.drawing import draw
 
         return draw(self._only_tree(), self.model_.schema, max_depth=max_depth, ax=ax)
 

@@ -10,9 +10,9 @@ from c45ens.common.errors import InputError
 from c45ens.ensembles import METHODS
 from c45ens.models.model import Model
 from c45ens.tree import Tree
-from c45ens.tree.export import spell
-from c45ens.tree.export_data import to_records
-from c45ens.tree.export_text import to_text
+from c45ens.tree.export.data import to_records
+from c45ens.tree.export.outline import spell
+from c45ens.tree.export.text import to_text
 
 _LONGEST_LIST = 20
 _BAR_WIDTH = 30

@@ -13,13 +13,13 @@ from c45ens.analysis.claims.evidence import write_diagnostics
 from c45ens.analysis.claims.rules import Verdict
 from c45ens.analysis.scores import Scores
 from c45ens.common.files import write_atomically
-from c45ens.experiment.results import Results
+from c45ens.experiment.folder.results import Results
 from c45ens.report import notes
-from c45ens.report.claims import claims_summary
 from c45ens.report.findings import findings
 from c45ens.report.gallery import write_figures
-from c45ens.report.table import Strong, render
-from c45ens.report.tables import WRITTEN_BY_RUN, write_tables
+from c45ens.report.tables.by_name import WRITTEN_BY_RUN, write_tables
+from c45ens.report.tables.claims import claims_summary
+from c45ens.report.tables.table import Strong, render
 
 PAGE = "report.html"
 CLAIMS = "claims.csv"

@@ -3,7 +3,7 @@
 import numpy as np
 
 from c45ens.common.arrays import Floats, Ints
-from c45ens.tree._tree import compact
+from c45ens.tree.core._tree import compact
 from c45ens.tree.tree import Tree
 
 COLLAPSE_SLACK = 1e-3  # as in growing

@@ -10,12 +10,12 @@ import numpy as np
 
 from c45ens.common.arrays import Floats, Ints
 from c45ens.datasets.dataset import Dataset
-from c45ens.tree._grower import Grower
-from c45ens.tree._pruner import Pruner
+from c45ens.tree.core._grower import Grower
+from c45ens.tree.core._pruner import Pruner
 from c45ens.tree.editing import drop_unreachable_levels, graft, weights_at
 from c45ens.tree.settings import Randomization, TreeSettings
+from c45ens.tree.split.vectors import load_kernels, usable_builds
 from c45ens.tree.tree import Tree
-from c45ens.tree.vectors import load_kernels, usable_builds
 
 Worker = TypeVar("Worker", Grower, Pruner)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from c45ens.datasets.dataset import Dataset
-from c45ens.datasets.domains import DOMAINS, read_domain
+from c45ens.datasets.domains.catalogue import DOMAINS, read_domain
 
 Cell = float | str | None  # None is unknown
 Rows = list[list[str]]

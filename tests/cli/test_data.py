@@ -3,7 +3,7 @@ from click.testing import CliRunner
 
 from c45ens.cli.main import main
 from c45ens.cli.options import from_options, model_options
-from c45ens.datasets.domains import DOMAINS
+from c45ens.datasets.domains.catalogue import DOMAINS
 from c45ens.tree.settings import TreeSettings
 
 

@@ -54,7 +54,7 @@ def test_every_method_fits_as_it_does_in_python(method):
 
 
 def test_help_has_every_method_and_option_and_no_two_share_a_flag():
-    from c45ens.cli.fit import fit
+    from c45ens.cli.commands.fit import fit
 
     text = " ".join(c45ens("fit", "--help").stdout.split()).replace("- ", "-")
     for method in METHODS.values():
@@ -258,7 +258,7 @@ def test_query_asks_only_about_the_unlabelled_rows_of_one_file():
 
 def test_the_commands_do_without_scikit_learn():
     script = (
-        "import sys, c45ens.cli.fit, c45ens.cli.predict, c45ens.cli.show, c45ens.cli.query\n"
+        "import sys; from c45ens.cli.commands import fit, predict, query, show\n"
         "sys.exit(', '.join({'sklearn', 'matplotlib', 'scipy.stats'} & set(sys.modules)) or None)"
     )
     result = subprocess.run(

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from c45ens.datasets.domain_table import DomainTable, by_column, encode_columns
+from c45ens.datasets.domains.table import DomainTable, by_column, encode_columns
 from data.builder.uci_check import LAYOUTS, check_domain, compare_cells
 
 UCI_FOLDER = os.environ.get("C45ENS_UCI")

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from c45ens.datasets.frames import to_frame
+from c45ens.datasets.encoding.frames import to_frame
 from c45ens.datasets.loading import ReadOptions, load_dataset
 
 

@@ -3,8 +3,8 @@ from datetime import datetime
 import pytest
 
 from c45ens.common.errors import InputError
-from c45ens.datasets import arff
-from c45ens.datasets.arff_header import parse_header
+from c45ens.datasets.formats import arff
+from c45ens.datasets.formats.arff_header import parse_header
 from tests.datasets.files import decoded, load, unused
 
 HEADER = """% A comment that isn't short of "quotes"

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from c45ens.common.errors import InputError
-from c45ens.datasets import bulk
+from c45ens.datasets.formats import bulk
 from tests.datasets.files import decoded, load
 
 CLEAN = """age,balance,joined,city,left

@@ -10,8 +10,8 @@ import pytest
 
 from c45ens.common.errors import InputError
 from c45ens.common.files import bundled
-from c45ens.datasets.domain_table import DomainTable, encode_columns, phoneme_table
-from c45ens.datasets.domains import DOMAINS, is_domain, read_domain
+from c45ens.datasets.domains.catalogue import DOMAINS, is_domain, read_domain
+from c45ens.datasets.domains.table import DomainTable, encode_columns, phoneme_table
 from tests.datasets.phoneme_words import words_of
 
 # Rows, test rows, numeric and nominal attributes, classes and unknown cells, in Table 1's order.
@@ -166,5 +166,5 @@ def test_an_unknown_name_gets_a_suggestion():
 
 
 def test_listing_the_domains_loads_no_numpy():
-    code = "import sys, c45ens.datasets.domains; sys.exit('numpy' in sys.modules)"
+    code = "import sys, c45ens.datasets.domains.catalogue; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -14,8 +14,8 @@ from click.testing import CliRunner
 
 from c45ens.cli.main import main
 from c45ens.common.errors import InputError
-from c45ens.datasets import fetch
-from c45ens.datasets.domains import ORIGINALS, read_domain
+from c45ens.datasets.domains import fetch
+from c45ens.datasets.domains.catalogue import ORIGINALS, read_domain
 from tests.datasets.phoneme_words import words_of
 
 SICK_DATA = "thyroid-disease/sick.data"

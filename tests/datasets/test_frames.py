@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from c45ens.common.errors import InputError
-from c45ens.datasets.frames import encode, encode_rows, to_frame
+from c45ens.datasets.encoding.frames import encode, encode_rows, to_frame
 from tests.datasets.files import unused
 
 NAN = pytest.approx(np.nan, nan_ok=True)

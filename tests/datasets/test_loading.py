@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from c45ens.common.errors import InputError
-from c45ens.datasets.frames import encode, encode_rows
+from c45ens.datasets.encoding.frames import encode, encode_rows
 from c45ens.datasets.loading import ReadOptions, load_dataset, load_domain, read_data, read_rows
 from tests.datasets.files import load, unused, write
 

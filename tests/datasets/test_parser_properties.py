@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from c45ens.common.errors import InputError
-from c45ens.datasets import arff
+from c45ens.datasets.formats import arff
 from tests.datasets.files import decoded, load, write
 
 SEEDS = {

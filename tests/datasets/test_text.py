@@ -2,7 +2,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from c45ens.datasets.text import read_text
+from c45ens.datasets.formats.text import read_text
 from tests.datasets.files import write
 
 

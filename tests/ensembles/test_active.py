@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from c45ens.ensembles import fit, make_learner, most_uncertain
-from c45ens.ensembles.naive_bayes import NaiveBayes
+from c45ens.ensembles.methods.naive_bayes import NaiveBayes
 from c45ens.tree import TreeSettings
 from tests.ensembles.samples import fitted, mixed, numeric, same_model, same_trees, task_of
 

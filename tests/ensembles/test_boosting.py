@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from c45ens.datasets.loading import load_dataset
-from c45ens.ensembles.boosting import arc_weights
+from c45ens.ensembles.methods.boosting import arc_weights
 from tests.ensembles.samples import fitted, mixed, numeric, task_of
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from c45ens.ensembles import discrepancy
+from c45ens.ensembles.methods import discrepancy
 from tests.ensembles.samples import fitted, mixed, same_trees
 
 

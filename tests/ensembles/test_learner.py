@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from c45ens.common.errors import InputError
-from c45ens.common.stopping import Stopped, stopped_by
+from c45ens.common.threads import Stopped, stopped_by
 from c45ens.ensembles import METHODS, make_learner
-from c45ens.ensembles.bases import BASES, Base
 from c45ens.ensembles.combiners import COMBINERS
+from c45ens.ensembles.methods.bases import BASES, Base
 from c45ens.ensembles.options import EnsembleOptions
 from tests.ensembles.samples import fitted, mixed
 

@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
-from c45ens.ensembles import SingleTree, bases, stacking
-from c45ens.ensembles.grading import GRADES, Graded
-from c45ens.ensembles.hierarchies import Arbitration
+from c45ens.ensembles import SingleTree
+from c45ens.ensembles.methods import bases, stacking
+from c45ens.ensembles.methods.grading import GRADES, Graded
+from c45ens.ensembles.methods.hierarchies import Arbitration
 from tests.ensembles.samples import fitted, mixed, numeric, same_model, task_of
 
 DATA = mixed(200, noise=0.2)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from c45ens.ensembles.robust import Booster, Jury, noise_rate
+from c45ens.ensembles.methods.robust import Booster, Jury, noise_rate
 from c45ens.experiment.splits import corrupt
 from tests.ensembles.samples import fitted, mixed, numeric, same_model, same_trees, task_of
 

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from c45ens.common.errors import InputError
-from c45ens.ensembles import make_learner, windowing
+from c45ens.ensembles import make_learner
+from c45ens.ensembles.methods import windowing
 from tests.ensembles.samples import fitted, mixed, numeric, same_model, task_of
 
 

@@ -11,9 +11,9 @@ from pathlib import Path
 from click.testing import CliRunner
 
 from c45ens.cli.main import main
-from c45ens.experiment.executors import Threads
-from c45ens.experiment.plan import load_plan
-from c45ens.experiment.runner import run_plan
+from c45ens.experiment.config.plan import load_plan
+from c45ens.experiment.running.executors import Threads
+from c45ens.experiment.running.runner import run_plan
 
 TOYS = "tests.experiment.toy_rivals"
 SMALL = """\

@@ -16,7 +16,7 @@ from tests.experiment.support import SMALL, TOYS, command, process, stored_cells
 
 distributed = pytest.importorskip("distributed")
 
-from c45ens.experiment import cluster as cluster_module  # noqa: E402
+from c45ens.experiment.running import cluster as cluster_module  # noqa: E402
 
 LOOPBACK = "127.0.0.1"
 NO_DASHBOARD = {"host": LOOPBACK, "port": 0, "dashboard": False, "dashboard_address": f"{LOOPBACK}:0"}

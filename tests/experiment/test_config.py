@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from c45ens.common.errors import InputError
-from c45ens.experiment.plan import bundled_configs, load_plan
-from c45ens.experiment.resolved import config_text
+from c45ens.experiment.config.plan import bundled_configs, load_plan
+from c45ens.experiment.config.resolved import config_text
 from tests.experiment.support import command, write, write_data
 
 

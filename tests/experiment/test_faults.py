@@ -12,7 +12,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from c45ens.experiment.results import Results
+from c45ens.experiment.folder.results import Results
 from tests.experiment.support import (
     SMALL,
     TOYS,

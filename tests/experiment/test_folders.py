@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from c45ens.common.errors import InputError
-from c45ens.experiment.results import Results, find_results
+from c45ens.experiment.folder.results import Results, find_results
 from tests.experiment.support import SMALL, TOYS, command, run, stored_cells, summary, write
 
 

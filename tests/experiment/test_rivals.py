@@ -6,10 +6,10 @@ from sklearn.naive_bayes import GaussianNB
 
 from c45ens.common.errors import InputError
 from c45ens.datasets.dataset import Dataset
-from c45ens.datasets.domains import read_domain
+from c45ens.datasets.domains.catalogue import read_domain
 from c45ens.datasets.schema import Attribute, Schema
-from c45ens.experiment import rival_fitting
-from c45ens.experiment.plan import load_plan
+from c45ens.experiment.config.plan import load_plan
+from c45ens.experiment.running import rival_fitting
 from tests.experiment import toy_rivals
 from tests.experiment.support import TOYS, run, summary, write
 

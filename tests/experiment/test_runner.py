@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 
 from c45ens.common.errors import InputError
-from c45ens.datasets.domains import read_domain
+from c45ens.datasets.domains.catalogue import read_domain
 from c45ens.ensembles import fit, make_learner
 from c45ens.experiment import design as design_module
+from c45ens.experiment.config.plan import load_plan
 from c45ens.experiment.design import CellId, Series
-from c45ens.experiment.evaluation import evaluate
-from c45ens.experiment.plan import load_plan
-from c45ens.experiment.results import find_results
-from c45ens.experiment.schedule import Schedule
+from c45ens.experiment.folder.results import find_results
+from c45ens.experiment.running.evaluation import evaluate
+from c45ens.experiment.running.schedule import Schedule
 from c45ens.experiment.splits import make_split
 from tests.experiment.support import SMALL, command, run, stored_cells, summary, write, write_data
 

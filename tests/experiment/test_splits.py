@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from c45ens.datasets.domains import read_domain
+from c45ens.datasets.domains.catalogue import read_domain
 from c45ens.experiment.splits import corrupt, derive_seed, make_split, stratify
 
 

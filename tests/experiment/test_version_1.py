@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from c45ens.experiment.results import Results
+from c45ens.experiment.folder.results import Results
 from tests.experiment.support import command
 
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from c45ens.models.spreadsheet import as_text, to_csv
+from c45ens.common.spreadsheet import as_text, to_csv
 
 
 @pytest.mark.parametrize(

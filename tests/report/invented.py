@@ -5,12 +5,12 @@ from click.testing import CliRunner
 
 from c45ens.analysis.scores import Scores
 from c45ens.cli.main import main
-from c45ens.experiment import layout
 from c45ens.experiment.cell import Cell, Outcome, encode_cell
 from c45ens.experiment.design import Design, DomainInfo, MethodInfo, Settings
-from c45ens.experiment.manifest import FORMAT_VERSION, MANIFEST, Manifest, Missing, manifest_text
-from c45ens.experiment.results import Results
-from c45ens.experiment.summary import write_summary
+from c45ens.experiment.folder import layout
+from c45ens.experiment.folder.manifest import FORMAT_VERSION, MANIFEST, Manifest, Missing, manifest_text
+from c45ens.experiment.folder.results import Results
+from c45ens.experiment.folder.summary import write_summary
 
 TRUTH = np.array([0] * 80 + [1] * 20)
 MEMBERS = 6

@@ -10,8 +10,8 @@ from c45ens.analysis.claims.evidence import gather, write_diagnostics
 from c45ens.analysis.claims.facts import ALL_DOMAINS, NOISE_DOMAINS, PAPER, PAPER_METHODS
 from c45ens.analysis.claims.findings import CLAIMS
 from c45ens.analysis.diagnostics import DIAGNOSTICS, weight_shares
-from c45ens.datasets.domains import DOMAINS
-from c45ens.report.claims import claims_summary
+from c45ens.datasets.domains.catalogue import DOMAINS
+from c45ens.report.tables.claims import claims_summary
 from tests.report.invented import command, invent, study
 
 INDEXES = {name: domain.index for name, domain in DOMAINS.items()}

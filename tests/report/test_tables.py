@@ -5,8 +5,8 @@ import sys
 import pandas as pd
 import pytest
 
-from c45ens.report.table import SUFFIXES
-from c45ens.report.tables import write_tables
+from c45ens.report.tables.by_name import write_tables
+from c45ens.report.tables.table import SUFFIXES
 from tests.report.invented import command, invent, study
 
 

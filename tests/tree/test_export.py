@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from c45ens import C45Classifier, InputError, read_data
 from c45ens.datasets.schema import Attribute
-from c45ens.tree.export import spell, spell_threshold
-from c45ens.tree.export_data import to_records
-from c45ens.tree.export_text import to_text
+from c45ens.tree.export.data import to_records
+from c45ens.tree.export.outline import spell, spell_threshold
+from c45ens.tree.export.text import to_text
 from tests.models.tables import AWKWARD, awkward, chain, mixed
 
 REFERENCE = os.environ.get("C45ENS_REFERENCE")

@@ -7,7 +7,7 @@ import pytest
 
 from c45ens.tree import Randomization, TreeSettings, grow, grow_sides, prune
 from c45ens.tree.growing import FASTEST, Paths
-from c45ens.tree.vectors import load_kernels, usable_builds
+from c45ens.tree.split.vectors import load_kernels, usable_builds
 from tests.tree.tables import assert_equal_trees, random_problem, table
 
 PLAIN = Paths(load_kernels("_kernels"), values_per_case=0, screening=False, pruning_shortcuts=False)

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from c45ens.common.errors import InputError
-from c45ens.common.stopping import Stopped, stopped_by
+from c45ens.common.threads import Stopped, stopped_by
 from c45ens.tree import Randomization, Tree, TreeSettings, grow, predict_each, prune, redraw, vote
-from c45ens.tree._pruner import extra_errors
+from c45ens.tree.core._pruner import extra_errors
 from c45ens.tree.editing import weights_at
 from tests.tree.tables import assert_equal_trees, random_problem, table
 

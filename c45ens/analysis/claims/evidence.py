@@ -6,7 +6,7 @@ from c45ens.analysis import diagnostics
 from c45ens.analysis.claims.facts import ALL_DOMAINS, ENSEMBLES, NOISE, PAPER, PAPER_METHODS, Evidence, Place
 from c45ens.analysis.comparison import compare
 from c45ens.analysis.scores import Score, Scores
-from c45ens.experiment.results import Results
+from c45ens.experiment.folder.results import Results
 
 # Where the paper looks inside its ensembles (Figures 4 to 9).
 DIAGNOSED = [("sick", 0), ("splice", 0), ("segment", 0), ("sick", NOISE), ("segment", NOISE)]

@@ -20,7 +20,7 @@ from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from c45ens.analysis.claims.facts import PAPER_METHODS
 from c45ens.analysis.scores import Scores
-from c45ens.report.table import one_line
+from c45ens.report.tables.table import one_line
 
 WIDTH = 6.5  # inches: the text width of a paper
 LINE = 0.2  # inches per line of the title or legend

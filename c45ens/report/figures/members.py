@@ -12,7 +12,7 @@ from c45ens.analysis.diversity import kappa_error
 from c45ens.analysis.scores import Score, Scores
 from c45ens.common.arrays import Floats
 from c45ens.common.errors import InputError
-from c45ens.experiment.results import Cell
+from c45ens.experiment.folder.results import Cell
 from c45ens.report import notes
 from c45ens.report.figures.canvas import BLUE, GREY, RED, Plot, look, method_name, panels
 from c45ens.report.figures.choices import NotApplicable, lacking, named_methods, one_domain, present

@@ -1,0 +1,46 @@
+"""`c45ens data`: the bundled domains, and what c45ens makes of a file."""
+
+from typing import Any
+
+import click
+
+from c45ens.cli.commands.fetch import fetch
+from c45ens.cli.options import from_options, model_options
+from c45ens.datasets.options import ReadOptions
+
+
+@click.group()
+def data() -> None:
+    """List, inspect or fetch data sets."""
+
+
+@data.command("list")
+def list_domains() -> None:
+    """List the bundled domains."""
+    from c45ens.report.tables.datasets import domains_table
+    from c45ens.report.tables.table import render
+
+    click.echo(render(domains_table(), "text").rstrip("\n"))
+
+
+@data.command()
+@click.argument("source", metavar="NAME_OR_FILE")
+@model_options(ReadOptions)
+def show(source: str, **reading: Any) -> None:
+    """Print what was understood of a domain or file.
+
+    That is each column's type, unknowns and values, why any is unused, and the rows of each class.
+    """
+    from c45ens.datasets.domains.catalogue import DOMAINS
+    from c45ens.datasets.loading import load_dataset
+    from c45ens.report.tables.datasets import classes_table, columns_table
+    from c45ens.report.tables.table import one_line, render
+
+    dataset = load_dataset(source, from_options(ReadOptions, reading))
+    for notice in dataset.notices:
+        click.echo(one_line(notice), err=True)
+    tables = (columns_table(source, dataset), classes_table(dataset, DOMAINS.get(source)))
+    click.echo("\n\n".join(render(table, "text").rstrip("\n") for table in tables))
+
+
+data.add_command(fetch)

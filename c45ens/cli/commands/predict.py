@@ -1,0 +1,68 @@
+"""`c45ens predict`: classify the rows of a file."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+import pandas as pd
+
+from c45ens.cli.confusion import evaluation
+from c45ens.cli.options import from_options, model_options
+from c45ens.cli.rows import beside, notify, print_csv, verbatim_option
+from c45ens.common.arrays import Ints
+from c45ens.common.errors import InputError, suggestion
+from c45ens.datasets.loading import ReadOptions, Rows, read_rows
+from c45ens.datasets.raw import find_name
+from c45ens.models.storage import read_model
+
+_DECIMALS = 12  # enough to drop the rounding noise of summed votes, and nothing else
+
+
+@click.command()
+@click.argument("model_file", metavar="MODEL", type=click.Path(path_type=Path))
+@click.argument("file")
+@click.option("--proba", is_flag=True, help="Add a column proba_CLASS for each class.")
+@click.option("--keep", multiple=True, metavar="COLUMN", help="Copy this column of FILE. Repeatable.")
+@verbatim_option
+@model_options(ReadOptions, without=("test", "types", "ignore"))
+def predict(
+    model_file: Path, file: str, proba: bool, keep: tuple[str, ...], verbatim: bool, **flags: Any
+) -> None:
+    """Print CSV with a `prediction` for each row of FILE.
+
+    Columns are matched by name, in any order. If FILE has the target column, the error rate and the
+    confusion matrix go to standard error.
+    """
+    model = read_model(model_file)
+    rows = read_rows(file, model.schema, from_options(ReadOptions, flags))
+    kept = dict(_column(rows, name, file) for name in keep)
+    notify(rows.notices)
+    names = [str(label) for label in model.schema.classes]
+    predicted = model.classifier.predict(rows.X)
+    columns: dict[str, Any] = {"prediction": np.array(names, dtype=object)[predicted]}
+    if proba:
+        chances = model.classifier.predict_proba(rows.X).round(_DECIMALS)
+        columns |= {f"proba_{name}": column for name, column in zip(names, chances.T, strict=True)}
+    print_csv(beside(kept, columns), verbatim)
+    _report_errors(rows, predicted, names)
+
+
+def _column(rows: Rows, name: str, file: str) -> tuple[str, Any]:
+    names = list(rows.frame.columns)
+    if (position := find_name(name, names)) is None:
+        raise InputError(f"{file}: there is no column {name!r} to keep. {suggestion(name, names)}")
+    return names[position], rows.frame.iloc[:, position]
+
+
+def _report_errors(rows: Rows, predicted: Ints, names: list[str]) -> None:
+    if rows.labels is None or not (labelled := pd.notna(rows.labels)).any():
+        return
+    spelt, unseen = np.array(names, dtype=object), labelled & (rows.y < 0)
+    truth = spelt[rows.y]
+    truth[unseen] = [str(label) for label in rows.labels[unseen]]
+    if unseen.any():
+        count, first = np.count_nonzero(unseen), truth[unseen][0]
+        notify([f"Rows of a class that the model never saw, such as {first!r}, count as wrong: {count:,}."])
+    report = evaluation(truth[labelled].tolist(), spelt[predicted[labelled]].tolist(), names, "labelled rows")
+    click.echo(report, err=True)

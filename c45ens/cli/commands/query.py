@@ -1,0 +1,61 @@
+"""`c45ens query`: uncertainty sampling, with a person as the teacher."""
+
+from dataclasses import replace
+from typing import Any, get_args
+
+import click
+import numpy as np
+import pandas as pd
+
+from c45ens.cli.options import from_options, model_options
+from c45ens.cli.rows import beside, notify, print_csv, verbatim_option
+from c45ens.common.arrays import Ints
+from c45ens.datasets.loading import ReadOptions, Rows, load_dataset, read_rows
+from c45ens.ensembles.methods.active import Judge, most_uncertain
+from c45ens.models.model import training_weights
+from c45ens.tree import TreeSettings
+
+
+@click.command()
+@click.argument("labelled")
+@click.argument("pool")
+@click.option("-n", "count", type=click.IntRange(1), default=10, show_default=True, help="Rows to print.")
+@click.option(
+    "--method",
+    type=click.Choice(get_args(Judge), case_sensitive=False),
+    default="c45",
+    show_default=True,
+    help="The learner whose doubts choose the rows.",
+)
+@click.option("--seed", default=0, show_default=True, help="Breaks ties between equally uncertain rows.")
+@verbatim_option
+@model_options(ReadOptions, without=("test",))
+@model_options(TreeSettings)
+def query(
+    labelled: str, pool: str, count: int, method: Judge, seed: int, verbatim: bool, **flags: Any
+) -> None:
+    """Print the rows of POOL about which a model of LABELLED is least certain, the least first.
+
+    Each comes with its `row` number in POOL and the model's `certainty`. LABELLED and POOL may be one partly
+    labelled file.
+    """
+    options, settings = from_options(ReadOptions, flags), from_options(TreeSettings, flags)
+    data = load_dataset(labelled, options)
+    rows = read_rows(pool, data.schema, options.model_copy(update={"target": None}))
+    notify(dict.fromkeys((*data.notices, *rows.notices)))
+    candidates = _unlabelled(rows, pool)
+    if data.n_test:
+        data = replace(data, weights=training_weights(data))
+    X = rows.X if len(candidates) == len(rows) else rows.X[candidates]
+    chosen, certainty = most_uncertain(data, X, count, settings=settings, seed=seed, method=method)
+    frame = rows.frame.iloc[candidates[chosen]]
+    added = {"row": candidates[chosen] + 1, "certainty": certainty.round(4)}
+    print_csv(beside({str(name): cells for name, cells in frame.items()}, added), verbatim)
+
+
+def _unlabelled(rows: Rows, pool: str) -> Ints:
+    if rows.labels is not None and len(rows):
+        if len(blank := np.flatnonzero(pd.isna(rows.labels))):
+            return blank
+        notify([f"Every row of {pool} has a label already. The rows were ranked without looking at them."])
+    return np.arange(len(rows))

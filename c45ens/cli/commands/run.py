@@ -1,0 +1,107 @@
+"""`c45ens run`."""
+
+import gc
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from c45ens.cli.progress import progress_bar
+from c45ens.experiment.config.plan import Plan, load_plan
+from c45ens.experiment.design import CellId
+from c45ens.experiment.folder import layout
+from c45ens.experiment.folder.results import Results
+from c45ens.experiment.running.runner import absent_cells, default_folder, make_executor, run_plan
+from c45ens.report.tables.by_name import main_table, write_tables
+from c45ens.report.tables.table import render
+
+_INTERRUPTED = 130  # what shells report for Ctrl-C
+_MOST_FAILURES_SHOWN = 20
+
+
+def _say(message: str) -> None:
+    click.echo(message, err=True)
+
+
+@click.command()
+@click.argument("config")
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The result folder.  [default: results/<config name>]",
+)
+@click.option(
+    "--jobs", "-j", type=click.IntRange(1, 4096), help="Cells to run at once.  [default: one a core]"
+)
+@click.option("--domain", "domains", multiple=True, metavar="NAME", help="Run only this domain. Repeatable.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run the cells on this Dask cluster.")
+@click.option("--dry-run", is_flag=True, help="Check the config and list the work, without doing it.")
+def run(
+    config: str,
+    out: Path | None,
+    jobs: int | None,
+    domains: tuple[str, ...],
+    scheduler: str | None,
+    dry_run: bool,
+) -> None:
+    """Run the experiment that CONFIG describes, and print its main table.
+
+    CONFIG is a YAML file, or the name of a bundled config such as quick or paper.
+    Finished cells are kept, so the same command resumes an interrupted run.
+    """
+    plan = load_plan(config, domains)
+    folder = out or default_folder(plan)
+    for notice in plan.notices:
+        _say(notice)
+    if dry_run:
+        click.echo(_work_list(plan, folder))
+        return
+    executor = make_executor(jobs, scheduler, _say)
+    try:
+        with progress_bar(plan.design.name) as on_progress:
+            results = run_plan(plan, folder, executor, on_progress, _say, write_tables)
+    except KeyboardInterrupt:
+        _say(f"Interrupted. Finished cells are kept in {folder}; the same command resumes.")
+        gc.freeze()  # else Python spends most of a second collecting the libraries' objects on its way out
+        raise click.exceptions.Exit(_INTERRUPTED) from None
+    if len(results.missing) < plan.design.n_cells:
+        click.echo(render(main_table(results), "text").rstrip("\n"))
+    _say(f"Results are in {results.folder}.")
+    if results.missing:
+        raise click.ClickException(_failure_list(results))
+
+
+def _work_list(plan: Plan, folder: Path) -> str:
+    design = plan.design
+    absent = Counter(cell.domain for cell in absent_cells(design, layout.cell_store(folder)))
+    width = max(len(label) for label in ["domain", *design.domains])
+    lines = [f"{'domain':{width}}  {'rows':>9}  {'design':10}  {'to compute':>10}  noise"]
+    for label, domain in design.domains.items():
+        split = f"{design.n_folds(label)}-fold" if domain.design == "cv" else "train/test"
+        rates = ", ".join(f"{rate:g}" for rate in domain.noise)
+        lines.append(f"{label:{width}}  {domain.n_rows:9,}  {split:10}  {absent[label]:10,}  {rates}")
+    methods = [
+        f"{label} ({size})" if (size := method.settings.get("size")) else label
+        for label, method in design.methods.items()
+    ]
+    lines += [
+        "",
+        f"Methods: {', '.join(methods)}. Pruning: {design.settings.pruning}.",
+        f"{design.n_cells:,} cells: {design.n_cells - absent.total():,} stored in {folder}, "
+        f"{absent.total():,} to compute.",
+    ]
+    return "\n".join(lines)
+
+
+def _failure_list(results: Results) -> str:
+    groups: dict[tuple[str, float, str, str], list[CellId]] = {}
+    for cell in results.missing:
+        groups.setdefault((cell.domain, cell.noise, cell.method, cell.reason), []).append(CellId(*cell[:5]))
+    lines = [
+        f"  {cells[0]}{f' and {len(cells) - 1} more' if cells[1:] else ''}: {reason}"
+        for (*_, reason), cells in groups.items()
+    ]
+    if len(lines) > _MOST_FAILURES_SHOWN:
+        lines[_MOST_FAILURES_SHOWN:] = [f"  ... {results.folder / 'run.json'} lists them all."]
+    count = f"{len(results.missing):,} of {results.design.n_cells:,} cells failed"
+    return "\n".join([f"{count}. The same command tries them again.", *lines])

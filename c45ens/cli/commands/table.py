@@ -1,0 +1,53 @@
+"""`c45ens table`: print a table from stored results."""
+
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from c45ens.analysis.scores import Scores
+from c45ens.analysis.significance import TESTS
+from c45ens.cli.viewing import given_options, menu, noise_rate, open_results, results_option
+from c45ens.report.tables.by_name import TABLES
+from c45ens.report.tables.table import SUFFIXES, WIDTH, one_line, render
+
+
+@click.command(epilog=menu("Tables", TABLES))
+@click.argument("name", type=click.Choice(list(TABLES), case_sensitive=False), default="1", metavar="[TABLE]")
+@results_option
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(list(SUFFIXES), case_sensitive=False),
+    default="text",
+    show_default=True,
+)
+@click.option(
+    "--noise", type=noise_rate, metavar="RATE", help="As 0.2 or 20%. Tables 1 and 2 default to the lowest."
+)
+@click.option(
+    "--test",
+    type=click.Choice(list(TESTS), case_sensitive=False),
+    help="The test that decides wins and losses. Default: paper.",
+)
+@click.option(
+    "--method", "methods", multiple=True, metavar="LABEL", help="A method to rank; repeat it for several."
+)
+@click.option("--balanced", is_flag=True, help="In Table 1, average the error over the classes.")
+@click.option(
+    "--baseline",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="The run that the versus tables compare with. Default: results/paper.",
+)
+def table(name: str, folder: Path | None, form: str, **options: Any) -> None:
+    """Print a table from stored results; Table 1 by default."""
+    given = given_options(f"table {name}", TABLES[name], options)
+    built = TABLES[name](Scores(open_results(folder)), **given)
+    width = max(shutil.get_terminal_size().columns, 40) if sys.stdout.isatty() else WIDTH
+    click.echo(render(built, form, width), nl=False)
+    if form == "csv":  # it has no place for them
+        for note in built.notes:
+            click.echo(one_line(note), err=True)

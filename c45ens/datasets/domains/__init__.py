@@ -1,0 +1,1 @@
+"""The paper's 33 domains, and fetching the originals."""

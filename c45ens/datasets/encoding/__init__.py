@@ -1,0 +1,1 @@
+"""Raw columns become a `Dataset`, or rows to classify, for every caller."""

@@ -1,0 +1,1 @@
+"""Bytes become raw columns, one module per format."""

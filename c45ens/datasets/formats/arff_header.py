@@ -1,0 +1,99 @@
+"""ARFF's tokens and declarations."""
+
+import re
+from dataclasses import dataclass
+
+from c45ens.common.errors import InputError
+from c45ens.datasets.raw import check_names, quoted
+from c45ens.datasets.schema import Attribute
+
+QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+# A quote opens only at the start of a value, so that O'Neil needs none.
+_CODE = re.compile(rf"""(?:(?<![^\s,{{])(?:{QUOTED})|[^%])*+""")
+_BY_COMMAS = re.compile(rf"\s*+({QUOTED}|[^,'\"][^,]*+|)\s*+(?:,|\Z)")
+_BY_SPACES = re.compile(rf"{QUOTED}|[^\s,]+")
+_ATTRIBUTE = re.compile(rf"@attribute\s++({QUOTED}|[^\s{{]++)\s*+(.+)", re.IGNORECASE)
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
+
+
+@dataclass(frozen=True)
+class Header:
+    attributes: list[Attribute]  # a string attribute is nominal, with no levels yet
+    date_formats: dict[str, str]  # in Java's notation
+    body: str  # the text after @data
+    first_line: int  # of the body
+
+
+def without_comment(line: str) -> str:
+    if "%" in line and (code := _CODE.match(line)):
+        line = code[0]
+    return line.strip()
+
+
+def split_values(text: str, count: int | None = None) -> list[str]:
+    """Values, still quoted. Commas separate them or, if that does not give `count`, any white space too."""
+    if "'" not in text and '"' not in text:
+        values = [value.strip() for value in text.split(",")]
+    else:
+        values, at = [], 0
+        while match := _BY_COMMAS.match(text, at):
+            values.append(match[1].strip())
+            at = match.end()
+            if not match[0].endswith(","):
+                break
+        else:
+            values = []
+    if len(values) > 1 and not values[-1] and len(values) != count:
+        values.pop()
+    fits = len(values) > 1 if count is None else len(values) >= count
+    return values if fits else _BY_SPACES.findall(text)
+
+
+def unquote(token: str) -> str:
+    if len(token) < 2 or token[0] not in "'\"" or token[-1] != token[0]:
+        return token
+    return re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), token[1:-1])
+
+
+def parse_header(text: str, source: str) -> Header:
+    attributes: list[Attribute] = []
+    formats: dict[str, str] = {}
+    depth = 0  # within relational attributes, whose parts are not columns
+    for number, match in enumerate(re.finditer(r".*\n|.+", text), 1):
+        line, where = without_comment(match[0]), f"{source}, line {number}"
+        word = line.split(maxsplit=1)[0].lower() if line else ""
+        if word == "@data" and attributes and not depth:
+            check_names([attribute.name for attribute in attributes], source)
+            return Header(attributes, formats, line[len(word) :] + "\n" + text[match.end() :], number)
+        if declaration := _ATTRIBUTE.fullmatch(line):
+            attribute = _attribute(unquote(declaration[1]), declaration[2], where)
+            if not depth:
+                attributes.append(attribute)
+            if attribute.kind == "date":
+                formats[attribute.name] = unquote(declaration[2][len("date") :].strip())
+            depth += attribute.unused is not None
+        elif word == "@end" and depth:
+            depth -= 1
+        elif word not in ("", "@relation"):
+            raise InputError(
+                f"{where}: expected '@attribute NAME TYPE' lines and then '@data', but found {quoted(line)}. "
+                "A comment starts with %."
+            )
+    raise InputError(f"{source}: there is no '@data' line. It comes between the attributes and the rows.")
+
+
+def _attribute(name: str, kind: str, where: str) -> Attribute:
+    if kind.startswith("{") and kind.endswith("}"):
+        levels = [unquote(value) for value in split_values(kind[1:-1]) if value not in ("", "?")]
+        return Attribute(name, "nominal", tuple(dict.fromkeys(levels)))
+    word = re.split(r"[\s\[('\"]", kind, maxsplit=1)[0].lower()  # a range may follow, as in "real [0, 1]"
+    if word in ("numeric", "real", "integer"):
+        return Attribute(name)
+    if word == "date":
+        return Attribute(name, "date")
+    if word in ("string", "relational"):
+        return Attribute(name, "nominal", unused="nested" if word == "relational" else None)
+    raise InputError(
+        f"{where}: {quoted(kind)} is not a type. Use numeric, string, date or a list such as {{a, b}} on "
+        "one line, and quote a name that has spaces."
+    )

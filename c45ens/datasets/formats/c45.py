@@ -1,0 +1,133 @@
+"""Quinlan's format: NAME.names declares the columns, and NAME.data and NAME.test hold the rows."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from c45ens.common.errors import InputError
+from c45ens.datasets.raw import Column, Table, check_names, check_size, code_rows, quoted
+from c45ens.datasets.schema import Attribute
+
+# While the text is split, an escaped delimiter is stood in for by a Unicode noncharacter.
+_HIDDEN = {character: chr(0xFDD0 + place) for place, character in enumerate(",:|.")}
+_REVEAL = str.maketrans({hidden: character for character, hidden in _HIDDEN.items()})
+_DELIMITER = re.compile(r"[,:]|\.\s+(?![\s,])")
+
+
+@dataclass(frozen=True)
+class Names:
+    attributes: list[Attribute]  # the class comes last
+    open_lists: dict[str, int]  # the N of each "discrete N", whose levels are collected from the rows
+
+
+def companion(path: Path, suffix: str) -> Path | None:
+    """The file beside `path` with the same stem and this suffix, gzipped or not."""
+    plain = path.with_suffix("") if path.suffix.lower() == ".gz" else path
+    names = (f"{plain.stem}{ending}" for ending in (suffix, suffix.upper(), f"{suffix}.gz"))
+    return next((other for name in names if (other := path.with_name(name)).is_file()), None)
+
+
+def parse_names(text: str, source: str) -> Names:
+    attributes: list[Attribute] = []
+    open_lists = {}
+    classes = None
+    for number, statement in _statements(text):
+        where = f"{source}, line {number}"
+        for part in filter(None, re.split(r"\.\s+(?![\s,])", statement)):
+            name, colon, listed = part.partition(":")
+            values = [_token(value) for value in listed.split(",")]
+            if classes is None and not colon:
+                classes = _levels([_token(value) for value in part.split(",")], where)
+            elif classes is None:
+                raise InputError(f"{where}: a .names file starts with its classes, such as 'yes, no.'")
+            elif not colon or not name.strip():
+                raise InputError(f"{where}: expected 'name: type', but found {quoted(_token(part))}.")
+            elif most := re.fullmatch(r"discrete ([0-9]{1,9})", _token(listed).lower()):
+                attributes.append(Attribute(_token(name), "nominal"))
+                open_lists[_token(name)] = int(most[1])
+            else:
+                attributes.append(_attribute(_token(name), values, where))
+    if classes is None or not attributes:
+        raise InputError(f"{source}: expected a list of classes, then a 'name: type' line per column.")
+    names = [attribute.name for attribute in attributes]
+    check_names(names, source)
+    target = "class"
+    while target in names:
+        target += "_"
+    return Names([*attributes, Attribute(target, "nominal", classes)], open_lists)
+
+
+def parse_cases(text: str, source: str, names: Names) -> Table:
+    """The rows of a .data or .test file. Rows to classify may all lack the class."""
+    rows: list[list[str]] = []
+    lines: list[int] = []
+    width = len(names.attributes)
+    check_size(text.count("\n"), width, source)
+    for number, statement in _statements(text, wrap_below=width - 1):
+        cells = _DELIMITER.split(statement) if ":" in statement or ". " in statement else statement.split(",")
+        if not rows and len(cells) == width - 1:
+            width -= 1
+        if len(cells) % width:
+            raise InputError(
+                f"{source}, line {number}: expected {width} values, but found {len(cells)}. "
+                "Separate values with commas, and write ? for an unknown one."
+            )
+        for start in range(0, len(cells), width):
+            rows.append(cells[start : start + width])
+            lines.append(number)
+    columns = []
+    for attribute, coded in zip(names.attributes, code_rows(rows, width), strict=False):
+        tokens = [None if token in ("?", "") else token for token in map(_token, coded.values)]
+        coded = coded.respell(tokens)
+        if (most := names.open_lists.get(attribute.name)) is not None:
+            if len(coded.values) > most:
+                raise InputError(
+                    f"{source}: {attribute.name!r} has {len(coded.values)} values, but is declared "
+                    f"'discrete {most}'. Raise that number."
+                )
+            attribute = replace(attribute, levels=tuple(coded.values))
+        columns.append(Column(attribute.name, coded, attribute, tidy=True))
+    return Table(source, columns, lambda row: f"line {lines[row]}", declared=True)
+
+
+def _statements(text: str, wrap_below: int | None = None) -> Iterator[tuple[int, str]]:
+    """Lines without comments or closing periods. One that ends in a comma or colon runs on."""
+    text = re.sub(r"\\(.)", lambda match: _HIDDEN.get(match[1], match[1]), text).replace("\t", " ")
+    parts: list[str] = []
+    start = commas = 0
+    for number, line in enumerate(text.split("\n"), 1):
+        if not (line := line.partition("|")[0].strip()):
+            continue
+        if not parts:
+            start, commas = number, 0
+        parts.append(line)
+        commas += line.count(",")
+        # A full row that ends in a comma has a blank class; it does not swallow the next row.
+        if line[-1] not in ",:" or (commas == wrap_below and len(parts) == 1):
+            yield start, "".join(parts).removesuffix(".")
+            parts = []
+    if parts:
+        yield start, "".join(parts)
+
+
+def _token(text: str) -> str:
+    return " ".join(text.split()).translate(_REVEAL)
+
+
+def _levels(values: list[str], where: str) -> tuple[str, ...]:
+    if len(values) < 2 or "" in values:
+        raise InputError(
+            f"{where}: expected two or more values between commas, but found {quoted(', '.join(values))}. "
+            "A column may also be 'continuous', 'discrete N' or 'ignore'."
+        )
+    return tuple(dict.fromkeys(values))
+
+
+def _attribute(name: str, values: list[str], where: str) -> Attribute:
+    word = values[0].lower() if len(values) == 1 else ""
+    if word == "continuous":
+        return Attribute(name)
+    if word == "ignore":
+        return Attribute(name, "nominal", unused="ignored")
+    return Attribute(name, "nominal", _levels(values, where))

@@ -1,0 +1,137 @@
+"""Active learning: the training rows are a pool, and a row's label is read only once it is asked for."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import Field
+
+from c45ens.common.arrays import Floats, Ints
+from c45ens.common.errors import InputError
+from c45ens.common.threads import checkpoint
+from c45ens.datasets.dataset import Dataset
+from c45ens.datasets.schema import Schema
+from c45ens.ensembles.classifier import Classifier, SingleTree, State, Trial
+from c45ens.ensembles.leaves import certainty
+from c45ens.ensembles.methods.naive_bayes import NaiveBayes
+from c45ens.ensembles.methods.single import CostOptions
+from c45ens.ensembles.state import require
+from c45ens.ensembles.task import Task, as_cases, as_seed
+from c45ens.tree import Tree, TreeSettings, predict_each
+
+Judge = Literal["c45", "naive-bayes"]  # the learner whose doubts choose the rows
+
+
+class SamplingOptions(CostOptions):
+    budget: int = Field(default=500, ge=1, description="The most labels to ask for.")
+    batch: int = Field(default=10, ge=1, description="Labels asked for at a time.")
+    stages: int = Field(
+        default=25, ge=1, description="The most points on the curve of error against labels used."
+    )
+
+
+class LearningCurve(SingleTree, kind="learning-curve"):
+    """The tree from all the labels asked for. Its stages are trees from the labels asked for earlier."""
+
+    def __init__(self, curve: Sequence[Tree], labels_used: Sequence[int]) -> None:
+        super().__init__(curve[-1])
+        self.curve, self.labels_used = tuple(curve), list(labels_used)
+
+    def staged_proba(self, X: Floats) -> Iterator[Floats]:
+        return (SingleTree(tree).predict_proba(X) for tree in self.curve)
+
+    def staged_predict(self, X: Floats) -> Iterator[Ints]:
+        return (tree.predict(X) for tree in self.curve)
+
+    def trial(self, X: Floats, rows: Ints | None = None) -> Trial:
+        staged = predict_each(self.curve, X, rows)
+        return Trial(staged[-1], staged[-1:], np.array(self.labels_used), staged, "labels")
+
+    def state(self) -> State:
+        return {"curve": self.curve, "labels_used": self.labels_used}
+
+    @classmethod
+    def restore(cls, state: State, schema: Schema) -> Self:
+        curve, used = [Tree.from_arrays(arrays, schema) for arrays in state["curve"]], state["labels_used"]
+        rising = all(type(later) is int and earlier < later for earlier, later in pairwise([0, *used]))
+        require(rising and 0 < len(curve) == len(used), "the learning curve")
+        return cls(curve, used)
+
+
+def uncertainty_sampling(task: Task, options: SamplingOptions) -> Classifier:
+    return _sample(task, options, "c45")
+
+
+def heterogeneous_sampling(task: Task, options: SamplingOptions) -> Classifier:
+    return _sample(task, options, "naive-bayes")
+
+
+def random_sampling(task: Task, options: SamplingOptions) -> Classifier:
+    return _sample(task, options, None)
+
+
+def _sample(task: Task, options: SamplingOptions, judge: Judge | None) -> Classifier:
+    # The pool's random order gives the first batch and breaks ties. Asked rows move to its front.
+    pool, costs = task.rows[task.shuffled(0, len(task.rows))], options.costs(task.data.schema)
+    budget = min(options.budget, len(pool))
+    batch = min(options.batch, budget)
+    ends = [*range(batch, budget, batch), budget]
+    stages = ends[:: -(1 + (len(ends) - 1) // options.stages)][::-1]
+    curve, shown, weights, start = [], set(stages), np.zeros(len(task.data)), 0
+    for end in ends if judge else stages:
+        checkpoint()
+        weights[pool[start:end]], start = task.weights[pool[start:end]], end
+        if judge == "c45" or end in shown:
+            tree = task.tree(weights, costs=costs)
+        if end in shown:
+            curve.append(tree)
+        if judge and end < budget:
+            rest = pool[end:]
+            if judge == "c45":
+                sureness = certainty(tree, task.data.X, rest)
+            else:
+                sureness = NaiveBayes.learn(replace(task, weights=weights)).certainty(task.data.X, rest)
+            _move_to_front(rest, least(sureness, batch))
+    task.record["asked"] = pool[:budget].tolist()
+    task.record["stop_reason"] = "budget spent" if budget == options.budget else "pool spent"
+    return LearningCurve(curve, stages)
+
+
+def _move_to_front(rows: Ints, positions: Ints) -> None:
+    behind = np.ones(len(rows), dtype=bool)
+    behind[positions] = False
+    rows[: len(positions)], rows[len(positions) :] = rows[positions], rows[behind]
+
+
+def least(values: Floats, n: int) -> Ints:
+    """The positions of the `n` lowest values, lowest first; the earlier on a tie."""
+    if n >= len(values):
+        return values.argsort(kind="stable")
+    (low,) = (values <= np.partition(values, n - 1)[n - 1]).nonzero()
+    lowest: Ints = low[values[low].argsort(kind="stable")[:n]]
+    return lowest
+
+
+def most_uncertain(
+    data: Dataset,
+    pool_X: Floats,
+    n: int,
+    *,
+    settings: TreeSettings | None = None,
+    seed: int = 0,
+    method: Judge = "c45",
+) -> tuple[Ints, Floats]:
+    """The `n` rows of the pool most worth labelling next, least certain first, and their certainties."""
+    if n < 1:
+        raise InputError(f"Ask for at least one row, not {n}.")
+    weights = as_cases(np.ones(len(data)) if data.weights is None else data.weights, len(data))
+    task = Task(data, weights, settings or TreeSettings(), as_seed(seed))
+    order = task.shuffled(0, len(pool_X))
+    if method == "c45":
+        sureness = certainty(task.tree(), pool_X, order)
+    else:
+        sureness = NaiveBayes.learn(task).certainty(pool_X, order)
+    chosen = least(sureness, n)
+    return order[chosen], sureness[chosen]

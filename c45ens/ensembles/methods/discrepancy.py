@@ -1,0 +1,83 @@
+"""Limited-discrepancy randomization: each member departs from C4.5's greedy choice at only a few nodes."""
+
+from collections.abc import Callable
+
+import numpy as np
+from pydantic import Field
+
+from c45ens.common.arrays import Ints
+from c45ens.ensembles._draws import derive
+from c45ens.ensembles.committee import Committee
+from c45ens.ensembles.methods.randomization import RandomizationOptions
+from c45ens.ensembles.task import Grown, Task
+from c45ens.tree import Tree, grow, prune, redraw
+
+# The inner cross-validation. Its ensembles have a size of their own, so that the limit chosen, and so
+# each member, does not depend on how many members are asked for.
+LIMITS_TRIED = (1, 2, 4, 8)
+INNER_FOLDS = 3
+INNER_SIZE = 17
+INNER_KEY = 2**41
+
+
+class DiscrepancyOptions(RandomizationOptions):
+    discrepancies: int | None = Field(
+        default=None,
+        ge=0,
+        le=10**6,
+        description="The most random tests in a tree; by default cross-validated.",
+    )
+
+
+def limited_discrepancy(task: Task, options: DiscrepancyOptions) -> Callable[[int], Grown]:
+    limit = _cross_validate(task, options) if options.discrepancies is None else options.discrepancies
+    task.record["discrepancies"] = limit
+    greedy = grow(task.data, task.weights, task.settings)
+    return lambda t: task.finish(depart(task, greedy, options, t, _budget(t, limit)))
+
+
+def _budget(t: int, limit: int) -> int:
+    """None for the first member; the others cycle through 1 to `limit`."""
+    return (t - 1) % limit + 1 if t and limit else 0
+
+
+def depart(task: Task, tree: Tree, options: RandomizationOptions, t: int, budget: int) -> Tree:
+    """Member t: `tree` with up to `budget` of its tests redrawn, never one above another redrawn before."""
+    stream = derive(task.seed, t)
+    closed: Ints = np.empty(0, dtype=np.intp)  # the redrawn nodes and all above them
+    for step in range(budget):
+        is_open = tree.nodes["attribute"] >= 0
+        is_open[closed] = False
+        (candidates,) = is_open.nonzero()
+        if not len(candidates):
+            break
+        node = int(candidates[derive(stream, 2 * step) % len(candidates)])
+        path = tree.path_to_root(node) if step + 1 < budget else []
+        tree, moved = redraw(
+            tree, node, task.data, task.weights, task.settings, options, derive(stream, 2 * step + 1)
+        )
+        closed = moved[[*{*closed.tolist(), *path}]]
+        closed = closed[closed >= 0]
+    return tree
+
+
+def _cross_validate(task: Task, options: RandomizationOptions) -> int:
+    """The smallest limit with the fewest errors. Pruned trees decide, so one limit serves both sides."""
+    if len(task.rows) < INNER_FOLDS:
+        return LIMITS_TRIED[0]
+    folds, errors = task.folds(INNER_KEY, INNER_FOLDS), np.zeros(len(LIMITS_TRIED))
+    plans = [[(t, _budget(t, limit)) for t in range(INNER_SIZE)] for limit in LIMITS_TRIED]
+    for fold in range(INNER_FOLDS):
+        held = folds == fold
+        inner = task.only(task.rows[~held]).branch(INNER_KEY + 1 + fold)
+        greedy = grow(inner.data, inner.weights, inner.settings)
+        trees = {
+            key: prune(depart(inner, greedy, options, *key), inner.data, inner.weights, inner.settings)
+            for key in set().union(*plans)
+        }
+        for i, plan in enumerate(plans):
+            committee = Committee([trees[key] for key in plan], np.ones(INNER_SIZE), inner.class_weights)
+            errors[i] += task.cases[held][
+                committee.predict(task.data.X, task.rows[held]) != task.y[held]
+            ].sum()
+    return LIMITS_TRIED[errors.argmin()]

@@ -1,0 +1,198 @@
+"""Arbiter and combiner trees: a classifier per disjoint part of the cases, joined in pairs up to a root."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Self
+
+import numpy as np
+from pydantic import Field
+
+from c45ens.common.arrays import Bools, Floats, Ints
+from c45ens.datasets.schema import Schema
+from c45ens.ensembles.classifier import Classifier, SingleTree, State
+from c45ens.ensembles.methods.meta import label_schema, learn_over
+from c45ens.ensembles.options import MethodOptions
+from c45ens.ensembles.state import require, restore
+from c45ens.ensembles.task import Task
+from c45ens.tree import Tree
+
+# (task, left, right, their parts as shuffled positions in task.rows, the most rows to learn from)
+Join = Callable[[Task, Classifier, Classifier, Ints, int], Classifier]
+
+
+class PartOptions(MethodOptions):
+    parts: int = Field(
+        default=4, ge=1, le=10_000, description="Disjoint parts of the cases, each with its own tree."
+    )
+
+
+class ArbiterOptions(PartOptions):
+    rule: int = Field(
+        default=1,
+        ge=1,
+        le=3,
+        description="Arbiters learn from: 1 disagreements; 2 wrong agreements too; 3 each kind apart.",
+    )
+
+
+class CombinerOptions(PartOptions):
+    with_attributes: bool = Field(
+        default=False, description="A combiner sees the attributes beside the two predictions."
+    )
+
+
+class Arbitration(Classifier, kind="arbitration"):
+    """Two classifiers and their arbiters. An arbiter that had nothing to learn from is None.
+
+    `on_dispute` decides where the two differ. Where they agree their class stands, unless `confirmer`
+    (rule 3) gives another, and then `on_doubt` decides.
+    """
+
+    def __init__(
+        self,
+        left: Classifier,
+        right: Classifier,
+        on_dispute: Tree | None,
+        on_doubt: Tree | None = None,
+        confirmer: Tree | None = None,
+    ) -> None:
+        super().__init__()
+        self.left, self.right, self.arbiters = left, right, (on_dispute, on_doubt, confirmer)
+
+    @property
+    def members(self) -> Sequence[Classifier]:
+        return [
+            *self.left.members,
+            *self.right.members,
+            *(SingleTree(tree) for tree in self.arbiters if tree),
+        ]
+
+    def predict(self, X: Floats, rows: Ints | None = None) -> Ints:
+        labels, rows = self.left.predict(X, rows), np.arange(len(X)) if rows is None else rows
+        for arbiter, referred in self._referrals(labels, labels == self.right.predict(X, rows), X, rows):
+            labels[referred] = arbiter.predict(X, rows[referred])
+        return labels
+
+    def predict_proba(self, X: Floats, rows: Ints | None = None) -> Floats:
+        proba, other = self.left.predict_proba(X, rows), self.right.predict_proba(X, rows)
+        labels, rows = self.decide(proba), np.arange(len(X)) if rows is None else rows
+        agreed = labels == self.decide(other)
+        proba = np.where(agreed[:, None], (proba + other) / 2, proba)
+        for arbiter, referred in self._referrals(labels, agreed, X, rows):
+            proba[referred] = arbiter.predict_proba(X, rows[referred])
+        return proba
+
+    def _referrals(self, labels: Ints, agreed: Bools, X: Floats, rows: Ints) -> list[tuple[Tree, Bools]]:
+        """The arbiters that have a say, each with the rows that it decides."""
+        on_dispute, on_doubt, confirmer = self.arbiters
+        referrals = [(on_dispute, ~agreed)] if on_dispute else []
+        if on_doubt and confirmer:
+            referrals.append((on_doubt, agreed & (confirmer.predict(X, rows) != labels)))
+        return referrals
+
+    def state(self) -> State:
+        return {"left": self.left, "right": self.right, "arbiters": self.arbiters}
+
+    @classmethod
+    def restore(cls, state: State, schema: Schema) -> Self:
+        arbiters = [None if tree is None else Tree.from_arrays(tree, schema) for tree in state["arbiters"]]
+        return cls(restore(state["left"], schema), restore(state["right"], schema), *arbiters)
+
+
+class Combination(Classifier, kind="combination"):
+    """Two classifiers, and a tree over their predictions and perhaps the attributes."""
+
+    def __init__(self, left: Classifier, right: Classifier, combiner: Tree, with_attributes: bool) -> None:
+        super().__init__()
+        self.left, self.right, self.combiner, self.with_attributes = left, right, combiner, with_attributes
+
+    @property
+    def members(self) -> Sequence[Classifier]:
+        return [*self.left.members, *self.right.members]
+
+    def predict(self, X: Floats, rows: Ints | None = None) -> Ints:
+        return self.combiner.predict(_inputs(self.left, self.right, self.with_attributes, X, rows))
+
+    def predict_proba(self, X: Floats, rows: Ints | None = None) -> Floats:
+        return self.combiner.predict_proba(_inputs(self.left, self.right, self.with_attributes, X, rows))
+
+    def state(self) -> State:
+        return {
+            "left": self.left,
+            "right": self.right,
+            "combiner": self.combiner,
+            "with_attributes": self.with_attributes,
+        }
+
+    @classmethod
+    def restore(cls, state: State, schema: Schema) -> Self:
+        with_attributes = state["with_attributes"]
+        require(isinstance(with_attributes, bool), "'with_attributes'")
+        combiner = Tree.from_arrays(state["combiner"], _input_schema(schema, with_attributes))
+        return cls(restore(state["left"], schema), restore(state["right"], schema), combiner, with_attributes)
+
+
+def arbiter_tree(task: Task, options: ArbiterOptions) -> Classifier:
+    return _pair_up(task, options.parts, partial(_arbitrate, options.rule))
+
+
+def combiner_tree(task: Task, options: CombinerOptions) -> Classifier:
+    schema = _input_schema(task.data.schema, options.with_attributes)
+    return _pair_up(task, options.parts, partial(_combine, schema, options.with_attributes))
+
+
+def _pair_up(task: Task, n_parts: int, join: Join) -> Classifier:
+    n_parts = min(n_parts, len(task.rows))
+    order = task.shuffled(1, len(task.rows))
+    part_of = task.folds(0, n_parts).take(order)
+    rows, cap = task.rows.take(order), -(-len(order) // n_parts)  # the largest part
+    level: list[Classifier] = [
+        SingleTree(task.tree(task.weights_of(rows.compress(part_of == part)))) for part in range(n_parts)
+    ]
+    while len(level) > 1:
+        part_of >>= 1  # now the pair that each row belongs to
+        pairs = enumerate(zip(level[::2], level[1::2], strict=False))
+        odd = level[-1:] if len(level) % 2 else []
+        level = [join(task, *pair, order.compress(part_of == i), cap) for i, pair in pairs] + odd
+    return level[0]
+
+
+def _arbitrate(
+    rule: int, task: Task, left: Classifier, right: Classifier, union: Ints, cap: int
+) -> Classifier:
+    rows = task.rows[union]
+    labels = left.predict(task.data.X, rows)
+    disputed, wrong = labels != right.predict(task.data.X, rows), labels != task.y[union]
+
+    def arbiter(cases: Bools) -> Tree | None:
+        return task.tree(task.weights_of(rows.compress(cases)[:cap])) if cases.any() else None
+
+    if rule == 3:
+        return Arbitration(left, right, *map(arbiter, (disputed, ~disputed & wrong, ~disputed & ~wrong)))
+    return Arbitration(left, right, arbiter(disputed if rule == 1 else disputed | wrong))
+
+
+def _combine(
+    schema: Schema,
+    with_attributes: bool,
+    task: Task,
+    left: Classifier,
+    right: Classifier,
+    union: Ints,
+    cap: int,
+) -> Classifier:
+    inputs = _inputs(left, right, with_attributes, task.data.X, task.rows[union[:cap]])
+    combiner = learn_over(task, schema, inputs, union[:cap])
+    return Combination(left, right, combiner, with_attributes)
+
+
+def _inputs(
+    left: Classifier, right: Classifier, with_attributes: bool, X: Floats, rows: Ints | None
+) -> Floats:
+    columns = [left.predict(X, rows)[:, None], right.predict(X, rows)[:, None]]
+    attributes = [X if rows is None else X[rows]] if with_attributes else []
+    return np.concatenate([*columns, *attributes], axis=1, dtype=np.float64)
+
+
+def _input_schema(schema: Schema, with_attributes: bool) -> Schema:
+    return label_schema(schema, 2, schema.attributes if with_attributes else ())

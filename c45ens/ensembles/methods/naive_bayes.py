@@ -1,0 +1,65 @@
+"""Naive Bayes: the cheap learner of heterogeneous sampling, and a base learner unlike any tree."""
+
+import sys
+from typing import Self
+
+import numpy as np
+
+from c45ens.common.arrays import Floats, Ints
+from c45ens.datasets.schema import Schema
+from c45ens.ensembles.classifier import Classifier, State
+from c45ens.ensembles.methods._bayes import estimate, posteriors
+from c45ens.ensembles.state import require, stored_floats
+from c45ens.ensembles.task import Task
+
+NORMAL_ROWS = 3  # what a numeric attribute takes of the table
+
+
+class NaiveBayes(Classifier, kind="naive-bayes"):
+    """Laplace-smoothed counts for nominal attributes, and a normal density for numeric ones."""
+
+    def __init__(self, n_levels: Ints, used: Ints, table: Floats, class_weights: Floats) -> None:
+        super().__init__()
+        self.n_levels, self.used, self.table, self.class_weights = n_levels, used, table, class_weights
+        self._starts = _starts(n_levels, used)
+
+    @classmethod
+    def learn(cls, task: Task) -> Self:
+        data, n_levels, used = task.data, task.data.schema.n_levels, task.attributes
+        table = estimate(
+            data.X, task.rows, task.y, task.cases, n_levels, _starts(n_levels, used), data.n_classes
+        )
+        return cls(n_levels, used, table, task.class_weights)
+
+    def predict_proba(self, X: Floats, rows: Ints | None = None) -> Floats:
+        if X.shape[1] != len(self.n_levels):
+            raise ValueError(f"Expected {len(self.n_levels)} attributes, not {X.shape[1]}.")
+        every = np.arange(len(X))
+        with np.errstate(divide="ignore"):  # a class with no training case is never predicted
+            log_priors = np.log(self.class_weights)
+        rows = every if rows is None else every[rows]
+        return posteriors(X, rows, self.n_levels, self._starts, self.table, log_priors).T
+
+    def certainty(self, X: Floats, rows: Ints | None) -> Floats:
+        highest: Floats = self.predict_proba(X, rows).max(axis=1)
+        return highest
+
+    def state(self) -> State:
+        return {"used": self.used.astype(np.int64), "table": self.table, "classes": self.class_weights}
+
+    @classmethod
+    def restore(cls, state: State, schema: Schema) -> Self:
+        used, n_classes, most = state["used"], len(schema.classes), sys.float_info.max
+        require(used.dtype == np.int64 and used.ndim == 1, "'used'")
+        require(((used >= 0) & (used < len(schema.attributes))).all(), "'used'")
+        height = int(_starts(schema.n_levels, used)[-1])
+        table = stored_floats(state, "table", height, n_classes, low=-most, high=most)
+        class_weights = stored_floats(state, "classes", n_classes, low=0)
+        require(class_weights.any(), "'classes'")
+        return cls(schema.n_levels, used, table, class_weights)
+
+
+def _starts(n_levels: Ints, used: Ints) -> Ints:
+    heights = np.zeros(len(n_levels) + 1, dtype=np.intp)
+    heights[used + 1] = np.where(n_levels, n_levels, NORMAL_ROWS)[used]
+    return heights.cumsum()

@@ -1,0 +1,101 @@
+"""Stacking: a meta-learner learns the true class from the base learners' out-of-fold answers."""
+
+from collections.abc import Sequence
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import Field
+
+from c45ens.common.arrays import Floats, Ints
+from c45ens.datasets.schema import Attribute, Schema
+from c45ens.ensembles.classifier import Classifier, State, normalized
+from c45ens.ensembles.methods.bases import BaseOptions, learn_bases
+from c45ens.ensembles.methods.meta import label_schema, learn_over
+from c45ens.ensembles.state import require, restore, stored_floats
+from c45ens.ensembles.task import Task
+from c45ens.tree import Tree
+
+RIDGE = 1e-3  # per case: enough to settle bases that answer alike
+
+
+class StackingOptions(BaseOptions):
+    meta: Literal["linear", "c45"] = Field(
+        default="linear", description="The meta-learner: a least-squares fit per class, or a tree."
+    )
+    inputs: Literal["distributions", "labels"] = Field(
+        default="distributions", description="What the meta-learner sees of each base learner's answer."
+    )
+
+
+class Stack(Classifier, kind="stack"):
+    """`meta` is a tree, or per class the weight of each base's probability for that class."""
+
+    def __init__(self, bases: Sequence[Classifier], meta: Tree | Floats, from_labels: bool) -> None:
+        super().__init__()
+        self.bases, self.meta, self.from_labels = bases, meta, from_labels
+
+    @property
+    def members(self) -> Sequence[Classifier]:
+        return self.bases
+
+    def predict_proba(self, X: Floats, rows: Ints | None = None) -> Floats:
+        answers = np.stack([base.predict_proba(X, rows) for base in self.bases], axis=1)
+        if isinstance(self.meta, Tree):
+            return self.meta.predict_proba(_tree_inputs(answers, self.from_labels))
+        scores = np.einsum("ibc,cb->ic", _linear_inputs(answers, self.from_labels), self.meta)
+        return normalized(np.maximum(scores, 0))
+
+    def state(self) -> State:
+        return {"bases": self.bases, "meta": self.meta, "from_labels": self.from_labels}
+
+    @classmethod
+    def restore(cls, state: State, schema: Schema) -> Self:
+        bases, from_labels = [restore(base, schema) for base in state["bases"]], state["from_labels"]
+        require(bool(bases) and isinstance(from_labels, bool), "the stack")
+        if isinstance(state["meta"], dict):
+            meta_schema = _tree_schema(schema, len(bases), from_labels)
+            return cls(bases, Tree.from_arrays(state["meta"], meta_schema), from_labels)
+        return cls(bases, stored_floats(state, "meta", len(schema.classes), len(bases)), from_labels)
+
+
+def stacking(task: Task, options: StackingOptions) -> Classifier:
+    bases, answers = learn_bases(task, options)
+    from_labels = options.inputs == "labels"
+    if options.meta == "linear":
+        return Stack(bases, _least_squares(task, _linear_inputs(answers, from_labels)), from_labels)
+    schema = _tree_schema(task.data.schema, len(bases), from_labels)
+    return Stack(
+        bases, learn_over(task, schema, _tree_inputs(answers, from_labels), slice(None)), from_labels
+    )
+
+
+def _least_squares(task: Task, answers: Floats) -> Floats:
+    """Per class, the weights of the bases that best predict whether a case is of that class."""
+    n_rows, n_bases, n_classes = answers.shape
+    weighted = answers * (task.cases / task.total)[:, None, None]
+    products = np.einsum("iac,ibc->cab", weighted, answers)
+    targets = np.zeros((n_classes, n_bases))
+    np.add.at(targets, task.y, weighted[np.arange(n_rows), :, task.y])
+    # The ridge scales with the class's share, and pulls towards the plain mean of the bases.
+    ridge = RIDGE * np.maximum(task.class_weights / task.total, 1e-9)[:, None, None]
+    solution = np.linalg.solve(products + ridge * np.eye(n_bases), targets[..., None] + ridge / n_bases)
+    return np.asarray(solution[..., 0], dtype=np.float64)
+
+
+def _linear_inputs(answers: Floats, from_labels: bool) -> Floats:
+    if not from_labels:
+        return answers
+    one_hot: Floats = (answers.argmax(axis=2)[..., None] == np.arange(answers.shape[2])).astype(np.float64)
+    return one_hot
+
+
+def _tree_inputs(answers: Floats, from_labels: bool) -> Floats:
+    n_rows, n_bases, n_classes = answers.shape
+    inputs: Floats = answers.argmax(axis=2) if from_labels else answers.reshape(n_rows, n_bases * n_classes)
+    return inputs.astype(np.float64, copy=False)
+
+
+def _tree_schema(schema: Schema, n_bases: int, from_labels: bool) -> Schema:
+    if from_labels:
+        return label_schema(schema, n_bases)
+    return label_schema(schema, 0, [Attribute(f"p{i}") for i in range(n_bases * len(schema.classes))])

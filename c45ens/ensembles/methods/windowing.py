@@ -1,0 +1,72 @@
+"""C4.5's windowing: grow on a sample, add cases that the tree gets wrong, and repeat."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from pydantic import Field
+
+from c45ens.common.arrays import Floats, Ints
+from c45ens.common.threads import thread_map
+from c45ens.ensembles.classifier import Classifier, SingleTree
+from c45ens.ensembles.options import MethodOptions
+from c45ens.ensembles.task import Task, by_class
+from c45ens.tree import Tree, grow, prune
+
+
+class WindowingOptions(MethodOptions):
+    trials: int = Field(
+        default=10, ge=1, le=100_000, description="Trees to choose from, each from its own window."
+    )
+    window: int | None = Field(
+        default=None, ge=1, description="Rows in the first window; by default max(2 sqrt(rows), rows / 5)."
+    )
+    increment: int | None = Field(
+        default=None,
+        ge=1,
+        description="Misclassified rows added per cycle; by default a fifth of the first window.",
+    )
+
+
+def windowing(task: Task, options: WindowingOptions, sides: Sequence[bool]) -> list[Classifier]:
+    def run_trial(trial: int) -> tuple[Tree, Tree, int]:
+        tree, _, size = min(cycles(task, options, trial), key=lambda cycle: cycle[1])
+        return prune(tree, task.data, task.weights, task.settings), tree, size
+
+    trials = thread_map(run_trial, range(options.trials), task.jobs)
+    pruned, unpruned, size = min(trials, key=lambda trees: trees[0].nodes["error"][0])
+    classifiers: list[Classifier] = [SingleTree(pruned if side else unpruned) for side in sides]
+    for classifier in classifiers:
+        classifier.record["window"] = size
+    return classifiers
+
+
+def cycles(task: Task, options: WindowingOptions, trial: int) -> Iterator[tuple[Tree, float, int]]:
+    """Each cycle's tree, its error on all the training cases, and the rows in its window."""
+    n_rows = len(task.rows)
+    size = min(options.window or int(max(2 * math.sqrt(n_rows), n_rows / 5)), n_rows)
+    increment = options.increment or max(size // 5, 1)
+    order = task.shuffled(trial, n_rows)
+    added = balanced_start(task.y, order, size)
+    outside, size = np.ones(n_rows, dtype=bool), 0
+    window: Floats = np.zeros(len(task.data))
+    while len(added):
+        window[task.rows[added]], outside[added], size = task.cases[added], False, size + len(added)
+        tree = grow(task.data, window, task.settings, whole=task.weights)
+        predicted = tree.predict(task.data.X, task.rows)
+        yield tree, task.error(predicted), size
+        missed = order[((predicted != task.y) & outside)[order]]
+        added = missed[: max(min(len(missed), increment), len(missed) // 2)]
+
+
+def balanced_start(y: Ints, order: Ints, size: int) -> Ints:
+    """The first `size` positions in `order` that are as evenly spread over the classes as can be."""
+    counts = np.bincount(y)
+    grouped, starts = by_class(y, order), (counts.cumsum() - counts).tolist()
+    rarest_first = sorted((count, label) for label, count in enumerate(counts.tolist()) if count)
+    chosen = []
+    for done, (count, label) in enumerate(rarest_first):
+        places = min(count, size // (len(rarest_first) - done))
+        chosen.append(grouped[starts[label] : starts[label] + places])
+        size -= places
+    return np.concatenate(chosen)

@@ -1,0 +1,155 @@
+"""The `domain` part of a config: bundled domains, files and data frames."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from c45ens.common.errors import InputError, suggestion
+from c45ens.datasets.dataset import Dataset
+from c45ens.datasets.domains.catalogue import DOMAINS, ORIGINALS, is_domain
+from c45ens.datasets.loading import load_dataset
+from c45ens.datasets.options import ReadOptions
+from c45ens.experiment.config.document import Document, Place
+from c45ens.experiment.config.fields import (
+    canonical,
+    each,
+    read_label,
+    read_model,
+    read_noise,
+    shown,
+    with_keys,
+)
+from c45ens.experiment.design import DomainInfo
+
+_SOURCES = ("name", "path", "data")
+_KEYS = (*_SOURCES, "label", "noise")
+
+
+@dataclass(frozen=True, eq=False)
+class DomainEntry:
+    place: Place
+    source: str | Path | pd.DataFrame  # a string names a bundled domain
+    options: ReadOptions
+    noise: tuple[float, ...]
+
+    def load(self) -> Dataset:
+        return load_dataset(self.source, self.options)
+
+    def describe(self, data: Dataset, n_folds: int) -> DomainInfo:
+        name = self.source if isinstance(self.source, str) else ""
+        paper = DOMAINS.get(ORIGINALS.get(name, name))
+        counts = np.bincount(data.y[: len(data) - data.n_test])
+        share_trained_on = 1 if data.n_test else 1 - 1 / n_folds
+        return DomainInfo(
+            index=paper.index if paper and self.options == ReadOptions() else None,
+            stand_in=DOMAINS[name].stand_in if name in DOMAINS else None,
+            design="holdout" if data.n_test else "cv",
+            n_rows=len(data),
+            classes=data.schema.classes,
+            non_majority=round(int(counts.sum() - counts.max()) * share_trained_on),
+            checksum=data.checksum,
+            noise=self.noise,
+            source=self._stored_source(),
+        )
+
+    def _stored_source(self) -> dict[str, Any]:
+        if isinstance(self.source, pd.DataFrame):
+            return {}
+        options = self.options.model_dump(mode="json", exclude_defaults=True)
+        if self.options.test:
+            options["test"] = str(self.options.test.resolve())
+        if isinstance(self.source, Path):
+            return {"path": str(self.source.resolve()), **options}
+        return {"name": self.source, **options}
+
+
+def in_config_terms(message: str) -> str:
+    """A reader's message, with the keys that stand for the flags that it advises."""
+    flags = dict.fromkeys(re.findall(r"(?<!\S)--([a-z]+)\b", message))
+    keys = [key for flag in flags if (key := "types" if flag == "type" else flag) in ReadOptions.model_fields]
+    if not keys:
+        return message
+    entry = ", ".join(f"{key}: {'{COLUMN: TYPE}' if key == 'types' else '...'}" for key in keys)
+    return f"{message} In a config, write the domain as {{path: FILE, {entry}}}."
+
+
+def reload(label: str, domain: DomainInfo) -> Dataset:
+    """The very data that a stored run used."""
+    options = dict(domain.source)
+    if not options:
+        raise InputError(f"{label} was a data frame, which results do not keep. Run the experiment again.")
+    source = Path(options.pop("path")) if "path" in options else options.pop("name")
+    data = load_dataset(source, ReadOptions(**options))
+    if data.checksum != domain.checksum:
+        raise InputError(f"{source} has changed since these results were made. Run the experiment again.")
+    return data
+
+
+def read_domains(
+    document: Document, value: object, noise: tuple[float, ...], base: Path
+) -> dict[str, DomainEntry]:
+    """The entries by label. Paths are relative to `base`."""
+    domains: dict[str, DomainEntry] = {}
+    for place, item in each(document, ("domain",), value):
+        entry = with_keys(document, place, item if isinstance(item, dict) else {"name": item}, _KEYS)
+        given = {key: entry.pop(key) for key in _SOURCES if key in entry}
+        label = read_label(document, (*place, "label"), entry.pop("label")) if "label" in entry else None
+        rates = read_noise(document, (*place, "noise"), entry.pop("noise")) if "noise" in entry else noise
+        n_mistakes = len(document.mistakes)
+        options = read_model(document, place, ReadOptions, entry, beside=_KEYS)
+        if options.test:
+            options = options.model_copy(update={"test": base / options.test.expanduser()})
+        if len(document.mistakes) > n_mistakes and not given:
+            continue  # most likely a misspelt `path`, which is named already
+        misread = len(document.mistakes) > n_mistakes
+        try:
+            source = _source(given, base)
+        except InputError as error:
+            document.complain(place, str(error))
+            continue
+        label = label or _default_label(source)
+        if label in domains:
+            fix = "Give one a `label`; for several noise rates, give one entry a `noise` list."
+            document.complain(place, f"two domains are called {label!r}. {fix}")
+        elif not misread:  # loading it with some options missing would only add false mistakes
+            domains[label] = DomainEntry(place, source, options, rates)
+    return domains
+
+
+def _source(given: dict[str, Any], base: Path) -> str | Path | pd.DataFrame:
+    if len(given) != 1:
+        raise InputError("give either a bundled domain's `name` or a file's `path`, as in {path: churn.csv}.")
+    [(key, value)] = given.items()
+    if isinstance(value, pd.DataFrame):
+        return value
+    if not isinstance(value, str | Path):
+        raise InputError(f"{shown(value)} is not a domain's name, a path or a data frame.")
+    if (
+        key != "path"
+        and isinstance(value, str)
+        and is_domain(name := canonical(value, [*DOMAINS, *ORIGINALS]))
+    ):
+        return name
+    try:
+        path = base / Path(value).expanduser()
+        # A C4.5 data set goes by its stem.
+        if path.is_file() or path.with_name(f"{path.name}.names").is_file():
+            return path
+    except (OSError, RuntimeError, ValueError) as error:
+        raise InputError(f"{shown(str(value))} is not a path that can be read.") from error
+    if ", " in str(value):
+        raise InputError(f"there is no domain or file {shown(value)}. Put a list in brackets: [{value}].")
+    if key == "path" or path.suffix:
+        raise InputError(f"there is no file {path}. Paths are relative to {base.resolve()}.")
+    raise InputError(f"there is no domain or file {shown(str(value))}. {suggestion(str(value), DOMAINS)}")
+
+
+def _default_label(source: str | Path | pd.DataFrame) -> str:
+    if isinstance(source, Path):
+        stem = Path(source.stem).stem if source.suffix.lower() == ".gz" else source.stem
+        return "".join(char if char.isprintable() else "?" for char in stem)
+    return source if isinstance(source, str) else "data"

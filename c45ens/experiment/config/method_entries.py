@@ -1,0 +1,130 @@
+"""The `method` part of a config: declared methods and rivals, each fully resolved."""
+
+from typing import Any
+
+from c45ens.common.errors import InputError, suggestion
+from c45ens.common.limits import check_limit
+from c45ens.ensembles import METHODS, Learner, make_learner
+from c45ens.experiment.config.document import Document, Place
+from c45ens.experiment.config.fields import (
+    canonical,
+    each,
+    read_label,
+    read_model,
+    read_sizes,
+    shown,
+    typed,
+    with_keys,
+)
+from c45ens.experiment.config.rivals import describe_rival, parameter_defaults, rival_class
+from c45ens.experiment.design import MethodInfo
+from c45ens.tree.settings import TreeSettings
+
+_KEYS = ("name", "label", "ensemble_size", "tree")
+_GROUPS = ("options", "params")  # either may hold the entry's options, which may also stand beside its name
+
+
+def learner_of(method: MethodInfo) -> Learner:
+    settings = method.settings
+    return make_learner(method.name, settings["options"], TreeSettings(**settings["tree"]), settings["size"])
+
+
+def method_entry(label: str, method: MethodInfo) -> dict[str, Any]:
+    """The config entry that reads back as `method`."""
+    entry: dict[str, Any] = {"name": method.name, "label": label}
+    if method.is_rival:
+        return entry | {"params": method.settings["params"]}
+    size = {"ensemble_size": method.settings["size"]} if method.settings["size"] else {}
+    return entry | size | {"options": method.settings["options"], "tree": method.settings["tree"]}
+
+
+def read_methods(
+    document: Document, value: object, tree: TreeSettings, sizes: tuple[int, ...]
+) -> dict[str, tuple[Place, MethodInfo]]:
+    methods: dict[str, tuple[Place, MethodInfo]] = {}
+    for place, item in each(document, ("method",), value):
+        entry = with_keys(
+            document, place, item if isinstance(item, dict) else {"name": item}, _KEYS + _GROUPS
+        )
+        name = entry.pop("name", None)
+        if not isinstance(name, str):
+            fix = "Write `bagging`, or `{name: bagging, ensemble_size: 50}`."
+            document.complain(place, f"{shown(item)} names no method. {fix}")
+            continue
+        name = canonical(name.replace("4.5", "45"), METHODS)
+        label = read_label(document, (*place, "label"), entry.pop("label", name.rpartition(".")[2] or name))
+        _ungroup(document, place, entry)
+        try:
+            if name in METHODS:
+                variants = _declared(document, place, name, entry, tree, sizes)
+            elif "." in name:
+                variants = [_rival(document, place, name, entry)]
+            else:
+                raise InputError(f"there is no method {name!r}. {_method_fix(name)}")
+        except InputError as error:
+            document.complain(place, str(error))
+            continue
+        for method in variants:
+            full = f"{label}-{method.settings['size']}" if len(variants) > 1 else label
+            if full in methods:
+                document.complain(place, f"two methods are called {full!r}. Give one a `label` of its own.")
+            methods[full] = place, method
+        check_limit("methods", len(methods), document.origin)
+    return methods
+
+
+def _method_fix(name: str) -> str:
+    if "," in name:
+        return f"Put a list in brackets: [{name}]."
+    if name.endswith("Classifier"):
+        return "Name a rival by its full import path, such as sklearn.ensemble.RandomForestClassifier."
+    return suggestion(name, METHODS)
+
+
+def _ungroup(document: Document, place: Place, entry: dict[str, Any]) -> None:
+    for group in _GROUPS:
+        options = entry.pop(group, {})
+        if not isinstance(options, dict):
+            document.complain((*place, group), f"needs keys and values, not {shown(options)}.")
+            continue
+        for key, value in options.items():
+            if key in entry:
+                document.complain((*place, group, key), "is also given beside the name. Keep one.")
+            document.rename((*place, group, key), (*place, key))
+            entry[key] = value
+
+
+def _declared(
+    document: Document,
+    place: Place,
+    name: str,
+    entry: dict[str, Any],
+    tree: TreeSettings,
+    sizes: tuple[int, ...],
+) -> list[MethodInfo]:
+    """The method at each of its sizes."""
+    declared = METHODS[name]
+    if "ensemble_size" in entry:
+        sizes = read_sizes(document, (*place, "ensemble_size"), entry.pop("ensemble_size"))
+    elif declared.default_size is None:
+        sizes = ()
+    if "tree" in entry:
+        own = read_model(document, (*place, "tree"), TreeSettings, entry.pop("tree"))
+        tree = tree.model_copy(update=own.model_dump(exclude_unset=True))
+    for key in (entry.keys() & TreeSettings.model_fields.keys()) - declared.options.model_fields.keys():
+        document.complain((*place, key), f"is a tree setting. Write `tree: {{{key}: {entry.pop(key)}}}`.")
+    options = read_model(document, place, declared.options, entry, beside=_KEYS).model_dump(
+        exclude_unset=True
+    )
+    learners = [make_learner(name, options, tree, size) for size in sizes or [None]]
+    return [MethodInfo(name, declared.title, learner.describe()) for learner in learners]
+
+
+def _rival(document: Document, place: Place, name: str, params: dict[str, Any]) -> MethodInfo:
+    rival = rival_class(name)
+    known, takes_any = parameter_defaults(rival)
+    for key in [key for key in params if key not in known and (key in _KEYS or not takes_any)]:
+        fix = suggestion(key, known) if known else "It takes none."
+        document.complain((*place, key), f"is not a parameter of {rival.__name__}. {fix}")
+        del params[key]
+    return describe_rival(name, typed(params))

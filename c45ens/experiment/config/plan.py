@@ -1,0 +1,162 @@
+"""From a config to a checked design with its data. Every mistake is named before anything is fitted."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from c45ens.common.errors import InputError, suggestion
+from c45ens.common.files import bundled
+from c45ens.common.limits import check_limit
+from c45ens.datasets.dataset import Dataset
+from c45ens.datasets.formats.text import read_text
+from c45ens.experiment.config.document import Document, Place, from_values, from_yaml
+from c45ens.experiment.config.domain_entries import DomainEntry, in_config_terms, read_domains
+from c45ens.experiment.config.fields import canonical, read_model, read_noise, read_sizes, shown, with_keys
+from c45ens.experiment.config.method_entries import learner_of, read_methods
+from c45ens.experiment.config.rivals import check_takes_weights
+from c45ens.experiment.design import Design, Evaluation, MethodInfo, Settings
+from c45ens.tree.settings import TreeSettings
+
+ConfigSource = str | PathLike[str] | Mapping[str, Any]
+
+DEFAULT_METHODS = ["c45", "randomization", "bagging", "boosting"]
+_AXES = ("domain", "method", "noise", "ensemble_size")
+
+
+@dataclass(frozen=True)
+class Plan:
+    design: Design
+    datasets: dict[str, Dataset]  # by label
+    all_domains: bool  # false if only some of the config's domains are to be run
+
+    @property
+    def notices(self) -> list[str]:
+        return [
+            f"{label}: {in_config_terms(notice)}"
+            for label, data in self.datasets.items()
+            for notice in data.notices
+        ]
+
+
+def bundled_configs() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(bundled("configs").glob("*.yaml"))}
+
+
+def find_config(name: str | PathLike[str]) -> Path:
+    """The file at that path, else the bundled config of that name."""
+    path, configs = Path(name), bundled_configs()
+    if path.exists() and not path.is_dir():
+        return path
+    if (known := canonical(str(name), configs)) in configs:
+        return configs[known]
+    if (spelt_out := Path(f"{path}.yaml")).is_file():
+        return spelt_out
+    raise InputError(
+        f"{name} is neither a file nor a bundled config. {suggestion(path.stem, configs)} "
+        "`c45ens init` starts one of your own."
+    )
+
+
+def load_plan(config: ConfigSource, only: Iterable[str] = ()) -> Plan:
+    """Read a config, from a file or a mapping, and load its domains, or `only` those."""
+    if isinstance(config, Mapping):
+        return _plan(from_values(config, "config"), "experiment", Path(), list(only))
+    path = find_config(config)
+    if path.suffix.lower() in (".csv", ".tsv", ".arff", ".xlsx", ".parquet", ".data", ".names", ".gz"):
+        raise InputError(
+            f"{path} is data, not a config. Run `c45ens init`, and name the file under `domain`."
+        )
+    check_limit("config bytes", path.stat().st_size, str(path))
+    name = path.stem.strip(".") or "experiment"
+    return _plan(from_yaml(read_text(path), str(path)), name, path.parent, list(only))
+
+
+def _plan(document: Document, name: str, base: Path, only: list[str]) -> Plan:
+    if not isinstance(document.value, dict):
+        problem = f"a config holds keys and values, such as `domain: sonar`, not {shown(document.value)}"
+        raise InputError(f"{document.origin}: {problem}. `c45ens init` writes one to start from.")
+    values = with_keys(document, (), document.value, [*_AXES, *Settings.model_fields])
+    axes = {key: values.pop(key) for key in _AXES if key in values}
+    settings = _read_settings(document, values)
+    noise = read_noise(document, ("noise",), axes.get("noise", 0))
+    sizes = read_sizes(document, ("ensemble_size",), axes["ensemble_size"]) if "ensemble_size" in axes else ()
+    methods = read_methods(document, axes.get("method", DEFAULT_METHODS), settings.tree, sizes)
+    if "domain" not in axes:
+        document.complain(("domain",), "is required. Name a bundled domain or a file, as in `domain: sonar`.")
+        document.raise_mistakes()
+    entries = read_domains(document, axes["domain"], noise, base)
+    chosen = _choose(document, entries, only)
+
+    # Every series has at least one cell a repeat, so most oversized grids are refused before data is read.
+    n_series = len(methods) * sum(len(entry.noise) for entry in chosen.values())
+    check_limit("experiment cells", n_series * settings.evaluation.repeats, document.origin)
+    datasets = {}
+    for label, entry in chosen.items():
+        try:
+            datasets[label] = entry.load()
+            _check_domain(label, datasets[label], entry, settings)
+        except InputError as error:
+            document.complain(entry.place, in_config_terms(str(error)))
+    _check_methods(document, methods, datasets)
+    document.raise_mistakes()
+
+    domains = {
+        label: chosen[label].describe(data, settings.evaluation.folds) for label, data in datasets.items()
+    }
+    design = Design(name, settings, domains, {label: method for label, (_, method) in methods.items()})
+    check_limit("experiment cells", design.n_cells, document.origin)
+    return Plan(design, datasets, all_domains=len(chosen) == len(entries))
+
+
+def _read_settings(document: Document, values: dict[str, Any]) -> Settings:
+    for group, model in (("tree", TreeSettings), ("evaluation", Evaluation)):
+        if group in values:
+            values[group] = read_model(document, (group,), model, values[group])
+        for key in values.keys() & model.model_fields.keys():
+            document.complain(
+                (key,), f"belongs under `{group}`. Write `{group}: {{{key}: {values.pop(key)}}}`."
+            )
+    return read_model(document, (), Settings, values, beside=_AXES)
+
+
+def _choose(document: Document, entries: dict[str, DomainEntry], only: list[str]) -> dict[str, DomainEntry]:
+    wanted = [canonical(label, entries) for label in only]
+    if not document.mistakes:  # else it may be the very entry that could not be read
+        for label in wanted:
+            if label not in entries:
+                document.complain((), f"it has no domain {label!r}. {suggestion(label, entries)}")
+    return {label: entry for label, entry in entries.items() if not only or label in wanted}
+
+
+def _check_domain(label: str, data: Dataset, entry: DomainEntry, settings: Settings) -> None:
+    evaluation, n_rows = settings.evaluation, len(data)
+    if not data.n_test and n_rows < evaluation.folds:
+        fix = f"Write `evaluation: {{folds: {n_rows}}}` or fewer." if n_rows > 1 else "Add rows."
+        raise InputError(f"{label} has {n_rows} rows, too few for {evaluation.folds} folds. {fix}")
+    n_train = n_rows - (data.n_test or -(-n_rows // evaluation.folds))
+    if settings.pruning == "inner-cv" and n_train < evaluation.inner_folds:
+        raise InputError(
+            f"{label} trains on {n_train} rows, too few for {evaluation.inner_folds} inner folds. "
+            "Lower `evaluation.inner_folds`, or choose another `pruning`."
+        )
+    if any(entry.noise) and np.count_nonzero(np.bincount(data.y)) < 2:
+        raise InputError(f"{label} has one class, so noise has no other to change a label to. Use noise 0.")
+
+
+def _check_methods(
+    document: Document, methods: dict[str, tuple[Place, MethodInfo]], datasets: dict[str, Dataset]
+) -> None:
+    for place, method in methods.values():
+        learner = None if method.is_rival else learner_of(method)
+        for label, data in datasets.items():
+            try:
+                if learner:
+                    learner.check(data.schema)
+                elif data.weights is not None:
+                    check_takes_weights(method)
+            except InputError as error:
+                document.complain(place, f"on {label}: {error}")

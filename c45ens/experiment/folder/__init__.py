@@ -1,0 +1,1 @@
+"""The result folder: its cells, its summary, and reading them back."""

@@ -1,0 +1,33 @@
+"""Where results live: the parts of a result folder, and which run was the latest made here."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from c45ens.common.files import write_atomically
+from c45ens.experiment.folder.store import CellStore
+
+RESULTS = Path("results")
+LATEST = RESULTS / ".latest"
+CONFIG = "resolved-config.yaml"
+PROVENANCE = "provenance.json"
+CELLS = "cells"
+EARLIER = "earlier"  # the summaries that a different run took the place of
+PARTIAL = "partial"  # the summaries of incomplete runs, where complete ones must stay
+
+
+def cell_store(folder: Path) -> CellStore:
+    """A folder's cells. Earlier and partial summaries share those of the folder that holds them."""
+    shelf = folder.resolve().parent
+    shared = shelf.name in (EARLIER, PARTIAL) and not (folder / CELLS).is_dir()
+    return CellStore((shelf.parent if shared else folder) / CELLS)
+
+
+def mark_latest(folder: Path) -> None:
+    with suppress(OSError):  # a read-only working directory must not fail a finished run
+        RESULTS.mkdir(exist_ok=True)
+        write_atomically(LATEST, os.fsencode(folder))
+
+
+def latest() -> Path | None:
+    return Path(os.fsdecode(LATEST.read_bytes())) if LATEST.is_file() else None

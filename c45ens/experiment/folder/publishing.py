@@ -1,0 +1,148 @@
+"""Putting a run's summary into its folder without losing, or mixing with, what was there."""
+
+import json
+import platform
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from importlib import metadata
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from c45ens import __version__
+from c45ens.common.errors import InputError
+from c45ens.common.files import write_atomically
+from c45ens.experiment.cell import Cell
+from c45ens.experiment.config.plan import Plan
+from c45ens.experiment.config.resolved import config_text
+from c45ens.experiment.design import CellId, Design, Series, digest
+from c45ens.experiment.folder import layout
+from c45ens.experiment.folder.manifest import (
+    FORMAT_VERSION,
+    MANIFEST,
+    Manifest,
+    Missing,
+    manifest_text,
+    read_manifest,
+)
+from c45ens.experiment.folder.results import Results
+from c45ens.experiment.folder.store import CellStore
+from c45ens.experiment.folder.summary import FOLDS, PREDICTIONS, write_summary
+from c45ens.experiment.running.executors import available_cores
+
+SUMMARY = (FOLDS, PREDICTIONS, layout.CONFIG, layout.PROVENANCE)
+DERIVED = ("tables", "figures", "claims.csv", "diagnostics.csv", "report.html")  # made from a summary
+
+
+@contextmanager
+def claimed(folder: Path) -> Iterator[None]:
+    """Hold `folder` for one run. The system releases the lock if the process dies."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / ".lock", timeout=0):
+            previous_manifest(folder)  # refuse a folder that we cannot read now, not after hours of work
+            yield
+    except Timeout as error:
+        raise InputError(f"Another run is using {folder}. Wait for it, or choose another --out.") from error
+    except OSError as error:
+        raise InputError(
+            f"Cannot write to {folder}: {error.strerror or error}. "
+            "Put that right and run again (finished cells are kept), or choose another --out."
+        ) from error
+
+
+def previous_manifest(folder: Path) -> Manifest | None:
+    return read_manifest(folder) if (folder / MANIFEST).exists() else None
+
+
+def publish(
+    plan: Plan, folder: Path, store: CellStore, failures: Mapping[CellId, str], effort: dict[str, object]
+) -> tuple[Path, str | None]:
+    """Write the summary files. Returns the folder that got them, and a notice if others were there."""
+    missing = [Missing(*cell, reason) for cell, reason in sorted(failures.items())]
+    fingerprint = _fingerprint(plan.design, failures)
+    manifest = Manifest(FORMAT_VERSION, fingerprint, plan.all_domains, plan.design, missing)
+    draft = folder / ".draft"
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir()
+    try:
+        results = ((series, _cells(plan.design, series, store, failures)) for series in plan.design.series())
+        write_summary(draft, results)
+        write_atomically(draft / layout.CONFIG, config_text(plan.design))
+        write_atomically(draft / layout.PROVENANCE, _provenance(plan.design, effort))
+        write_atomically(draft / MANIFEST, manifest_text(manifest))
+        target, notice = _make_room(folder, manifest)
+        if not effort["cells_computed"] and _has_provenance(target, fingerprint):
+            # Keep the record of the run that did the work.
+            shutil.copyfile(target / layout.PROVENANCE, draft / layout.PROVENANCE)
+        for name in (*SUMMARY, MANIFEST):  # the manifest last: readers go by it
+            (draft / name).replace(target / name)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+    return target, notice
+
+
+def _has_provenance(folder: Path, fingerprint: str) -> bool:
+    """Whether `folder` holds these very results, with their provenance whole."""
+    previous = previous_manifest(folder)
+    if previous is None or previous.fingerprint != fingerprint:
+        return False
+    try:
+        return bool(Results(folder).provenance)
+    except (InputError, FileNotFoundError):
+        return False
+
+
+def _make_room(folder: Path, manifest: Manifest) -> tuple[Path, str | None]:
+    previous = previous_manifest(folder)
+    if previous is None:
+        return folder, None
+    if manifest.completeness < previous.completeness:
+        target = folder / layout.PARTIAL / manifest.fingerprint
+        target.mkdir(parents=True, exist_ok=True)
+        return target, f"This run is partial, so the fuller results in {folder} stay as they are."
+    if previous.fingerprint == manifest.fingerprint:
+        return folder, None
+    shelf = folder / layout.EARLIER / previous.fingerprint
+    shelf.mkdir(parents=True, exist_ok=True)
+    for name in (*DERIVED, *SUMMARY, MANIFEST):  # the manifest last: a killed move is then taken up again
+        if (folder / name).is_dir() and (shelf / name).is_dir():  # these results were shelved once before
+            shutil.copytree(folder / name, shelf / name, dirs_exist_ok=True)
+            shutil.rmtree(folder / name)
+        elif (folder / name).exists():
+            (folder / name).replace(shelf / name)
+    return folder, f"{folder} held other results. They are now in {shelf}."
+
+
+def _fingerprint(design: Design, failures: Mapping[CellId, str]) -> str:
+    # A series' first key covers its data and settings.
+    keys = [(series, design.task(CellId(*series)).key) for series in design.series()]
+    return digest(keys, design.settings.evaluation.repeats, sorted(failures))[:12]
+
+
+def _cells(
+    design: Design, series: Series, store: CellStore, failures: Mapping[CellId, str]
+) -> Iterator[tuple[CellId, Cell]]:
+    for cell_id in design.cells(series):
+        if cell_id not in failures:
+            key = design.task(cell_id).key
+            if (cell := store.load(key, members=False)) is None:
+                raise InputError(f"{store.path(key)} was lost during the run. Run again to recompute it.")
+            yield cell_id, cell
+
+
+def _provenance(design: Design, effort: dict[str, object]) -> str:
+    versions = {"c45ens": __version__, "python": platform.python_version()}
+    versions |= {library: metadata.version(library) for library in ("numpy", "pandas", "scipy")}
+    versions |= {m.name: m.settings["version"] for m in design.methods.values() if m.is_rival}
+    provenance = {
+        "versions": versions,
+        "algorithm_version": design.algorithm,
+        "machine": f"{platform.system()} {platform.machine()}, {available_cores()} cores",
+        "finished": datetime.now(UTC).isoformat(timespec="seconds"),
+        **effort,
+        "checksums": {label: domain.checksum for label, domain in design.domains.items()},
+    }
+    return json.dumps(provenance, indent=1) + "\n"

@@ -1,0 +1,133 @@
+"""A finished run, as analysis reads it."""
+
+import json
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from c45ens.common.arrays import Ints
+from c45ens.common.errors import InputError, suggestion
+from c45ens.common.files import bundled
+from c45ens.experiment.cell import Cell, Outcome
+from c45ens.experiment.design import CellId, DomainInfo, MethodInfo, Series, Settings
+from c45ens.experiment.folder import layout
+from c45ens.experiment.folder.manifest import MANIFEST, Missing, read_manifest
+from c45ens.experiment.folder.summary import FOLDS, PredictionFile, read_folds
+
+__all__ = ["Cell", "CellId", "DomainInfo", "MethodInfo", "Missing", "Outcome", "Results", "find_results"]
+
+
+class FoldPredictions(NamedTuple):
+    repeat: int
+    fold: int
+    truth: Ints
+    prediction: Ints
+
+
+class Results:
+    """The results in a folder. All but `cell` and `cells` need only the summary files."""
+
+    def __init__(self, folder: Path) -> None:
+        if not (folder / MANIFEST).is_file():
+            if (folder / layout.CELLS).is_dir():
+                raise InputError(f"The run in {folder} has not finished. Repeat `c45ens run` to resume it.")
+            raise InputError(f"{folder} holds no results. Make some with `c45ens run CONFIG`.")
+        manifest = read_manifest(folder)
+        self.folder = folder
+        self.design = manifest.design
+        self.name: str = manifest.design.name
+        self.config: Settings = manifest.design.settings
+        self.domains: Mapping[str, DomainInfo] = manifest.design.domains
+        self.methods: Mapping[str, MethodInfo] = manifest.design.methods
+        self.missing: list[Missing] = manifest.missing
+        self._predictions = PredictionFile(folder)
+
+    @cached_property
+    def provenance(self) -> dict[str, Any]:
+        """Versions, data checksums, machine and time."""
+        path = self.folder / layout.PROVENANCE
+        try:
+            return dict(json.loads(path.read_bytes()))
+        except (ValueError, TypeError) as error:
+            raise InputError(f"{path} is damaged. Run the experiment again to rewrite it.") from error
+
+    @cached_property
+    def config_text(self) -> str:
+        """The config as YAML, with every default spelt out."""
+        return (self.folder / layout.CONFIG).read_text(encoding="utf-8")
+
+    @cached_property
+    def folds(self) -> pd.DataFrame:
+        """`folds.csv`: a row per cell and pruning."""
+        folds = read_folds(self.folder)
+        n_cells = len(folds.drop_duplicates(list(CellId._fields)))
+        if n_cells != self.design.n_cells - len(self.missing):
+            raise InputError(f"{self.folder / FOLDS} is damaged. Run the experiment again to rewrite it.")
+        return folds
+
+    @cached_property
+    def _fold_sizes(self) -> dict[tuple[Any, ...], list[tuple[int, int, int]]]:
+        sizes: dict[tuple[Any, ...], list[tuple[int, int, int]]] = {}
+        columns = ("domain", "noise", "method", "pruning", "repeat", "fold", "n_test")
+        for row in zip(*(self.folds[column].tolist() for column in columns), strict=True):
+            sizes.setdefault(row[:4], []).append(row[4:])
+        return sizes
+
+    def predictions(self, domain: str, noise: float, method: str, pruning: str) -> list[FoldPredictions]:
+        """The final predictions of each finished fold, as class indices. Empty if there is none."""
+        series = Series(domain, float(noise), method)
+        if not (sizes := self._fold_sizes.get((*series, pruning))):
+            return []
+        truth, prediction = self._predictions.read(series, pruning)
+        folds, end = [], 0
+        for repeat, fold, n_test in sizes:
+            start, end = end, end + n_test
+            folds.append(FoldPredictions(repeat, fold, truth[start:end], prediction[start:end]))
+        return folds
+
+    def cell(self, domain: str, noise: float, method: str, repeat: int = 0, fold: int = 0) -> Cell:
+        """One cell, with every member's predictions. It is computed if the folder lacks it."""
+        return self.cells([(domain, noise, method, repeat, fold)])[0]
+
+    def cells(self, wanted: Iterable[tuple[Any, ...]]) -> list[Cell]:
+        """Several cells, each given as the arguments of `cell`. Those absent are computed in parallel."""
+        ids = [self._planned(CellId(*cell)) for cell in wanted]
+        store = layout.cell_store(self.folder)
+        found = {cell_id: store.load(self.design.task(cell_id).key) for cell_id in ids}
+        cells = {cell_id: cell for cell_id, cell in found.items() if cell is not None}
+        if absent := [cell_id for cell_id in found if cell_id not in cells]:
+            from c45ens.experiment.running.recompute import recompute  # loads the readers and learners
+
+            cells.update(recompute(self.design, absent, store))
+        return [cells[cell_id] for cell_id in ids]
+
+    def _planned(self, cell: CellId) -> CellId:
+        for kind, label, labels in (
+            ("domain", cell.domain, self.domains),
+            ("method", cell.method, self.methods),
+        ):
+            if label not in labels:
+                raise InputError(f"{self.folder} has no {kind} {label!r}. {suggestion(label, labels)}")
+        if cell.noise not in (rates := self.domains[cell.domain].noise):
+            choices = ", ".join(f"{rate:g}" for rate in rates)
+            raise InputError(f"{self.folder} has {cell.domain} at noise {choices}, not {cell.noise:g}.")
+        repeats, folds = self.config.evaluation.repeats, self.design.n_folds(cell.domain)
+        if not (0 <= cell.repeat < repeats and 0 <= cell.fold < folds):
+            raise InputError(
+                f"{self.folder} has repeats 0 to {repeats - 1} and folds 0 to {folds - 1} of {cell.domain}, "
+                f"not repeat {cell.repeat}, fold {cell.fold}."
+            )
+        return CellId(cell.domain, float(cell.noise), cell.method, int(cell.repeat), int(cell.fold))
+
+
+def find_results(folder: Path | None = None) -> Results:
+    """The results in `folder`; by default the latest run made here, else the paper's."""
+    if folder is not None:
+        return Results(folder)
+    for candidate in (layout.latest(), layout.RESULTS / "paper", bundled("results") / "paper"):
+        if candidate is not None and (candidate / MANIFEST).is_file():
+            return Results(candidate)
+    raise InputError("No results here. Make some with `c45ens run quick`, or name a folder with --results.")

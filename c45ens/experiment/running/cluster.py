@@ -1,0 +1,137 @@
+"""Running cells on a Dask cluster. Workers need the same c45ens, and no shared file system."""
+
+from collections.abc import Callable, Generator, Iterator, Mapping
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from dataclasses import replace
+from itertools import count, islice
+from threading import Event
+from typing import Any
+
+from distributed import Client, KilledWorker, WorkerPlugin, as_completed, get_worker
+from distributed.comm.addressing import get_address_host_port
+
+import c45ens
+from c45ens.common.errors import InputError
+from c45ens.common.threads import Stopped, stopped_by
+from c45ens.datasets.dataset import Dataset
+from c45ens.experiment.design import ALGORITHM_VERSION, CellId, Task
+from c45ens.experiment.running.executors import Finished, attempt
+
+_CONNECT_SECONDS = 10
+_QUEUED_PER_THREAD = 4
+_FEWEST_QUEUED = 32  # an adaptive cluster grows only if it sees waiting work
+_RECOUNT_CELLS = 50  # workers come and go
+_SAME_VERSION = "Install the same c45ens on the scheduler and every worker."
+
+
+class _Datasets(WorkerPlugin):
+    """The scheduler hands a plugin to each worker once, also to those that join or restart later.
+
+    Scattered data would be lost with the worker that held it.
+    """
+
+    def __init__(self, datasets: Mapping[str, Dataset]) -> None:
+        self.datasets = {label: replace(data) for label, data in datasets.items()}  # without their ranks
+
+    def setup(self, worker: Any) -> None:
+        self.stop = Event()
+
+    def teardown(self, worker: Any) -> None:
+        self.stop.set()
+
+
+def _version() -> str:
+    return f"{c45ens.__version__} (algorithm {ALGORITHM_VERSION})"
+
+
+def _check_version(worker: str, theirs: object, ours: str) -> None:
+    if theirs != ours:
+        found = f"c45ens {theirs}" if isinstance(theirs, str) else "no c45ens that can run cells"
+        raise InputError(f"The worker at {worker} has {found}, and this is c45ens {ours}. {_SAME_VERSION}")
+
+
+def _attempt_on_worker(plugin_name: str, version: str, task: Task) -> Finished | None:
+    worker = get_worker()
+    _check_version(worker.address, _version(), version)  # it may have joined after the first check
+    plugin: Any = worker.plugins[plugin_name]
+    with suppress(Stopped), stopped_by(plugin.stop):
+        return attempt(task, plugin.datasets[task.id.domain])
+    return None  # the worker is closing
+
+
+class Cluster:
+    def __init__(self, address: str, on_notice: Callable[[str], None]) -> None:
+        self.address = address
+        self.on_notice = on_notice
+        self.workers = 0  # the most threads seen
+
+    def run(self, tasks: Iterator[Task], datasets: Mapping[str, Dataset]) -> Generator[Finished, None, None]:
+        client = self._connect()
+        plugin_name = f"c45ens-{client.id}"
+        try:
+            versions = client.run(_version, on_error="return")
+            for worker, version in versions.items():
+                _check_version(worker, version, _version())
+            if not versions:
+                self.on_notice(f"The cluster at {self.address} has no workers yet. Waiting for one.")
+            client.register_plugin(_Datasets(datasets), name=plugin_name)
+            yield from self._stream(client, plugin_name, tasks)
+        except (OSError, CancelledError) as error:
+            raise InputError(
+                f"Lost the scheduler at {self.address}. Finished cells are kept; the same command resumes."
+            ) from error
+        finally:
+            if client.status == "running":
+                with suppress(Exception):  # never registered, or the scheduler is gone
+                    client.unregister_worker_plugin(plugin_name)
+            client.close()
+
+    def _connect(self) -> Any:
+        options = {"timeout": _CONNECT_SECONDS, "set_as_default": False}
+        try:
+            get_address_host_port(self.address)  # a client given a malformed address hangs as it closes
+            return Client(self.address, **options)  # type: ignore[no-untyped-call]
+        except (OSError, ValueError, RuntimeError) as error:
+            raise InputError(
+                f"No Dask scheduler answers at {self.address!r}. "
+                "Give the address that `dask scheduler` prints, such as tcp://HOST:8786."
+            ) from error
+
+    def _stream(self, client: Any, plugin_name: str, tasks: Iterator[Task]) -> Iterator[Finished]:
+        running: dict[Any, Task] = {}
+        finished: Any = as_completed(loop=client.loop)  # type: ignore[no-untyped-call]
+        order = count()
+
+        def submit(task: Task) -> None:
+            future = client.submit(
+                _attempt_on_worker, plugin_name, _version(), task, pure=False, priority=-next(order)
+            )
+            running[future] = task
+            finished.add(future)
+
+        for done in count():
+            if done % _RECOUNT_CELLS == 0 or not self.workers:
+                self.workers = max(self.workers, sum(client.nthreads().values()))
+            room = max(_FEWEST_QUEUED, _QUEUED_PER_THREAD * self.workers) - len(running)
+            for task in islice(tasks, room):
+                submit(task)
+            if not running:
+                return
+            task = running.pop(future := next(finished))
+            if (result := _result(future, task.id)) is None:
+                submit(task)
+            else:
+                yield result
+
+
+def _result(future: Any, cell: CellId) -> Finished | None:
+    try:
+        result: Finished | None = future.result()
+    except KilledWorker:
+        return Finished(cell, 0.0, failure="every worker that tried it died, perhaps for want of memory")
+    except (InputError, OSError, CancelledError):
+        raise
+    except Exception as error:  # a cell's own errors are in its result, so the worker could not even start it
+        raise InputError(f"The cluster could not run {cell} ({error!r}). {_SAME_VERSION}") from error
+    return result

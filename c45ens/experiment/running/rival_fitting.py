@@ -1,0 +1,77 @@
+"""Fitting a rival on one split. All that it learns of the encoding comes from the training rows."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from c45ens.common.arrays import Bools, Floats, Ints
+from c45ens.common.errors import InputError
+from c45ens.datasets.dataset import Dataset
+from c45ens.experiment.config.rivals import rival_class, rival_version
+from c45ens.experiment.design import MethodInfo
+
+MAX_INDICATORS = 256  # per nominal attribute; its rarer levels share the last
+
+
+@contextmanager
+def single_threaded(needed: bool = True) -> Iterator[None]:
+    """Keep BLAS and OpenMP to one thread: the cells are the parallel part, and sums then have one order.
+
+    BLAS's limit is the process's and OpenMP's is a thread's, so both the runner and each fit set it.
+    """
+    if not needed:
+        yield
+        return
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1):
+        yield
+
+
+def encode_for_rival(data: Dataset, train: Bools) -> Floats:
+    """All rows as plain numbers, by medians and levels that come from the training rows alone."""
+    columns: list[Floats | Bools] = []
+    for attribute, values in zip(data.schema.attributes, data.X.T, strict=True):
+        unknown = np.isnan(values)
+        known = values[train & ~unknown]
+        if attribute.unused or not len(known):
+            continue
+        if attribute.kind == "nominal":
+            counts = np.bincount(known.astype(np.intp))
+            levels = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+            kept = len(levels) if len(levels) <= MAX_INDICATORS else MAX_INDICATORS - 1
+            columns.extend(values == level for level in np.sort(levels[:kept]))
+            if kept < len(levels):
+                columns.append(np.isin(values, levels[kept:]))
+        else:
+            columns.append(np.where(unknown, np.median(known), values))
+        if unknown[train].any():
+            columns.append(unknown)
+    return np.column_stack(columns or [np.zeros(len(data))]).astype(np.float64, copy=False)
+
+
+def rival_predictions(method: MethodInfo, data: Dataset, train: Bools, test_rows: Ints, seed: int) -> Ints:
+    """Fit the rival on the training rows and classify the test rows."""
+    rival = rival_class(method.name)
+    if (version := rival_version(rival)) != method.settings["version"]:
+        raise InputError(f"{method.name} is version {version} here, not {method.settings['version']}.")
+    # A fold may lack a class, and some libraries take only labels 0 to k-1.
+    classes, y = np.unique(data.y[train], return_inverse=True)
+    if len(classes) == 1:
+        return np.full(len(test_rows), classes[0])
+    params = method.settings["params"]
+    estimator = rival(**params)
+    ours = {"random_state": seed % 2**31, "n_jobs": 1}
+    estimator.set_params(
+        **{key: ours[key] for key in estimator.get_params() if key in ours and params.get(key) is None}
+    )
+    X = encode_for_rival(data, train)
+    weights = {} if data.weights is None else {"sample_weight": data.weights[train]}
+    with single_threaded():
+        estimator.fit(X[train], y, **weights)
+        answers = np.ravel(estimator.predict(X[test_rows]))
+    if len(answers) != len(test_rows) or not np.isin(answers, np.arange(len(classes))).all():
+        raise ValueError(f"{method.title}.predict must return one of the training labels for each row.")
+    predictions: Ints = classes[answers.astype(np.intp)]
+    return predictions

@@ -1,0 +1,54 @@
+"""The tables by name, and their files in a result folder."""
+
+from collections.abc import Callable, Iterable, Mapping
+
+from c45ens.analysis.scores import Scores
+from c45ens.common.errors import InputError
+from c45ens.common.files import write_atomically
+from c45ens.experiment.folder.results import Results
+from c45ens.report.tables.claims import claims_table, rules_table
+from c45ens.report.tables.firmness import spread_table, versus_table, versus_wins_table
+from c45ens.report.tables.overview import domains_table, ranks_table
+from c45ens.report.tables.paper import table_1, table_2, table_3
+from c45ens.report.tables.table import SUFFIXES, Table, render
+
+FOLDER = "tables"
+
+# Each takes a run's Scores, and as keywords the options of `c45ens table` that it obeys.
+# It raises InputError if it does not apply to the run. The first line of its docstring is its help.
+TABLES: Mapping[str, Callable[..., Table]] = {
+    "1": table_1,
+    "2": table_2,
+    "3": table_3,
+    "ranks": ranks_table,
+    "domains": domains_table,
+    "claims": claims_table,
+    "rules": rules_table,
+    "spread": spread_table,
+    "versus": versus_table,
+    "versus-wins": versus_wins_table,
+}
+WRITTEN_BY_RUN = ("1", "2", "3", "ranks", "domains")
+
+
+def main_table(results: Results) -> Table:
+    return table_1(Scores(results))
+
+
+def write_tables(results: Results, names: Iterable[str] = WRITTEN_BY_RUN) -> dict[str, Table]:
+    """Write those of the named tables that apply to the run, in every format."""
+    scores, folder = Scores(results), results.folder / FOLDER
+    folder.mkdir(exist_ok=True)
+    written = {}
+    for name in names:
+        stem = f"table-{name}" if name.isdigit() else name
+        paths = {form: folder / f"{stem}{suffix}" for form, suffix in SUFFIXES.items()}
+        try:
+            written[name] = TABLES[name](scores)
+        except InputError:
+            for path in paths.values():
+                path.unlink(missing_ok=True)  # it could only be another run's
+            continue
+        for form, path in paths.items():
+            write_atomically(path, render(written[name], form))
+    return written

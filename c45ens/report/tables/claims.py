@@ -1,0 +1,90 @@
+"""The paper's findings beside a run's."""
+
+from collections import Counter
+
+import pandas as pd
+
+from c45ens.analysis.claims.evidence import domain_labels, gather, method_labels
+from c45ens.analysis.claims.facts import NOISE, PAPER
+from c45ens.analysis.claims.findings import CLAIMS, Claim
+from c45ens.analysis.claims.rules import Judgement, Verdict
+from c45ens.analysis.scores import Scores
+from c45ens.experiment.folder.results import Results
+from c45ens.report import notes
+from c45ens.report.tables.table import Strong, Table
+
+
+def _judged(scores: Scores, test: str) -> list[tuple[Claim, Judgement]]:
+    evidence = gather(scores, test)
+    return [(claim, claim.judge(evidence)) for claim in CLAIMS]
+
+
+def _summary(judged: list[tuple[Claim, Judgement]]) -> str | None:
+    counts = Counter(judgement.verdict for _, judgement in judged)
+    untested = counts[Verdict.NOT_TESTED]
+    if untested == len(judged):
+        return None
+    return (
+        f"Claims of Dietterich (2000) tested: {len(judged) - untested} of {len(judged)}. "
+        f"Hold: {counts[Verdict.HOLDS]}. Partly hold: {counts[Verdict.PARTLY]}. "
+        f"Do not hold: {counts[Verdict.FAILS]}."
+    )
+
+
+def claims_summary(results: Results) -> str | None:
+    """The verdicts, counted. None if the run tests no claim."""
+    return _summary(_judged(Scores(results), "paper"))
+
+
+def claims_table(scores: Scores, *, test: str = "paper") -> Table:
+    """Each of the paper's findings beside this run's, with a verdict."""
+    judged = _judged(scores, test)
+    rows = [[claim.key, claim.text, claim.paper, ours, str(verdict)] for claim, (ours, verdict) in judged]
+    data = pd.DataFrame(rows, columns=["id", "claim", "paper", "ours", "verdict"])
+    return Table(
+        "The findings of Dietterich (2000) beside this run's",
+        ["Id", "Claim", "Paper", "Ours", "Verdict"],
+        [[*row[:-1], row[-1] if row[-1] == Verdict.NOT_TESTED else Strong(row[-1])] for row in rows],
+        [
+            _summary(judged) or "This run tests none of the claims: they are about the paper's own domains.",
+            *_design_notes(scores, test),
+            "Each verdict follows a rule that was fixed beforehand: c45ens table rules lists them.",
+        ],
+        data.assign(rule=[claim.statement for claim in CLAIMS]),
+        prose=True,
+    )
+
+
+def rules_table(scores: Scores) -> Table:
+    """The rules by which the claims table reaches its verdicts."""
+    keys: dict[str, list[str]] = {}
+    for claim in CLAIMS:
+        keys.setdefault(claim.statement, []).append(claim.key)
+    rows = [
+        [f"{ids[0]} to {ids[-1]}" if len(ids) > 3 else ", ".join(ids), rule] for rule, ids in keys.items()
+    ]
+    note = (
+        "A claim that meets neither condition does not hold. One that needs what a run lacks is not tested."
+    )
+    return Table("The rule behind each verdict", ["Claims", "Rule"], rows, [note], prose=True)
+
+
+def _design_notes(scores: Scores, test: str) -> list[str]:
+    """How the run was made, so that no other design's verdicts are taken for those of the paper's."""
+    results = scores.results
+    if not (domains := list(domain_labels(results).values())):
+        return []
+    departures = [
+        f"{label} has {size} trees, not {PAPER['ensemble_size'][name]}"
+        for name, label in method_labels(scores).items()
+        if (size := results.methods[label].settings["size"]) != PAPER["ensemble_size"].get(name)
+    ]
+    if results.config.pruning != "best-on-test":
+        departures.append(f"pruning is {results.config.pruning}, not best-on-test")
+    tree = results.config.tree
+    return [
+        f"Estimated by {notes.split_name(scores, domains)}, with {tree.variant} trees and pruning confidence "
+        f"{tree.confidence:g}. Wins and losses are by the {notes.name_of_test(scores, domains, test)}.",
+        *([f"Unlike in the paper: {'; '.join(departures)}."] if departures else []),
+        *(note.removeprefix(f"{notes.STAND_IN} ") for note in notes.caveats(scores, domains, [0, NOISE])),
+    ]

@@ -1,0 +1,75 @@
+"""Tables that the paper lacks: the methods' ranks across domains, and the domains themselves."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from c45ens.analysis.scores import Scores
+from c45ens.analysis.standings import Standings, standings
+from c45ens.common.errors import InputError
+from c45ens.report import notes
+from c45ens.report.tables.table import Table
+
+
+def ranks_table(scores: Scores, *, noise: float | None = None, methods: Sequence[str] = ()) -> Table:
+    """Each method's mean rank and mean error over the domains, at each noise rate."""
+    if len(scores.methods()) < 2:
+        raise InputError("Ranks need two methods, and this run has one. See `c45ens table 1`.")
+    noises = scores.noises() if noise is None else [scores.find_noise(noise)]
+    rows, records, said = [], [], []
+    for found in (standings(scores, rate, methods) for rate in noises):
+        rate, count = notes.percent(found.noise), len(found.domains)
+        for at, (method, errors) in enumerate(zip(found.methods, found.errors.T, strict=True)):
+            rank, error = float(found.mean_ranks[at]), float(errors.mean())
+            rows.append([rate, method, str(count), f"{rank:.2f}", f"{error:.4f}", _p_against_best(found, at)])
+            records.append((found.noise, method, count, rank, error))
+        for method in found.unranked:
+            rows.append([rate, method, "0", notes.GAP, notes.GAP, ""])
+            records.append((found.noise, method, 0, np.nan, np.nan))
+        if found.testable:
+            said.append(f"{notes.p_value(found.ranking.friedman.p)} at {rate} noise")
+    tests = [
+        f"Friedman's test that all methods rank alike: {'; '.join(said)}.",
+        "Against the first: Wilcoxon's signed-rank test, with Holm's adjustment for all pairs. "
+        "It counts only where Friedman's test finds a difference.",
+    ]
+    domains = scores.domains(None if noise is None else noises[0])
+    return Table(
+        "Mean rank and mean error over the domains",
+        ["noise", "method", "domains", "mean rank", "mean error", "against the first"],
+        rows,
+        [
+            "Rank 1 is the lowest error. Only domains on which every ranked method has results are counted.",
+            *(tests if said else []),
+            *notes.caveats(scores, domains, noises),
+        ],
+        pd.DataFrame(records, columns=["noise", "method", "domains", "mean_rank", "mean_error"]),
+        labels=2,
+    )
+
+
+def _p_against_best(found: Standings, at: int) -> str:
+    return notes.p_value(float(found.ranking.p[0, at])) if at and found.testable else ""
+
+
+def domains_table(scores: Scores) -> Table:
+    """The size of each domain, how it was split, and whether it stands in for the paper's."""
+    infos = {domain: scores.results.domains[domain] for domain in scores.domains()}
+    records = [
+        (domain, info.n_rows, len(info.classes), info.non_majority, info.design, info.stand_in or "")
+        for domain, info in infos.items()
+    ]
+    return Table(
+        "The domains",
+        ["domain", "rows", "classes", "non-majority", "split"],
+        [
+            [notes.domain_name(scores, domain), *(f"{count:,}" for count in counts), design]
+            for domain, *counts, design, _ in records
+        ],
+        [
+            "Non-majority counts the training cases outside the largest class.",
+            *(f"{notes.STAND_IN} {name}: {info.stand_in}" for name, info in infos.items() if info.stand_in),
+        ],
+        pd.DataFrame(records, columns=["domain", "rows", "classes", "non_majority", "split", "stand_in"]),
+    )

@@ -1,0 +1,134 @@
+"""The paper's three tables, for any domains and methods."""
+
+from collections.abc import Mapping, Sequence
+
+from c45ens.analysis.comparison import surviving_wins, tallies
+from c45ens.analysis.scores import Score, Scores
+from c45ens.analysis.significance import LEVEL
+from c45ens.analysis.summary import error_frame, win_frame
+from c45ens.common.errors import InputError
+from c45ens.report import notes
+from c45ens.report.tables.table import Strong, Table
+
+INCOMPLETE = "‡"
+PRUNING_NOTES = {
+    "pruned": "C4.5's trees are pruned.",
+    "unpruned": "C4.5's trees are not pruned.",
+    "inner-cv": "* Pruned trees in most folds, as chosen by a cross-validation within the training data.",
+    "best-on-test": "* Pruned trees.",
+}
+
+
+def table_1(scores: Scores, *, noise: float | None = None, balanced: bool = False) -> Table:
+    """Each method's error rate on each domain, with its 95% limit."""
+    noise = scores.find_noise(noise)
+    domains, methods = scores.domains(noise), scores.methods(noise)
+    infos = scores.results.domains
+    numbered = any(infos[domain].index for domain in domains)
+    rows = [
+        [
+            *[str(infos[domain].index or "")] * numbered,
+            notes.domain_name(scores, domain),
+            *_error_cells(scores, [scores.get(domain, noise, method) for method in methods], balanced),
+        ]
+        for domain in domains
+    ]
+    measure = "Balanced error rate" if balanced else "Error rate"
+    meaning = ", and averaged over the classes" if balanced else ""
+    return Table(
+        f"Table 1. {measure} ± 95% limit, {notes.at_noise(noise)}",
+        [*["#"] * numbered, "domain", *methods],
+        rows,
+        [
+            f"Estimated by {notes.split_name(scores, domains)}{meaning}."
+            + (" The test labels are noisy too." if noise else ""),
+            " ".join([PRUNING_NOTES[scores.results.config.pruning], *notes.peek_notes(scores)]),
+            *notes.stand_in_notes(scores, domains),
+            *notes.gap_notes(scores, domains, [noise]),
+        ],
+        error_frame(scores, noise, balanced=balanced),
+        labels=1 + numbered,
+        bold="The lowest error of each row is in bold." if len(methods) > 1 else "",
+    )
+
+
+def _error_cells(scores: Scores, row: Sequence[Score | None], balanced: bool) -> list[str]:
+    chosen = scores.results.config.pruning in ("inner-cv", "best-on-test")
+    estimates = {score: score.estimate(balanced=balanced) for score in row if score}
+    lowest = min((estimate.error for estimate in estimates.values()), default=0)
+
+    def cell(score: Score) -> str:
+        estimate = estimates[score]
+        text = f"{'*' * bool(chosen and score.pruned.mean() > 0.5)}{estimate.error:.4f}±{estimate.limit:.4f}"
+        return Strong(text) if len(row) > 1 and estimate.error - lowest < 1e-12 else text
+
+    return [cell(score) if score else notes.GAP for score in row]
+
+
+def table_2(scores: Scores, *, noise: float | None = None, test: str = "paper") -> Table:
+    """Wins, losses and ties of each pair of methods, over all domains."""
+    noise = scores.find_noise(noise)
+    domains = scores.domains(noise)
+    title = f"Table 2. Wins-losses-ties on {notes.counted(len(domains), 'domain')}, {notes.at_noise(noise)}"
+    return _win_table(scores, title, {noise: domains}, test)
+
+
+def table_3(scores: Scores, *, noise: float | None = None, test: str = "paper") -> Table:
+    """The same at each noise rate, over the domains that were run at several."""
+    study = scores.noise_study()
+    if noise is not None:
+        noise = scores.find_noise(noise)
+        study = {noise: study.get(noise) or scores.domains(noise)}
+    count = len({domain for domains in study.values() for domain in domains})
+    title = f"Table 3. Wins-losses-ties on {notes.counted(count, 'domain')}, by noise rate"
+    return _win_table(scores, title, study, test, by_noise=True)
+
+
+def _win_table(
+    scores: Scores, title: str, study: Mapping[float, Sequence[str]], test: str, *, by_noise: bool = False
+) -> Table:
+    methods = scores.methods()
+    if len(methods) < 2:
+        raise InputError("Wins and losses need two methods, and this run has one. See `c45ens table 1`.")
+    counts = {noise: tallies(scores, domains, noise, test) for noise, domains in study.items()}
+    corrected = test == "corrected-t"
+    survivors = {
+        (noise, *pair): surviving_wins(scores, noise, *pair, tally.wins)
+        for noise, pairs in counts.items()
+        for pair, tally in pairs.items()
+    }
+
+    def cell(noise: float, method: str, opponent: str) -> str:
+        if (tally := counts[noise].get((method, opponent))) is None:
+            return ""
+        if not any(tally.counts):
+            return notes.GAP
+        firm = "" if corrected else f" ({survivors[noise, method, opponent]})"
+        return INCOMPLETE * bool(tally.gaps) + "-".join(map(str, tally.counts)) + firm
+
+    rows = [
+        [*[notes.percent(noise)] * by_noise, method, *(cell(noise, method, opponent) for opponent in methods)]
+        for noise in study
+        for method in methods
+    ]
+    domains = [domain for domain in scores.domains() if any(domain in some for some in study.values())]
+    found = [tally for pairs in counts.values() for tally in pairs.values()]
+    incomplete = any(tally.gaps and any(tally.counts) for tally in found)
+    survival = (
+        f"Of {notes.counted(sum(len(tally.wins) for tally in found), 'win')}, {sum(survivors.values())} "
+        "(in brackets) survive the Nadeau-Bengio correction for overlapping training sets."
+    )
+    return Table(
+        title,
+        [*["noise"] * by_noise, "method", *methods],
+        rows,
+        [
+            f"Row against column, by the {notes.name_of_test(scores, domains, test)}, two-sided at {LEVEL}.",
+            *([] if corrected else [survival]),
+            *[f"{INCOMPLETE} Counts fewer domains, since results are missing."] * incomplete,
+            *notes.zero_variance_notes(domain for tally in found for domain in tally.zero_variance),
+            *notes.caveats(scores, domains, study),
+        ],
+        win_frame(counts),
+        labels=1 + by_noise,
+    )

@@ -1,0 +1,234 @@
+"""One model of a table, written as text, Markdown, LaTeX or CSV. Whatever a cell says stays text."""
+
+import csv
+import io
+import re
+import textwrap
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product, zip_longest
+
+import pandas as pd
+from rich.cells import cell_len
+
+from c45ens.common.spreadsheet import as_text
+
+WIDTH = 110  # of text that does not go to a terminal
+GUTTER = "  "
+NARROWEST_PROSE = 12
+# What fits a page with one-inch margins, in characters and lines of footnote size.
+LATEX_WIDTH, LATEX_GUTTER, LATEX_LINES = 105, 4, 50
+
+
+class Strong(str):
+    """A cell in bold, where the format has bold."""
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    notes: Sequence[str] = ()
+    data: pd.DataFrame | None = None  # what CSV holds in place of the cells: plain numbers, one per field
+    labels: int = 1  # leading columns that name a row. The rest hold figures, and align right.
+    prose: bool = False  # all cells are words: they align left, and wrap to fit
+    bold: str = ""  # what a `Strong` cell means: a note for the formats that show it
+
+    @property
+    def styled_notes(self) -> list[str]:
+        return [self.bold, *self.notes] if self.bold else list(self.notes)
+
+
+def render(table: Table, form: str, width: int = WIDTH) -> str:
+    """`width` is for text: a wider table is wrapped, or continued in blocks of columns."""
+    return _text(table, width) if form == "text" else _WRITERS[form](table)
+
+
+def one_line(text: str) -> str:
+    """Without line breaks or control characters, which would steer a terminal or break a row."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", " ", text)
+
+
+def _cells(table: Table) -> list[list[str]]:
+    return [[one_line(cell) for cell in row] for row in (table.header, *table.rows)]
+
+
+def _widths(rows: Iterable[Sequence[str]]) -> list[int]:
+    return [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+
+
+def _is_left(table: Table, column: int) -> bool:
+    return table.prose or column < table.labels
+
+
+def _pad(cell: str, width: int, left: bool) -> str:
+    space = " " * (width - cell_len(cell))
+    return cell + space if left else space + cell
+
+
+def _blocks(table: Table, widths: Sequence[int], room: int) -> list[list[int]]:
+    """The columns, in blocks that each fit `room` and repeat the row labels."""
+    labels = list(range(table.labels))
+    blocks = [labels.copy()]
+    for column in range(table.labels, len(widths)):
+        if blocks[-1] != labels and sum(widths[one] for one in (*blocks[-1], column)) > room:
+            blocks.append(labels.copy())
+        blocks[-1].append(column)
+    return blocks
+
+
+def _narrowed(widths: list[int], room: int) -> list[int]:
+    """Cut the widest columns down until all fit `room`."""
+    cap = max(widths)
+    while cap > NARROWEST_PROSE and sum(min(width, cap) for width in widths) > room:
+        cap -= 1
+    return [min(width, cap) for width in widths]
+
+
+def _wrap(text: str, width: int) -> list[str]:
+    return textwrap.wrap(one_line(text), width, break_on_hyphens=False)
+
+
+def _text(table: Table, width: int) -> str:
+    rows = _cells(table)
+    widths = _widths(rows)
+    if table.prose:
+        widths = _narrowed(widths, width - len(GUTTER) * (len(widths) - 1))
+        blocks = [list(range(len(widths)))]
+    else:
+        blocks = _blocks(table, [one + len(GUTTER) for one in widths], width + len(GUTTER))
+    rows.insert(1, ["-" * one for one in widths])
+    if table.prose:
+        rows = [
+            list(line)
+            for row in rows
+            for line in zip_longest(*map(_wrap, row, (max(one, 1) for one in widths)), fillvalue="")
+        ]
+    parts = [_wrap(table.title, width)]
+    for block in blocks:
+        parts.append(
+            [
+                GUTTER.join(_pad(row[at], widths[at], _is_left(table, at)) for at in block).rstrip()
+                for row in rows
+            ]
+        )
+    parts.append([line for note in table.notes for line in _wrap(note, width)])
+    return "\n\n".join("\n".join(part) for part in parts if part) + "\n"
+
+
+def _escape_markdown(text: str) -> str:
+    # The second line: what would start a list or heading, and what GitHub would turn into a link.
+    text = re.sub(r"[\\`*_\[\]<>|~$&]", r"\\\g<0>", one_line(text))
+    return re.sub(r"^[#+-]|:(?=//)|@|(?<=www)\.", r"\\\g<0>", text)
+
+
+def _markdown(table: Table) -> str:
+    rows = [
+        [
+            f"**{_escape_markdown(cell).strip()}**" if isinstance(cell, Strong) else _escape_markdown(cell)
+            for cell in row
+        ]
+        for row in (table.header, *table.rows)
+    ]
+    left = [_is_left(table, column) for column in range(len(table.header))]
+    rows.insert(1, [":--" if one else "--:" for one in left])
+    widths = [0] * len(left) if table.prose else _widths(rows)
+    body = "\n".join(f"| {' | '.join(map(_pad, row, widths, left))} |" for row in rows)
+    return (
+        "\n\n".join(
+            [f"**{_escape_markdown(table.title)}**", body, *map(_escape_markdown, table.styled_notes)]
+        )
+        + "\n"
+    )
+
+
+_LATEX = str.maketrans(
+    {
+        **{mark: f"\\{mark}" for mark in "&%$#_{}"},
+        **{mark: f"{{{mark}}}" for mark in "[]*-`"},  # else read as an argument of \\, or as a ligature
+        **{mark: f"${mark}$" for mark in "<>|"},
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "±": r"$\pm$",
+        "†": r"\dag{}",
+        "‡": r"\ddag{}",
+        "×": r"$\times$",
+        "–": "--",
+        "−": "$-$",
+        "≤": r"$\le$",
+        "≥": r"$\ge$",
+        "κ": r"$\kappa$",
+    }
+)
+
+
+def _escape_latex(text: str) -> str:
+    escaped = re.sub(r"(?<!-)-(?!-)", "\0", one_line(text)).translate(_LATEX).replace("\0", "-")
+    return rf"\textbf{{{escaped}}}" if isinstance(text, Strong) else escaped
+
+
+def _pages(rows: Sequence[Sequence[str]], widths: Sequence[int]) -> list[list[int]]:
+    """The rows, in runs that each fit a page once their cells wrap to `widths`."""
+    pages: list[list[int]] = [[]]
+    used = 0
+    for at, row in enumerate(rows):
+        height = max(len(_wrap(cell, max(width, 1))) for cell, width in zip(row, widths, strict=True))
+        if pages[-1] and used + height > LATEX_LINES:
+            pages.append([])
+            used = 0
+        pages[-1].append(at)
+        used += height
+    return pages
+
+
+def _latex(table: Table) -> str:
+    """Floats that need only the booktabs package: one, unless the table is too wide or long for a page."""
+    widths = _widths(_cells(table))
+    if table.prose:
+        widths = _narrowed(widths, LATEX_WIDTH - LATEX_GUTTER * len(widths))
+        shares = [(width + LATEX_GUTTER) / LATEX_WIDTH for width in widths]
+        columns = [rf"p{{\dimexpr {share:.3f}\linewidth-2\tabcolsep}}" for share in shares]
+        blocks = [list(range(len(widths)))]
+    else:
+        columns = ["l" if column < table.labels else "r" for column in range(len(widths))]
+        blocks = _blocks(table, [width + LATEX_GUTTER for width in widths], LATEX_WIDTH)
+    title = _escape_latex(re.sub(r"^Table \d+\. ", "", table.title))  # LaTeX does the numbering
+    lines: list[str] = []
+    for block, page in product(blocks, _pages(table.rows, widths)):
+        header, *rows = (
+            " & ".join(_escape_latex(row[column]) for column in block) + r" \\"
+            for row in (table.header, *(table.rows[at] for at in page))
+        )
+        caption = rf"\caption{{{title}{' (continued)' * bool(lines)}}}"
+        lines += [r"\begin{table}", r"\centering\footnotesize", caption]
+        lines += [
+            rf"\begin{{tabular}}{{{''.join(columns[column] for column in block)}}}",
+            r"\toprule",
+            header,
+        ]
+        lines += [r"\midrule", *rows, r"\bottomrule", r"\end{tabular}\par\smallskip", r"\end{table}"]
+    lines[-1:-1] = [r"\raggedright", *(_escape_latex(note) + r"\par" for note in table.styled_notes)]
+    return "\n".join(lines) + "\n"
+
+
+def _field(value: object) -> str:
+    if isinstance(value, str):
+        return as_text(value)
+    if pd.isna(value):
+        return ""
+    return f"{value:.10g}" if isinstance(value, float) else str(value)
+
+
+def _csv(table: Table) -> str:
+    rows: Iterable[Iterable[object]] = (table.header, *table.rows)
+    if table.data is not None:
+        rows = (table.data.columns, *table.data.itertuples(index=False))
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(_field, row) for row in rows)
+    return text.getvalue()
+
+
+_WRITERS: Mapping[str, Callable[[Table], str]] = {"markdown": _markdown, "latex": _latex, "csv": _csv}
+SUFFIXES = {"text": ".txt", "markdown": ".md", "latex": ".tex", "csv": ".csv"}

@@ -1,0 +1,1 @@
+"""The algorithm: growing, pruning and predicting."""

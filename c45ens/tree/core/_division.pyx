@@ -1,0 +1,144 @@
+"""Sending cases down the branches of a test; those of unknown value go down all, in fractions."""
+
+cimport cython
+from libc.string cimport memcpy, memset
+
+from c45ens.datasets._ranks cimport Column, cell
+from c45ens.tree.core._common cimport branch_of, choose
+from c45ens.tree.core._workspace cimport reserve, tick
+
+
+cdef Py_ssize_t training_cases(
+    Case* cases, const int32_t* y, const double* weights, Py_ssize_t n_rows, int n_classes
+) except -1 nogil:
+    """Write a case for each row of positive weight, and return how many."""
+    cdef Py_ssize_t row, n = 0
+    cdef bint sound = True
+    for row in range(n_rows):
+        cases[n] = Case(weights[row], row, y[row])
+        n += weights[row] > 0
+        sound &= (weights[row] == 0) | (
+            (weights[row] > 0) & (weights[row] < 1e200) & (<unsigned> y[row] < <unsigned> n_classes)
+        )
+    if not (sound and n):
+        raise ValueError("a tree needs rows with a class and a positive, finite weight")
+    return n
+
+
+cdef inline Py_ssize_t sort_sides(
+    const Case* cases, Py_ssize_t n, const char* cells, Py_ssize_t stride, double threshold,
+    Case* left, Route* routes, bint with_routes,
+) noexcept nogil:
+    """Two branches, all values known. Returns how many went left; the others start at `left + n`.
+
+    Each case is written to both sides and kept on one, so there is no jump to mispredict.
+    """
+    cdef Py_ssize_t i, above, n_right = 0
+    for i in range(n):
+        above = cell(cells, stride, cases[i].row) > threshold
+        memcpy(left + i - n_right, cases + i, sizeof(Case))
+        memcpy(left + n + n_right, cases + i, sizeof(Case))
+        if with_routes:
+            routes[i].to[0], routes[i].to[1] = (i - n_right) | -above, n_right | (above - 1)
+        n_right += above
+    return n - n_right
+
+
+@cython.final
+cdef class Division(Workspace):
+    cdef int divide(
+        self, const Case* cases, Py_ssize_t n, const Node* test, const int32_t* subsets, Ranks ranks,
+        bint with_routes,
+    ) except -1 nogil:
+        cdef const Column* column = &ranks.columns[test.attribute]
+        self.n_branches = test.n_children
+        self.two_way = test.n_children == 2 and test.subset < 0
+        reserve(self, &self.branches, test.n_children * sizeof(Branch))
+        reserve(self, &self.routes, n * sizeof(Route))
+        tick(self, n + test.n_children)
+        if not self.two_way:
+            return self.divide_many_ways(cases, n, test, subsets, column.cells, ranks.row_stride)
+        cdef double threshold = 0.5 if column.n_levels else test.threshold
+        cdef Py_ssize_t n_left, stride = ranks.row_stride
+        reserve(self, &self.cases, 2 * n * sizeof(Case))
+        if column.has_unknown:
+            return self.share_two_ways(cases, n, threshold, column.cells, stride)
+        if with_routes:
+            n_left = sort_sides(cases, n, column.cells, stride, threshold, self.cases, self.routes, True)
+        else:
+            n_left = sort_sides(cases, n, column.cells, stride, threshold, self.cases, NULL, False)
+        self.branches[0], self.branches[1] = Branch(0, n_left, 0), Branch(n, n - n_left, 0)
+        self.n_unknown, self.n_divided = 0, n
+        return 0
+
+    cdef int share_two_ways(
+        self, const Case* cases, Py_ssize_t n, double threshold, const char* cells, Py_ssize_t stride
+    ) except -1 nogil:
+        """As `sort_sides`, where a value may be unknown: that case joins both sides, and is then scaled."""
+        reserve(self, &self.unknown, n * sizeof(int32_t))
+        cdef Case* left = self.cases
+        cdef Case* right = self.cases + n
+        cdef Route* routes = self.routes
+        cdef int32_t* unknown = self.unknown
+        cdef Py_ssize_t i, n_above = 0, n_below = 0, above, below
+        cdef double value, left_weight = 0, right_weight = 0
+        for i in range(n):
+            value = cell(cells, stride, cases[i].row)
+            above, below = value > threshold, value <= threshold
+            memcpy(left + i - n_above, cases + i, sizeof(Case))
+            memcpy(right + i - n_below, cases + i, sizeof(Case))
+            routes[i].to[0], routes[i].to[1] = (i - n_above) | -above, (i - n_below) | -below
+            unknown[i - n_above - n_below] = i
+            left_weight += choose(below, cases[i].weight, 0)
+            right_weight += choose(above, cases[i].weight, 0)
+            n_above += above
+            n_below += below
+        self.n_unknown = n - n_above - n_below
+        self.branches[0] = Branch(0, n - n_above if n_below else 0, left_weight)
+        self.branches[1] = Branch(n, n - n_below if n_above else 0, right_weight)
+        self.n_divided = self.branches[0].n + self.branches[1].n
+        cdef double left_share = left_weight / (left_weight + right_weight)
+        cdef double right_share = right_weight / (left_weight + right_weight)
+        for i in range(self.n_unknown):
+            left[routes[unknown[i]].to[0]].weight *= left_share
+            right[routes[unknown[i]].to[1]].weight *= right_share
+        return 0
+
+    cdef int divide_many_ways(
+        self, const Case* cases, Py_ssize_t n, const Node* test, const int32_t* subsets,
+        const char* cells, Py_ssize_t stride,
+    ) except -1 nogil:
+        cdef Branch* branches = self.branches
+        cdef Route* routes = self.routes
+        cdef Py_ssize_t i, n_unknown = 0, end = 0
+        cdef int b
+        cdef double known = 0
+        cdef Case* fraction
+        memset(branches, 0, self.n_branches * sizeof(Branch))
+        for i in range(n):
+            b = routes[i].to[0] = branch_of(test, subsets, cell(cells, stride, cases[i].row))
+            if b < 0:
+                routes[i].to[1] = n_unknown
+                n_unknown += 1
+            else:
+                routes[i].to[1] = branches[b].n
+                branches[b].n += 1
+                branches[b].known += cases[i].weight
+        for b in range(self.n_branches):
+            branches[b].start = end
+            branches[b].n += n_unknown if branches[b].n else 0
+            end += branches[b].n
+            known += branches[b].known
+        self.n_unknown, self.n_divided = n_unknown, end
+        reserve(self, &self.cases, end * sizeof(Case))
+        for i in range(n):
+            if routes[i].to[0] >= 0:
+                self.cases[branches[routes[i].to[0]].start + routes[i].to[1]] = cases[i]
+                continue
+            for b in range(self.n_branches):
+                if branches[b].n:
+                    fraction = &self.cases[branches[b].start + branches[b].n - n_unknown + routes[i].to[1]]
+                    fraction[0] = cases[i]
+                    fraction.weight *= branches[b].known / known
+            tick(self, self.n_branches)
+        return 0

@@ -1,0 +1,46 @@
+from libc.stdint cimport uint64_t
+
+from c45ens.tree.core._common cimport Case, ClassWeight
+from c45ens.tree.core._workspace cimport Workspace
+
+
+cdef struct Leaf:  # what some class weights would make
+    double weight
+    double most  # the heaviest class's weight, times its cost
+    double error
+
+
+cdef class Tally(Workspace):
+    cdef int n_classes
+    cdef const double* costs  # per class, the cost of misclassifying one of its cases; NULL for 1
+    cdef double* sums  # zero between uses
+    cdef uint64_t* touched  # a bit per class, so that a small node need not look at every class
+    cdef ClassWeight* present  # set by `close`, as is the next
+    cdef int n_present
+
+    cdef int start(self, int n_classes, const double* costs) except -1 nogil
+    cdef void add_cases(self, const Case* cases, Py_ssize_t n) noexcept nogil
+    cdef void add_weights(self, const ClassWeight* weights, int n, double sign) noexcept nogil
+    cdef void add(self, Py_ssize_t label, double weight) noexcept nogil
+    cdef Leaf close(self) noexcept nogil
+
+
+cdef inline double worth(ClassWeight entry, const double* costs) noexcept nogil:
+    return entry.weight * costs[entry.label] if costs else entry.weight
+
+
+cdef inline void count_class(Leaf* leaf, ClassWeight entry, const double* costs) noexcept nogil:
+    cdef double value = worth(entry, costs)
+    leaf.weight += entry.weight
+    leaf.error += value if value < leaf.most else leaf.most
+    leaf.most = value if value > leaf.most else leaf.most
+
+
+cdef inline int first_reaching(
+    const ClassWeight* classes, int n, const double* costs, double bar
+) noexcept nogil:
+    """The first class that is worth at least `bar`."""
+    cdef int k, label = 0
+    for k in range(n - 1, -1, -1):
+        label += (classes[k].label - label) * (worth(classes[k], costs) >= bar)
+    return label

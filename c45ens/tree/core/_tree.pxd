@@ -1,0 +1,62 @@
+from libc.stdint cimport int32_t
+
+from c45ens.tree.core._common cimport TIE, ClassWeight, Node
+from c45ens.tree.core._tally cimport Leaf, Tally
+from c45ens.tree.core._workspace cimport Workspace
+
+
+cdef struct Step:  # a node, cut down to what walking needs
+    double threshold  # nominal: above the last level that has its own branch
+    int32_t first_child  # a leaf is its own
+    int32_t attribute  # complemented if nominal
+
+
+cdef struct Arrays:
+    const Node* nodes
+    const ClassWeight* class_weights
+    const int32_t* subsets
+    const double* costs  # NULL if all are 1
+    # Made when the tree first classifies:
+    const Step* steps
+    const int32_t* predictions
+    bint numeric_only
+    Py_ssize_t n_nodes
+
+
+cdef class FlatTree:
+    cdef readonly object nodes, class_weights, subsets, costs
+    cdef readonly int n_classes
+    cdef Arrays arrays
+    cdef int n_attributes  # the least width of a table that it can classify
+    cdef object walking  # owns the steps and predictions
+
+
+cdef class Draft(Workspace):
+    cdef Node* nodes
+    cdef ClassWeight* class_weights
+    cdef int32_t* subsets
+    cdef Py_ssize_t n_nodes, n_class_weights, n_subsets
+    cdef int32_t* kept
+
+    cdef int load(self, FlatTree tree) except -1
+    cdef Py_ssize_t add_leaves(self, Py_ssize_t n, int label) except -1 nogil
+    cdef Py_ssize_t add_subset(self, const int32_t* branches, int n_levels) except -1 nogil
+    cdef int record(self, Py_ssize_t node, Tally tally, Leaf leaf) except -1 nogil
+    cdef tuple finish(self)
+
+
+cdef void* address(array) except? NULL
+
+
+cdef inline void make_leaf(Node* node) noexcept nogil:
+    node.attribute = node.subset = -1
+    node.first_child = node.n_children = 0
+
+
+cdef inline double label_bar(Leaf leaf) noexcept nogil:
+    """What a class must be worth to tie with the heaviest. Boosting makes whole leaves lighter than TIE."""
+    return leaf.most - TIE * min(leaf.weight, 1.0)
+
+
+cdef inline void add_node(Tally tally, Draft draft, Py_ssize_t node, double sign) noexcept nogil:
+    tally.add_weights(draft.class_weights + draft.nodes[node].first_class, draft.nodes[node].n_classes, sign)

@@ -1,0 +1,63 @@
+"""Buffers that grow without the GIL, and stopping on Ctrl-C."""
+
+from cpython.exc cimport PyErr_CheckSignals
+from libc.stdlib cimport calloc, free
+from libc.string cimport memcpy
+
+from c45ens.common.threads import checkpoint
+
+cdef extern from *:
+    const bint SANITIZE "C45ENS_SANITIZE"  # set by setup.py
+
+cdef enum:
+    ALIGNMENT = 64  # a cache line, and the widest vector
+    MOST_EXACT = 1 << 15  # under the sanitizer, a buffer up to this size has no slack to hide an overflow
+
+
+cdef int enlarge(void** buffer, size_t size) except -1 nogil:
+    """Move a buffer to an aligned block, zero where it is new. The block's address and size lie before it."""
+    cdef size_t old_size = capacity(buffer[0])
+    cdef bint exact = SANITIZE and size <= MOST_EXACT
+    size = size + 1 if exact else max(size + 1, 2 * old_size)
+    cdef char* raw = <char*> calloc(size + 2 * ALIGNMENT, 1)
+    if not raw:
+        raise MemoryError
+    cdef char* block = raw + 2 * ALIGNMENT - (0 if exact else <size_t> raw % ALIGNMENT)
+    (<size_t*> block - 1)[0] = size
+    (<void**> block - 2)[0] = raw
+    if old_size:
+        memcpy(block, buffer[0], old_size)
+    release(buffer[0])
+    buffer[0] = block
+    return 0
+
+
+cdef void release(void* block) noexcept nogil:
+    if block:
+        free((<void**> block - 2)[0])
+
+
+cdef class Workspace:
+    """Owns the buffers given to `reserve`, and keeps them from one tree to the next."""
+
+    def __dealloc__(self):
+        cdef int i
+        for i in range(self.n_buffers):
+            release(self.buffers[i][0])
+
+    cdef int own(self, void* buffer, size_t size) except -1 nogil:
+        cdef bint is_new = (<void**> buffer)[0] == NULL
+        if is_new and self.n_buffers == MOST_BUFFERS:
+            raise SystemError("too many buffers in one workspace")
+        enlarge(<void**> buffer, size)
+        if is_new:
+            self.buffers[self.n_buffers] = <void**> buffer
+            self.n_buffers += 1
+        return 0
+
+    cdef int check_for_stop(self) except -1 nogil:
+        self.work = 0
+        with gil:
+            PyErr_CheckSignals()
+            checkpoint()
+        return 0

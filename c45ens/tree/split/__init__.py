@@ -1,0 +1,1 @@
+"""Choosing a node's test, and all that makes it fast."""

@@ -1,0 +1,34 @@
+from c45ens.tree.split._batch cimport Batch
+from c45ens.tree.split._node cimport Rules
+from c45ens.tree.split._vectors cimport Best, Kernels, Sides
+from c45ens.tree.core._workspace cimport Workspace
+
+
+cdef struct Profile:  # a numeric attribute at the node in hand: a cut follows each value but the last
+    Py_ssize_t first, n  # its values in the batch's arrays
+    Py_ssize_t count  # T, if screening found it; else 0
+    double penalty
+    Py_ssize_t best  # the place of the cut that C4.5 takes
+
+
+cdef class Cuts(Workspace):
+    cdef Batch batch
+    cdef const Kernels* kernels
+    cdef Rules rules
+    cdef bint screening
+    cdef Profile* profiles  # per attribute
+    cdef double* scores
+    cdef float* rough
+    cdef char* ends  # per value of the batch, 1 if it is its attribute's last; zero between uses
+    cdef Best* bests
+
+    cdef int rate(self, const int* attributes, int n, Py_ssize_t origin, bint only_best) except -1 nogil
+    cdef Sides sides(self) noexcept nogil
+    cdef int screen(self, const int* attributes, int n, const Sides* sides) except -1 nogil
+    cdef bint has_narrow_gaps(self, int attribute) noexcept nogil
+    cdef void close_narrow_gaps(self, int attribute) noexcept nogil
+    cdef double penalty(self, Py_ssize_t count) noexcept nogil
+    cdef int pick(self, const int* attributes, int n) except -1 nogil
+    cdef int pick_short_runs(self, const int* attributes, int n) except -1 nogil
+    cdef const double* score(self, int attribute, double least_gain) noexcept nogil
+    cdef double usable_gain(self, int attribute, Py_ssize_t place) noexcept nogil

@@ -1,0 +1,184 @@
+"""Numeric attributes: the gain of every cut, and the cut that C4.5 takes."""
+
+cimport cython
+from libc.stdint cimport int32_t
+
+from c45ens.tree.split._batch cimport SUMMED
+from c45ens.tree.core._common cimport EPSILON, TIE, choose
+from c45ens.tree.split._entropy cimport xlogx
+from c45ens.tree.split._vectors cimport NOT_A_CUT, Leaders, best_of, consider
+from c45ens.tree.core._workspace cimport reserve
+
+cdef enum:
+    MOST_SIDE = 25  # C4.5's cap on the least weight of a side
+    WORTH_SCREENING = 20  # values per attribute
+    SHORT_RUN = 16  # values per attribute; see `pick_short_runs`
+    TABULATED = 256
+
+cdef double HEAVY = 1e6  # in a heavier node, rounding could leave a whole case beyond the last value
+cdef double[TABULATED] LOGARITHMS = [xlogx(count) / max(count, 1) for count in range(TABULATED)]
+
+
+@cython.final
+cdef class Cuts(Workspace):
+    def __cinit__(self):
+        self.batch = Batch()
+
+    cdef int rate(self, const int* attributes, int n, Py_ssize_t origin, bint only_best) except -1 nogil:
+        """Rate the cuts of as many of the attributes as fit in one batch, and return how many did.
+
+        The batch's `info` then holds gains, and its `weight` split information.
+        """
+        cdef int j = 0
+        cdef Profile* profile
+        self.batch.open(attributes[0], origin)
+        while j == 0 or (j < n and self.batch.takes(attributes[j])):
+            profile = &self.profiles[attributes[j]]
+            profile.first, profile.count = self.batch.end, 0
+            profile.n = self.batch.add(attributes[j])
+            j += 1
+        n = j
+        if self.batch.end == origin:
+            return n
+        cdef Sides sides = self.sides()
+        reserve(self, &self.scores, sides.stride * sizeof(double))
+        if self.batch.source != SUMMED:
+            if only_best and self.screening and self.batch.end - origin >= WORTH_SCREENING * n:
+                self.screen(attributes, n, &sides)
+            self.kernels.sum_classes(
+                self.batch.info + origin, self.batch.weight + origin, self.batch.end - origin, &sides
+            )
+        for j in range(n if self.rules.min_gap else 0):
+            self.close_narrow_gaps(attributes[j])
+        self.kernels.rate_cuts(
+            self.batch.info + origin, self.batch.weight + origin, self.batch.end - origin, &sides
+        )
+        return n
+
+    cdef inline Sides sides(self) noexcept nogil:
+        cdef double weight = self.batch.site.weight, least = self.rules.min_cases
+        cdef Sides sides = Sides(
+            self.batch.left, self.batch.stride, self.batch.totals, self.batch.site.n_classes,
+            weight, self.batch.site.per_weight, self.batch.site.info, self.batch.site.weight_info,
+            least, least,
+        )
+        cdef int k
+        if self.batch.alone:
+            sides.known = sides.known_info = 0
+            for k in range(sides.n_classes):
+                sides.known += sides.totals[k]
+                sides.known_info -= xlogx(sides.totals[k])
+            sides.known_info += xlogx(sides.known)
+            sides.whole_info -= xlogx(weight - sides.known)
+        if 0.1 * sides.known / self.rules.n_classes > least:
+            sides.least_side = min(0.1 * sides.known / self.rules.n_classes, MOST_SIDE)
+        return sides
+
+    cdef int screen(self, const int* attributes, int n, const Sides* sides) except -1 nogil:
+        """Under release8 only the greatest gain counts. Drop the cuts that rough arithmetic rules out."""
+        cdef Py_ssize_t origin = self.batch.origin, first
+        cdef float error = 7e-6 + 3e-6 * sides.n_classes  # of the logarithms, and of rounding each share
+        cdef Profile* profile
+        cdef Leaders leaders
+        cdef int j
+        for j in range(n):
+            if self.has_narrow_gaps(attributes[j]):
+                return 0
+        reserve(self, &self.rough, sides.stride * sizeof(float))
+        self.kernels.rate_roughly(self.rough, self.batch.weight + origin, self.batch.end - origin, sides)
+        self.batch.end = origin
+        for j in range(n):
+            profile = &self.profiles[attributes[j]]
+            first = profile.first
+            leaders = self.kernels.rough_leaders(self.rough + (first - origin), profile.n - 1, 2 * error)
+            profile.first, profile.n, profile.count = self.batch.end, 0, leaders.count
+            if leaders.count and leaders.highest + error > self.penalty(leaders.count):
+                profile.n = leaders.last - leaders.first + 2
+                self.batch.move(first + leaders.first, profile.n)
+        return 0
+
+    cdef inline bint has_narrow_gaps(self, int attribute) noexcept nogil:
+        cdef double min_gap = self.rules.min_gap
+        return min_gap and self.batch.histogram.ranks.columns[attribute].closest <= 2 * min_gap
+
+    cdef void close_narrow_gaps(self, int attribute) noexcept nogil:
+        cdef Profile profile = self.profiles[attribute]
+        cdef Py_ssize_t i
+        cdef double lower
+        cdef const int32_t* codes = self.batch.codes
+        if not self.has_narrow_gaps(attribute):
+            return
+        for i in range(profile.first, profile.first + profile.n - 1):
+            lower = self.batch.value_of(attribute, codes[i])
+            if lower >= self.batch.value_of(attribute, codes[i + 1]) - self.rules.min_gap:
+                self.batch.weight[i] = 0  # with no weight on one side, it is no candidate
+
+    cdef inline double penalty(self, Py_ssize_t count) noexcept nogil:
+        """What release8 takes off the gain of an attribute with `count` candidate cuts."""
+        return (LOGARITHMS[count] if count < TABULATED else xlogx(count) / count) * self.batch.site.per_weight
+
+    cdef int pick(self, const int* attributes, int n) except -1 nogil:
+        """Find the cut of each attribute just rated."""
+        cdef Profile* profile
+        cdef const double* scores
+        cdef Best best
+        cdef int j
+        if not self.rules.classic and self.batch.end - self.batch.origin < SHORT_RUN * n:
+            return self.pick_short_runs(attributes, n)
+        for j in range(n):
+            profile = &self.profiles[attributes[j]]
+            profile.penalty, profile.best, scores = 0, profile.first, self.batch.info + profile.first
+            if profile.n == 0:
+                continue
+            if self.rules.classic:
+                scores = self.score(attributes[j], self.kernels.mean_gain(scores, profile.n - 1) - EPSILON)
+            best = best_of(self.kernels, scores, profile.n - 1, self.rules.classic)
+            profile.best += best.place
+            if not self.rules.classic:
+                profile.penalty = self.penalty(max(best.count, profile.count))
+        return 0
+
+    cdef int pick_short_runs(self, const int* attributes, int n) except -1 nogil:
+        """The same under release8, in one loop over the batch: the end of each short loop is mispredicted."""
+        cdef Py_ssize_t i, j, goes_on, origin = self.batch.origin, length = self.batch.end - origin
+        cdef Profile* profile
+        cdef Best best = Best(0, 0, 0)
+        reserve(self, &self.ends, length + 1)
+        reserve(self, &self.bests, (n + 1) * sizeof(Best))
+        cdef char* ends = self.ends + 1
+        cdef Best* found = self.bests
+        cdef const double* gains = self.batch.info + origin
+        for j in range(n):
+            profile = &self.profiles[attributes[j]]
+            ends[profile.first + profile.n - 1 - origin] = 1
+        for j in range(n if self.batch.site.weight > HEAVY else 0):
+            profile = &self.profiles[attributes[j]]
+            if profile.n:
+                self.batch.info[profile.first + profile.n - 1] = NOT_A_CUT
+        for i in range(length):
+            consider(&best, origin + i, gains[i], False)
+            found.place, found.count, goes_on, ends[i] = best.place, best.count, ends[i] - 1, 0
+            found += 1 + goes_on
+            best.count &= goes_on
+            best.bar &= goes_on
+        found = self.bests
+        for j in range(n):
+            profile = &self.profiles[attributes[j]]
+            profile.best = found.place * (profile.n > 0)
+            profile.penalty = self.penalty(max(found.count * (profile.n > 0), profile.count))
+            found += profile.n > 0
+        return 0
+
+    cdef const double* score(self, int attribute, double least_gain) noexcept nogil:
+        cdef const Profile* profile = &self.profiles[attribute]
+        self.kernels.score(
+            self.scores, self.batch.info + profile.first, self.batch.weight + profile.first,
+            profile.n - 1, profile.penalty, least_gain, self.rules.by_gain,
+        )
+        return self.scores
+
+    cdef double usable_gain(self, int attribute, Py_ssize_t place) noexcept nogil:
+        """A cut's gain less the penalty, or NOT_A_CUT if C4.5 would not use it."""
+        cdef const Profile* profile = &self.profiles[attribute]
+        cdef double gain = self.batch.info[place] - profile.penalty
+        return choose((profile.n > 0) & (gain > (-EPSILON if self.rules.classic else TIE)), gain, NOT_A_CUT)

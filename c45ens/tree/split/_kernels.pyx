@@ -1,0 +1,174 @@
+"""The loops that vectorise; see _vectors.pxd."""
+
+from cpython.pycapsule cimport PyCapsule_New
+from libc.stdint cimport int32_t, int64_t
+
+from c45ens.tree.core._common cimport EPSILON, TIE, Bits
+from c45ens.tree.split._entropy cimport FloatBits, Reduced, logarithm, reduce, rough_xlogx, score, xlogx
+from c45ens.tree.split._vectors cimport (
+    LANES, NOT_A_CUT, Input, Kernels, Leaders, Output, RoughOutput, Sides, padded,
+)
+
+cdef enum:
+    CHUNK = 128  # cuts whose partial results are kept on the stack
+
+
+cdef inline Py_ssize_t whole_vectors(Py_ssize_t n) noexcept nogil:
+    return (n + LANES - 1) & ~(<Py_ssize_t> LANES - 1)
+
+
+cdef inline int64_t fixed_point(double x) noexcept nogil:
+    """A gain or score in units of 2^-36. Sums and maxima of integers vectorise; those of floats may not."""
+    cdef Bits shifted, origin
+    origin.real = 98304.0  # 1.5 * 2^16, where the last bit is worth 2^-36
+    shifted.real = x + origin.real
+    return shifted.signed_whole - origin.signed_whole
+
+
+cdef inline double as_gain(double gain, double left, const Sides* sides) noexcept nogil:
+    """The gain of a cut with weight `left` before it, unless a side is too light."""
+    cdef double lighter = left if left < sides.known - left else sides.known - left
+    gain = gain if lighter >= sides.min_cases - TIE else -EPSILON
+    return gain if lighter >= sides.least_side - TIE else NOT_A_CUT
+
+
+cdef void add(Output total, Input row, double factor, Py_ssize_t n) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(whole_vectors(n)):
+        total[i] += factor * row[i]
+
+
+cdef void add_xlogx(Output total, Input row, Py_ssize_t n) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(whole_vectors(n)):
+        total[i] += xlogx(row[i])
+
+
+cdef inline void add_both_sides(
+    Output info, Input left, double total, Py_ssize_t n, bint first
+) noexcept nogil:
+    """Add xlogx(left) + xlogx(total - left) for a chunk. As one loop, its long chains would clog the CPU."""
+    cdef double[CHUNK] left_exponent, left_s, right_exponent, right_s
+    cdef Reduced one, other
+    cdef Py_ssize_t i
+    for i in range(whole_vectors(n)):
+        one, other = reduce(left[i]), reduce(total - left[i])
+        left_exponent[i], left_s[i] = one.exponent, one.s
+        right_exponent[i], right_s[i] = other.exponent, other.s
+    for i in range(whole_vectors(n)):
+        info[i] = (0 if first else info[i]) + (
+            left[i] * logarithm(left_exponent[i], left_s[i])
+            + (total - left[i]) * logarithm(right_exponent[i], right_s[i])
+        )
+
+
+cdef inline void sum_weights(Output weight, Py_ssize_t n, const Sides* sides) noexcept nogil:
+    cdef Py_ssize_t i, k
+    cdef const double* left = sides.left
+    for i in range(padded(n)):
+        weight[i] = left[i] + left[sides.stride + i]
+    for k in range(2, sides.n_classes):
+        add(weight, left + k * sides.stride, 1, padded(n))
+
+
+cdef void sum_classes(Output info, Output weight, Py_ssize_t n, const Sides* sides) noexcept nogil:
+    """For each cut: xlogx summed over both sides' classes, and the weight up to it."""
+    cdef Py_ssize_t k, at = 0
+    sum_weights(weight, n, sides)
+    while at < n:
+        add_both_sides(info + at, sides.left + at, sides.totals[0], min(n - at, CHUNK), True)
+        for k in range(1, sides.n_classes):
+            add_both_sides(
+                info + at, sides.left + k * sides.stride + at, sides.totals[k], min(n - at, CHUNK), False
+            )
+        at += CHUNK
+
+
+cdef void rate_cuts(Output info, Output weight, Py_ssize_t n, const Sides* sides) noexcept nogil:
+    """Turn `info` into each cut's gain and `weight` into its split information."""
+    cdef Sides s = sides[0]
+    cdef double[CHUNK] both
+    cdef Py_ssize_t i, at = 0
+    while at < n:
+        add_both_sides(both, weight + at, s.known, min(n - at, CHUNK), True)
+        for i in range(whole_vectors(min(n - at, CHUNK))):
+            info[at + i] = as_gain((s.known_info - both[i] + info[at + i]) * s.per_weight, weight[at + i], &s)
+            weight[at + i] = (s.whole_info - both[i]) * s.per_weight
+        at += CHUNK
+
+
+cdef void rate_roughly(RoughOutput gain, Output weight, Py_ssize_t n, const Sides* sides) noexcept nogil:
+    """Each cut's gain in single precision, from the classes' shares of the known weight."""
+    cdef Sides s = sides[0]
+    cdef Py_ssize_t i, k
+    cdef double per_known = 1 / s.known
+    cdef float share, total, base = s.known_info * s.per_weight, scale = s.known * s.per_weight
+    sum_weights(weight, n, sides)
+    for i in range(padded(n)):
+        share = <float> (weight[i] * per_known)
+        gain[i] = -(rough_xlogx(share) + rough_xlogx(<float> 1 - share))
+    for k in range(s.n_classes):
+        total = <float> (s.totals[k] * per_known)
+        for i in range(padded(n)):
+            share = <float> (s.left[k * s.stride + i] * per_known)
+            gain[i] += rough_xlogx(share) + rough_xlogx(total - share)
+    for i in range(padded(n)):
+        gain[i] = <float> as_gain(base + scale * gain[i], weight[i], &s)
+
+
+cdef double mean_gain(Input gain, Py_ssize_t n) noexcept nogil:
+    """Of those that are cuts; NaN if none is."""
+    cdef int64_t i, count = 0, total = 0, counts
+    for i in range(whole_vectors(n)):
+        counts = (gain[i] > NOT_A_CUT) & (i < n)
+        count += counts
+        total += fixed_point(gain[i]) & -counts
+    return total / (count * 68719476736.0)
+
+
+cdef void score_all(
+    Output scores, Input gain, Input split_info, Py_ssize_t n, double penalty, double least, bint by_gain
+) noexcept nogil:
+    cdef Py_ssize_t i
+    cdef double worth
+    for i in range(whole_vectors(n)):
+        worth = score(gain[i] - penalty, split_info[i], least, by_gain)
+        scores[i] = worth if gain[i] > -EPSILON else NOT_A_CUT
+
+
+cdef Leaders leaders(Input scores, Py_ssize_t n) noexcept nogil:
+    cdef int64_t i, value, floor = fixed_point(NOT_A_CUT), top = floor, first = n, last = 0, count = 0
+    for i in range(whole_vectors(n)):
+        value = fixed_point(scores[i])
+        value = value if i < n else floor
+        top = max(top, value)
+        count += value > floor
+    floor = top - fixed_point(1e-6)
+    for i in range(whole_vectors(n)):
+        value = -((fixed_point(scores[i]) >= floor) & (i < n))
+        first = min(first, (i & value) | (n & ~value))
+        last = max(last, i & value)
+    return Leaders(first, last, count, top / 68719476736.0)
+
+
+cdef Leaders rough_leaders(const float* gain, Py_ssize_t length, float margin) noexcept nogil:
+    cdef FloatBits bits  # positive floats compare as their bits do
+    cdef int32_t i, value, n = length, end = padded(length), top = 0, first = n, last = 0, count = 0
+    for i in range(end):
+        bits.real = gain[i] + <float> 1
+        value = bits.whole & -(i < n)
+        top = max(top, value)
+        count += value > 0
+    bits.whole = top
+    cdef float highest = bits.real - <float> 1, least = highest - margin
+    for i in range(end):
+        value = -((gain[i] >= least) & (i < n))
+        first = min(first, (i & value) | (n & ~value))
+        last = max(last, i & value)
+    return Leaders(first, last, count, highest)
+
+
+cdef Kernels kernels = Kernels(
+    add, add_xlogx, sum_classes, rate_cuts, rate_roughly, mean_gain, score_all, leaders, rough_leaders
+)
+KERNELS = PyCapsule_New(&kernels, "kernels", NULL)

@@ -1,0 +1,97 @@
+"""Nominal attributes: the gain of a test with one branch per level."""
+
+cimport cython
+from libc.string cimport memset
+
+from c45ens.tree.core._common cimport TIE, Case, choose
+from c45ens.tree.split._entropy cimport xlogx
+from c45ens.tree.split._histogram cimport is_counted
+from c45ens.tree.split._lists cimport NEW_VALUE, UNKNOWN, case_of, list_at
+from c45ens.tree.split._vectors cimport NOT_A_CUT, padded
+from c45ens.tree.core._workspace cimport reserve
+
+
+@cython.final
+cdef class Levels(Workspace):
+    cdef int visit(self, const Site* site) except -1 nogil:
+        """Take the logarithms of all counted nominal attributes together, in long vectors."""
+        cdef Py_ssize_t k, n_bins = self.ranks.first_bins[min(self.ranks.n_nominal, self.histogram.n_slots)]
+        cdef size_t size = padded(n_bins) * sizeof(double)
+        self.site = site[0]
+        reserve(self, &self.per_class, self.rules.n_classes * sizeof(double))
+        reserve(self, &self.branch_info, size)
+        reserve(self, &self.class_info, size)
+        memset(self.branch_info, 0, size)
+        memset(self.class_info, 0, size)
+        self.kernels.add_xlogx(self.branch_info, self.histogram.totals, n_bins)
+        for k in range(site.n_classes):
+            self.kernels.add_xlogx(
+                self.class_info, self.histogram.cells + site.classes[k].label * self.histogram.stride, n_bins
+            )
+        return 0
+
+    cdef Rating rate(self, int attribute) noexcept nogil:
+        cdef const Column* column = &self.ranks.columns[attribute]
+        cdef double known_info = self.site.info, whole_info = self.site.weight_info
+        cdef Sums sums
+        if is_counted(self.histogram, column):
+            sums = self.sum_counted(column)
+        else:
+            sums = self.sum_listed(list_at(self.lists, attribute, self.site.start))
+        if sums.some_unknown:
+            known_info = xlogx(sums.known) - sums.known_class_info
+            whole_info -= xlogx(self.site.weight - sums.known)
+        # One tested higher up has a single branch with known cases here, so this rules it out too.
+        cdef double gain = (known_info - sums.branch_info + sums.class_info) * self.site.per_weight
+        return Rating(
+            choose(sums.n_large >= 2, gain, NOT_A_CUT), (whole_info - sums.branch_info) * self.site.per_weight
+        )
+
+    cdef inline Sums sum_counted(self, const Column* column) noexcept nogil:
+        cdef Sums sums = Sums(0, 0, 0, 0, False, 0)
+        cdef Py_ssize_t k, b, unknown_bin = column.first_bin + column.n_values
+        cdef const double* totals = self.histogram.totals
+        for b in range(column.first_bin, unknown_bin):
+            sums.known += totals[b]
+            sums.n_large += totals[b] >= self.rules.min_cases - TIE
+            sums.branch_info += self.branch_info[b]
+            sums.class_info += self.class_info[b]
+        if totals[unknown_bin] > self.histogram.empty and sums.n_large >= 2:
+            sums.some_unknown = True
+            for k in range(self.site.n_classes):
+                sums.known_class_info += xlogx(
+                    self.site.classes[k].weight
+                    - self.histogram.cells[self.site.classes[k].label * self.histogram.stride + unknown_bin]
+                )
+        return sums
+
+    cdef Sums sum_listed(self, const Entry* entries) noexcept nogil:
+        """Visits only the levels present, which matters when there are thousands."""
+        cdef Sums sums = Sums(0, 0, 0, 0, False, 0)
+        cdef Py_ssize_t i, k, first, end = 0
+        cdef double* per_class = self.per_class  # zero between uses
+        cdef const Case* case
+        cdef double weight
+        while end < self.site.n:
+            first, weight = end, 0
+            while end < self.site.n and (end == first or not entries[end] & NEW_VALUE):
+                case = &self.site.cases[case_of(entries[end])]
+                per_class[case.label] += case.weight
+                weight += case.weight
+                end += 1
+            if entries[first] & UNKNOWN:
+                sums.some_unknown = True
+                for k in range(self.site.n_classes):
+                    i = self.site.classes[k].label
+                    sums.known_class_info += xlogx(self.site.classes[k].weight - per_class[i])
+                    per_class[i] = 0
+                break
+            sums.known += weight
+            sums.n_large += weight >= self.rules.min_cases - TIE
+            sums.branch_info += xlogx(weight)
+            for i in range(first, end):
+                case = &self.site.cases[case_of(entries[i])]
+                if per_class[case.label]:
+                    sums.class_info += xlogx(per_class[case.label])
+                    per_class[case.label] = 0
+        return sums

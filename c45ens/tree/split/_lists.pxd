@@ -1,0 +1,56 @@
+from libc.stdint cimport int32_t, uint32_t
+
+from c45ens.datasets._ranks cimport Ranks
+from c45ens.tree.core._common cimport Case
+from c45ens.tree.core._division cimport Division
+from c45ens.tree.core._workspace cimport Workspace
+
+# A case's place among the node's cases, shifted left, over two flags. Four bytes keep tall tables in memory.
+ctypedef int32_t Entry
+
+cdef enum:
+    NEW_VALUE = 1  # its value differs from that of the entry before
+    UNKNOWN = 2  # such entries come last
+    FLAG_BITS = 2
+    FLAGS = 3
+    MOST_ROWS = 1 << 29
+
+
+cdef struct Stack:  # one attribute's lists, laid out as the pending nodes' cases are
+    Entry* entries
+    Py_ssize_t origin  # where on the case stack `entries` begins
+
+
+cdef struct Cursor:  # where a branch's list continues, or NULL if it needs none
+    Entry* next
+    Py_ssize_t value  # how many distinct values the parent had seen at its last entry
+
+
+cdef class SortedLists(Workspace):
+    cdef Ranks ranks
+    cdef Stack* stacks
+    cdef int n_stacks
+    cdef Entry* spare
+    cdef int32_t* places
+    cdef Cursor* cursors
+
+    cdef int start(self, Ranks ranks) except -1
+    cdef int begin_ordered(
+        self, const int* attributes, int count, const Case* cases, Py_ssize_t n
+    ) except -1 nogil
+    cdef int begin_binned(
+        self, int attribute, const Case* cases, Py_ssize_t start, Py_ssize_t n
+    ) except -1 nogil
+    cdef int divide(
+        self, const int* attributes, int count, Py_ssize_t start, Py_ssize_t n,
+        Division division, const Py_ssize_t* targets, Py_ssize_t end,
+    ) except -1 nogil
+    cdef Entry* room(self, int attribute, Py_ssize_t start, Py_ssize_t end) except NULL nogil
+
+
+cdef inline const Entry* list_at(SortedLists lists, int attribute, Py_ssize_t start) noexcept nogil:
+    return lists.stacks[attribute].entries + (start - lists.stacks[attribute].origin)
+
+
+cdef inline Py_ssize_t case_of(Entry entry) noexcept nogil:
+    return <uint32_t> entry >> FLAG_BITS

@@ -1,0 +1,196 @@
+"""Sorted lists: a node's cases in order of value, kept so from parent to child with no further sort."""
+
+cimport cython
+from libc.stdint cimport INT32_MAX, uint16_t, uint32_t
+from libc.string cimport memcpy, memset
+
+from c45ens.datasets._ranks cimport NEW_VALUE_BIT, ROW_MASK, Column
+from c45ens.tree.core._division cimport Route
+from c45ens.tree.core._workspace cimport capacity, enlarge, release, reserve, tick
+
+
+cdef enum:
+    FEW_CASES = 64
+
+
+cdef struct Writer:
+    Entry* next
+    Entry flags  # of the entries passed over since the last one written
+
+
+cdef inline void offer(Writer* writer, int32_t place, Entry flags) noexcept nogil:
+    """Append the case at `place`, or pass over it if that is -1, without a jump."""
+    cdef int32_t absent = place >> 31
+    writer.flags |= flags
+    writer.next[0] = <Entry> (<uint32_t> place << FLAG_BITS) | writer.flags
+    writer.next += 1 + absent
+    writer.flags &= absent
+
+
+cdef void keep_one_side(Entry* entries, Py_ssize_t n, const Route* routes, int side) noexcept nogil:
+    cdef Writer kept = Writer(entries, 0)
+    cdef Py_ssize_t i
+    for i in range(n):
+        offer(&kept, routes[case_of(entries[i])].to[side], entries[i] & FLAGS)
+
+
+cdef void keep_both_sides(
+    Entry* entries, Py_ssize_t n, const Route* routes, int side, Entry* spare
+) noexcept nogil:
+    """`side` stays in place, and the other goes to `spare`."""
+    cdef Writer kept = Writer(entries, 0), moved = Writer(spare, 0)
+    cdef Entry entry
+    cdef int32_t here, there
+    cdef Py_ssize_t i
+    for i in range(n):
+        entry = entries[i]
+        here, there = routes[case_of(entry)].to[side], routes[case_of(entry)].to[1 - side]
+        offer(&kept, here, entry & FLAGS)
+        offer(&moved, there, entry & FLAGS)
+
+
+cdef inline void append(Cursor* cursor, Py_ssize_t place, Entry entry, Py_ssize_t value) noexcept nogil:
+    if cursor.next:
+        cursor.next[0] = (place << FLAG_BITS) | (entry & UNKNOWN) | (value != cursor.value)
+        cursor.next, cursor.value = cursor.next + 1, value
+
+
+cdef void scatter(const Entry* entries, Py_ssize_t n, Division division, Cursor* cursors) noexcept nogil:
+    """Deal a list out to the branches of a many-way test. A case of unknown value goes to each."""
+    cdef Py_ssize_t i, value = 0
+    cdef int b
+    cdef Route route
+    for i in range(n):
+        route = division.routes[case_of(entries[i])]
+        value += entries[i] & NEW_VALUE
+        if route.to[0] >= 0:
+            append(&cursors[route.to[0]], route.to[1], entries[i], value)
+            continue
+        for b in range(division.n_branches):
+            append(&cursors[b], division.branches[b].n - division.n_unknown + route.to[1], entries[i], value)
+
+
+cdef void place_by_comparing(int32_t* keys, int n, int n_values, Entry* entries) noexcept nogil:
+    """Sort a few keys, each a code times FEW_CASES plus a case, by counting the smaller ones."""
+    cdef int32_t i, j, place, key, code, previous = -1, end = (n + 7) & ~7
+    for i in range(n, end):
+        keys[i] = INT32_MAX
+    for i in range(n):
+        place, key = 0, keys[i]
+        for j in range(end):
+            place += keys[j] < key
+        entries[place] = key
+    for i in range(n):
+        key = entries[i]
+        code = <uint32_t> key // FEW_CASES
+        entries[i] = (
+            (<uint32_t> key % FEW_CASES) << FLAG_BITS | (code != previous) | UNKNOWN * (code == n_values)
+        )
+        previous = code
+
+
+@cython.final
+cdef class SortedLists(Workspace):
+    def __dealloc__(self):
+        cdef int a
+        for a in range(self.n_stacks):
+            release(self.stacks[a].entries)
+
+    cdef int start(self, Ranks ranks) except -1:
+        self.ranks = ranks
+        reserve(self, &self.stacks, ranks.n_attributes * sizeof(Stack))
+        self.n_stacks = max(self.n_stacks, ranks.n_attributes)
+        return 0
+
+    cdef int begin_ordered(
+        self, const int* attributes, int count, const Case* cases, Py_ssize_t n
+    ) except -1 nogil:
+        """The root's lists of ordered attributes: the data set's order, less the rows not in training."""
+        cdef Py_ssize_t i, n_rows = self.ranks.n_rows
+        cdef int j
+        cdef const Column* column
+        cdef const uint32_t* order
+        cdef Writer writer
+        if count == 0:
+            return 0
+        reserve(self, &self.places, n_rows * sizeof(int32_t))
+        cdef int32_t* places = self.places
+        memset(places, -1, n_rows * sizeof(int32_t))
+        for i in range(n):
+            places[cases[i].row] = i
+        for j in range(count):
+            column = &self.ranks.columns[attributes[j]]
+            self.stacks[attributes[j]].origin = 0
+            writer, order = Writer(self.room(attributes[j], 0, n), 0), column.order
+            for i in range(column.n_known):
+                offer(&writer, places[order[i] & ROW_MASK], order[i] >> NEW_VALUE_BIT)
+            writer.flags = NEW_VALUE
+            for i in range(column.n_known, n_rows):
+                offer(&writer, places[order[i] & ROW_MASK], UNKNOWN)
+            tick(self, n_rows)
+        return 0
+
+    cdef int begin_binned(
+        self, int attribute, const Case* cases, Py_ssize_t start, Py_ssize_t n
+    ) except -1 nogil:
+        """Start the list of an attribute that was counted until this node."""
+        cdef const Column* column = &self.ranks.columns[attribute]
+        cdef const uint16_t* bins = self.ranks.bins + column.slot
+        cdef Py_ssize_t i, width = self.ranks.n_binned
+        cdef int32_t code, place = 0, n_values = column.n_values, first_bin = column.first_bin
+        self.stacks[attribute].origin = start
+        cdef Entry* entries = self.room(attribute, start, start + n)
+        reserve(self, &self.places, (n_values + 1 + FEW_CASES) * sizeof(int32_t))
+        cdef int32_t* places = self.places
+        if n <= FEW_CASES and n * n < 4 * n_values:
+            for i in range(n):
+                places[i] = (bins[cases[i].row * width] - first_bin) * FEW_CASES + i
+            place_by_comparing(places, n, n_values, entries)
+            return 0
+        memset(places, 0, (n_values + 1) * sizeof(int32_t))
+        for i in range(n):
+            places[bins[cases[i].row * width] - first_bin] += 1
+        for code in range(n_values + 1):  # a value's next place, doubled, over the flag for its first entry
+            places[code], place = place | NEW_VALUE, place + 2 * places[code]
+        for i in range(n):
+            code = bins[cases[i].row * width] - first_bin
+            place = places[code]
+            entries[place >> 1] = (i << FLAG_BITS) | (place & NEW_VALUE) | UNKNOWN * (code == n_values)
+            places[code] = (place | NEW_VALUE) + 1
+        return 0
+
+    cdef int divide(
+        self, const int* attributes, int count, Py_ssize_t start, Py_ssize_t n,
+        Division division, const Py_ssize_t* targets, Py_ssize_t end,
+    ) except -1 nogil:
+        """Replace the top node's lists by its branches', which start at `targets` (-1: a leaf needs none)."""
+        cdef int j, b, side = targets[0] != start
+        cdef Entry* entries
+        reserve(self, &self.spare, (n + 1) * sizeof(Entry))
+        reserve(self, &self.cursors, division.n_branches * sizeof(Cursor))
+        for j in range(count):
+            entries = self.room(attributes[j], start, end)
+            if not division.two_way:
+                memcpy(self.spare, entries, n * sizeof(Entry))
+                for b in range(division.n_branches):
+                    self.cursors[b].next = entries + (targets[b] - start) if targets[b] >= 0 else NULL
+                    self.cursors[b].value = 0
+                scatter(self.spare, n, division, self.cursors)
+            elif targets[1 - side] < 0:
+                keep_one_side(entries, n, division.routes, side)
+            else:
+                keep_both_sides(entries, n, division.routes, side, self.spare)
+                memcpy(
+                    entries + division.branches[side].n, self.spare,
+                    division.branches[1 - side].n * sizeof(Entry),
+                )
+            tick(self, n + (division.n_unknown + 1) * division.n_branches)
+        return 0
+
+    cdef inline Entry* room(self, int attribute, Py_ssize_t start, Py_ssize_t end) except NULL nogil:
+        """The entries at `start`, with room up to `end` and for the one that branch-free loops overwrite."""
+        cdef Stack* stack = &self.stacks[attribute]
+        cdef size_t size = (end + 1 - stack.origin) * sizeof(Entry)
+        if size >= capacity(stack.entries):
+            enlarge(<void**> &stack.entries, size)
+        return stack.entries + (start - stack.origin)

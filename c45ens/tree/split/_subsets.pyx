@@ -1,0 +1,200 @@
+"""Subset tests: C4.5's greedy grouping of a nominal attribute's levels."""
+
+cimport cython
+from libc.string cimport memcpy, memset
+
+from c45ens.datasets._ranks cimport cell
+from c45ens.tree.core._common cimport EPSILON, TIE
+from c45ens.tree.split._entropy cimport score, xlogx
+from c45ens.tree.split._vectors cimport NOT_A_CUT
+from c45ens.tree.core._workspace cimport reserve, tick
+
+# C4.5's own constants.
+cdef double LEAST_LEVEL = 0.5  # a level no heavier starts no group
+cdef double IMPURITY = 0.1  # the weight of other classes that a pure group may hold
+cdef double LEAST_IMPROVEMENT = 1e-5
+
+
+cdef inline void count_in(Totals* totals, const Group* group, int sign) noexcept nogil:
+    totals.info += sign * group.info
+    totals.weight += sign * group.weight
+    totals.weight_info += sign * xlogx(group.weight)
+    totals.n_large += sign * (group.weight >= 1 - TIE)
+
+
+@cython.final
+cdef class Subsets(Workspace):
+    cdef int search(self, const Site* site, int attribute, Rating* result) except -1 nogil:
+        """Rate the attribute's best grouping, and leave it in `branches`."""
+        cdef int level
+        self.site = site[0]
+        self.tabulate(attribute)
+        result[0] = Rating(NOT_A_CUT, 1)
+        if self.known < EPSILON:
+            return 0
+        cdef Merit current = self.merit(self.totals())
+        self.n_groups = 0
+        for level in range(self.n_levels):
+            self.branches[level] = -1
+            if self.groups[level].weight > LEAST_LEVEL + TIE:
+                self.branches[level] = level
+                self.groups[self.n_groups] = self.groups[level]
+                self.n_groups += 1
+        if self.merge_pure():
+            current = self.merit(self.totals())
+        cdef double least_gain = current.gain / 2
+        while self.n_groups > 2:
+            if not self.merge_best_pair(&current, least_gain):
+                break
+        if current.score > TIE and self.count_big() >= 2:
+            result[0] = Rating(self.merit(self.totals()).gain, current.split_info)
+            self.number_branches()
+        return 0
+
+    cdef int tabulate(self, int attribute) except -1 nogil:
+        """Start with a group for every level."""
+        cdef Py_ssize_t i, width = self.site.n_classes
+        cdef int k, level, n_levels = self.ranks.columns[attribute].n_levels
+        cdef double value
+        cdef Group group
+        self.n_groups = self.n_levels = n_levels
+        reserve(self, &self.places, self.rules.n_classes * sizeof(int))
+        reserve(self, &self.table, (n_levels + 1) * width * sizeof(double))
+        reserve(self, &self.groups, (n_levels + 1) * sizeof(Group))
+        reserve(self, &self.branches, n_levels * sizeof(int32_t))
+        memset(self.places, 0, self.rules.n_classes * sizeof(int))
+        memset(self.table, 0, (n_levels + 1) * width * sizeof(double))
+        for k in range(width):
+            self.places[self.site.classes[k].label] = k
+        for i in range(self.site.n):
+            value = cell(self.ranks.columns[attribute].cells, self.ranks.row_stride, self.site.cases[i].row)
+            if 0 <= value < n_levels:
+                k = self.places[self.site.cases[i].label]
+                self.row(<int> value)[k] += self.site.cases[i].weight
+                self.row(n_levels)[k] += self.site.cases[i].weight
+        for level in range(n_levels + 1):
+            group.level = level
+            self.groups[level] = self.joined(&group, NULL)
+        self.known, self.known_info = self.groups[n_levels].weight, self.groups[n_levels].info
+        return tick(self, self.site.n + n_levels * width)
+
+    cdef inline double* row(self, int level) noexcept nogil:
+        return self.table + <Py_ssize_t> level * self.site.n_classes
+
+    cdef Group joined(self, const Group* one, const Group* other) noexcept nogil:
+        cdef Group group = Group(one.level, 0, 0)
+        cdef double weight
+        cdef int k
+        for k in range(self.site.n_classes):
+            weight = self.row(one.level)[k] + (self.row(other.level)[k] if other else 0)
+            group.weight += weight
+            group.info -= xlogx(weight)
+        group.info += xlogx(group.weight)
+        return group
+
+    cdef Totals totals(self) noexcept nogil:
+        cdef Totals totals = Totals(0, 0, 0, 0)
+        cdef int i
+        for i in range(self.n_groups):
+            count_in(&totals, &self.groups[i], 1)
+        return totals
+
+    cdef Merit merit(self, Totals totals) noexcept nogil:
+        cdef double unknown = self.site.weight - self.known
+        cdef Merit merit
+        merit.gain = (self.known_info - totals.info) / self.site.weight if totals.n_large >= 2 else -EPSILON
+        merit.split_info = xlogx(unknown + totals.weight) - xlogx(unknown) - totals.weight_info
+        merit.split_info /= self.site.weight
+        merit.score = score(merit.gain, merit.split_info, 0, self.rules.by_gain)
+        return merit
+
+    cdef int count_big(self) noexcept nogil:
+        cdef int i, count = 0
+        for i in range(self.n_groups):
+            count += self.groups[i].weight >= self.rules.min_cases - TIE
+        return count
+
+    cdef void merge(self, int i, int j) noexcept nogil:
+        """Add group j to group i. The last takes j's place, which decides ties and the branches' order."""
+        cdef int k, into = self.groups[i].level, gone = self.groups[j].level
+        self.groups[i] = self.joined(&self.groups[i], &self.groups[j])
+        for k in range(self.site.n_classes):
+            self.row(into)[k] += self.row(gone)[k]
+        self.branches[gone] = into
+        self.n_groups -= 1
+        self.groups[j] = self.groups[self.n_groups]
+
+    cdef inline bint is_pure(self, int i, int k) noexcept nogil:
+        return self.row(self.groups[i].level)[k] >= self.groups[i].weight - IMPURITY - TIE
+
+    cdef int merge_pure(self) except -1 nogil:
+        """Merge the groups that are pure in the same class. True if there were any."""
+        cdef int i = 0, j, k, before = self.n_groups
+        while i < self.n_groups:
+            k = 0
+            while k < self.site.n_classes and self.row(self.groups[i].level)[k] < IMPURITY - TIE:
+                k += 1
+            if k < self.site.n_classes and self.is_pure(i, k):
+                j = i + 1
+                while j < self.n_groups:
+                    if self.is_pure(j, k):
+                        self.merge(i, j)
+                    else:
+                        j += 1
+                tick(self, self.n_groups - i)
+            i += 1
+        return self.n_groups < before
+
+    cdef int merge_best_pair(self, Merit* current, double least_gain) except -1 nogil:
+        """One round of the search. False when no merge is worth making."""
+        cdef int i, j, barred = -1, best_i = -1, best_j = -1, n_big = self.count_big()
+        cdef bint must_merge = self.rules.by_gain or n_big < 2
+        cdef Totals whole = self.totals(), totals
+        cdef Merit merit, best = Merit(-EPSILON, 0, 0)
+        cdef Group group
+        if n_big < 3:  # the heaviest stays apart, so that two big groups remain
+            barred = 0
+            for i in range(1, self.n_groups):
+                if self.groups[i].weight > self.groups[barred].weight + TIE:
+                    barred = i
+        for i in range(self.n_groups):
+            tick(self, <Py_ssize_t> (self.n_groups - i) * (self.site.n_classes + 4))
+            for j in range(i + 1, self.n_groups):
+                if i == barred or j == barred:
+                    continue
+                totals, group = whole, self.joined(&self.groups[i], &self.groups[j])
+                count_in(&totals, &self.groups[i], -1)
+                count_in(&totals, &self.groups[j], -1)
+                count_in(&totals, &group, 1)
+                merit = self.merit(totals)
+                if (
+                    best.gain < least_gain - TIE <= merit.gain
+                    or merit.score >= best.score - TIE
+                    or (best_i < 0 and must_merge)
+                ):
+                    best, best_i, best_j = merit, i, j
+        if best_i < 0 or (not must_merge and best.score < current.score + LEAST_IMPROVEMENT):
+            return False
+        self.merge(best_i, best_j)
+        current[0] = best
+        return True
+
+    cdef int number_branches(self) except -1 nogil:
+        """A branch per group, then one for the levels that started none."""
+        cdef int i, level, head
+        cdef int32_t* joined = self.branches
+        reserve(self, &self.branch_of_level, self.n_levels * sizeof(int32_t))
+        for i in range(self.n_groups):
+            self.branch_of_level[self.groups[i].level] = i
+        self.n_branches = self.n_groups
+        for level in range(self.n_levels):
+            if joined[level] < 0:
+                self.branch_of_level[level], self.n_branches = self.n_groups, self.n_groups + 1
+                continue
+            head = level
+            while joined[head] != head:
+                joined[head] = joined[joined[head]]  # halves the path for the next level
+                head = joined[head]
+            self.branch_of_level[level] = self.branch_of_level[head]
+        memcpy(self.branches, self.branch_of_level, self.n_levels * sizeof(int32_t))
+        return 0

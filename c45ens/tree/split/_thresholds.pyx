@@ -1,0 +1,59 @@
+"""A cut's threshold: the largest value in the training set that is not above the cut's midpoint."""
+
+cimport cython
+from libc.string cimport memset
+
+from c45ens.datasets._ranks cimport ROW_MASK, cell
+from c45ens.tree.core._workspace cimport reserve
+
+
+cdef inline double ranked_value(const Column* column, Py_ssize_t row_stride, Py_ssize_t rank) noexcept nogil:
+    if column.slot >= 0:
+        return column.values[rank]
+    return cell(column.cells, row_stride, column.order[rank] & ROW_MASK)
+
+
+@cython.final
+cdef class Thresholds(Workspace):
+    cdef int start(self, Ranks ranks, const double* weights) except -1:
+        self.ranks, self.weights = ranks, weights
+        reserve(self, &self.seen, ranks.first_bins[ranks.n_binned])
+        reserve(self, &self.searched, ranks.n_binned * sizeof(Py_ssize_t))
+        memset(self.seen, 0, ranks.first_bins[ranks.n_binned])
+        memset(self.searched, 0, ranks.n_binned * sizeof(Py_ssize_t))
+        return 0
+
+    cdef void learn(self, const double* totals, int n_slots) noexcept nogil:
+        """Read the first slots' training values off the root's histogram, which spares the search."""
+        cdef Py_ssize_t i
+        cdef char* seen = self.seen
+        for i in range(self.ranks.first_bins[n_slots]):
+            seen[i] = totals[i] > 0
+        for i in range(n_slots):
+            self.searched[i] = self.ranks.n_rows
+
+    cdef double between(self, int attribute, double lower, double upper) noexcept nogil:
+        cdef const Column* column = &self.ranks.columns[attribute]
+        cdef Py_ssize_t half, rank = 0, stride = self.ranks.row_stride
+        cdef Py_ssize_t span = column.n_values if column.slot >= 0 else column.n_known
+        cdef double midpoint = (lower + upper) / 2
+        if not lower <= midpoint < upper:  # neighbouring floats, or overflow
+            midpoint = lower
+        while span > 1:
+            half = span // 2
+            rank += half * (ranked_value(column, stride, rank + half) <= midpoint)
+            span -= half
+        # The ranks cover test rows too, whose values must not leak into the tree.
+        while ranked_value(column, stride, rank) > lower and not self.in_training(column, rank):
+            rank -= 1
+        return ranked_value(column, stride, rank) + 0.0  # never -0.0
+
+    cdef bint in_training(self, const Column* column, Py_ssize_t rank) noexcept nogil:
+        if column.slot < 0:
+            return self.weights[column.order[rank] & ROW_MASK] > 0
+        cdef Py_ssize_t row = self.searched[column.slot], width = self.ranks.n_binned
+        while row < self.ranks.n_rows and not self.seen[column.first_bin + rank]:
+            self.seen[self.ranks.bins[row * width + column.slot]] |= self.weights[row] > 0
+            row += 1
+        self.searched[column.slot] = row
+        return self.seen[column.first_bin + rank]

@@ -18,7 +18,7 @@ import yaml
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.loading import load_dataset
 from c45ens.ensembles import fit, make_learner
-from c45ens.experiment.splits import make_split
+from c45ens.experiment.splits import make_partition
 
 CONFIG = Path(__file__).parents[1] / "configs" / "robust.yaml"
 FOLDS = 10
@@ -28,7 +28,7 @@ def cost(method: str, data: Dataset, noise: float, folds: int) -> tuple[float, f
     """The seconds for all of the domain's splits, and the mean number of trees."""
     seconds, sizes = [], []
     for fold in range(1 if data.n_test else folds):
-        split = make_split(data, 0, noise, FOLDS, 0, fold)
+        split = make_partition(data, 0, noise, FOLDS, 0, fold)
         learner, weights = make_learner(method), split.train.astype(float)
         start = time.thread_time()
         model = fit(learner, split.data, weights, seed=split.seed, prune=True)

@@ -20,7 +20,7 @@ def compare(first: Score, second: Score, test: str = "paper") -> Difference:
 
 
 @dataclass(frozen=True)
-class Tally:
+class WinCount:
     """The domains on which a method beats an opponent, loses to it, and cannot be told from it."""
 
     wins: list[str] = field(default_factory=list)
@@ -33,14 +33,14 @@ class Tally:
     def counts(self) -> tuple[int, int, int]:
         return len(self.wins), len(self.losses), len(self.ties)
 
-    def reversed(self) -> "Tally":
-        return Tally(self.losses, self.wins, self.ties, self.gaps, self.zero_variance)
+    def reversed(self) -> "WinCount":
+        return WinCount(self.losses, self.wins, self.ties, self.gaps, self.zero_variance)
 
 
 def tally(
     scores: Scores, domains: Sequence[str], noise: float, method: str, opponent: str, test: str = "paper"
-) -> Tally:
-    result = Tally()
+) -> WinCount:
+    result = WinCount()
     for domain in domains:
         first, second = scores.get(domain, noise, method), scores.get(domain, noise, opponent)
         if first and second:
@@ -55,9 +55,9 @@ def tally(
 
 def tallies(
     scores: Scores, domains: Sequence[str], noise: float, test: str = "paper"
-) -> dict[tuple[str, str], Tally]:
+) -> dict[tuple[str, str], WinCount]:
     """Every (method, opponent), in both orders."""
-    found: dict[tuple[str, str], Tally] = {}
+    found: dict[tuple[str, str], WinCount] = {}
     for method, opponent in permutations(scores.methods(noise), 2):
         known = found.get((opponent, method))
         found[method, opponent] = (

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from c45ens.analysis.comparison import Tally, tallies
+from c45ens.analysis.comparison import WinCount, tallies
 from c45ens.analysis.scores import Scores
 from c45ens.analysis.significance import find_test
 from c45ens.experiment.folder.results import Results
@@ -39,7 +39,7 @@ def error_frame(scores: Scores, noise: float, *, balanced: bool = False) -> pd.D
     return pd.DataFrame(rows, columns=["domain", "method", "pruning", "error", "ci"])
 
 
-def win_frame(by_noise: Mapping[float, Mapping[tuple[str, str], Tally]]) -> pd.DataFrame:
+def win_frame(by_noise: Mapping[float, Mapping[tuple[str, str], WinCount]]) -> pd.DataFrame:
     rows = [
         (noise, *pair, *tally.counts) for noise, pairs in by_noise.items() for pair, tally in pairs.items()
     ]

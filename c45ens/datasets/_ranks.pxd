@@ -6,7 +6,7 @@ cdef enum:
 
 
 # An attribute is either binned or ordered.
-cdef struct Column:
+cdef struct Ranked:
     bint usable, has_unknown
     int n_levels  # 0 if numeric
     double closest  # the least difference between two values
@@ -24,7 +24,7 @@ cdef struct Column:
 cdef class Ranks:
     cdef Py_ssize_t n_rows, row_stride
     cdef int n_attributes
-    cdef Column* columns
+    cdef Ranked* columns
     cdef bint has_unknown
     cdef int n_binned, n_nominal  # the slots hold nominal attributes, then numeric ones by number of values
     cdef int* binned  # slot -> attribute

@@ -38,7 +38,7 @@ cdef void write_keys(
 
 
 cdef int number_values(
-    Column* column, Py_ssize_t stride, Py_ssize_t n, int most, uint16_t* numbers, double* values
+    Ranked* column, Py_ssize_t stride, Py_ssize_t n, int most, uint16_t* numbers, double* values
 ) noexcept nogil:
     """Number a column's distinct values from 1 as they appear, and unknown 0. Their count, or -1 if many."""
     cdef uint16_t[1 << HASH_BITS] table
@@ -75,7 +75,7 @@ cdef int number_values(
 
 
 cdef inline void number_levels(
-    Column* column, Py_ssize_t stride, Py_ssize_t n, uint16_t* numbers
+    Ranked* column, Py_ssize_t stride, Py_ssize_t n, uint16_t* numbers
 ) noexcept nogil:
     """Number a nominal column's levels from 1, and unknown 0."""
     cdef const char* cells = column.cells
@@ -92,7 +92,7 @@ cdef inline void number_levels(
 
 
 cdef int number_column(
-    Column* column, Py_ssize_t stride, Py_ssize_t n, int most, uint16_t* numbers, double* values
+    Ranked* column, Py_ssize_t stride, Py_ssize_t n, int most, uint16_t* numbers, double* values
 ) noexcept nogil:
     if column.n_levels == 0:
         return number_values(column, stride, n, most, numbers, values)
@@ -133,7 +133,7 @@ cdef void settle_near_ties(
             keys[i], keys[i - 1] = keys[i - 1], keys[i]
 
 
-cdef bint mark_new_values(Column* column, Py_ssize_t stride, Py_ssize_t n, uint32_t* order) noexcept nogil:
+cdef bint mark_new_values(Ranked* column, Py_ssize_t stride, Py_ssize_t n, uint32_t* order) noexcept nogil:
     """Flag where each value starts in `order`. False if the rows are not in order after all."""
     cdef Py_ssize_t i
     cdef double value, step, previous = -INFINITY, closest = INFINITY
@@ -167,7 +167,7 @@ cdef class Ranks:
         self.source = (X, n_levels, usable)
         self.arrays = []
         self.n_rows, self.n_attributes, self.row_stride = view.shape[0], view.shape[1], view.strides[0]
-        self.columns = <Column*> calloc(self.n_attributes + 1, sizeof(Column))
+        self.columns = <Ranked*> calloc(self.n_attributes + 1, sizeof(Ranked))
         self.binned = <int*> calloc(self.n_attributes + 1, sizeof(int))
         self.first_bins = <int*> calloc(self.n_attributes + 1, sizeof(int))
         if not (self.columns and self.binned and self.first_bins):
@@ -198,7 +198,7 @@ cdef class Ranks:
         """Give bins to the attributes that have few values."""
         cdef Py_ssize_t n = self.n_rows, i = 0, step = max(1, SORT_CELLS // n)
         cdef int a, count, start = 0, most = min(MOST_VALUES, n // 3)
-        cdef Column* column
+        cdef Ranked* column
         # Per attribute, from its `start`: its values as they appeared, and then each number's bin.
         cdef Py_ssize_t room = min(MOST_BINS, <Py_ssize_t> self.n_attributes * (most + MOST_LEVELS + 1))
         cdef double[::1] values = np.empty(room + most + 1)
@@ -236,7 +236,7 @@ cdef class Ranks:
 
     cdef add_slot(self, int attribute, int count, values, double* ranked, uint16_t* bin_of):
         """Give an attribute the next bins. A numeric one's `values` are in the order of their numbers."""
-        cdef Column* column = &self.columns[attribute]
+        cdef Ranked* column = &self.columns[attribute]
         cdef int i, first = self.first_bins[self.n_binned]
         cdef const double[::1] unsorted = values
         cdef const Py_ssize_t[::1] ascending = None if values is None else values.argsort()
@@ -264,7 +264,7 @@ cdef class Ranks:
         cdef uint32_t[:, ::1] order = np.empty((len(attributes), n), dtype=np.uint32)
         cdef uint64_t[:, ::1] keys
         cdef uint64_t row_bits = (1 << int(n).bit_length()) - 1
-        cdef Column* column
+        cdef Ranked* column
         cdef bint ordered
         self.arrays.append(order)
         for first in range(0, len(attributes), step):

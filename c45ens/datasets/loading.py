@@ -24,7 +24,7 @@ from c45ens.datasets.formats.c45 import companion
 from c45ens.datasets.formats.files import read_table, suffix
 from c45ens.datasets.labels import LabelIndex
 from c45ens.datasets.options import ReadOptions
-from c45ens.datasets.raw import Coded, Column, Hints, Table, blanks, find_name
+from c45ens.datasets.raw import Coded, Hints, RawColumn, RawTable, blanks, find_name
 from c45ens.datasets.schema import Attribute, Schema
 
 __all__ = ["ReadOptions", "Rows", "data_files", "load_dataset", "load_domain", "read_data", "read_rows"]
@@ -41,7 +41,7 @@ class Rows:
     labels: NDArray[np.object_] | None  # the target as spelt, None where blank; None if there is no target
     y: Ints  # indices into the model's classes; -1 where blank, unseen or absent
     notices: tuple[str, ...]
-    _as_spelt: Callable[[], Table] = field(repr=False)
+    _as_spelt: Callable[[], RawTable] = field(repr=False)
 
     def __len__(self) -> int:
         return len(self.X)
@@ -163,7 +163,7 @@ def _labels_of(schema: Schema) -> Hints:
     return Hints(choose, schema.names)
 
 
-def _rows(table: Table, schema: Schema, options: ReadOptions, as_spelt: Callable[[], Table]) -> Rows:
+def _rows(table: RawTable, schema: Schema, options: ReadOptions, as_spelt: Callable[[], RawTable]) -> Rows:
     if options.target is not None:
         schema = replace(schema, target=table.names[table.position(options.target)])
     reader = ColumnReader(table, options.decimal, options.dates)
@@ -182,7 +182,7 @@ def _rows(table: Table, schema: Schema, options: ReadOptions, as_spelt: Callable
     return Rows(X, labels, y, (*table.notices, *reader.notices), as_spelt)
 
 
-def _spelt(column: Column) -> Any:
+def _spelt(column: RawColumn) -> Any:
     if isinstance(column.cells, Coded):
         return pd.Series(column.cells.spread(np.array(column.cells.values, dtype=object), None), dtype=object)
     return decode(column.declared or Attribute(column.name), column.cells)
@@ -200,6 +200,6 @@ def _load_domain(name: str, options: ReadOptions) -> Dataset:
     return _with_test_rows(data, options.test, options, None)
 
 
-def _domain_table(data: Dataset) -> Table:
+def _domain_table(data: Dataset) -> RawTable:
     X, y = to_frame(data)
     return replace(to_table(pd.concat([X, y], axis=1), "the domain"), declared=True)

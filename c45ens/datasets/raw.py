@@ -71,7 +71,7 @@ Cells = Coded | NDArray[Any]  # an array holds numbers
 
 
 @dataclass(frozen=True)
-class Column:
+class RawColumn:
     name: str
     cells: Cells
     declared: Attribute | None = None  # a nominal one with no levels takes them from the cells
@@ -79,9 +79,9 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Table:
+class RawTable:
     source: str
-    columns: list[Column]
+    columns: list[RawColumn]
     place: Callable[[int], str] = lambda row: f"row {row + 1}"  # only asked for messages, so it may be slow
     weights: Floats | None = None
     notices: tuple[str, ...] = ()
@@ -99,7 +99,7 @@ class Table:
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
 
-    def take(self, rows: Ints) -> "Table":
+    def take(self, rows: Ints) -> "RawTable":
         return replace(
             self,
             columns=[replace(column, cells=column.cells[rows]) for column in self.columns],

@@ -83,7 +83,7 @@ class Series(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Task:
+class CellSpec:
     """All that a worker needs, beside the data, to compute one cell."""
 
     id: CellId
@@ -135,5 +135,7 @@ class Design:
         splits = sum(len(domain.noise) * self.n_folds(label) for label, domain in self.domains.items())
         return splits * self.settings.evaluation.repeats * len(self.methods)
 
-    def task(self, cell: CellId) -> Task:
-        return Task(cell, self.domains[cell.domain], self.methods[cell.method], self.settings, self.algorithm)
+    def task(self, cell: CellId) -> CellSpec:
+        return CellSpec(
+            cell, self.domains[cell.domain], self.methods[cell.method], self.settings, self.algorithm
+        )

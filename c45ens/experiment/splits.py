@@ -50,14 +50,14 @@ def stratify(y: Ints, n_folds: int, seed: int) -> Ints:
 
 
 @dataclass(frozen=True)
-class Split:
+class Partition:
     data: Dataset  # with the noisy labels
     train: Bools
     corrupted: Bools  # the training rows whose label was changed
     seed: int  # of this split, shared by all methods
 
 
-def make_split(data: Dataset, seed: int, noise: float, n_folds: int, repeat: int, fold: int) -> Split:
+def make_partition(data: Dataset, seed: int, noise: float, n_folds: int, repeat: int, fold: int) -> Partition:
     # A domain is known by its labels, so renaming its file or ignoring a column keeps its noise and folds.
     domain = hashlib.sha256(data.y.astype("<i4").tobytes()).hexdigest()
     identity = (seed, domain, noise, repeat)
@@ -66,4 +66,4 @@ def make_split(data: Dataset, seed: int, noise: float, n_folds: int, repeat: int
         train = np.arange(len(data)) < len(data) - data.n_test
     else:
         train = stratify(y, n_folds, derive_seed("folds", *identity)) != fold
-    return Split(data.relabel(y), train, train & (y != data.y), derive_seed("split", *identity, fold))
+    return Partition(data.relabel(y), train, train & (y != data.y), derive_seed("split", *identity, fold))

@@ -21,11 +21,11 @@ from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.encoding._codes import mark_present
 from c45ens.datasets.schema import Label
 
-Table = pd.DataFrame | NDArray[Any]
+Tabular = pd.DataFrame | NDArray[Any]
 ClassWeight = Mapping[Any, float] | str | None
 
 
-def as_table(X: Any) -> Table:
+def as_table(X: Any) -> Tabular:
     if isinstance(X, pd.DataFrame):
         return X
     if type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind != "c":
@@ -34,11 +34,11 @@ def as_table(X: Any) -> Table:
         return as_table(X.to_pandas())
     if isinstance(X, list | tuple):
         X = np.array(X, dtype=object)  # or NumPy would turn the numbers of a mixed row into text
-    table: Table = check_array(X, dtype=None, ensure_all_finite=False)
+    table: Tabular = check_array(X, dtype=None, ensure_all_finite=False)
     return table
 
 
-def has_names(table: Table) -> bool:
+def has_names(table: Tabular) -> bool:
     return isinstance(table, pd.DataFrame) and not isinstance(table.columns, pd.RangeIndex)
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from c45ens.common.arrays import Floats, Ints
 from c45ens.datasets.schema import Schema
-from c45ens.tree.core._predictor import Classifier
+from c45ens.tree.core._predictor import Predictor
 from c45ens.tree.core._tree import FlatTree
 from c45ens.tree.storage import pack, unpack
 
@@ -72,15 +72,15 @@ class Tree(FlatTree):
         return totals.astype(np.float64)
 
     def predict(self, X: Floats, rows: Ints | None = None) -> Ints:
-        classes: Ints = Classifier([self], X, rows).predict()[0]
+        classes: Ints = Predictor([self], X, rows).predict()[0]
         return classes
 
     def predict_proba(self, X: Floats, rows: Ints | None = None) -> Floats:
-        return Classifier([self], X, rows).distributions()
+        return Predictor([self], X, rows).distributions()
 
     def reach(self, X: Floats, rows: Ints | None = None) -> tuple[Ints, Ints, Floats]:
         """(row position, leaf, fraction) for each leaf that a row ends in; unknown values make several."""
-        return Classifier([self], X, rows).reach()
+        return Predictor([self], X, rows).reach()
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         """Plain arrays, free of this release's memory layout."""
@@ -97,9 +97,9 @@ class Tree(FlatTree):
 
 def predict_each(trees: Sequence[Tree], X: Floats, rows: Ints | None = None) -> Ints:
     """Each tree's class for each row."""
-    return Classifier(trees, X, rows).predict()
+    return Predictor(trees, X, rows).predict()
 
 
 def vote(trees: Sequence[Tree], vote_weights: Floats, X: Floats, rows: Ints | None = None) -> Floats:
     """For each row and class, the summed weight of the trees that predict it."""
-    return Classifier(trees, X, rows).vote(np.ascontiguousarray(vote_weights, dtype=np.float64))
+    return Predictor(trees, X, rows).vote(np.ascontiguousarray(vote_weights, dtype=np.float64))

@@ -14,7 +14,7 @@ from c45ens.experiment.design import CellId, Series
 from c45ens.experiment.folder.results import find_results
 from c45ens.experiment.running.evaluation import evaluate
 from c45ens.experiment.running.schedule import Schedule
-from c45ens.experiment.splits import make_split
+from c45ens.experiment.splits import make_partition
 from tests.experiment.support import SMALL, command, run, stored_cells, summary, write, write_data
 
 
@@ -38,7 +38,7 @@ def test_run_prints_the_table_and_stores_sorted_folds():
 def test_a_cell_holds_what_fitting_its_training_rows_alone_gives():
     results = run(SMALL)
     cell = results.cell("iris", 0.2, "c45", fold=1)
-    split = make_split(read_domain("iris"), 0, 0.2, 3, 0, 1)
+    split = make_partition(read_domain("iris"), 0, 0.2, 3, 0, 1)
     scrambled = split.data.relabel(np.where(split.train, split.data.y, 0))
     for side, outcome in cell.outcomes.items():
         tree = fit(make_learner("c45"), scrambled, split.train * 1.0, seed=0, prune=side == "pruned")

@@ -9,9 +9,9 @@ from c45ens.common.arrays import Floats
 from c45ens.common.limits import check_limit
 from c45ens.datasets import dates, numerals
 from c45ens.datasets.labels import Label, are_answers, fold, in_order, natural
-from c45ens.datasets.packed import Packed
-from c45ens.datasets.raw import Coded, Column, Table, quoted
+from c45ens.datasets.raw import Coded, RawColumn, RawTable, quoted
 from c45ens.datasets.schema import Attribute, Kind
+from c45ens.datasets.texts import Texts
 
 BLANK = ("", "?", "#N/A")  # unknown in a column of any type
 PROBED_VALUES = 300  # enough to tell a column's type; all are checked as they are converted
@@ -21,19 +21,19 @@ ID_SHARE, ID_ROWS = 0.9, 10  # words are ids when this share of so many or more 
 
 @dataclass
 class ColumnReader:
-    table: Table
+    table: RawTable
     decimal: str | None = None  # the user's word on what is ambiguous
     date_order: str | None = None
     notices: list[str] = field(default_factory=list)
 
-    def infer(self, column: Column, kind: Kind | None = None) -> tuple[Attribute, Floats]:
+    def infer(self, column: RawColumn, kind: Kind | None = None) -> tuple[Attribute, Floats]:
         """What a training column is, and its values. `kind` is the user's word on that."""
         declared, name = column.declared, column.name
         if declared and kind in (None, declared.kind) and (declared.levels or declared.kind != "nominal"):
             return declared, self.encode(column, declared)
         if not isinstance(column.cells, Coded) and kind in (None, "numeric"):
             return Attribute(name), column.cells
-        if isinstance(packed := column.cells, Packed):
+        if isinstance(packed := column.cells, Texts):
             probed = list(filter(None, packed.probe(PROBED_VALUES)))
             if not kind and not any(_is_number(x) or _is_date(x) for x in probed) and _surely_differ(packed):
                 return _id_column(column)
@@ -55,9 +55,9 @@ class ColumnReader:
         attribute = Attribute(name, "nominal", in_order(cells.values))
         return attribute, cells.spread([attribute.index.exact[value] for value in cells.values])
 
-    def encode(self, column: Column, attribute: Attribute) -> Floats:
+    def encode(self, column: RawColumn, attribute: Attribute) -> Floats:
         """A column's values as `attribute` reads them. A level that it lacks is unknown."""
-        packed = column.cells if isinstance(column.cells, Packed) else None
+        packed = column.cells if isinstance(column.cells, Texts) else None
         if packed and attribute.kind == "date" and (seconds := packed.iso_seconds()) is not None:
             return seconds
         if attribute.kind != "nominal":
@@ -80,7 +80,7 @@ class ColumnReader:
             self.notices.append(f"{column.name!r}: not seen in training, so unknown: {listing(unseen)}.")
         return cells.spread([np.nan if position < 0 else position for position in found])
 
-    def tidy(self, column: Column) -> Coded:
+    def tidy(self, column: RawColumn) -> Coded:
         """The cells by value, without padding, and with marks for "unknown" as blanks."""
         if not isinstance(column.cells, Coded):
             cells = Coded.of(column.cells)
@@ -199,13 +199,13 @@ class ColumnReader:
         return self.table.mistake(row, f"{quoted(value)} in column {name!r} {problem}")
 
 
-def _surely_differ(cells: Packed) -> bool:
+def _surely_differ(cells: Texts) -> bool:
     """The rule for ids, where it can be settled without making a string of each cell."""
     distinct = cells.fewest_distinct() - len(numerals.UNKNOWN)
     return distinct >= max(ID_ROWS, ID_SHARE * cells.count_filled())
 
 
-def _id_column(column: Column) -> tuple[Attribute, Floats]:
+def _id_column(column: RawColumn) -> tuple[Attribute, Floats]:
     return Attribute(column.name, "nominal", unused="id"), np.full(len(column.cells), np.nan)
 
 

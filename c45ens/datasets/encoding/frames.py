@@ -27,10 +27,10 @@ from c45ens.datasets.encoding.unused import (
     unused_notices,
 )
 from c45ens.datasets.labels import Label, in_order
-from c45ens.datasets.raw import Coded, Column, Table, check_names, check_size, default_names
+from c45ens.datasets.raw import Coded, RawColumn, RawTable, check_names, check_size, default_names
 from c45ens.datasets.schema import Attribute, Schema
 
-_X = Table("X", [], place=lambda row: f"row {row}", in_memory=True)
+_X = RawTable("X", [], place=lambda row: f"row {row}", in_memory=True)
 _INDICES = tuple(map(np.dtype, (np.int8, np.int16, np.int32, np.int64)))
 _FEW_LEVELS = ID_ROWS - 1  # too few for an id
 _SMALL = 4096  # cells; up to here, one pass with a temporary beats two without
@@ -116,30 +116,32 @@ def decode(attribute: Attribute, values: Any) -> Any:
     return dates.to_timestamps(values) if attribute.kind == "date" else values
 
 
-def to_table(frame: pd.DataFrame, source: str) -> Table:
+def to_table(frame: pd.DataFrame, source: str) -> RawTable:
     """A frame that still holds its target, to be read as a file would be."""
     names = [str(name) for name in frame.columns]
     check_names(names, source)
     check_size(*frame.shape, source)
     if not names:
         raise InputError(f"{source}: there are no columns.")
-    return Table(source, [to_column(*column) for column in zip(names, _column_arrays(frame), strict=True)])
+    return RawTable(source, [to_column(*column) for column in zip(names, _column_arrays(frame), strict=True)])
 
 
-def to_column(name: str, cells: Any) -> Column:
+def to_column(name: str, cells: Any) -> RawColumn:
     """A NumPy or pandas array, with what its dtype says about it."""
     kind = cells.dtype.kind
     if isinstance(cells, pd.Categorical):
         levels = _labels(_listed(cells.categories), name)
-        return Column(name, Coded(cells.codes, levels), Attribute(name, "nominal", tuple(levels)), tidy=True)
+        return RawColumn(
+            name, Coded(cells.codes, levels), Attribute(name, "nominal", tuple(levels)), tidy=True
+        )
     if isinstance(cells.dtype, pd.PeriodDtype):
         cells, kind = cells.to_timestamp(), "M"
     if kind == "M":
-        return Column(name, dates.from_timestamps(cells), Attribute(name, "date"))
+        return RawColumn(name, dates.from_timestamps(cells), Attribute(name, "date"))
     if kind == "m":
-        return Column(name, pd.TimedeltaIndex(cells).total_seconds().to_numpy())
+        return RawColumn(name, pd.TimedeltaIndex(cells).total_seconds().to_numpy())
     if kind in "fiu":
-        return Column(
+        return RawColumn(
             name, cells if isinstance(cells, np.ndarray) else cells.to_numpy(float, na_value=np.nan)
         )
     if cells.dtype == object and pd.api.types.infer_dtype(cells) in (
@@ -147,16 +149,16 @@ def to_column(name: str, cells: Any) -> Column:
         "integer",
         "mixed-integer-float",
     ):
-        return Column(name, np.where(pd.isna(cells), np.nan, cells).astype(np.float64))
+        return RawColumn(name, np.where(pd.isna(cells), np.nan, cells).astype(np.float64))
     try:
         coded = Coded.of(cells)
     except (TypeError, NotImplementedError):  # lists or dicts, which cannot be hashed
         coded = Coded.of(np.array([str(cell) for cell in cells], dtype=object))
-        return Column(name, coded, Attribute(name, "nominal", unused="nested"))
-    return Column(name, coded.respell(_labels(coded.values, name)))
+        return RawColumn(name, coded, Attribute(name, "nominal", unused="nested"))
+    return RawColumn(name, coded.respell(_labels(coded.values, name)))
 
 
-def _infer(reader: ColumnReader, column: Column, in_frame: bool) -> tuple[Attribute, Floats]:
+def _infer(reader: ColumnReader, column: RawColumn, in_frame: bool) -> tuple[Attribute, Floats]:
     cells = column.cells
     if column.declared and column.declared.unused:
         return column.declared, np.full(len(cells), np.nan)

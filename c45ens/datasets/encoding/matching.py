@@ -7,7 +7,7 @@ from c45ens.common.errors import InputError
 from c45ens.datasets import numerals
 from c45ens.datasets.encoding.columns import ColumnReader, listing
 from c45ens.datasets.encoding.unused import finite_range
-from c45ens.datasets.raw import Coded, Column, Table, default_names, find_name
+from c45ens.datasets.raw import Coded, RawColumn, RawTable, default_names, find_name
 from c45ens.datasets.schema import Schema
 
 
@@ -34,12 +34,12 @@ def find_columns(names: list[str], schema: Schema, named: bool, source: str) -> 
     raise InputError(f"{source}: the model needs the {needed}. Found {listing(names, 20)}.")
 
 
-def _goes_by_name(table: Table, schema: Schema) -> bool:
+def _goes_by_name(table: RawTable, schema: Schema) -> bool:
     """Names that we made up also do, if the training file got the same ones."""
     return table.named or set(table.names) == {*schema.names, schema.target}
 
 
-def find_target(table: Table, schema: Schema) -> int | None:
+def find_target(table: RawTable, schema: Schema) -> int | None:
     names = table.names
     if _goes_by_name(table, schema) and (position := find_name(schema.target, names)) is not None:
         return None if names[position] in schema.names else position
@@ -61,7 +61,7 @@ def encode_table(reader: ColumnReader, schema: Schema) -> Floats:
     return X
 
 
-def target_cells(reader: ColumnReader, column: Column) -> Coded:
+def target_cells(reader: ColumnReader, column: RawColumn) -> Coded:
     """The labels, blank where a row has none. Among numbers or truth values, NA is no class."""
     cells = reader.tidy(column)
     if column.tidy or numerals.UNKNOWN.isdisjoint(cells.values):
@@ -72,7 +72,7 @@ def target_cells(reader: ColumnReader, column: Column) -> Coded:
     return cells
 
 
-def check_complete(table: Table) -> None:
+def check_complete(table: RawTable) -> None:
     """Refuse a row with too few cells: there is no telling which ones it lacks."""
     if len(table.short_rows):
         raise table.mistake(

@@ -21,14 +21,14 @@ from c45ens.datasets.encoding.unused import (
 )
 from c45ens.datasets.labels import Label, LabelIndex, in_order
 from c45ens.datasets.options import ReadOptions
-from c45ens.datasets.raw import Coded, Column, Table, quoted
+from c45ens.datasets.raw import Coded, RawColumn, RawTable, quoted
 from c45ens.datasets.schema import Attribute, Kind, Schema
 
 MOST_GRADES = 12  # a target with fractions, such as half stars, may have this many values
 MOST_CODES = 30  # one of whole numbers may have more only if they run on from 0 or 1
 
 
-def build_dataset(table: Table, options: ReadOptions) -> Dataset:
+def build_dataset(table: RawTable, options: ReadOptions) -> Dataset:
     kinds = {table.position(name): kind for name, kind in options.types.items()}
     ignored = {table.position(name) for name in options.ignore}
     target = _target_position(table, options, ignored)
@@ -99,7 +99,7 @@ def _mark_unused(
     return mark(attributes, idle)
 
 
-def add_test_rows(data: Dataset, table: Table, options: ReadOptions) -> Dataset:
+def add_test_rows(data: Dataset, table: RawTable, options: ReadOptions) -> Dataset:
     """`data` followed by the rows of a test file, which has no say in types or levels."""
     if (target := find_target(table, data.schema)) is None:
         raise InputError(f"{table.source}: a test file needs the target column, {data.schema.target!r}.")
@@ -139,7 +139,7 @@ def _or_ones(weights: Floats | None, count: int) -> Floats:
     return np.ones(count) if weights is None else weights
 
 
-def _target_position(table: Table, options: ReadOptions, ignored: set[int]) -> int:
+def _target_position(table: RawTable, options: ReadOptions, ignored: set[int]) -> int:
     if options.target is not None and table.position(options.target) not in ignored:
         return table.position(options.target)
     kept = [position for position in range(len(table.columns)) if position not in ignored]
@@ -148,7 +148,7 @@ def _target_position(table: Table, options: ReadOptions, ignored: set[int]) -> i
     return kept[-1]
 
 
-def _labelled(table: Table, target: int) -> Table:
+def _labelled(table: RawTable, target: int) -> RawTable:
     """The table without the rows that have no label."""
     if not len(table):
         raise InputError(f"{table.source}: there are no rows of data.")
@@ -163,7 +163,7 @@ def _labelled(table: Table, target: int) -> Table:
     return table
 
 
-def _classes(reader: ColumnReader, column: Column, insisted: bool) -> tuple[tuple[Label, ...], Ints]:
+def _classes(reader: ColumnReader, column: RawColumn, insisted: bool) -> tuple[tuple[Label, ...], Ints]:
     table = reader.table
     if column.declared and column.declared.levels:
         check_limit("classes", len(column.declared.levels), table.source)
@@ -181,7 +181,7 @@ def _classes(reader: ColumnReader, column: Column, insisted: bool) -> tuple[tupl
     return tuple(classes.labels), y.astype(np.int32)
 
 
-def _unlike_a_class(column: Column, cells: Coded) -> str | None:
+def _unlike_a_class(column: RawColumn, cells: Coded) -> str | None:
     distinct, rows = len(cells.values), len(cells)
     texts = [str(value) for value in cells.values[:1000]]
     count = f"{distinct:,} different values in {rows:,} rows, such as {quoted(texts[0])}"

@@ -9,7 +9,7 @@ import numpy as np
 
 from c45ens.common.arrays import Floats
 from c45ens.datasets.encoding.columns import ID_ROWS, listing
-from c45ens.datasets.raw import Table
+from c45ens.datasets.raw import RawTable
 from c45ens.datasets.schema import Attribute
 
 _THINGS = "row|case|record|serial|sample|customer|user|patient|client|order|subject|student|account|item|obs"
@@ -25,7 +25,7 @@ _REASONS = {
 }
 
 
-def finite_range(X: Floats, names: Sequence[str], table: Table) -> tuple[Floats, Floats]:
+def finite_range(X: Floats, names: Sequence[str], table: RawTable) -> tuple[Floats, Floats]:
     """Each column's least and greatest value, NaN if it has none. Refuses infinity, and copies nothing."""
     low, high = np.fmin.reduce(X, axis=0, initial=np.nan), np.fmax.reduce(X, axis=0, initial=np.nan)
     if (infinite := np.isinf(low) | np.isinf(high)).any():
@@ -38,7 +38,7 @@ def finite_range(X: Floats, names: Sequence[str], table: Table) -> tuple[Floats,
     return low, high
 
 
-def idle_columns(X: Floats, names: Sequence[str], table: Table) -> dict[int, str]:
+def idle_columns(X: Floats, names: Sequence[str], table: RawTable) -> dict[int, str]:
     """The positions of the empty and the constant columns, and which each is."""
     low, high = finite_range(X, names, table)
     idle = (~(low < high)).nonzero()[0].tolist()

@@ -21,25 +21,27 @@ from c45ens.datasets.formats.arff_header import (
     without_comment,
 )
 from c45ens.datasets.formats.bulk import Storage, read_cells, text_storage
-from c45ens.datasets.packed import Packed
-from c45ens.datasets.raw import Cells, Coded, Column, Table, check_size, code_rows, quoted
+from c45ens.datasets.raw import Cells, Coded, RawColumn, RawTable, check_size, code_rows, quoted
 from c45ens.datasets.schema import Attribute
+from c45ens.datasets.texts import Texts
 
 SAMPLE_ROWS = 20  # show how long strings and dates are
 _WEIGHT = re.compile(r"\{([^{}'\"]*)\}")
 _ENTRY = re.compile(rf"\s*+([0-9]{{1,9}})\s++({QUOTED}|[^,]++)\s*+(?:,|\Z)")
 
 
-def parse_arff(text: str, source: str) -> Table:
+def parse_arff(text: str, source: str) -> RawTable:
     header = parse_header(text, source)
     check_size(header.body.count("\n"), len(header.attributes), source)
     *cells, weights = read_in_bulk(header) or read_by_line(header, source)
-    table = Table(source, [], lambda row: f"line {next(islice(_lines(header), row, None))[0]}", declared=True)
+    table = RawTable(
+        source, [], lambda row: f"line {next(islice(_lines(header), row, None))[0]}", declared=True
+    )
     columns = []
     for attribute, found in zip(header.attributes, cells, strict=True):
         if attribute.kind == "date" and isinstance(found, Coded):
             found = _seconds(found, attribute.name, header.date_formats[attribute.name], table)
-        columns.append(Column(attribute.name, found, attribute, tidy=True))
+        columns.append(RawColumn(attribute.name, found, attribute, tidy=True))
     assert isinstance(weights, Coded)
     return replace(table, columns=columns, weights=_weights(weights, table))
 
@@ -94,7 +96,7 @@ def _storage(header: Header) -> list[Storage]:
 
 def _regular(cells: Coded, attribute: Attribute) -> Coded | None:
     """A bulk column without padding and marks for unknown, or None if a value needs a closer look."""
-    if isinstance(cells, Packed) and cells.is_plain(without=b"?'\"{}\n"):
+    if isinstance(cells, Texts) and cells.is_plain(without=b"?'\"{}\n"):
         return cells
     values = list(map(str.strip, cells.values))
     text = "".join(cells.values)
@@ -160,7 +162,7 @@ def _sparse_row(line: str, zeros: list[str], where: str) -> list[str]:
     return values
 
 
-def _weights(cells: Coded, table: Table) -> Floats | None:
+def _weights(cells: Coded, table: RawTable) -> Floats | None:
     if not cells.values:
         return None
     weights = numerals.to_numbers([value.strip() for value in cells.values], ".")
@@ -169,7 +171,7 @@ def _weights(cells: Coded, table: Table) -> Floats | None:
     return cells.spread(weights, 1.0)
 
 
-def _seconds(cells: Coded, name: str, pattern: str, table: Table) -> Floats:
+def _seconds(cells: Coded, name: str, pattern: str, table: RawTable) -> Floats:
     seconds = dates.by_java_pattern(cells.values, pattern)
     if (wrong := np.isnan(seconds)).any():
         raise table.mistake(

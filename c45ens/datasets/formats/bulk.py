@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from c45ens.common.threads import thread_map
-from c45ens.datasets.packed import WORD, Packed
 from c45ens.datasets.raw import Cells, Coded
+from c45ens.datasets.texts import WORD, Texts
 
 # "labels" are text with few distinct values, which the parser can code without making a string of each cell.
 # A number stands for text that is packed into so many bytes a cell, which makes no strings either.
@@ -89,7 +89,7 @@ def _blocks(text: str, size: int) -> Iterator[slice]:
 
 def _join(parts: list[Any], how: Storage) -> Cells:
     if isinstance(how, int):
-        return Packed(np.concatenate(parts))
+        return Texts(np.concatenate(parts))
     if how != "labels":
         cells = np.concatenate(parts)
         return cells if how == "numbers" else Coded.of(cells)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from c45ens.common.errors import InputError
-from c45ens.datasets.raw import Column, Table, check_names, check_size, code_rows, quoted
+from c45ens.datasets.raw import RawColumn, RawTable, check_names, check_size, code_rows, quoted
 from c45ens.datasets.schema import Attribute
 
 # While the text is split, an escaped delimiter is stood in for by a Unicode noncharacter.
@@ -58,7 +58,7 @@ def parse_names(text: str, source: str) -> Names:
     return Names([*attributes, Attribute(target, "nominal", classes)], open_lists)
 
 
-def parse_cases(text: str, source: str, names: Names) -> Table:
+def parse_cases(text: str, source: str, names: Names) -> RawTable:
     """The rows of a .data or .test file. Rows to classify may all lack the class."""
     rows: list[list[str]] = []
     lines: list[int] = []
@@ -87,8 +87,8 @@ def parse_cases(text: str, source: str, names: Names) -> Table:
                     f"'discrete {most}'. Raise that number."
                 )
             attribute = replace(attribute, levels=tuple(coded.values))
-        columns.append(Column(attribute.name, coded, attribute, tidy=True))
-    return Table(source, columns, lambda row: f"line {lines[row]}", declared=True)
+        columns.append(RawColumn(attribute.name, coded, attribute, tidy=True))
+    return RawTable(source, columns, lambda row: f"line {lines[row]}", declared=True)
 
 
 def _statements(text: str, wrap_below: int | None = None) -> Iterator[tuple[int, str]]:

@@ -13,10 +13,10 @@ from c45ens.common.errors import InputError, suggestion
 from c45ens.datasets.encoding.frames import to_table
 from c45ens.datasets.formats.delimited import parse_delimited
 from c45ens.datasets.options import ReadOptions
-from c45ens.datasets.raw import Hints, Table, check_size, find_name
+from c45ens.datasets.raw import Hints, RawTable, check_size, find_name
 
 
-def read_excel(path: Path, options: ReadOptions, hints: Hints) -> Table:
+def read_excel(path: Path, options: ReadOptions, hints: Hints) -> RawTable:
     """A sheet goes the way of a CSV file, since people lay both out alike."""
     with _opening(path, "an Excel workbook", "excel"), warnings.catch_warnings(), path.open("rb") as file:
         import openpyxl
@@ -53,7 +53,7 @@ def _pick_sheet(path: Path, wanted: str | None, titles: list[str], with_tables: 
     return (with_tables or titles)[0]
 
 
-def read_parquet(path: Path) -> Table:
+def read_parquet(path: Path) -> RawTable:
     with _opening(path, "a Parquet file", "parquet"):
         from pyarrow import parquet
 

@@ -13,10 +13,10 @@ from c45ens.datasets import numerals
 from c45ens.datasets.formats.bulk import Storage, read_cells, text_storage
 from c45ens.datasets.formats.sniffing import Layout, find_layout, records
 from c45ens.datasets.options import ReadOptions
-from c45ens.datasets.raw import Cells, Coded, Column, Hints, Table, blanks, check_names, check_size
+from c45ens.datasets.raw import Cells, Coded, Hints, RawColumn, RawTable, blanks, check_names, check_size
 
 
-def parse_delimited(text: str, source: str, options: ReadOptions, hints: Hints) -> Table:
+def parse_delimited(text: str, source: str, options: ReadOptions, hints: Hints) -> RawTable:
     if len(hints.names) == 1:  # with one column, CSV writers tell an empty cell from a blank line so
         text = re.sub('(?m)^""$', "?", text)
     layout = find_layout(text, source, options, hints.names)
@@ -25,7 +25,7 @@ def parse_delimited(text: str, source: str, options: ReadOptions, hints: Hints) 
     check_names(names, source)
     if not layout.sample:
         blank = Coded(np.empty(0, dtype=np.intp), [])
-        return Table(source, [Column(name, blank) for name in names], notices=layout.notices)
+        return RawTable(source, [RawColumn(name, blank) for name in names], notices=layout.notices)
     first_line = layout.sample[0].line
 
     def place(row: int) -> str:
@@ -43,9 +43,9 @@ def parse_delimited(text: str, source: str, options: ReadOptions, hints: Hints) 
     for extra in cells[len(names) :]:
         if not (blank_cells := blanks(extra)).all():
             raise _too_long(f"{source}, {place(int(blank_cells.argmin()))}", layout)
-    table = Table(
+    table = RawTable(
         source,
-        [Column(names[at], cells[at]) for at in kept],
+        [RawColumn(names[at], cells[at]) for at in kept],
         place,
         notices=layout.notices,
         decimal=decimal,
@@ -127,7 +127,7 @@ def _short_rows(layout: Layout, cells: list[Cells], last: int, source: str) -> I
     return np.array([at for at, row in enumerate(rows) if len(row.cells) <= last], dtype=np.intp)
 
 
-def _without_filler(table: Table, layout: Layout) -> Table:
+def _without_filler(table: RawTable, layout: Layout) -> RawTable:
     """Without blank rows, and without the header where it is repeated, as in files joined end to end."""
     empty = np.ones(len(table), dtype=bool)
     for column in reversed(table.columns):

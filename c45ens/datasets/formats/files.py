@@ -10,12 +10,12 @@ from c45ens.datasets.formats.containers import read_excel, read_parquet
 from c45ens.datasets.formats.delimited import parse_delimited
 from c45ens.datasets.formats.text import read_text
 from c45ens.datasets.options import ReadOptions
-from c45ens.datasets.raw import Hints, Table
+from c45ens.datasets.raw import Hints, RawTable
 
 _ARFF_START = re.compile(r"(?:\s|%.*+)*+@relation\s", re.IGNORECASE)
 
 
-def read_table(path: Path, options: ReadOptions, hints: Hints, names_file: Path | None = None) -> Table:
+def read_table(path: Path, options: ReadOptions, hints: Hints, names_file: Path | None = None) -> RawTable:
     """`names_file` declares the columns of a C4.5 file that has no .names file of its own."""
     if suffix(path) in (".xlsx", ".xlsm"):
         return read_excel(path, options, hints)

@@ -27,7 +27,7 @@ class StackingOptions(BaseOptions):
     )
 
 
-class Stack(Classifier, kind="stack"):
+class Stacked(Classifier, kind="stack"):
     """`meta` is a tree, or per class the weight of each base's probability for that class."""
 
     def __init__(self, bases: Sequence[Classifier], meta: Tree | Floats, from_labels: bool) -> None:
@@ -62,9 +62,9 @@ def stacking(task: Task, options: StackingOptions) -> Classifier:
     bases, answers = learn_bases(task, options)
     from_labels = options.inputs == "labels"
     if options.meta == "linear":
-        return Stack(bases, _least_squares(task, _linear_inputs(answers, from_labels)), from_labels)
+        return Stacked(bases, _least_squares(task, _linear_inputs(answers, from_labels)), from_labels)
     schema = _tree_schema(task.data.schema, len(bases), from_labels)
-    return Stack(
+    return Stacked(
         bases, learn_over(task, schema, _tree_inputs(answers, from_labels), slice(None)), from_labels
     )
 

@@ -15,7 +15,7 @@ import c45ens
 from c45ens.common.errors import InputError
 from c45ens.common.threads import Stopped, stopped_by
 from c45ens.datasets.dataset import Dataset
-from c45ens.experiment.design import ALGORITHM_VERSION, CellId, Task
+from c45ens.experiment.design import ALGORITHM_VERSION, CellId, CellSpec
 from c45ens.experiment.running.executors import Finished, attempt
 
 _CONNECT_SECONDS = 10
@@ -51,7 +51,7 @@ def _check_version(worker: str, theirs: object, ours: str) -> None:
         raise InputError(f"The worker at {worker} has {found}, and this is c45ens {ours}. {_SAME_VERSION}")
 
 
-def _attempt_on_worker(plugin_name: str, version: str, task: Task) -> Finished | None:
+def _attempt_on_worker(plugin_name: str, version: str, task: CellSpec) -> Finished | None:
     worker = get_worker()
     _check_version(worker.address, _version(), version)  # it may have joined after the first check
     plugin: Any = worker.plugins[plugin_name]
@@ -66,7 +66,9 @@ class Cluster:
         self.on_notice = on_notice
         self.workers = 0  # the most threads seen
 
-    def run(self, tasks: Iterator[Task], datasets: Mapping[str, Dataset]) -> Generator[Finished, None, None]:
+    def run(
+        self, tasks: Iterator[CellSpec], datasets: Mapping[str, Dataset]
+    ) -> Generator[Finished, None, None]:
         client = self._connect()
         plugin_name = f"c45ens-{client.id}"
         try:
@@ -98,12 +100,12 @@ class Cluster:
                 "Give the address that `dask scheduler` prints, such as tcp://HOST:8786."
             ) from error
 
-    def _stream(self, client: Any, plugin_name: str, tasks: Iterator[Task]) -> Iterator[Finished]:
-        running: dict[Any, Task] = {}
+    def _stream(self, client: Any, plugin_name: str, tasks: Iterator[CellSpec]) -> Iterator[Finished]:
+        running: dict[Any, CellSpec] = {}
         finished: Any = as_completed(loop=client.loop)  # type: ignore[no-untyped-call]
         order = count()
 
-        def submit(task: Task) -> None:
+        def submit(task: CellSpec) -> None:
             future = client.submit(
                 _attempt_on_worker, plugin_name, _version(), task, pure=False, priority=-next(order)
             )

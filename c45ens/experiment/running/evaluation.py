@@ -7,14 +7,16 @@ from c45ens.datasets.dataset import Dataset
 from c45ens.ensembles import Classifier, Learner, fit, fit_both
 from c45ens.experiment.cell import Cell, Outcome
 from c45ens.experiment.config.method_entries import learner_of
-from c45ens.experiment.design import Task
+from c45ens.experiment.design import CellSpec
 from c45ens.experiment.running.rival_fitting import rival_predictions
-from c45ens.experiment.splits import Split, derive_seed, make_split, stratify
+from c45ens.experiment.splits import Partition, derive_seed, make_partition, stratify
 
 
-def evaluate(task: Task, clean: Dataset) -> Cell:
+def evaluate(task: CellSpec, clean: Dataset) -> Cell:
     settings, cell = task.settings, task.id
-    split = make_split(clean, settings.seed, cell.noise, settings.evaluation.folds, cell.repeat, cell.fold)
+    split = make_partition(
+        clean, settings.seed, cell.noise, settings.evaluation.folds, cell.repeat, cell.fold
+    )
     rows = np.flatnonzero(~split.train)
     truth = split.data.y[rows]
     # The name alone, so that a method's variants and sizes share their draws.
@@ -36,7 +38,7 @@ def _weights(data: Dataset, train: Bools) -> Floats:
     return train.astype(np.float64) if data.weights is None else train * data.weights
 
 
-def _fit(learner: Learner, split: Split, pruning: str, seed: int) -> dict[str, Classifier]:
+def _fit(learner: Learner, split: Partition, pruning: str, seed: int) -> dict[str, Classifier]:
     weights = _weights(split.data, split.train)
     watch = split.corrupted if split.corrupted.any() else None
     if pruning in ("pruned", "unpruned"):
@@ -58,7 +60,7 @@ def _test(classifier: Classifier, data: Dataset, rows: Ints) -> Outcome:
     )
 
 
-def _select(task: Task, split: Split, seed: int) -> str:
+def _select(task: CellSpec, split: Partition, seed: int) -> str:
     """Pruned or unpruned, by a cross-validation inside the training rows. A tie goes to the smaller trees."""
     learner, data, n_folds = learner_of(task.method), split.data, task.settings.evaluation.inner_folds
     folds = np.full(len(data), -1)

@@ -12,7 +12,7 @@ from typing import Protocol
 from c45ens.common.threads import Stopped, stopped_by
 from c45ens.datasets.dataset import Dataset
 from c45ens.experiment.cell import encode_cell
-from c45ens.experiment.design import CellId, Task
+from c45ens.experiment.design import CellId, CellSpec
 from c45ens.experiment.running.evaluation import evaluate
 
 _QUEUED_PER_JOB = 4  # keeps the threads busy while the finished cells are written
@@ -27,7 +27,7 @@ class Finished:
     failure: str | None = None
 
 
-def attempt(task: Task, data: Dataset) -> Finished:
+def attempt(task: CellSpec, data: Dataset) -> Finished:
     """Compute a cell. A failure is returned, not raised, so that the other cells go on."""
     start = time.perf_counter()
     try:
@@ -44,7 +44,9 @@ class Executor(Protocol):
     def workers(self) -> int:
         """How many cells run at once."""
 
-    def run(self, tasks: Iterator[Task], datasets: Mapping[str, Dataset]) -> Generator[Finished, None, None]:
+    def run(
+        self, tasks: Iterator[CellSpec], datasets: Mapping[str, Dataset]
+    ) -> Generator[Finished, None, None]:
         """Yield cells as they finish, taking tasks only as needed. Closing the generator stops the work."""
 
 
@@ -56,8 +58,10 @@ def available_cores() -> int:
 class Threads:
     workers: int
 
-    def run(self, tasks: Iterator[Task], datasets: Mapping[str, Dataset]) -> Generator[Finished, None, None]:
-        waiting: SimpleQueue[Task | None] = SimpleQueue()
+    def run(
+        self, tasks: Iterator[CellSpec], datasets: Mapping[str, Dataset]
+    ) -> Generator[Finished, None, None]:
+        waiting: SimpleQueue[CellSpec | None] = SimpleQueue()
         finished: SimpleQueue[Finished | BaseException] = SimpleQueue()
         stop = Event()
 

@@ -3,7 +3,7 @@
 cimport cython
 from libc.string cimport memcpy, memset
 
-from c45ens.datasets._ranks cimport Column, cell
+from c45ens.datasets._ranks cimport Ranked, cell
 from c45ens.tree.core._common cimport branch_of, choose
 from c45ens.tree.core._workspace cimport reserve, tick
 
@@ -50,7 +50,7 @@ cdef class Division(Workspace):
         self, const Case* cases, Py_ssize_t n, const Node* test, const int32_t* subsets, Ranks ranks,
         bint with_routes,
     ) except -1 nogil:
-        cdef const Column* column = &ranks.columns[test.attribute]
+        cdef const Ranked* column = &ranks.columns[test.attribute]
         self.n_branches = test.n_children
         self.two_way = test.n_children == 2 and test.subset < 0
         reserve(self, &self.branches, test.n_children * sizeof(Branch))

@@ -8,7 +8,7 @@ from libc.string cimport memset
 
 from c45ens.tree.core._common cimport TIE, ClassWeight, Node, branch_of
 from c45ens.tree.core._tree cimport Arrays, FlatTree, Step, address
-from c45ens.tree.core._walk cimport GROUP, Group, heaviest_branch, step_of, walk
+from c45ens.tree.core._walk cimport WALK_ROWS, Walk, heaviest_branch, step_of, descend
 from c45ens.tree.core._workspace cimport Workspace, reserve, tick
 
 cdef extern from *:
@@ -47,7 +47,7 @@ cdef prepare(FlatTree tree):
 
 
 @cython.final
-cdef class Classifier(Workspace):
+cdef class Predictor(Workspace):
     """Some trees, and the rows to send down them. Good for one call."""
 
     cdef object owners
@@ -56,11 +56,11 @@ cdef class Classifier(Workspace):
     cdef int n_classes
     cdef const double[:, :] X
     cdef const Py_ssize_t[::1] chosen
-    # The rows are taken a block at a time; each tree in turn takes the block a group at a time.
+    # The rows are taken a block at a time; each tree in turn takes the block, in walks of a few rows.
     cdef const char** rows
     cdef Py_ssize_t block_size, block_start, block_end
-    cdef Py_ssize_t t, first  # the tree and the first row of the group in hand
-    cdef Group group
+    cdef Py_ssize_t t, first  # the tree and the first row of the walk in hand
+    cdef Walk walk
     cdef Fraction* waiting  # the parts of a split row that have not reached a leaf yet
     cdef Py_ssize_t n_waiting
     cdef Fraction leaf  # the part that reached one last
@@ -69,7 +69,7 @@ cdef class Classifier(Workspace):
     def __cinit__(self, trees, const double[:, :] X not None, rows):
         cdef FlatTree tree
         cdef Py_ssize_t i
-        self.owners, self.X, self.group.stride = tuple(trees), X, X.strides[1]
+        self.owners, self.X, self.walk.stride = tuple(trees), X, X.strides[1]
         self.n_trees, self.n_rows, self.chosen = len(self.owners), X.shape[0], None
         reserve(self, &self.trees, self.n_trees * sizeof(Arrays))
         for i in range(self.n_trees):
@@ -85,7 +85,7 @@ cdef class Classifier(Workspace):
             for i in range(self.n_rows):
                 if not 0 <= self.chosen[i] < X.shape[0]:
                     raise IndexError(f"the table has no row {self.chosen[i]}")
-        self.block_size = GROUP * max(BLOCK_CELLS // (GROUP * (X.shape[1] + 4)), 1)
+        self.block_size = WALK_ROWS * max(BLOCK_CELLS // (WALK_ROWS * (X.shape[1] + 4)), 1)
         self.t = self.n_trees - 1
         reserve(self, &self.rows, min(self.block_size, self.n_rows) * sizeof(char*))
         reserve(self, &self.scores, self.n_classes * sizeof(double))
@@ -105,7 +105,7 @@ cdef class Classifier(Workspace):
             raise ValueError("each tree needs one weight")
         result = np.zeros((self.n_rows, self.n_classes))
         cdef double[:, ::1] votes = result
-        cdef int32_t[GROUP] classes
+        cdef int32_t[WALK_ROWS] classes
         cdef Py_ssize_t i, width = self.n_classes
         cdef double weight
         cdef double* rows
@@ -113,7 +113,7 @@ cdef class Classifier(Workspace):
             while self.walk_next_group():
                 self.predict_group(classes)
                 rows, weight = &votes[self.first, 0], weights[self.t]
-                for i in range(self.group.n):
+                for i in range(self.walk.n):
                     rows[i * width + classes[i]] += weight
         return result
 
@@ -124,7 +124,7 @@ cdef class Classifier(Workspace):
         cdef Py_ssize_t i
         with nogil:
             while self.walk_next_group():
-                for i in range(self.group.n):
+                for i in range(self.walk.n):
                     self.follow(i)
                     while self.n_waiting:
                         self.next_leaf(i)
@@ -138,7 +138,7 @@ cdef class Classifier(Workspace):
         cdef double[::1] fractions = np.empty(self.n_rows)
         cdef Fraction leaf
         while self.walk_next_group():
-            for i in range(self.group.n):
+            for i in range(self.walk.n):
                 self.follow(i)
                 while self.n_waiting:
                     if count == fractions.shape[0]:
@@ -152,7 +152,7 @@ cdef class Classifier(Workspace):
 
     cdef int walk_next_group(self) except -1 nogil:
         """False at the end."""
-        self.first += self.group.n
+        self.first += self.walk.n
         if self.first == self.block_end:
             self.t += 1
             if self.t >= self.n_trees and not self.load_next_block():
@@ -160,10 +160,10 @@ cdef class Classifier(Workspace):
             self.first = self.block_start
             if self.block_end - self.block_start > self.trees[self.t].n_nodes // 4:
                 fetch(self.trees[self.t].steps, self.trees[self.t].n_nodes * (sizeof(Step) + sizeof(int32_t)))
-        self.group.rows = self.rows + (self.first - self.block_start)
-        self.group.n = min(<Py_ssize_t> GROUP, self.block_end - self.first)
-        walk(&self.trees[self.t], &self.group)
-        tick(self, 64 * self.group.n + self.trees[self.t].n_nodes // 8)  # a large tree may be a deep one
+        self.walk.rows = self.rows + (self.first - self.block_start)
+        self.walk.n = min(<Py_ssize_t> WALK_ROWS, self.block_end - self.first)
+        descend(&self.trees[self.t], &self.walk)
+        tick(self, 64 * self.walk.n + self.trees[self.t].n_nodes // 8)  # a large tree may be a deep one
         return True
 
     cdef bint load_next_block(self) noexcept nogil:
@@ -178,22 +178,22 @@ cdef class Classifier(Workspace):
     cdef int predict_group(self, int32_t* classes) except -1 nogil:
         cdef const int32_t* predictions = self.trees[self.t].predictions
         cdef Py_ssize_t i
-        for i in range(self.group.n):
-            classes[i] = predictions[self.group.reached[i]]
-        for i in range(self.group.n if self.group.any_split else 0):
-            if self.group.fraction[i] < 1 and not self.is_settled(i):
+        for i in range(self.walk.n):
+            classes[i] = predictions[self.walk.reached[i]]
+        for i in range(self.walk.n if self.walk.any_split else 0):
+            if self.walk.fraction[i] < 1 and not self.is_settled(i):
                 classes[i] = self.predict_split_row(i)
         return 0
 
     cdef inline bint is_settled(self, Py_ssize_t place) noexcept nogil:
         """Whether its likeliest leaf alone gives one class over half of a split row."""
         cdef const Arrays* tree = &self.trees[self.t]
-        cdef const Node* leaf = &tree.nodes[self.group.reached[place]]
+        cdef const Node* leaf = &tree.nodes[self.walk.reached[place]]
         cdef double most = 0
         cdef int k
         for k in range(leaf.first_class, leaf.first_class + leaf.n_classes):
             most = max(most, tree.class_weights[k].weight)
-        return tree.costs == NULL and self.group.fraction[place] * most > (0.5 + TIE) * leaf.weight
+        return tree.costs == NULL and self.walk.fraction[place] * most > (0.5 + TIE) * leaf.weight
 
     cdef int predict_split_row(self, Py_ssize_t place) except -1 nogil:
         cdef const double* costs = self.trees[self.t].costs
@@ -225,9 +225,9 @@ cdef class Classifier(Workspace):
 
     cdef inline int follow(self, Py_ssize_t place) except -1 nogil:
         """Start on a row's leaves. Then call `next_leaf` while any part is waiting."""
-        cdef bint is_split = self.group.any_split and self.group.fraction[place] < 1
+        cdef bint is_split = self.walk.any_split and self.walk.fraction[place] < 1
         reserve(self, &self.waiting, sizeof(Fraction))
-        self.waiting[0], self.n_waiting = Fraction(0 if is_split else self.group.reached[place], 1), 1
+        self.waiting[0], self.n_waiting = Fraction(0 if is_split else self.walk.reached[place], 1), 1
         return 0
 
     cdef int next_leaf(self, Py_ssize_t place) except -1 nogil:
@@ -241,7 +241,7 @@ cdef class Classifier(Workspace):
         cdef Fraction at = self.waiting[self.n_waiting]
         cdef const Node* node = &tree.nodes[at.node]
         while node.n_children:
-            value = (<const double*> (self.group.rows[place] + node.attribute * self.group.stride))[0]
+            value = (<const double*> (self.walk.rows[place] + node.attribute * self.walk.stride))[0]
             branch, children = branch_of(node, tree.subsets, value), tree.nodes + node.first_child
             if branch < 0:
                 reserve(self, &self.waiting, (self.n_waiting + node.n_children) * sizeof(Fraction))

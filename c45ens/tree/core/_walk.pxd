@@ -8,24 +8,24 @@ from c45ens.tree.core._common cimport TIE, Node, branch_of
 from c45ens.tree.core._tree cimport Arrays, Step
 
 cdef enum:
-    GROUP = 256  # rows; their cells fit in the fastest cache
+    WALK_ROWS = 256  # their cells fit in the fastest cache
     STRIDE = 3  # levels between looks for the rows that have arrived
 
 
 cdef struct Walker:
     const char* row
     int32_t node
-    int32_t place  # in the group
+    int32_t place  # in the walk
 
 
-cdef struct Group:
+cdef struct Walk:
     const char** rows
     Py_ssize_t n
     Py_ssize_t stride  # between columns
-    Walker walkers[GROUP]
-    int32_t reached[GROUP]
+    Walker walkers[WALK_ROWS]
+    int32_t reached[WALK_ROWS]
     bint any_split
-    double fraction[GROUP]  # if any is: the part of each row that reached its leaf
+    double fraction[WALK_ROWS]  # if any is: the part of each row that reached its leaf
 
 
 cdef inline Step step_of(const Node* nodes, Py_ssize_t index) noexcept nogil:
@@ -45,7 +45,7 @@ cdef inline int heaviest_branch(const Node* children, int n) noexcept nogil:
 
 
 cdef inline int32_t unusual_step(
-    const Arrays* tree, Group* group, Walker walker, double value
+    const Arrays* tree, Walk* walk, Walker walker, double value
 ) noexcept nogil:
     """The child for a subset test or an unknown value. That goes down the heaviest branch, in part."""
     cdef const Node* test = &tree.nodes[walker.node]
@@ -56,48 +56,48 @@ cdef inline int32_t unusual_step(
     cdef int branch = branch_of(test, tree.subsets, value)
     if branch < 0:
         branch = heaviest_branch(children, test.n_children)
-        for i in range(0 if group.any_split else group.n):
-            group.fraction[i] = 1
-        group.any_split = True
-        group.fraction[walker.place] *= min(children[branch].weight / test.weight, 1 - TIE)
+        for i in range(0 if walk.any_split else walk.n):
+            walk.fraction[i] = 1
+        walk.any_split = True
+        walk.fraction[walker.place] *= min(children[branch].weight / test.weight, 1 - TIE)
     return test.first_child + branch
 
 
-cdef inline void step_down(const Arrays* tree, bint numeric_only, Group* group, Py_ssize_t n) noexcept nogil:
+cdef inline void step_down(const Arrays* tree, bint numeric_only, Walk* walk, Py_ssize_t n) noexcept nogil:
     cdef const Step* steps = tree.steps
     cdef const Step* step
     cdef Walker* walker
-    cdef Py_ssize_t i, stride = group.stride
+    cdef Py_ssize_t i, stride = walk.stride
     cdef int32_t nominal, level, above
     cdef double value
     for i in range(n):
-        walker = &group.walkers[i]
+        walker = &walk.walkers[i]
         step = &steps[walker.node]
         nominal = 0 if numeric_only else step.attribute >> 31
         value = (<const double*> (walker.row + (step.attribute ^ nominal) * stride))[0]
         above, level = value > step.threshold, 0 if numeric_only else <int32_t> <long long> value
         if value != value or nominal & (above | (level < 0)):
-            walker.node = unusual_step(tree, group, walker[0], value)
+            walker.node = unusual_step(tree, walk, walker[0], value)
         else:
             walker.node = step.first_child + above + (level & nominal)
 
 
-cdef inline void walk(const Arrays* tree, Group* group) noexcept nogil:
-    """Take each row of the group to its likeliest leaf."""
-    cdef Py_ssize_t i, n_going, n = group.n
+cdef inline void descend(const Arrays* tree, Walk* walk) noexcept nogil:
+    """Take each row of the walk to its likeliest leaf."""
+    cdef Py_ssize_t i, n_going, n = walk.n
     cdef Walker walker
-    group.any_split = False
+    walk.any_split = False
     for i in range(n):
-        group.walkers[i].row, group.walkers[i].node, group.walkers[i].place = group.rows[i], 0, i
+        walk.walkers[i].row, walk.walkers[i].node, walk.walkers[i].place = walk.rows[i], 0, i
     while n:
         for _ in range(STRIDE if tree.nodes[0].n_children else 0):
             if tree.numeric_only:
-                step_down(tree, True, group, n)
+                step_down(tree, True, walk, n)
             else:
-                step_down(tree, False, group, n)
+                step_down(tree, False, walk, n)
         n_going = 0
         for i in range(n):
-            walker = group.walkers[n_going] = group.walkers[i]
-            group.reached[walker.place] = walker.node
+            walker = walk.walkers[n_going] = walk.walkers[i]
+            walk.reached[walker.place] = walker.node
             n_going += tree.steps[walker.node].first_child != walker.node
         n = n_going

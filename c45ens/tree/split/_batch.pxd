@@ -1,6 +1,6 @@
 from libc.stdint cimport int32_t
 
-from c45ens.datasets._ranks cimport Column
+from c45ens.datasets._ranks cimport Ranked
 from c45ens.tree.split._histogram cimport Histogram
 from c45ens.tree.split._lists cimport Entry, SortedLists
 from c45ens.tree.split._node cimport Site
@@ -36,7 +36,7 @@ cdef class Batch(Workspace):
     cdef Source source_of(self, int attribute) noexcept nogil
     cdef bint has_unknown(self, int attribute) noexcept nogil
     cdef Py_ssize_t add(self, int attribute) except -1 nogil
-    cdef Py_ssize_t add_counted(self, const Column* column) noexcept nogil
+    cdef Py_ssize_t add_counted(self, const Ranked* column) noexcept nogil
     cdef Py_ssize_t add_listed(self, const Entry* entries, Py_ssize_t n) noexcept nogil
     cdef Py_ssize_t add_summed(self, const Entry* entries, Py_ssize_t n) except -1 nogil
     cdef int spread_by_class(self) except -1 nogil

@@ -94,7 +94,7 @@ cdef class Batch(Workspace):
         return LISTED if self.site.n_classes <= FEW else SUMMED
 
     cdef inline bint has_unknown(self, int attribute) noexcept nogil:
-        cdef const Column* column = &self.histogram.ranks.columns[attribute]
+        cdef const Ranked* column = &self.histogram.ranks.columns[attribute]
         if not column.has_unknown:
             return False
         if is_counted(self.histogram, column):
@@ -120,7 +120,7 @@ cdef class Batch(Workspace):
                 self.totals[k] = self.left[k * self.stride + n_values - 1]
         return n_values
 
-    cdef inline Py_ssize_t add_counted(self, const Column* column) noexcept nogil:
+    cdef inline Py_ssize_t add_counted(self, const Ranked* column) noexcept nogil:
         cdef const double* cells[FEW]
         cdef const double* totals = self.histogram.totals + column.first_bin
         cdef double empty = self.histogram.empty
@@ -221,7 +221,7 @@ cdef class Batch(Workspace):
             self.end += 1
 
     cdef double value_of(self, int attribute, int32_t code) noexcept nogil:
-        cdef const Column* column = &self.histogram.ranks.columns[attribute]
+        cdef const Ranked* column = &self.histogram.ranks.columns[attribute]
         if is_counted(self.histogram, column):
             return column.values[code]
         return cell(column.cells, self.histogram.ranks.row_stride, self.site.cases[case_of(code)].row)

@@ -1,4 +1,4 @@
-from c45ens.datasets._ranks cimport Column, Ranks
+from c45ens.datasets._ranks cimport Ranked, Ranks
 from c45ens.tree.core._common cimport Case
 from c45ens.tree.split._node cimport Site
 from c45ens.tree.split._vectors cimport Kernels
@@ -39,5 +39,5 @@ cdef class Histogram(Workspace):
     cdef void add_cases(self, const Case* cases, Py_ssize_t n, double sign) noexcept nogil
 
 
-cdef inline bint is_counted(Histogram histogram, const Column* column) noexcept nogil:
+cdef inline bint is_counted(Histogram histogram, const Ranked* column) noexcept nogil:
     return 0 <= column.slot < histogram.n_slots

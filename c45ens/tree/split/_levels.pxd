@@ -1,4 +1,4 @@
-from c45ens.datasets._ranks cimport Column, Ranks
+from c45ens.datasets._ranks cimport Ranked, Ranks
 from c45ens.tree.split._histogram cimport Histogram
 from c45ens.tree.split._lists cimport Entry, SortedLists
 from c45ens.tree.split._node cimport Rating, Rules, Site
@@ -28,5 +28,5 @@ cdef class Levels(Workspace):
 
     cdef int visit(self, const Site* site) except -1 nogil
     cdef Rating rate(self, int attribute) noexcept nogil
-    cdef Sums sum_counted(self, const Column* column) noexcept nogil
+    cdef Sums sum_counted(self, const Ranked* column) noexcept nogil
     cdef Sums sum_listed(self, const Entry* entries) noexcept nogil

@@ -31,7 +31,7 @@ cdef class Levels(Workspace):
         return 0
 
     cdef Rating rate(self, int attribute) noexcept nogil:
-        cdef const Column* column = &self.ranks.columns[attribute]
+        cdef const Ranked* column = &self.ranks.columns[attribute]
         cdef double known_info = self.site.info, whole_info = self.site.weight_info
         cdef Sums sums
         if is_counted(self.histogram, column):
@@ -47,7 +47,7 @@ cdef class Levels(Workspace):
             choose(sums.n_large >= 2, gain, NOT_A_CUT), (whole_info - sums.branch_info) * self.site.per_weight
         )
 
-    cdef inline Sums sum_counted(self, const Column* column) noexcept nogil:
+    cdef inline Sums sum_counted(self, const Ranked* column) noexcept nogil:
         cdef Sums sums = Sums(0, 0, 0, 0, False, 0)
         cdef Py_ssize_t k, b, unknown_bin = column.first_bin + column.n_values
         cdef const double* totals = self.histogram.totals

@@ -16,7 +16,7 @@ cdef enum:
     MOST_ROWS = 1 << 29
 
 
-cdef struct Stack:  # one attribute's lists, laid out as the pending nodes' cases are
+cdef struct ListStack:  # one attribute's lists, laid out as the pending nodes' cases are
     Entry* entries
     Py_ssize_t origin  # where on the case stack `entries` begins
 
@@ -28,7 +28,7 @@ cdef struct Cursor:  # where a branch's list continues, or NULL if it needs none
 
 cdef class SortedLists(Workspace):
     cdef Ranks ranks
-    cdef Stack* stacks
+    cdef ListStack* stacks
     cdef int n_stacks
     cdef Entry* spare
     cdef int32_t* places

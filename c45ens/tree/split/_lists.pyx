@@ -4,7 +4,7 @@ cimport cython
 from libc.stdint cimport INT32_MAX, uint16_t, uint32_t
 from libc.string cimport memcpy, memset
 
-from c45ens.datasets._ranks cimport NEW_VALUE_BIT, ROW_MASK, Column
+from c45ens.datasets._ranks cimport NEW_VALUE_BIT, ROW_MASK, Ranked
 from c45ens.tree.core._division cimport Route
 from c45ens.tree.core._workspace cimport capacity, enlarge, release, reserve, tick
 
@@ -98,7 +98,7 @@ cdef class SortedLists(Workspace):
 
     cdef int start(self, Ranks ranks) except -1:
         self.ranks = ranks
-        reserve(self, &self.stacks, ranks.n_attributes * sizeof(Stack))
+        reserve(self, &self.stacks, ranks.n_attributes * sizeof(ListStack))
         self.n_stacks = max(self.n_stacks, ranks.n_attributes)
         return 0
 
@@ -108,7 +108,7 @@ cdef class SortedLists(Workspace):
         """The root's lists of ordered attributes: the data set's order, less the rows not in training."""
         cdef Py_ssize_t i, n_rows = self.ranks.n_rows
         cdef int j
-        cdef const Column* column
+        cdef const Ranked* column
         cdef const uint32_t* order
         cdef Writer writer
         if count == 0:
@@ -134,7 +134,7 @@ cdef class SortedLists(Workspace):
         self, int attribute, const Case* cases, Py_ssize_t start, Py_ssize_t n
     ) except -1 nogil:
         """Start the list of an attribute that was counted until this node."""
-        cdef const Column* column = &self.ranks.columns[attribute]
+        cdef const Ranked* column = &self.ranks.columns[attribute]
         cdef const uint16_t* bins = self.ranks.bins + column.slot
         cdef Py_ssize_t i, width = self.ranks.n_binned
         cdef int32_t code, place = 0, n_values = column.n_values, first_bin = column.first_bin
@@ -189,7 +189,7 @@ cdef class SortedLists(Workspace):
 
     cdef inline Entry* room(self, int attribute, Py_ssize_t start, Py_ssize_t end) except NULL nogil:
         """The entries at `start`, with room up to `end` and for the one that branch-free loops overwrite."""
-        cdef Stack* stack = &self.stacks[attribute]
+        cdef ListStack* stack = &self.stacks[attribute]
         cdef size_t size = (end + 1 - stack.origin) * sizeof(Entry)
         if size >= capacity(stack.entries):
             enlarge(<void**> &stack.entries, size)

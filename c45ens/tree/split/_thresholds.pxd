@@ -1,4 +1,4 @@
-from c45ens.datasets._ranks cimport Column, Ranks
+from c45ens.datasets._ranks cimport Ranked, Ranks
 from c45ens.tree.core._workspace cimport Workspace
 
 
@@ -11,4 +11,4 @@ cdef class Thresholds(Workspace):
     cdef int start(self, Ranks ranks, const double* weights) except -1
     cdef void learn(self, const double* totals, int n_slots) noexcept nogil
     cdef double between(self, int attribute, double lower, double upper) noexcept nogil
-    cdef bint in_training(self, const Column* column, Py_ssize_t rank) noexcept nogil
+    cdef bint in_training(self, const Ranked* column, Py_ssize_t rank) noexcept nogil

@@ -7,7 +7,7 @@ from c45ens.datasets._ranks cimport ROW_MASK, cell
 from c45ens.tree.core._workspace cimport reserve
 
 
-cdef inline double ranked_value(const Column* column, Py_ssize_t row_stride, Py_ssize_t rank) noexcept nogil:
+cdef inline double ranked_value(const Ranked* column, Py_ssize_t row_stride, Py_ssize_t rank) noexcept nogil:
     if column.slot >= 0:
         return column.values[rank]
     return cell(column.cells, row_stride, column.order[rank] & ROW_MASK)
@@ -33,7 +33,7 @@ cdef class Thresholds(Workspace):
             self.searched[i] = self.ranks.n_rows
 
     cdef double between(self, int attribute, double lower, double upper) noexcept nogil:
-        cdef const Column* column = &self.ranks.columns[attribute]
+        cdef const Ranked* column = &self.ranks.columns[attribute]
         cdef Py_ssize_t half, rank = 0, stride = self.ranks.row_stride
         cdef Py_ssize_t span = column.n_values if column.slot >= 0 else column.n_known
         cdef double midpoint = (lower + upper) / 2
@@ -48,7 +48,7 @@ cdef class Thresholds(Workspace):
             rank -= 1
         return ranked_value(column, stride, rank) + 0.0  # never -0.0
 
-    cdef bint in_training(self, const Column* column, Py_ssize_t rank) noexcept nogil:
+    cdef bint in_training(self, const Ranked* column, Py_ssize_t rank) noexcept nogil:
         if column.slot < 0:
             return self.weights[column.order[rank] & ROW_MASK] > 0
         cdef Py_ssize_t row = self.searched[column.slot], width = self.ranks.n_binned

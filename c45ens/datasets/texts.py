@@ -16,7 +16,7 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, so multiplying by it loses no bit
 _ISO = re.compile(rb"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[T ][0-9]{2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]{1,6})?)?)?")
 
 
-class Packed(Coded):
+class Texts(Coded):
     """UTF-8 cells of one width. Strings and codes are made only if something asks for them."""
 
     def __init__(self, raw: NDArray[np.bytes_]) -> None:
@@ -56,8 +56,8 @@ class Packed(Coded):
     def __len__(self) -> int:
         return len(self.raw)
 
-    def __getitem__(self, rows: Ints) -> "Packed":
-        return Packed(self.raw[rows])
+    def __getitem__(self, rows: Ints) -> "Texts":
+        return Texts(self.raw[rows])
 
     def probe(self, count: int) -> list[str]:
         """At most `count` evenly spaced cells, without padding."""

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from c45ens.common.errors import InputError
 from c45ens.datasets.loading import read_rows
-from c45ens.datasets.packed import Packed
+from c45ens.datasets.texts import Texts
 from tests.datasets.files import decoded, load, unused, write
 
 ROWS = 1500
@@ -23,7 +23,7 @@ def table(cells, header="a,y\n"):
 
 @pytest.fixture
 def no_strings(monkeypatch):
-    monkeypatch.setattr(Packed, "_coded", property(lambda _: pytest.fail("made a string of each cell")))
+    monkeypatch.setattr(Texts, "_coded", property(lambda _: pytest.fail("made a string of each cell")))
 
 
 @pytest.mark.usefixtures("no_strings")
@@ -71,17 +71,17 @@ def test_an_impossible_timestamp_is_named_with_its_line(tmp_path, stamp):
 def test_packed_timestamps_agree_with_numpy(moments, length):
     stamps = [moment.isoformat(timespec="microseconds")[:length] for moment in moments]
     expected = np.array(stamps, dtype="datetime64[us]").astype(np.int64) / 1e6
-    np.testing.assert_array_equal(Packed(np.array(stamps, dtype="S32")).iso_seconds(), expected)
+    np.testing.assert_array_equal(Texts(np.array(stamps, dtype="S32")).iso_seconds(), expected)
 
 
 @given(st.lists(st.text("aé", max_size=11)))
 def test_each_distinct_cell_gets_one_code(cells):
-    packed = Packed(np.array([cell.encode() for cell in cells], dtype="S24"))
+    packed = Texts(np.array([cell.encode() for cell in cells], dtype="S24"))
     assert packed.values == list(dict.fromkeys(cells))
     assert [packed.values[code] for code in packed.codes] == cells
 
 
 @given(st.lists(st.text("ab é\t\xa0", max_size=7), min_size=1))
 def test_the_bound_never_exceeds_the_distinct_values(cells):
-    packed = Packed(np.array([cell.encode() for cell in cells], dtype="S16"))
+    packed = Texts(np.array([cell.encode() for cell in cells], dtype="S16"))
     assert packed.fewest_distinct() <= len({cell.strip() for cell in cells} - {""})

@@ -7,7 +7,7 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from c45ens.api import run_experiment
-    from c45ens.common.errors import InputError
+    from c45ens.common.errors import InputError, NoticeWarning
     from c45ens.datasets.loading import load_domain, read_data
     from c45ens.models.estimators import (
         BaggedC45Classifier,
@@ -25,6 +25,7 @@ __all__ = [
     "C45Classifier",
     "EnsembleClassifier",
     "InputError",
+    "NoticeWarning",
     "RandomizedC45Classifier",
     "load_domain",
     "load_model",
@@ -35,6 +36,7 @@ __all__ = [
 
 _HOMES = {
     "InputError": "common.errors",
+    "NoticeWarning": "common.errors",
     "load_domain": "datasets.loading",
     "read_data": "datasets.loading",
     "run_experiment": "api",

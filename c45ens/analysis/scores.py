@@ -11,7 +11,8 @@ from scipy import special
 
 from c45ens.analysis.significance import LEVEL, cv_t
 from c45ens.common.arrays import Bools, Floats, Ints
-from c45ens.common.errors import InputError, suggestion
+from c45ens.common.errors import InputError
+from c45ens.common.wording import suggestion
 from c45ens.experiment.folder.results import Results
 
 Key = tuple[str, float, str]  # domain, noise, method

@@ -8,7 +8,8 @@ import numpy as np
 from scipy import special  # scipy.stats has the same functions, and takes a second to import
 
 from c45ens.common.arrays import Floats, Ints
-from c45ens.common.errors import InputError, suggestion
+from c45ens.common.errors import InputError
+from c45ens.common.wording import suggestion
 
 LEVEL = 0.05
 EXACT_MCNEMAR_BELOW = 25

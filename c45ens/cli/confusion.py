@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from c45ens.tree.export.outline import spell
+from c45ens.common.wording import printable
 
 _MOST_CLASSES = 26  # one letter each; a wider matrix cannot be read
 _MOST_CONFUSIONS = 10
@@ -21,7 +21,7 @@ def evaluation(truth: Sequence[str], predicted: Sequence[str], order: Sequence[s
         lines += _matrix(counts, labels)
     else:
         lines += [
-            f"{count:>9,}  {spell(actual)} classified as {spell(guess)}"
+            f"{count:>9,}  {printable(actual)} classified as {printable(guess)}"
             for (actual, guess), count in mistakes.most_common(_MOST_CONFUSIONS)
         ]
     return "\n".join(lines)
@@ -33,5 +33,5 @@ def _matrix(counts: Counter[tuple[str, str]], labels: list[str]) -> list[str]:
     lines = ["".join(key.rjust(width) for key in keys) + "    <- classified as"]
     for key, actual in zip(keys, labels, strict=True):
         cells = "".join(f"{counts[actual, guess]:{width}}" for guess in labels)
-        lines.append(f"{cells}    {key}: {spell(actual)}")
+        lines.append(f"{cells}    {key}: {printable(actual)}")
     return lines

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from c45ens import __version__
+from c45ens.cli.messages import as_flag
 from c45ens.common.errors import InputError
 
 # Each lives in the module of its name, which loads only when called, so that --help is instant.
@@ -41,7 +42,7 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except InputError as error:
-            raise click.ClickException(str(error)) from error
+            raise click.ClickException(error.words(as_flag)) from error
         except BrokenPipeError:
             raise  # click ends quietly, as `| head` expects
         except OSError as error:

@@ -6,10 +6,12 @@ from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin
 
 import click
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from c45ens.common.errors import InputError
+from c45ens.cli.messages import as_flag
+from c45ens.common.errors import Option
+from c45ens.common.options import checked
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 Model = TypeVar("Model", bound=BaseModel)
@@ -30,17 +32,7 @@ def model_options(model: type[BaseModel], without: Collection[str] = ()) -> Call
 def from_options(model: type[Model], values: Mapping[str, Any]) -> Model:
     """The model that a command's options describe. Values that are not its fields are passed over."""
     given = {name: values[name] for name in model.model_fields if values.get(name) is not None}
-    try:
-        return model(**given)
-    except ValidationError as error:
-        mistakes = (
-            f"{_flag(str(e['loc'][0])) if e['loc'] else 'Options'}: {e['msg']}." for e in error.errors()
-        )
-        raise InputError("\n".join(mistakes)) from error
-
-
-def _flag(name: str) -> str:
-    return f"--{name.replace('_', '-')}"
+    return checked(model, given)
 
 
 def _option(name: str, field: FieldInfo) -> Callable[[Command], Command]:
@@ -48,10 +40,10 @@ def _option(name: str, field: FieldInfo) -> Callable[[Command], Command]:
     if get_origin(kind) in (Union, UnionType):
         members = [member for member in get_args(kind) if member is not NoneType]
         kind = members[0] if len(members) == 1 else str
-    flag, text = _flag(name), field.description or ""
+    flag, text = as_flag(Option(name)), field.description or ""
     if get_origin(kind) is dict:
         metavar = f"NAME=[{'|'.join(get_args(get_args(kind)[1])) or 'VALUE'}]"
-        flags = dict.fromkeys([flag.removesuffix("s"), flag])
+        flags = dict.fromkeys([flag, f"--{name}"])
         return click.option(
             *flags, name, multiple=True, metavar=metavar, callback=_pairs, help=f"{text} Repeatable."
         )

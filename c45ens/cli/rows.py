@@ -1,12 +1,12 @@
 """What `fit`, `predict` and `query` share: printing rows as CSV, and notices beside them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import click
 
+from c45ens.cli.messages import say
 from c45ens.common.spreadsheet import to_csv
-from c45ens.tree.export.outline import spell
 
 verbatim_option = click.option(
     "--verbatim",
@@ -15,19 +15,12 @@ verbatim_option = click.option(
 )
 
 
-def notify(notices: Iterable[str]) -> None:
-    for notice in notices:
-        click.echo(spell(notice), err=True)
-
-
 def print_csv(columns: Mapping[str, Any], verbatim: bool) -> None:
     text, guarded = to_csv(columns, verbatim=verbatim)
     if guarded:
-        notify(
-            [
-                f"Text such as {guarded[0][:40]!r} has a leading apostrophe, or a spreadsheet would run it "
-                "as a formula. --verbatim leaves that out."
-            ]
+        say(
+            f"Text such as {guarded[0][:40]!r} has a leading apostrophe, or a spreadsheet would run it "
+            "as a formula. --verbatim leaves that out."
         )
     click.echo(text.encode(errors="replace"), nl=False)  # bytes: UTF-8 and LF on every system
 

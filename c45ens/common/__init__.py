@@ -1,1 +1,1 @@
-"""What every layer needs: errors, limits, files and stopping."""
+"""What every layer needs: errors and notices, options, wording, files and threads."""

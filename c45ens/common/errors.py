@@ -1,17 +1,77 @@
-"""The one exception that stands for a user's mistake."""
+"""Errors and notices as data. Each interface words them, and spells the options in them its own way."""
 
-from collections.abc import Iterable
-from difflib import get_close_matches
+import warnings
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Option:
+    """A setting, by the name of its field. `value` is the one to advise: `...` for any, None for none."""
+
+    name: str
+    value: object = ...
+
+
+Spell = Callable[[Option], str]
+
+
+def as_argument(option: Option) -> str:
+    """An option as Python's users write it."""
+    if option.value is None:
+        return option.name
+    return f"`{option.name}={'...' if option.value is ... else repr(option.value)}`"
+
+
+@dataclass(frozen=True, init=False)
+class Message:
+    """What an error or a notice says. The parts of the fix are joined as they are."""
+
+    problem: str
+    fix: tuple[str | Option, ...]
+    place: str | Option  # a file, perhaps with its line; or the option whose value is wrong
+
+    def __init__(self, problem: str, *fix: str | Option, place: str | Path | Option = "") -> None:
+        vars(self).update(problem=problem, fix=fix, place=place if isinstance(place, Option) else str(place))
+
+    @property
+    def options(self) -> list[Option]:
+        return [part for part in (self.place, *self.fix) if isinstance(part, Option)]
+
+    def at(self, place: str | Path | Option) -> "Message":
+        return Message(self.problem, *self.fix, place=place)
+
+    def words(self, spell: Spell = as_argument) -> str:
+        place = spell(replace(self.place, value=None)) if isinstance(self.place, Option) else self.place
+        fix = "".join(spell(part) if isinstance(part, Option) else part for part in self.fix)
+        return ": ".join(filter(None, [place, " ".join(filter(None, [self.problem, fix]))]))
+
+    def __str__(self) -> str:
+        return self.words()
 
 
 class InputError(ValueError):
-    """Bad input. The message names the file, the line or key, and the fix."""
+    """Bad input: one mistake, given as the parts of a `Message`, or several messages."""
+
+    def __init__(
+        self, problem: str | Iterable[Message], *fix: str | Option, place: str | Path | Option = ""
+    ) -> None:
+        self.messages = (Message(problem, *fix, place=place),) if isinstance(problem, str) else tuple(problem)
+        super().__init__(self.messages)  # which is also what a pickle rebuilds it from
+
+    def words(self, spell: Spell = as_argument) -> str:
+        return "\n".join(message.words(spell) for message in self.messages)
+
+    def __str__(self) -> str:
+        return self.words()
 
 
-def suggestion(word: str, choices: Iterable[str]) -> str:
-    """The fix for a name that is not one of `choices`."""
-    names = list(choices)
-    by_folded = {name.casefold(): name for name in names}
-    if close := get_close_matches(word.casefold(), by_folded, n=1):
-        return f"Did you mean {by_folded[close[0]]!r}?"
-    return f"Choose from: {', '.join(names[:40])}{', ...' if len(names) > 40 else '.'}"
+class NoticeWarning(UserWarning):
+    """Something that c45ens decided or left out. The commands print the same on standard error."""
+
+
+def warn(notices: Iterable[Message], spell: Spell = as_argument, stacklevel: int = 2) -> None:
+    """Give notices to a Python user. `stacklevel` counts from the caller, as in `warnings.warn`."""
+    for notice in notices:
+        warnings.warn(notice.words(spell), NoticeWarning, stacklevel=stacklevel + 1)

@@ -1,6 +1,6 @@
 """The largest inputs that c45ens takes. Anything larger is refused before the work starts."""
 
-from c45ens.common.errors import InputError
+from c45ens.common.errors import InputError, Option
 
 LIMITS = {
     "rows": 50_000_000,
@@ -17,7 +17,9 @@ LIMITS = {
 }
 
 
-def check_limit(what: str, count: int, where: str) -> None:
+def check_limit(what: str, count: int, where: str | Option) -> None:
     """Refuse `count` of `what`, found in `where`, if that is past the limit."""
     if count > LIMITS[what]:
-        raise InputError(f"{where}: {count:,} {what} is past the limit of {LIMITS[what]:,}. Use fewer.")
+        raise InputError(
+            f"{count:,} {what} is past the limit of {LIMITS[what]:,}.", "Use fewer.", place=where
+        )

@@ -1,7 +1,7 @@
-"""Keeping users' text from being run as a formula when a spreadsheet opens our CSV."""
+"""Writing CSV, in which no user's text is run as a formula when a spreadsheet opens it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -20,8 +20,18 @@ def as_text(cell: str) -> str:
     return f"'{cell}" if _FORMULA.match(cell) and not _INERT.fullmatch(cell) else cell
 
 
+def _field(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def csv_lines(rows: Iterable[Iterable[object]]) -> str:
+    """A few rows as CSV, with their text guarded. None is blank."""
+    cells = (("" if cell is None else _field(as_text(str(cell))) for cell in row) for row in rows)
+    return "".join(",".join(row) + "\n" for row in cells)
+
+
 def to_csv(columns: Mapping[str, Any], *, verbatim: bool = False) -> tuple[str, list[str]]:
-    """CSV with a header, and the distinct cells that needed an apostrophe. None and NaN are blank."""
+    """Long columns as CSV, and the distinct cells that needed an apostrophe. None and NaN are blank."""
     guarded: list[str] = []
 
     def field(value: object) -> str:
@@ -29,7 +39,7 @@ def to_csv(columns: Mapping[str, Any], *, verbatim: bool = False) -> tuple[str, 
         if not verbatim and (safe := as_text(text)) != text:
             guarded.append(text)
             text = safe
-        return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+        return _field(text)
 
     # Predictions and votes take few distinct values, so each is spelt once.
     blank = '""' if len(columns) == 1 else ""

@@ -1,5 +1,6 @@
-"""Stopping long work in other threads, which never see Ctrl-C themselves."""
+"""Running work on other threads, and stopping it there, since they never see Ctrl-C themselves."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -33,6 +34,10 @@ def checkpoint() -> None:
     for event in _events.get():
         if event.is_set():
             raise Stopped
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def thread_map(function: Callable[[Item], Result], items: Iterable[Item], jobs: int) -> Iterator[Result]:

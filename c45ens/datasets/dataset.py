@@ -7,7 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from c45ens.common.arrays import Floats, Ints
+from c45ens.common.arrays import Bools, Floats, Ints
+from c45ens.common.errors import Message
 from c45ens.datasets._ranks import Ranks
 from c45ens.datasets.schema import Schema
 
@@ -21,7 +22,7 @@ class Dataset:
     y: Ints  # int32 indices into schema.classes
     weights: Floats | None = None  # case weights that came with the data
     n_test: int = 0  # the last rows are a test set of the data's own
-    notices: tuple[str, ...] = ()  # what the reader wants the user to know
+    notices: tuple[Message, ...] = ()  # what the reader wants the user to know
     _ranks: list[Ranks] = field(default_factory=list, init=False, repr=False)
 
     def __len__(self) -> int:
@@ -30,6 +31,18 @@ class Dataset:
     @property
     def n_classes(self) -> int:
         return len(self.schema.classes)
+
+    @property
+    def is_training(self) -> Bools:
+        """The rows outside the data's own test set."""
+        return np.arange(len(self)) < len(self) - self.n_test
+
+    def training_weights(self, train: Bools | None = None) -> Floats:
+        """The case weights, with 0 for the rows outside `train`: by default, those of the test set."""
+        weights = np.ones(len(self)) if self.weights is None else self.weights
+        if train is None and not self.n_test:
+            return weights
+        return weights * (self.is_training if train is None else train)
 
     @property
     def ranks(self) -> Ranks:

@@ -13,7 +13,9 @@ from numpy.typing import NDArray
 from pydantic import ValidationError
 
 from c45ens.common.arrays import Floats, Ints
-from c45ens.common.errors import InputError, suggestion
+from c45ens.common.errors import InputError, Message
+from c45ens.common.names import find_name
+from c45ens.common.wording import suggestion
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.domains import catalogue as domains
 from c45ens.datasets.encoding.columns import ColumnReader
@@ -24,7 +26,7 @@ from c45ens.datasets.formats.c45 import companion
 from c45ens.datasets.formats.files import read_table, suffix
 from c45ens.datasets.labels import LabelIndex
 from c45ens.datasets.options import ReadOptions
-from c45ens.datasets.raw import Coded, Hints, RawColumn, RawTable, blanks, find_name
+from c45ens.datasets.raw import Coded, Hints, RawColumn, RawTable, blanks
 from c45ens.datasets.schema import Attribute, Schema
 
 __all__ = ["ReadOptions", "Rows", "data_files", "load_dataset", "load_domain", "read_data", "read_rows"]
@@ -40,7 +42,7 @@ class Rows:
     X: Floats
     labels: NDArray[np.object_] | None  # the target as spelt, None where blank; None if there is no target
     y: Ints  # indices into the model's classes; -1 where blank, unseen or absent
-    notices: tuple[str, ...]
+    notices: tuple[Message, ...]
     _as_spelt: Callable[[], RawTable] = field(repr=False)
 
     def __len__(self) -> int:
@@ -95,7 +97,7 @@ def read_data(
     data = build_dataset(read_table(file, checked, _labels_in_training(checked)), checked)
     data = _with_test_rows(data, checked.test, checked, _names_file(file))
     X, y = to_frame(data)
-    X.attrs["notices"] = list(data.notices)
+    X.attrs["notices"] = list(map(str, data.notices))
     return X, y
 
 
@@ -179,7 +181,7 @@ def _rows(table: RawTable, schema: Schema, options: ReadOptions, as_spelt: Calla
         classes = LabelIndex(schema.classes)
         labels = cells.spread(np.array(cells.values, dtype=object), None)
         y = cells.spread([classes.find(value) for value in cells.values], -1).astype(np.int32)
-    return Rows(X, labels, y, (*table.notices, *reader.notices), as_spelt)
+    return Rows(X, labels, y, (*table.notices, *map(Message, reader.notices)), as_spelt)
 
 
 def _spelt(column: RawColumn) -> Any:

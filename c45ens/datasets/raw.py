@@ -11,8 +11,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from c45ens.common.arrays import Bools, Floats, Ints
-from c45ens.common.errors import InputError, suggestion
+from c45ens.common.errors import InputError, Message, Option
 from c45ens.common.limits import check_limit
+from c45ens.common.names import find_name
+from c45ens.common.wording import suggestion
 from c45ens.datasets.schema import Attribute
 
 
@@ -84,7 +86,7 @@ class RawTable:
     columns: list[RawColumn]
     place: Callable[[int], str] = lambda row: f"row {row + 1}"  # only asked for messages, so it may be slow
     weights: Floats | None = None
-    notices: tuple[str, ...] = ()
+    notices: tuple[Message, ...] = ()
     decimal: str | None = None  # the mark that the file as a whole uses; None if nothing shows it
     foreign: bool = False  # separated by semicolons, so that 1.234 may well be a thousand and more
     named: bool = True  # False if the names are ours, for want of a header
@@ -108,8 +110,8 @@ class RawTable:
             short_rows=np.flatnonzero(np.isin(rows, self.short_rows)),
         )
 
-    def mistake(self, row: int, text: str) -> InputError:
-        return InputError(f"{self.source}, {self.place(row)}: {text}")
+    def mistake(self, row: int, problem: str, *fix: str | Option) -> InputError:
+        return InputError(problem, *fix, place=f"{self.source}, {self.place(row)}")
 
     def as_nominal(self, name: str) -> str:
         """How to have a column's values taken as they are."""
@@ -126,19 +128,6 @@ def blanks(cells: Cells) -> Bools:
     if not isinstance(cells, Coded):
         return np.isnan(cells)
     return cells.spread([isinstance(value, str) and not value.strip() for value in cells.values], True) > 0
-
-
-def find_name(name: str, names: Sequence[str]) -> int | None:
-    """The position of `name`, or else of the only one that differs from it just in case or spacing."""
-    if name in names:
-        return names.index(name)
-    wanted = _fold_name(name)
-    close = [position for position, other in enumerate(names) if _fold_name(other) == wanted]
-    return close[0] if len(close) == 1 else None
-
-
-def _fold_name(name: str) -> str:
-    return "".join(name.casefold().replace("_", " ").split())
 
 
 def default_names(count: int) -> list[str]:
@@ -162,9 +151,3 @@ def code_rows(rows: Sequence[Sequence[str | None]], width: int) -> list[Coded]:
     """Rows of equal width, by column."""
     grid = np.array(rows, dtype=object).reshape(len(rows), width)
     return [Coded.of(cells) for cells in grid.T]
-
-
-def quoted(value: object) -> str:
-    """A cell, short enough for a message."""
-    text = str(value)
-    return repr(text if len(text) <= 60 else f"{text[:57]}...")

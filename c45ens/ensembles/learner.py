@@ -8,8 +8,9 @@ from typing import Any
 from pydantic import ValidationError
 
 from c45ens.common.arrays import Bools, Floats
-from c45ens.common.errors import InputError, suggestion
+from c45ens.common.errors import InputError
 from c45ens.common.limits import check_limit
+from c45ens.common.wording import suggestion
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.schema import Schema
 from c45ens.ensembles.classifier import Classifier

@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
+from c45ens.common.options import Options
 from c45ens.datasets.schema import Schema
-from c45ens.tree import Options
 
 
 class MethodOptions(Options):

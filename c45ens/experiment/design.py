@@ -8,8 +8,9 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
 
+from c45ens.common.options import Options
 from c45ens.datasets.schema import Label
-from c45ens.tree.settings import Options, TreeSettings
+from c45ens.tree.settings import TreeSettings
 
 # Raise this whenever the same data and settings would give other predictions: no stale cell is then served.
 ALGORITHM_VERSION = 1

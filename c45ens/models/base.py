@@ -63,7 +63,7 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self._after_fit(data, weights)
         # Nobody misses a constant column, but an id may have been meant as an attribute.
         if data.notices and set(model.unused().values()) - {"constant", "empty"}:
-            warnings.warn(" ".join(data.notices), stacklevel=2)
+            warnings.warn(" ".join(map(str, data.notices)), stacklevel=2)
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:

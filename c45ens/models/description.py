@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from c45ens.common.errors import InputError
+from c45ens.common.wording import counted, listed, printable
 from c45ens.ensembles import METHODS
 from c45ens.models.model import Model
 from c45ens.tree import Tree
 from c45ens.tree.export.data import to_records
-from c45ens.tree.export.outline import spell
 from c45ens.tree.export.text import to_text
 
 _LONGEST_LIST = 20
@@ -43,7 +43,7 @@ def summarize(model: Model) -> str:
     facts = {
         "Method": f"{METHODS[learner.method].title} ({', '.join(settings)})",
         "Target": f"{schema.target} ({_listed(schema.classes)})",
-        "Trained on": f"{_count(model.n_rows, 'row')}, {_count(len(schema.attributes), 'column')}",
+        "Trained on": f"{counted(model.n_rows, 'row')}, {counted(len(schema.attributes), 'column')}",
         "Size": _size(model),
     }
     if unused := model.unused():
@@ -56,7 +56,7 @@ def summarize(model: Model) -> str:
         else:
             facts.setdefault(key.replace("_", " ").capitalize(), _recorded(value))
     width = max(map(len, facts)) + 2
-    return "".join(f"{spell(f'{name}:'):{width}}{spell(fact)}\n" for name, fact in facts.items())
+    return "".join(f"{printable(f'{name}:'):{width}}{printable(fact)}\n" for name, fact in facts.items())
 
 
 def as_data(model: Model) -> dict[str, Any]:
@@ -74,13 +74,8 @@ def as_data(model: Model) -> dict[str, Any]:
     return data | {"nodes": to_records(model.tree, model.schema)} if model.tree else data
 
 
-def _count(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'s' * (n != 1)}"
-
-
 def _listed(items: Any) -> str:
-    more = f" and {len(items) - _LONGEST_LIST:,} more" if len(items) > _LONGEST_LIST else ""
-    return ", ".join(map(str, items[:_LONGEST_LIST])) + more
+    return listed(items, _LONGEST_LIST, last=", ")
 
 
 def _recorded(value: Any) -> str:
@@ -101,9 +96,9 @@ def _size(model: Model) -> str:
             return "1 node, a leaf"
         return f"{tree.node_count:,} nodes, {leaves:,} of them leaves; depth {tree.depths.max():,}"
     sizes = [tree.node_count for tree in model.classifier.trees]
-    trees = f"{_count(len(sizes), 'tree')} of {np.mean(sizes or 0):,.1f} nodes on average"
+    trees = f"{counted(len(sizes), 'tree')} of {np.mean(sizes or 0):,.1f} nodes on average"
     members = model.classifier.n_members
-    return trees if members == len(sizes) else f"{_count(members, 'member')}, with {trees}"
+    return trees if members == len(sizes) else f"{counted(members, 'member')}, with {trees}"
 
 
 def _why_one_leaf(model: Model, tree: Tree) -> str:
@@ -128,4 +123,4 @@ def _importance_lines(model: Model) -> Iterator[str]:
     yield "Attribute importances (share of the information gained):\n" if order else "No tree has a test.\n"
     for index in order:
         bar = "#" * round(_BAR_WIDTH * shares[index] / shares.max())
-        yield f"{shares[index]:7.1%}  {bar:{_BAR_WIDTH}}  {spell(model.schema.attributes[index].name)}\n"
+        yield f"{shares[index]:7.1%}  {bar:{_BAR_WIDTH}}  {printable(model.schema.attributes[index].name)}\n"

@@ -16,7 +16,8 @@ from numpy.typing import NDArray
 from sklearn.utils import check_array, check_random_state, column_or_1d
 
 from c45ens.common.arrays import Floats
-from c45ens.common.errors import InputError, suggestion
+from c45ens.common.errors import InputError
+from c45ens.common.wording import suggestion
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.encoding._codes import mark_present
 from c45ens.datasets.schema import Label

@@ -63,13 +63,6 @@ def _shares(amounts: Floats) -> Floats:
     return amounts / (amounts.sum() or 1)
 
 
-def training_weights(data: Dataset) -> Floats:
-    """The data's case weights, with 0 for the rows of its test set."""
-    weights = np.ones(len(data)) if data.weights is None else data.weights.copy()
-    weights[len(data) - data.n_test :] = 0
-    return weights
-
-
 def fit_model(
     learner: Learner, data: Dataset, weights: Floats, *, prune: bool, seed: int, jobs: int
 ) -> Model:

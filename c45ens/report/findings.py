@@ -7,6 +7,7 @@ import numpy as np
 from c45ens.analysis.comparison import compare, surviving_wins, tally
 from c45ens.analysis.scores import Scores
 from c45ens.analysis.standings import Standings, standings
+from c45ens.common.wording import counted, listed, percent
 from c45ens.report import notes
 
 FEW_DOMAINS = 10  # below this, Wilcoxon-Holm can hardly find a difference
@@ -17,7 +18,7 @@ def findings(scores: Scores) -> list[str]:
     rates = scores.noises()
     said = []
     if scores.gaps:
-        missing = notes.counted(len(scores.results.missing), "cell")
+        missing = counted(len(scores.results.missing), "cell")
         said.append(f"This run is incomplete: {missing} failed or did not run, and the tables show the gaps.")
     for noise in dict.fromkeys([rates[0], rates[-1]]):
         found = standings(scores, noise)
@@ -52,13 +53,13 @@ def _leader(scores: Scores, found: Standings) -> str:
         for method, rank in zip(found.methods, found.mean_ranks, strict=True)
         if np.isclose(rank, found.mean_ranks[0])
     ]
-    lead = f"{best} has {feat}." if len(leaders) == 1 else f"{notes.listed(leaders)} share {feat}."
+    lead = f"{best} has {feat}." if len(leaders) == 1 else f"{listed(leaders)} share {feat}."
     if not apart:
         weak = " With so few domains, that says little." * (1 < len(found.domains) < FEW_DOMAINS)
         return f"{lead} By {test}, no other method differs significantly from {best}.{weak}"
     level = [other for other in others if other not in apart]
-    rest = f", but not from {notes.listed(level)}" if level else ""
-    return f"{lead} By {test}, {best} differs significantly from {notes.listed(apart)}{rest}."
+    rest = f", but not from {listed(level)}" if level else ""
+    return f"{lead} By {test}, {best} differs significantly from {listed(apart)}{rest}."
 
 
 def _against_one_tree(scores: Scores, noise: float) -> Iterator[str]:
@@ -80,7 +81,7 @@ def _against_one_tree(scores: Scores, noise: float) -> Iterator[str]:
     )
     wins = sum(len(found.wins) for _, found in best)
     firm = sum(surviving_wins(scores, noise, method, tree, found.wins) for method, found in best)
-    survival = f" The stricter Nadeau-Bengio test leaves {firm} of the {notes.counted(wins, 'win')}."
+    survival = f" The stricter Nadeau-Bengio test leaves {firm} of the {counted(wins, 'win')}."
     yield (
         f"against a single tree ({tree}) on {len(domains)} domains: {records}."
         f"{' The tables have the other methods.' * (len(best) < len(every))}{survival * bool(wins)}"
@@ -101,8 +102,8 @@ def _cost_of_noise(scores: Scores) -> Iterator[str]:
     }
     least, *_, most = sorted(rises, key=rises.__getitem__)
     yield (
-        f"From {notes.percent(low)} to {notes.percent(high)} noise, the mean error on "
-        f"{notes.counted(len(domains), 'domain')} goes up least for {least} "
+        f"From {percent(low)} to {percent(high)} noise, the mean error on "
+        f"{counted(len(domains), 'domain')} goes up least for {least} "
         f"({rises[least] * 100:+.1f} points) and most for {most} ({rises[most] * 100:+.1f}). "
         "Part of that is the noise in the test labels."
     )

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from c45ens.analysis.scores import Scores
 from c45ens.analysis.significance import find_test
+from c45ens.common.wording import listed, percent
 
 STAND_IN = "†"
 GAP = "missing"
@@ -13,26 +14,12 @@ PEEK = (
 )
 
 
-def percent(rate: float) -> str:
-    return f"{rate * 100:g}%"
-
-
 def p_value(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 
 def at_noise(noise: float) -> str:
     return f"with {percent(noise)} label noise" if noise else "without added noise"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def listed(words: Sequence[str], most: int = 8) -> str:
-    """`a, b and c`; a long list is cut short."""
-    shown = [*words[: most - 1], f"{len(words) - most + 1} more"] if len(words) > most else list(words)
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
 def domain_name(scores: Scores, domain: str) -> str:

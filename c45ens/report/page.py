@@ -13,6 +13,7 @@ from c45ens.analysis.claims.evidence import write_diagnostics
 from c45ens.analysis.claims.rules import Verdict
 from c45ens.analysis.scores import Scores
 from c45ens.common.files import write_atomically
+from c45ens.common.wording import counted
 from c45ens.experiment.folder.results import Results
 from c45ens.report import notes
 from c45ens.report.findings import findings
@@ -39,7 +40,7 @@ def write_report(results: Results, forms: Sequence[str] = (), *, notify: Callabl
     page = _template().render(
         name=results.name,
         design=(
-            f"{notes.counted(len(scores.methods()), 'method')} on {notes.counted(len(domains), 'domain')}, "
+            f"{counted(len(scores.methods()), 'method')} on {counted(len(domains), 'domain')}, "
             f"by {notes.split_name(scores, domains)}."
         ),
         findings=[*filter(None, [verdict]), *findings(scores)],

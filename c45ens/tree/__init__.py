@@ -1,12 +1,11 @@
 """The compiled C4.5: growing, pruning and classifying. A tree is flat arrays."""
 
 from c45ens.tree.growing import Growth, grow, grow_sides, prune, redraw
-from c45ens.tree.settings import Options, Randomization, TreeSettings
+from c45ens.tree.settings import Randomization, TreeSettings
 from c45ens.tree.tree import Tree, predict_each, vote
 
 __all__ = [
     "Growth",
-    "Options",
     "Randomization",
     "Tree",
     "TreeSettings",

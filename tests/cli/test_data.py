@@ -28,7 +28,7 @@ def test_show_prints_types_unknowns_classes_and_unused_columns(tmp_path):
     result = run("show", path, "--target", "c", "--type", "zip=nominal", "--ignore", "note")
     assert {
         "x numeric 1 1.5 to 3",
-        "zip nominal 0 '01', '02'",
+        "zip nominal 0 '01' and '02'",
         "day date 1 2024-01-31 to 2024-02-01",
         "k numeric 0 unused: constant",
         "note unused: ignored",
@@ -44,7 +44,7 @@ def test_show_credits_a_domain():
 def test_a_bad_option_is_one_message():
     result = run("show", "iris", "--type", "x=words")
     assert result.exit_code == 1
-    assert "--types: Input should be 'numeric', 'nominal' or 'date'" in result.stderr
+    assert "--type: should be 'numeric', 'nominal' or 'date'" in result.stderr
 
 
 def test_options_follow_the_fields_of_a_model():

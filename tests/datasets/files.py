@@ -26,3 +26,8 @@ def decoded(data):
 
 def unused(data):
     return {attribute.name: attribute.unused for attribute in data.schema.attributes if attribute.unused}
+
+
+def told(data):
+    """The notices of a data set or of rows, in Python's words."""
+    return tuple(map(str, data.notices))

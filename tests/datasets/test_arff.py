@@ -5,7 +5,7 @@ import pytest
 from c45ens.common.errors import InputError
 from c45ens.datasets.formats import arff
 from c45ens.datasets.formats.arff_header import parse_header
-from tests.datasets.files import decoded, load, unused
+from tests.datasets.files import decoded, load, told, unused
 
 HEADER = """% A comment that isn't short of "quotes"
 @RELATION 'a b'
@@ -88,7 +88,7 @@ def test_dates_strings_and_relations(tmp_path):
         "c": "p",
     }
     assert unused(data) == {"review": "id", "bag": "nested"}
-    assert all(repr(name) in " ".join(data.notices) for name in ("review", "bag"))
+    assert all(repr(name) in " ".join(told(data)) for name in ("review", "bag"))
 
 
 @pytest.mark.parametrize(

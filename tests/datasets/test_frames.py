@@ -7,7 +7,7 @@ import pytest
 
 from c45ens.common.errors import InputError
 from c45ens.datasets.encoding.frames import encode, encode_rows, to_frame
-from tests.datasets.files import unused
+from tests.datasets.files import told, unused
 
 NAN = pytest.approx(np.nan, nan_ok=True)
 
@@ -89,7 +89,7 @@ def test_ids_constants_and_empty_columns_are_unused():
     frame = pd.DataFrame({"id": range(12), "who": names, "k": 1.0, "none": np.nan, "x": range(12)})
     data = encode(frame.assign(tag=pd.Categorical(names)), [0, 1] * 6)
     assert unused(data) == {"id": "id", "who": "id", "tag": "id", "k": "constant", "none": "empty"}
-    assert all(repr(name) in " ".join(data.notices) for name in unused(data))
+    assert all(repr(name) in " ".join(told(data)) for name in unused(data))
 
 
 @pytest.mark.parametrize(

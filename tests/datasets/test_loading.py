@@ -5,7 +5,7 @@ import pytest
 from c45ens.common.errors import InputError
 from c45ens.datasets.encoding.frames import encode, encode_rows
 from c45ens.datasets.loading import ReadOptions, load_dataset, load_domain, read_data, read_rows
-from tests.datasets.files import load, unused, write
+from tests.datasets.files import load, told, unused, write
 
 NAN = pytest.approx(np.nan, nan_ok=True)
 
@@ -21,7 +21,7 @@ def test_columns_are_matched_by_name_and_labels_kept_as_spelt(tmp_path):
     assert rows.labels.tolist() == ["02", None, "03"]
     assert rows.y.tolist() == [1, -1, -1]
     assert rows.frame.iloc[0].tolist() == ["02", "007", "red", "1.50"]
-    assert "'green'" in rows.notices[0]
+    assert "'green'" in told(rows)[0]
 
 
 def test_the_target_and_unused_columns_may_be_absent_but_no_other(tmp_path):

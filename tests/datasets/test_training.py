@@ -4,7 +4,7 @@ import pytest
 from c45ens.common import limits
 from c45ens.common.errors import InputError
 from c45ens.datasets.loading import ReadOptions, load_dataset
-from tests.datasets.files import decoded, load, unused, write
+from tests.datasets.files import decoded, load, told, unused, write
 
 
 def table(**columns):
@@ -23,7 +23,7 @@ def test_odd_names_and_levels_stay_intact(tmp_path):
 def test_constant_and_empty_columns_are_unused_and_listed(tmp_path):
     data = load(tmp_path, table(one=[7] * 20, word=["w"] * 20, none=[None] * 20, x=[1, 2] * 10, c=LABELS))
     assert unused(data) == {"one": "constant", "word": "constant", "none": "empty"}
-    assert all(repr(name) in " ".join(data.notices) for name in unused(data))
+    assert all(repr(name) in " ".join(told(data)) for name in unused(data))
 
 
 def test_close_values_stay_apart(tmp_path):
@@ -53,7 +53,7 @@ def test_a_mistyped_number_is_named_with_its_line(tmp_path, n_rows):
 def test_numbers_with_a_common_word_are_levels(tmp_path):
     data = load(tmp_path, table(doors=["2", "3", "4", "5more"] * 5, c=LABELS))
     assert data.schema.attributes[0].levels == ("2", "3", "4", "5more")
-    assert "'5more'" in data.notices[0]
+    assert "'5more'" in told(data)[0]
 
 
 @pytest.mark.parametrize(
@@ -64,14 +64,14 @@ def test_an_id_column_is_unused_and_named_unless_its_type_is_given(tmp_path, nam
     content = table(**{name: values, "x": [1, 2] * 10, "c": LABELS})
     data = load(tmp_path, content)
     assert unused(data) == {name: "id"}
-    assert repr(name) in data.notices[0]
+    assert repr(name) in told(data)[0]
     assert not unused(load(tmp_path, content, types={name: "nominal" if name == "who" else "numeric"}))
 
 
 def test_a_measurement_with_all_different_values_is_kept(tmp_path):
     data = load(tmp_path, table(dose=range(20), paid=range(100, 120), c=LABELS))
     assert not unused(data)
-    assert data.notices[:-1] == ("'dose' counts the rows. If it is an id, use --ignore.",)
+    assert told(data)[:-1] == ("'dose' counts the rows. If it is an id, use --ignore.",)
 
 
 def test_dates_and_times_are_ordered_values(tmp_path):
@@ -126,7 +126,7 @@ def test_a_target_that_is_no_class_is_refused_unless_insisted_on(tmp_path, value
 
 def test_a_target_that_the_user_did_not_name_is_named(tmp_path):
     text = "a,b\n1,x\n5,y\n"
-    assert load(tmp_path, text).notices == ("Took 'b' for the target, as none was named.",)
+    assert told(load(tmp_path, text)) == ("Took 'b' for the target, as none was named.",)
     assert load(tmp_path, text, target="b").notices == ()
 
 
@@ -134,7 +134,7 @@ def test_unlabelled_rows_are_left_out_and_counted(tmp_path):
     data = load(tmp_path, "x,c\nred,a\ngreen,\nblue,b\ngreen,?\n")
     assert decoded(data) == {"x": ["red", "blue"], "c": ["a", "b"]}
     assert data.schema.attributes[0].levels == ("blue", "red")
-    assert data.notices[:-1] == ("Left out 2 rows with no value for the target 'c'.",)
+    assert told(data)[:-1] == ("Left out 2 rows with no value for the target 'c'.",)
 
 
 def test_a_test_file_follows_the_training_rows_and_has_no_say_in_the_schema(tmp_path):

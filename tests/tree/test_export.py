@@ -10,9 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from c45ens import C45Classifier, InputError, read_data
+from c45ens.common.wording import printable
 from c45ens.datasets.schema import Attribute
 from c45ens.tree.export.data import to_records
-from c45ens.tree.export.outline import spell, spell_threshold
+from c45ens.tree.export.outline import spell_threshold
 from c45ens.tree.export.text import to_text
 from tests.models.tables import AWKWARD, awkward, chain, mixed
 
@@ -96,7 +97,7 @@ def test_a_date_prints_as_a_date(text):
 
 
 def test_control_characters_cannot_break_a_line():
-    assert spell("é\n\x1b[2J") == r"é\n\x1b[2J"
+    assert printable("é\n\x1b[2J") == r"é\n\x1b[2J"
 
 
 def test_dot_escapes_what_graphviz_would_expand():

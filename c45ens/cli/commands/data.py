@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from c45ens.cli.commands.fetch import fetch
+from c45ens.cli.messages import say
 from c45ens.cli.options import from_options, model_options
 from c45ens.datasets.options import ReadOptions
 
@@ -34,11 +35,10 @@ def show(source: str, **reading: Any) -> None:
     from c45ens.datasets.domains.catalogue import DOMAINS
     from c45ens.datasets.loading import load_dataset
     from c45ens.report.tables.datasets import classes_table, columns_table
-    from c45ens.report.tables.table import one_line, render
+    from c45ens.report.tables.table import render
 
     dataset = load_dataset(source, from_options(ReadOptions, reading))
-    for notice in dataset.notices:
-        click.echo(one_line(notice), err=True)
+    say(*dataset.notices)
     tables = (columns_table(source, dataset), classes_table(dataset, DOMAINS.get(source)))
     click.echo("\n\n".join(render(table, "text").rstrip("\n") for table in tables))
 

@@ -7,16 +7,17 @@ import click
 import numpy as np
 
 from c45ens.cli.confusion import evaluation
+from c45ens.cli.messages import say
 from c45ens.cli.method_options import MethodCommand, MethodFlags, learner_from
 from c45ens.cli.options import from_options, model_options
-from c45ens.cli.rows import beside, notify, print_csv, verbatim_option
+from c45ens.cli.rows import beside, print_csv, verbatim_option
 from c45ens.common.errors import InputError
+from c45ens.common.threads import available_cores
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.domains.catalogue import is_domain
 from c45ens.datasets.loading import ReadOptions, data_files, load_dataset, read_rows
-from c45ens.experiment.running.executors import available_cores
 from c45ens.models.description import summarize
-from c45ens.models.model import Model, fit_model, training_weights
+from c45ens.models.model import Model, fit_model
 from c45ens.models.storage import write_model
 from c45ens.tree import TreeSettings
 
@@ -55,14 +56,14 @@ def fit(
     learner, options = learner_from(method.lower(), ensemble_size, flags), from_options(ReadOptions, flags)
     data = load_dataset(file, options)
     _check_output(output, file, options)
-    notify(data.notices)
-    weights = training_weights(data)
+    say(*data.notices)
+    weights = data.training_weights()
     model = fit_model(learner, data, weights, prune=prune, seed=seed, jobs=jobs or available_cores())
     write_model(model, output)
     click.echo(summarize(model), err=True)
     if data.n_test:
         click.echo(f"{_test_evaluation(model, data)}\n", err=True)
-    notify([f"Saved the model as {output}"])
+    say(f"Saved the model as {output}")
     if suspects:
         _print_suspects(model, file, options, verbatim)
 
@@ -91,7 +92,7 @@ def _test_evaluation(model: Model, data: Dataset) -> str:
 
 def _print_suspects(model: Model, file: str, options: ReadOptions, verbatim: bool) -> None:
     if "suspects" not in model.record:
-        notify([f"--suspects: {model.learner.method} does not look for wrong labels; --method robust does."])
+        say(f"--suspects: {model.learner.method} does not look for wrong labels; --method robust does.")
         return
     rows = read_rows(file, model.schema, options)
     # Training skipped the rows that have no label.

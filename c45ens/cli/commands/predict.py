@@ -8,12 +8,14 @@ import numpy as np
 import pandas as pd
 
 from c45ens.cli.confusion import evaluation
+from c45ens.cli.messages import say
 from c45ens.cli.options import from_options, model_options
-from c45ens.cli.rows import beside, notify, print_csv, verbatim_option
+from c45ens.cli.rows import beside, print_csv, verbatim_option
 from c45ens.common.arrays import Ints
-from c45ens.common.errors import InputError, suggestion
+from c45ens.common.errors import InputError
+from c45ens.common.names import find_name
+from c45ens.common.wording import suggestion
 from c45ens.datasets.loading import ReadOptions, Rows, read_rows
-from c45ens.datasets.raw import find_name
 from c45ens.models.storage import read_model
 
 _DECIMALS = 12  # enough to drop the rounding noise of summed votes, and nothing else
@@ -37,7 +39,7 @@ def predict(
     model = read_model(model_file)
     rows = read_rows(file, model.schema, from_options(ReadOptions, flags))
     kept = dict(_column(rows, name, file) for name in keep)
-    notify(rows.notices)
+    say(*rows.notices)
     names = [str(label) for label in model.schema.classes]
     predicted = model.classifier.predict(rows.X)
     columns: dict[str, Any] = {"prediction": np.array(names, dtype=object)[predicted]}
@@ -63,6 +65,6 @@ def _report_errors(rows: Rows, predicted: Ints, names: list[str]) -> None:
     truth[unseen] = [str(label) for label in rows.labels[unseen]]
     if unseen.any():
         count, first = np.count_nonzero(unseen), truth[unseen][0]
-        notify([f"Rows of a class that the model never saw, such as {first!r}, count as wrong: {count:,}."])
+        say(f"Rows of a class that the model never saw, such as {first!r}, count as wrong: {count:,}.")
     report = evaluation(truth[labelled].tolist(), spelt[predicted[labelled]].tolist(), names, "labelled rows")
     click.echo(report, err=True)

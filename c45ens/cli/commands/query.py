@@ -7,12 +7,12 @@ import click
 import numpy as np
 import pandas as pd
 
+from c45ens.cli.messages import say
 from c45ens.cli.options import from_options, model_options
-from c45ens.cli.rows import beside, notify, print_csv, verbatim_option
+from c45ens.cli.rows import beside, print_csv, verbatim_option
 from c45ens.common.arrays import Ints
 from c45ens.datasets.loading import ReadOptions, Rows, load_dataset, read_rows
 from c45ens.ensembles.methods.active import Judge, most_uncertain
-from c45ens.models.model import training_weights
 from c45ens.tree import TreeSettings
 
 
@@ -42,10 +42,10 @@ def query(
     options, settings = from_options(ReadOptions, flags), from_options(TreeSettings, flags)
     data = load_dataset(labelled, options)
     rows = read_rows(pool, data.schema, options.model_copy(update={"target": None}))
-    notify(dict.fromkeys((*data.notices, *rows.notices)))
+    say(*dict.fromkeys((*data.notices, *rows.notices)))
     candidates = _unlabelled(rows, pool)
     if data.n_test:
-        data = replace(data, weights=training_weights(data))
+        data = replace(data, weights=data.training_weights())
     X = rows.X if len(candidates) == len(rows) else rows.X[candidates]
     chosen, certainty = most_uncertain(data, X, count, settings=settings, seed=seed, method=method)
     frame = rows.frame.iloc[candidates[chosen]]
@@ -57,5 +57,5 @@ def _unlabelled(rows: Rows, pool: str) -> Ints:
     if rows.labels is not None and len(rows):
         if len(blank := np.flatnonzero(pd.isna(rows.labels))):
             return blank
-        notify([f"Every row of {pool} has a label already. The rows were ranked without looking at them."])
+        say(f"Every row of {pool} has a label already. The rows were ranked without looking at them.")
     return np.arange(len(rows))

@@ -10,8 +10,9 @@ import click
 from c45ens.analysis.scores import Scores
 from c45ens.analysis.significance import TESTS
 from c45ens.cli.viewing import given_options, menu, noise_rate, open_results, results_option
+from c45ens.common.wording import printable
 from c45ens.report.tables.by_name import TABLES
-from c45ens.report.tables.table import SUFFIXES, WIDTH, one_line, render
+from c45ens.report.tables.table import SUFFIXES, WIDTH, render
 
 
 @click.command(epilog=menu("Tables", TABLES))
@@ -50,4 +51,4 @@ def table(name: str, folder: Path | None, form: str, **options: Any) -> None:
     click.echo(render(built, form, width), nl=False)
     if form == "csv":  # it has no place for them
         for note in built.notes:
-            click.echo(one_line(note), err=True)
+            click.echo(printable(note), err=True)

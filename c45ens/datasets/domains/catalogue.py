@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
 
-from c45ens.common.errors import InputError, suggestion
+from c45ens.common.errors import InputError
 from c45ens.common.files import bundled
+from c45ens.common.wording import suggestion
 
 if TYPE_CHECKING:
     from c45ens.datasets.dataset import Dataset

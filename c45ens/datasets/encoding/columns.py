@@ -7,9 +7,10 @@ import numpy as np
 
 from c45ens.common.arrays import Floats
 from c45ens.common.limits import check_limit
+from c45ens.common.wording import listed_values, quoted
 from c45ens.datasets import dates, numerals
 from c45ens.datasets.labels import Label, are_answers, fold, in_order, natural
-from c45ens.datasets.raw import Coded, RawColumn, RawTable, quoted
+from c45ens.datasets.raw import Coded, RawColumn, RawTable
 from c45ens.datasets.schema import Attribute, Kind
 from c45ens.datasets.texts import Texts
 
@@ -77,7 +78,9 @@ class ColumnReader:
             return cells.spread(found)
         unseen = [value for value, at in zip(cells.values, found, strict=True) if at < 0]
         if unseen := [value for value in unseen if value not in numerals.UNKNOWN]:
-            self.notices.append(f"{column.name!r}: not seen in training, so unknown: {listing(unseen)}.")
+            self.notices.append(
+                f"{column.name!r}: not seen in training, so unknown: {listed_values(unseen)}."
+            )
         return cells.spread([np.nan if position < 0 else position for position in found])
 
     def tidy(self, column: RawColumn) -> Coded:
@@ -108,7 +111,7 @@ class ColumnReader:
                 usual.setdefault(keys[code], cells.values[code])
             rare = [value for value, key in zip(cells.values, keys, strict=True) if usual[key] != value]
             self.notices.append(
-                f"{name!r}: merged {listing(rare)} with the same value in another spelling. "
+                f"{name!r}: merged {listed_values(rare)} with the same value in another spelling. "
                 f"To keep them apart, {self.table.as_nominal(name)}"
             )
             cells = cells.respell([usual[key] for key in keys])
@@ -189,9 +192,8 @@ class ColumnReader:
     def _check_declared(self, cells: Coded, declared: Attribute) -> None:
         for value in cells.values:
             if declared.index.find(value) < 0:
-                problem = (
-                    f"is not among its declared values, {listing(declared.levels)}. Correct or declare it."
-                )
+                problem = f"is not among its declared values, {listed_values(declared.levels)}. "
+                problem += "Correct or declare it."
                 raise self._mistake(declared.name, cells, value, problem)
 
     def _mistake(self, name: str, cells: Coded, value: Any, problem: str) -> Exception:
@@ -215,8 +217,3 @@ def _is_number(value: Label) -> bool:
 
 def _is_date(value: Label) -> bool:
     return isinstance(value, str) and dates.is_date(value)
-
-
-def listing(values: Any, most: int = 8) -> str:
-    more = f" and {len(values) - most:,} more" if len(values) > most else ""
-    return ", ".join(map(quoted, values[:most])) + more

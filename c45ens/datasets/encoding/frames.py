@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from c45ens.common.arrays import Floats, Ints
-from c45ens.common.errors import InputError
+from c45ens.common.errors import InputError, Message
 from c45ens.common.limits import check_limit
 from c45ens.datasets import dates
 from c45ens.datasets.dataset import Dataset
@@ -69,7 +69,7 @@ def encode(X: Any, y: Any, weights: Floats | None = None) -> Dataset:
         reader.notices += unused_notices(unused)
     target = getattr(y, "name", None)
     schema = Schema(attributes, classes, "class" if target is None else str(target))
-    return Dataset(schema, values, codes, weights, notices=tuple(reader.notices))
+    return Dataset(schema, values, codes, weights, notices=tuple(map(Message, reader.notices)))
 
 
 def encode_rows(X: Any, schema: Schema) -> Floats:

@@ -4,10 +4,12 @@ import numpy as np
 
 from c45ens.common.arrays import Floats
 from c45ens.common.errors import InputError
+from c45ens.common.names import find_name
+from c45ens.common.wording import listed_values
 from c45ens.datasets import numerals
-from c45ens.datasets.encoding.columns import ColumnReader, listing
+from c45ens.datasets.encoding.columns import ColumnReader
 from c45ens.datasets.encoding.unused import finite_range
-from c45ens.datasets.raw import Coded, RawColumn, RawTable, default_names, find_name
+from c45ens.datasets.raw import Coded, RawColumn, RawTable, default_names
 from c45ens.datasets.schema import Schema
 
 
@@ -28,10 +30,10 @@ def find_columns(names: list[str], schema: Schema, named: bool, source: str) -> 
             return [None if attribute.unused else at for at, attribute in enumerate(schema.attributes)]
         raise InputError(
             f"{source}: without names, columns are taken in order, so there must be {len(wanted)}, "
-            f"not {len(names)}. The model's are {listing(wanted)}."
+            f"not {len(names)}. The model's are {listed_values(wanted)}."
         )
-    needed = f"column{'s' * (len(missing) > 1)} {listing(missing)}"
-    raise InputError(f"{source}: the model needs the {needed}. Found {listing(names, 20)}.")
+    needed = f"column{'s' * (len(missing) > 1)} {listed_values(missing)}"
+    raise InputError(f"{source}: the model needs the {needed}. Found {listed_values(names, 20)}.")
 
 
 def _goes_by_name(table: RawTable, schema: Schema) -> bool:
@@ -52,7 +54,7 @@ def encode_table(reader: ColumnReader, schema: Schema) -> Floats:
     table = reader.table
     positions = find_columns(table.names, schema, _goes_by_name(table, schema), table.source)
     if not _goes_by_name(table, schema) and table.names != schema.names:
-        reader.notices.append(f"For want of a header, took the columns to be {listing(schema.names)}.")
+        reader.notices.append(f"For want of a header, took the columns to be {listed_values(schema.names)}.")
     X = np.full((len(table), len(positions)), np.nan, order="F")
     for at, (attribute, position) in enumerate(zip(schema.attributes, positions, strict=True)):
         if position is not None:

@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from c45ens.common.arrays import Floats, Ints
-from c45ens.common.errors import InputError
+from c45ens.common.errors import InputError, Message
 from c45ens.common.limits import check_limit
+from c45ens.common.wording import quoted
 from c45ens.datasets import dates, numerals
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.encoding.columns import ID_ROWS, ColumnReader
@@ -21,7 +22,7 @@ from c45ens.datasets.encoding.unused import (
 )
 from c45ens.datasets.labels import Label, LabelIndex, in_order
 from c45ens.datasets.options import ReadOptions
-from c45ens.datasets.raw import Coded, RawColumn, RawTable, quoted
+from c45ens.datasets.raw import Coded, RawColumn, RawTable
 from c45ens.datasets.schema import Attribute, Kind, Schema
 
 MOST_GRADES = 12  # a target with fractions, such as half stars, may have this many values
@@ -53,9 +54,12 @@ def build_dataset(table: RawTable, options: ReadOptions) -> Dataset:
     attributes, X = _attributes(reader, target, kinds, ignored)
     typed = {table.columns[position].name for position in kinds}
     marked = _mark_unused(reader, attributes, X, typed)
-    notices = (*table.notices, *reader.notices, *unused_notices([(a.name, a.unused) for a in marked]))
+    notices = (
+        *table.notices,
+        *map(Message, [*reader.notices, *unused_notices([(a.name, a.unused) for a in marked])]),
+    )
     if options.target is None and not table.declared:
-        notices += (f"Took {name!r} for the target, as none was named.",)
+        notices += (Message(f"Took {name!r} for the target, as none was named."),)
     # C4.5 never splits on a constant either, but counts it when it asks if all attributes are many-valued.
     schema = Schema(tuple(attributes if table.declared else marked), classes, name)
     return Dataset(schema, X, y, table.weights, notices=notices)
@@ -131,7 +135,10 @@ def add_test_rows(data: Dataset, table: RawTable, options: ReadOptions) -> Datas
         np.concatenate([data.y, y]),
         weights,
         n_test=len(table),
-        notices=(*data.notices, *(f"{table.source}: {text}" for text in (*table.notices, *reader.notices))),
+        notices=(
+            *data.notices,
+            *(notice.at(table.source) for notice in (*table.notices, *map(Message, reader.notices))),
+        ),
     )
 
 
@@ -158,7 +165,7 @@ def _labelled(table: RawTable, target: int) -> RawTable:
         raise InputError(f"{table.source}: no row has a value for {name!r}. Name the target with --target.")
     if missing := len(table) - len(rows):
         notice = f"Left out {missing:,} row{'s' * (missing > 1)} with no value for the target {name!r}."
-        table = replace(table.take(rows), notices=(*table.notices, notice))
+        table = replace(table.take(rows), notices=(*table.notices, Message(notice)))
     check_complete(table)
     return table
 

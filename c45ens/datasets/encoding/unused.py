@@ -8,7 +8,8 @@ from functools import lru_cache
 import numpy as np
 
 from c45ens.common.arrays import Floats
-from c45ens.datasets.encoding.columns import ID_ROWS, listing
+from c45ens.common.wording import listed_values
+from c45ens.datasets.encoding.columns import ID_ROWS
 from c45ens.datasets.raw import RawTable
 from c45ens.datasets.schema import Attribute
 
@@ -84,4 +85,4 @@ def mark(attributes: Sequence[Attribute], idle: dict[int, str]) -> list[Attribut
 def unused_notices(reasons: Sequence[tuple[str, str | None]]) -> list[str]:
     """A notice per reason, from (name, reason) pairs."""
     names = {reason: [name for name, why in reasons if why == reason] for reason in _REASONS}
-    return [f"{_REASONS[reason]}: {listing(found)}." for reason, found in names.items() if found]
+    return [f"{_REASONS[reason]}: {listed_values(found)}." for reason, found in names.items() if found]

@@ -11,6 +11,7 @@ import pandas as pd
 
 from c45ens.common.arrays import Floats
 from c45ens.common.errors import InputError
+from c45ens.common.wording import quoted
 from c45ens.datasets import dates, numerals
 from c45ens.datasets.formats.arff_header import (
     QUOTED,
@@ -21,7 +22,7 @@ from c45ens.datasets.formats.arff_header import (
     without_comment,
 )
 from c45ens.datasets.formats.bulk import Storage, read_cells, text_storage
-from c45ens.datasets.raw import Cells, Coded, RawColumn, RawTable, check_size, code_rows, quoted
+from c45ens.datasets.raw import Cells, Coded, RawColumn, RawTable, check_size, code_rows
 from c45ens.datasets.schema import Attribute
 from c45ens.datasets.texts import Texts
 

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 
 from c45ens.common.errors import InputError
-from c45ens.datasets.raw import check_names, quoted
+from c45ens.common.wording import quoted
+from c45ens.datasets.raw import check_names
 from c45ens.datasets.schema import Attribute
 
 QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from c45ens.common.errors import InputError
-from c45ens.datasets.raw import RawColumn, RawTable, check_names, check_size, code_rows, quoted
+from c45ens.common.wording import quoted
+from c45ens.datasets.raw import RawColumn, RawTable, check_names, check_size, code_rows
 from c45ens.datasets.schema import Attribute
 
 # While the text is split, an escaped delimiter is stood in for by a Unicode noncharacter.

@@ -9,11 +9,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from c45ens.common.errors import InputError, suggestion
+from c45ens.common.errors import InputError
+from c45ens.common.names import find_name
+from c45ens.common.wording import suggestion
 from c45ens.datasets.encoding.frames import to_table
 from c45ens.datasets.formats.delimited import parse_delimited
 from c45ens.datasets.options import ReadOptions
-from c45ens.datasets.raw import Hints, RawTable, check_size, find_name
+from c45ens.datasets.raw import Hints, RawTable, check_size
 
 
 def read_excel(path: Path, options: ReadOptions, hints: Hints) -> RawTable:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from c45ens.common.arrays import Ints
-from c45ens.common.errors import InputError
+from c45ens.common.errors import InputError, Message
 from c45ens.datasets import numerals
 from c45ens.datasets.formats.bulk import Storage, read_cells, text_storage
 from c45ens.datasets.formats.sniffing import Layout, find_layout, records
@@ -144,6 +144,6 @@ def _without_filler(table: RawTable, layout: Layout) -> RawTable:
             break
         repeats &= column.cells.codes == column.cells.values.index(column.name)
     if repeats.any() and len(table.columns) > 1:
-        table = replace(table, notices=(*table.notices, "Left out rows that repeat the header."))
+        table = replace(table, notices=(*table.notices, Message("Left out rows that repeat the header.")))
         empty |= repeats
     return table.take(np.flatnonzero(~empty)) if empty.any() else table

@@ -7,10 +7,11 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from c45ens.common.errors import InputError
+from c45ens.common.errors import InputError, Message
+from c45ens.common.wording import quoted
 from c45ens.datasets import dates, numerals
 from c45ens.datasets.options import ReadOptions
-from c45ens.datasets.raw import default_names, quoted
+from c45ens.datasets.raw import default_names
 
 SAMPLE_ROWS, SAMPLE_CELLS = 200, 10_000
 MOST_TITLE_ROWS = 30
@@ -37,7 +38,7 @@ class Layout:
     named: bool
     sample: list[Record]  # the first rows of data
     body: str  # the text of all of them
-    notices: tuple[str, ...]
+    notices: tuple[Message, ...]
 
 
 def records(text: str, delimiter: str, source: str, first_line: int = 1) -> Iterator[Record]:
@@ -92,7 +93,7 @@ def find_layout(text: str, source: str, options: ReadOptions, expected: Collecti
     if note:
         notices.append(f"Took the last lines, from {quoted(note)} on, for notes or totals.")
     sample = [row for row in sample if row.start < end]
-    return Layout(delimiter, names, named, sample, text[start:end], tuple(notices))
+    return Layout(delimiter, names, named, sample, text[start:end], tuple(map(Message, notices)))
 
 
 def _names(header: Record, sample: list[Record], delimiter: str) -> list[str]:

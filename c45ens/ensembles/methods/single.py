@@ -7,7 +7,8 @@ import numpy as np
 from pydantic import Field
 
 from c45ens.common.arrays import Floats
-from c45ens.common.errors import InputError, suggestion
+from c45ens.common.errors import InputError
+from c45ens.common.wording import suggestion
 from c45ens.datasets.schema import Label, Schema
 from c45ens.ensembles.classifier import Classifier, SingleTree
 from c45ens.ensembles.options import MethodOptions

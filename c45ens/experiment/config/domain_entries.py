@@ -8,21 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from c45ens.common.errors import InputError, suggestion
+from c45ens.common.errors import InputError
+from c45ens.common.names import canonical
+from c45ens.common.wording import quoted, suggestion
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.domains.catalogue import DOMAINS, ORIGINALS, is_domain
 from c45ens.datasets.loading import load_dataset
 from c45ens.datasets.options import ReadOptions
 from c45ens.experiment.config.document import Document, Place
-from c45ens.experiment.config.fields import (
-    canonical,
-    each,
-    read_label,
-    read_model,
-    read_noise,
-    shown,
-    with_keys,
-)
+from c45ens.experiment.config.fields import each, read_label, read_model, read_noise, with_keys
 from c45ens.experiment.design import DomainInfo
 
 _SOURCES = ("name", "path", "data")
@@ -127,7 +121,7 @@ def _source(given: dict[str, Any], base: Path) -> str | Path | pd.DataFrame:
     if isinstance(value, pd.DataFrame):
         return value
     if not isinstance(value, str | Path):
-        raise InputError(f"{shown(value)} is not a domain's name, a path or a data frame.")
+        raise InputError(f"{quoted(value)} is not a domain's name, a path or a data frame.")
     if (
         key != "path"
         and isinstance(value, str)
@@ -140,12 +134,12 @@ def _source(given: dict[str, Any], base: Path) -> str | Path | pd.DataFrame:
         if path.is_file() or path.with_name(f"{path.name}.names").is_file():
             return path
     except (OSError, RuntimeError, ValueError) as error:
-        raise InputError(f"{shown(str(value))} is not a path that can be read.") from error
+        raise InputError(f"{quoted(str(value))} is not a path that can be read.") from error
     if ", " in str(value):
-        raise InputError(f"there is no domain or file {shown(value)}. Put a list in brackets: [{value}].")
+        raise InputError(f"there is no domain or file {quoted(value)}. Put a list in brackets: [{value}].")
     if key == "path" or path.suffix:
         raise InputError(f"there is no file {path}. Paths are relative to {base.resolve()}.")
-    raise InputError(f"there is no domain or file {shown(str(value))}. {suggestion(str(value), DOMAINS)}")
+    raise InputError(f"there is no domain or file {quoted(str(value))}. {suggestion(str(value), DOMAINS)}")
 
 
 def _default_label(source: str | Path | pd.DataFrame) -> str:

@@ -7,8 +7,10 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 
-from c45ens.common.errors import InputError, suggestion
+from c45ens.common.errors import InputError
 from c45ens.common.limits import check_limit
+from c45ens.common.names import canonical
+from c45ens.common.wording import quoted, suggestion
 from c45ens.experiment.config.document import Document, Place, Unquoted
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -16,24 +18,6 @@ Model = TypeVar("Model", bound=BaseModel)
 _WORDS = {"true": True, "false": False, "none": None}
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _LONGEST_LABEL = 200
-
-
-def shown(value: object) -> str:
-    """A value, short enough for a message."""
-    if value is None:
-        return "nothing"
-    text = repr(value) if isinstance(value, str | int | float | list | dict) else f"a {type(value).__name__}"
-    return text if len(text) <= 60 else f"{text[:57]}..."
-
-
-def canonical(word: str, names: Collection[str]) -> str:
-    """The one of `names` that `word` is, but for letter case and `-` or `_`; else `word` itself."""
-
-    def folded(name: str) -> str:
-        return name.strip().casefold().replace("_", "-")
-
-    matches = [name for name in names if folded(name) == folded(word)]
-    return matches[0] if len(matches) == 1 else str(word)
 
 
 def with_keys(
@@ -68,7 +52,7 @@ def read_model(
     fields = model.model_fields
     if not isinstance(values, dict):
         document.complain(
-            place, f"needs keys and values, such as `{next(iter(fields))}: ...`, not {shown(values)}."
+            place, f"needs keys and values, such as `{next(iter(fields))}: ...`, not {quoted(values)}."
         )
         return model()
     given = with_keys(document, place, values, fields)
@@ -91,7 +75,7 @@ def _explain(detail: Mapping[str, Any], known: Collection[str]) -> str:
     if detail["type"] == "extra_forbidden":
         return f"there is no such key here. {suggestion(str(detail['loc'][-1]), known)}"
     message = detail["msg"].removeprefix("Value error, ").removeprefix("Input ").partition(", unable to")[0]
-    return f"{message.rstrip('.')}, not {shown(detail['input'])}." if detail["loc"] else message
+    return f"{message.rstrip('.')}, not {quoted(detail['input'])}." if detail["loc"] else message
 
 
 def read_noise(document: Document, place: Place, value: object) -> tuple[float, ...]:
@@ -102,7 +86,7 @@ def read_noise(document: Document, place: Place, value: object) -> tuple[float, 
             rate = Decimal(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
             valid = 0 <= float(rate) < 1
         except (InvalidOperation, ArithmeticError):
-            document.complain(spot, f"{shown(item)} is not a rate. Write a share such as 0.05, or 5%.")
+            document.complain(spot, f"{quoted(item)} is not a rate. Write a share such as 0.05, or 5%.")
             continue
         if valid:
             rates.add(abs(float(rate)))
@@ -117,7 +101,7 @@ def read_sizes(document: Document, place: Place, value: object) -> tuple[int, ..
     sizes = []
     for spot, item in each(document, place, value):
         if not re.fullmatch(r"0*[1-9]\d{0,30}(\.0*)?", str(item).strip()):
-            document.complain(spot, f"should be a whole number from 1 up, not {shown(item)}.")
+            document.complain(spot, f"should be a whole number from 1 up, not {quoted(item)}.")
             continue
         size = int(str(item).partition(".")[0])
         try:
@@ -134,7 +118,7 @@ def read_label(document: Document, place: Place, value: object) -> str:
     if not (
         isinstance(value, str | int | float) and 0 < len(label) <= _LONGEST_LABEL and label.isprintable()
     ):
-        document.complain(place, f"a label is text of 1 to {_LONGEST_LABEL} characters, not {shown(value)}.")
+        document.complain(place, f"a label is text of 1 to {_LONGEST_LABEL} characters, not {quoted(value)}.")
     return label
 
 

@@ -2,20 +2,13 @@
 
 from typing import Any
 
-from c45ens.common.errors import InputError, suggestion
+from c45ens.common.errors import InputError
 from c45ens.common.limits import check_limit
+from c45ens.common.names import canonical
+from c45ens.common.wording import quoted, suggestion
 from c45ens.ensembles import METHODS, Learner, make_learner
 from c45ens.experiment.config.document import Document, Place
-from c45ens.experiment.config.fields import (
-    canonical,
-    each,
-    read_label,
-    read_model,
-    read_sizes,
-    shown,
-    typed,
-    with_keys,
-)
+from c45ens.experiment.config.fields import each, read_label, read_model, read_sizes, typed, with_keys
 from c45ens.experiment.config.rivals import describe_rival, parameter_defaults, rival_class
 from c45ens.experiment.design import MethodInfo
 from c45ens.tree.settings import TreeSettings
@@ -49,7 +42,7 @@ def read_methods(
         name = entry.pop("name", None)
         if not isinstance(name, str):
             fix = "Write `bagging`, or `{name: bagging, ensemble_size: 50}`."
-            document.complain(place, f"{shown(item)} names no method. {fix}")
+            document.complain(place, f"{quoted(item)} names no method. {fix}")
             continue
         name = canonical(name.replace("4.5", "45"), METHODS)
         label = read_label(document, (*place, "label"), entry.pop("label", name.rpartition(".")[2] or name))
@@ -85,7 +78,7 @@ def _ungroup(document: Document, place: Place, entry: dict[str, Any]) -> None:
     for group in _GROUPS:
         options = entry.pop(group, {})
         if not isinstance(options, dict):
-            document.complain((*place, group), f"needs keys and values, not {shown(options)}.")
+            document.complain((*place, group), f"needs keys and values, not {quoted(options)}.")
             continue
         for key, value in options.items():
             if key in entry:

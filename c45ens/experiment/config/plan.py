@@ -8,14 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from c45ens.common.errors import InputError, suggestion
+from c45ens.common.errors import InputError
 from c45ens.common.files import bundled
 from c45ens.common.limits import check_limit
+from c45ens.common.names import canonical
+from c45ens.common.wording import quoted, suggestion
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.formats.text import read_text
 from c45ens.experiment.config.document import Document, Place, from_values, from_yaml
 from c45ens.experiment.config.domain_entries import DomainEntry, in_config_terms, read_domains
-from c45ens.experiment.config.fields import canonical, read_model, read_noise, read_sizes, shown, with_keys
+from c45ens.experiment.config.fields import read_model, read_noise, read_sizes, with_keys
 from c45ens.experiment.config.method_entries import learner_of, read_methods
 from c45ens.experiment.config.rivals import check_takes_weights
 from c45ens.experiment.design import Design, Evaluation, MethodInfo, Settings
@@ -36,7 +38,7 @@ class Plan:
     @property
     def notices(self) -> list[str]:
         return [
-            f"{label}: {in_config_terms(notice)}"
+            f"{label}: {in_config_terms(str(notice))}"
             for label, data in self.datasets.items()
             for notice in data.notices
         ]
@@ -77,7 +79,7 @@ def load_plan(config: ConfigSource, only: Iterable[str] = ()) -> Plan:
 
 def _plan(document: Document, name: str, base: Path, only: list[str]) -> Plan:
     if not isinstance(document.value, dict):
-        problem = f"a config holds keys and values, such as `domain: sonar`, not {shown(document.value)}"
+        problem = f"a config holds keys and values, such as `domain: sonar`, not {quoted(document.value)}"
         raise InputError(f"{document.origin}: {problem}. `c45ens init` writes one to start from.")
     values = with_keys(document, (), document.value, [*_AXES, *Settings.model_fields])
     axes = {key: values.pop(key) for key in _AXES if key in values}

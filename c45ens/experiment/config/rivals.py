@@ -9,7 +9,8 @@ from importlib import import_module, metadata
 from pathlib import Path
 from typing import Any
 
-from c45ens.common.errors import InputError, suggestion
+from c45ens.common.errors import InputError
+from c45ens.common.wording import suggestion
 from c45ens.experiment.design import MethodInfo
 
 

@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 from c45ens import __version__
 from c45ens.common.errors import InputError
 from c45ens.common.files import write_atomically
+from c45ens.common.threads import available_cores
 from c45ens.experiment.cell import Cell
 from c45ens.experiment.config.plan import Plan
 from c45ens.experiment.config.resolved import config_text
@@ -30,7 +31,6 @@ from c45ens.experiment.folder.manifest import (
 from c45ens.experiment.folder.results import Results
 from c45ens.experiment.folder.store import CellStore
 from c45ens.experiment.folder.summary import FOLDS, PREDICTIONS, write_summary
-from c45ens.experiment.running.executors import available_cores
 
 SUMMARY = (FOLDS, PREDICTIONS, layout.CONFIG, layout.PROVENANCE)
 DERIVED = ("tables", "figures", "claims.csv", "diagnostics.csv", "report.html")  # made from a summary

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from c45ens.common.arrays import Ints
-from c45ens.common.errors import InputError, suggestion
+from c45ens.common.errors import InputError
 from c45ens.common.files import bundled
+from c45ens.common.wording import suggestion
 from c45ens.experiment.cell import Cell, Outcome
 from c45ens.experiment.design import CellId, DomainInfo, MethodInfo, Series, Settings
 from c45ens.experiment.folder import layout

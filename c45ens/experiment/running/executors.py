@@ -1,6 +1,5 @@
 """The interface through which cells run, and its local form: threads."""
 
-import os
 import time
 from collections.abc import Generator, Iterator, Mapping
 from dataclasses import dataclass
@@ -48,10 +47,6 @@ class Executor(Protocol):
         self, tasks: Iterator[CellSpec], datasets: Mapping[str, Dataset]
     ) -> Generator[Finished, None, None]:
         """Yield cells as they finish, taking tasks only as needed. Closing the generator stops the work."""
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,12 @@
 from contextlib import closing, suppress
 
 from c45ens.common.errors import InputError
+from c45ens.common.threads import available_cores
 from c45ens.experiment.cell import Cell, decode_cell
 from c45ens.experiment.config.domain_entries import reload
 from c45ens.experiment.design import ALGORITHM_VERSION, CellId, Design
 from c45ens.experiment.folder.store import CellStore
-from c45ens.experiment.running.executors import Threads, available_cores
+from c45ens.experiment.running.executors import Threads
 
 
 def recompute(design: Design, ids: list[CellId], store: CellStore) -> dict[CellId, Cell]:

@@ -7,13 +7,14 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from c45ens.common.errors import InputError
+from c45ens.common.threads import available_cores
 from c45ens.experiment.config.plan import Plan
 from c45ens.experiment.design import CellId, Design
 from c45ens.experiment.folder import layout
 from c45ens.experiment.folder.publishing import claimed, publish
 from c45ens.experiment.folder.results import Results
 from c45ens.experiment.folder.store import CellStore
-from c45ens.experiment.running.executors import Executor, Threads, available_cores
+from c45ens.experiment.running.executors import Executor, Threads
 from c45ens.experiment.running.rival_fitting import single_threaded
 from c45ens.experiment.running.schedule import Schedule
 

@@ -20,7 +20,7 @@ from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from c45ens.analysis.claims.facts import PAPER_METHODS
 from c45ens.analysis.scores import Scores
-from c45ens.report.tables.table import one_line
+from c45ens.common.wording import printable
 
 WIDTH = 6.5  # inches: the text width of a paper
 LINE = 0.2  # inches per line of the title or legend
@@ -110,7 +110,7 @@ def _wrapped(text: str, font: FontProperties) -> list[str]:
     room = 0.96 * WIDTH * 72  # points
     letters = 112
     while True:
-        lines = textwrap.wrap(one_line(text), letters, break_on_hyphens=False)
+        lines = textwrap.wrap(printable(text), letters, break_on_hyphens=False)
         widest = max(
             text_to_path.get_text_width_height_descent(line, font, ismath=False)[0] for line in lines
         )
@@ -140,7 +140,7 @@ def log_scale(axis: Axis) -> None:
 
 def short(label: str, most: int = 32) -> str:
     """A label on one line, with its middle left out if it would crowd the panels."""
-    label = one_line(label)
+    label = printable(label)
     return label if len(label) <= most else f"{label[: most // 2]}…{label[1 - most // 2 :]}"
 
 

@@ -11,6 +11,7 @@ from matplotlib.transforms import Bbox
 from c45ens.analysis.comparison import Advantage, advantage
 from c45ens.analysis.scores import Scores
 from c45ens.common.errors import InputError
+from c45ens.common.wording import listed
 from c45ens.report import notes
 from c45ens.report.figures.canvas import BLUE, GREY, RED, Plot, log_scale, method_name, panels, short
 from c45ens.report.figures.choices import NotApplicable, lacking, named_domains, named_methods
@@ -154,9 +155,9 @@ def _contrast(
             )
         else:
             perfect.append(domain)
-    undefined = [f"Left out, since C4.5 makes no error to scale by: {notes.listed(perfect)}."] * bool(perfect)
+    undefined = [f"Left out, since C4.5 makes no error to scale by: {listed(perfect)}."] * bool(perfect)
     if not points:
-        message = " ".join([f"There is no domain on which to compare {notes.listed(pair)}.", *undefined])
+        message = " ".join([f"There is no domain on which to compare {listed(pair)}.", *undefined])
         raise lacking(scores, message, wanted, noise)
     first, second = (method_name(scores, method) for method in pair)
     scaled = f", over the error of {method_name(scores, baseline[0])}" if baseline else ""

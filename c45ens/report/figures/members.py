@@ -12,6 +12,7 @@ from c45ens.analysis.diversity import kappa_error
 from c45ens.analysis.scores import Score, Scores
 from c45ens.common.arrays import Floats
 from c45ens.common.errors import InputError
+from c45ens.common.wording import counted, listed
 from c45ens.experiment.folder.results import Cell
 from c45ens.report import notes
 from c45ens.report.figures.canvas import BLUE, GREY, RED, Plot, look, method_name, panels
@@ -42,7 +43,7 @@ def kappa(
     ensembles = [score for score in found if score.members[0, fold] > 1]
     if not ensembles:
         message = f"A kappa-error diagram needs an ensemble of two or more members, and {domain} has none"
-        raise lacking(scores, f"{message} among {notes.listed(wanted)}.", [domain], noise)
+        raise lacking(scores, f"{message} among {listed(wanted)}.", [domain], noise)
     shown = ensembles if methods else ensembles[:MOST_PANELS]
     cells = scores.results.cells((*score.key, 0, fold) for score in shown)
 
@@ -56,9 +57,8 @@ def kappa(
             f"A point is a pair of members and the cross is their mean, on the {len(cells[0].truth):,} "
             f"test cases of {_split(scores, domain, fold)}.",
             *[f"Of a large ensemble, at most {MOST_MEMBERS} evenly spaced members are shown."] * thinned,
-            *[f"Only one member here, so no pairs: {notes.listed(alone)}."] * bool(alone),
-            *[f"Not shown: {notes.counted(len(ensembles) - len(shown), 'more ensemble')}."]
-            * (shown != ensembles),
+            *[f"Only one member here, so no pairs: {listed(alone)}."] * bool(alone),
+            *[f"Not shown: {counted(len(ensembles) - len(shown), 'more ensemble')}."] * (shown != ensembles),
             *notes.caveats(scores, [domain], [noise], wanted),
         ],
     )

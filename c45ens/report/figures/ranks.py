@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from c45ens.analysis.scores import Scores
 from c45ens.analysis.standings import standings
+from c45ens.common.wording import counted
 from c45ens.report import notes
 from c45ens.report.figures.canvas import BLUE, GREY, Plot, method_name, panels
 from c45ens.report.figures.choices import lacking
@@ -33,7 +34,7 @@ def ranks(scores: Scores, *, noise: float | None = None, methods: Sequence[str] 
     ax.set_xlabel("Mean rank (1 is the lowest error)")
     return Plot(
         figure,
-        f"Mean rank on {notes.counted(len(found.domains), 'domain')}, {notes.at_noise(noise)}",
+        f"Mean rank on {counted(len(found.domains), 'domain')}, {notes.at_noise(noise)}",
         [
             f"Friedman's test that all rank alike: {notes.p_value(found.ranking.friedman.p)}.",
             "A bar joins methods that it and Wilcoxon's test with Holm's adjustment do not tell apart."

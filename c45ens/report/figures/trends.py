@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from c45ens.analysis.curves import staged_error
 from c45ens.analysis.scores import Score, Scores
+from c45ens.common.wording import listed
 from c45ens.report import notes
 from c45ens.report.figures.canvas import Plot, log_scale, look, method_name, panels, short
 from c45ens.report.figures.choices import (
@@ -51,7 +52,7 @@ def noise(scores: Scores, *, domains: Sequence[str] = (), methods: Sequence[str]
             ax.set_xticks(np.multiply(rates, 100), [f"{rate * 100:g}" for rate in rates])
     said = [
         f"Estimated by {notes.split_name(scores, shown)}. The test labels are noisy too.",
-        *[f"Not shown: {notes.listed(wanted[len(shown) :])}."] * (shown != wanted),
+        *[f"Not shown: {listed(wanted[len(shown) :])}."] * (shown != wanted),
         *notes.caveats(scores, shown, scores.noises(), lines),
     ]
     return Plot(figure, "Error against label noise", said, legend)
@@ -72,9 +73,7 @@ def convergence(
         )
     ]
     if not growing:
-        raise lacking(
-            scores, f"This figure needs an ensemble, and {notes.listed(shown)} has none.", shown, noise
-        )
+        raise lacking(scores, f"This figure needs an ensemble, and {listed(shown)} has none.", shown, noise)
     figure, axes = _grid(scores, shown, "Members")
     legend = _curves(scores, axes, shown, noise, growing, wanted if methods else scores.labels_of("c45")[:1])
     for ax in axes:
@@ -97,9 +96,7 @@ def labels(
     wanted = named_methods(scores, methods) or scores.methods()
     samplers = [method for method in wanted if method in scores.labels_of(*SAMPLERS)]
     if not samplers:
-        raise NotApplicable(
-            f"This figure needs methods that choose what to label. Run {notes.listed(SAMPLERS)}."
-        )
+        raise NotApplicable(f"This figure needs methods that choose what to label. Run {listed(SAMPLERS)}.")
     figure, axes = _grid(scores, shown, "Labels used")
     references = wanted if methods else scores.labels_of("c45")[:1]
     legend = _curves(scores, axes, shown, noise, samplers, references)

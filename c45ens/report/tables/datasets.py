@@ -3,10 +3,10 @@
 import numpy as np
 
 from c45ens.common.arrays import Floats
+from c45ens.common.wording import listed_values
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.dates import to_timestamps
 from c45ens.datasets.domains.catalogue import DOMAINS, ORIGINALS, Domain
-from c45ens.datasets.encoding.columns import listing
 from c45ens.datasets.schema import Attribute
 from c45ens.report.tables.table import Table
 
@@ -56,7 +56,7 @@ def _column(attribute: Attribute, values: Floats) -> list[str]:
     elif known.min() == known.max():
         summary = "unused: constant"
     elif attribute.kind == "nominal":
-        summary = listing(attribute.levels, 5)
+        summary = listed_values(attribute.levels, 5)
     elif attribute.kind == "date":
         ends = to_timestamps(np.array([known.min(), known.max()]))
         summary = " to ".join(np.datetime_as_string(ends, unit="auto"))

@@ -12,6 +12,7 @@ from c45ens.analysis.comparison import compare, tally
 from c45ens.analysis.firmness import Match, Versus, each_repeat
 from c45ens.analysis.scores import Scores
 from c45ens.common.errors import InputError
+from c45ens.common.wording import listed, percent
 from c45ens.experiment.folder.layout import RESULTS
 from c45ens.experiment.folder.results import Results
 from c45ens.report import notes
@@ -33,7 +34,7 @@ def spread_table(scores: Scores, *, test: str = "paper") -> Table:
             counts = [Count(*tally(one, domains, noise, method, opponent, test).counts) for one in repeats]
             size = sum(counts[0])
             ranges = [_range(column) for column in zip(*counts, strict=True)]
-            rows.append([notes.percent(noise), str(size), method, opponent, *ranges, *map(str, counts)])
+            rows.append([percent(noise), str(size), method, opponent, *ranges, *map(str, counts)])
             records += [(noise, size, method, opponent, at, *count) for at, count in enumerate(counts)]
     if not rows:
         raise InputError("Wins and losses need two methods, and this run has one. See `c45ens table 1`.")
@@ -70,12 +71,12 @@ def versus_table(scores: Scores, *, baseline: Path = PAPER_RUN, test: str = "pap
                 found = compare(match.ours, match.baseline, test) if match.paired else None
                 cells[method] = f"{'*' if found and found.outcome else ''}{ours:.4f} / {theirs:.4f}"
                 records.append((domain, noise, method, ours, theirs, ours - theirs, found and found.p))
-            rows.append([notes.percent(noise), notes.domain_name(scores, domain), *cells.values()])
+            rows.append([percent(noise), notes.domain_name(scores, domain), *cells.values()])
         whole = [matches for matches in domains.values() if len(matches) == len(methods)]
         if len(whole) > 1:
             means = zip(*(_means([matches[method] for matches in whole]) for method in methods), strict=True)
             names = f"mean of {len(whole)}", "difference"
-            rows += [[notes.percent(noise), name, *row] for name, row in zip(names, means, strict=True)]
+            rows += [[percent(noise), name, *row] for name, row in zip(names, means, strict=True)]
     data = pd.DataFrame(
         records, columns=["domain", "noise", "method", "error", "baseline", "difference", "p"]
     )
@@ -86,7 +87,7 @@ def versus_table(scores: Scores, *, baseline: Path = PAPER_RUN, test: str = "pap
     if tested:
         said.append(f"* The runs differ significantly, by the {notes.name_of_test(scores, tested, test)}.")
     if untested:
-        said.append(f"Not tested, since the runs' cases or folds differ: {notes.listed(untested)}.")
+        said.append(f"Not tested, since the runs' cases or folds differ: {listed(untested)}.")
     return Table(
         f"Error rates: {_names(versus)}",
         ["noise", "domain", *methods],
@@ -111,13 +112,13 @@ def versus_wins_table(scores: Scores, *, baseline: Path = PAPER_RUN, test: str =
             ours, theirs = (Count.of(column) for column in zip(*outcomes.values(), strict=True))
             changed = sum(one != other for one, other in outcomes.values())
             pair = len(outcomes), method, opponent
-            rows.append([notes.percent(noise), *map(str, pair), f"{ours} / {theirs}", str(changed)])
+            rows.append([percent(noise), *map(str, pair), f"{ours} / {theirs}", str(changed)])
             records.append((noise, *pair, *ours, *theirs, changed))
     if not rows:
         raise InputError("The two runs have no pair of methods in common. See `c45ens table versus`.")
     said = [f"By the {notes.name_of_test(scores, versus.domains, test)}, on the domains that both runs have."]
     if versus.borrowed:
-        said.append(f"Taken from the baseline, on the same folds: {notes.listed(versus.borrowed)}.")
+        said.append(f"Taken from the baseline, on the same folds: {listed(versus.borrowed)}.")
     columns = [*_PAIR, *Count._fields, *(f"baseline_{name}" for name in Count._fields), "changed"]
     return Table(
         f"Wins-losses-ties: {_names(versus)}",

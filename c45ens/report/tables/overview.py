@@ -8,6 +8,7 @@ import pandas as pd
 from c45ens.analysis.scores import Scores
 from c45ens.analysis.standings import Standings, standings
 from c45ens.common.errors import InputError
+from c45ens.common.wording import percent
 from c45ens.report import notes
 from c45ens.report.tables.table import Table
 
@@ -19,7 +20,7 @@ def ranks_table(scores: Scores, *, noise: float | None = None, methods: Sequence
     noises = scores.noises() if noise is None else [scores.find_noise(noise)]
     rows, records, said = [], [], []
     for found in (standings(scores, rate, methods) for rate in noises):
-        rate, count = notes.percent(found.noise), len(found.domains)
+        rate, count = percent(found.noise), len(found.domains)
         for at, (method, errors) in enumerate(zip(found.methods, found.errors.T, strict=True)):
             rank, error = float(found.mean_ranks[at]), float(errors.mean())
             rows.append([rate, method, str(count), f"{rank:.2f}", f"{error:.4f}", _p_against_best(found, at)])

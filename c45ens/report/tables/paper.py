@@ -7,6 +7,7 @@ from c45ens.analysis.scores import Score, Scores
 from c45ens.analysis.significance import LEVEL
 from c45ens.analysis.summary import error_frame, win_frame
 from c45ens.common.errors import InputError
+from c45ens.common.wording import counted, percent
 from c45ens.report import notes
 from c45ens.report.tables.table import Strong, Table
 
@@ -69,7 +70,7 @@ def table_2(scores: Scores, *, noise: float | None = None, test: str = "paper") 
     """Wins, losses and ties of each pair of methods, over all domains."""
     noise = scores.find_noise(noise)
     domains = scores.domains(noise)
-    title = f"Table 2. Wins-losses-ties on {notes.counted(len(domains), 'domain')}, {notes.at_noise(noise)}"
+    title = f"Table 2. Wins-losses-ties on {counted(len(domains), 'domain')}, {notes.at_noise(noise)}"
     return _win_table(scores, title, {noise: domains}, test)
 
 
@@ -80,7 +81,7 @@ def table_3(scores: Scores, *, noise: float | None = None, test: str = "paper") 
         noise = scores.find_noise(noise)
         study = {noise: study.get(noise) or scores.domains(noise)}
     count = len({domain for domains in study.values() for domain in domains})
-    title = f"Table 3. Wins-losses-ties on {notes.counted(count, 'domain')}, by noise rate"
+    title = f"Table 3. Wins-losses-ties on {counted(count, 'domain')}, by noise rate"
     return _win_table(scores, title, study, test, by_noise=True)
 
 
@@ -107,7 +108,7 @@ def _win_table(
         return INCOMPLETE * bool(tally.gaps) + "-".join(map(str, tally.counts)) + firm
 
     rows = [
-        [*[notes.percent(noise)] * by_noise, method, *(cell(noise, method, opponent) for opponent in methods)]
+        [*[percent(noise)] * by_noise, method, *(cell(noise, method, opponent) for opponent in methods)]
         for noise in study
         for method in methods
     ]
@@ -115,7 +116,7 @@ def _win_table(
     found = [tally for pairs in counts.values() for tally in pairs.values()]
     incomplete = any(tally.gaps and any(tally.counts) for tally in found)
     survival = (
-        f"Of {notes.counted(sum(len(tally.wins) for tally in found), 'win')}, {sum(survivors.values())} "
+        f"Of {counted(sum(len(tally.wins) for tally in found), 'win')}, {sum(survivors.values())} "
         "(in brackets) survive the Nadeau-Bengio correction for overlapping training sets."
     )
     return Table(

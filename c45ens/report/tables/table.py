@@ -12,6 +12,7 @@ import pandas as pd
 from rich.cells import cell_len
 
 from c45ens.common.spreadsheet import as_text
+from c45ens.common.wording import printable
 
 WIDTH = 110  # of text that does not go to a terminal
 GUTTER = "  "
@@ -45,13 +46,8 @@ def render(table: Table, form: str, width: int = WIDTH) -> str:
     return _text(table, width) if form == "text" else _WRITERS[form](table)
 
 
-def one_line(text: str) -> str:
-    """Without line breaks or control characters, which would steer a terminal or break a row."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", " ", text)
-
-
 def _cells(table: Table) -> list[list[str]]:
-    return [[one_line(cell) for cell in row] for row in (table.header, *table.rows)]
+    return [[printable(cell) for cell in row] for row in (table.header, *table.rows)]
 
 
 def _widths(rows: Iterable[Sequence[str]]) -> list[int]:
@@ -87,7 +83,7 @@ def _narrowed(widths: list[int], room: int) -> list[int]:
 
 
 def _wrap(text: str, width: int) -> list[str]:
-    return textwrap.wrap(one_line(text), width, break_on_hyphens=False)
+    return textwrap.wrap(printable(text), width, break_on_hyphens=False)
 
 
 def _text(table: Table, width: int) -> str:
@@ -119,7 +115,7 @@ def _text(table: Table, width: int) -> str:
 
 def _escape_markdown(text: str) -> str:
     # The second line: what would start a list or heading, and what GitHub would turn into a link.
-    text = re.sub(r"[\\`*_\[\]<>|~$&]", r"\\\g<0>", one_line(text))
+    text = re.sub(r"[\\`*_\[\]<>|~$&]", r"\\\g<0>", printable(text))
     return re.sub(r"^[#+-]|:(?=//)|@|(?<=www)\.", r"\\\g<0>", text)
 
 
@@ -165,7 +161,7 @@ _LATEX = str.maketrans(
 
 
 def _escape_latex(text: str) -> str:
-    escaped = re.sub(r"(?<!-)-(?!-)", "\0", one_line(text)).translate(_LATEX).replace("\0", "-")
+    escaped = re.sub(r"(?<!-)-(?!-)", "\0", printable(text)).translate(_LATEX).replace("\0", "-")
     return rf"\textbf{{{escaped}}}" if isinstance(text, Strong) else escaped
 
 

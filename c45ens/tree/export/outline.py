@@ -5,21 +5,14 @@ from __future__ import annotations
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
-from c45ens.datasets.schema import Attribute, Label, Schema
+from c45ens.common.wording import printable
+from c45ens.datasets.schema import Attribute, Schema
 
 if TYPE_CHECKING:
     from c45ens.tree import Tree
 
 _EPOCH = datetime(1970, 1, 1)
 _ROUNDING_NOISE = 1e-9  # an error below this is what is left of a sum of fractions, and is not printed
-
-
-def spell(label: Label) -> str:
-    """A name or label on one line, with control characters written as escapes."""
-    text = str(label)
-    if text.isprintable():
-        return text
-    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
 
 
 def spell_threshold(value: float, attribute: Attribute) -> str:
@@ -66,7 +59,7 @@ class Outline:
         return self.schema.attributes[self.tested[node]]
 
     def name(self, node: int) -> str:
-        return spell(self.attribute(node).name)
+        return printable(self.attribute(node).name)
 
     def threshold(self, node: int) -> str:
         return spell_threshold(self.thresholds[node], self.attribute(node))
@@ -74,7 +67,7 @@ class Outline:
     def levels(self, node: int) -> list[list[str]]:
         """The values that take each branch of a nominal test."""
         declared = self.attribute(node).levels
-        return [[spell(declared[level]) for level in branch] for branch in self.tree.branch_levels(node)]
+        return [[printable(declared[level]) for level in branch] for branch in self.tree.branch_levels(node)]
 
     def outcomes(self, node: int) -> list[str]:
         """Per branch, what follows the attribute's name: `<= 3`, `= red` or `in {red,blue}`."""
@@ -84,7 +77,7 @@ class Outline:
         return [spell_levels(levels) for levels in self.levels(node)]
 
     def label(self, node: int) -> str:
-        return spell(self.schema.classes[self.labels[node]])
+        return printable(self.schema.classes[self.labels[node]])
 
     def cases(self, node: int) -> str:
         """`(cases)` or `(cases/errors)`, as C4.5 writes them."""

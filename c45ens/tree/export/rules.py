@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from c45ens.common.wording import printable
 from c45ens.datasets.schema import Attribute, Schema
-from c45ens.tree.export.outline import Outline, spell, spell_levels, spell_threshold
+from c45ens.tree.export.outline import Outline, spell_levels, spell_threshold
 
 if TYPE_CHECKING:
     from c45ens.tree import Tree
@@ -53,9 +54,9 @@ def _narrowed(outline: Outline, node: int, so_far: _Condition) -> Iterator[_Cond
 
 
 def _spell(condition: _Condition, attribute: Attribute) -> str:
-    name = spell(attribute.name)
+    name = printable(attribute.name)
     if condition.levels is not None:
-        return f"{name} {spell_levels([spell(attribute.levels[level]) for level in condition.levels])}"
+        return f"{name} {spell_levels([printable(attribute.levels[level]) for level in condition.levels])}"
     bounds = ((">", condition.above), ("<=", condition.at_most))
     return " and ".join(
         f"{name} {sign} {spell_threshold(bound, attribute)}" for sign, bound in bounds if bound is not None

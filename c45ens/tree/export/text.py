@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from c45ens.common.wording import printable
 from c45ens.datasets.schema import Schema
-from c45ens.tree.export.outline import Outline, spell
+from c45ens.tree.export.outline import Outline
 
 if TYPE_CHECKING:
     from c45ens.tree import Tree
@@ -77,7 +78,7 @@ def _width(outline: Outline, node: int, depth: int) -> int:
     """C4.5's estimate of this test's longest line."""
     levels = outline.attribute(node).levels
     longest = max(
-        (len(spell(levels[branch])) if branch < len(levels) else _NUMBER_ROOM)
+        (len(printable(levels[branch])) if branch < len(levels) else _NUMBER_ROOM)
         + (len(outline.label(child)) + _CASES_ROOM if outline.is_leaf(child) else 0)
         for branch, child in enumerate(outline.children(node))
     )

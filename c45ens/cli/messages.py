@@ -1,0 +1,29 @@
+"""Errors and notices on the command line, where an option is a flag."""
+
+from collections.abc import Mapping
+from shlex import quote
+
+import click
+
+from c45ens.common.errors import Message, Option
+from c45ens.common.wording import printable
+
+# A flag that is repeated for several values is named for one.
+_SINGULAR = {"types": "type", "domains": "domain", "methods": "method"}
+
+
+def as_flag(option: Option) -> str:
+    """An option as it is typed on the command line."""
+    flag, value = "--" + _SINGULAR.get(option.name, option.name).replace("_", "-"), option.value
+    if value is None or value is ... or value is True:
+        return flag
+    if value is False:
+        return f"--no-{flag[2:]}"
+    if isinstance(value, Mapping):
+        value = [f"{name}={item}" for name, item in value.items()]
+    return " ".join(f"{flag} {quote(str(item))}" for item in (value if isinstance(value, list) else [value]))
+
+
+def say(*notices: Message | str) -> None:
+    for notice in notices:
+        click.echo(printable(notice if isinstance(notice, str) else notice.words(as_flag)), err=True)

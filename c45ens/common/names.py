@@ -1,0 +1,43 @@
+"""Finding the column, sheet, key, method or domain that a user means by a name."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cached_property
+
+_Fold = Callable[[str], str]
+# The second keeps hyphens: t-1 is not t1.
+_FOLDS: tuple[_Fold, ...] = (
+    lambda name: re.sub(r"[\s_-]+", " ", name.strip().casefold()),
+    lambda name: re.sub(r"[\s_]+", "", name.casefold()),
+)
+
+
+class NameIndex:
+    """Finds a name as it is, or else the only one that differs just in letter case or word breaks."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.names = list(names)
+        self.exact = {name: position for position, name in reversed(list(enumerate(self.names)))}
+
+    def find(self, name: str) -> int | None:
+        if name in self.exact:
+            return self.exact[name]
+        return next((found[fold(name)] for fold, found in self._loose if fold(name) in found), None)
+
+    @cached_property
+    def _loose(self) -> list[tuple[_Fold, dict[str, int | None]]]:
+        tables: list[tuple[_Fold, dict[str, int | None]]] = [(fold, {}) for fold in _FOLDS]
+        for fold, found in tables:
+            for position, key in enumerate(map(fold, self.names)):
+                found[key] = None if key in found else position
+        return tables
+
+
+def find_name(name: str, names: Iterable[str]) -> int | None:
+    return NameIndex(names).find(name)
+
+
+def canonical(word: str, names: Iterable[str]) -> str:
+    """The one of `names` that `word` means; else `word` itself."""
+    index = NameIndex(names)
+    return str(word) if (position := index.find(word)) is None else index.names[position]

@@ -1,0 +1,56 @@
+"""The small phrases that messages, tables and figures are made of."""
+
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+from numbers import Number
+
+_LONGEST_QUOTED = 60
+_MOST_CHOICES = 40
+
+
+def printable(value: object) -> str:
+    """A user's text on one line, with what would steer a terminal or break a row written as escapes."""
+    text = str(value)
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+
+
+def quoted(value: object) -> str:
+    """A value, short enough for a message."""
+    if value is None:
+        return "nothing"
+    if not isinstance(value, str | Number | list | dict):
+        return f"a {type(value).__name__}"
+    text = str(value)
+    text = text if len(text) <= _LONGEST_QUOTED else f"{text[: _LONGEST_QUOTED - 3]}..."
+    return repr(text) if isinstance(value, str) else text
+
+
+def listed(words: Sequence[object], most: int = 8, last: str = " and ") -> str:
+    """`a, b and c`; a long list is cut short."""
+    shown = list(map(str, words[:most]))
+    if len(words) > most:
+        return f"{', '.join(shown[:-1])} and {len(words) - most + 1:,} more"
+    return last.join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def listed_values(values: Sequence[object], most: int = 8) -> str:
+    return listed([*map(quoted, values[:most]), *values[most:]], most)
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def percent(rate: float) -> str:
+    return f"{rate * 100:g}%"
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    """The fix for a name that is not one of `choices`."""
+    names = list(choices)
+    by_folded = {name.casefold(): name for name in names}
+    if close := get_close_matches(word.casefold(), by_folded, n=1):
+        return f"Did you mean {by_folded[close[0]]!r}?"
+    return f"Choose from: {listed(names, _MOST_CHOICES, last=', ')}."

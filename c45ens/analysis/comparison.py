@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import permutations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,6 +20,23 @@ def compare(first: Score, second: Score, test: str = "paper") -> Difference:
     return find_test(test).run(Paired(first.errors, second.errors, first.n_test, first.n_train, discordant))
 
 
+class Count(NamedTuple):
+    wins: int
+    losses: int
+    ties: int
+
+    @classmethod
+    def of(cls, outcomes: Sequence[int]) -> "Count":
+        return cls(outcomes.count(1), outcomes.count(-1), outcomes.count(0))
+
+    @property
+    def lead(self) -> int:
+        return self.wins - self.losses
+
+    def __str__(self) -> str:
+        return f"{self.wins}-{self.losses}-{self.ties}"
+
+
 @dataclass(frozen=True)
 class WinCount:
     """The domains on which a method beats an opponent, loses to it, and cannot be told from it."""
@@ -30,8 +48,8 @@ class WinCount:
     zero_variance: list[str] = field(default_factory=list)  # decided because all splits agree exactly
 
     @property
-    def counts(self) -> tuple[int, int, int]:
-        return len(self.wins), len(self.losses), len(self.ties)
+    def counts(self) -> Count:
+        return Count(len(self.wins), len(self.losses), len(self.ties))
 
     def reversed(self) -> "WinCount":
         return WinCount(self.losses, self.wins, self.ties, self.gaps, self.zero_variance)
@@ -86,4 +104,6 @@ def advantage(method: Score, opponent: Score, scale: float, test: str = "paper")
     """A point of a Kohavi plot. A test that gives no interval gives a bar of no length."""
     found = compare(method, opponent, test)
     low, high = found.interval or (found.difference, found.difference)
-    return Advantage(method.key[0], -found.difference / scale, -high / scale, -low / scale, found.outcome)
+    return Advantage(
+        method.series.domain, -found.difference / scale, -high / scale, -low / scale, found.outcome
+    )

@@ -6,7 +6,7 @@ from itertools import combinations
 
 from c45ens.analysis.comparison import compare
 from c45ens.analysis.scores import Score, Scores
-from c45ens.common.errors import InputError
+from c45ens.common.errors import InputError, Option
 from c45ens.experiment.folder.results import FoldPredictions, Results
 
 
@@ -27,10 +27,8 @@ class _OneRepeat(Results):
 def each_repeat(results: Results) -> list[Scores]:
     """Every repeat as a study of its own, with its own choice of pruning."""
     if (repeats := results.config.evaluation.repeats) < 2:
-        raise InputError(
-            f"A spread needs several repeats, and {results.folder} has one. "
-            "Run with `evaluation: {repeats: 5}`."
-        )
+        problem = "a spread needs several repeats, and this run has one."
+        raise InputError(problem, "Run with `evaluation: {repeats: 5}`.", place=results.folder)
     return [Scores(_OneRepeat(results, repeat)) for repeat in range(repeats)]
 
 
@@ -58,9 +56,9 @@ class Versus:
                         by_method = self.matches.setdefault(noise, {}).setdefault(domain, {})
                         by_method[method] = Match(ours, theirs, self._same_splits(domain))
         if not self.matches:
+            problem = f"the baseline has no domain, noise rate and method in common with {run.results.name}."
             raise InputError(
-                f"{run.results.folder} and {baseline.results.folder} have no domain, noise rate and method "
-                "label in common. Name another run with --baseline."
+                problem, "Name another with ", Option("baseline"), ".", place=baseline.results.folder
             )
 
     def _twin(self, domain: str) -> str | None:

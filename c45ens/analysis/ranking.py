@@ -1,106 +1,106 @@
-"""Tests of whether methods differ across domains, after Demšar (2006)."""
+"""The methods' mean ranks over the domains, and tests of whether they differ, after Demšar (2006)."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 from scipy import special
 
+from c45ens.analysis.scores import Scores
 from c45ens.analysis.significance import LEVEL
 from c45ens.common.arrays import Floats
-from c45ens.common.errors import InputError
 
 EXACT_WILCOXON_UP_TO = 25
 DIGITS = 12  # error rates that differ only by rounding are tied
 
 
 @dataclass(frozen=True)
-class Friedman:
-    chi_square: float
-    f: float  # Iman and Davenport's form, from which p comes
-    p: float
+class Standings:
+    """Every method is judged on the same domains, so no gap can flatter a mean."""
 
+    methods: list[str]  # best mean rank first
+    domains: list[str]
+    errors: Floats  # domains x methods
+    unranked: list[str]  # methods with no score on any domain
 
-@dataclass(frozen=True)
-class Ranking:
-    """Methods are in the order of the error matrix's columns."""
-
-    mean_ranks: Floats  # 1 is best
-    friedman: Friedman
-    p: Floats  # methods x methods: Wilcoxon's p after Holm's adjustment
-
-    def differ(self, first: int, second: int) -> bool:
-        """A pair is told apart only if Friedman's test finds some difference."""
-        return self.friedman.p < LEVEL and bool(self.p[first, second] <= LEVEL)
+    @cached_property
+    def mean_ranks(self) -> Floats:
+        return mean_ranks(self.errors)
 
     @property
-    def groups(self) -> list[list[int]]:
-        """The longest runs of methods, in rank order, of which no two differ."""
-        order = np.argsort(self.mean_ranks, kind="stable").tolist()
+    def testable(self) -> bool:
+        return len(self.domains) > 1 and len(self.methods) > 1
+
+    @cached_property
+    def friedman_p(self) -> float:
+        return friedman(self.mean_ranks, len(self.domains))
+
+    @cached_property
+    def pair_p(self) -> dict[tuple[int, int], float]:
+        """Wilcoxon's p after Holm's adjustment, by the places of the better and the worse method."""
+        pairs = list(combinations(range(len(self.methods)), 2))
+        raw = [wilcoxon(self.errors[:, better] - self.errors[:, worse]) for better, worse in pairs]
+        return dict(zip(pairs, holm(np.array(raw)).tolist(), strict=True))
+
+    def differ(self, better: int, worse: int) -> bool:
+        """A pair is told apart only if Friedman's test finds some difference."""
+        return self.friedman_p < LEVEL and self.pair_p[better, worse] <= LEVEL
+
+    @property
+    def groups(self) -> list[range]:
+        """The longest runs of places of which no two differ."""
         groups, end = [], 0
-        for start in range(len(order)):
+        for start in range(len(self.methods)):
             covered = end = max(end, start + 1)
-            while end < len(order) and not any(self.differ(one, order[end]) for one in order[start:end]):
+            while end < len(self.methods) and not any(self.differ(one, end) for one in range(start, end)):
                 end += 1
             if end > covered:
-                groups.append(order[start:end])
+                groups.append(range(start, end))
         return groups
 
 
-def rank_methods(errors: Floats) -> Ranking:
-    """Friedman's test and Wilcoxon-Holm on a matrix of domains x methods."""
-    n_domains, n_methods = errors.shape
-    if n_domains < 2 or n_methods < 2:
-        raise InputError(
-            "Ranking needs at least two methods with results on at least two domains; "
-            f"there are {n_methods} on {n_domains}."
-        )
-    mean_ranks = ranks(errors).mean(axis=0)
-    pairs = list(combinations(range(n_methods), 2))
-    adjusted = holm(np.array([wilcoxon(errors[:, one] - errors[:, other]) for one, other in pairs]))
-    p = np.ones((n_methods, n_methods))
-    for (one, other), value in zip(pairs, adjusted, strict=True):
-        p[one, other] = p[other, one] = value
-    return Ranking(mean_ranks, friedman(mean_ranks, n_domains), p)
+def standings(scores: Scores, noise: float, among: Sequence[str] = ()) -> Standings:
+    """Of the methods that a user names in `among`; by default, of all."""
+    named = scores.find_methods(among)
+    entrants = [method for method in scores.methods(noise) if not named or method in named]
+    planned = scores.domains(noise)
+    methods = [method for method in entrants if scores.complete(planned, noise, [method])]
+    if not methods or not (domains := scores.complete(planned, noise, methods)):
+        return Standings([], [], np.empty((0, 0)), entrants)
+    errors = np.array([[scores[domain, noise, method].error for method in methods] for domain in domains])
+    order = np.argsort(mean_ranks(errors), kind="stable").tolist()
+    unranked = [method for method in entrants if method not in methods]
+    return Standings([methods[at] for at in order], domains, errors[:, order], unranked)
 
 
-def ranks(values: Floats) -> Floats:
-    """Ranks from 1 along the last axis, with ties sharing their mean."""
-    # scipy.stats.rankdata would add a second of imports to every table that ranks.
-    rounded = np.round(values, DIGITS)
-    own, others = rounded[..., :, None], rounded[..., None, :]
-    return np.asarray((others < own).sum(axis=-1) + ((others == own).sum(axis=-1) + 1) / 2)
+def mean_ranks(errors: Floats) -> Floats:
+    """Of the columns of domains x methods. The lowest error has rank 1, and ties share their mean."""
+    return pd.DataFrame(errors.round(DIGITS)).rank(axis=1).mean().to_numpy()
 
 
-def friedman(mean_ranks: Floats, n_domains: int) -> Friedman:
-    k = len(mean_ranks)
-    chi_square = (
-        12 * n_domains / (k * (k + 1)) * max(float(mean_ranks @ mean_ranks) - k * (k + 1) ** 2 / 4, 0)
-    )
+def friedman(ranks: Floats, n_domains: int) -> float:
+    """The p of Friedman's test on mean ranks, in Iman and Davenport's F form, which SciPy lacks."""
+    k = len(ranks)
+    chi_square = 12 * n_domains / (k * (k + 1)) * max(float(ranks @ ranks) - k * (k + 1) ** 2 / 4, 0)
     if math.isclose(chi_square, n_domains * (k - 1)):  # every domain gives the same order
-        return Friedman(chi_square, math.inf, 0.0)
+        return 0.0
     f = (n_domains - 1) * chi_square / (n_domains * (k - 1) - chi_square)
-    return Friedman(chi_square, f, float(special.fdtrc(k - 1, (k - 1) * (n_domains - 1), f)))
+    return float(special.fdtrc(k - 1, (k - 1) * (n_domains - 1), f))
 
 
 def wilcoxon(differences: Floats) -> float:
     """The signed-rank test's p. Zeros count half for each side; an odd one is dropped."""
-    signs = np.sign(np.round(differences, DIGITS))
-    zeros = np.flatnonzero(signs == 0)
-    odd = zeros[: len(zeros) % 2]
-    signs, sizes = np.delete(signs, odd), ranks(np.abs(np.delete(differences, odd)))
-    n = len(signs)
-    smaller = (sizes.sum() - abs(sizes @ signs)) / 2
-    if n > EXACT_WILCOXON_UP_TO:
-        z = (smaller - n * (n + 1) / 4) / math.sqrt(n * (n + 1) * (2 * n + 1) / 24)
-        return 2 * float(special.ndtr(z))
-    # The chance of each rank sum, when every rank's sign is a coin toss.
-    chances = np.zeros(n * (n + 1) // 2 + 1)
-    chances[0] = 1
-    for rank in range(1, n + 1):
-        chances = (chances + np.roll(chances, rank)) / 2
-    return min(2 * float(chances[: math.ceil(smaller) + 1].sum()), 1)
+    from scipy import stats  # slow to import, and most tables test no ranks
+
+    rounded = differences.round(DIGITS)
+    zeros = np.flatnonzero(rounded == 0)
+    kept = np.delete(rounded, zeros[: len(zeros) % 2])
+    method = "exact" if len(kept) <= EXACT_WILCOXON_UP_TO else "asymptotic"
+    return float(stats.wilcoxon(kept, zero_method="zsplit", method=method).pvalue)
 
 
 def holm(p: Floats) -> Floats:

@@ -12,10 +12,11 @@ from scipy import special
 from c45ens.analysis.significance import LEVEL, cv_t
 from c45ens.common.arrays import Bools, Floats, Ints
 from c45ens.common.errors import InputError
-from c45ens.common.wording import suggestion
+from c45ens.common.names import find_name
+from c45ens.common.wording import quoted, suggestion
+from c45ens.experiment.design import Series
 from c45ens.experiment.folder.results import Results
 
-Key = tuple[str, float, str]  # domain, noise, method
 NORMAL_QUANTILE = float(special.ndtri(1 - LEVEL / 2))
 _COUNTS = ("errors", "n_test", "n_train", "members", "converged_at")
 
@@ -31,7 +32,7 @@ class Score:
     """One method on every split of one domain. Arrays are repeats x folds; train/test is one fold."""
 
     results: Results = field(repr=False)
-    key: Key
+    series: Series
     pruned: Bools
     errors: Ints
     n_test: Ints
@@ -68,7 +69,7 @@ class Score:
         splits = {
             (repeat, fold): (truth, truth != prediction)
             for pruning in {"pruned" if pruned else "unpruned" for pruned in self.pruned.flat}
-            for repeat, fold, truth, prediction in self.results.predictions(*self.key, pruning)
+            for repeat, fold, truth, prediction in self.results.predictions(*self.series, pruning)
             if self.pruning_at(repeat, fold) == pruning
         }
         truths, wrongs = zip(*(splits[split] for split in sorted(splits)), strict=True)
@@ -96,13 +97,13 @@ class Scores:
 
     def __init__(self, results: Results) -> None:
         self.results = results
-        self.gaps: dict[Key, str] = {}  # the first missing cell's reason
+        self.gaps: dict[Series, str] = {}  # the first missing cell's reason
         for cell in results.missing:
-            self.gaps.setdefault((cell.domain, cell.noise, cell.method), cell.reason)
-        self._sides: dict[Key, dict[str, Score]] = {}
-        self._selected: dict[Key, Bools] = {}
+            self.gaps.setdefault(Series(cell.domain, cell.noise, cell.method), cell.reason)
+        self._sides: dict[Series, dict[str, Score]] = {}
+        self._selected: dict[Series, Bools] = {}
         self._read_folds()
-        self._chosen = {key: self._choose(key) for key in self._sides}
+        self._chosen = {series: self._choose(series) for series in self._sides}
         self._planned = {*self._sides, *self.gaps}
 
     def _read_folds(self) -> None:
@@ -115,17 +116,17 @@ class Scores:
         }
         for start, end in zip(starts, [*starts[1:], len(folds)], strict=False):
             domain, noise, method, pruning = labels[start]
-            if (key := (domain, float(noise), method)) in self.gaps:
+            if (series := Series(domain, float(noise), method)) in self.gaps:
                 continue
             shape = int(columns["repeat"][end - 1] - columns["repeat"][start]) + 1, -1
             counts = {name: columns[name][start:end].reshape(shape) for name in _COUNTS}
             pruned = np.full(counts["errors"].shape, pruning == "pruned")
-            self._sides.setdefault(key, {})[pruning] = Score(self.results, key, pruned, **counts)
+            self._sides.setdefault(series, {})[pruning] = Score(self.results, series, pruned, **counts)
             if pruning == "pruned":
-                self._selected[key] = columns["selected"][start:end].reshape(shape) == 1
+                self._selected[series] = columns["selected"][start:end].reshape(shape) == 1
 
-    def _choose(self, key: Key) -> Score:
-        sides, policy = self._sides[key], self.results.config.pruning
+    def _choose(self, series: Series) -> Score:
+        sides, policy = self._sides[series], self.results.config.pruning
         if len(sides) == 1:
             return next(iter(sides.values()))
         pruned, unpruned = sides["pruned"], sides["unpruned"]
@@ -133,42 +134,44 @@ class Scores:
             # The paper asks "whether pruning was needed", so a tie goes to the unpruned trees.
             return pruned if round(pruned.error - unpruned.error, 12) < 0 else unpruned
         if policy == "inner-cv":
-            chosen = self._selected[key]
+            chosen = self._selected[series]
             counts = {
                 name: np.where(chosen, getattr(pruned, name), getattr(unpruned, name)) for name in _COUNTS
             }
             return replace(pruned, pruned=chosen, **counts)
         return sides[policy]
 
-    def __getitem__(self, key: Key) -> Score:
-        return self._chosen[key]
+    def __getitem__(self, series: tuple[str, float, str]) -> Score:
+        return self._chosen[Series(*series)]
 
     def get(self, domain: str, noise: float, method: str, pruning: str | None = None) -> Score | None:
         """The chosen score, or the side that `pruning` names. None at a gap, or if never planned."""
-        key = domain, noise, method
-        return self._chosen.get(key) if pruning is None else self._sides.get(key, {}).get(pruning)
+        series = Series(domain, noise, method)
+        return self._chosen.get(series) if pruning is None else self._sides.get(series, {}).get(pruning)
 
     def planned(self, domain: str, noise: float, method: str) -> bool:
         return (domain, noise, method) in self._planned
 
     def noises(self, domain: str | None = None) -> list[float]:
-        return sorted({key[1] for key in self._planned if domain in (None, key[0])})
+        return sorted({series.noise for series in self._planned if domain in (None, series.domain)})
 
     def domains(self, noise: float | None = None) -> list[str]:
         """In the config's order."""
-        present = {key[0] for key in self._planned if noise in (None, key[1])}
+        present = {series.domain for series in self._planned if noise in (None, series.noise)}
         return [domain for domain in self.results.domains if domain in present]
 
     def methods(self, noise: float | None = None) -> list[str]:
         """In the config's order."""
-        present = {key[2] for key in self._planned if noise in (None, key[1])}
+        present = {series.method for series in self._planned if noise in (None, series.noise)}
         return [method for method in self.results.methods if method in present]
 
     def labels_of(self, *names: str) -> list[str]:
-        """The labels under which the declared methods `names` were run, in that order."""
-        return [
-            label for name in names for label in self.methods() if self.results.methods[label].name == name
-        ]
+        """The labels under which a declared method was run."""
+        return [label for label in self.methods() if self.results.methods[label].name in names]
+
+    def single_tree(self) -> list[str]:
+        """The label of the plain C4.5 that other methods are measured against, if the run has one."""
+        return self.labels_of("c45")[:1]
 
     def noise_study(self) -> dict[float, list[str]]:
         """The noise domains that were run at each rate."""
@@ -188,24 +191,26 @@ class Scores:
         """The run's rate that a user means by `noise`; the lowest by default."""
         rates = self.noises(domain)
         if not rates:
-            raise InputError(f"{self.results.folder} holds no results yet. Make some with `c45ens run`.")
+            raise InputError("no results yet.", "Make some with `c45ens run`.", place=self.results.folder)
         for rate in rates:
             if noise is None or abs(rate - noise) < 1e-9:
                 return rate
-        raise InputError(
-            f"{domain or 'This run'} has no results at noise {noise:g}. "
-            f"Choose from: {', '.join(f'{rate:g}' for rate in rates)}."
-        )
+        choices = ", ".join(f"{rate:g}" for rate in rates)
+        problem = f"{domain or 'This run'} has no results at noise {noise:g}."
+        raise InputError(problem, f"Choose from: {choices}.")
 
-    def find_domain(self, name: str) -> str:
-        return _find("domain", name, self.domains())
+    def find_domains(self, names: Sequence[str]) -> list[str]:
+        return _find("domain", names, self.domains())
 
-    def find_method(self, name: str) -> str:
-        return _find("method", name, self.methods())
+    def find_methods(self, names: Sequence[str]) -> list[str]:
+        return _find("method", names, self.methods())
 
 
-def _find(kind: str, name: str, labels: list[str]) -> str:
-    matches = [name] if name in labels else [label for label in labels if label.casefold() == name.casefold()]
-    if len(matches) != 1:
-        raise InputError(f"This run has no {kind} {name!r}. {suggestion(name, labels)}")
-    return matches[0]
+def _find(kind: str, names: Sequence[str], labels: list[str]) -> list[str]:
+    """The labels that a user means by `names`, each once."""
+    found = []
+    for name in names:
+        if (at := find_name(name, labels)) is None:
+            raise InputError(f"This run has no {kind} {quoted(name)}.", suggestion(name, labels))
+        found.append(labels[at])
+    return list(dict.fromkeys(found))

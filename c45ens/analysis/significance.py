@@ -8,11 +8,12 @@ import numpy as np
 from scipy import special  # scipy.stats has the same functions, and takes a second to import
 
 from c45ens.common.arrays import Floats, Ints
-from c45ens.common.errors import InputError
+from c45ens.common.errors import InputError, Option
 from c45ens.common.wording import suggestion
 
 LEVEL = 0.05
 EXACT_MCNEMAR_BELOW = 25
+USE_CORRECTED_T = "Use ", Option("test", "corrected-t")  # it fits every design
 
 
 @dataclass(frozen=True)
@@ -128,7 +129,7 @@ class Paired:
 
 @dataclass(frozen=True)
 class Test:
-    """A test as `--test` offers it. `run` raises InputError on a design that it does not fit."""
+    """A test that a user can choose. `run` raises InputError on a design that it does not fit."""
 
     title: str
     run: Callable[[Paired], Difference]
@@ -153,24 +154,20 @@ def _corrected(pair: Paired) -> Difference:
 
 def _mcnemar(pair: Paired) -> Difference:
     if pair.repeats > 1:
-        raise InputError(
-            f"McNemar's test needs each case tested once, and this run has {pair.repeats} repeats. "
-            "Use --test corrected-t."
-        )
+        problem = f"McNemar's test needs each case tested once, and this run has {pair.repeats} repeats."
+        raise InputError(problem, *USE_CORRECTED_T, ".")
     return mcnemar(*pair.discordant(), int(pair.n_test.sum()))
 
 
 def _halvings(pair: Paired) -> Floats:
     if pair.folds == 1:
-        raise InputError(
-            "The 5x2cv tests need five halvings, and a domain with a test set of its own is split once. "
-            "Use --test corrected-t, or run without such domains."
-        )
+        problem = "The 5x2cv tests need five halvings, and a domain with a test set of its own is split once."
+        raise InputError(problem, *USE_CORRECTED_T, ", or run without such domains.")
     if (pair.repeats, pair.folds) != (5, 2):
-        raise InputError(
-            f"The 5x2cv tests need 5 repeats of 2 folds, and this run has {pair.repeats} of {pair.folds}. "
-            "Use --test corrected-t, or run with `evaluation: {folds: 2, repeats: 5}`."
+        problem = (
+            f"The 5x2cv tests need 5 repeats of 2 folds, and this run has {pair.repeats} of {pair.folds}."
         )
+        raise InputError(problem, *USE_CORRECTED_T, ", or run with `evaluation: {folds: 2, repeats: 5}`.")
     return pair.differences
 
 
@@ -185,5 +182,5 @@ TESTS: Mapping[str, Test] = {
 
 def find_test(name: str) -> Test:
     if name not in TESTS:
-        raise InputError(f"There is no test {name!r}. {suggestion(name, TESTS)}")
+        raise InputError(f"There is no test {name!r}.", suggestion(name, TESTS))
     return TESTS[name]

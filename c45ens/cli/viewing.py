@@ -7,7 +7,10 @@ from typing import Any
 
 import click
 
-from c45ens.common.errors import InputError
+from c45ens.analysis.significance import TESTS
+from c45ens.cli.messages import as_flag, say
+from c45ens.common.errors import InputError, Option
+from c45ens.common.wording import listed
 from c45ens.experiment.folder.results import Results, find_results
 
 results_option = click.option(
@@ -17,20 +20,20 @@ results_option = click.option(
     metavar="DIR",
     help="The result folder. Default: the latest run made here, else results/paper.",
 )
-
-
-def noise_rate(text: str) -> float:
-    """A rate spelt as in a config: 0.05 or 5%."""
-    try:
-        return float(text.strip().removesuffix("%")) / (100 if "%" in text else 1)
-    except ValueError:
-        raise ValueError(f"{text!r} is no noise rate. Write one as 0.05 or 5%.") from None
+test_option = click.option(
+    "--test",
+    type=click.Choice(list(TESTS), case_sensitive=False),
+    help="The test that decides wins, losses and intervals. Default: paper.",
+)
+methods_option = click.option(
+    "--method", "methods", multiple=True, metavar="LABEL", help="A method to show; repeat it for several."
+)
 
 
 def open_results(folder: Path | None) -> Results:
     results = find_results(folder)
     if folder is None:
-        click.echo(f"Using the results in {results.folder}", err=True)
+        say(f"Using the results in {results.folder}")
     return results
 
 
@@ -51,10 +54,9 @@ def given_options(what: str, builder: Callable[..., Any], options: Mapping[str, 
         for name, value in options.items()
         if value is not None and value is not False and value != ()
     }
-    flags = {option.name: option.opts[-1] for option in click.get_current_context().command.params}
     taken = [name for name in inspect.signature(builder).parameters if name in options]
     for name in given:
         if name not in taken:
-            fix = f"It takes {', '.join(flags[one] for one in taken)}." if taken else "Leave it out."
-            raise InputError(f"{flags[name]} does not apply to {what}. {fix}")
+            fix = f"It takes {listed([as_flag(Option(one)) for one in taken])}." if taken else "Leave it out."
+            raise InputError(f"{as_flag(Option(name))} does not apply to {what}.", fix)
     return given

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from c45ens.analysis.comparison import compare, surviving_wins, tally
+from c45ens.analysis.ranking import Standings, standings
 from c45ens.analysis.scores import Scores
-from c45ens.analysis.standings import Standings, standings
 from c45ens.common.wording import counted, listed, percent
 from c45ens.report import notes
 
@@ -24,29 +24,29 @@ def findings(scores: Scores) -> list[str]:
         found = standings(scores, noise)
         if found.domains:
             opening = notes.at_noise(noise).capitalize()
-            said.append(f"{opening}, {_leader(scores, found)}")
+            said.append(f"{opening}, {_leader(scores, noise, found)}")
             said += [f"{opening}, {sentence}" for sentence in _against_one_tree(scores, noise)]
     return [*said, *_cost_of_noise(scores)]
 
 
-def _leader(scores: Scores, found: Standings) -> str:
+def _leader(scores: Scores, noise: float, found: Standings) -> str:
     best, *others = found.methods
     if len(found.domains) == 1:
-        score = scores[found.domains[0], found.noise, best]
+        score = scores[found.domains[0], noise, best]
         place = f"on {notes.domain_name(scores, found.domains[0])}"
         figure = f"{score.error:.1%} ± {score.limit:.1%}"
         if not others:
             return f"{best} has an error rate of {figure} {place}."
         feat = f"the lowest error {place}, {figure}"
-        rivals = [scores[found.domains[0], found.noise, other] for other in others]
-        apart = [rival.key[2] for rival in rivals if compare(score, rival, "corrected-t").outcome == 1]
+        rivals = [scores[found.domains[0], noise, other] for other in others]
+        apart = [rival.series.method for rival in rivals if compare(score, rival, "corrected-t").outcome == 1]
         test = f"the {notes.name_of_test(scores, found.domains, 'corrected-t')}"
     else:
         place = f"over {len(found.domains)} domains"
         if not others:
             return f"{best} has a mean error rate of {found.errors.mean():.1%} {place}."
         feat = f"the best mean rank {place}, {found.mean_ranks[0]:.2f} among {len(found.methods)} methods"
-        apart = [other for at, other in enumerate(others, start=1) if found.ranking.differ(0, at)]
+        apart = [other for at, other in enumerate(others, start=1) if found.differ(0, at)]
         test = "Friedman's test with Wilcoxon-Holm"
     leaders = [
         method
@@ -55,7 +55,7 @@ def _leader(scores: Scores, found: Standings) -> str:
     ]
     lead = f"{best} has {feat}." if len(leaders) == 1 else f"{listed(leaders)} share {feat}."
     if not apart:
-        weak = " With so few domains, that says little." * (1 < len(found.domains) < FEW_DOMAINS)
+        weak = " With so few domains, that says little." if 1 < len(found.domains) < FEW_DOMAINS else ""
         return f"{lead} By {test}, no other method differs significantly from {best}.{weak}"
     level = [other for other in others if other not in apart]
     rest = f", but not from {listed(level)}" if level else ""
@@ -63,7 +63,7 @@ def _leader(scores: Scores, found: Standings) -> str:
 
 
 def _against_one_tree(scores: Scores, noise: float) -> Iterator[str]:
-    domains, trees = scores.domains(noise), scores.labels_of("c45")
+    domains, trees = scores.domains(noise), scores.single_tree()
     if len(domains) < 2 or not trees:
         return
     tree = trees[0]
@@ -81,11 +81,12 @@ def _against_one_tree(scores: Scores, noise: float) -> Iterator[str]:
     )
     wins = sum(len(found.wins) for _, found in best)
     firm = sum(surviving_wins(scores, noise, method, tree, found.wins) for method, found in best)
-    survival = f" The stricter Nadeau-Bengio test leaves {firm} of the {counted(wins, 'win')}."
-    yield (
-        f"against a single tree ({tree}) on {len(domains)} domains: {records}."
-        f"{' The tables have the other methods.' * (len(best) < len(every))}{survival * bool(wins)}"
-    )
+    said = f"against a single tree ({tree}) on {len(domains)} domains: {records}."
+    if len(best) < len(every):
+        said += " The tables have the other methods."
+    if wins:
+        said += f" The stricter Nadeau-Bengio test leaves {firm} of the {counted(wins, 'win')}."
+    yield said
 
 
 def _cost_of_noise(scores: Scores) -> Iterator[str]:

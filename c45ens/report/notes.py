@@ -50,13 +50,13 @@ def gap_notes(
 
 
 def caveats(
-    scores: Scores, domains: Sequence[str], noises: Iterable[float], methods: Sequence[str] = ()
+    scores: Scores, domains: Sequence[str], noises: Iterable[float] = (), methods: Sequence[str] = ()
 ) -> list[str]:
-    """What any summary over these domains must own up to."""
+    """What any summary over these domains must own up to: at the given noise rates, or at any."""
     return [
         *peek_notes(scores),
         *stand_in_notes(scores, domains),
-        *gap_notes(scores, domains, noises, methods),
+        *gap_notes(scores, domains, noises or scores.noises(), methods),
     ]
 
 

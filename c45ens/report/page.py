@@ -3,39 +3,37 @@
 import base64
 import struct
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 
 import jinja2
 
-from c45ens.analysis.claims.evidence import write_diagnostics
-from c45ens.analysis.claims.rules import Verdict
 from c45ens.analysis.scores import Scores
+from c45ens.common.errors import Message
 from c45ens.common.files import write_atomically
 from c45ens.common.wording import counted
 from c45ens.experiment.folder.results import Results
 from c45ens.report import notes
 from c45ens.report.findings import findings
 from c45ens.report.gallery import write_figures
+from c45ens.report.paper.claims import claims_summary, tested_only
+from c45ens.report.paper.diagnostics import write_diagnostics
 from c45ens.report.tables.by_name import WRITTEN_BY_RUN, write_tables
-from c45ens.report.tables.claims import claims_summary
 from c45ens.report.tables.table import Strong, render
 
 PAGE = "report.html"
 CLAIMS = "claims.csv"
 
 
-def write_report(results: Results, forms: Sequence[str] = (), *, notify: Callable[[str], None]) -> Path:
+def write_report(results: Results, forms: Sequence[str] = (), *, notify: Callable[[Message], None]) -> Path:
     """Write all that is derived from a run into its folder. Returns the page's path."""
     scores = Scores(results)
-    write_diagnostics(results)
-    verdict = claims_summary(results)
+    write_diagnostics(scores)
+    verdict = claims_summary(scores)
     tables = write_tables(results, ["claims", *WRITTEN_BY_RUN, "rules"] if verdict else WRITTEN_BY_RUN)
     if "claims" in tables:
         write_atomically(results.folder / CLAIMS, render(tables["claims"], "csv"))
-        tested = [row for row in tables["claims"].rows if Verdict.NOT_TESTED not in row]
-        tables["claims"] = replace(tables["claims"], rows=tested)
+        tables["claims"] = tested_only(tables["claims"])
     domains = scores.domains()
     page = _template().render(
         name=results.name,
@@ -44,7 +42,7 @@ def write_report(results: Results, forms: Sequence[str] = (), *, notify: Callabl
             f"by {notes.split_name(scores, domains)}."
         ),
         findings=[*filter(None, [verdict]), *findings(scores)],
-        caveats=notes.caveats(scores, domains, scores.noises()),
+        caveats=notes.caveats(scores, domains),
         tables=tables,
         pictures=write_figures(scores, forms, notify),
         config=results.config_text,

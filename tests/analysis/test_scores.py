@@ -4,8 +4,8 @@ from scipy import stats
 from sklearn.metrics import balanced_accuracy_score
 
 from c45ens.analysis.comparison import advantage, compare, surviving_wins, tallies
-from c45ens.analysis.curves import mean_curve, staged_error
-from c45ens.analysis.standings import standings
+from c45ens.analysis.members import mean_curve, staged_error
+from c45ens.analysis.ranking import standings
 from c45ens.analysis.summary import error_table, win_table
 from c45ens.common.errors import InputError
 from tests.report.invented import TRUTH, invent, wrong_on_last
@@ -40,7 +40,8 @@ def test_pruning_follows_the_policy(tmp_path, errors, pruning, chosen, error):
     score = invent(tmp_path, {KEY: errors}, pruning=pruning)[KEY]
     assert (score.pruning, score.error) == (chosen, pytest.approx(error))
     assert score.wrong.mean() == pytest.approx(error)
-    assert staged_error(score).errors[-1] == pytest.approx(error)
+    cells = score.results.cells(score.results.design.cells(score.series))
+    assert staged_error(score, cells)[1][-1] == pytest.approx(error)
 
 
 def test_balanced_error_agrees_with_scikit_learn(tmp_path):
@@ -65,12 +66,7 @@ def test_a_failed_fold_is_a_gap_and_enters_no_mean(tmp_path):
     )
     assert scores.get("hard", 0.0, "b") is None
     found = standings(scores, 0.0)
-    assert (found.methods, found.domains, found.left_out, found.unranked) == (
-        ["a", "b"],
-        ["easy"],
-        ["hard"],
-        ["c"],
-    )
+    assert (found.methods, found.domains, found.unranked) == (["a", "b"], ["easy"], ["c"])
     tally = tallies(scores, scores.domains(), 0.0)["a", "b"]
     assert (tally.counts, tally.gaps) == ((1, 0, 0), ["hard"])
     assert error_table(scores.results)["error"].isna().tolist() == [False, True, True, False, False, True]
@@ -119,12 +115,16 @@ def test_a_curve_that_stopped_early_keeps_its_last_error():
 
 def test_names_and_rates_are_found_as_typed_or_refused_with_the_choices(tmp_path):
     scores = invent(tmp_path, {("Sonar", 0.07, "c45"): [1, 2]})
-    assert (scores.find_domain("sonar"), scores.find_noise(7 / 100), scores.find_noise(None)) == (
+    assert (
+        *scores.find_domains(["sonar", "SONAR"]),
+        scores.find_noise(7 / 100),
+        scores.find_noise(None),
+    ) == (
         "Sonar",
         0.07,
         0.07,
     )
     with pytest.raises(InputError, match="Did you mean 'Sonar'"):
-        scores.find_domain("sonnar")
+        scores.find_domains(["sonnar"])
     with pytest.raises(InputError, match=r"Choose from: 0\.07"):
         scores.find_noise(0.2)

@@ -6,12 +6,12 @@ import shutil
 
 import pytest
 
-from c45ens.analysis.claims.evidence import gather, write_diagnostics
+from c45ens.analysis.claims.evidence import gather, weight_shares
 from c45ens.analysis.claims.facts import ALL_DOMAINS, NOISE_DOMAINS, PAPER, PAPER_METHODS
 from c45ens.analysis.claims.findings import CLAIMS
-from c45ens.analysis.diagnostics import DIAGNOSTICS, weight_shares
 from c45ens.datasets.domains.catalogue import DOMAINS
-from c45ens.report.tables.claims import claims_summary
+from c45ens.report.paper.claims import claims_summary
+from c45ens.report.paper.diagnostics import DIAGNOSTICS, diagnose, write_diagnostics
 from tests.report.invented import command, invent, study
 
 INDEXES = {name: domain.index for name, domain in DOMAINS.items()}
@@ -62,14 +62,14 @@ def test_a_whole_study(tmp_path):
 
 def test_convergence_is_read_at_the_papers_size(tmp_path, monkeypatch):
     monkeypatch.setitem(PAPER["ensemble_size"], "bagging", 6)
-    assert gather(sick(tmp_path)).converged_at["sick", 0, "bagging"] == [6, 6, 6]
+    assert gather(sick(tmp_path), {}).converged_at["sick", 0, "bagging"] == [6, 6, 6]
 
 
 def test_a_users_file_is_not_the_papers_domain_of_that_name(tmp_path):
     scores = invent(tmp_path, study(domains=["sonar", "sick"]))
     assert {row["verdict"] for row in claims(tmp_path).values()} == {"not tested"}
-    assert claims_summary(scores.results) is None
-    write_diagnostics(scores.results)
+    assert claims_summary(scores) is None
+    write_diagnostics(scores)
     assert not (tmp_path / DIAGNOSTICS).exists()
 
 
@@ -78,7 +78,7 @@ def test_labels_do_not_hide_the_papers_domains_and_methods(tmp_path):
     names = dict(zip(labels, PAPER_METHODS, strict=True))
     scores = invent(tmp_path, study(labels, ["mines"]), names=names, indexes={"mines": 1})
     assert claims(tmp_path)["5"]["ours"] == "14% and 33%"  # errors of 26 and 20.3 against 30.3
-    assert f"tested: 1 of {len(CLAIMS)}" in claims_summary(scores.results)
+    assert f"tested: 1 of {len(CLAIMS)}" in claims_summary(scores)
 
 
 def test_a_failed_cell_leaves_its_claims_untested(tmp_path):
@@ -90,11 +90,12 @@ def test_a_failed_cell_leaves_its_claims_untested(tmp_path):
 
 def test_members_are_averaged_over_the_folds(tmp_path):
     # Bagging misses 20, 20 and 21 cases, and its six members 0, 2, ... 10 more.
-    assert gather(sick(tmp_path)).members["sick", 0, "bagging"].error == pytest.approx(0.2533, abs=1e-4)
+    scores = sick(tmp_path)
+    assert diagnose(scores)[scores["sick", 0, "bagging"]].error == pytest.approx(0.2533, abs=1e-4)
 
 
 def test_diagnostics_take_the_place_of_the_cells(tmp_path):
-    write_diagnostics(sick(tmp_path).results)
+    write_diagnostics(sick(tmp_path))
     stored = claims(tmp_path)
     (tmp_path / DIAGNOSTICS).rename(tmp_path / "aside")
     assert claims(tmp_path) == stored
@@ -106,7 +107,7 @@ def test_diagnostics_take_the_place_of_the_cells(tmp_path):
 
 @pytest.mark.parametrize("content", ["another run's", b"\xff\xfe\x00", b"source\n"])
 def test_stale_or_damaged_diagnostics_are_not_served(tmp_path, content):
-    write_diagnostics(sick(tmp_path / "old").results)
+    write_diagnostics(sick(tmp_path / "old"))
     sick(tmp_path / "new", shift=10)
     expected = claims(tmp_path / "new")
     assert expected["8a"] != claims(tmp_path / "old")["8a"]

@@ -6,7 +6,7 @@ import pytest
 from sklearn.metrics import cohen_kappa_score
 
 from c45ens.report.figures import FIGURES
-from c45ens.report.figures.canvas import styled
+from c45ens.report.figures.canvas import look, styled
 from tests.report.invented import WATCHED, command, invent, study, wrong_on_last
 
 METHODS = ("c45", "randomization", "bagging", "boosting", "uncertainty-sampling", "random-sampling")
@@ -25,9 +25,9 @@ def draw(name, scores, **options):
 def test_kappa_has_a_panel_per_ensemble_on_shared_axes_and_a_point_per_pair(scores):
     plot = draw("kappa", scores, domains=["two"], fold=2)
     axes = plot.figure.axes
-    assert [ax.get_title("left").split(":")[0] for ax in axes] == ["Bagging", "Randomization", "Boosting"]
+    assert [ax.get_title("left").split(":")[0] for ax in axes] == ["Randomization", "Bagging", "Boosting"]
     assert len({(ax.get_xlim(), ax.get_ylim()) for ax in axes}) == 1
-    points = axes[0].lines[0].get_xydata()
+    points = axes[1].lines[0].get_xydata()
     assert len(points) == 15
     assert points[0] == pytest.approx([cohen_kappa_score(wrong_on_last(21), wrong_on_last(23)), 0.22])
     assert "100 test cases of fold 2 of the 3-fold" in plot.notes[0]
@@ -64,6 +64,11 @@ def test_a_gap_breaks_the_noise_line(tmp_path):
     plot = draw("noise", invent(tmp_path, errors))
     assert np.isnan(plot.legend["C45"].get_ydata()).tolist() == [False, True, False]
     assert any(note.startswith("Missing: c45 on d at 10% noise") for note in plot.notes)
+
+
+def test_the_papers_methods_keep_their_colours_in_any_run(tmp_path):
+    scores = invent(tmp_path, study(["mine", "boosting", "bagging"], ["d"], [0.0]))
+    assert [look(scores, method)["color"] for method in scores.methods()] == ["#CC79A7", "#D55E00", "#0072B2"]
 
 
 def test_ranks_put_the_best_first(scores):

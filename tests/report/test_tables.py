@@ -90,8 +90,9 @@ def test_a_win_table_names_its_test_and_the_wins_that_survive(folder, test, titl
         (["2", "--test", "5x2cv-t"], "need 5 repeats of 2 folds"),
         (["1", "--test", "mcnemar"], "--test does not apply to table 1"),
         (["2", "--balanced"], "--balanced does not apply to table 2"),
-        (["1", "--noise", "5"], "Choose from: 0, 0.2"),
-        (["1", "--noise", "lots"], "0.05 or 5%"),
+        (["1", "--noise", "5%"], "Choose from: 0, 0.2"),
+        (["1", "--noise", "5"], "Write 5%"),
+        (["1", "--noise", "lots"], "0.05, or 5%"),
     ],
 )
 def test_refusals(folder, words, message):

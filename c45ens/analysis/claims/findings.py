@@ -15,9 +15,11 @@ from c45ens.analysis.claims.facts import (
     Evidence,
     NotTested,
 )
-from c45ens.analysis.claims.rules import Count, Judgement, Verdict
+from c45ens.analysis.claims.rules import Judgement, Verdict
+from c45ens.analysis.comparison import Count
+from c45ens.common.wording import percent
 
-NOISY = f"{NOISE:.0%} noise"
+NOISY = f"{percent(NOISE)} noise"
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from c45ens.analysis.claims.facts import ALL_DOMAINS, ENSEMBLES, NOISE, NOISE_DOMAINS, PAPER, Evidence
-from c45ens.analysis.ranking import ranks
+from c45ens.analysis.comparison import Count
+from c45ens.analysis.ranking import mean_ranks
 
 
 class Verdict(StrEnum):
@@ -25,23 +26,6 @@ class Verdict(StrEnum):
 class Judgement(NamedTuple):
     ours: str
     verdict: Verdict
-
-
-class Count(NamedTuple):
-    wins: int
-    losses: int
-    ties: int
-
-    @classmethod
-    def of(cls, outcomes: Sequence[int]) -> "Count":
-        return cls(outcomes.count(1), outcomes.count(-1), outcomes.count(0))
-
-    @property
-    def lead(self) -> int:
-        return self.wins - self.losses
-
-    def __str__(self) -> str:
-        return f"{self.wins}-{self.losses}-{self.ties}"
 
 
 def _judge(ours: str, *, holds: bool, partly: bool) -> Judgement:
@@ -104,7 +88,7 @@ def standing(
     """The best method has the best mean rank by error, and more wins than losses against each other one;
     the worst has the reverse. Holds if both are so, partly if one is."""
     errors = np.array([[run.error[domain, noise, name] for name in among] for domain in domains])
-    mean_rank = dict(zip(among, ranks(errors).mean(axis=0).tolist(), strict=True))
+    mean_rank = dict(zip(among, mean_ranks(errors).tolist(), strict=True))
     others, sign = [name for name in among if name != method], 1 if best else -1
     counts = {other: _count(run, domains, noise, method, other) for other in others}
     by_rank = all(sign * (mean_rank[other] - mean_rank[method]) > 0 for other in others)

@@ -6,10 +6,10 @@ from typing import Any
 import click
 
 from c45ens.analysis.scores import Scores
-from c45ens.analysis.significance import TESTS
-from c45ens.cli.viewing import given_options, menu, noise_rate, open_results, results_option
+from c45ens.cli.viewing import given_options, menu, methods_option, open_results, results_option, test_option
 from c45ens.common.errors import InputError
 from c45ens.common.files import write_atomically
+from c45ens.common.options import read_rate
 from c45ens.report.figures import FIGURES
 from c45ens.report.figures.canvas import METADATA, styled
 
@@ -20,21 +20,15 @@ from c45ens.report.figures.canvas import METADATA, styled
 @click.option(
     "--domain", "domains", multiple=True, metavar="NAME", help="A domain to show; repeat it for several."
 )
-@click.option(
-    "--method", "methods", multiple=True, metavar="LABEL", help="A method to show; repeat it for several."
-)
+@methods_option
 @click.option(
     "--noise",
-    type=noise_rate,
+    type=read_rate,
     metavar="RATE",
     help="As 0.2 or 20%. Default: the lowest; for weights, the highest.",
 )
 @click.option("--fold", type=int, help="The fold that kappa and weights show. Default: 0.")
-@click.option(
-    "--test",
-    type=click.Choice(list(TESTS), case_sensitive=False),
-    help="The test behind the error bars. Default: paper.",
-)
+@test_option
 @click.option(
     "-o",
     "--output",
@@ -46,7 +40,7 @@ def plot(name: str, folder: Path | None, output: Path | None, **options: Any) ->
     given = given_options(f"plot {name}", FIGURES[name], options)
     output = output or Path(f"{name}.png")
     if (form := output.suffix.lower().removeprefix(".")) not in METADATA:
-        raise InputError(f"{output}: a figure's name must end in .png, .svg or .pdf.")
+        raise InputError("a figure's name must end in .png, .svg or .pdf.", place=output)
     scores = Scores(open_results(folder))
     with styled():
         content = FIGURES[name](scores, **given).encode(form)

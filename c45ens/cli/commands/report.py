@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from c45ens.cli.messages import say
 from c45ens.cli.viewing import open_results, results_option
 from c45ens.report.figures.canvas import METADATA
 from c45ens.report.page import write_report
@@ -20,4 +21,4 @@ from c45ens.report.page import write_report
 )
 def report(folder: Path | None, forms: tuple[str, ...]) -> None:
     """Write a run's tables, figures and report.html into its folder, and print the page's path."""
-    click.echo(write_report(open_results(folder), forms, notify=lambda notice: click.echo(notice, err=True)))
+    click.echo(write_report(open_results(folder), forms, notify=say))

@@ -8,9 +8,9 @@ from typing import Any
 import click
 
 from c45ens.analysis.scores import Scores
-from c45ens.analysis.significance import TESTS
-from c45ens.cli.viewing import given_options, menu, noise_rate, open_results, results_option
-from c45ens.common.wording import printable
+from c45ens.cli.messages import say
+from c45ens.cli.viewing import given_options, menu, methods_option, open_results, results_option, test_option
+from c45ens.common.options import read_rate
 from c45ens.report.tables.by_name import TABLES
 from c45ens.report.tables.table import SUFFIXES, WIDTH, render
 
@@ -26,16 +26,10 @@ from c45ens.report.tables.table import SUFFIXES, WIDTH, render
     show_default=True,
 )
 @click.option(
-    "--noise", type=noise_rate, metavar="RATE", help="As 0.2 or 20%. Tables 1 and 2 default to the lowest."
+    "--noise", type=read_rate, metavar="RATE", help="As 0.2 or 20%. Tables 1 and 2 default to the lowest."
 )
-@click.option(
-    "--test",
-    type=click.Choice(list(TESTS), case_sensitive=False),
-    help="The test that decides wins and losses. Default: paper.",
-)
-@click.option(
-    "--method", "methods", multiple=True, metavar="LABEL", help="A method to rank; repeat it for several."
-)
+@test_option
+@methods_option
 @click.option("--balanced", is_flag=True, help="In Table 1, average the error over the classes.")
 @click.option(
     "--baseline",
@@ -50,5 +44,4 @@ def table(name: str, folder: Path | None, form: str, **options: Any) -> None:
     width = max(shutil.get_terminal_size().columns, 40) if sys.stdout.isatty() else WIDTH
     click.echo(render(built, form, width), nl=False)
     if form == "csv":  # it has no place for them
-        for note in built.notes:
-            click.echo(printable(note), err=True)
+        say(*built.notes)

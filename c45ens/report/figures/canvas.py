@@ -18,9 +18,9 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
-from c45ens.analysis.claims.facts import PAPER_METHODS
 from c45ens.analysis.scores import Scores
 from c45ens.common.wording import printable
+from c45ens.ensembles import METHODS
 
 WIDTH = 6.5  # inches: the text width of a paper
 LINE = 0.2  # inches per line of the title or legend
@@ -28,6 +28,7 @@ NOTE_LINE = 0.15
 # Okabe and Ito's colours, which the colour-blind can tell apart. Their yellow is too faint on white.
 COLOURS = ("#000000", "#009E73", "#0072B2", "#D55E00", "#CC79A7", "#E69F00", "#56B4E9")
 BLUE, RED, GREY = COLOURS[2], COLOURS[3], "#767676"
+FIXED_LOOKS = 4  # the methods declared first look the same in every run
 MARKERS = "os^DvP"
 DASHES = ("-", "--", ":", "-.")
 # No dates or versions, so that the same results give the same bytes.
@@ -119,14 +120,19 @@ def _wrapped(text: str, font: FontProperties) -> list[str]:
         letters = int(max(map(len, lines)) * room / widest)
 
 
-def panels(count: int, height: float, *, columns: int = 1, **sharing: Any) -> tuple[Figure, list[Axes]]:
-    """`count` axes in a grid, each `height` inches tall."""
-    columns = min(columns, count)
+def panels(
+    count: int, height: float, x_name: str, y_name: str = "", *, columns: int = 1, **sharing: Any
+) -> tuple[Figure, list[Axes]]:
+    """`count` axes in a grid, each `height` inches tall, and named along its bottom and left."""
     rows = math.ceil(count / columns)
     figure = Figure(figsize=(WIDTH, height * rows + 0.4))
     axes = list(figure.subplots(rows, columns, squeeze=False, **sharing).flat)
     for unused in axes[count:]:
         unused.remove()
+    for ax in axes[count - columns : count]:
+        ax.set_xlabel(x_name)
+    for ax in axes[:count:columns]:
+        ax.set_ylabel(y_name)
     return figure, axes[:count]
 
 
@@ -152,9 +158,7 @@ def method_name(scores: Scores, method: str) -> str:
 
 def look(scores: Scores, method: str) -> dict[str, Any]:
     """A line's colour, marker and dashes: never told from another by colour alone."""
-    # The paper's methods come first, to keep their look in every run.
-    order = [*PAPER_METHODS, *(label for label in scores.results.methods if label not in PAPER_METHODS)]
-    at = order.index(method)
+    at = list(dict.fromkeys([*list(METHODS)[:FIXED_LOOKS], *scores.results.methods])).index(method)
     return {
         "color": COLOURS[at % len(COLOURS)],
         "marker": MARKERS[at % len(MARKERS)],

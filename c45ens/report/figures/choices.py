@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from c45ens.analysis.scores import Score, Scores
-from c45ens.common.errors import InputError
+from c45ens.common.errors import InputError, Option
 from c45ens.report import notes
 
 PAPER_EXAMPLE = "sick"  # the domain of the paper's first diagrams
@@ -13,19 +13,11 @@ class NotApplicable(InputError):
     """The run holds nothing that this figure could show."""
 
 
-def named_domains(scores: Scores, names: Sequence[str]) -> list[str]:
-    return list(dict.fromkeys(map(scores.find_domain, names)))
-
-
-def named_methods(scores: Scores, names: Sequence[str]) -> list[str]:
-    return list(dict.fromkeys(map(scores.find_method, names)))
-
-
 def one_domain(scores: Scores, names: Sequence[str], candidates: Sequence[str]) -> str:
     if len(names) > 1:
-        raise InputError("This figure shows one domain at a time. Give --domain once.")
+        raise InputError("This figure shows one domain at a time.", "Give ", Option("domains"), " once.")
     if names:
-        return scores.find_domain(names[0])
+        return scores.find_domains(names)[0]
     return PAPER_EXAMPLE if PAPER_EXAMPLE in candidates else candidates[0]
 
 

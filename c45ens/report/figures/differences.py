@@ -10,11 +10,11 @@ from matplotlib.transforms import Bbox
 
 from c45ens.analysis.comparison import Advantage, advantage
 from c45ens.analysis.scores import Scores
-from c45ens.common.errors import InputError
+from c45ens.common.errors import InputError, Option
 from c45ens.common.wording import listed
 from c45ens.report import notes
 from c45ens.report.figures.canvas import BLUE, GREY, RED, Plot, log_scale, method_name, panels, short
-from c45ens.report.figures.choices import NotApplicable, lacking, named_domains, named_methods
+from c45ens.report.figures.choices import NotApplicable, lacking
 
 WITHOUT_INTERVAL = ("mcnemar", "5x2cv-f")
 MOST_NAMED = 12  # beyond this many points, names would collide
@@ -41,12 +41,12 @@ def kohavi(
     """One method's advantage over another on each domain, in ascending order."""
     found = _contrast(scores, domains, noise, methods, test)
     count = len(found.points)
-    figure, (ax,) = panels(1, 3.8)
+    figure, (ax,) = panels(1, 3.8, "Domain", found.measure)
     legend = _draw(ax, found, range(count))
     names = [_name(scores, point.domain, numbered=True) for point in found.points]
     upright = count * (max(map(len, names)) + 2) < 70
     ax.set_xticks(range(count), names, rotation=0 if upright else 90, size=min(9, 330 / count))
-    ax.set(xlim=(-0.7, count - 0.3), xlabel="Domain")
+    ax.set(xlim=(-0.7, count - 0.3))
     return Plot(
         figure, f"{found.first} against {found.second}, {notes.at_noise(found.noise)}", found.notes, legend
     )
@@ -64,36 +64,23 @@ def size(
     found = _contrast(scores, domains, noise, methods, test)
     infos = [scores.results.domains[point.domain] for point in found.points]
     sizes = [max(info.non_majority, 1) for info in infos]
-    figure, (ax,) = panels(1, 4.6)
+    figure, (ax,) = panels(1, 4.6, "Training cases outside the majority class", found.measure)
     legend = _draw(ax, found, sizes)
     crowded = len(sizes) > MOST_NAMED
     names = [
-        f"{info.index}{notes.STAND_IN * bool(info.stand_in)}"
+        f"{info.index}{notes.STAND_IN if info.stand_in else ''}"
         if crowded and info.index
         else _name(scores, point.domain)
         for point, info in zip(found.points, infos, strict=True)
     ]
-    ax.set(
-        xscale="log",
-        xlim=(min(sizes) / 2, max(sizes) * 2),
-        xlabel="Training cases outside the majority class",
-    )
-    _label(
-        ax,
-        [(x, point.value) for x, point in zip(sizes, found.points, strict=True)],
-        names,
-        7 if crowded else 9,
-    )
+    ax.set(xscale="log", xlim=(min(sizes) / 2, max(sizes) * 2))
+    places = [(x, point.value) for x, point in zip(sizes, found.points, strict=True)]
+    _label(ax, places, names, 7 if crowded else 9)
     log_scale(ax.xaxis)
-    return Plot(
-        figure,
-        f"{found.first} against {found.second} by size, {notes.at_noise(found.noise)}",
-        [
-            *["Domains are numbered as in Table 1."] * (crowded and any(info.index for info in infos)),
-            *found.notes,
-        ],
-        legend,
-    )
+    if crowded and any(info.index for info in infos):
+        found.notes.insert(0, "Domains are numbered as in Table 1.")
+    title = f"{found.first} against {found.second} by size, {notes.at_noise(found.noise)}"
+    return Plot(figure, title, found.notes, legend)
 
 
 def _label(ax: Axes, places: Sequence[tuple[float, float]], names: Sequence[str], font: float) -> None:
@@ -125,15 +112,14 @@ def _name(scores: Scores, domain: str, *, numbered: bool = False) -> str:
 def _pair(scores: Scores, names: Sequence[str]) -> list[str]:
     """By default the pair of Figure 1; else the first two methods, a single tree only if need be."""
     if names:
-        pair = named_methods(scores, names)
+        pair = scores.find_methods(names)
     else:
         paper = [*scores.labels_of("randomization")[:1], *scores.labels_of("bagging")[:1]]
         trees = scores.labels_of("c45")
         pair = paper if len(paper) == 2 else sorted(scores.methods(), key=lambda method: method in trees)[:2]
     if len(pair) != 2:
-        raise NotApplicable(
-            "This figure compares two methods. Run two or more, and give --method twice or not at all."
-        )
+        fix = "Run two or more, and give ", Option("methods"), " twice or not at all."
+        raise NotApplicable("This figure compares two methods.", *fix)
     return pair
 
 
@@ -141,12 +127,14 @@ def _contrast(
     scores: Scores, domains: Sequence[str], noise: float | None, methods: Sequence[str], test: str
 ) -> _Contrast:
     if test in WITHOUT_INTERVAL:
-        raise InputError(f"--test {test} gives no interval to draw. Use paper or corrected-t.")
+        raise InputError(
+            f"{test} gives no interval to draw.", "Use paper or corrected-t.", place=Option("test")
+        )
     noise = scores.find_noise(noise)
-    wanted = named_domains(scores, domains) or scores.domains(noise)
+    wanted = scores.find_domains(domains) or scores.domains(noise)
     for domain in wanted:
         scores.find_noise(noise, domain)
-    pair, baseline = _pair(scores, methods), scores.labels_of("c45")[:1]
+    pair, baseline = _pair(scores, methods), scores.single_tree()
     points, perfect = [], []
     for domain in scores.complete(wanted, noise, [*pair, *baseline]):
         if scale := scores[domain, noise, baseline[0]].error if baseline else 1:
@@ -155,7 +143,7 @@ def _contrast(
             )
         else:
             perfect.append(domain)
-    undefined = [f"Left out, since C4.5 makes no error to scale by: {listed(perfect)}."] * bool(perfect)
+    undefined = [f"Left out, since C4.5 makes no error to scale by: {listed(perfect)}."] if perfect else []
     if not points:
         message = " ".join([f"There is no domain on which to compare {listed(pair)}.", *undefined])
         raise lacking(scores, message, wanted, noise)
@@ -177,26 +165,15 @@ def _contrast(
 
 def _draw(ax: Axes, found: _Contrast, positions: Sequence[int]) -> dict[str, Artist]:
     legend: dict[str, Artist] = {}
+    points = np.column_stack([positions, [(point.value, point.low, point.high) for point in found.points]])
     for outcome, name, colour, marker in (
         (1, f"{found.first} wins", BLUE, "^"),
         (0, "Tie", GREY, "o"),
         (-1, f"{found.second} wins", RED, "v"),
     ):
-        own = [
-            (x, point) for x, point in zip(positions, found.points, strict=True) if point.outcome == outcome
-        ]
-        xs = [x for x, _ in own]
-        ax.vlines(
-            xs,
-            [point.low for _, point in own],
-            [point.high for _, point in own],
-            color=colour,
-            lw=1,
-            alpha=0.9 if outcome else 0.45,
-        )
-        (legend[name],) = ax.plot(
-            xs, [point.value for _, point in own], marker, color=colour, ms=6 if outcome else 4
-        )
+        own = [at for at, point in enumerate(found.points) if point.outcome == outcome]
+        x, y, low, high = points[own].T
+        ax.vlines(x, low, high, color=colour, lw=1, alpha=0.9 if outcome else 0.45)
+        (legend[name],) = ax.plot(x, y, marker, color=colour, ms=6 if outcome else 4)
     ax.axhline(0, color="black", lw=0.8, zorder=1)
-    ax.set_ylabel(found.measure)
     return legend

@@ -8,19 +8,18 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from c45ens.analysis.diversity import kappa_error
+from c45ens.analysis.members import kappa_error
 from c45ens.analysis.scores import Score, Scores
 from c45ens.common.arrays import Floats
-from c45ens.common.errors import InputError
+from c45ens.common.errors import InputError, Option
 from c45ens.common.wording import counted, listed
 from c45ens.experiment.folder.results import Cell
 from c45ens.report import notes
 from c45ens.report.figures.canvas import BLUE, GREY, RED, Plot, look, method_name, panels
-from c45ens.report.figures.choices import NotApplicable, lacking, named_methods, one_domain, present
+from c45ens.report.figures.choices import NotApplicable, lacking, one_domain, present
 
 MOST_PANELS = 8  # unless the user names more
 MOST_MEMBERS = 500  # their pairs already fill the panel
-PANEL_ORDER = ("bagging", "randomization", "boosting")  # the paper's, from the top
 REWEIGHTING = ("boosting", "boosting-sampling", "arc-x4")
 
 
@@ -35,9 +34,7 @@ def kappa(
     """Kappa against error for each pair of an ensemble's members."""
     domain = one_domain(scores, domains, scores.domains(scores.find_noise(noise)))
     noise = scores.find_noise(noise, domain)
-    wanted = named_methods(scores, methods) or list(
-        dict.fromkeys([*scores.labels_of(*PANEL_ORDER), *scores.methods()])
-    )
+    wanted = scores.find_methods(methods) or scores.methods()
     found = present(scores, domain, noise, wanted)
     _check_fold(scores, domain, fold)
     ensembles = [score for score in found if score.members[0, fold] > 1]
@@ -45,34 +42,31 @@ def kappa(
         message = f"A kappa-error diagram needs an ensemble of two or more members, and {domain} has none"
         raise lacking(scores, f"{message} among {listed(wanted)}.", [domain], noise)
     shown = ensembles if methods else ensembles[:MOST_PANELS]
-    cells = scores.results.cells((*score.key, 0, fold) for score in shown)
+    cells = scores.results.cells((*score.series, 0, fold) for score in shown)
 
-    figure = _diagrams(scores, shown, cells, fold)
-    thinned = any(score.members[0, fold] > MOST_MEMBERS for score in shown)
-    alone = [score.key[2] for score in found if score not in ensembles and (methods or _is_sized(score))]
-    return Plot(
-        figure,
-        f"κ-error diagram for {notes.domain_name(scores, domain)}, {notes.at_noise(noise)}",
-        [
-            f"A point is a pair of members and the cross is their mean, on the {len(cells[0].truth):,} "
-            f"test cases of {_split(scores, domain, fold)}.",
-            *[f"Of a large ensemble, at most {MOST_MEMBERS} evenly spaced members are shown."] * thinned,
-            *[f"Only one member here, so no pairs: {listed(alone)}."] * bool(alone),
-            *[f"Not shown: {counted(len(ensembles) - len(shown), 'more ensemble')}."] * (shown != ensembles),
-            *notes.caveats(scores, [domain], [noise], wanted),
-        ],
-    )
+    said = [
+        f"A point is a pair of members and the cross is their mean, on the {len(cells[0].truth):,} "
+        f"test cases of {_split(scores, domain, fold)}."
+    ]
+    if any(score.members[0, fold] > MOST_MEMBERS for score in shown):
+        said.append(f"Of a large ensemble, at most {MOST_MEMBERS} evenly spaced members are shown.")
+    if alone := [one.series.method for one in found if one not in ensembles and (methods or _is_sized(one))]:
+        said.append(f"Only one member here, so no pairs: {listed(alone)}.")
+    if shown != ensembles:
+        said.append(f"Not shown: {counted(len(ensembles) - len(shown), 'more ensemble')}.")
+    said += notes.caveats(scores, [domain], [noise], wanted)
+    title = f"κ-error diagram for {notes.domain_name(scores, domain)}, {notes.at_noise(noise)}"
+    return Plot(_diagrams(scores, shown, cells, fold), title, said)
 
 
 def _diagrams(scores: Scores, shown: Sequence[Score], cells: Sequence[Cell], fold: int) -> Figure:
-    columns = 1 if len(shown) <= 4 else 2
-    figure, axes = panels(
-        len(shown), 1.9 if len(shown) > 1 else 3.4, columns=columns, sharex=True, sharey=True
-    )
+    columns, height = 1 if len(shown) <= 4 else 2, 1.9 if len(shown) > 1 else 3.4
+    names = "κ (lower is more diverse)", "Pair's mean error"
+    figure, axes = panels(len(shown), height, *names, columns=columns, sharex=True, sharey=True)
     dense = max(score.members[0, fold] for score in shown) > 30
     dots: dict[str, Any] = {"ms": 2.2, "alpha": 0.35} if dense else {"ms": 4, "alpha": 0.6}
-    for at, (ax, score, cell) in enumerate(zip(axes, shown, cells, strict=True)):
-        method, pruning = score.key[2], score.pruning_at(0, fold)
+    for ax, score, cell in zip(axes, shown, cells, strict=True):
+        method, pruning = score.series.method, score.pruning_at(0, fold)
         predictions = cell.outcomes[pruning].member_predictions
         cloud = kappa_error(predictions[:: math.ceil(len(predictions) / MOST_MEMBERS)], cell.truth)
         colour = look(scores, method)["color"]
@@ -80,8 +74,6 @@ def _diagrams(scores: Scores, shown: Sequence[Score], cells: Sequence[Cell], fol
         ax.plot(cloud.kappa.mean(), cloud.error.mean(), "X", ms=8, color="black", mec="white", clip_on=False)
         gap = " " if columns == 1 else "\n"
         ax.set_title(f"{method_name(scores, method)}:{gap}{len(predictions):,} {pruning} members")
-        ax.set_xlabel("κ (lower is more diverse)" * (at >= len(axes) - columns))
-        ax.set_ylabel("Pair's mean error" * (at % columns == 0))
         ax.tick_params(labelbottom=True)
     axes[0].xaxis.set_major_locator(MaxNLocator(10 // columns, steps=[1, 2, 5, 10]))
     axes[0].set(xlim=(min(axes[0].get_xlim()[0], 0), 1.01), ylim=(0, 1.08 * axes[0].get_ylim()[1]))
@@ -89,7 +81,7 @@ def _diagrams(scores: Scores, shown: Sequence[Score], cells: Sequence[Cell], fol
 
 
 def _is_sized(score: Score) -> bool:
-    return bool(score.results.methods[score.key[2]].settings.get("size"))
+    return bool(score.results.methods[score.series.method].settings.get("size"))
 
 
 def weights(
@@ -103,23 +95,21 @@ def weights(
     """Boosting's weight on the cases whose labels were corrupted."""
     noisy = [domain for domain in scores.domains() if max(scores.noises(domain))]
     if not noisy or noise == 0:
-        raise NotApplicable(
-            "This figure needs corrupted labels: results at a noise rate above 0, such as `noise: 0.2`."
-        )
+        raise NotApplicable("This figure needs corrupted labels.", "Run with noise, such as `noise: 0.2`.")
     domain = one_domain(scores, domains, noisy if noise is None else scores.domains(scores.find_noise(noise)))
     noise = scores.find_noise(noise or max(scores.noises(domain)), domain)
     if len(methods) > 1:
-        raise InputError("This figure shows one method at a time. Give --method once.")
+        raise InputError("This figure shows one method at a time.", "Give ", Option("methods"), " once.")
     _check_fold(scores, domain, fold)
-    found = present(scores, domain, noise, named_methods(scores, methods) or scores.labels_of(*REWEIGHTING))
+    found = present(scores, domain, noise, scores.find_methods(methods) or scores.labels_of(*REWEIGHTING))
     if not found:
         raise lacking(scores, f"This figure needs results of boosting on {domain}.", [domain], noise)
     score = found[0]
-    cell = scores.results.cell(*score.key, 0, fold)
+    cell = scores.results.cell(*score.series, 0, fold)
     share = _corrupted_share(cell, score, fold)
     corrupted, clean = cell.n_corrupted, cell.n_train - cell.n_corrupted
 
-    figure, (top, bottom) = panels(2, 2.1, sharex=True)
+    figure, (top, bottom) = panels(2, 2.1, "Round", sharex=True)
     rounds = np.arange(1, len(share) + 1)
     marker = "o" if len(share) < 25 else ""
     (dirty,) = top.plot(rounds, share * cell.n_train / corrupted, color=RED, marker=marker)
@@ -127,14 +117,14 @@ def weights(
     top.set(ylabel="Mean weight per case", ylim=(0, None))
     bottom.plot(rounds, share, color=RED, marker=marker)
     even = bottom.axhline(corrupted / cell.n_train, color=GREY, linestyle=":")
-    bottom.set(xlabel="Round", ylabel="Share of all the weight", ylim=(0, 1), yticks=np.linspace(0, 1, 5))
+    bottom.set(ylabel="Share of all the weight", ylim=(0, 1), yticks=np.linspace(0, 1, 5))
     bottom.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
     return Plot(
         figure,
         f"Weight on corrupted cases in {notes.domain_name(scores, domain)}, {notes.at_noise(noise)}",
         [
-            f"{method_name(scores, score.key[2])} with {score.pruning_at(0, fold)} trees, on the training "
-            f"cases of {_split(scores, domain, fold)}. Weights average 1.",
+            f"{method_name(scores, score.series.method)} with {score.pruning_at(0, fold)} trees, "
+            f"on the training cases of {_split(scores, domain, fold)}. Weights average 1.",
             *notes.peek_notes(scores),
             *notes.stand_in_notes(scores, [domain]),
         ],
@@ -143,20 +133,23 @@ def weights(
 
 
 def _corrupted_share(cell: Cell, score: Score, fold: int) -> Floats:
-    domain, noise, method = score.key
+    domain, noise, method = score.series
     if not 0 < cell.n_corrupted < cell.n_train:
-        raise InputError(
-            f"At noise {noise:g}, {cell.n_corrupted} of {domain}'s {cell.n_train} training cases are "
-            "corrupted, so there is nothing to compare. Choose another --domain or --noise."
-        )
+        corrupted = f"{cell.n_corrupted} of {domain}'s {cell.n_train} training cases are corrupted"
+        fix = "Choose another ", Option("domains"), " or ", Option("noise"), "."
+        raise InputError(f"At noise {noise:g}, {corrupted}, so there is nothing to compare.", *fix)
     if not (share := cell.outcomes[score.pruning_at(0, fold)].record.get("watched_weight")):
-        raise InputError(f"{method} does not reweight its cases. Choose a boosting method with --method.")
+        raise InputError(
+            f"{method} does not reweight its cases.", "Choose boosting with ", Option("methods"), "."
+        )
     return np.array(share)
 
 
 def _check_fold(scores: Scores, domain: str, fold: int) -> None:
     if not 0 <= fold < (count := scores.results.design.n_folds(domain)):
-        raise InputError(f"{domain} has no fold {fold}. Choose a --fold from 0 to {count - 1}.")
+        raise InputError(
+            f"{domain} has no fold {fold}.", "Choose a ", Option("fold"), f" from 0 to {count - 1}."
+        )
 
 
 def _split(scores: Scores, domain: str, fold: int) -> str:

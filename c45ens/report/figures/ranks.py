@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from c45ens.analysis.ranking import standings
 from c45ens.analysis.scores import Scores
-from c45ens.analysis.standings import standings
 from c45ens.common.wording import counted
 from c45ens.report import notes
 from c45ens.report.figures.canvas import BLUE, GREY, Plot, method_name, panels
@@ -17,8 +17,8 @@ def ranks(scores: Scores, *, noise: float | None = None, methods: Sequence[str] 
     if not found.testable:
         message = "Ranking needs at least two methods with results on at least two domains."
         raise lacking(scores, message, scores.domains(noise), noise)
-    count, groups = len(found.methods), found.ranking.groups
-    figure, (ax,) = panels(1, 0.3 * count + 0.4)
+    count, groups = len(found.methods), found.groups
+    figure, (ax,) = panels(1, 0.3 * count + 0.4, "Mean rank (1 is the lowest error)")
     ax.plot(found.mean_ranks, range(count), "o", color=BLUE, ms=7, clip_on=False)
     for at, rank in enumerate(found.mean_ranks):
         ax.annotate(f"{rank:.2f}", (rank, at), xytext=(7, 0), textcoords="offset points", va="center", size=9)
@@ -31,12 +31,11 @@ def ranks(scores: Scores, *, noise: float | None = None, methods: Sequence[str] 
     ax.set_xticks(range(1, count + 1, 1 + count // 15))
     ax.spines["bottom"].set_bounds(1, count)
     ax.set(xlim=(1 - span * 0.04, count + span * (0.14 + 0.03 * len(groups))), ylim=(count - 0.5, -0.5))
-    ax.set_xlabel("Mean rank (1 is the lowest error)")
     return Plot(
         figure,
         f"Mean rank on {counted(len(found.domains), 'domain')}, {notes.at_noise(noise)}",
         [
-            f"Friedman's test that all rank alike: {notes.p_value(found.ranking.friedman.p)}.",
+            f"Friedman's test that all rank alike: {notes.p_value(found.friedman_p)}.",
             "A bar joins methods that it and Wilcoxon's test with Holm's adjustment do not tell apart."
             if groups
             else "Wilcoxon's test with Holm's adjustment tells each method from the next.",

@@ -1,7 +1,6 @@
 """Error rates as lines, a panel per domain: against noise, ensemble size and labels used."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -9,19 +8,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from c45ens.analysis.curves import staged_error
-from c45ens.analysis.scores import Score, Scores
+from c45ens.analysis.members import staged_error
+from c45ens.analysis.scores import Scores
 from c45ens.common.wording import listed
 from c45ens.report import notes
 from c45ens.report.figures.canvas import Plot, log_scale, look, method_name, panels, short
-from c45ens.report.figures.choices import (
-    NotApplicable,
-    lacking,
-    named_domains,
-    named_methods,
-    one_domain,
-    present,
-)
+from c45ens.report.figures.choices import NotApplicable, lacking, one_domain, present
 
 MOST_PANELS = 36  # unless the user names more
 SAMPLERS = ("uncertainty-sampling", "heterogeneous-sampling", "random-sampling")
@@ -29,14 +21,14 @@ SAMPLERS = ("uncertainty-sampling", "heterogeneous-sampling", "random-sampling")
 
 def noise(scores: Scores, *, domains: Sequence[str] = (), methods: Sequence[str] = ()) -> Plot:
     """Error against the rate of label noise."""
-    wanted = named_domains(scores, domains) or scores.noise_domains()
+    wanted = scores.find_domains(domains) or scores.noise_domains()
     for domain in wanted:
         if len(scores.noises(domain)) < 2:
             raise NotApplicable(
-                f"{domain} was run at one noise rate. This figure needs several, as in `noise: [0, 0.2]`."
+                f"{domain} was run at one noise rate.", "Run several, as in `noise: [0, 0.2]`."
             )
     shown = wanted if domains else wanted[:MOST_PANELS]
-    lines = named_methods(scores, methods) or scores.methods()
+    lines = scores.find_methods(methods) or scores.methods()
     figure, axes = _grid(scores, shown, "Label noise (%)")
     legend: dict[str, Artist] = {}
     for ax, domain in zip(axes, shown, strict=True):
@@ -50,11 +42,10 @@ def noise(scores: Scores, *, domains: Sequence[str] = (), methods: Sequence[str]
             )
         if len(rates) < 6:
             ax.set_xticks(np.multiply(rates, 100), [f"{rate * 100:g}" for rate in rates])
-    said = [
-        f"Estimated by {notes.split_name(scores, shown)}. The test labels are noisy too.",
-        *[f"Not shown: {listed(wanted[len(shown) :])}."] * (shown != wanted),
-        *notes.caveats(scores, shown, scores.noises(), lines),
-    ]
+    said = [f"Estimated by {notes.split_name(scores, shown)}. The test labels are noisy too."]
+    if shown != wanted:
+        said.append(f"Not shown: {listed(wanted[len(shown) :])}.")
+    said += notes.caveats(scores, shown, methods=lines)
     return Plot(figure, "Error against label noise", said, legend)
 
 
@@ -63,19 +54,14 @@ def convergence(
 ) -> Plot:
     """Error against the size of the ensemble."""
     noise = scores.find_noise(noise)
-    shown = named_domains(scores, domains) or [one_domain(scores, (), scores.domains(noise))]
-    wanted = named_methods(scores, methods) or scores.methods()
-    growing = [
-        method
-        for method in wanted
-        if any(
-            score.members.max() > 1 for domain in shown for score in present(scores, domain, noise, [method])
-        )
-    ]
+    shown = scores.find_domains(domains) or [one_domain(scores, (), scores.domains(noise))]
+    wanted = scores.find_methods(methods) or scores.methods()
+    found = [score for domain in shown for score in present(scores, domain, noise, wanted)]
+    growing = [one for one in wanted if any(s.series.method == one and s.members.max() > 1 for s in found)]
     if not growing:
         raise lacking(scores, f"This figure needs an ensemble, and {listed(shown)} has none.", shown, noise)
     figure, axes = _grid(scores, shown, "Members")
-    legend = _curves(scores, axes, shown, noise, growing, wanted if methods else scores.labels_of("c45")[:1])
+    legend = _curves(scores, axes, shown, noise, growing, wanted if methods else scores.single_tree())
     for ax in axes:
         ax.set_xscale("log")
         log_scale(ax.xaxis)
@@ -92,13 +78,13 @@ def labels(
 ) -> Plot:
     """Error against the labels used, for uncertainty sampling beside random sampling."""
     noise = scores.find_noise(noise)
-    shown = named_domains(scores, domains) or scores.domains(noise)[:MOST_PANELS]
-    wanted = named_methods(scores, methods) or scores.methods()
+    shown = scores.find_domains(domains) or scores.domains(noise)[:MOST_PANELS]
+    wanted = scores.find_methods(methods) or scores.methods()
     samplers = [method for method in wanted if method in scores.labels_of(*SAMPLERS)]
     if not samplers:
         raise NotApplicable(f"This figure needs methods that choose what to label. Run {listed(SAMPLERS)}.")
     figure, axes = _grid(scores, shown, "Labels used")
-    references = wanted if methods else scores.labels_of("c45")[:1]
+    references = wanted if methods else scores.single_tree()
     legend = _curves(scores, axes, shown, noise, samplers, references)
     said = [
         f"The mean over {notes.split_name(scores, shown)}. A level line learns from all the training labels.",
@@ -109,10 +95,10 @@ def labels(
 
 def _grid(scores: Scores, domains: Sequence[str], x_name: str) -> tuple[Figure, list[Axes]]:
     columns = 1 if len(domains) == 1 else 2 if len(domains) <= 4 else 3
-    figure, axes = panels(len(domains), {1: 3.2, 2: 2.2, 3: 1.8}[columns], columns=columns)
-    for at, (ax, domain) in enumerate(zip(axes, domains, strict=True)):
+    height = {1: 3.2, 2: 2.2, 3: 1.8}[columns]
+    figure, axes = panels(len(domains), height, x_name, "Error rate", columns=columns)
+    for ax, domain in zip(axes, domains, strict=True):
         ax.set_title(short(notes.domain_name(scores, domain), 60 // columns))
-        ax.set(xlabel=x_name * (at >= len(axes) - columns), ylabel="Error rate" * (at % columns == 0))
         ax.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     return figure, axes
 
@@ -130,15 +116,12 @@ def _curves(
     for ax, domain in zip(axes, domains, strict=True):
         scores.find_noise(noise, domain)
         for score in present(scores, domain, noise, list(dict.fromkeys([*references, *staged]))):
-            method = score.key[2]
-            legend[method_name(scores, method)] = _curve(ax, score, look(scores, method), method in staged)
+            name, style = method_name(scores, score.series.method), look(scores, score.series.method)
+            if score.series.method in staged:
+                cells = scores.results.cells(scores.results.design.cells(score.series))
+                stages, errors = staged_error(score, cells)
+                every = 0.15 if len(stages) > 12 else 1
+                (legend[name],) = ax.plot(stages, errors, **style, lw=1.2, markevery=every)
+            else:
+                legend[name] = ax.axhline(score.error, color=style["color"], linestyle=":", lw=1.2)
     return legend
-
-
-def _curve(ax: Axes, score: Score, style: dict[str, Any], staged: bool) -> Artist:
-    if not staged:
-        return ax.axhline(score.error, color=style["color"], linestyle=":", lw=1.2)
-    curve = staged_error(score)
-    return ax.plot(
-        curve.stages, curve.errors, **style, lw=1.2, markevery=0.15 if len(curve.stages) > 12 else 1
-    )[0]

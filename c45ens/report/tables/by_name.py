@@ -6,10 +6,10 @@ from c45ens.analysis.scores import Scores
 from c45ens.common.errors import InputError
 from c45ens.common.files import write_atomically
 from c45ens.experiment.folder.results import Results
-from c45ens.report.tables.claims import claims_table, rules_table
+from c45ens.report.paper.claims import claims_table, rules_table
 from c45ens.report.tables.firmness import spread_table, versus_table, versus_wins_table
+from c45ens.report.tables.numbered import table_1, table_2, table_3
 from c45ens.report.tables.overview import domains_table, ranks_table
-from c45ens.report.tables.paper import table_1, table_2, table_3
 from c45ens.report.tables.table import SUFFIXES, Table, render
 
 FOLDER = "tables"

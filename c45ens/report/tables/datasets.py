@@ -14,7 +14,7 @@ from c45ens.report.tables.table import Table
 def domains_table() -> Table:
     rows = [
         [
-            domain.name + "*" * bool(domain.stand_in),
+            f"{domain.name}*" if domain.stand_in else domain.name,
             f"{domain.rows:,}",
             f"{domain.n_test:,}" if domain.n_test else "",
             *(f"{n:,}" for n in (domain.n_numeric, domain.n_nominal, domain.n_classes, domain.n_unknown)),

@@ -7,8 +7,7 @@ from statistics import fmean
 
 import pandas as pd
 
-from c45ens.analysis.claims.rules import Count
-from c45ens.analysis.comparison import compare, tally
+from c45ens.analysis.comparison import Count, compare, tally
 from c45ens.analysis.firmness import Match, Versus, each_repeat
 from c45ens.analysis.scores import Scores
 from c45ens.common.errors import InputError
@@ -16,6 +15,7 @@ from c45ens.common.wording import listed, percent
 from c45ens.experiment.folder.layout import RESULTS
 from c45ens.experiment.folder.results import Results
 from c45ens.report import notes
+from c45ens.report.tables.numbered import compared_methods
 from c45ens.report.tables.table import Table
 
 PAPER_RUN = RESULTS / "paper"
@@ -25,19 +25,18 @@ _PAIR = ["noise", "domains", "method", "opponent"]
 def spread_table(scores: Scores, *, test: str = "paper") -> Table:
     """The range of each win-loss-tie count over a run's repeats."""
     repeats, lowest = each_repeat(scores.results), scores.find_noise(None)
+    compared_methods(scores)
     # The counts of Table 2, then those of Table 3.
     settings = [(lowest, scores.domains(lowest))]
     settings += [setting for setting in scores.noise_study().items() if setting not in settings]
     rows, records = [], []
     for noise, domains in settings:
         for opponent, method in combinations(scores.methods(noise), 2):
-            counts = [Count(*tally(one, domains, noise, method, opponent, test).counts) for one in repeats]
+            counts = [tally(one, domains, noise, method, opponent, test).counts for one in repeats]
             size = sum(counts[0])
             ranges = [_range(column) for column in zip(*counts, strict=True)]
             rows.append([percent(noise), str(size), method, opponent, *ranges, *map(str, counts)])
             records += [(noise, size, method, opponent, at, *count) for at, count in enumerate(counts)]
-    if not rows:
-        raise InputError("Wins and losses need two methods, and this run has one. See `c45ens table 1`.")
     domains = scores.domains()
     return Table(
         f"Wins-losses-ties: their range over {len(repeats)} repeats, and each repeat's",
@@ -46,7 +45,7 @@ def spread_table(scores: Scores, *, test: str = "paper") -> Table:
         [
             "Each repeat is a whole study, with fresh noise, folds and members; a given test set stays "
             f"as it is. Counted by the {notes.name_of_test(scores, domains, test)}.",
-            *_caveats(scores, domains),
+            *notes.caveats(scores, domains),
         ],
         pd.DataFrame(records, columns=[*_PAIR, "repeat", *Count._fields]),
         labels=len(_PAIR),
@@ -58,7 +57,7 @@ def _range(counts: Sequence[int]) -> str:
 
 
 def versus_table(scores: Scores, *, baseline: Path = PAPER_RUN, test: str = "paper") -> Table:
-    """Each error rate beside that of the run in --baseline."""
+    """Each error rate beside that of a baseline run."""
     versus = Versus(scores, Scores(Results(baseline)))
     matched = {method for domains in versus.matches.values() for row in domains.values() for method in row}
     methods = [method for method in scores.methods() if method in matched]
@@ -104,7 +103,7 @@ def _means(matches: Sequence[Match]) -> tuple[str, str]:
 
 
 def versus_wins_table(scores: Scores, *, baseline: Path = PAPER_RUN, test: str = "paper") -> Table:
-    """Each win-loss-tie count beside that of the run in --baseline."""
+    """Each win-loss-tie count beside that of a baseline run."""
     versus = Versus(scores, Scores(Results(baseline)))
     rows, records = [], []
     for noise in versus.matches:
@@ -115,7 +114,7 @@ def versus_wins_table(scores: Scores, *, baseline: Path = PAPER_RUN, test: str =
             rows.append([percent(noise), *map(str, pair), f"{ours} / {theirs}", str(changed)])
             records.append((noise, *pair, *ours, *theirs, changed))
     if not rows:
-        raise InputError("The two runs have no pair of methods in common. See `c45ens table versus`.")
+        raise InputError("The two runs have no pair of methods in common.", "See `c45ens table versus`.")
     said = [f"By the {notes.name_of_test(scores, versus.domains, test)}, on the domains that both runs have."]
     if versus.borrowed:
         said.append(f"Taken from the baseline, on the same folds: {listed(versus.borrowed)}.")
@@ -139,14 +138,10 @@ def _versus_notes(versus: Versus) -> list[str]:
         f"{config.tree.variant} trees, pruning: {config.pruning}"
         for config in (versus.run.results.config, versus.baseline.results.config)
     )
-    caveats = _caveats(versus.run, versus.domains)
+    caveats = notes.caveats(versus.run, versus.domains)
     twins = [versus.twins[domain] for domain in versus.domains]
     return [
         f"Before the slash: this run ({ours}). After it: the baseline ({theirs}).",
         *caveats,
-        *(f"Baseline: {note}" for note in _caveats(versus.baseline, twins) if note not in caveats),
+        *(f"Baseline: {note}" for note in notes.caveats(versus.baseline, twins) if note not in caveats),
     ]
-
-
-def _caveats(scores: Scores, domains: Sequence[str]) -> list[str]:
-    return notes.caveats(scores, domains, scores.noises())

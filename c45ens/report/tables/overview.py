@@ -5,31 +5,32 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from c45ens.analysis.ranking import standings
 from c45ens.analysis.scores import Scores
-from c45ens.analysis.standings import Standings, standings
-from c45ens.common.errors import InputError
 from c45ens.common.wording import percent
 from c45ens.report import notes
+from c45ens.report.tables.numbered import compared_methods
 from c45ens.report.tables.table import Table
 
 
 def ranks_table(scores: Scores, *, noise: float | None = None, methods: Sequence[str] = ()) -> Table:
     """Each method's mean rank and mean error over the domains, at each noise rate."""
-    if len(scores.methods()) < 2:
-        raise InputError("Ranks need two methods, and this run has one. See `c45ens table 1`.")
+    compared_methods(scores)
     noises = scores.noises() if noise is None else [scores.find_noise(noise)]
     rows, records, said = [], [], []
-    for found in (standings(scores, rate, methods) for rate in noises):
-        rate, count = percent(found.noise), len(found.domains)
+    for level in noises:
+        found = standings(scores, level, methods)
+        rate, count = percent(level), len(found.domains)
         for at, (method, errors) in enumerate(zip(found.methods, found.errors.T, strict=True)):
             rank, error = float(found.mean_ranks[at]), float(errors.mean())
-            rows.append([rate, method, str(count), f"{rank:.2f}", f"{error:.4f}", _p_against_best(found, at)])
-            records.append((found.noise, method, count, rank, error))
+            p = notes.p_value(found.pair_p[0, at]) if at and found.testable else ""
+            rows.append([rate, method, str(count), f"{rank:.2f}", f"{error:.4f}", p])
+            records.append((level, method, count, rank, error))
         for method in found.unranked:
             rows.append([rate, method, "0", notes.GAP, notes.GAP, ""])
-            records.append((found.noise, method, 0, np.nan, np.nan))
+            records.append((level, method, 0, np.nan, np.nan))
         if found.testable:
-            said.append(f"{notes.p_value(found.ranking.friedman.p)} at {rate} noise")
+            said.append(f"{notes.p_value(found.friedman_p)} at {rate} noise")
     tests = [
         f"Friedman's test that all methods rank alike: {'; '.join(said)}.",
         "Against the first: Wilcoxon's signed-rank test, with Holm's adjustment for all pairs. "
@@ -48,10 +49,6 @@ def ranks_table(scores: Scores, *, noise: float | None = None, methods: Sequence
         pd.DataFrame(records, columns=["noise", "method", "domains", "mean_rank", "mean_error"]),
         labels=2,
     )
-
-
-def _p_against_best(found: Standings, at: int) -> str:
-    return notes.p_value(float(found.ranking.p[0, at])) if at and found.testable else ""
 
 
 def domains_table(scores: Scores) -> Table:

@@ -1,7 +1,6 @@
 """One model of a table, written as text, Markdown, LaTeX or CSV. Whatever a cell says stays text."""
 
-import csv
-import io
+import math
 import re
 import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -11,7 +10,7 @@ from itertools import product, zip_longest
 import pandas as pd
 from rich.cells import cell_len
 
-from c45ens.common.spreadsheet import as_text
+from c45ens.common.spreadsheet import csv_lines
 from c45ens.common.wording import printable
 
 WIDTH = 110  # of text that does not go to a terminal
@@ -197,7 +196,7 @@ def _latex(table: Table) -> str:
             " & ".join(_escape_latex(row[column]) for column in block) + r" \\"
             for row in (table.header, *(table.rows[at] for at in page))
         )
-        caption = rf"\caption{{{title}{' (continued)' * bool(lines)}}}"
+        caption = rf"\caption{{{title}{' (continued)' if lines else ''}}}"
         lines += [r"\begin{table}", r"\centering\footnotesize", caption]
         lines += [
             rf"\begin{{tabular}}{{{''.join(columns[column] for column in block)}}}",
@@ -209,21 +208,16 @@ def _latex(table: Table) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _field(value: object) -> str:
-    if isinstance(value, str):
-        return as_text(value)
-    if pd.isna(value):
-        return ""
-    return f"{value:.10g}" if isinstance(value, float) else str(value)
-
-
 def _csv(table: Table) -> str:
-    rows: Iterable[Iterable[object]] = (table.header, *table.rows)
-    if table.data is not None:
-        rows = (table.data.columns, *table.data.itertuples(index=False))
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(map(_field, row) for row in rows)
-    return text.getvalue()
+    if table.data is None:
+        return csv_lines([table.header, *table.rows])
+    return csv_lines([table.data.columns, *(map(_field, row) for row in table.data.itertuples(index=False))])
+
+
+def _field(value: object) -> object:
+    if isinstance(value, float):
+        return None if math.isnan(value) else f"{value:.10g}"
+    return value
 
 
 _WRITERS: Mapping[str, Callable[[Table], str]] = {"markdown": _markdown, "latex": _latex, "csv": _csv}

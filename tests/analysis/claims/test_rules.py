@@ -12,10 +12,11 @@ from c45ens.analysis.claims.facts import (
     PAPER,
     PAPER_METHODS,
     Evidence,
+    Members,
 )
 from c45ens.analysis.claims.findings import CLAIMS
-from c45ens.analysis.claims.rules import Count, Verdict
-from c45ens.analysis.diagnostics import Members
+from c45ens.analysis.claims.rules import Verdict
+from c45ens.analysis.comparison import Count
 
 HOLDS, PARTLY, FAILS = Verdict.HOLDS, Verdict.PARTLY, Verdict.FAILS
 BY_KEY = {claim.key: claim for claim in CLAIMS}

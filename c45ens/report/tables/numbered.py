@@ -1,4 +1,4 @@
-"""The paper's three tables, for any domains and methods."""
+"""Tables 1 to 3: error rates, and wins, losses and ties, for any domains and methods."""
 
 from collections.abc import Mapping, Sequence
 
@@ -24,21 +24,19 @@ def table_1(scores: Scores, *, noise: float | None = None, balanced: bool = Fals
     """Each method's error rate on each domain, with its 95% limit."""
     noise = scores.find_noise(noise)
     domains, methods = scores.domains(noise), scores.methods(noise)
-    infos = scores.results.domains
-    numbered = any(infos[domain].index for domain in domains)
+    header = ["domain", *methods]
     rows = [
-        [
-            *[str(infos[domain].index or "")] * numbered,
-            notes.domain_name(scores, domain),
-            *_error_cells(scores, [scores.get(domain, noise, method) for method in methods], balanced),
-        ]
+        [notes.domain_name(scores, domain), *_error_cells(scores, domain, noise, methods, balanced)]
         for domain in domains
     ]
+    if any(numbers := [scores.results.domains[domain].index for domain in domains]):
+        header.insert(0, "#")
+        rows = [[str(number or ""), *row] for number, row in zip(numbers, rows, strict=True)]
     measure = "Balanced error rate" if balanced else "Error rate"
     meaning = ", and averaged over the classes" if balanced else ""
     return Table(
         f"Table 1. {measure} ± 95% limit, {notes.at_noise(noise)}",
-        [*["#"] * numbered, "domain", *methods],
+        header,
         rows,
         [
             f"Estimated by {notes.split_name(scores, domains)}{meaning}."
@@ -48,19 +46,21 @@ def table_1(scores: Scores, *, noise: float | None = None, balanced: bool = Fals
             *notes.gap_notes(scores, domains, [noise]),
         ],
         error_frame(scores, noise, balanced=balanced),
-        labels=1 + numbered,
+        labels=len(header) - len(methods),
         bold="The lowest error of each row is in bold." if len(methods) > 1 else "",
     )
 
 
-def _error_cells(scores: Scores, row: Sequence[Score | None], balanced: bool) -> list[str]:
+def _error_cells(scores: Scores, domain: str, noise: float, methods: list[str], balanced: bool) -> list[str]:
+    row = [scores.get(domain, noise, method) for method in methods]
     chosen = scores.results.config.pruning in ("inner-cv", "best-on-test")
     estimates = {score: score.estimate(balanced=balanced) for score in row if score}
     lowest = min((estimate.error for estimate in estimates.values()), default=0)
 
     def cell(score: Score) -> str:
         estimate = estimates[score]
-        text = f"{'*' * bool(chosen and score.pruned.mean() > 0.5)}{estimate.error:.4f}±{estimate.limit:.4f}"
+        star = "*" if chosen and score.pruned.mean() > 0.5 else ""
+        text = f"{star}{estimate.error:.4f}±{estimate.limit:.4f}"
         return Strong(text) if len(row) > 1 and estimate.error - lowest < 1e-12 else text
 
     return [cell(score) if score else notes.GAP for score in row]
@@ -85,12 +85,16 @@ def table_3(scores: Scores, *, noise: float | None = None, test: str = "paper") 
     return _win_table(scores, title, study, test, by_noise=True)
 
 
+def compared_methods(scores: Scores) -> list[str]:
+    if len(methods := scores.methods()) < 2:
+        raise InputError("This table needs two methods, and the run has one.", "See `c45ens table 1`.")
+    return methods
+
+
 def _win_table(
     scores: Scores, title: str, study: Mapping[float, Sequence[str]], test: str, *, by_noise: bool = False
 ) -> Table:
-    methods = scores.methods()
-    if len(methods) < 2:
-        raise InputError("Wins and losses need two methods, and this run has one. See `c45ens table 1`.")
+    methods = compared_methods(scores)
     counts = {noise: tallies(scores, domains, noise, test) for noise, domains in study.items()}
     corrected = test == "corrected-t"
     survivors = {
@@ -105,31 +109,26 @@ def _win_table(
         if not any(tally.counts):
             return notes.GAP
         firm = "" if corrected else f" ({survivors[noise, method, opponent]})"
-        return INCOMPLETE * bool(tally.gaps) + "-".join(map(str, tally.counts)) + firm
+        return f"{INCOMPLETE if tally.gaps else ''}{tally.counts}{firm}"
 
+    header = ["noise", "method", *methods]
     rows = [
-        [*[percent(noise)] * by_noise, method, *(cell(noise, method, opponent) for opponent in methods)]
+        [percent(noise), method, *(cell(noise, method, opponent) for opponent in methods)]
         for noise in study
         for method in methods
     ]
+    if not by_noise:
+        header, *rows = (row[1:] for row in (header, *rows))
     domains = [domain for domain in scores.domains() if any(domain in some for some in study.values())]
     found = [tally for pairs in counts.values() for tally in pairs.values()]
-    incomplete = any(tally.gaps and any(tally.counts) for tally in found)
-    survival = (
-        f"Of {counted(sum(len(tally.wins) for tally in found), 'win')}, {sum(survivors.values())} "
-        "(in brackets) survive the Nadeau-Bengio correction for overlapping training sets."
-    )
-    return Table(
-        title,
-        [*["noise"] * by_noise, "method", *methods],
-        rows,
-        [
-            f"Row against column, by the {notes.name_of_test(scores, domains, test)}, two-sided at {LEVEL}.",
-            *([] if corrected else [survival]),
-            *[f"{INCOMPLETE} Counts fewer domains, since results are missing."] * incomplete,
-            *notes.zero_variance_notes(domain for tally in found for domain in tally.zero_variance),
-            *notes.caveats(scores, domains, study),
-        ],
-        win_frame(counts),
-        labels=1 + by_noise,
-    )
+    said = [f"Row against column, by the {notes.name_of_test(scores, domains, test)}, two-sided at {LEVEL}."]
+    if not corrected:
+        said.append(
+            f"Of {counted(sum(len(tally.wins) for tally in found), 'win')}, {sum(survivors.values())} "
+            "(in brackets) survive the Nadeau-Bengio correction for overlapping training sets."
+        )
+    if any(tally.gaps and any(tally.counts) for tally in found):
+        said.append(f"{INCOMPLETE} Counts fewer domains, since results are missing.")
+    said += notes.zero_variance_notes(domain for tally in found for domain in tally.zero_variance)
+    said += notes.caveats(scores, domains, study)
+    return Table(title, header, rows, said, win_frame(counts), labels=len(header) - len(methods))

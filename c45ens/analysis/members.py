@@ -1,17 +1,20 @@
-"""How much an ensemble's members agree: Cohen's kappa for every pair (Margineantu and Dietterich, 1997)."""
+"""What the members of an ensemble do: how much they agree, and how the error falls as they are added."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from c45ens.analysis.scores import Score
 from c45ens.common.arrays import Floats, Ints
+from c45ens.experiment.cell import Cell
 
 CASES_PER_PRODUCT = 4096  # bounds memory, and keeps float32 counts exact
 
 
 @dataclass(frozen=True)
 class Cloud:
-    """The points of a kappa-error diagram, one per pair of members."""
+    """The points of a kappa-error diagram, one per pair of members (Margineantu and Dietterich, 1997)."""
 
     kappa: Floats
     error: Floats  # the mean of the two members' error rates
@@ -38,3 +41,23 @@ def kappa_error(predictions: Ints, truth: Ints) -> Cloud:
     first, second = np.triu_indices(len(predictions), k=1)
     errors = (predictions != truth).mean(axis=1)
     return Cloud(kappa_matrix(predictions)[first, second], (errors[first] + errors[second]) / 2)
+
+
+def mean_curve(stages: Sequence[Ints], errors: Sequence[Floats]) -> tuple[Ints, Floats]:
+    """The mean over splits, from the first stage that all have. One that stopped keeps its last error."""
+    grid = np.unique(np.concatenate(stages))
+    grid = grid[grid >= max(own[0] for own in stages)]
+    held = [
+        rates[np.searchsorted(own, grid, side="right") - 1] for own, rates in zip(stages, errors, strict=True)
+    ]
+    return grid, np.mean(held, axis=0)
+
+
+def staged_error(score: Score, cells: Sequence[Cell]) -> tuple[Ints, Floats]:
+    """The members, or labels, at each stage and the mean error there, from all the score's cells in order."""
+    stages, errors = [], []
+    for split, cell in zip(np.ndindex(score.errors.shape), cells, strict=True):
+        outcome = cell.outcomes[score.pruning_at(*split)]
+        stages.append(outcome.stages)
+        errors.append(outcome.staged_errors / len(cell.truth))
+    return mean_curve(stages, errors)

@@ -1,6 +1,7 @@
 """The paper's findings beside a run's."""
 
 from collections import Counter
+from dataclasses import replace
 
 import pandas as pd
 
@@ -9,13 +10,13 @@ from c45ens.analysis.claims.facts import NOISE, PAPER
 from c45ens.analysis.claims.findings import CLAIMS, Claim
 from c45ens.analysis.claims.rules import Judgement, Verdict
 from c45ens.analysis.scores import Scores
-from c45ens.experiment.folder.results import Results
 from c45ens.report import notes
+from c45ens.report.paper.diagnostics import diagnose
 from c45ens.report.tables.table import Strong, Table
 
 
 def _judged(scores: Scores, test: str) -> list[tuple[Claim, Judgement]]:
-    evidence = gather(scores, test)
+    evidence = gather(scores, diagnose(scores), test)
     return [(claim, claim.judge(evidence)) for claim in CLAIMS]
 
 
@@ -31,9 +32,9 @@ def _summary(judged: list[tuple[Claim, Judgement]]) -> str | None:
     )
 
 
-def claims_summary(results: Results) -> str | None:
+def claims_summary(scores: Scores) -> str | None:
     """The verdicts, counted. None if the run tests no claim."""
-    return _summary(_judged(Scores(results), "paper"))
+    return _summary(_judged(scores, "paper"))
 
 
 def claims_table(scores: Scores, *, test: str = "paper") -> Table:
@@ -53,6 +54,10 @@ def claims_table(scores: Scores, *, test: str = "paper") -> Table:
         data.assign(rule=[claim.statement for claim in CLAIMS]),
         prose=True,
     )
+
+
+def tested_only(claims: Table) -> Table:
+    return replace(claims, rows=[row for row in claims.rows if Verdict.NOT_TESTED not in row])
 
 
 def rules_table(scores: Scores) -> Table:

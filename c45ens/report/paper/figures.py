@@ -1,0 +1,34 @@
+"""The paper's nine figures, for a run that has their methods and domains."""
+
+from collections.abc import Iterator
+
+from c45ens.analysis.claims.evidence import domain_labels, method_labels
+from c45ens.analysis.claims.facts import NOISE, PAPER_METHODS
+from c45ens.analysis.scores import Scores
+from c45ens.report.figures import Order
+
+# Figures 4 to 9: kind, domain and noise rate.
+DIAGRAMS = (
+    ("kappa", "sick", 0.0),
+    ("kappa", "splice", 0.0),
+    ("kappa", "sick", NOISE),
+    ("kappa", "segment", 0.0),
+    ("kappa", "segment", NOISE),
+    ("weights", "sick", NOISE),
+)
+
+
+def paper_figures(scores: Scores) -> Iterator[Order]:
+    domains, methods = domain_labels(scores.results), method_labels(scores)
+    if len(methods) < len(PAPER_METHODS):
+        return
+    bagging, randomization, boosting = methods["bagging"], methods["randomization"], methods["boosting"]
+    clean = scores.domains(0.0)
+    if len(clean) > 1 and set(clean) <= set(domains.values()):
+        yield "figure-1", "kohavi", {"methods": [randomization, bagging]}
+        yield "figure-2", "kohavi", {"methods": [randomization, boosting]}
+        yield "figure-3", "size", {"methods": [randomization, bagging]}
+    for number, (kind, domain, noise) in enumerate(DIAGRAMS, start=4):
+        if domains.get(domain) in scores.domains(noise):
+            shown = [bagging, randomization, boosting] if kind == "kappa" else [boosting]
+            yield f"figure-{number}", kind, {"domains": [domains[domain]], "noise": noise, "methods": shown}

@@ -9,13 +9,9 @@ FOUR := --method robust --method bagging --method boosting --method randomizatio
 
 # $(call summarize,TABLE,OPTIONS,SUFFIX): store a table of this target's run, and print it.
 define summarize
-$(C45ENS) table $(1) --results results/$@ $(2) --format csv > results/$@/tables/$(1)$(3).csv
 $(C45ENS) table $(1) --results results/$@ $(2) --format markdown > results/$@/tables/$(1)$(3).md
 @$(C45ENS) table $(1) --results results/$@ $(2)
 endef
-
-# $(call draw,FIGURE,OPTIONS,SUFFIX): store a figure of this target's run.
-draw = $(C45ENS) plot $(1) --results results/$@ $(2) --output results/$@/figures/$(1)$(3).png
 
 studies: seeds $(VARIANTS)
 
@@ -40,25 +36,16 @@ false-alarms: $(READY)
 disagreements: $(READY)
 	$(BIN)/python -m benchmarks.disagreements
 
-refinements: $(READY)
+refinements catalogue: $(READY)
 	$(C45ENS) run configs/$@.yaml --out results/$@
 	$(call summarize,ranks)
-	$(call draw,ranks,--noise 0,-0)
-	$(call draw,ranks,--noise 0.2,-0.2)
-
-catalogue: $(READY)
-	$(C45ENS) run configs/$@.yaml --out results/$@
-	$(call summarize,ranks)
-	$(call draw,ranks)
 
 active: $(READY)
 	$(C45ENS) run configs/$@.yaml --out results/$@
 	$(call summarize,ranks)
-	$(call draw,labels)
+	$(C45ENS) plot labels --results results/$@ --output results/$@/figures/labels.png
 
 robust: $(READY)
 	$(C45ENS) run configs/$@.yaml --out results/$@
 	$(call summarize,ranks)
 	$(call summarize,ranks,$(FOUR),-of-four)
-	$(call draw,ranks,--noise 0,-0)
-	$(call draw,ranks,--noise 0.2,-0.2)

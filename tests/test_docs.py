@@ -1,7 +1,8 @@
-"""Runs the examples of each page of the manual, top to bottom, in an empty folder."""
+"""Runs the examples of each page of the manual, top to bottom, in an empty folder, and follows its links."""
 
 import re
 import shlex
+import subprocess
 import textwrap
 from pathlib import Path
 
@@ -11,8 +12,17 @@ from click.testing import CliRunner
 
 from c45ens.cli.main import main
 
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+ROOT = Path(__file__).resolve().parents[1]
+PAGES = [ROOT / "README.md", ROOT / "data/README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# What `table` and `plot` need of a result folder. Everything else in it is derived from these.
+SUMMARY = {
+    "folds.csv",
+    "predictions.npz",
+    "run.json",
+    "resolved-config.yaml",
+    "provenance.json",
+    "diagnostics.csv",
+}
 BLOCK = re.compile(r"^( *)```(?P<language>\w*)(?P<info>[^\n]*)\n(?P<body>.*?)^\1```$", re.M | re.S)
 
 
@@ -44,22 +54,56 @@ def run_page(text, name):
                     run_command(line[2:])
 
 
+def page_name(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+def prose(page):
+    return BLOCK.sub("", page.read_text(encoding="utf-8"))
+
+
+def links(page):
+    """The file and the heading, if any, of each link and picture within the project."""
+    targets = re.findall(r'(?:\]\(|src=")(?![a-z]+:)([^)"#\s]*)#?([^)"\s]*)', prose(page))
+    return [((page.parent / path).resolve() if path else page, heading) for path, heading in targets]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", prose(page), re.M)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
 @pytest.fixture(autouse=True)
 def scratch_folder(tmp_path, monkeypatch):
     matplotlib.use("agg")
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=page_name)
 def test_examples_run(page):
     run_page(page.read_text(encoding="utf-8"), str(page))
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files(page):
-    prose = BLOCK.sub("", page.read_text(encoding="utf-8"))
-    targets = re.findall(r"\]\((?![a-z]+:|#)([^)#\s]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+@pytest.mark.parametrize("page", PAGES, ids=page_name)
+def test_links_lead_to_files_and_headings(page):
+    for path, heading in links(page):
+        assert path.exists()
+        assert not heading or heading in anchors(path)
+
+
+@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="not a git checkout")
+def test_the_derived_files_committed_are_those_that_the_manual_links_to():
+    listing = subprocess.check_output(["git", "ls-files", "results"], cwd=ROOT, text=True)
+    committed = {ROOT / name for name in listing.splitlines()}
+    linked = {
+        path
+        for page in PAGES
+        for path, _ in links(page)
+        if ROOT / "results" in path.parents and path.is_file()
+    }
+    assert {path for path in committed if path.name not in SUMMARY} == {
+        path for path in linked if path.name not in SUMMARY
+    }
 
 
 def test_files_redirection_and_names_carry_from_block_to_block():

@@ -125,10 +125,3 @@ def test_the_weight_on_corrupted_cases_comes_from_the_cells(tmp_path, monkeypatc
 def test_weight_shares():
     assert weight_shares([0.2] * 10 + [0.4] * 10 + [0.5, 0.6]) == pytest.approx((0.4, 0.55))
     assert weight_shares([0.2, 0.3]) == pytest.approx((0.3, 0.3))
-
-
-def test_the_manual_states_the_rules_as_they_are(tmp_path, pytestconfig):
-    sick(tmp_path)
-    printed = command("table", "rules", "--results", tmp_path, "--format", "markdown").stdout
-    manual = (pytestconfig.rootpath / "docs" / "statistics.md").read_text(encoding="utf-8")
-    assert printed.split("\n\n")[1] in manual

@@ -1,0 +1,282 @@
+"""The manual's figures agree with the committed tables, and those with the committed results.
+
+Each page has a function that words its figures from the tables. The page must hold every such phrase.
+"""
+
+import re
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from c45ens.cli.main import main
+
+ROOT = Path(__file__).parents[1]
+RESULTS = ROOT / "results"
+ENSEMBLES = ["randomization", "bagging", "boosting"]
+VARIANTS = ["release8", "unfiltered", "inner-cv", "originals"]
+TABLES = {
+    "paper": ["table-1", "table-2", "table-3", "ranks", "claims", "rules"],
+    "seeds": ["spread"],
+    **{study: ["versus", "versus-wins"] for study in VARIANTS},
+    "refinements": ["table-3"],
+    "catalogue": ["ranks", "table-2"],
+    "active": ["ranks", "table-2"],
+    "robust": ["ranks", "ranks-of-four", "table-1", "table-2"],
+}
+
+
+def committed(study, table):
+    assert table in TABLES[study], "List the table, so that it is checked against the results."
+    return (RESULTS / study / "tables" / f"{table}.md").read_text(encoding="utf-8")
+
+
+def rows(study, table, **wanted):
+    lines = [line for line in committed(study, table).splitlines() if line.startswith("|")]
+    header, _, *body = (
+        [re.sub(r"\\|\*\*|†", "", cell).strip() for cell in line[1:-1].split("|")] for line in lines
+    )
+    records = [dict(zip(header, cells, strict=True)) for cells in body]
+    return [record for record in records if wanted.items() <= record.items()]
+
+
+def row(study, table, **wanted):
+    (only,) = rows(study, table, **wanted)
+    return only
+
+
+def counts(study, method, opponent, noise=None):
+    """Wins-losses-ties in Table 2, or at a noise rate in Table 3."""
+    found = (
+        row(study, "table-3", method=method, noise=noise) if noise else row(study, "table-2", method=method)
+    )
+    return found[opponent].split()[0]
+
+
+def numbers(text):
+    return re.findall(r"\d+(?:\.\d+)?%?", text)
+
+
+def listed(words):
+    return f"{', '.join(words[:-1])} and {words[-1]}"
+
+
+def claim(name):
+    return row("paper", "claims", Id=name)
+
+
+def verdicts():
+    found = [record["Verdict"] for record in rows("paper", "claims")]
+    holds, partly, fails = map(found.count, ["holds", "partly", "does not hold"])
+    return len(found), f"{holds} hold, {partly} partly hold and {fails} do not"
+
+
+def surviving(table):
+    wins, survivors = re.search(r"Of (\d+) wins, (\d+)", committed("paper", f"table-{table}")).groups()
+    return f"{survivors} of Table {table}'s {wins}"
+
+
+def ranking(study, noise, table="ranks"):
+    """The methods by mean rank: those that cannot be told from the first, and the rest."""
+    first, *others = rows(study, table, noise=noise)
+    level = [other["method"] for other in others if float(numbers(other["against the first"])[0]) >= 0.05]
+    return [first["method"], *level], [other["method"] for other in others if other["method"] not in level]
+
+
+def readme():
+    def table_row(method):
+        opponents = ["c45", "randomization", "bagging"]
+        cells = ["|" if other == method else f"{counts('paper', method, other)} |" for other in opponents]
+        return f"| {method} | {' '.join(cells)}"
+
+    total, summary = verdicts()
+    wins, losses, ties = map(int, numbers(counts("paper", "boosting", "c45", "20%")))
+    return [
+        *map(table_row, ENSEMBLES),
+        f"of its {total} claims, {summary}",
+        f"{ranking('paper', '0%')[0][0].capitalize()} ranks first on clean labels",
+        f"With 20% noise {ranking('paper', '20%')[0][0]} does",
+        f"loses to a single tree on {losses} of {wins + losses + ties} domains",
+        f"Only {surviving(2)} wins survive",
+    ]
+
+
+def findings():
+    def cells(*names, mirrored=None):
+        def column(name, heading):
+            if name != mirrored:
+                return claim(name)[heading]
+            losses, wins, ties = numbers(claim(name)[heading])
+            return f"{wins}-{losses}-{ties}"
+
+        (verdict,) = {claim(name)["Verdict"] for name in names}
+        paper, ours = (", ".join(column(name, heading) for name in names) for heading in ("Paper", "Ours"))
+        return f"| {paper} | {ours} | {verdict} |"
+
+    total, summary = verdicts()
+    weight, guess = claim("10"), claim("9c")
+    won = claim("D3")["Ours"].removeprefix("wins: ").split(", ")
+    return [
+        f"Of {total} claims",
+        summary,
+        f"on 33 domains {cells('W1', 'W2', 'W3')}",
+        f"against randomization {cells('W4')}",
+        f"randomization and boosting {cells('W13', 'W14', 'W11', mirrored='W11')}",
+        f"behind C4.5 {cells('W10')}",
+        f"on {listed(won)} | all five | all five | {claim('D3')['Verdict']} |",
+        f"| {weight['Paper']} | {numbers(weight['Ours'])[-1]} | {weight['Verdict']} |",
+        f"near {numbers(guess['Paper'])[0]} | {numbers(guess['Ours'])[0]} | {guess['Verdict']} |",
+    ]
+
+
+def firmness():
+    def kept(opponent):
+        wins, _, _, survivors = numbers(row("paper", "table-3", noise="20%", method="bagging")[opponent])
+        return survivors, wins
+
+    def shifts(study):
+        differences = rows(study, "versus", domain="difference")
+        return [100 * float(record[method]) for record in differences for method in ["c45", *ENSEMBLES]]
+
+    def rise(study):
+        return f"Mean errors rise by {min(shifts(study)):.2f} to {max(shifts(study)):.2f} points"
+
+    def changed(study, noise, method, opponent):
+        return row(study, "versus-wins", noise=noise, method=method, opponent=opponent)["counts"].split()[0]
+
+    for noise in ("0%", "20%"):
+        assert sorted(ranking("paper", noise)[0]) == sorted(ENSEMBLES)
+    noisy = row("seeds", "spread", noise="20%", method="boosting", opponent="c45")
+    clean = row("seeds", "spread", domains="28", method="boosting", opponent="randomization")
+    repeats = [list(map(int, numbers(clean[f"#{repeat}"]))) for repeat in range(5)]
+    (trailing,) = [f"{wins}-{losses}-{ties}" for wins, losses, ties in repeats if wins < losses]
+    differing = [r["domain"] for r in rows("unfiltered", "versus", noise="0%") if "*" in r["randomization"]]
+    pairs = [numbers(record["counts"]) for record in rows("originals", "versus-wins")]
+    return [
+        f"{surviving(2)} wins survive, and {surviving(3)}",
+        "{} of bagging's {} wins over boosting".format(*kept("boosting")),
+        "only {} of its {} over randomization".format(*kept("randomization")),
+        f"loses to C4.5 on {noisy['losses']} of {noisy['domains']} domains every time",
+        f"once it trails randomization, {trailing}",
+        f"move by at most {max(map(abs, shifts('release8'))):.2f} points",
+        f"bagging against C4.5 becomes {changed('release8', '20%', 'bagging', 'c45')}",
+        f"significantly worse on {listed(differing)},",
+        f"falls to {changed('unfiltered', '0%', 'randomization', 'c45')} against C4.5",
+        f"without the test data | {rise('inner-cv')}",
+        f"boosting against bagging falls to {changed('inner-cv', '0%', 'boosting', 'bagging')}",
+        f"downloads | {rise('originals')}",
+        f"moves by at most {max(abs(int(pair[0]) - int(pair[3])) for pair in pairs)} win",
+    ]
+
+
+def disagreements():
+    def ours(name):
+        return claim(name)["Ours"]
+
+    def kappa(name, method):
+        return re.search(rf"{method} ([\d.]+)", ours(name))[1]
+
+    def choices(*names):
+        return f"| The paper's choice on {listed([numbers(ours(name))[1] for name in names])} of 33 |"
+
+    explained = ["1", "5", "6c", "7a", "7b", "8b", "8c", "P1", "P2", "P3", "P4"]
+    assert [record["Id"] for record in rows("paper", "claims") if record["Verdict"] != "holds"] == explained
+    return [
+        f"| It beats {ours('1').removeprefix('1: ')} |",
+        f"{claim('5')['Paper']} | {ours('5')} |",
+        f"on {claim('6c')['Paper']} domains | {ours('6c')} |",
+        f"| {ours('7a')} and {ours('7b')} |",
+        f"| Kappa {kappa('8b', 'boosting')}, against randomization's {kappa('8b', 'randomization')} |",
+        f"| Kappa {kappa('8c', 'randomization')} against {kappa('8c', 'bagging')} |",
+        f"better pruned {choices('P1', 'P2')}",
+        f"bagging and boosting {choices('P3', 'P4')}",
+    ]
+
+
+def reproduction():
+    return findings() + firmness() + disagreements()
+
+
+def robust():
+    def table_row(method):
+        rivals = {"random-forest": "RandomForest", "gradient-boosting": "HistGradientBoosting"}
+        both = rows("robust", "ranks", method=method)
+        figures = [record[heading] for heading in ("mean rank", "mean error") for record in both]
+        return f"{rivals.get(method, f'`{method}`')} | {' | '.join(figures)} |"
+
+    assert ranking("robust", "0%")[0] == ["robust", "random-forest"]
+    assert ranking("robust", "20%")[0] == ["robust"]
+    assert [ranking("robust", noise, "ranks-of-four")[0][0] for noise in ("0%", "20%")] == ["robust"] * 2
+    return [
+        *(table_row(record["method"]) for record in rows("robust", "ranks", noise="0%")),
+        f"{counts('robust', 'robust', 'random-forest')} in wins, losses and ties",
+    ]
+
+
+def methods():
+    def refinement(name, method, opponent):
+        clean, noisy = (counts("refinements", method, opponent, noise) for noise in ("0%", "20%"))
+        return f"{name} | {opponent} | {clean} | {noisy} |"
+
+    def error(method):
+        return row("active", "ranks", method=method)["mean error"]
+
+    level, behind = (", ".join(f"`{name}`" for name in group) for group in ranking("catalogue", "0%"))
+    stacking, boosting = (counts("catalogue", method, "bagging") for method in ("stacking", "boosting"))
+    return [
+        refinement("Accuracy-weighted vote", "accuracy-weighted", "randomization"),
+        refinement("in proportion to gain", "gain-proportional", "randomization"),
+        refinement("K = 2 or cross-validated", "discrepancy-2", "randomization"),
+        refinement("K = 2 or cross-validated", "discrepancy-cv", "randomization"),
+        refinement("Boosting by sampling", "boosting-sampling", "boosting"),
+        f"Level with the first: {level}.",
+        f"Behind it: {behind}.",
+        f"stacking is {stacking} and boosting {boosting}",
+        f"{error('all-labels')} with all labels, {error('uncertainty')} with uncertainty sampling",
+        f"{error('heterogeneous')} with heterogeneous sampling and {error('random')} at random",
+        f"only {counts('active', 'uncertainty', 'random')} and {counts('active', 'heterogeneous', 'random')}",
+        f"to {error('heterogeneous-lr-3')} or {error('heterogeneous-lr-0.33')}",
+    ]
+
+
+PAGES = {
+    "README.md": readme,
+    "docs/reproduction.md": reproduction,
+    "docs/robust.md": robust,
+    "docs/methods.md": methods,
+    "docs/statistics.md": list,  # it quotes no study
+}
+
+
+def plain(page):
+    """A page on one line, with each link as its text."""
+    return " ".join(re.sub(r"\[([^]]+)\]\([^)]+\)", r"\1", (ROOT / page).read_text(encoding="utf-8")).split())
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_a_page_quotes_the_committed_tables(page):
+    text, phrases = plain(page), PAGES[page]()
+    whole = {phrase: rf"(?<!\d){re.escape(phrase)}(?!\d)" for phrase in phrases}
+    assert [phrase for phrase, pattern in whole.items() if not re.search(pattern, text)] == []
+
+    unchecked = re.sub("|".join(whole.values()), "", text)
+    assert re.findall(r"\d+-\d+-\d+|\d\.\d{3,}", unchecked) == [], "Add a phrase for each new figure."
+
+
+def test_the_readme_quotes_the_performance_page():
+    for inputs, label in [("tuned on", "Ten tuning inputs"), ("held-out inputs", "Thirty held-out inputs")]:
+        ratios = re.search(label + r" \| ([\d.]+) / [\d.]+" * 3, plain("docs/performance.md")).groups()
+        assert f"{inputs} | {' | '.join(ratios)} |" in plain("README.md")
+
+
+@pytest.mark.parametrize(("study", "table"), [(study, table) for study in TABLES for table in TABLES[study]])
+def test_a_committed_table_is_what_the_results_give(study, table):
+    words = [table.removeprefix("table-")]
+    if table == "ranks-of-four":
+        words = ["ranks", *(f"--method={method}" for method in ["robust", *ENSEMBLES])]
+    elif study in VARIANTS:
+        words += ["--baseline", str(RESULTS / "paper")]
+    words += ["--results", str(RESULTS / study), "--format", "markdown"]
+    assert CliRunner().invoke(main, ["table", *words], catch_exceptions=False).stdout == committed(
+        study, table
+    )

@@ -1,6 +1,5 @@
 """The flags and help text of every method, read from the declarations."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
@@ -10,7 +9,7 @@ from pydantic import Field, create_model
 from pydantic.fields import FieldInfo
 
 from c45ens.cli.options import from_options
-from c45ens.common.errors import InputError
+from c45ens.common.errors import InputError, Message, Option
 from c45ens.datasets.options import ReadOptions
 from c45ens.ensembles import METHODS, Learner, make_learner
 from c45ens.tree import TreeSettings
@@ -43,20 +42,13 @@ MethodFlags = create_model("MethodFlags", __config__={"defer_build": True}, **_F
 def learner_from(method: str, size: int | None, flags: Mapping[str, Any]) -> Learner:
     given = {name: flags[name] for name in _TAKERS if flags[name] is not None}
     if method in METHODS and (strays := [name for name in given if method not in _TAKERS[name]]):
-        lines = (
-            f"{name}: not an option of {method}. It needs --method {' or '.join(_TAKERS[name])}."
-            for name in strays
-        )
-        raise InputError(_as_flags("\n".join(lines)))
-    settings = from_options(TreeSettings, flags)
-    try:
-        return make_learner(method, given, settings, size)
-    except InputError as error:
-        raise InputError(_as_flags(str(error))) from error
+        raise InputError(_stray(name, method) for name in strays)
+    return make_learner(method, given, from_options(TreeSettings, flags), size)
 
 
-def _as_flags(mistakes: str) -> str:
-    return re.sub(r"^\w+(?=:)", lambda key: f"--{key[0].replace('_', '-')}", mistakes, flags=re.MULTILINE)
+def _stray(name: str, method: str) -> Message:
+    takers = Option("method", None), f" {' or '.join(_TAKERS[name])}."
+    return Message(f"not an option of {method}.", "It needs ", *takers, place=Option(name))
 
 
 class MethodCommand(click.Command):

@@ -1,27 +1,42 @@
-"""Who trains on what, how members are combined, and learners over learners."""
+"""Who trains on what, and how members are combined. All that a new method needs is exported here."""
 
-from c45ens.ensembles.classifier import Classifier, SingleTree, Trial
+from c45ens.ensembles.assembly import concurrent, sequential, standalone
+from c45ens.ensembles.classifier import Classifier, SingleTree, State, Trial
 from c45ens.ensembles.committee import Committee
+from c45ens.ensembles.declaration import METHODS, Method
 from c45ens.ensembles.learner import Learner, fit, fit_both, make_learner
-from c45ens.ensembles.methods import METHODS, Method
-from c45ens.ensembles.methods.active import most_uncertain
+from c45ens.ensembles.methods.active import Judge, most_uncertain
 from c45ens.ensembles.methods.bagging import OutOfBag, out_of_bag
+from c45ens.ensembles.options import EnsembleOptions, MethodOptions
+from c45ens.ensembles.selection import cohen_kappa
 from c45ens.ensembles.state import from_state, to_state
+from c45ens.ensembles.task import Grown, Member, Task
 
 __all__ = [
     "METHODS",
     "Classifier",
     "Committee",
+    "EnsembleOptions",
+    "Grown",
+    "Judge",
     "Learner",
+    "Member",
     "Method",
+    "MethodOptions",
     "OutOfBag",
     "SingleTree",
+    "State",
+    "Task",
     "Trial",
+    "cohen_kappa",
+    "concurrent",
     "fit",
     "fit_both",
     "from_state",
     "make_learner",
     "most_uncertain",
     "out_of_bag",
+    "sequential",
+    "standalone",
     "to_state",
 ]

@@ -18,10 +18,9 @@ from c45ens.ensembles._tallies import weigh_errors
 from c45ens.ensembles.classifier import Classifier, tie_order
 from c45ens.ensembles.combiners import COMBINERS
 from c45ens.ensembles.committee import Committee
-from c45ens.ensembles.member import Member
 from c45ens.ensembles.options import EnsembleOptions
 from c45ens.ensembles.selection import SELECTIONS
-from c45ens.ensembles.task import Grown, Task
+from c45ens.ensembles.task import Grown, Member, Task
 
 # (task, options, sides) -> one classifier per side. A side says whether the trees are pruned.
 Fitter = Callable[[Task, Any, Sequence[bool]], list[Classifier]]

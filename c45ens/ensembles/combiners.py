@@ -5,11 +5,11 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from c45ens.common.arrays import Floats
+from c45ens.ensembles._leaves import chances_of
 from c45ens.ensembles.classifier import softmax
 from c45ens.ensembles.committee import Rule
-from c45ens.ensembles.leaves import log_likelihood
-from c45ens.ensembles.member import Member, training_predictions
-from c45ens.ensembles.task import Task
+from c45ens.ensembles.task import Member, Task
+from c45ens.tree import predict_each
 
 
 def own_weights(task: Task, members: Sequence[Member]) -> Floats:
@@ -22,7 +22,9 @@ def equal_weights(task: Task, members: Sequence[Member]) -> Floats:
 
 def accuracy_weights(task: Task, members: Sequence[Member]) -> Floats:
     """The log odds of being right on the training cases."""
-    errors = [task.error(predicted) for predicted in training_predictions(task, members)]
+    trees, step = [member.tree for member in members], 1 + 2**20 // len(task.rows)  # bounds the memory
+    blocks = (predict_each(trees[t : t + step], task.data.X, task.rows) for t in range(0, len(trees), step))
+    errors = [task.error(predicted) for block in blocks for predicted in block]
     clipped = np.clip(errors, 0.5 / task.total, 0.5)
     return _relative(np.log((1 - clipped) / clipped))
 
@@ -35,8 +37,9 @@ def performance_weights(task: Task, members: Sequence[Member]) -> Floats:
 
 
 def posterior_weights(task: Task, members: Sequence[Member]) -> Floats:
-    """P(member | training cases), from equal priors."""
-    log_likelihoods = [log_likelihood(member.tree, task) for member in members]
+    """P(member | training cases), from equal priors, with one case of each class added to every leaf."""
+    chances = (chances_of(m.tree, m.tree.reach(task.data.X, task.rows), task.y) for m in members)
+    log_likelihoods = [(np.log(chance) * task.cases).sum() for chance in chances]
     # A floor keeps the early stages meaningful, where every weight so far may have underflowed.
     return np.maximum(softmax(np.array([log_likelihoods])).ravel(), 1e-300)
 

@@ -8,6 +8,7 @@ import numpy as np
 from c45ens.common.arrays import Floats, Ints
 from c45ens.common.threads import checkpoint
 from c45ens.datasets.schema import Schema
+from c45ens.ensembles._leaves import sufficiencies
 from c45ens.ensembles._tallies import staged_winners
 from c45ens.ensembles.classifier import (
     Classifier,
@@ -19,12 +20,16 @@ from c45ens.ensembles.classifier import (
     softmax,
     tie_order,
 )
-from c45ens.ensembles.leaves import log_sufficiency
 from c45ens.ensembles.state import require, stored_floats
 from c45ens.tree import Tree, predict_each, vote
 
 # What a member adds to the scores: a vote, its class distribution, or its leaf's log likelihood ratios.
 Rule = Literal["vote", "distribution", "likelihood"]
+
+
+def log_sufficiency(tree: Tree, X: Floats, rows: Ints | None, smoothing: float = 1.0) -> Floats:
+    """ln P(leaf | class) / P(leaf | another class); 0 for a class that the tree never saw."""
+    return np.log(sufficiencies(tree, tree.reach(X, rows), len(X if rows is None else rows), smoothing))
 
 
 class Committee(Classifier, kind="committee"):

@@ -5,17 +5,16 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
-from pydantic import ValidationError
-
 from c45ens.common.arrays import Bools, Floats
-from c45ens.common.errors import InputError
+from c45ens.common.errors import InputError, Message, Option
 from c45ens.common.limits import check_limit
-from c45ens.common.wording import suggestion
+from c45ens.common.options import checked
+from c45ens.common.wording import quoted, suggestion
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.schema import Schema
 from c45ens.ensembles.classifier import Classifier
-from c45ens.ensembles.methods import METHODS, Method
-from c45ens.ensembles.options import EnsembleOptions, MethodOptions
+from c45ens.ensembles.declaration import METHODS, Method
+from c45ens.ensembles.options import SIZE, EnsembleOptions, MethodOptions
 from c45ens.ensembles.selection import check_comparable
 from c45ens.ensembles.task import Task, as_cases, as_seed
 from c45ens.tree import TreeSettings
@@ -44,40 +43,34 @@ def make_learner(
     tree: TreeSettings | None = None,
     size: int | None = None,
 ) -> Learner:
-    """Check a method's settings and fill in the defaults. The InputError has a line for each mistake."""
+    """Check a method's settings and fill in the defaults. The InputError has a message for each mistake."""
     if not isinstance(method, str) or method not in METHODS:
-        raise InputError(f"There is no method {method!r}. {suggestion(str(method), METHODS)}")
+        fix = suggestion(str(method), METHODS)
+        raise InputError(f"there is no method {quoted(method)}.", fix, place=Option("method"))
     declared = METHODS[method]
-    mistakes = _size_mistakes(declared, size)
+    wrong = _size_mistakes(declared, size)
     try:
-        checked = declared.options.model_validate(dict(options or {}))
-    except ValidationError as error:
-        mistakes += [_option_mistake(declared, detail) for detail in error.errors()]
-    if mistakes:
-        raise InputError("\n".join(mistakes))
+        valid = checked(declared.options, options or {})
+    except InputError as error:
+        wrong += error.messages
+    if wrong:
+        raise InputError(wrong)
     size = declared.default_size if size is None else int(size)
     if size is not None:
-        check_limit("ensemble members", size, "ensemble_size")
-        if isinstance(checked, EnsembleOptions):
-            check_comparable(checked, size)
-    return Learner(method, checked, tree or TreeSettings(), size)
+        check_limit("ensemble members", size, SIZE)
+        if isinstance(valid, EnsembleOptions):
+            check_comparable(valid, size)
+    return Learner(method, valid, tree or TreeSettings(), size)
 
 
-def _size_mistakes(method: Method, size: object) -> list[str]:
+def _size_mistakes(method: Method, size: object) -> list[Message]:
     if size is None:
         return []
     if method.default_size is None:
-        return [f"ensemble_size: {method.name} takes none. Leave it out."]
+        return [Message(f"{method.name} takes none.", "Leave it out.", place=SIZE)]
     if isinstance(size, bool) or not isinstance(size, Integral) or int(size) < 1:
-        return [f"ensemble_size: must be a whole number from 1 up, not {size!r}."]
+        return [Message(f"should be a whole number from 1 up, not {quoted(size)}.", place=SIZE)]
     return []
-
-
-def _option_mistake(method: Method, detail: Mapping[str, Any]) -> str:
-    key, known = str(detail["loc"][0]), method.options.model_fields
-    if key in known:
-        return f"{key}: {detail['msg'].removeprefix('Value error, ')}, not {detail['input']!r}."
-    return f"{key}: not an option of {method.name}. {suggestion(key, known) if known else 'It takes none.'}"
 
 
 def fit(

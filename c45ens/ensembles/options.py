@@ -4,8 +4,11 @@ from typing import Literal
 
 from pydantic import Field
 
+from c45ens.common.errors import Option
 from c45ens.common.options import Options
 from c45ens.datasets.schema import Schema
+
+SIZE = Option("ensemble_size")
 
 
 class MethodOptions(Options):

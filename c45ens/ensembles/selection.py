@@ -8,9 +8,8 @@ from c45ens.common.arrays import Floats, Ints
 from c45ens.common.errors import InputError
 from c45ens.common.threads import checkpoint
 from c45ens.ensembles._tallies import agreements
-from c45ens.ensembles.member import Member
-from c45ens.ensembles.options import EnsembleOptions
-from c45ens.ensembles.task import Task
+from c45ens.ensembles.options import SIZE, EnsembleOptions
+from c45ens.ensembles.task import Member, Task
 from c45ens.tree import predict_each
 
 MOST_COMPARED = 5_000  # time and memory grow with the square of this
@@ -18,10 +17,17 @@ MOST_COMPARED = 5_000  # time and memory grow with the square of this
 
 def check_comparable(options: EnsembleOptions, size: int) -> None:
     if options.selection in SELECTIONS and size > MOST_COMPARED:
-        raise InputError(
-            f"ensemble_size: {options.selection} selection compares all pairs of members, "
-            f"so it takes at most {MOST_COMPARED:,}, not {size:,}. Use fewer."
-        )
+        problem = f"{options.selection} selection compares all pairs of members, so it takes at most"
+        raise InputError(f"{problem} {MOST_COMPARED:,}, not {size:,}.", "Use fewer.", place=SIZE)
+
+
+def cohen_kappa(agreed: Floats, by_chance: Floats, total: float = 1.0) -> Floats:
+    """Kappa of pairs that agree on `agreed` of `total` cases; 1 if both always give the same class.
+
+    `by_chance` is, summed over the classes, the product of the cases that each of the two gives that class.
+    """
+    room, varies = total**2 - by_chance, by_chance < total**2 * (1 - 1e-12)
+    return np.asarray(np.divide(agreed * total - by_chance, room, out=np.ones_like(room), where=varies))
 
 
 def _compare(task: Task, members: Sequence[Member]) -> tuple[Floats, Floats, Floats]:
@@ -43,7 +49,7 @@ def _compare(task: Task, members: Sequence[Member]) -> tuple[Floats, Floats, Flo
 def lowest_kappa(task: Task, members: Sequence[Member], options: EnsembleOptions) -> list[int]:
     """The members of the pairs that agree least beyond chance."""
     accuracy, agreement, chance = _compare(task, members)
-    kappa = np.divide(agreement - chance, 1 - chance, out=np.ones_like(chance), where=chance < 1 - 1e-12)
+    kappa = cohen_kappa(agreement, chance)
     first, second = np.triu_indices(len(members), 1)
     kept: set[int] = set()
     for pair in kappa[first, second].argsort(kind="stable"):

@@ -66,7 +66,9 @@ def from_state(meta: Mapping[str, Any], arrays: Mapping[str, Array], schema: Sch
 
 def restore(state: State, schema: Schema) -> Classifier:
     if state["kind"] not in Classifier.KINDS:
-        raise InputError(f"The stored classifier is of an unknown kind, {state['kind']!r}. Upgrade c45ens.")
+        raise InputError(
+            f"The stored classifier is of an unknown kind, {state['kind']!r}.", "Upgrade c45ens."
+        )
     return Classifier.KINDS[state["kind"]].restore(state, schema)
 
 

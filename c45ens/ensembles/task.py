@@ -21,10 +21,10 @@ def as_cases(weights: Floats, n_rows: int) -> Floats:
     """Check `weights` and bring them to the scale on which C4.5 reads them as numbers of cases."""
     weights = np.ascontiguousarray(weights, dtype=np.float64)
     if weights.shape != (n_rows,):
-        raise InputError(f"There are {weights.size:,} weights for {n_rows:,} rows. Give one per row.")
+        raise InputError(f"There are {weights.size:,} weights for {n_rows:,} rows.", "Give one per row.")
     heaviest = weights.max(initial=0)
     if not (weights.min(initial=0) == 0 and heaviest < np.inf):
-        raise InputError("A case weight is negative, infinite or missing. Use finite numbers from 0 up.")
+        raise InputError("A case weight is negative, infinite or missing.", "Use finite numbers from 0 up.")
     if heaviest == 0:
         raise InputError("Every case weight is zero, so there is nothing to learn from.")
     shares = weights / heaviest
@@ -45,6 +45,12 @@ def by_class(y: Ints, order: Ints) -> Ints:
 
 def as_seed(seed: int) -> int:
     return int(seed) % 2**64
+
+
+class Member(NamedTuple):
+    tree: Tree
+    vote: float = 1.0
+    unseen_error: float | None = None  # on training cases that it did not learn from, if an option needs it
 
 
 class Grown(NamedTuple):

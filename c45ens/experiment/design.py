@@ -4,13 +4,17 @@ import hashlib
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from pydantic import Field
 
 from c45ens.common.options import Options
 from c45ens.datasets.schema import Label
 from c45ens.tree.settings import TreeSettings
+
+if TYPE_CHECKING:
+    from c45ens.ensembles import Learner
 
 # Raise this whenever the same data and settings would give other predictions: no stale cell is then served.
 ALGORITHM_VERSION = 1
@@ -52,14 +56,64 @@ class DomainInfo:
 
 
 @dataclass(frozen=True)
+class LearnerSpec:
+    """One of our methods with every default spelt out. It can be read even if the method is gone."""
+
+    method: str
+    options: dict[str, Any]  # in JSON's types
+    tree: TreeSettings
+    size: int | None
+
+    @classmethod
+    def of(cls, learner: "Learner") -> "LearnerSpec":
+        spec = cls(learner.method, learner.options.model_dump(mode="json"), learner.tree, learner.size)
+        vars(spec)["learner"] = learner  # it is checked already
+        return spec
+
+    @cached_property
+    def learner(self) -> "Learner":
+        from c45ens.ensembles import make_learner  # reading results needs no learner
+
+        return make_learner(self.method, self.options, self.tree, self.size)
+
+    @cached_property
+    def as_json(self) -> dict[str, Any]:
+        tree = self.tree.model_dump(mode="json")
+        return {"method": self.method, "options": self.options, "tree": tree, "size": self.size}
+
+
+@dataclass(frozen=True)
+class RivalSpec:
+    params: dict[str, Any]  # those that differ from its defaults
+    version: str
+
+    @property
+    def as_json(self) -> dict[str, Any]:
+        return {"params": self.params, "version": self.version}
+
+
+@dataclass(frozen=True)
 class MethodInfo:
     name: str  # a declared method, or the import path of a rival's class
     title: str
-    settings: dict[str, Any]  # options, tree and size; for a rival, params and version
+    settings: LearnerSpec | RivalSpec
 
     @property
     def is_rival(self) -> bool:
-        return "." in self.name
+        return isinstance(self.settings, RivalSpec)
+
+    @property
+    def size(self) -> int | None:
+        """The most members that it may have; None for a rival, or a method that takes no size."""
+        return self.settings.size if isinstance(self.settings, LearnerSpec) else None
+
+
+class Series(NamedTuple):
+    """The cells whose errors are averaged into one entry of a table."""
+
+    domain: str
+    noise: float
+    method: str
 
 
 class CellId(NamedTuple):
@@ -69,18 +123,14 @@ class CellId(NamedTuple):
     repeat: int = 0
     fold: int = 0
 
+    @property
+    def series(self) -> Series:
+        return Series(self.domain, self.noise, self.method)
+
     def __str__(self) -> str:
         return (
             f"{self.method} on {self.domain} (noise {self.noise:g}, repeat {self.repeat}, fold {self.fold})"
         )
-
-
-class Series(NamedTuple):
-    """The cells whose errors are averaged into one entry of a table."""
-
-    domain: str
-    noise: float
-    method: str
 
 
 @dataclass(frozen=True)
@@ -103,7 +153,7 @@ class CellSpec:
             self.domain.checksum,
             (self.settings.seed, self.id.noise, self.id.repeat, self.id.fold),
             evaluation.folds if self.domain.design == "cv" else None,
-            (self.method.name, self.method.settings),
+            (self.method.name, self.method.settings.as_json),
             (pruning, evaluation.inner_folds if pruning == "inner-cv" else None),
         )[:32]
 
@@ -136,7 +186,7 @@ class Design:
         splits = sum(len(domain.noise) * self.n_folds(label) for label, domain in self.domains.items())
         return splits * self.settings.evaluation.repeats * len(self.methods)
 
-    def task(self, cell: CellId) -> CellSpec:
+    def spec(self, cell: CellId) -> CellSpec:
         return CellSpec(
             cell, self.domains[cell.domain], self.methods[cell.method], self.settings, self.algorithm
         )

@@ -54,7 +54,7 @@ class Partition:
     data: Dataset  # with the noisy labels
     train: Bools
     corrupted: Bools  # the training rows whose label was changed
-    seed: int  # of this split, shared by all methods
+    seed: int  # of this partition, shared by all methods
 
 
 def make_partition(data: Dataset, seed: int, noise: float, n_folds: int, repeat: int, fold: int) -> Partition:
@@ -62,8 +62,7 @@ def make_partition(data: Dataset, seed: int, noise: float, n_folds: int, repeat:
     domain = hashlib.sha256(data.y.astype("<i4").tobytes()).hexdigest()
     identity = (seed, domain, noise, repeat)
     y = corrupt(data.y, noise, derive_seed("noise", *identity), data.n_test)
-    if data.n_test:
-        train = np.arange(len(data)) < len(data) - data.n_test
-    else:
+    train = data.is_training
+    if not data.n_test:
         train = stratify(y, n_folds, derive_seed("folds", *identity)) != fold
     return Partition(data.relabel(y), train, train & (y != data.y), derive_seed("split", *identity, fold))

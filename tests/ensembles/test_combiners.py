@@ -3,8 +3,8 @@ import pytest
 
 from c45ens.ensembles import Committee
 from c45ens.ensembles.combiners import accuracy_weights, performance_weights, posterior_weights
-from c45ens.ensembles.leaves import log_sufficiency
-from c45ens.ensembles.member import Member
+from c45ens.ensembles.committee import log_sufficiency
+from c45ens.ensembles.task import Member
 from tests.ensembles.samples import fitted, mixed, numeric, same_trees, task_of
 
 DATA, KNOWN = mixed(), mixed(unknown=0)

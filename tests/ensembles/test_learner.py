@@ -10,7 +10,6 @@ from c45ens.common.errors import InputError
 from c45ens.common.threads import Stopped, stopped_by
 from c45ens.ensembles import METHODS, make_learner
 from c45ens.ensembles.combiners import COMBINERS
-from c45ens.ensembles.methods.bases import BASES, Base
 from c45ens.ensembles.options import EnsembleOptions
 from tests.ensembles.samples import fitted, mixed
 
@@ -30,7 +29,7 @@ def test_every_mistake_is_named():
     [
         ({"method": "baging"}, "Did you mean 'bagging'"),
         ({"method": "c45", "size": 5}, "takes none"),
-        ({"method": "c45", "options": {"pool": 5}}, "It takes none"),
+        ({"method": "c45", "options": {"pool": 5}}, "no such option"),
         ({"method": "bagging", "size": 2.5}, "whole number"),
         ({"method": "bagging", "size": 10**9}, "past the limit"),
         ({"method": "bagging", "size": 10**4, "options": {"selection": "kappa"}}, "all pairs"),
@@ -62,7 +61,6 @@ def test_a_fit_can_be_called_off(name):
 
 def test_each_choice_has_its_code():
     assert set(get_args(EnsembleOptions.model_fields["combiner"].annotation)) == set(COMBINERS)
-    assert set(get_args(Base)) == set(BASES)
 
 
 def defaults(options, skip=()):

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from c45ens.ensembles import SingleTree
+from c45ens.common.errors import InputError
+from c45ens.ensembles import METHODS, Method, SingleTree, make_learner
 from c45ens.ensembles.methods import bases, stacking
 from c45ens.ensembles.methods.grading import GRADES, Graded
 from c45ens.ensembles.methods.hierarchies import Arbitration
@@ -23,8 +24,9 @@ class Recaller:
 
 
 def test_no_meta_row_comes_from_a_model_that_trained_on_it(monkeypatch):
-    monkeypatch.setitem(bases.BASES, "c45", Recaller)
-    final, answers = bases.learn_bases(task_of(DATA), bases.BaseOptions(bases="c45,naive-bayes"))
+    recaller = Method("recaller", "", "", lambda task, options, sides: [Recaller(task)], is_base=True)
+    monkeypatch.setitem(METHODS, "recaller", recaller)
+    final, answers = bases.learn_bases(task_of(DATA), bases.BaseOptions(bases="recaller,naive-bayes"))
     assert (answers[:, 0] == [0, 1, 0]).all() and final[0].seen.all()
 
 
@@ -122,3 +124,10 @@ def test_a_class_combiner_depends_only_on_its_childrens_classes():
     model, X = fitted("combiner-tree", DATA), mixed(500, seed=1).X
     seen = {*zip(model.left.predict(X), model.right.predict(X), model.predict(X), strict=True)}
     assert len(seen) == len({(left, right) for left, right, _ in seen}) > 3
+
+
+def test_only_a_method_that_says_so_is_a_base():
+    with pytest.raises(
+        InputError, match="should each be c45, randomization, bagging, boosting or naive-bayes"
+    ):
+        make_learner("stacking", {"bases": "c45,stacking"})

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from c45ens.common.errors import InputError
 from c45ens.experiment.config.plan import bundled_configs, load_plan
-from c45ens.experiment.config.resolved import config_text
+from c45ens.experiment.config.spelling import config_text
 from tests.experiment.support import command, write, write_data
 
 
@@ -23,7 +23,7 @@ def refusal(text):
 
 def test_only_the_domain_is_required():
     found = design("domain: iris")
-    sizes = {label: method.settings["size"] for label, method in found.methods.items()}
+    sizes = {label: method.size for label, method in found.methods.items()}
     assert sizes == {"c45": None, "randomization": 200, "bagging": 200, "boosting": 100}
     assert (found.settings.pruning, found.settings.tree.variant, found.n_cells) == ("pruned", "release8", 40)
 
@@ -142,8 +142,8 @@ def test_entries_override_the_shared_settings_and_lists_form_a_grid():
     }
     assert list(found.methods) == ["c45", "bagging-5", "bagging-10", "top", "other"]
     other = found.methods["other"].settings
-    assert (other["size"], other["options"]["pool"]) == (7, 3)
-    assert (other["tree"]["variant"], other["tree"]["min_cases"]) == ("classic", 4)
+    assert (other.size, other.options["pool"]) == (7, 3)
+    assert (other.tree.variant, other.tree.min_cases) == ("classic", 4)
     assert found.n_cells == 3 * 5 * 10
 
 
@@ -162,7 +162,7 @@ def test_the_resolved_config_reads_back_as_the_same_design():
         tree: {min_gap: 1e-5}
     """
     plan = load_plan(write("study.yaml", text))
-    assert plan.design.methods["Majority"].settings["params"] == {"cue": ["None", "1e3", 1e-7, None]}
+    assert plan.design.methods["Majority"].settings.params == {"cue": ["None", "1e3", 1e-7, None]}
     assert design(config_text(plan.design)) == plan.design
 
 
@@ -229,7 +229,7 @@ def test_the_papers_design():
     noisy = {label for label, domain in found.domains.items() if domain.noise == (0, 0.05, 0.1, 0.2)}
     assert " ".join(sorted(noisy)) == "audiology hypo krkp satimage segment sick splice vehicle waveform"
     assert [domain.index for domain in found.domains.values()] == list(range(1, 34))
-    assert [method.settings["size"] for method in found.methods.values()] == [None, 200, 200, 100]
+    assert [method.size for method in found.methods.values()] == [None, 200, 200, 100]
     tree = found.settings.tree
     assert (tree.variant, tree.confidence, tree.min_gap) == ("classic", 0.1, 1e-5)
     assert (found.settings.pruning, found.settings.seed) == ("best-on-test", 0)
@@ -251,9 +251,3 @@ def test_init_writes_a_config_that_runs_and_never_overwrites():
     write("experiment.yaml", "mine")
     assert command("init").exit_code == 1
     assert Path("experiment.yaml").read_text() == "mine"
-
-
-def test_a_readers_advice_names_config_keys_beside_its_flags():
-    write("d.csv", "x,y\n" + "".join(f"{i},{i / 7}\n" for i in range(100)))
-    with pytest.raises(InputError, match=r"--target.*write the domain as \{path: FILE, .*target: "):
-        load_plan({"domain": "d.csv"})

@@ -34,7 +34,7 @@ def test_a_random_rival_is_reproducible_on_mixed_and_unknown_values():
     method = f"{{name: {FOREST}, n_estimators: 3, params: {given}}}"
     config = f"domain: labor\nmethod: {method}\nevaluation: {{folds: 3}}"
     results = run(config, "one")
-    params = results.methods["RandomForestClassifier"].settings["params"]
+    params = results.methods["RandomForestClassifier"].settings.params
     assert params == {"bootstrap": False, "max_features": 0.5, "n_estimators": 3}
     assert (results.missing, summary("one")) == ([], summary(run(config, "two", jobs=2).folder))
 

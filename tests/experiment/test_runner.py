@@ -110,7 +110,7 @@ def test_a_changed_setting_is_never_served_a_stale_cell(change):
 
 
 def test_the_algorithm_version_is_part_of_the_key():
-    task = load_plan({"domain": "iris"}).design.task(CellId("iris", 0.0, "c45"))
+    task = load_plan({"domain": "iris"}).design.spec(CellId("iris", 0.0, "c45"))
     assert replace(task, algorithm=task.algorithm + 1).key != task.key
 
 
@@ -154,7 +154,7 @@ def test_inner_cv_stores_both_outcomes_and_never_looks_at_test_rows():
     for cell_id in results.design.cells(Series("vehicle", 0.0, "c45")):
         cell, X = results.cell(*cell_id), vehicle.X.copy()
         X[cell.rows] = X[cell.rows[::-1]]
-        assert evaluate(results.design.task(cell_id), replace(vehicle, X=X)).selected == cell.selected
+        assert evaluate(results.design.spec(cell_id), replace(vehicle, X=X)).selected == cell.selected
 
 
 def test_inner_cv_prunes_where_labels_are_noisy():

@@ -6,11 +6,12 @@ from click.testing import CliRunner
 from c45ens.analysis.scores import Scores
 from c45ens.cli.main import main
 from c45ens.experiment.cell import Cell, Outcome, encode_cell
-from c45ens.experiment.design import Design, DomainInfo, MethodInfo, Settings
+from c45ens.experiment.design import Design, DomainInfo, LearnerSpec, MethodInfo, Settings
 from c45ens.experiment.folder import layout
 from c45ens.experiment.folder.manifest import FORMAT_VERSION, MANIFEST, Manifest, Missing, manifest_text
 from c45ens.experiment.folder.results import Results
 from c45ens.experiment.folder.summary import write_summary
+from c45ens.tree import TreeSettings
 
 TRUTH = np.array([0] * 80 + [1] * 20)
 MEMBERS = 6
@@ -59,7 +60,11 @@ def invent(folder, errors, *, pruning="pruned", repeats=1, names=None, stand_ins
     }
     declared = {label: (names or {}).get(label, label) for _, _, label in errors}
     methods = {
-        label: MethodInfo(name, name.title(), {"label": label, "size": None if name == "c45" else MEMBERS})
+        label: MethodInfo(
+            name,
+            name.title(),
+            LearnerSpec(name, {"label": label}, TreeSettings(), None if name == "c45" else MEMBERS),
+        )
         for label, name in declared.items()
     }
     settings = Settings(pruning=pruning, evaluation={"folds": max(2, *splits.values()), "repeats": repeats})
@@ -75,7 +80,7 @@ def invent(folder, errors, *, pruning="pruned", repeats=1, names=None, stand_ins
             sides = zip(("pruned", "unpruned"), counts, strict=False)
             outcomes = {side: outcome(count, declared[series.method]) for side, count in sides}
             cell = Cell(np.arange(100), TRUTH, 900, round(900 * series.noise), outcomes, *counts[2:])
-            key = design.task(cell_id).key
+            key = design.spec(cell_id).key
             (folder / layout.CELLS).mkdir(exist_ok=True)
             layout.cell_store(folder).path(key).write_bytes(encode_cell(cell, key))
             found[-1][1].append((cell_id, cell))

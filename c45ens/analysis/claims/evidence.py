@@ -95,13 +95,13 @@ def gather(scores: Scores, members: Mapping[Score, Members], test: str = "paper"
         ):
             run.pruning_matters[series] = compare(pruned, unpruned, test).outcome != 0
         # A small ensemble would converge "in time" by having no more trees.
-        if results.methods[score.series.method].settings["size"] == PAPER["ensemble_size"].get(series.method):
+        if results.methods[score.series.method].size == PAPER["ensemble_size"].get(series.method):
             run.converged_at[series] = score.converged_at.ravel().tolist()
         if score in members:
             run.members[series] = members[score]
     # Noise takes many rounds to capture boosting, so a short run cannot show whether it does.
     series, rounds = Series("sick", NOISE, "boosting"), EARLY_ROUNDS.stop
-    if series in run.members and results.methods[found[series].series.method].settings["size"] <= rounds:
+    if series in run.members and (results.methods[found[series].series.method].size or 1) <= rounds:
         del run.members[series]
         run.members.withheld[series] = f", with more than {rounds} rounds"
     return run

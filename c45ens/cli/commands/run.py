@@ -81,8 +81,7 @@ def _work_list(plan: Plan, folder: Path) -> str:
         rates = ", ".join(f"{rate:g}" for rate in domain.noise)
         lines.append(f"{label:{width}}  {domain.n_rows:9,}  {split:10}  {absent[label]:10,}  {rates}")
     methods = [
-        f"{label} ({size})" if (size := method.settings.get("size")) else label
-        for label, method in design.methods.items()
+        f"{label} ({size})" if (size := method.size) else label for label, method in design.methods.items()
     ]
     lines += [
         "",

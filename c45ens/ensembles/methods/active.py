@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import Literal, Self
 
@@ -13,8 +14,10 @@ from c45ens.common.errors import InputError
 from c45ens.common.threads import checkpoint
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.schema import Schema
+from c45ens.ensembles._leaves import highest_chances
+from c45ens.ensembles.assembly import standalone
 from c45ens.ensembles.classifier import Classifier, SingleTree, State, Trial
-from c45ens.ensembles.leaves import certainty
+from c45ens.ensembles.declaration import Method
 from c45ens.ensembles.methods.naive_bayes import NaiveBayes
 from c45ens.ensembles.methods.single import CostOptions
 from c45ens.ensembles.state import require
@@ -60,18 +63,6 @@ class LearningCurve(SingleTree, kind="learning-curve"):
         return cls(curve, used)
 
 
-def uncertainty_sampling(task: Task, options: SamplingOptions) -> Classifier:
-    return _sample(task, options, "c45")
-
-
-def heterogeneous_sampling(task: Task, options: SamplingOptions) -> Classifier:
-    return _sample(task, options, "naive-bayes")
-
-
-def random_sampling(task: Task, options: SamplingOptions) -> Classifier:
-    return _sample(task, options, None)
-
-
 def _sample(task: Task, options: SamplingOptions, judge: Judge | None) -> Classifier:
     # The pool's random order gives the first batch and breaks ties. Asked rows move to its front.
     pool, costs = task.rows[task.shuffled(0, len(task.rows))], options.costs(task.data.schema)
@@ -97,6 +88,11 @@ def _sample(task: Task, options: SamplingOptions, judge: Judge | None) -> Classi
     task.record["asked"] = pool[:budget].tolist()
     task.record["stop_reason"] = "budget spent" if budget == options.budget else "pool spent"
     return LearningCurve(curve, stages)
+
+
+def certainty(tree: Tree, X: Floats, rows: Ints) -> Floats:
+    """Each row's highest class probability, with one case of each class added to every leaf."""
+    return highest_chances(tree, tree.reach(X, rows), len(rows))
 
 
 def _move_to_front(rows: Ints, positions: Ints) -> None:
@@ -126,7 +122,7 @@ def most_uncertain(
     """The `n` rows of the pool most worth labelling next, least certain first, and their certainties."""
     if n < 1:
         raise InputError(f"Ask for at least one row, not {n}.")
-    weights = as_cases(np.ones(len(data)) if data.weights is None else data.weights, len(data))
+    weights = as_cases(data.training_weights(np.ones(len(data), dtype=bool)), len(data))
     task = Task(data, weights, settings or TreeSettings(), as_seed(seed))
     order = task.shuffled(0, len(pool_X))
     if method == "c45":
@@ -135,3 +131,22 @@ def most_uncertain(
         sureness = NaiveBayes.learn(task).certainty(pool_X, order)
     chosen = least(sureness, n)
     return order[chosen], sureness[chosen]
+
+
+def _sampler(name: str, title: str, summary: str, judge: Judge | None) -> Method:
+    fitter = standalone(partial(_sample, judge=judge))
+    return Method(name, title, summary, fitter, SamplingOptions, asks_labels=True)
+
+
+UNCERTAINTY_SAMPLING = _sampler(
+    "uncertainty-sampling", "Uncertainty sampling", "C4.5 asks for the labels it is least sure of.", "c45"
+)
+HETEROGENEOUS_SAMPLING = _sampler(
+    "heterogeneous-sampling",
+    "Heterogeneous sampling",
+    "Naive Bayes asks for labels; C4.5 learns.",
+    "naive-bayes",
+)
+RANDOM_SAMPLING = _sampler(
+    "random-sampling", "Random sampling", "Labels are asked for at random: the baseline.", None
+)

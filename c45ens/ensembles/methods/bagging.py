@@ -7,8 +7,10 @@ import numpy as np
 
 from c45ens.common.arrays import Floats
 from c45ens.datasets.dataset import Dataset
+from c45ens.ensembles.assembly import concurrent
 from c45ens.ensembles.classifier import Classifier
 from c45ens.ensembles.committee import Committee
+from c45ens.ensembles.declaration import Method
 from c45ens.ensembles.options import EnsembleOptions
 from c45ens.ensembles.task import Grown, Task, as_cases, as_seed
 from c45ens.tree import TreeSettings
@@ -39,3 +41,14 @@ def out_of_bag(bagged: Classifier, data: Dataset, weights: Floats, *, seed: int)
         return OutOfBag(proba, np.nan)
     wrong = bagged.decide(scores[judged]) != data.y[judged]
     return OutOfBag(proba, float(np.average(wrong, weights=task.weights[judged])))
+
+
+BAGGING = Method(
+    "bagging",
+    "Bagged C4.5",
+    "Each tree learns from a bootstrap sample.",
+    concurrent(bagging, bags=True),
+    EnsembleOptions,
+    200,
+    is_base=True,
+)

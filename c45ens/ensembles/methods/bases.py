@@ -1,42 +1,26 @@
 """The base learners of stacking and grading, and their answers on cases that they did not see."""
 
-from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from pydantic import Field, field_validator
 
 from c45ens.common.arrays import Floats
 from c45ens.common.threads import thread_map
-from c45ens.ensembles.assembly import Fitter, concurrent, sequential
-from c45ens.ensembles.classifier import Classifier, SingleTree
-from c45ens.ensembles.methods.bagging import bagging
-from c45ens.ensembles.methods.boosting import adaboost
+from c45ens.common.wording import listed
+from c45ens.ensembles.classifier import Classifier
+from c45ens.ensembles.declaration import METHODS
 from c45ens.ensembles.methods.naive_bayes import NaiveBayes
-from c45ens.ensembles.methods.randomization import RandomizationOptions, randomization
-from c45ens.ensembles.options import EnsembleOptions, MethodOptions
+from c45ens.ensembles.options import MethodOptions
 from c45ens.ensembles.task import Task
 
-Base = Literal["c45", "naive-bayes", "bagging", "boosting", "randomization"]
-
-
-def _ensemble(fitter: Fitter, options: type[EnsembleOptions]) -> Callable[[Task], Classifier]:
-    return lambda task: fitter(task, options(), task.sides)[0]
-
-
-BASES: Mapping[Base, Callable[[Task], Classifier]] = {
-    "c45": lambda task: SingleTree(task.tree()),
-    "naive-bayes": NaiveBayes.learn,
-    "bagging": _ensemble(concurrent(bagging, bags=True), EnsembleOptions),
-    "boosting": _ensemble(sequential(adaboost), EnsembleOptions),
-    "randomization": _ensemble(concurrent(randomization), RandomizationOptions),
-}
+NAIVE_BAYES = "naive-bayes"  # a base learner, though no method
 
 
 class BaseOptions(MethodOptions):
-    bases: tuple[Base, ...] = Field(
-        default=("c45", "naive-bayes", "boosting"), description="Two or more different base learners."
+    bases: tuple[str, ...] = Field(
+        default=("c45", NAIVE_BAYES, "boosting"), description="Two or more different base learners."
     )
     base_size: int = Field(
         default=10, ge=1, le=10_000, description="Trees in a base learner that is an ensemble."
@@ -52,10 +36,20 @@ class BaseOptions(MethodOptions):
 
     @field_validator("bases")
     @classmethod
-    def _distinct(cls, bases: tuple[Base, ...]) -> tuple[Base, ...]:
+    def _known_and_distinct(cls, bases: tuple[str, ...]) -> tuple[str, ...]:
+        known = [*(name for name, method in METHODS.items() if method.is_base), NAIVE_BAYES]
+        if not set(bases) <= set(known):
+            raise ValueError(f"should each be {listed(known, len(known), last=' or ')}")
         if not 2 <= len(bases) == len(set(bases)):
             raise ValueError("name two or more base learners, each once")
         return bases
+
+
+def _learn(name: str, task: Task) -> Classifier:
+    if name == NAIVE_BAYES:
+        return NaiveBayes.learn(task)
+    method = METHODS[name]
+    return method.fitter(task, method.options(), task.sides)[0]
 
 
 def learn_bases(task: Task, options: BaseOptions) -> tuple[list[Classifier], Floats]:
@@ -69,9 +63,9 @@ def learn_bases(task: Task, options: BaseOptions) -> tuple[list[Classifier], Flo
         held = folds == fold
         rest = replace(task.only(task.rows[~held]), jobs=1).branch(1 + fold)
         for b, name in enumerate(options.bases):
-            answers[held, b] = BASES[name](rest).predict_proba(task.data.X, task.rows[held])
+            answers[held, b] = _learn(name, rest).predict_proba(task.data.X, task.rows[held])
 
-    bases = [BASES[name](task) for name in options.bases]
+    bases = [_learn(name, task) for name in options.bases]
     if n_folds > 1:
         list(thread_map(answer, range(n_folds), jobs))
     return bases, answers

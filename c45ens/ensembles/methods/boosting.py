@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from pydantic import Field
 
 from c45ens.common.arrays import Floats, Ints
 from c45ens.ensembles._tallies import reweight, weigh_errors
-from c45ens.ensembles.member import Member
+from c45ens.ensembles.assembly import sequential
+from c45ens.ensembles.declaration import Method
 from c45ens.ensembles.options import EnsembleOptions
-from c45ens.ensembles.task import LIGHTEST, Task
+from c45ens.ensembles.task import LIGHTEST, Member, Task
 
 # A tree that repeats the last one has an error of exactly one half, give or take rounding.
 HALF = 0.5 - 1e-12
@@ -47,10 +49,6 @@ def adaboost(task: Task, options: EnsembleOptions, *, resample: bool = False) ->
         )
 
 
-def adaboost_by_sampling(task: Task, options: EnsembleOptions) -> Iterator[Member]:
-    return adaboost(task, options, resample=True)
-
-
 def arc_weights(misses: Floats, cases: Floats) -> Floats:
     """In proportion to 1 + misses**4 for each case, with the total weight kept."""
     squares = misses * misses
@@ -82,3 +80,33 @@ class _Watcher:
     def note(self, weights: Floats) -> None:
         if self.rows is not None:
             self.task.record["watched_weight"].append(float(weights.take(self.rows).sum()) / self.task.total)
+
+
+BOOSTING = Method(
+    "boosting",
+    "Adaboosted C4.5",
+    "AdaBoost.M1 by weighting.",
+    sequential(adaboost),
+    EnsembleOptions,
+    100,
+    reweights=True,
+    is_base=True,
+)
+BOOSTING_SAMPLING = Method(
+    "boosting-sampling",
+    "AdaBoost by sampling",
+    "AdaBoost.M1 on samples drawn by the weights.",
+    sequential(partial(adaboost, resample=True)),
+    EnsembleOptions,
+    100,
+    reweights=True,
+)
+ARC_X4 = Method(
+    "arc-x4",
+    "Arc-x4",
+    "A case that k trees missed weighs 1 + k^4.",
+    sequential(arc_x4),
+    ArcOptions,
+    100,
+    reweights=True,
+)

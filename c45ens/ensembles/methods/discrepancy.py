@@ -7,8 +7,10 @@ from pydantic import Field
 
 from c45ens.common.arrays import Ints
 from c45ens.ensembles._draws import derive
+from c45ens.ensembles.assembly import concurrent
 from c45ens.ensembles.committee import Committee
-from c45ens.ensembles.methods.randomization import RandomizationOptions
+from c45ens.ensembles.declaration import Method
+from c45ens.ensembles.methods.variation import RandomizationOptions
 from c45ens.ensembles.task import Grown, Task
 from c45ens.tree import Tree, grow, prune, redraw
 
@@ -81,3 +83,13 @@ def _cross_validate(task: Task, options: RandomizationOptions) -> int:
                 committee.predict(task.data.X, task.rows[held]) != task.y[held]
             ].sum()
     return LIMITS_TRIED[errors.argmin()]
+
+
+LIMITED_DISCREPANCY = Method(
+    "limited-discrepancy",
+    "Limited discrepancy",
+    "Each tree has only a few random tests.",
+    concurrent(limited_discrepancy),
+    DiscrepancyOptions,
+    200,
+)

@@ -8,7 +8,9 @@ import numpy as np
 
 from c45ens.common.arrays import Floats, Ints
 from c45ens.datasets.schema import Schema
+from c45ens.ensembles.assembly import standalone
 from c45ens.ensembles.classifier import Classifier, State, elect, normalized, tie_order
+from c45ens.ensembles.declaration import Method
 from c45ens.ensembles.methods.bases import BaseOptions, learn_bases
 from c45ens.ensembles.state import require, restore, stored_floats
 from c45ens.ensembles.task import Task
@@ -59,3 +61,12 @@ def grading(task: Task, options: BaseOptions) -> Classifier:
         grades[task.rows] = base.decide(answers[:, b]) == task.y
         graders.append(replace(task, data=task.data.relabel(grades, GRADES)).tree())
     return Graded(bases, graders, task.class_weights)
+
+
+GRADING = Method(
+    "grading",
+    "Grading",
+    "The base learners that are predicted to be right vote.",
+    standalone(grading),
+    BaseOptions,
+)

@@ -9,8 +9,10 @@ from pydantic import Field
 
 from c45ens.common.arrays import Bools, Floats, Ints
 from c45ens.datasets.schema import Schema
+from c45ens.ensembles.assembly import standalone
 from c45ens.ensembles.classifier import Classifier, SingleTree, State
-from c45ens.ensembles.methods.meta import label_schema, learn_over
+from c45ens.ensembles.declaration import Method
+from c45ens.ensembles.methods.stacking import label_schema, learn_over
 from c45ens.ensembles.options import MethodOptions
 from c45ens.ensembles.state import require, restore
 from c45ens.ensembles.task import Task
@@ -196,3 +198,19 @@ def _inputs(
 
 def _input_schema(schema: Schema, with_attributes: bool) -> Schema:
     return label_schema(schema, 2, schema.attributes if with_attributes else ())
+
+
+ARBITER_TREE = Method(
+    "arbiter-tree",
+    "Arbiter tree",
+    "Trees on disjoint parts; arbiters settle their disputes.",
+    standalone(arbiter_tree),
+    ArbiterOptions,
+)
+COMBINER_TREE = Method(
+    "combiner-tree",
+    "Combiner tree",
+    "Trees on disjoint parts; trees combine them in pairs.",
+    standalone(combiner_tree),
+    CombinerOptions,
+)

@@ -13,11 +13,12 @@ import numpy as np
 from c45ens.common.arrays import Bools, Floats, Ints
 from c45ens.common.threads import thread_map
 from c45ens.ensembles._draws import derive, permutation
+from c45ens.ensembles.assembly import sequential
 from c45ens.ensembles.classifier import normalized
-from c45ens.ensembles.member import Member
+from c45ens.ensembles.declaration import Method
 from c45ens.ensembles.methods.boosting import HALF
 from c45ens.ensembles.options import EnsembleOptions
-from c45ens.ensembles.task import LIGHTEST, Task
+from c45ens.ensembles.task import LIGHTEST, Member, Task
 from c45ens.tree import Randomization, Tree
 
 BLOCK = 10  # trees between one verdict on the labels and the next
@@ -140,3 +141,13 @@ def _spread(task: Task, cases: Floats) -> Floats:
     weights = np.zeros(len(task.data))
     weights[task.rows] = cases
     return weights
+
+
+ROBUST = Method(
+    "robust",
+    "Robust C4.5",
+    "Finds suspect labels, and boosts on the others.",
+    sequential(robust),
+    EnsembleOptions,
+    200,
+)

@@ -7,10 +7,12 @@ import numpy as np
 from pydantic import Field
 
 from c45ens.common.arrays import Floats
-from c45ens.common.errors import InputError
-from c45ens.common.wording import suggestion
+from c45ens.common.errors import InputError, Option
+from c45ens.common.wording import quoted, suggestion
+from c45ens.datasets.labels import LabelIndex
 from c45ens.datasets.schema import Label, Schema
 from c45ens.ensembles.classifier import Classifier, SingleTree
+from c45ens.ensembles.declaration import Method
 from c45ens.ensembles.options import MethodOptions
 from c45ens.ensembles.task import Task
 
@@ -31,24 +33,14 @@ class CostOptions(MethodOptions):
     def positive_index(self, schema: Schema) -> int:
         if len(schema.classes) != 2:
             raise InputError(
-                f"A loss ratio needs two classes, and {schema.target!r} has {len(schema.classes)}. "
-                "Use another method, or merge the classes into two."
+                f"A loss ratio needs two classes, and {schema.target!r} has {len(schema.classes)}.",
+                "Use another method, or merge the classes into two.",
             )
-        if self.positive is None:
-            return 1
-        if self.positive in schema.classes:
-            return schema.classes.index(self.positive)
-        # A config or a flag gives every label as text.
-        names = [str(label) for label in schema.classes]
-        for spellings, wanted in (
-            (names, str(self.positive)),
-            ([n.lower() for n in names], str(self.positive).lower()),
-        ):
-            if wanted in spellings:
-                return spellings.index(wanted)
-        raise InputError(
-            f"positive: {self.positive!r} is not a class. {suggestion(str(self.positive), names)}"
-        )
+        index = 1 if self.positive is None else LabelIndex(schema.classes).find(self.positive)
+        if index < 0:
+            fix = suggestion(str(self.positive), map(str, schema.classes))
+            raise InputError(f"{quoted(self.positive)} is not a class.", fix, place=Option("positive"))
+        return index
 
     def costs(self, schema: Schema) -> Floats | None:
         """Per class, the cost of misclassifying one of its cases; None if they are equal."""
@@ -65,3 +57,9 @@ class LossRatioOptions(CostOptions):
 def c45(task: Task, options: MethodOptions, sides: Sequence[bool]) -> list[Classifier]:
     costs = options.costs(task.data.schema) if isinstance(options, CostOptions) else None
     return [SingleTree(tree) for tree in replace(task, sides=tuple(sides)).grow(costs=costs).trees]
+
+
+C45 = Method("c45", "C4.5", "One tree.", c45, is_base=True)
+LOSS_RATIO = Method(
+    "loss-ratio", "Loss-ratio C4.5", "One tree for two classes with unequal costs.", c45, LossRatioOptions
+)

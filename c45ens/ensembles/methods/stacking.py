@@ -7,13 +7,15 @@ import numpy as np
 from pydantic import Field
 
 from c45ens.common.arrays import Floats, Ints
+from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.schema import Attribute, Schema
+from c45ens.ensembles.assembly import standalone
 from c45ens.ensembles.classifier import Classifier, State, normalized
+from c45ens.ensembles.declaration import Method
 from c45ens.ensembles.methods.bases import BaseOptions, learn_bases
-from c45ens.ensembles.methods.meta import label_schema, learn_over
 from c45ens.ensembles.state import require, restore, stored_floats
 from c45ens.ensembles.task import Task
-from c45ens.tree import Tree
+from c45ens.tree import Tree, grow_sides
 
 RIDGE = 1e-3  # per case: enough to settle bases that answer alike
 
@@ -99,3 +101,25 @@ def _tree_schema(schema: Schema, n_bases: int, from_labels: bool) -> Schema:
     if from_labels:
         return label_schema(schema, n_bases)
     return label_schema(schema, 0, [Attribute(f"p{i}") for i in range(n_bases * len(schema.classes))])
+
+
+def label_schema(schema: Schema, n_labels: int, also: Sequence[Attribute] = ()) -> Schema:
+    """Columns that each hold a predicted class, and then `also`."""
+    labels = (Attribute(f"member {i}", "nominal", schema.classes) for i in range(n_labels))
+    return Schema((*labels, *also), schema.classes, schema.target)
+
+
+def learn_over(task: Task, schema: Schema, answers: Floats, positions: Ints | slice) -> Tree:
+    """C4.5 from `answers` to the true class. They have a row for each of task.rows[positions]."""
+    table = Dataset(schema, answers, task.y[positions])
+    (tree,) = grow_sides(table, task.cases[positions], task.settings, task.sides)
+    return tree
+
+
+STACKING = Method(
+    "stacking",
+    "Stacking",
+    "A meta-learner combines the base learners' answers.",
+    standalone(stacking),
+    StackingOptions,
+)

@@ -1,4 +1,4 @@
-"""Diversity from the learner, not the cases: other attributes, or other settings, for each member."""
+"""Diversity from the learner, not the cases: each member has other tests, attributes or settings."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,8 +7,12 @@ from itertools import product
 import numpy as np
 from pydantic import Field
 
+from c45ens.ensembles._draws import derive
+from c45ens.ensembles.assembly import concurrent
+from c45ens.ensembles.declaration import Method
 from c45ens.ensembles.options import EnsembleOptions
 from c45ens.ensembles.task import Grown, Task
+from c45ens.tree import Randomization
 
 VARIED = {
     "confidence": (0.05, 0.25, 0.5),
@@ -17,6 +21,14 @@ VARIED = {
     "variant": ("release8", "classic"),
 }
 GRID = [dict(zip(VARIED, values, strict=True)) for values in product(*VARIED.values())]
+
+
+class RandomizationOptions(EnsembleOptions, Randomization):
+    pass
+
+
+def randomization(task: Task, options: RandomizationOptions) -> Callable[[int], Grown]:
+    return lambda t: task.grow(randomization=options, seed=derive(task.seed, t))
 
 
 class SubspaceOptions(EnsembleOptions):
@@ -44,3 +56,30 @@ def varied_settings(task: Task, options: EnsembleOptions) -> Callable[[int], Gro
         return replace(task, settings=settings).grow()
 
     return member
+
+
+RANDOMIZATION = Method(
+    "randomization",
+    "Randomized C4.5",
+    "Each test is drawn from the best few.",
+    concurrent(randomization),
+    RandomizationOptions,
+    200,
+    is_base=True,
+)
+SUBSPACE = Method(
+    "subspace",
+    "Random subspaces",
+    "Each tree sees a random subset of the attributes.",
+    concurrent(subspace),
+    SubspaceOptions,
+    200,
+)
+VARIED_SETTINGS = Method(
+    "varied-settings",
+    "Varied settings",
+    "Each tree is grown and pruned with other settings.",
+    concurrent(varied_settings),
+    EnsembleOptions,
+    len(GRID),
+)

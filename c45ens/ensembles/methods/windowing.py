@@ -9,6 +9,7 @@ from pydantic import Field
 from c45ens.common.arrays import Floats, Ints
 from c45ens.common.threads import thread_map
 from c45ens.ensembles.classifier import Classifier, SingleTree
+from c45ens.ensembles.declaration import Method
 from c45ens.ensembles.options import MethodOptions
 from c45ens.ensembles.task import Task, by_class
 from c45ens.tree import Tree, grow, prune
@@ -70,3 +71,12 @@ def balanced_start(y: Ints, order: Ints, size: int) -> Ints:
         chosen.append(grouped[starts[label] : starts[label] + places])
         size -= places
     return np.concatenate(chosen)
+
+
+WINDOWING = Method(
+    "windowing",
+    "Windowing",
+    "One tree, from a sample that grows by its own mistakes.",
+    windowing,
+    WindowingOptions,
+)

@@ -12,16 +12,13 @@ import yaml
 
 from c45ens.common.errors import InputError
 from c45ens.common.limits import check_limit
+from c45ens.experiment.config.spelling import Unquoted
 
 Place = tuple[str | int, ...]  # the keys and list positions that lead to a value
 
 _PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NULLS = {"", "~", "null", "Null", "NULL"}
 _MOST_SHOWN = 50
-
-
-class Unquoted(str):
-    """A scalar written without quotes, which may therefore stand for a number or a truth value."""
 
 
 @dataclass

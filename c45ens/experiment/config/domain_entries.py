@@ -1,6 +1,7 @@
 """The `domain` part of a config: bundled domains, files and data frames."""
 
-import re
+import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from c45ens.datasets.loading import load_dataset
 from c45ens.datasets.options import ReadOptions
 from c45ens.experiment.config.document import Document, Place
 from c45ens.experiment.config.fields import each, read_label, read_model, read_noise, with_keys
+from c45ens.experiment.config.spelling import as_key
 from c45ens.experiment.design import DomainInfo
 
 _SOURCES = ("name", "path", "data")
@@ -33,10 +35,20 @@ class DomainEntry:
     def load(self) -> Dataset:
         return load_dataset(self.source, self.options)
 
+    def notices(self, data: Dataset) -> Iterator[str]:
+        """Results are passed around, so a notice names its file without the folder."""
+        paths = [path for path in (self.source, self.options.test) if isinstance(path, Path)]
+        folders = sorted((f"{path.parent}{os.sep}" for path in paths), key=len, reverse=True)
+        for notice in data.notices:
+            place = notice.place
+            if isinstance(place, str):
+                place = next((place.removeprefix(f) for f in folders if place.startswith(f)), place)
+            yield notice.at(place).words(as_key)
+
     def describe(self, data: Dataset, n_folds: int) -> DomainInfo:
         name = self.source if isinstance(self.source, str) else ""
         paper = DOMAINS.get(ORIGINALS.get(name, name))
-        counts = np.bincount(data.y[: len(data) - data.n_test])
+        counts = np.bincount(data.y[data.is_training])
         share_trained_on = 1 if data.n_test else 1 - 1 / n_folds
         return DomainInfo(
             index=paper.index if paper and self.options == ReadOptions() else None,
@@ -59,16 +71,6 @@ class DomainEntry:
         if isinstance(self.source, Path):
             return {"path": str(self.source.resolve()), **options}
         return {"name": self.source, **options}
-
-
-def in_config_terms(message: str) -> str:
-    """A reader's message, with the keys that stand for the flags that it advises."""
-    flags = dict.fromkeys(re.findall(r"(?<!\S)--([a-z]+)\b", message))
-    keys = [key for flag in flags if (key := "types" if flag == "type" else flag) in ReadOptions.model_fields]
-    if not keys:
-        return message
-    entry = ", ".join(f"{key}: {'{COLUMN: TYPE}' if key == 'types' else '...'}" for key in keys)
-    return f"{message} In a config, write the domain as {{path: FILE, {entry}}}."
 
 
 def reload(label: str, domain: DomainInfo) -> Dataset:

@@ -11,12 +11,10 @@ from c45ens.common.errors import InputError
 from c45ens.common.limits import check_limit
 from c45ens.common.names import canonical
 from c45ens.common.wording import quoted, suggestion
-from c45ens.experiment.config.document import Document, Place, Unquoted
+from c45ens.experiment.config.document import Document, Place
 
 Model = TypeVar("Model", bound=BaseModel)
 
-_WORDS = {"true": True, "false": False, "none": None}
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _LONGEST_LABEL = 200
 
 
@@ -120,17 +118,3 @@ def read_label(document: Document, place: Place, value: object) -> str:
     ):
         document.complain(place, f"a label is text of 1 to {_LONGEST_LABEL} characters, not {quoted(value)}.")
     return label
-
-
-def typed(value: object) -> Any:
-    """A value for which no setting declares a type, such as a rival's parameter, as Python would read it."""
-    if isinstance(value, dict):
-        return {key: typed(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [typed(item) for item in value]
-    if not isinstance(value, Unquoted):
-        return value
-    if len(value) < 100 and _NUMBER.fullmatch(value):
-        return int(value) if value.lstrip("+-").isdigit() else float(value)
-    # Lower-case `none` stays text: several libraries take it as a choice.
-    return str(value) if value == "none" else _WORDS.get(value.lower(), str(value))

@@ -6,29 +6,16 @@ from c45ens.common.errors import InputError
 from c45ens.common.limits import check_limit
 from c45ens.common.names import canonical
 from c45ens.common.wording import quoted, suggestion
-from c45ens.ensembles import METHODS, Learner, make_learner
+from c45ens.ensembles import METHODS, make_learner
 from c45ens.experiment.config.document import Document, Place
-from c45ens.experiment.config.fields import each, read_label, read_model, read_sizes, typed, with_keys
+from c45ens.experiment.config.fields import each, read_label, read_model, read_sizes, with_keys
 from c45ens.experiment.config.rivals import describe_rival, parameter_defaults, rival_class
-from c45ens.experiment.design import MethodInfo
+from c45ens.experiment.config.spelling import typed
+from c45ens.experiment.design import LearnerSpec, MethodInfo
 from c45ens.tree.settings import TreeSettings
 
 _KEYS = ("name", "label", "ensemble_size", "tree")
 _GROUPS = ("options", "params")  # either may hold the entry's options, which may also stand beside its name
-
-
-def learner_of(method: MethodInfo) -> Learner:
-    settings = method.settings
-    return make_learner(method.name, settings["options"], TreeSettings(**settings["tree"]), settings["size"])
-
-
-def method_entry(label: str, method: MethodInfo) -> dict[str, Any]:
-    """The config entry that reads back as `method`."""
-    entry: dict[str, Any] = {"name": method.name, "label": label}
-    if method.is_rival:
-        return entry | {"params": method.settings["params"]}
-    size = {"ensemble_size": method.settings["size"]} if method.settings["size"] else {}
-    return entry | size | {"options": method.settings["options"], "tree": method.settings["tree"]}
 
 
 def read_methods(
@@ -58,7 +45,7 @@ def read_methods(
             document.complain(place, str(error))
             continue
         for method in variants:
-            full = f"{label}-{method.settings['size']}" if len(variants) > 1 else label
+            full = f"{label}-{method.size}" if len(variants) > 1 else label
             if full in methods:
                 document.complain(place, f"two methods are called {full!r}. Give one a `label` of its own.")
             methods[full] = place, method
@@ -110,7 +97,7 @@ def _declared(
         exclude_unset=True
     )
     learners = [make_learner(name, options, tree, size) for size in sizes or [None]]
-    return [MethodInfo(name, declared.title, learner.describe()) for learner in learners]
+    return [MethodInfo(name, declared.title, LearnerSpec.of(learner)) for learner in learners]
 
 
 def _rival(document: Document, place: Place, name: str, params: dict[str, Any]) -> MethodInfo:

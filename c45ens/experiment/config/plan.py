@@ -16,12 +16,12 @@ from c45ens.common.wording import quoted, suggestion
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.formats.text import read_text
 from c45ens.experiment.config.document import Document, Place, from_values, from_yaml
-from c45ens.experiment.config.domain_entries import DomainEntry, in_config_terms, read_domains
+from c45ens.experiment.config.domain_entries import DomainEntry, read_domains
 from c45ens.experiment.config.fields import read_model, read_noise, read_sizes, with_keys
-from c45ens.experiment.config.method_entries import learner_of, read_methods
+from c45ens.experiment.config.method_entries import read_methods
 from c45ens.experiment.config.rivals import check_takes_weights
-from c45ens.experiment.design import Design, Evaluation, MethodInfo, Settings
-from c45ens.tree.settings import TreeSettings
+from c45ens.experiment.config.spelling import GROUPS, as_key
+from c45ens.experiment.design import Design, LearnerSpec, MethodInfo, Settings
 
 ConfigSource = str | PathLike[str] | Mapping[str, Any]
 
@@ -34,14 +34,7 @@ class Plan:
     design: Design
     datasets: dict[str, Dataset]  # by label
     all_domains: bool  # false if only some of the config's domains are to be run
-
-    @property
-    def notices(self) -> list[str]:
-        return [
-            f"{label}: {in_config_terms(str(notice))}"
-            for label, data in self.datasets.items()
-            for notice in data.notices
-        ]
+    notices: list[str]  # the readers', in the config's words and free of the user's folders
 
 
 def bundled_configs() -> dict[str, Path]:
@@ -102,7 +95,7 @@ def _plan(document: Document, name: str, base: Path, only: list[str]) -> Plan:
             datasets[label] = entry.load()
             _check_domain(label, datasets[label], entry, settings)
         except InputError as error:
-            document.complain(entry.place, in_config_terms(str(error)))
+            document.complain(entry.place, error.words(as_key))
     _check_methods(document, methods, datasets)
     document.raise_mistakes()
 
@@ -111,11 +104,12 @@ def _plan(document: Document, name: str, base: Path, only: list[str]) -> Plan:
     }
     design = Design(name, settings, domains, {label: method for label, (_, method) in methods.items()})
     check_limit("experiment cells", design.n_cells, document.origin)
-    return Plan(design, datasets, all_domains=len(chosen) == len(entries))
+    notices = [f"{label}: {text}" for label, data in datasets.items() for text in chosen[label].notices(data)]
+    return Plan(design, datasets, len(chosen) == len(entries), notices)
 
 
 def _read_settings(document: Document, values: dict[str, Any]) -> Settings:
-    for group, model in (("tree", TreeSettings), ("evaluation", Evaluation)):
+    for group, model in GROUPS.items():
         if group in values:
             values[group] = read_model(document, (group,), model, values[group])
         for key in values.keys() & model.model_fields.keys():
@@ -153,11 +147,10 @@ def _check_methods(
     document: Document, methods: dict[str, tuple[Place, MethodInfo]], datasets: dict[str, Dataset]
 ) -> None:
     for place, method in methods.values():
-        learner = None if method.is_rival else learner_of(method)
         for label, data in datasets.items():
             try:
-                if learner:
-                    learner.check(data.schema)
+                if isinstance(method.settings, LearnerSpec):
+                    method.settings.learner.check(data.schema)
                 elif data.weights is not None:
                     check_takes_weights(method)
             except InputError as error:

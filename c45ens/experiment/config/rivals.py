@@ -11,7 +11,7 @@ from typing import Any
 
 from c45ens.common.errors import InputError
 from c45ens.common.wording import suggestion
-from c45ens.experiment.design import MethodInfo
+from c45ens.experiment.design import MethodInfo, RivalSpec
 
 
 def rival_class(name: str) -> type[Any]:
@@ -97,7 +97,7 @@ def describe_rival(name: str, params: dict[str, Any]) -> MethodInfo:
         for key, value in sorted(params.items())
         if key in ("random_state", "n_jobs") or key not in defaults or repr(value) != repr(defaults[key])
     }
-    return MethodInfo(name, rival.__name__, {"params": changed, "version": rival_version(rival)})
+    return MethodInfo(name, rival.__name__, RivalSpec(changed, rival_version(rival)))
 
 
 def check_takes_weights(method: MethodInfo) -> None:

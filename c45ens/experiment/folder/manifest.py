@@ -1,17 +1,17 @@
 """`run.json`: what a folder's results are of, and which of the planned cells they lack."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from pydantic import TypeAdapter
 
 from c45ens.common.errors import InputError
-from c45ens.experiment.design import Design
+from c45ens.experiment.design import CellId, Design
 
 MANIFEST = "run.json"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class Missing(NamedTuple):
@@ -22,6 +22,10 @@ class Missing(NamedTuple):
     fold: int
     reason: str
 
+    @property
+    def cell(self) -> CellId:
+        return CellId(*self[:5])
+
 
 @dataclass(frozen=True)
 class Manifest:
@@ -30,6 +34,7 @@ class Manifest:
     all_domains: bool  # false if only some of the config's domains were run
     design: Design
     missing: list[Missing]
+    notices: list[str] = field(default_factory=list)  # since version 2
 
     @property
     def completeness(self) -> tuple[bool, bool]:

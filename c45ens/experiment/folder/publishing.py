@@ -17,8 +17,8 @@ from c45ens.common.files import write_atomically
 from c45ens.common.threads import available_cores
 from c45ens.experiment.cell import Cell
 from c45ens.experiment.config.plan import Plan
-from c45ens.experiment.config.resolved import config_text
-from c45ens.experiment.design import CellId, Design, Series, digest
+from c45ens.experiment.config.spelling import config_text
+from c45ens.experiment.design import CellId, Design, RivalSpec, Series, digest
 from c45ens.experiment.folder import layout
 from c45ens.experiment.folder.manifest import (
     FORMAT_VERSION,
@@ -63,7 +63,7 @@ def publish(
     """Write the summary files. Returns the folder that got them, and a notice if others were there."""
     missing = [Missing(*cell, reason) for cell, reason in sorted(failures.items())]
     fingerprint = _fingerprint(plan.design, failures)
-    manifest = Manifest(FORMAT_VERSION, fingerprint, plan.all_domains, plan.design, missing)
+    manifest = Manifest(FORMAT_VERSION, fingerprint, plan.all_domains, plan.design, missing, plan.notices)
     draft = folder / ".draft"
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir()
@@ -118,7 +118,7 @@ def _make_room(folder: Path, manifest: Manifest) -> tuple[Path, str | None]:
 
 def _fingerprint(design: Design, failures: Mapping[CellId, str]) -> str:
     # A series' first key covers its data and settings.
-    keys = [(series, design.task(CellId(*series)).key) for series in design.series()]
+    keys = [(series, design.spec(CellId(*series)).key) for series in design.series()]
     return digest(keys, design.settings.evaluation.repeats, sorted(failures))[:12]
 
 
@@ -127,7 +127,7 @@ def _cells(
 ) -> Iterator[tuple[CellId, Cell]]:
     for cell_id in design.cells(series):
         if cell_id not in failures:
-            key = design.task(cell_id).key
+            key = design.spec(cell_id).key
             if (cell := store.load(key, members=False)) is None:
                 raise InputError(f"{store.path(key)} was lost during the run. Run again to recompute it.")
             yield cell_id, cell
@@ -136,7 +136,9 @@ def _cells(
 def _provenance(design: Design, effort: dict[str, object]) -> str:
     versions = {"c45ens": __version__, "python": platform.python_version()}
     versions |= {library: metadata.version(library) for library in ("numpy", "pandas", "scipy")}
-    versions |= {m.name: m.settings["version"] for m in design.methods.values() if m.is_rival}
+    versions |= {
+        m.name: m.settings.version for m in design.methods.values() if isinstance(m.settings, RivalSpec)
+    }
     provenance = {
         "versions": versions,
         "algorithm_version": design.algorithm,

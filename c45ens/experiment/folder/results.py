@@ -44,6 +44,7 @@ class Results:
         self.domains: Mapping[str, DomainInfo] = manifest.design.domains
         self.methods: Mapping[str, MethodInfo] = manifest.design.methods
         self.missing: list[Missing] = manifest.missing
+        self.notices: list[str] = manifest.notices  # what the readers decided, each after its domain's label
         self._predictions = PredictionFile(folder)
 
     @cached_property
@@ -97,7 +98,7 @@ class Results:
         """Several cells, each given as the arguments of `cell`. Those absent are computed in parallel."""
         ids = [self._planned(CellId(*cell)) for cell in wanted]
         store = layout.cell_store(self.folder)
-        found = {cell_id: store.load(self.design.task(cell_id).key) for cell_id in ids}
+        found = {cell_id: store.load(self.design.spec(cell_id).key) for cell_id in ids}
         cells = {cell_id: cell for cell_id, cell in found.items() if cell is not None}
         if absent := [cell_id for cell_id in found if cell_id not in cells]:
             from c45ens.experiment.running.recompute import recompute  # loads the readers and learners

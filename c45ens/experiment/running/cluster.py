@@ -51,12 +51,12 @@ def _check_version(worker: str, theirs: object, ours: str) -> None:
         raise InputError(f"The worker at {worker} has {found}, and this is c45ens {ours}. {_SAME_VERSION}")
 
 
-def _attempt_on_worker(plugin_name: str, version: str, task: CellSpec) -> Finished | None:
+def _attempt_on_worker(plugin_name: str, version: str, spec: CellSpec) -> Finished | None:
     worker = get_worker()
     _check_version(worker.address, _version(), version)  # it may have joined after the first check
     plugin: Any = worker.plugins[plugin_name]
     with suppress(Stopped), stopped_by(plugin.stop):
-        return attempt(task, plugin.datasets[task.id.domain])
+        return attempt(spec, plugin.datasets[spec.id.domain])
     return None  # the worker is closing
 
 
@@ -67,7 +67,7 @@ class Cluster:
         self.workers = 0  # the most threads seen
 
     def run(
-        self, tasks: Iterator[CellSpec], datasets: Mapping[str, Dataset]
+        self, specs: Iterator[CellSpec], datasets: Mapping[str, Dataset]
     ) -> Generator[Finished, None, None]:
         client = self._connect()
         plugin_name = f"c45ens-{client.id}"
@@ -78,7 +78,7 @@ class Cluster:
             if not versions:
                 self.on_notice(f"The cluster at {self.address} has no workers yet. Waiting for one.")
             client.register_plugin(_Datasets(datasets), name=plugin_name)
-            yield from self._stream(client, plugin_name, tasks)
+            yield from self._stream(client, plugin_name, specs)
         except (OSError, CancelledError) as error:
             raise InputError(
                 f"Lost the scheduler at {self.address}. Finished cells are kept; the same command resumes."
@@ -100,29 +100,29 @@ class Cluster:
                 "Give the address that `dask scheduler` prints, such as tcp://HOST:8786."
             ) from error
 
-    def _stream(self, client: Any, plugin_name: str, tasks: Iterator[CellSpec]) -> Iterator[Finished]:
+    def _stream(self, client: Any, plugin_name: str, specs: Iterator[CellSpec]) -> Iterator[Finished]:
         running: dict[Any, CellSpec] = {}
         finished: Any = as_completed(loop=client.loop)  # type: ignore[no-untyped-call]
         order = count()
 
-        def submit(task: CellSpec) -> None:
+        def submit(spec: CellSpec) -> None:
             future = client.submit(
-                _attempt_on_worker, plugin_name, _version(), task, pure=False, priority=-next(order)
+                _attempt_on_worker, plugin_name, _version(), spec, pure=False, priority=-next(order)
             )
-            running[future] = task
+            running[future] = spec
             finished.add(future)
 
         for done in count():
             if done % _RECOUNT_CELLS == 0 or not self.workers:
                 self.workers = max(self.workers, sum(client.nthreads().values()))
             room = max(_FEWEST_QUEUED, _QUEUED_PER_THREAD * self.workers) - len(running)
-            for task in islice(tasks, room):
-                submit(task)
+            for spec in islice(specs, room):
+                submit(spec)
             if not running:
                 return
-            task = running.pop(future := next(finished))
-            if (result := _result(future, task.id)) is None:
-                submit(task)
+            spec = running.pop(future := next(finished))
+            if (result := _result(future, spec.id)) is None:
+                submit(spec)
             else:
                 yield result
 

@@ -26,16 +26,16 @@ class Finished:
     failure: str | None = None
 
 
-def attempt(task: CellSpec, data: Dataset) -> Finished:
+def attempt(spec: CellSpec, data: Dataset) -> Finished:
     """Compute a cell. A failure is returned, not raised, so that the other cells go on."""
     start = time.perf_counter()
     try:
-        content = encode_cell(evaluate(task, data), task.key)
+        content = encode_cell(evaluate(spec, data), spec.key)
     except (Exception, SystemExit) as error:
         message = " ".join(str(error).split())[:500]
         failure = f"{type(error).__name__}: {message}" if message else type(error).__name__
-        return Finished(task.id, time.perf_counter() - start, failure=failure)
-    return Finished(task.id, time.perf_counter() - start, content)
+        return Finished(spec.id, time.perf_counter() - start, failure=failure)
+    return Finished(spec.id, time.perf_counter() - start, content)
 
 
 class Executor(Protocol):
@@ -44,9 +44,9 @@ class Executor(Protocol):
         """How many cells run at once."""
 
     def run(
-        self, tasks: Iterator[CellSpec], datasets: Mapping[str, Dataset]
+        self, specs: Iterator[CellSpec], datasets: Mapping[str, Dataset]
     ) -> Generator[Finished, None, None]:
-        """Yield cells as they finish, taking tasks only as needed. Closing the generator stops the work."""
+        """Yield cells as they finish, taking specs only as needed. Closing the generator stops the work."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Threads:
     workers: int
 
     def run(
-        self, tasks: Iterator[CellSpec], datasets: Mapping[str, Dataset]
+        self, specs: Iterator[CellSpec], datasets: Mapping[str, Dataset]
     ) -> Generator[Finished, None, None]:
         waiting: SimpleQueue[CellSpec | None] = SimpleQueue()
         finished: SimpleQueue[Finished | BaseException] = SimpleQueue()
@@ -63,8 +63,8 @@ class Threads:
         def work() -> None:
             try:
                 with stopped_by(stop):
-                    while (task := waiting.get()) and not stop.is_set():
-                        finished.put(attempt(task, datasets[task.id.domain]))
+                    while (spec := waiting.get()) and not stop.is_set():
+                        finished.put(attempt(spec, datasets[spec.id.domain]))
             except Stopped:
                 pass
             except BaseException as error:
@@ -75,8 +75,8 @@ class Threads:
         pending = 0
         try:
             while True:
-                for task in islice(tasks, _QUEUED_PER_JOB * self.workers - pending):
-                    waiting.put(task)
+                for spec in islice(specs, _QUEUED_PER_JOB * self.workers - pending):
+                    waiting.put(spec)
                     pending += 1
                     if len(threads) < self.workers:
                         thread = Thread(target=work, daemon=True)

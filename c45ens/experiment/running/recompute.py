@@ -19,11 +19,11 @@ def recompute(design: Design, ids: list[CellId], store: CellStore) -> dict[CellI
         )
     datasets = {label: reload(label, design.domains[label]) for label in {cell.domain for cell in ids}}
     cells = {}
-    with closing(Threads(available_cores()).run(map(design.task, ids), datasets)) as results:
+    with closing(Threads(available_cores()).run(map(design.spec, ids), datasets)) as results:
         for result in results:
             if result.failure is not None:
                 raise InputError(f"{result.id} failed: {result.failure}")
-            key = design.task(result.id).key
+            key = design.spec(result.id).key
             cells[result.id] = decode_cell(result.content, key)
             with suppress(OSError):  # a read-only folder still gets its plot
                 store.save(key, result.content)

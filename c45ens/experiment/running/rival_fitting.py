@@ -9,7 +9,7 @@ from c45ens.common.arrays import Bools, Floats, Ints
 from c45ens.common.errors import InputError
 from c45ens.datasets.dataset import Dataset
 from c45ens.experiment.config.rivals import rival_class, rival_version
-from c45ens.experiment.design import MethodInfo
+from c45ens.experiment.design import RivalSpec
 
 MAX_INDICATORS = 256  # per nominal attribute; its rarer levels share the last
 
@@ -51,20 +51,21 @@ def encode_for_rival(data: Dataset, train: Bools) -> Floats:
     return np.column_stack(columns or [np.zeros(len(data))]).astype(np.float64, copy=False)
 
 
-def rival_predictions(method: MethodInfo, data: Dataset, train: Bools, test_rows: Ints, seed: int) -> Ints:
+def rival_predictions(
+    name: str, spec: RivalSpec, data: Dataset, train: Bools, test_rows: Ints, seed: int
+) -> Ints:
     """Fit the rival on the training rows and classify the test rows."""
-    rival = rival_class(method.name)
-    if (version := rival_version(rival)) != method.settings["version"]:
-        raise InputError(f"{method.name} is version {version} here, not {method.settings['version']}.")
+    rival = rival_class(name)
+    if (version := rival_version(rival)) != spec.version:
+        raise InputError(f"{name} is version {version} here, not {spec.version}.")
     # A fold may lack a class, and some libraries take only labels 0 to k-1.
     classes, y = np.unique(data.y[train], return_inverse=True)
     if len(classes) == 1:
         return np.full(len(test_rows), classes[0])
-    params = method.settings["params"]
-    estimator = rival(**params)
+    estimator = rival(**spec.params)
     ours = {"random_state": seed % 2**31, "n_jobs": 1}
     estimator.set_params(
-        **{key: ours[key] for key in estimator.get_params() if key in ours and params.get(key) is None}
+        **{key: ours[key] for key in estimator.get_params() if key in ours and spec.params.get(key) is None}
     )
     X = encode_for_rival(data, train)
     weights = {} if data.weights is None else {"sample_weight": data.weights[train]}
@@ -72,6 +73,6 @@ def rival_predictions(method: MethodInfo, data: Dataset, train: Bools, test_rows
         estimator.fit(X[train], y, **weights)
         answers = np.ravel(estimator.predict(X[test_rows]))
     if len(answers) != len(test_rows) or not np.isin(answers, np.arange(len(classes))).all():
-        raise ValueError(f"{method.title}.predict must return one of the training labels for each row.")
+        raise ValueError(f"{rival.__name__}.predict must return one of the training labels for each row.")
     predictions: Ints = classes[answers.astype(np.intp)]
     return predictions

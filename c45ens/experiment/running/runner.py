@@ -48,7 +48,7 @@ def default_folder(plan: Plan) -> Path:
 
 def absent_cells(design: Design, store: CellStore) -> Iterator[CellId]:
     for series in design.series():
-        yield from (cell for cell in design.cells(series) if design.task(cell).key not in store)
+        yield from (cell for cell in design.cells(series) if design.spec(cell).key not in store)
 
 
 def run_plan(
@@ -96,11 +96,11 @@ def _compute(
     datasets = {label: plan.datasets[label] for label in schedule.domains}
     with (
         single_threaded(any(method.is_rival for method in plan.design.methods.values())),
-        closing(executor.run(map(plan.design.task, schedule), datasets)) as results,
+        closing(executor.run(map(plan.design.spec, schedule), datasets)) as results,
     ):
         for count, result in enumerate(results, 1):
             if result.failure is None:
-                store.save(plan.design.task(result.id).key, result.content)
+                store.save(plan.design.spec(result.id).key, result.content)
             else:
                 failures[result.id] = result.failure
             schedule.record(result.id, result.seconds)

@@ -12,7 +12,7 @@ _RIVAL_TREES = 100  # a rival's cost is unknown until it has run once: take it f
 def guess_cost(design: Design, series: Series, n_attributes: int) -> float:
     """The work in one cell, in arbitrary units: trees x values x depth."""
     method, n_rows = design.methods[series.method], design.domains[series.domain].n_rows
-    trees = _RIVAL_TREES if method.is_rival else method.settings.get("size") or 1
+    trees = _RIVAL_TREES if method.is_rival else method.size or 1
     n_classes = len(design.domains[series.domain].classes)
     depth = math.log2(n_rows + 1) * math.log2(n_classes + 1) * (1 + 5 * series.noise)
     return float(trees * n_rows * (n_attributes + 10) * depth)
@@ -35,7 +35,7 @@ class Schedule:
     def __init__(self, design: Design, cells: Iterable[CellId], n_attributes: dict[str, int]) -> None:
         self._work: dict[Series, _Work] = {}
         for cell in cells:
-            series = Series(*cell[:3])
+            series = cell.series
             if series not in self._work:
                 self._work[series] = _Work(guess_cost(design, series, n_attributes[cell.domain]))
             self._work[series].cells.append(cell)
@@ -56,7 +56,7 @@ class Schedule:
         return work.guess * (self._seconds / self._guessed if self._guessed else 1)
 
     def record(self, cell: CellId, seconds: float) -> None:
-        work = self._work[Series(*cell[:3])]
+        work = self._work[cell.series]
         work.timed += 1
         work.seconds += seconds
         self._seconds += seconds

@@ -81,7 +81,7 @@ def _diagrams(scores: Scores, shown: Sequence[Score], cells: Sequence[Cell], fol
 
 
 def _is_sized(score: Score) -> bool:
-    return bool(score.results.methods[score.series.method].settings.get("size"))
+    return bool(score.results.methods[score.series.method].size)
 
 
 def weights(

@@ -82,7 +82,7 @@ def _design_notes(scores: Scores, test: str) -> list[str]:
     departures = [
         f"{label} has {size} trees, not {PAPER['ensemble_size'][name]}"
         for name, label in method_labels(scores).items()
-        if (size := results.methods[label].settings["size"]) != PAPER["ensemble_size"].get(name)
+        if (size := results.methods[label].size) != PAPER["ensemble_size"].get(name)
     ]
     if results.config.pruning != "best-on-test":
         departures.append(f"pruning is {results.config.pruning}, not best-on-test")

@@ -33,7 +33,7 @@ def write_diagnostics(scores: Scores) -> None:
 
 def _source(score: Score) -> str:
     """Covers the data, settings, seed and algorithm, the pruning chosen, and what came out."""
-    task = score.results.design.task(CellId(*score.series))
+    task = score.results.design.spec(CellId(*score.series))
     outcome = [array[0].tolist() for array in (score.pruned, score.errors, score.members, score.converged_at)]
     return digest(FORMAT_VERSION, task.key, outcome)[:16]
 

@@ -1,17 +1,20 @@
-"""A result folder of format version 1, which every later release must open. Never regenerate it."""
+"""A result folder of each format version, which every later release must open. Never regenerate one."""
 
 import shutil
 from pathlib import Path
 
 import pytest
 
+from c45ens.ensembles import METHODS
 from c45ens.experiment.folder.results import Results
 from tests.experiment.support import command
+
+FIXTURES = Path(__file__).parent / "fixtures"
 
 
 @pytest.fixture
 def folder():
-    return shutil.copytree(Path(__file__).parent / "fixtures" / "results-v1", Path("results-v1"))
+    return shutil.copytree(FIXTURES / "results-v1", Path("results-v1"))
 
 
 def test_it_opens_whole(folder):
@@ -19,7 +22,7 @@ def test_it_opens_whole(folder):
     assert (list(results.methods), results.config.pruning) == (["c45", "boosting", "failing"], "inner-cv")
     assert (results.domains["labor"].n_rows, results.provenance["versions"]["c45ens"]) == (57, "0.1.0")
     assert [cell.method for cell in results.missing] == ["failing"] * 4
-    assert len(results.folds) == 16
+    assert (len(results.folds), results.notices) == (16, [])
     # The domain was a data frame, so these cells can only have come from their files.
     for row in results.folds.itertuples():
         cell = results.cell(row.domain, row.noise, row.method, row.repeat, row.fold)
@@ -36,3 +39,17 @@ def test_it_opens_whole(folder):
 def test_its_table_prints(folder):
     result = command("table", "1", "--results", folder, "--format", "csv")
     assert [line.split(",")[1] for line in result.stdout.splitlines()[1:]] == ["c45", "boosting", "failing"]
+
+
+def test_a_method_that_is_no_longer_declared_keeps_its_table_and_cells(folder, monkeypatch):
+    before = command("table", "1", "--results", folder).stdout
+    monkeypatch.delitem(METHODS, "boosting")
+    assert command("table", "1", "--results", folder).stdout == before
+    assert Results(folder).cell("labor", 0, "boosting").n_train == 28
+
+
+def test_version_2_has_the_notices():
+    results = Results(FIXTURES / "results-v2")
+    notice, _ = results.notices
+    assert notice.startswith("flowers: ") and "'ticket'" in notice
+    assert results.cell("flowers", 0, "c45", fold=1).n_train == results.folds.n_train[1] == 75

@@ -13,8 +13,8 @@ from scipy.stats import binomtest
 
 from c45ens.analysis.significance import TESTS, Paired
 from c45ens.datasets.dataset import Dataset
-from c45ens.datasets.encoding.frames import encode
 from c45ens.experiment.splits import stratify
+from c45ens.models.inputs import as_table, training_data
 from c45ens.report.tables.table import Table, render
 from c45ens.tree import TreeSettings, grow, prune
 
@@ -34,7 +34,7 @@ DESIGNS = {
 
 def draw_data(random: np.random.Generator) -> Dataset:
     y = random.integers(2, size=CASES)
-    return encode(random.normal(SHIFT * y[:, None], size=(CASES, BLOCKS.size)), y)
+    return training_data(as_table(random.normal(SHIFT * y[:, None], size=(CASES, BLOCKS.size))), y)
 
 
 def misclassified(data: Dataset, test: np.ndarray, attributes: np.ndarray) -> np.ndarray:

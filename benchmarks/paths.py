@@ -7,7 +7,7 @@ import numpy as np
 from benchmarks import inputs
 from benchmarks.timing import best_time, print_header, print_row
 from c45ens.datasets.dataset import Dataset
-from c45ens.datasets.encoding.frames import encode
+from c45ens.models.inputs import as_table, training_data
 from c45ens.tree import TreeSettings, grow_sides
 from c45ens.tree.growing import FASTEST, Paths
 from c45ens.tree.split.vectors import load_kernels, usable_builds
@@ -34,7 +34,7 @@ def seconds(data: Dataset, paths: Paths) -> float:
 def main() -> None:
     print_header("input", *WITHOUT)
     for table in map(inputs.load, inputs.TUNED):
-        data = encode(table.frame, table.y)
+        data = training_data(as_table(table.frame), table.y)
         fastest = seconds(data, FASTEST)
         print_row(table.name, *(f"{seconds(data, paths) / fastest:.2f}x" for paths in WITHOUT.values()))
 

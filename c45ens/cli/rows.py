@@ -1,9 +1,10 @@
-"""What `fit`, `predict` and `query` share: printing rows as CSV, and notices beside them."""
+"""What `fit`, `predict` and `query` share: printing rows as CSV."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import click
+import pandas as pd
 
 from c45ens.cli.messages import say
 from c45ens.common.spreadsheet import to_csv
@@ -25,10 +26,11 @@ def print_csv(columns: Mapping[str, Any], verbatim: bool) -> None:
     click.echo(text.encode(errors="replace"), nl=False)  # bytes: UTF-8 and LF on every system
 
 
-def beside(columns: Mapping[str, Any], added: Mapping[str, Any]) -> dict[str, Any]:
+def beside(kept: pd.DataFrame, added: Mapping[str, Any]) -> dict[str, Any]:
     """The user's columns and then ours. One of theirs that has the name of one of ours is renamed."""
     joined = {}
-    for name, cells in columns.items():
+    for label, cells in kept.items():
+        name = str(label)
         while name in added or name in joined:
             name = f"input_{name}"
         joined[name] = cells

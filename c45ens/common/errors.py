@@ -59,9 +59,10 @@ class InputError(ValueError):
     ) -> None:
         self.messages = (Message(problem, *fix, place=place),) if isinstance(problem, str) else tuple(problem)
         super().__init__(self.messages)  # which is also what a pickle rebuilds it from
+        self.spell: Spell = as_argument  # how it prints; an estimator's options differ
 
-    def words(self, spell: Spell = as_argument) -> str:
-        return "\n".join(message.words(spell) for message in self.messages)
+    def words(self, spell: Spell | None = None) -> str:
+        return "\n".join(message.words(spell or self.spell) for message in self.messages)
 
     def __str__(self) -> str:
         return self.words()

@@ -2,12 +2,15 @@
 
 import re
 import warnings
+from datetime import date, datetime, time
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from c45ens.common.arrays import Floats
+
+MOMENT = (date, time, np.datetime64)  # the typed cells that are dates
 
 _ZONE = r"\s?(?:z|utc|gmt|[-+][0-9:]{2,5})"
 _TIME = rf"(?:[01]?[0-9]|2[0-3]):[0-5][0-9](?::[0-9]{{2}}(?:[.,][0-9]+)?)?(?:\s?[ap]\.?m\.?)?(?:{_ZONE})?"
@@ -127,6 +130,12 @@ def _parse(cells: Any, form: str) -> Floats:
             return from_timestamps(pd.to_datetime(cells, format=form, errors="coerce", utc=True, cache=False))
         except (ValueError, OverflowError, re.error):  # the format itself is unsound
             return np.full(len(cells), np.nan)
+
+
+def from_moments(moments: list[Any]) -> Floats:
+    """A time of day is one on the first day of 1970, as it is in text."""
+    days = [datetime.combine(date(1970, 1, 1), x) if isinstance(x, time) else x for x in moments]
+    return from_timestamps(pd.to_datetime(days, utc=True)) if days else np.empty(0)
 
 
 def from_timestamps(stamps: Any) -> Floats:

@@ -2,14 +2,23 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from datetime import date, time
+from decimal import Decimal
+from enum import Enum
 from functools import cached_property
+from numbers import Real
+from typing import Any
 from unicodedata import normalize
+
+import numpy as np
 
 Label = str | int | float | bool
 
 _ANSWERS = frozenset("YNTFMyntfm")
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _POINT_ZERO = re.compile(r"(-?[0-9]+)[.,]0{1,2}")
+_MOMENT = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2})[T ]([0-9:.]{8,})")
+_STORABLE = frozenset((str, int, float, bool))
 _DECIMAL = re.compile(r"[+-]?[0-9]{1,15}(?:[.,][0-9]{1,2}|\.[0-9]+)?")
 
 
@@ -54,13 +63,36 @@ def are_answers(labels: Iterable[Label]) -> bool:
     return all(label in _ANSWERS for label in labels)
 
 
+def as_labels(values: list[Any]) -> list[Any]:
+    """Typed cells as what a model file can hold."""
+    return values if _STORABLE.issuperset(map(type, values)) else list(map(_as_label, values))
+
+
+def _as_label(value: Any) -> Any:
+    if isinstance(value, np.generic):
+        value = value.astype("M8[us]").item() if value.dtype.kind == "M" else value.item()
+    if type(value) in _STORABLE:
+        return value
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    if isinstance(value, date | time):
+        return value.isoformat()
+    return float(value) if isinstance(value, Real | Decimal) and not isinstance(value, Enum) else str(value)
+
+
+def plain(label: Label) -> str:
+    """With plain spaces, 1 for 1.0, and a date for its midnight."""
+    text = normalize("NFC", " ".join(str(label).split()))
+    if moment := _MOMENT.fullmatch(text):
+        return f"{moment[1]} {moment[2]}".removesuffix(" 00:00:00")
+    return whole[1] if (whole := _POINT_ZERO.fullmatch(text)) else text
+
+
 def fold(label: Label, is_answer: bool) -> Label:
-    """Lower case, plain spaces, and 1 for 1.0. A code whose case may matter (A, Aa, AaBb) keeps it."""
+    """Plain, and in lower case. A code whose case may matter (A, Aa, AaBb) keeps it."""
     if not isinstance(label, str):
         return label
-    text = normalize("NFC", " ".join(label.split()))
-    if whole := _POINT_ZERO.fullmatch(text):
-        return whole[1]
+    text = plain(label)
     folded = text.casefold()
     is_word = is_answer or len(text) > 2 or folded in ("no", "ok")
     return folded if is_word and (text.isupper() or text.istitle() or text[1:].islower()) else text
@@ -76,5 +108,6 @@ def natural(labels: list[Label]) -> list[Label]:
 
 
 def in_order(labels: Iterable[Label]) -> tuple[Label, ...]:
-    """Sorted, with numbers before words."""
-    return tuple(sorted(labels, key=lambda label: (isinstance(label, str), label)))
+    """Sorted. Numbers among words go by their spelling, as they do where all cells are text."""
+    found = list(labels)
+    return tuple(sorted(found, key=str if any(isinstance(label, str) for label in found) else float))

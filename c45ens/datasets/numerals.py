@@ -2,10 +2,17 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
+from datetime import timedelta
+from decimal import Decimal
+from numbers import Real
+from typing import Any
 
 import numpy as np
 
 from c45ens.common.arrays import Floats
+
+AMOUNT = (int, float, Real, Decimal, timedelta)  # the typed cells that are numbers
 
 # Among numbers or dates these mean "unknown". Among words they are words: NA may be North America.
 _UNKNOWN = ["NA", "N/A", "n.a.", "NaN", "-nan", "NaT", "<NA>", "NULL", "None", "nil", "missing", "unknown"]
@@ -29,6 +36,7 @@ PLAIN = {
     mark: re.compile(rf"[-+]?(?:[0-9]+(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][-+]?[0-9]+)?")
     for mark in ".,"
 }
+_BARE = re.compile(r"[0-9.eE+-]*")
 _INFINITY = re.compile(r"[-+]?inf(?:inity)?", re.IGNORECASE)
 
 
@@ -51,7 +59,15 @@ def is_number(text: str) -> bool:
 
 def to_numbers(texts: list[str], mark: str) -> Floats:
     """NaN stands for what is no number."""
+    if mark == "." and _BARE.fullmatch("".join(texts)):
+        with suppress(ValueError):
+            return np.array(list(map(float, texts)))
     return np.array([to_number(text, mark) for text in texts], dtype=np.float64)
+
+
+def from_amounts(amounts: list[Any]) -> Floats:
+    """A span of time is in seconds."""
+    return np.array([x.total_seconds() if isinstance(x, timedelta) else x for x in amounts], dtype=np.float64)
 
 
 def decimal_mark(texts: Iterable[str]) -> str | None:

@@ -3,15 +3,14 @@
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import ConfigDict, Field, field_validator
 
+from c45ens.common.options import Options
 from c45ens.datasets.schema import Kind
 
 
-class ReadOptions(BaseModel):
-    """A field's description is its help text."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, coerce_numbers_to_str=True)
+class ReadOptions(Options):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
 
     target: str | None = Field(default=None, description="The column to predict, if not the last.")
     test: Path | None = Field(default=None, description="A separate file of test rows.")
@@ -43,3 +42,6 @@ class ReadOptions(BaseModel):
     @classmethod
     def _one_or_many(cls, value: object) -> object:
         return [value] if isinstance(value, str) else value
+
+
+DEFAULTS = ReadOptions.model_construct()

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
-from shlex import quote
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,8 @@ from c45ens.common.limits import check_limit
 from c45ens.common.names import find_name
 from c45ens.common.wording import suggestion
 from c45ens.datasets.schema import Attribute
+
+_NO_ROWS = np.empty(0, dtype=np.intp)
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class Coded:
     """Cells as their distinct values, so that Python looks at each value once, not at each cell."""
 
     codes: Ints  # indices into values; -1 is blank
-    values: list[Any]
+    values: list[Any]  # text, or typed cells: numbers, truth values, dates and times
 
     @classmethod
     def of(cls, cells: Any) -> "Coded":
@@ -72,7 +74,7 @@ class Coded:
 Cells = Coded | NDArray[Any]  # an array holds numbers
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)  # not frozen, which would triple the cost of making one
 class RawColumn:
     name: str
     cells: Cells
@@ -80,10 +82,28 @@ class RawColumn:
     tidy: bool = False  # padding and marks for "unknown" are dealt with: what is left is meant
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
+class Block(Sequence[RawColumn]):
+    """Columns that all hold numbers, in one array that an encoder may take whole."""
+
+    names: list[str]
+    values: Floats
+    source: Any  # the frame or array, whose columns have their own types
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __getitem__(self, at: Any) -> Any:
+        is_frame = isinstance(self.source, pd.DataFrame)
+        return RawColumn(
+            self.names[at], self.source.iloc[:, at].to_numpy() if is_frame else self.source[:, at]
+        )
+
+
+@dataclass(slots=True)
 class RawTable:
     source: str
-    columns: list[RawColumn]
+    columns: Sequence[RawColumn]
     place: Callable[[int], str] = lambda row: f"row {row + 1}"  # only asked for messages, so it may be slow
     weights: Floats | None = None
     notices: tuple[Message, ...] = ()
@@ -91,15 +111,20 @@ class RawTable:
     foreign: bool = False  # separated by semicolons, so that 1.234 may well be a thousand and more
     named: bool = True  # False if the names are ours, for want of a header
     declared: bool = False  # the file says what its columns are, as ARFF and C4.5 files do
-    in_memory: bool = False  # a data frame or an array, for which there are no options to suggest
-    short_rows: Ints = field(default_factory=lambda: np.empty(0, dtype=np.intp))  # had too few cells
+    typed: bool = False  # cells have types, so digits that are text were made so on purpose
+    as_spelt: bool = False  # a program wrote the text, so no padding or letter case in it is a slip
+    short_rows: Ints = field(default_factory=lambda: _NO_ROWS)  # had too few cells
 
     def __len__(self) -> int:
-        return len(self.columns[0].cells)
+        return len(self.columns.values if isinstance(self.columns, Block) else self.columns[0].cells)
 
     @property
     def names(self) -> list[str]:
-        return [column.name for column in self.columns]
+        return (
+            self.columns.names
+            if isinstance(self.columns, Block)
+            else [column.name for column in self.columns]
+        )
 
     def take(self, rows: Ints) -> "RawTable":
         return replace(
@@ -113,14 +138,10 @@ class RawTable:
     def mistake(self, row: int, problem: str, *fix: str | Option) -> InputError:
         return InputError(problem, *fix, place=f"{self.source}, {self.place(row)}")
 
-    def as_nominal(self, name: str) -> str:
-        """How to have a column's values taken as they are."""
-        return "make it a Categorical." if self.in_memory else f"give --type {quote(name)}=nominal."
-
     def position(self, name: str) -> int:
         """Where the column is that a user named."""
         if (found := find_name(name, self.names)) is None:
-            raise InputError(f"{self.source}: there is no column {name!r}. {suggestion(name, self.names)}")
+            raise InputError(f"there is no column {name!r}.", suggestion(name, self.names), place=self.source)
         return found
 
 
@@ -131,14 +152,19 @@ def blanks(cells: Cells) -> Bools:
 
 
 def default_names(count: int) -> list[str]:
-    return [f"x{position}" for position in range(count)]
+    return list(_default_names(count))
+
+
+@lru_cache(maxsize=8)
+def _default_names(count: int) -> tuple[str, ...]:
+    return tuple(f"x{position}" for position in range(count))
 
 
 def check_names(names: Sequence[str], where: str) -> None:
     check_limit("columns", len(names), where)
     if len(set(names)) < len(names):
         repeated = Counter(names).most_common(1)[0][0]
-        raise InputError(f"{where}: two columns are named {repeated!r}. Rename one.")
+        raise InputError(f"two columns are named {repeated!r}.", "Rename one.", place=where)
 
 
 def check_size(n_rows: int, n_columns: int, where: str) -> None:

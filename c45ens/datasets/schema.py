@@ -45,5 +45,5 @@ class Schema:
         return [attribute.name for attribute in self.attributes]
 
     @cached_property
-    def has_levels(self) -> bool:
-        return bool(self.n_levels.any())
+    def is_numeric(self) -> bool:
+        return all(attribute.kind == "numeric" for attribute in self.attributes)

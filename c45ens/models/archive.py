@@ -38,9 +38,8 @@ class _Layout(BaseModel):
 
 
 def damaged(path: Path, reason: str) -> InputError:
-    return InputError(
-        f"{path}: the model file is damaged ({reason.rstrip('.')}). Restore a copy, or fit the model again."
-    )
+    problem = f"the model file is damaged ({reason.rstrip('.')})."
+    return InputError(problem, "Restore a copy, or fit the model again.", place=path)
 
 
 def write_archive(path: Path, header: dict[str, Any], arrays: Arrays) -> None:
@@ -85,7 +84,7 @@ def read_archive(path: Path) -> tuple[dict[str, Any], Arrays]:
 
 
 def _not_a_model(path: Path) -> InputError:
-    return InputError(f"{path}: not a c45ens model. Give a file that `c45ens fit` or save_model wrote.")
+    return InputError("not a c45ens model.", "Give a file that `c45ens fit` or save_model wrote.", place=path)
 
 
 def _check_sizes(archive: zipfile.ZipFile, size: int) -> None:
@@ -103,10 +102,8 @@ def _check_version(header: Any, path: Path) -> None:
     if type(version) is not int or version < 1:
         raise ValueError("it has no format version")
     if version > VERSION:
-        raise InputError(
-            f"{path}: a newer c45ens wrote this model (format {version}; c45ens {__version__} reads up to "
-            f"format {VERSION}). Upgrade c45ens."
-        )
+        formats = f"format {version}; c45ens {__version__} reads up to format {VERSION}"
+        raise InputError(f"a newer c45ens wrote this model ({formats}).", "Upgrade c45ens.", place=path)
 
 
 def _read_array(archive: zipfile.ZipFile, name: str, declared: Any) -> NDArray[Any]:

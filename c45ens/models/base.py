@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
-from pydantic import ValidationError
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
 
 from c45ens.common.arrays import Floats
-from c45ens.common.errors import InputError
+from c45ens.common.errors import InputError, warn
+from c45ens.common.options import checked
 from c45ens.common.threads import thread_map
 from c45ens.datasets.dataset import Dataset
-from c45ens.datasets.encoding.frames import encode, encode_rows
+from c45ens.datasets.encoding.rows import encode_rows
+from c45ens.datasets.labels import in_order
 from c45ens.ensembles import Learner, make_learner
 from c45ens.models import inputs
 from c45ens.models.description import describe, only_tree
@@ -54,16 +53,18 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Learn from a DataFrame or array. Text and Categoricals are nominal; missing values may stay."""
         if not isinstance(self.prune, bool | np.bool_):
             raise InputError(f"prune must be True or False, not {self.prune!r}.")
-        learner, table = self._learner(), inputs.as_table(X)
-        data = inputs.without_absent_classes(encode(table, inputs.as_labels(y)))
+        try:
+            learner, table = self._learner(), inputs.as_table(X)
+            data = inputs.training_data(table, y)
+        except InputError as error:
+            error.spell = inputs.as_parameter
+            raise
+        warn(data.notices, inputs.as_parameter)
         weights = inputs.case_weights(data, sample_weight, self.class_weight)
         seed = inputs.draw_seed(getattr(self, "random_state", 0))
         model = fit_model(learner, data, weights, prune=bool(self.prune), seed=seed, jobs=self._jobs())
-        self._adopt(model, named=inputs.has_names(table))
+        self._adopt(model, named=table.named)
         self._after_fit(data, weights)
-        # Nobody misses a constant column, but an id may have been meant as an attribute.
-        if data.notices and set(model.unused().values()) - {"constant", "empty"}:
-            warnings.warn(" ".join(map(str, data.notices)), stacklevel=2)
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -138,22 +139,16 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self._method, {name: getattr(self, name) for name in self._option_names}
 
     def _learner(self) -> Learner:
-        try:
-            settings = TreeSettings(**{name: getattr(self, name) for name in TreeSettings.model_fields})
-        except ValidationError as error:
-            lines = (f"{e['loc'][0]}: {e['msg']}, not {e['input']!r}." for e in error.errors())
-            raise InputError("\n".join(lines)) from None
-        try:
-            return make_learner(*self._recipe(), settings, getattr(self, "n_estimators", None))
-        except InputError as error:
-            raise InputError(str(error).replace("ensemble_size", "n_estimators")) from None
+        settings = checked(TreeSettings, {name: getattr(self, name) for name in TreeSettings.model_fields})
+        return make_learner(*self._recipe(), settings, getattr(self, "n_estimators", None))
 
     def _jobs(self) -> int:
         return inputs.count_jobs(getattr(self, "n_jobs", None))
 
     def _adopt(self, model: Model, *, named: bool) -> Self:
         # The model keeps the declared order of classes, which breaks ties. Scorers assume the sorted one.
-        self._order = inputs.sorted_order(model.schema.classes)
+        position = {label: at for at, label in enumerate(model.schema.classes)}
+        self._order = [position[label] for label in in_order(position)]
         self._labels = inputs.label_array(model.schema.classes)
         self._named = named
         self.model_ = model
@@ -172,21 +167,24 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _only_tree(self) -> Tree:
         return only_tree(self._fitted(), "estimators_[N]")
 
-    def _encode(self, X: Any) -> Floats:
-        table = inputs.as_table(X)
-        if inputs.has_names(table):
-            if self._named:
-                return encode_rows(table, self.model_.schema)
-            table = pd.DataFrame(table).set_axis(pd.RangeIndex(table.shape[1]), axis=1)
-        if table.shape[1] != self.n_features_in_:
+    def _encode(self, X: Any, stacklevel: int = 3) -> Floats:
+        table, schema = inputs.as_table(X), self._fitted().schema
+        by_position = not (table.named and self._named)
+        if by_position and len(table.columns) != self.n_features_in_:
             raise InputError(
-                f"X has {table.shape[1]} features, but {type(self).__name__} is expecting "
+                f"X has {len(table.columns)} features, but {type(self).__name__} is expecting "
                 f"{self.n_features_in_} features as input."
             )
-        return encode_rows(table, self.model_.schema)
+        try:
+            rows, notices = encode_rows(table, schema, in_order=by_position)
+        except InputError as error:
+            error.spell = inputs.as_parameter
+            raise
+        warn(notices, inputs.as_parameter, stacklevel)
+        return rows
 
     def _apply(self, function: Callable[[Floats], NDArray[Any]], X: Any) -> NDArray[Any]:
-        rows = self._encode(X)
+        rows = self._encode(X, stacklevel=4)
         jobs = min(self._jobs(), len(rows) // _ROWS_PER_THREAD)
         if jobs <= 1:
             return function(rows)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from c45ens.common.errors import InputError
+from c45ens.common.errors import InputError, Option
 from c45ens.common.wording import counted, listed, printable
 from c45ens.ensembles import METHODS
 from c45ens.models.model import Model
@@ -19,11 +19,11 @@ _BAR_WIDTH = 30
 _ROW_LISTS = {"suspects": "Suspect labels", "asked": "Labels asked for"}  # a record's lists of row indices
 
 
-def only_tree(model: Model, chooser: str) -> Tree:
+def only_tree(model: Model, chooser: str | Option) -> Tree:
     if model.tree is None:
         last = len(model.classifier.trees) - 1
         raise InputError(
-            f"This model is not a single tree. Choose one with {chooser}, for N from 0 to {last}."
+            "This model is not a single tree.", "Choose one with ", chooser, f", for N from 0 to {last}."
         )
     return model.tree
 

@@ -12,13 +12,14 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from c45ens.common.arrays import Floats
 from c45ens.common.errors import InputError
+from c45ens.common.options import mistakes
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.schema import Label
 from c45ens.ensembles import out_of_bag
 from c45ens.models.archive import damaged
 from c45ens.models.base import C45Estimator
 from c45ens.models.model import Model
-from c45ens.models.storage import first_mistake, read_model, write_model
+from c45ens.models.storage import read_model, write_model
 from c45ens.tree import Tree
 
 OUT_OF_BAG_ERROR = "out_of_bag_error"
@@ -201,7 +202,7 @@ def load_model(path: str | os.PathLike[str]) -> Any:
     try:
         saved = _Saved.model_validate(model.estimator)
     except ValidationError as error:
-        raise damaged(Path(path), first_mistake(error)) from error
+        raise damaged(Path(path), str(mistakes(error)[0])) from error
     return _unfitted(model, saved)._adopt(model, named=saved.named)
 
 

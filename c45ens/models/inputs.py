@@ -16,45 +16,86 @@ from numpy.typing import NDArray
 from sklearn.utils import check_array, check_random_state, column_or_1d
 
 from c45ens.common.arrays import Floats
-from c45ens.common.errors import InputError
+from c45ens.common.errors import InputError, Option, as_argument
 from c45ens.common.wording import suggestion
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.encoding._codes import mark_present
+from c45ens.datasets.encoding.training import encode_training
+from c45ens.datasets.formats.frames import listed_index, named_table, to_column
+from c45ens.datasets.raw import Coded, RawColumn, RawTable
 from c45ens.datasets.schema import Label
 
-Tabular = pd.DataFrame | NDArray[Any]
 ClassWeight = Mapping[Any, float] | str | None
 
 
-def as_table(X: Any) -> Tabular:
+def as_parameter(option: Option) -> str:
+    """An option as an estimator's user has it: a parameter, or else what to do to X."""
+    if option.name == "types" and isinstance(option.value, dict):
+        [(name, kind)] = option.value.items()
+        return f"`X[{name!r}].astype({'category' if kind == 'nominal' else 'float'!r})`"
+    if option.name == "ignore":
+        return f"`X.drop(columns={option.value})`"
+    if option.name == "dates":
+        return f"`pandas.to_datetime(..., dayfirst={option.value == 'day-first'})`"
+    if option.name == "decimal":
+        return f"`pandas.read_csv(..., decimal={option.value!r})`"
+    return as_argument(replace(option, name="n_estimators") if option.name == "ensemble_size" else option)
+
+
+def as_table(X: Any) -> RawTable:
+    if not isinstance(X, pd.DataFrame) and hasattr(X, "to_pandas"):  # Polars and Arrow keep names and types
+        X = X.to_pandas()
     if isinstance(X, pd.DataFrame):
-        return X
-    if type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind != "c":
-        return X
-    if hasattr(X, "to_pandas"):  # Polars and Arrow tables, with their names and types
-        return as_table(X.to_pandas())
-    if isinstance(X, list | tuple):
-        X = np.array(X, dtype=object)  # or NumPy would turn the numbers of a mixed row into text
-    table: Tabular = check_array(X, dtype=None, ensure_all_finite=False)
-    return table
+        return named_table(X, _names(listed_index(X.columns)), "X", first_row=0)
+    if not (type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind != "c"):
+        if isinstance(X, list | tuple):
+            X = np.array(X, dtype=object)  # or NumPy would turn the numbers of a mixed row into text
+        X = check_array(X, dtype=None, ensure_all_finite=False)
+    return named_table(X, None, "X", first_row=0)
 
 
-def has_names(table: Tabular) -> bool:
-    return isinstance(table, pd.DataFrame) and not isinstance(table.columns, pd.RangeIndex)
+def _names(labels: list[Any]) -> list[str] | None:
+    """As in scikit-learn, only strings are names."""
+    if (kinds := set(map(type, labels))) == {str}:
+        return labels
+    if not any(issubclass(kind, str) for kind in kinds):
+        return None
+    return [f"x{label}" if type(label) is int else str(label) for label in labels]
 
 
-def as_labels(y: Any) -> Any:
+def training_data(table: RawTable, y: Any) -> Dataset:
+    labels = _label_column(y)
+    if (n_labels := len(labels.cells)) != len(table):
+        raise InputError(f"X has {len(table)} rows and y has {n_labels}: inconsistent numbers of samples.")
+    return _without_absent_classes(encode_training(table, labels))
+
+
+def _label_column(y: Any) -> RawColumn:
+    """Each label is a class as it stands, even a question mark."""
     if y is None:
         raise InputError("This estimator requires y to be passed, but the target y is None.")
-    if isinstance(y, pd.Series | pd.Categorical) or (type(y) is np.ndarray and y.ndim == 1):
-        return y
     if isinstance(y, pd.DataFrame) and y.shape[1] == 1:
         column_or_1d(np.empty((1, 1)), warn=True)  # for its warning alone: the column keeps its type
-        return y.iloc[:, 0]
-    return column_or_1d(np.array(y, dtype=object) if isinstance(y, list | tuple) else y, warn=True)
+        y = y.iloc[:, 0]
+    name = "class" if getattr(y, "name", None) is None else str(y.name)
+    if isinstance(y, pd.Series):
+        y = y.to_numpy() if isinstance(y.dtype, np.dtype) else y.array
+    elif not isinstance(y, pd.Categorical) and not (type(y) is np.ndarray and y.ndim == 1):
+        y = column_or_1d(np.array(y, dtype=object) if isinstance(y, list | tuple) else y, warn=True)
+    column = to_column(name, y)
+    column.tidy = True
+    cells = column.cells
+    if (gaps := cells.codes < 0 if isinstance(cells, Coded) else cells != cells).any():
+        raise InputError(f"Input y contains NaN: row {gaps.argmax()} has no label.", "Leave such rows out.")
+    if isinstance(cells, Coded) or cells.dtype.kind != "f" or column.declared:
+        return column
+    if not all(map(float.is_integer, np.unique(cells).tolist())):
+        problem = "infinity" if np.isinf(cells).any() else "continuous values"
+        raise InputError(f"Unknown label type: y contains {problem}, but a classifier needs classes.")
+    return column
 
 
-def without_absent_classes(data: Dataset) -> Dataset:
+def _without_absent_classes(data: Dataset) -> Dataset:
     """scikit-learn's scorers expect a column for each class in `y`, not for each declared category."""
     present = mark_present(data.y, data.n_classes)
     if present is None or present.all():
@@ -70,11 +111,6 @@ def label_array(labels: tuple[Label, ...]) -> NDArray[Any]:
     return np.array(labels, dtype=None if len(kinds) == 1 and str not in kinds else object)
 
 
-def sorted_order(labels: tuple[Label, ...]) -> list[int]:
-    """The positions of the labels in ascending order, numbers before text."""
-    return sorted(range(len(labels)), key=lambda index: (isinstance(labels[index], str), labels[index]))
-
-
 def case_weights(data: Dataset, sample_weight: Any, class_weight: ClassWeight) -> Floats:
     if sample_weight is None:
         weights = np.ones(len(data))
@@ -82,7 +118,9 @@ def case_weights(data: Dataset, sample_weight: Any, class_weight: ClassWeight) -
         weights = np.asarray(sample_weight, dtype=np.float64)
         weights = np.full(len(data), weights) if weights.ndim == 0 else weights
         if weights.shape != (len(data),):
-            raise InputError(f"sample_weight has shape {weights.shape}. Give one weight for each row of X.")
+            raise InputError(
+                f"sample_weight has shape {weights.shape}.", "Give one weight for each row of X."
+            )
     return weights if class_weight is None else weights * _class_factors(data, weights, class_weight)[data.y]
 
 
@@ -93,7 +131,7 @@ def _class_factors(data: Dataset, weights: Floats, class_weight: ClassWeight) ->
         strangers = [label for label in class_weight if label not in classes]
         if strangers and any(label not in class_weight for label in classes):
             fix = suggestion(str(strangers[0]), map(repr, classes))
-            raise InputError(f"class_weight: {strangers[0]!r} is not a class. {fix}")
+            raise InputError(f"{strangers[0]!r} is not a class.", fix, place=Option("class_weight"))
         return np.array([class_weight.get(label, 1.0) for label in classes], dtype=np.float64)
     if class_weight != "balanced":
         raise InputError(f"class_weight must be None, 'balanced' or a dict, not {class_weight!r}.")

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from c45ens.common.errors import InputError
 from c45ens.common.limits import check_limit
+from c45ens.common.options import mistakes
 from c45ens.datasets.schema import Label, Schema
 from c45ens.ensembles import from_state, make_learner, to_state
 from c45ens.models.archive import damaged, read_archive, write_archive
@@ -58,17 +59,12 @@ def read_model(path: Path) -> Model:
         learner = make_learner(**dict(header.learner))
         classifier = from_state(header.state, arrays, header.table)
     except ValidationError as error:
-        raise damaged(path, first_mistake(error)) from error
+        raise damaged(path, str(mistakes(error)[0])) from error
     except InputError as error:
         raise damaged(path, str(error).removeprefix("The stored classifier is damaged: ")) from error
     return Model(
         header.table, classifier, learner, header.pruned, header.seed, header.n_rows, header.estimator
     )
-
-
-def first_mistake(error: ValidationError) -> str:
-    detail = error.errors()[0]
-    return f"{'.'.join(map(str, detail['loc']))}: {detail['msg']}"
 
 
 def _check_schema(schema: Schema) -> None:

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from c45ens.datasets.domains.originals import THYROID_ATTRIBUTES, THYROID_NUMERIC
+from c45ens.datasets.domains.reading import THYROID_ATTRIBUTES, THYROID_NUMERIC
 from c45ens.datasets.domains.table import UNKNOWN, DomainTable, by_column, phoneme_table
 
 from .alignment import align_dictionary

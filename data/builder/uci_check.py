@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from c45ens.datasets.dataset import Dataset
-from c45ens.datasets.domains.catalogue import DOMAINS, read_domain
+from c45ens.datasets.domains.catalogue import DOMAINS
+from c45ens.datasets.loading import load_dataset
 
 Cell = float | str | None  # None is unknown
 Rows = list[list[str]]
@@ -187,7 +188,7 @@ def _compare_means(data: Dataset, rows: Rows) -> Finding:
 
 
 def check_domain(name: str, folder: Path) -> Finding:
-    data, layout = read_domain(name), LAYOUTS[name]
+    data, layout = load_dataset(name), LAYOUTS[name]
     try:
         rows, n_last = layout.read(folder)
     except OSError as error:

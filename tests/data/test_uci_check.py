@@ -3,7 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from c45ens.datasets.domains.table import DomainTable, by_column, encode_columns
+from c45ens.datasets.domains.table import DomainTable, by_column, raw_table
+from c45ens.datasets.encoding.training import encode_with_target
+from c45ens.datasets.options import DEFAULTS
 from data.builder.uci_check import LAYOUTS, check_domain, compare_cells
 
 UCI_FOLDER = os.environ.get("C45ENS_UCI")
@@ -16,7 +18,9 @@ def rows(text):
 def compare(theirs):
     ours = rows("1.5,red,yes 2,blue,no ?,red,no 4,?,yes")
     table = DomainTable(by_column(["size", "colour", "class"], ours), ["size"])
-    return compare_cells(encode_columns(table.columns, table.schema(), 0), rows(theirs))
+    return compare_cells(
+        encode_with_target(raw_table(table.columns, table.schema(), "table"), DEFAULTS), rows(theirs)
+    )
 
 
 @pytest.mark.skipif(not UCI_FOLDER, reason="C45ENS_UCI does not name a folder of UCI's files")

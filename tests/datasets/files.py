@@ -2,8 +2,10 @@
 
 import pandas as pd
 
-from c45ens.datasets.encoding.frames import to_frame
+from c45ens.datasets.encoding import rows
+from c45ens.datasets.encoding.decoding import to_frame
 from c45ens.datasets.loading import ReadOptions, load_dataset
+from c45ens.models.inputs import as_table, training_data
 
 
 def write(folder, content, name="table.csv"):
@@ -31,3 +33,12 @@ def unused(data):
 def told(data):
     """The notices of a data set or of rows, in Python's words."""
     return tuple(map(str, data.notices))
+
+
+def encode(X, y):
+    """As an estimator's `fit` does."""
+    return training_data(as_table(X), y)
+
+
+def encode_rows(X, schema):
+    return rows.encode_rows(as_table(X), schema)[0]

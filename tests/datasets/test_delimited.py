@@ -155,7 +155,7 @@ def test_a_short_row_does_not_shift_its_cells(tmp_path):
     ],
 )
 def test_what_is_ambiguous_is_refused_until_an_option_settles_it(tmp_path, content, option, values):
-    with pytest.raises(InputError, match=f"line 2: .* column 'a' .* --{next(iter(option))}"):
+    with pytest.raises(InputError, match=f"line 2: .* column 'a' .* `{next(iter(option))}="):
         load(tmp_path, content)
     assert decoded(load(tmp_path, content, **option))["a"] == values
 

@@ -8,10 +8,14 @@ from functools import cache
 import numpy as np
 import pytest
 
+from c45ens import load_domain
 from c45ens.common.errors import InputError
 from c45ens.common.files import bundled
-from c45ens.datasets.domains.catalogue import DOMAINS, is_domain, read_domain
-from c45ens.datasets.domains.table import DomainTable, encode_columns, phoneme_table
+from c45ens.datasets.domains.catalogue import DOMAINS, is_domain
+from c45ens.datasets.domains.table import DomainTable, phoneme_table, raw_table
+from c45ens.datasets.encoding.training import encode_with_target
+from c45ens.datasets.loading import load_dataset
+from c45ens.datasets.options import DEFAULTS
 from tests.datasets.phoneme_words import words_of
 
 # Rows, test rows, numeric and nominal attributes, classes and unknown cells, in Table 1's order.
@@ -52,7 +56,7 @@ SHAPES = {
     "hypo": (3808, 0, 7, 22, 4, 6100),
 }
 
-domain = cache(read_domain)
+domain = cache(load_dataset)
 
 
 def test_the_domains_are_numbered_as_in_table_1():
@@ -143,8 +147,8 @@ def test_a_window_is_centred_on_its_letter():
 
 
 def test_columns_of_text_are_encoded_by_their_types():
-    table = DomainTable({"size": ["10", "?", "2"], "code": ["2", "10", "?"], "class": "bab"}, ["size"])
-    data = encode_columns(table.columns, table.schema(), 0)
+    table = DomainTable({"size": ["10", "?", "2"], "code": ["2", "10", "?"], "class": list("bab")}, ["size"])
+    data = encode_with_target(raw_table(table.columns, table.schema(), "table"), DEFAULTS)
     np.testing.assert_array_equal(data.X, [[10, 1], [np.nan, 0], [2, np.nan]])
     assert data.y.tolist() == [1, 0, 1]
 
@@ -162,7 +166,7 @@ def test_the_readme_gives_each_credit_and_its_terms():
 def test_an_unknown_name_gets_a_suggestion():
     assert is_domain("sonar") and is_domain("sick-uci") and not is_domain("Sonnar")
     with pytest.raises(InputError, match="Did you mean 'sonar'"):
-        read_domain("Sonnar")
+        load_domain("Sonnar")
 
 
 def test_listing_the_domains_loads_no_numpy():

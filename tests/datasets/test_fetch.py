@@ -15,7 +15,8 @@ from click.testing import CliRunner
 from c45ens.cli.main import main
 from c45ens.common.errors import InputError
 from c45ens.datasets.domains import fetch
-from c45ens.datasets.domains.catalogue import ORIGINALS, read_domain
+from c45ens.datasets.domains.catalogue import ORIGINALS
+from c45ens.datasets.loading import load_dataset
 from tests.datasets.phoneme_words import words_of
 
 SICK_DATA = "thyroid-disease/sick.data"
@@ -126,19 +127,19 @@ def test_the_option_overrides_the_variable(mirror, tmp_path):
 
 def test_thyroid_files_load_as_one_table(mirror):
     run("--mirror", mirror)
-    sick = read_domain("sick-uci")
+    sick = load_dataset("sick-uci")
     np.testing.assert_array_equal(sick.X[:, [0, 17, 19]], [[age, 1.5, np.nan] for age in (30, np.nan, 50)])
     assert (sick.schema.classes, sick.y.tolist(), sick.n_test) == (("negative", "sick"), [0, 1, 0], 0)
-    assert read_domain("hypo-uci").schema.classes == ("negative", "primary hypothyroid")
+    assert load_dataset("hypo-uci").schema.classes == ("negative", "primary hypothyroid")
     columns = [(attribute.name, attribute.kind) for attribute in sick.schema.attributes]
     assert columns == [
-        (attribute.name, attribute.kind) for attribute in read_domain("sick").schema.attributes
+        (attribute.name, attribute.kind) for attribute in load_dataset("sick").schema.attributes
     ]
 
 
 def test_nettalk_loads_as_two_draws_of_words_with_their_first_entries(mirror):
     run("--mirror", mirror)
-    data = read_domain("phoneme-uci")
+    data = load_dataset("phoneme-uci")
     words = words_of(data)
     assert (len(data), data.n_test, len({spelling for spelling, _, _ in words})) == (6000, 3000, 2000)
     assert all("".join(sounds) == spelling.upper() for spelling, sounds, _ in words)
@@ -147,7 +148,7 @@ def test_nettalk_loads_as_two_draws_of_words_with_their_first_entries(mirror):
 @pytest.mark.parametrize("name", ORIGINALS)
 def test_an_original_is_never_downloaded_unasked(name, cache):
     with pytest.raises(InputError, match=r"has not been downloaded\. Run `c45ens data fetch`"):
-        read_domain(name)
+        load_dataset(name)
     assert not cache.exists()
 
 
@@ -155,11 +156,11 @@ def test_a_damaged_file_is_refused_and_fetched_again(server, cache):
     run("--mirror", server.url)
     (cache / "sick.test").write_text(patient(51, "negative"))
     with pytest.raises(InputError, match=r"sick\.test, which is damaged"):
-        read_domain("sick-uci")
+        load_dataset("sick-uci")
     server.asked.clear()
     run("--mirror", server.url)
     assert server.asked == ["/thyroid-disease/sick.test"]
-    assert read_domain("sick-uci").X[-1, 0] == 50
+    assert load_dataset("sick-uci").X[-1, 0] == 50
 
 
 def test_a_file_with_the_wrong_checksum_is_not_kept(server, mirror, cache):
@@ -198,10 +199,10 @@ def test_a_cache_that_cannot_be_made(mirror, tmp_path):
 @pytest.mark.skipif(not UCI_FOLDER, reason="C45ENS_UCI does not name a folder of UCI's files")
 def test_the_real_files_match_their_checksums_and_known_counts():
     assert run("--mirror", UCI_FOLDER).exit_code == 0
-    sick, hypo, phoneme = map(read_domain, ORIGINALS)
+    sick, hypo, phoneme = map(load_dataset, ORIGINALS)
     assert np.bincount(sick.y).tolist() == [3541, 231]
     assert np.bincount(hypo.y).tolist() == [194, 3481, 95, 2]
     np.testing.assert_array_equal(sick.X, hypo.X)
     assert np.isnan(sick.X).sum() == 6064
-    assert sick.schema == read_domain("sick").schema
+    assert sick.schema == load_dataset("sick").schema
     assert (len(phoneme), phoneme.n_test, len(words_of(phoneme))) == (14880, 7453, 2000)

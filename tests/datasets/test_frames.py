@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from c45ens.common.errors import InputError
-from c45ens.datasets.encoding.frames import encode, encode_rows, to_frame
-from tests.datasets.files import told, unused
+from c45ens.datasets.encoding.decoding import to_frame
+from tests.datasets.files import encode, encode_rows, told, unused
 
 NAN = pytest.approx(np.nan, nan_ok=True)
 
@@ -71,10 +71,10 @@ def test_columns_match_by_name_and_levels_by_label():
         encode_rows(batch[["v"]], schema)
 
 
-def test_numbered_columns_match_by_their_numbers():
+def test_numbered_columns_go_by_position():
     frame = pd.DataFrame([[1.0, 5.0], [2.0, 6.0]])
     schema = encode(frame, [0, 1]).schema
-    assert encode_rows(frame[[1, 0]], schema).tolist() == [[1, 5], [2, 6]]
+    assert encode_rows(frame[[1, 0]], schema).tolist() == [[5, 1], [6, 2]]
 
 
 def test_single_rows_encode_as_the_batch_does():
@@ -98,7 +98,7 @@ def test_ids_constants_and_empty_columns_are_unused():
         (np.array([7, 0, 1]), (0, 1, 7), [2, 0, 1]),
         (["NA", "EU", "None"], ("EU", "NA", "None"), [1, 0, 2]),
         (pd.Series([True, False, True]), (False, True), [1, 0, 1]),
-        (pd.Series(pd.Categorical(["b", "a", "b"], categories=["c", "b", "a"])), ("c", "b", "a"), [1, 2, 1]),
+        (pd.Series(pd.Categorical(["b", "a", "b"], categories=["c", "b", "a"])), ("b", "a"), [0, 1, 0]),
     ],
 )
 def test_classes_keep_their_type_and_declared_order(y, classes, codes):
@@ -115,7 +115,7 @@ def test_classes_keep_their_type_and_declared_order(y, classes, codes):
         ([[1.0], [2.0]], ["a", None], "row 1 has no label"),
         ([[1.0], [2.0]], [0], "2 rows and y has 1"),
         (pd.DataFrame([[1, 2]], columns=["a", "a"]), [0], "two columns are named 'a'"),
-        (pd.DataFrame({"a": ["1.5", "2", "x3"]}), [0, 1, 0], "row 2: 'x3' .* make it a Categorical"),
+        (pd.DataFrame({"a": ["1.5", "2", "x3"]}), [0, 1, 0], "row 2: 'x3' .*'a': 'nominal'"),
     ],
 )
 def test_bad_input_is_refused(X, y, message):

@@ -3,15 +3,14 @@ import pandas as pd
 import pytest
 
 from c45ens.common.errors import InputError
-from c45ens.datasets.encoding.frames import encode, encode_rows
 from c45ens.datasets.loading import ReadOptions, load_dataset, load_domain, read_data, read_rows
-from tests.datasets.files import load, told, unused, write
+from tests.datasets.files import encode, encode_rows, load, told, unused, write
 
 NAN = pytest.approx(np.nan, nan_ok=True)
 
 
 def rows_of(folder, content, schema, name="new.csv", **options):
-    return read_rows(write(folder, content, name), schema, ReadOptions(**options))
+    return read_rows(write(folder, content, name), schema, ReadOptions(**options), keep=None)
 
 
 def test_columns_are_matched_by_name_and_labels_kept_as_spelt(tmp_path):
@@ -20,7 +19,7 @@ def test_columns_are_matched_by_name_and_labels_kept_as_spelt(tmp_path):
     assert rows.X.tolist() == [[1.5, 1], [NAN, NAN], [3, 0]]
     assert rows.labels.tolist() == ["02", None, "03"]
     assert rows.y.tolist() == [1, -1, -1]
-    assert rows.frame.iloc[0].tolist() == ["02", "007", "red", "1.50"]
+    assert rows.kept.iloc[0].tolist() == ["02", "007", "red", "1.50"]
     assert "'green'" in told(rows)[0]
 
 
@@ -36,7 +35,7 @@ def test_no_row_to_classify_is_lost(tmp_path):
     schema = load(tmp_path, "x,town,c\n1,New York,a\n2,Oslo,b\n").schema
     rows = rows_of(tmp_path, "town,x,c\n?,?,?\n,NA,\nNew York,,\n", schema)
     assert rows.X.tolist() == [[NAN, NAN], [NAN, NAN], [NAN, 0]]
-    assert len(rows.frame) == 3
+    assert len(rows.kept) == 3
     single = load(tmp_path, "town,c\nNew York,a\nOslo,b\n").schema
     assert rows_of(tmp_path, "town\nOslo\nNew York\n", single).X.tolist() == [[1], [0]]
     written = pd.DataFrame({"town": [None, "Oslo", None, "Oslo", None]}).to_csv(index=False)
@@ -104,5 +103,5 @@ def test_domains_load_by_name_and_take_options():
 
 
 def test_a_misspelt_option_of_read_data_gets_a_suggestion():
-    with pytest.raises(InputError, match=r"no option 'taget'\. Did you mean 'target'"):
+    with pytest.raises(InputError, match=r"taget: there is no such option here\. Did you mean 'target'"):
         read_data("table.csv", taget="y")

@@ -44,7 +44,7 @@ def test_na_is_a_class_among_words_and_unknown_among_numbers(tmp_path):
 def test_a_mistyped_number_is_named_with_its_line(tmp_path, n_rows):
     content = "x,c\n" + "".join(f"{i}.5,{i % 2}\n" for i in range(n_rows)) + "1O.5,1\n2,0\n"
     with pytest.raises(
-        InputError, match=f"line {n_rows + 2}: '1O.5' in column 'x' is not a number.*x=nominal"
+        InputError, match=f"line {n_rows + 2}: '1O.5' in column 'x' is not a number.*'x': 'nominal'"
     ):
         load(tmp_path, content)
     assert "1O.5" in load(tmp_path, content, types={"x": "nominal"}).schema.attributes[0].levels
@@ -71,7 +71,7 @@ def test_an_id_column_is_unused_and_named_unless_its_type_is_given(tmp_path, nam
 def test_a_measurement_with_all_different_values_is_kept(tmp_path):
     data = load(tmp_path, table(dose=range(20), paid=range(100, 120), c=LABELS))
     assert not unused(data)
-    assert told(data)[:-1] == ("'dose' counts the rows. If it is an id, use --ignore.",)
+    assert told(data)[:-1] == ("'dose' counts the rows. If it is an id, use `ignore=['dose']`.",)
 
 
 def test_dates_and_times_are_ordered_values(tmp_path):
@@ -119,7 +119,7 @@ def test_target_types_and_ignored_columns_are_found_in_any_case(tmp_path):
 )
 def test_a_target_that_is_no_class_is_refused_unless_insisted_on(tmp_path, values, reason):
     content = table(x=[1, 2] * (len(values) // 2), t=values)
-    with pytest.raises(InputError, match=f"the target 't' looks like {reason}.*--target"):
+    with pytest.raises(InputError, match=f"the target 't' looks like {reason}.*`target="):
         load(tmp_path, content)
     assert load(tmp_path, content, types={"t": "nominal"}).n_classes == 40
 

@@ -6,7 +6,7 @@ from sklearn.naive_bayes import GaussianNB
 
 from c45ens.common.errors import InputError
 from c45ens.datasets.dataset import Dataset
-from c45ens.datasets.domains.catalogue import read_domain
+from c45ens.datasets.loading import load_dataset
 from c45ens.datasets.schema import Attribute, Schema
 from c45ens.experiment.config.plan import load_plan
 from c45ens.experiment.running import rival_fitting
@@ -23,7 +23,7 @@ def forget():
 
 def test_a_rival_gives_its_own_answers_on_the_shared_folds():
     results = run({"domain": "iris", "method": ["c45", "sklearn.naive_bayes.GaussianNB"]})
-    iris, cell = read_domain("iris"), results.cell("iris", 0, "GaussianNB", fold=3)
+    iris, cell = load_dataset("iris"), results.cell("iris", 0, "GaussianNB", fold=3)
     assert cell.rows.tolist() == results.cell("iris", 0, "c45", fold=3).rows.tolist()
     direct = GaussianNB().fit(np.delete(iris.X, cell.rows, 0), np.delete(iris.y, cell.rows))
     assert cell.outcomes["unpruned"].prediction.tolist() == direct.predict(iris.X[cell.rows]).tolist()

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from c45ens.common.errors import InputError
-from c45ens.datasets.domains.catalogue import read_domain
+from c45ens.datasets.loading import load_dataset
 from c45ens.ensembles import fit, make_learner
 from c45ens.experiment import design as design_module
 from c45ens.experiment.config.plan import load_plan
@@ -38,7 +38,7 @@ def test_run_prints_the_table_and_stores_sorted_folds():
 def test_a_cell_holds_what_fitting_its_training_rows_alone_gives():
     results = run(SMALL)
     cell = results.cell("iris", 0.2, "c45", fold=1)
-    split = make_partition(read_domain("iris"), 0, 0.2, 3, 0, 1)
+    split = make_partition(load_dataset("iris"), 0, 0.2, 3, 0, 1)
     scrambled = split.data.relabel(np.where(split.train, split.data.y, 0))
     for side, outcome in cell.outcomes.items():
         tree = fit(make_learner("c45"), scrambled, split.train * 1.0, seed=0, prune=side == "pruned")
@@ -150,7 +150,7 @@ def test_inner_cv_stores_both_outcomes_and_never_looks_at_test_rows():
     results = run(config)
     assert results.folds.groupby("fold").selected.agg(["sum", "size"]).values.tolist() == [[1, 2]] * 10
     assert set(results.folds.query("selected == 1").pruning) == {"pruned", "unpruned"}
-    vehicle = read_domain("vehicle")
+    vehicle = load_dataset("vehicle")
     for cell_id in results.design.cells(Series("vehicle", 0.0, "c45")):
         cell, X = results.cell(*cell_id), vehicle.X.copy()
         X[cell.rows] = X[cell.rows[::-1]]

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from c45ens.datasets.domains.catalogue import read_domain
+from c45ens.datasets.loading import load_dataset
 from c45ens.experiment.splits import corrupt, derive_seed, make_partition, stratify
 
 
@@ -41,7 +41,7 @@ def test_folds_are_even_overall_and_within_each_class(labels, n_folds, seed):
 
 
 def test_folds_partition_the_rows_and_are_stratified_on_the_noisy_labels():
-    iris = read_domain("iris")
+    iris = load_dataset("iris")
     splits = [make_partition(iris, 0, 0.2, 10, 0, fold) for fold in range(10)]
     assert (sum(~split.train for split in splits) == 1).all()
     counts = [np.bincount(splits[0].data.y[~split.train], minlength=3) for split in splits]
@@ -52,7 +52,7 @@ def test_folds_partition_the_rows_and_are_stratified_on_the_noisy_labels():
 
 
 def test_each_repeat_and_seed_draws_fresh_noise_and_folds():
-    iris = read_domain("iris")
+    iris = load_dataset("iris")
     splits = [make_partition(iris, seed, 0.2, 2, repeat, 0) for seed in (0, 1) for repeat in (0, 1)]
     assert len({split.train.tobytes() for split in splits}) == 4
     assert len({split.data.y.tobytes() for split in splits}) == 4

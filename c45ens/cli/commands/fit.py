@@ -14,7 +14,6 @@ from c45ens.cli.rows import beside, print_csv, verbatim_option
 from c45ens.common.errors import InputError
 from c45ens.common.threads import available_cores
 from c45ens.datasets.dataset import Dataset
-from c45ens.datasets.domains.catalogue import is_domain
 from c45ens.datasets.loading import ReadOptions, data_files, load_dataset, read_rows
 from c45ens.models.description import summarize
 from c45ens.models.model import Model, fit_model
@@ -73,18 +72,12 @@ def _check_output(output: Path, file: str, options: ReadOptions) -> None:
         raise InputError(
             f"{output}: there is no folder {output.parent}. Make it, or save the model elsewhere."
         )
-    if not output.is_file():
-        return
-    path = Path(file).expanduser()
-    if not path.exists() and not is_domain(file):
-        path = path.with_name(f"{path.name}.names")  # a C4.5 problem, named by its stem
-    sources = (source.expanduser() for source in data_files(path, options))
-    if any(source.exists() and output.samefile(source) for source in sources):
+    if output.is_file() and any(map(output.samefile, data_files(file, options))):
         raise InputError(f"{output}: the model would overwrite the data. Give -o another name.")
 
 
 def _test_evaluation(model: Model, data: Dataset) -> str:
-    rows = np.arange(len(data) - data.n_test, len(data))
+    rows = np.flatnonzero(~data.is_training)
     names = np.array([str(label) for label in data.schema.classes], dtype=object)
     predicted = model.classifier.predict(data.X, rows)
     return evaluation(names[data.y[rows]].tolist(), names[predicted].tolist(), names.tolist(), "test rows")
@@ -94,8 +87,7 @@ def _print_suspects(model: Model, file: str, options: ReadOptions, verbatim: boo
     if "suspects" not in model.record:
         say(f"--suspects: {model.learner.method} does not look for wrong labels; --method robust does.")
         return
-    rows = read_rows(file, model.schema, options)
+    rows = read_rows(file, model.schema, options, keep=None)
     # Training skipped the rows that have no label.
     positions = np.flatnonzero(rows.y >= 0)[model.record["suspects"]]
-    frame = rows.frame.iloc[positions]
-    print_csv(beside({str(name): cells for name, cells in frame.items()}, {"row": positions + 1}), verbatim)
+    print_csv(beside(rows.kept.iloc[positions], {"row": positions + 1}), verbatim)

@@ -12,9 +12,6 @@ from c45ens.cli.messages import say
 from c45ens.cli.options import from_options, model_options
 from c45ens.cli.rows import beside, print_csv, verbatim_option
 from c45ens.common.arrays import Ints
-from c45ens.common.errors import InputError
-from c45ens.common.names import find_name
-from c45ens.common.wording import suggestion
 from c45ens.datasets.loading import ReadOptions, Rows, read_rows
 from c45ens.models.storage import read_model
 
@@ -37,8 +34,7 @@ def predict(
     confusion matrix go to standard error.
     """
     model = read_model(model_file)
-    rows = read_rows(file, model.schema, from_options(ReadOptions, flags))
-    kept = dict(_column(rows, name, file) for name in keep)
+    rows = read_rows(file, model.schema, from_options(ReadOptions, flags), keep)
     say(*rows.notices)
     names = [str(label) for label in model.schema.classes]
     predicted = model.classifier.predict(rows.X)
@@ -46,15 +42,8 @@ def predict(
     if proba:
         chances = model.classifier.predict_proba(rows.X).round(_DECIMALS)
         columns |= {f"proba_{name}": column for name, column in zip(names, chances.T, strict=True)}
-    print_csv(beside(kept, columns), verbatim)
+    print_csv(beside(rows.kept, columns), verbatim)
     _report_errors(rows, predicted, names)
-
-
-def _column(rows: Rows, name: str, file: str) -> tuple[str, Any]:
-    names = list(rows.frame.columns)
-    if (position := find_name(name, names)) is None:
-        raise InputError(f"{file}: there is no column {name!r} to keep. {suggestion(name, names)}")
-    return names[position], rows.frame.iloc[:, position]
 
 
 def _report_errors(rows: Rows, predicted: Ints, names: list[str]) -> None:

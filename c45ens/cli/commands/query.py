@@ -41,16 +41,14 @@ def query(
     """
     options, settings = from_options(ReadOptions, flags), from_options(TreeSettings, flags)
     data = load_dataset(labelled, options)
-    rows = read_rows(pool, data.schema, options.model_copy(update={"target": None}))
+    rows = read_rows(pool, data.schema, options.model_copy(update={"target": None}), keep=None)
     say(*dict.fromkeys((*data.notices, *rows.notices)))
     candidates = _unlabelled(rows, pool)
-    if data.n_test:
-        data = replace(data, weights=data.training_weights())
+    data = replace(data, weights=data.training_weights())
     X = rows.X if len(candidates) == len(rows) else rows.X[candidates]
     chosen, certainty = most_uncertain(data, X, count, settings=settings, seed=seed, method=method)
-    frame = rows.frame.iloc[candidates[chosen]]
     added = {"row": candidates[chosen] + 1, "certainty": certainty.round(4)}
-    print_csv(beside({str(name): cells for name, cells in frame.items()}, added), verbatim)
+    print_csv(beside(rows.kept.iloc[candidates[chosen]], added), verbatim)
 
 
 def _unlabelled(rows: Rows, pool: str) -> Ints:

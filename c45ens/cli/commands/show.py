@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from c45ens.common.errors import InputError
+from c45ens.common.errors import InputError, Option
 from c45ens.models.description import as_data, describe, only_tree
 from c45ens.models.model import Model
 from c45ens.models.storage import read_model
@@ -15,8 +15,8 @@ from c45ens.tree.export.rules import to_rules
 
 FORMATS: dict[str, Callable[[Model], str]] = {
     "text": describe,
-    "rules": lambda model: to_rules(only_tree(model, "--member N"), model.schema),
-    "dot": lambda model: to_dot(only_tree(model, "--member N"), model.schema),
+    "rules": lambda model: to_rules(only_tree(model, Option("member", "N")), model.schema),
+    "dot": lambda model: to_dot(only_tree(model, Option("member", "N")), model.schema),
     "json": lambda model: json.dumps(as_data(model), ensure_ascii=False) + "\n",
 }
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from c45ens.datasets.dataset import Dataset
+from c45ens.datasets.raw import Coded, RawColumn, RawTable
 from c45ens.datasets.schema import Attribute, Schema
 
 UNKNOWN = "?"
@@ -41,20 +41,15 @@ def by_column(names: Iterable[str], rows: Iterable[Sequence[str]]) -> dict[str, 
     return dict(zip(names, zip(*rows, strict=True), strict=True))
 
 
-def encode_columns(columns: Columns, schema: Schema, n_test: int) -> Dataset:
-    labels = columns[schema.target]
-    X = np.empty((len(labels), len(schema.attributes)))
-    for position, attribute in enumerate(schema.attributes):
-        cells = columns[attribute.name]
-        if attribute.kind == "nominal":
-            value = {level: float(index) for index, level in enumerate(attribute.levels)}
-        else:
-            value = {cell: float(cell) for cell in set(cells) - {UNKNOWN}}
-        value[UNKNOWN] = np.nan
-        X[:, position] = np.fromiter(map(value.__getitem__, cells), np.float64, len(cells))
-    class_index = {label: index for index, label in enumerate(schema.classes)}
-    y = np.fromiter(map(class_index.__getitem__, labels), np.int32, len(labels))
-    return Dataset(schema, X, y, n_test=n_test)
+def raw_table(columns: Columns, schema: Schema, source: str) -> RawTable:
+    """The columns as a file that declares `schema` would give them."""
+    found = []
+    for attribute in (*schema.attributes, Attribute(schema.target, "nominal", schema.classes)):
+        coded = Coded.of(np.array(columns[attribute.name], dtype=object))
+        coded = coded.respell([None if value == UNKNOWN else value for value in coded.values])
+        cells = coded if attribute.kind == "nominal" else coded.spread(list(map(float, coded.values)))
+        found.append(RawColumn(attribute.name, cells, attribute, tidy=True))
+    return RawTable(source, found, declared=True, as_spelt=True)
 
 
 def phoneme_table(sounds: Mapping[str, Sequence[str]], seed: int = 0) -> DomainTable:

@@ -13,7 +13,7 @@ ctypedef fused code:
 
 
 def copy_codes(const code[::1] codes, double[::1] into):
-    """Copy a Categorical's codes, with NaN for -1. True if there was one."""
+    """Copy codes, with NaN for -1."""
     cdef Py_ssize_t row
     cdef code least = 0
     if codes.shape[0] != into.shape[0]:
@@ -21,9 +21,9 @@ def copy_codes(const code[::1] codes, double[::1] into):
     for row in range(codes.shape[0]):
         into[row] = codes[row]
         least = min(least, codes[row])
-    for row in range(codes.shape[0] if least < 0 else 0):
-        into[row] = into[row] if into[row] >= 0 else NAN
-    return least < 0
+    if least < 0:
+        for row in range(codes.shape[0]):
+            into[row] = into[row] if into[row] >= 0 else NAN
 
 
 def mark_present(const code[:] codes, Py_ssize_t n):

@@ -1,208 +1,155 @@
-"""A file's table becomes a `Dataset`: the target is picked and checked, and each column gets its type."""
+"""The one encoder of training rows: each column gets its type, and the labels become classes."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
-from c45ens.common.arrays import Floats, Ints
-from c45ens.common.errors import InputError, Message
+from c45ens.common.arrays import Floats
+from c45ens.common.errors import InputError, Message, Option
 from c45ens.common.limits import check_limit
-from c45ens.common.wording import quoted
-from c45ens.datasets import dates, numerals
+from c45ens.common.wording import counted, listed_values, quoted
 from c45ens.datasets.dataset import Dataset
-from c45ens.datasets.encoding.columns import ID_ROWS, ColumnReader
-from c45ens.datasets.encoding.matching import check_complete, encode_table, find_target, target_cells
-from c45ens.datasets.encoding.unused import (
-    counts_rows,
-    idle_columns,
-    mark,
-    named_like_ids,
-    numbered_ids,
-    unused_notices,
-)
-from c45ens.datasets.labels import Label, LabelIndex, in_order
-from c45ens.datasets.options import ReadOptions
-from c45ens.datasets.raw import Coded, RawColumn, RawTable
+from c45ens.datasets.encoding.cells import Reading
+from c45ens.datasets.encoding.classes import encode_classes, target_cells
+from c45ens.datasets.encoding.columns import infer_column, set_aside
+from c45ens.datasets.encoding.levels import find_labels
+from c45ens.datasets.encoding.rows import check_complete, encode_rows, find_target
+from c45ens.datasets.encoding.unused import mark_unused
+from c45ens.datasets.labels import LabelIndex, as_labels, in_order
+from c45ens.datasets.options import DEFAULTS, ReadOptions
+from c45ens.datasets.raw import Block, RawColumn, RawTable
 from c45ens.datasets.schema import Attribute, Kind, Schema
 
-MOST_GRADES = 12  # a target with fractions, such as half stars, may have this many values
-MOST_CODES = 30  # one of whole numbers may have more only if they run on from 0 or 1
 
-
-def build_dataset(table: RawTable, options: ReadOptions) -> Dataset:
+def encode_training(
+    table: RawTable, labels: RawColumn, options: ReadOptions = DEFAULTS, *, insisted: bool = True
+) -> Dataset:
+    """Rows that all have a label. Unless they are `insisted` on, labels must look like classes."""
+    reading, names = Reading(table, options), table.names
+    classes, y = encode_classes(reading, labels, insisted=insisted)
     kinds = {table.position(name): kind for name, kind in options.types.items()}
-    ignored = {table.position(name) for name in options.ignore}
-    target = _target_position(table, options, ignored)
-    name = table.columns[target].name
-    if kinds.get(target, "nominal") != "nominal":
-        raise InputError(f"{table.source}: the target {name!r} must be nominal, as c45ens only classifies.")
-    if len(table.columns) < 2:
-        raise InputError(
-            f"{table.source}: found only one column, {quoted(name)}. "
-            "If there are more, give the character between them with --delimiter."
-        )
-    table = _labelled(table, target)
-    reader = ColumnReader(table, options.decimal, options.dates)
-    classes, y = _classes(reader, table.columns[target], insisted=target in kinds)
-
-    if len(classes) < 2 and options.target is None and len(table) > 1:
-        raise InputError(
-            f"{table.source}: the last column, {name!r}, is {quoted(classes[0])} in every row, so there is "
-            "nothing to predict. Name the target with --target."
-        )
-
-    attributes, X = _attributes(reader, target, kinds, ignored)
-    typed = {table.columns[position].name for position in kinds}
-    marked = _mark_unused(reader, attributes, X, typed)
-    notices = (
-        *table.notices,
-        *map(Message, [*reader.notices, *unused_notices([(a.name, a.unused) for a in marked])]),
-    )
-    if options.target is None and not table.declared:
-        notices += (Message(f"Took {name!r} for the target, as none was named."),)
-    # C4.5 never splits on a constant either, but counts it when it asks if all attributes are many-valued.
-    schema = Schema(tuple(attributes if table.declared else marked), classes, name)
-    return Dataset(schema, X, y, table.weights, notices=notices)
+    attributes, X = _attributes(reading, names, kinds, {table.position(name) for name in options.ignore})
+    schema = Schema(tuple(mark_unused(reading, attributes, names, X, kinds)), classes, labels.name)
+    return Dataset(schema, X, y, table.weights, notices=(*table.notices, *reading.notices))
 
 
 def _attributes(
-    reader: ColumnReader, target: int, kinds: dict[int, Kind], ignored: set[int]
+    reading: Reading, names: list[str], kinds: Mapping[int, Kind], ignored: Collection[int]
 ) -> tuple[list[Attribute], Floats]:
-    table = reader.table
-    X = np.empty((len(table), len(table.columns) - 1), order="F")
-    attributes: list[Attribute] = []
-    for position, column in enumerate(table.columns):
-        if position == target:
-            continue
-        unused = "ignored" if position in ignored else column.declared.unused if column.declared else None
-        if unused and (position in ignored or position not in kinds):
-            attribute, values = Attribute(column.name, "nominal", unused=unused), np.full(len(table), np.nan)
-        else:  # a type that the user gives overrules the file's "ignore"
-            column = replace(column, declared=None) if unused else column
-            attribute, values = reader.infer(column, kinds.get(position))
-        X[:, len(attributes)] = values
-        attributes.append(attribute)
+    table, attributes = reading.table, list(_numeric_attributes(tuple(names)))
+    if isinstance(table.columns, Block) and not kinds and not ignored:
+        return attributes, table.columns.values
+    X = np.empty((len(table), len(names)), order="F")
+    for at, (column, into) in enumerate(zip(table.columns, X.T, strict=True)):
+        declared, kind = column.declared, kinds.get(at)
+        if at in ignored:
+            attributes[at] = set_aside(column.name, "ignored", into)
+        elif declared is None and kind is None and isinstance(column.cells, np.ndarray):
+            into[:] = column.cells
+        elif not declared or declared.unused in (None, "constant", "empty"):
+            attributes[at] = infer_column(reading, column, kind, into)
+        elif kind:  # a type that the user gives overrules the file's "ignore"
+            attributes[at] = infer_column(reading, replace(column, declared=None), kind, into)
+        else:
+            attributes[at] = set_aside(column.name, declared.unused or "", into)
     return attributes, X
 
 
-def _mark_unused(
-    reader: ColumnReader, attributes: list[Attribute], X: Floats, typed: set[str]
-) -> list[Attribute]:
-    names = tuple(attribute.name for attribute in attributes)
-    idle = idle_columns(X, names, reader.table)
-    untyped = [at for at in named_like_ids(names) if names[at] not in typed and not reader.table.declared]
-    idle |= dict.fromkeys(numbered_ids(X, attributes, untyped, idle), "id")
-    for at, attribute in enumerate(attributes):
-        if (
-            attribute.kind == "numeric"
-            and at not in idle
-            and names[at] not in typed
-            and counts_rows(X[:, at])
-        ):
-            reader.notices.append(f"{names[at]!r} counts the rows. If it is an id, use --ignore.")
-    return mark(attributes, idle)
+@lru_cache(maxsize=8)
+def _numeric_attributes(names: tuple[str, ...]) -> tuple[Attribute, ...]:
+    return tuple(map(Attribute, names))
+
+
+def encode_with_target(table: RawTable, options: ReadOptions) -> Dataset:
+    """A table that holds its labels in one of its columns."""
+    names, source = table.names, table.source
+    kinds = {names[table.position(name)]: kind for name, kind in options.types.items()}
+    target = _target_position(table, options)
+    name = names[target]
+    if kinds.get(name, "nominal") != "nominal":
+        raise InputError(f"the target {name!r} must be nominal, as c45ens only classifies.", place=source)
+    if len(names) < 2:
+        fix = "If there are more, give the character between them with ", Option("delimiter"), "."
+        raise InputError(f"found only one column, {quoted(name)}.", *fix, place=source)
+    table = _labelled(Reading(table, options), target)
+    columns = list(table.columns)
+    labels, insisted = columns.pop(target), kinds.pop(name, None) is not None
+    options = options.model_copy(update={"types": kinds})
+    data = encode_training(replace(table, columns=columns), labels, options, insisted=insisted)
+    if options.target is not None:
+        return data
+    if data.n_classes < 2 <= len(data):
+        only = quoted(data.schema.classes[0])
+        problem = f"the last column, {name!r}, is {only} in every row, so there is nothing to predict."
+        raise InputError(problem, "Name the target with ", Option("target"), ".", place=source)
+    if table.declared:
+        return data
+    return replace(
+        data, notices=(*data.notices, Message(f"Took {name!r} for the target, as none was named."))
+    )
 
 
 def add_test_rows(data: Dataset, table: RawTable, options: ReadOptions) -> Dataset:
-    """`data` followed by the rows of a test file, which has no say in types or levels."""
-    if (target := find_target(table, data.schema)) is None:
-        raise InputError(f"{table.source}: a test file needs the target column, {data.schema.target!r}.")
-    table = _labelled(table, target)
-    reader = ColumnReader(table, options.decimal, options.dates)
-    X = encode_table(reader, data.schema)
-    column = table.columns[target]
+    """`data` followed by test rows, which have no say in types or levels."""
+    source, schema = table.source, data.schema
+    if (target := find_target(table, schema)) is None:
+        raise InputError(f"a test file needs the target column, {schema.target!r}.", place=source)
+    table = _labelled(Reading(table, options), target)
+    X, notices = encode_rows(table, schema, options)
+    reading, column = Reading(table, options), table.columns[target]
     if column.declared and column.declared.levels:
-        reader.encode(column, column.declared)  # refuses an undeclared class
-    cells = target_cells(reader, column)
-    known = LabelIndex(data.schema.classes)
-    new = in_order(value for value in cells.values if known.find(value) < 0)
-    if len(new) == len(cells.values):
-        raise InputError(
-            f"{table.source}: none of its classes, such as {quoted(new[0])}, is among the training rows', "
-            f"such as {quoted(data.schema.classes[0])}. Spell them alike."
-        )
+        encode_classes(reading, column, insisted=True)  # refuses an undeclared class
+    cells = target_cells(reading, column)
+    labels, known = as_labels(cells.values), LabelIndex(schema.classes)
+    new = in_order(label for label in labels if known.find(label) < 0)
+    if len(new) == len(labels):
+        theirs, ours = quoted(new[0]), quoted(schema.classes[0])
+        problem = f"none of its classes, such as {theirs}, is among the training rows', such as {ours}."
+        raise InputError(problem, "Spell them alike.", place=source)
     if new:
-        reader.notices.append(f"Only the test rows have the class {', '.join(map(quoted, new[:8]))}.")
-    classes = LabelIndex((*data.schema.classes, *new))
-    check_limit("classes", len(classes.labels), table.source)
-    y = cells.spread([classes.find(value) for value in cells.values], -1).astype(np.int32)
+        notices.append(Message(f"Only the test rows have the class {listed_values(new)}."))
+    classes = (*schema.classes, *new)
+    check_limit("classes", len(classes), source)
+    y = cells.spread(find_labels(LabelIndex(classes), cells), -1).astype(np.int32)
     weights = None
     if data.weights is not None or table.weights is not None:
-        weights = np.concatenate([_or_ones(data.weights, len(data)), _or_ones(table.weights, len(table))])
+        own = np.ones(len(table)) if table.weights is None else table.weights
+        weights = np.concatenate([data.training_weights(), own])
     return Dataset(
-        replace(data.schema, classes=tuple(classes.labels)),
+        replace(schema, classes=classes),
         np.concatenate([data.X, X]),
         np.concatenate([data.y, y]),
         weights,
         n_test=len(table),
-        notices=(
-            *data.notices,
-            *(notice.at(table.source) for notice in (*table.notices, *map(Message, reader.notices))),
-        ),
+        notices=(*data.notices, *(notice.at("test rows") for notice in notices)),
     )
 
 
-def _or_ones(weights: Floats | None, count: int) -> Floats:
-    return np.ones(count) if weights is None else weights
-
-
-def _target_position(table: RawTable, options: ReadOptions, ignored: set[int]) -> int:
-    if options.target is not None and table.position(options.target) not in ignored:
-        return table.position(options.target)
-    kept = [position for position in range(len(table.columns)) if position not in ignored]
-    if options.target is not None or not kept:
-        raise InputError(f"{table.source}: the target cannot be ignored. Take it off the ignored columns.")
+def _target_position(table: RawTable, options: ReadOptions) -> int:
+    ignored = {table.position(name) for name in options.ignore}
+    wanted = range(len(table.columns)) if options.target is None else [table.position(options.target)]
+    if not (kept := [position for position in wanted if position not in ignored]):
+        raise InputError(
+            "the target cannot be ignored.", "Take it off ", Option("ignore"), ".", place=table.source
+        )
     return kept[-1]
 
 
-def _labelled(table: RawTable, target: int) -> RawTable:
+def _labelled(reading: Reading, target: int) -> RawTable:
     """The table without the rows that have no label."""
+    table = reading.table
     if not len(table):
-        raise InputError(f"{table.source}: there are no rows of data.")
-    name = table.columns[target].name
-    rows = np.flatnonzero(target_cells(ColumnReader(table), table.columns[target]).codes >= 0)
-    if not len(rows):
-        raise InputError(f"{table.source}: no row has a value for {name!r}. Name the target with --target.")
+        raise InputError("there are no rows of data.", place=table.source)
+    columns = list(table.columns)
+    cells, name = target_cells(reading, columns[target]), columns[target].name
+    if not len(rows := np.flatnonzero(cells.codes >= 0)):
+        fix = "Name the target with ", Option("target"), "."
+        raise InputError(f"no row has a value for {name!r}.", *fix, place=table.source)
     if missing := len(table) - len(rows):
-        notice = f"Left out {missing:,} row{'s' * (missing > 1)} with no value for the target {name!r}."
-        table = replace(table.take(rows), notices=(*table.notices, Message(notice)))
+        notice = Message(f"Left out {counted(missing, 'row')} with no value for the target {name!r}.")
+        columns[target] = replace(columns[target], cells=cells)
+        table = replace(table, columns=columns, notices=(*table.notices, notice)).take(rows)
     check_complete(table)
     return table
-
-
-def _classes(reader: ColumnReader, column: RawColumn, insisted: bool) -> tuple[tuple[Label, ...], Ints]:
-    table = reader.table
-    if column.declared and column.declared.levels:
-        check_limit("classes", len(column.declared.levels), table.source)
-        return column.declared.levels, reader.encode(column, column.declared).astype(np.int32)
-    cells = target_cells(reader, column)
-    if not insisted and (reason := _unlike_a_class(column, cells)):
-        raise InputError(
-            f"{table.source}: the target {column.name!r} looks like {reason}. Name the column of classes "
-            f"with --target. If it is this one, {table.as_nominal(column.name)}"
-        )
-    check_limit("classes", len(cells.values), table.source)
-    cells = reader.labels(column.name, cells, merge=not insisted)
-    classes = LabelIndex(in_order(cells.values))
-    y = cells.spread([classes.exact[value] for value in cells.values], -1)
-    return tuple(classes.labels), y.astype(np.int32)
-
-
-def _unlike_a_class(column: RawColumn, cells: Coded) -> str | None:
-    distinct, rows = len(cells.values), len(cells)
-    texts = [str(value) for value in cells.values[:1000]]
-    count = f"{distinct:,} different values in {rows:,} rows, such as {quoted(texts[0])}"
-    is_date = (column.declared and column.declared.kind == "date") or all(map(dates.is_date, texts))
-    if is_date and distinct > MOST_GRADES:
-        return f"a date: it has {count}"
-    numbers = numerals.to_numbers(texts, numerals.decimal_mark(texts) or ".")
-    numbers = numbers[np.isfinite(numbers)]
-    is_numeric = len(numbers) >= 0.9 * len(texts)
-    if is_numeric and (numbers % 1).any() and (distinct > MOST_GRADES or distinct > max(4, rows / 2)):
-        return f"a measurement: it has {count}"
-    if rows >= ID_ROWS and distinct > 0.8 * rows:
-        return f"{'an id or a measurement' if is_numeric else 'an id'}: it has {count}"
-    if is_numeric and (distinct > MOST_CODES or distinct > max(MOST_GRADES, rows / 2)):
-        are_codes = numbers.min() in (0, 1) and np.ptp(numbers) < len(numbers)
-        return None if are_codes else f"a measurement: it has {count}"
-    return None

@@ -12,8 +12,8 @@ import pandas as pd
 from c45ens.common.errors import InputError
 from c45ens.common.names import find_name
 from c45ens.common.wording import suggestion
-from c45ens.datasets.encoding.frames import to_table
 from c45ens.datasets.formats.delimited import parse_delimited
+from c45ens.datasets.formats.frames import to_table
 from c45ens.datasets.options import ReadOptions
 from c45ens.datasets.raw import Hints, RawTable, check_size
 

@@ -1,0 +1,69 @@
+"""What the steps of encoding share: the table in hand, its notices, and its cells made tidy."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from c45ens.common.errors import InputError, Message, Option
+from c45ens.common.wording import quoted
+from c45ens.datasets import numerals
+from c45ens.datasets.encoding._codes import mark_present
+from c45ens.datasets.labels import natural
+from c45ens.datasets.options import ReadOptions
+from c45ens.datasets.raw import Coded, RawColumn, RawTable
+
+BLANK = frozenset(("", "?", "#N/A"))  # unknown in a column of any type
+_INDICES = tuple(map(np.dtype, (np.int8, np.int16, np.int32, np.int64)))
+_SMALL_CODES = 256
+
+
+@dataclass(slots=True)
+class Reading:
+    """One table on its way to being encoded."""
+
+    table: RawTable
+    options: ReadOptions
+    notices: list[Message] = field(default_factory=list)
+
+    def note(self, problem: str, *fix: str | Option) -> None:
+        self.notices.append(Message(problem, *fix))
+
+    def mistake(self, name: str, cells: Coded, value: Any, problem: str, *fix: str | Option) -> InputError:
+        """An error at the first cell that holds `value`."""
+        row = cells.first_row([other == value for other in cells.values])
+        shown = quoted(str(value))
+        return self.table.mistake(row, f"{shown} in column {name!r} {problem}", *fix)
+
+    def tidy(self, column: RawColumn) -> Coded:
+        """The cells by value, with marks for "unknown" as blanks, and without what only pads them."""
+        cells = column.cells
+        if not isinstance(cells, Coded):
+            return _coded_numbers(cells)
+        if column.tidy:
+            return cells
+        stripped = [value.strip() if isinstance(value, str) else value for value in cells.values]
+        values = cells.values if self.table.as_spelt else stripped
+        if not BLANK.isdisjoint(stripped):
+            values = [None if bare in BLANK else value for value, bare in zip(values, stripped, strict=True)]
+        return cells.respell(values)
+
+
+def as_nominal(name: str) -> Option:
+    """The way to have a column's values taken as they are."""
+    return Option("types", {name: "nominal"})
+
+
+def without_unknown_words(cells: Coded) -> Coded:
+    """For a column of numbers or dates, where NA and its kin are no values."""
+    stripped = [value.strip() if isinstance(value, str) else value for value in cells.values]
+    return cells.respell([None if value in numerals.UNKNOWN else value for value in stripped])
+
+
+def _coded_numbers(numbers: Any) -> Coded:
+    if numbers.dtype in _INDICES and (present := mark_present(numbers, _SMALL_CODES)) is not None:
+        values = present.nonzero()[0].tolist()
+        return Coded(numbers if len(values) > values[-1] else (present.cumsum() - 1).take(numbers), values)
+    cells = Coded.of(numbers.astype(numbers.dtype.newbyteorder("="), copy=False))
+    # Floats are how integers with gaps are held.
+    return Coded(cells.codes, natural(cells.values)) if cells.codes.min(initial=0) < 0 else cells

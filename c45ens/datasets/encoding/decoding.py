@@ -1,0 +1,37 @@
+"""Encoded or raw columns as pandas holds them."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from c45ens.datasets import dates
+from c45ens.datasets.dataset import Dataset
+from c45ens.datasets.raw import Coded, RawColumn
+from c45ens.datasets.schema import Attribute
+
+
+def to_frame(data: Dataset) -> tuple[pd.DataFrame, "pd.Series[Any]"]:
+    """The rows decoded, without the columns that were set aside unread or as ids."""
+    columns = {
+        attribute.name: _decode(attribute, data.X[:, at])
+        for at, attribute in enumerate(data.schema.attributes)
+        if attribute.unused in (None, "constant", "empty")
+    }
+    target = Attribute(data.schema.target, "nominal", data.schema.classes)
+    frame = pd.DataFrame(columns, index=pd.RangeIndex(len(data)))
+    return frame, pd.Series(_decode(target, data.y), name=target.name)
+
+
+def as_spelt(column: RawColumn) -> "pd.Series[Any]":
+    """A column's cells as its file has them."""
+    if isinstance(cells := column.cells, Coded):
+        return pd.Series(cells.spread(np.array(cells.values, dtype=object), None), dtype=object)
+    return pd.Series(_decode(column.declared or Attribute(column.name), cells))
+
+
+def _decode(attribute: Attribute, values: Any) -> Any:
+    if attribute.kind == "nominal":
+        codes = np.nan_to_num(values, nan=-1).astype(np.int32)
+        return pd.Categorical.from_codes(codes, pd.Index(list(attribute.levels)))
+    return dates.to_timestamps(values) if attribute.kind == "date" else values

@@ -1,0 +1,98 @@
+"""The one encoder of rows to classify: columns are matched by name, and levels by label."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from c45ens.common.arrays import Floats
+from c45ens.common.errors import InputError, Message
+from c45ens.common.names import NameIndex, find_name
+from c45ens.common.wording import listed_values
+from c45ens.datasets.encoding.cells import Reading
+from c45ens.datasets.encoding.columns import encode_column
+from c45ens.datasets.encoding.unused import finite_range
+from c45ens.datasets.options import DEFAULTS, ReadOptions
+from c45ens.datasets.raw import Block, RawTable, default_names
+from c45ens.datasets.schema import Schema
+
+_SMALL = 4096  # cells; up to here, one pass with a temporary beats two without
+
+
+def encode_rows(
+    table: RawTable, schema: Schema, options: ReadOptions = DEFAULTS, *, in_order: bool = False
+) -> tuple[Floats, list[Message]]:
+    """The rows as the training rows were encoded, and the notices. `in_order` pays no heed to names."""
+    reading, columns = Reading(table, options), table.columns
+    positions = _find_columns(reading, schema, in_order)
+    if isinstance(columns, Block) and positions == range(len(columns)) and schema.is_numeric:
+        X = columns.values
+    else:
+        X = np.empty((len(table), len(positions)), order="F")
+        for attribute, position, into in zip(schema.attributes, positions, X.T, strict=True):
+            if position is None or attribute.unused:
+                into[:] = np.nan
+            else:
+                encode_column(reading, columns[position], attribute, into)
+    if X.size > _SMALL or np.isinf(X).any():
+        finite_range(X, schema.names, table)
+    return X, [*table.notices, *reading.notices]
+
+
+def _find_columns(reading: Reading, schema: Schema, in_order: bool) -> Sequence[int | None]:
+    """Each attribute's position in the table. An unused one need not be there."""
+    table, wanted = reading.table, schema.names
+    if (names := table.names) == wanted:
+        return range(len(names))
+    if not in_order and _goes_by_name(table, schema):
+        index, own = NameIndex(names), set(wanted)
+        found = [index.find(name) for name in wanted]
+        # A column that has one attribute's very name is not another's in a different spelling.
+        found = [
+            None if at is not None and names[at] != name and names[at] in own else at
+            for at, name in zip(found, wanted, strict=True)
+        ]
+        missing = [
+            a.name for a, at in zip(schema.attributes, found, strict=True) if at is None and not a.unused
+        ]
+        if not missing:
+            return found
+        if not _is_nameless(schema) or found.count(None) < len(found):
+            needed = f"{'column' if len(missing) == 1 else 'columns'} {listed_values(missing)}"
+            raise InputError(
+                f"the model needs the {needed}. Found {listed_values(names, 20)}.", place=table.source
+            )
+    if len(names) - len(wanted) not in (0, 1):
+        problem = (
+            f"without names, columns are taken in order, so there must be {len(wanted)}, not {len(names)}."
+        )
+        raise InputError(problem, f"The model's are {listed_values(wanted)}.", place=table.source)
+    if table.named:
+        reading.note("The model was fitted without column names, so the columns were taken in order.")
+    elif not _is_nameless(schema):
+        reading.note(f"For want of names, took the columns to be {listed_values(wanted)}.")
+    return range(len(wanted))
+
+
+def _is_nameless(schema: Schema) -> bool:
+    return schema.names == default_names(len(schema.names))
+
+
+def _goes_by_name(table: RawTable, schema: Schema) -> bool:
+    """Names that we made up also do, if the training file got the same ones."""
+    return table.named or set(table.names) == {*schema.names, schema.target}
+
+
+def find_target(table: RawTable, schema: Schema) -> int | None:
+    names = table.names
+    if _goes_by_name(table, schema) and (position := find_name(schema.target, names)) is not None:
+        return None if names[position] in schema.names else position
+    in_order = not table.named or table.declared or _is_nameless(schema)
+    is_extra = names[-1] not in schema.names or not table.named
+    return len(schema.names) if in_order and is_extra and len(names) == len(schema.names) + 1 else None
+
+
+def check_complete(table: RawTable) -> None:
+    """Refuse a row with too few cells: there is no telling which ones it lacks."""
+    if len(table.short_rows):
+        problem = f"this row has fewer than {len(table.columns)} cells."
+        raise table.mistake(int(table.short_rows[0]), problem, "Write ? for each unknown value.")

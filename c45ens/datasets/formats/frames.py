@@ -1,0 +1,109 @@
+"""Data frames and arrays as raw tables. Estimators call this for every fit and every row to classify."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from c45ens.common.errors import InputError
+from c45ens.datasets import dates
+from c45ens.datasets.labels import as_labels
+from c45ens.datasets.raw import Block, Coded, RawColumn, RawTable, check_names, check_size, default_names
+from c45ens.datasets.schema import Attribute
+
+_FEW_LEVELS = 64  # a cache of more would hold on to users' data
+_NUMBERS = frozenset("fiu")
+
+
+def to_table(frame: pd.DataFrame, source: str) -> RawTable:
+    return named_table(frame, list(map(str, listed_index(frame.columns))), source, first_row=1)
+
+
+def named_table(X: Any, names: list[str] | None, source: str, first_row: int) -> RawTable:
+    """A DataFrame or a 2-D array, whose columns may have no names. Floats are used without a copy."""
+    n_rows, width = X.shape
+    check_size(n_rows, width, source)
+    if not width:
+        raise InputError("there are no columns.", place=source)
+    named, names = names is not None, names or default_names(width)
+    check_names(names, source)
+    columns: Block | list[RawColumn]
+    if _NUMBERS.issuperset(_dtype_kinds(X)):
+        values = X if isinstance(X, np.ndarray) else X.to_numpy(dtype=np.float64)
+        columns = Block(names, values.astype(np.float64, copy=False), X)
+    else:
+        columns = list(map(to_column, names, _column_arrays(X)))
+    return RawTable(
+        source, columns, lambda row: f"row {row + first_row}", named=named, typed=True, as_spelt=True
+    )
+
+
+def to_column(name: str, cells: Any) -> RawColumn:
+    """A NumPy or pandas array, with what its dtype says about it."""
+    if isinstance(cells, pd.Categorical):
+        levels = listed_index(cells.dtype.categories)
+        declared = (_cached_nominal if len(levels) <= _FEW_LEVELS else _nominal)(name, *levels)
+        return RawColumn(name, Coded(cells.codes, list(declared.levels)), declared, tidy=True)
+    kind = cells.dtype.kind
+    if kind in _NUMBERS:
+        return RawColumn(name, cells if isinstance(cells, np.ndarray) else _filled(cells))
+    if isinstance(cells.dtype, pd.PeriodDtype):
+        cells, kind = cells.to_timestamp(), "M"
+    if kind == "M":
+        return RawColumn(name, dates.from_timestamps(cells), Attribute(name, "date"))
+    if kind == "m":
+        return RawColumn(name, pd.TimedeltaIndex(cells).total_seconds().to_numpy())
+    if len(cells) == 1 and isinstance(value := cells[0], str):  # a single row is not worth factorizing
+        return RawColumn(name, Coded(np.zeros(1, dtype=np.intp), [str(value)]))
+    if cells.dtype == object and pd.api.types.infer_dtype(cells) in ("floating", "mixed-integer-float"):
+        return RawColumn(name, np.where(pd.isna(cells), np.nan, cells).astype(np.float64))
+    try:
+        coded = Coded.of(cells)
+    except (TypeError, NotImplementedError):  # lists or dicts, which cannot be hashed
+        coded = Coded.of(np.array([str(cell) for cell in cells], dtype=object))
+        return RawColumn(name, coded, Attribute(name, "nominal", unused="nested"))
+    if any(isinstance(value, complex) for value in coded.values):
+        raise InputError(f"Complex data not supported: see column {name!r}.")
+    return RawColumn(name, coded)
+
+
+def _filled(cells: Any) -> Any:
+    """One of pandas' arrays of numbers. Whole ones stay so, unless some are missing."""
+    return cells.to_numpy(float, na_value=np.nan) if cells.isna().any() else np.asarray(cells)
+
+
+def _nominal(name: str, *levels: Any) -> Attribute:
+    return Attribute(name, "nominal", tuple(as_labels(list(levels))))
+
+
+# Cross-validation meets the same columns fit after fit. Typed, since the levels 1, 1.0 and True are equal.
+_cached_nominal = lru_cache(maxsize=4096, typed=True)(_nominal)
+
+
+def _dtype_kinds(X: Any) -> list[str]:
+    """NumPy's letter for each column's dtype; pandas' own dtypes count as objects."""
+    if isinstance(X, np.ndarray):
+        return [X.dtype.kind]
+    # X.dtypes builds a Series, which takes longer than classifying a row.
+    dtypes = X._mgr.get_dtypes() if hasattr(getattr(X, "_mgr", None), "get_dtypes") else X.dtypes
+    return [dtype.kind if isinstance(dtype, np.dtype) else "O" for dtype in dtypes.tolist()]
+
+
+def listed_index(index: Any) -> list[Any]:
+    """`tolist`, which for strings held by Arrow is many times slower than asking Arrow."""
+    if isinstance(cells := index.array, pd.arrays.ArrowStringArray):
+        return cells.__arrow_array__().to_pylist()  # type: ignore[no-any-return]
+    return index.tolist()  # type: ignore[no-any-return]
+
+
+def _column_arrays(X: Any) -> Iterable[Any]:
+    if isinstance(X, np.ndarray):
+        return X.T
+    # pandas' private iterator is ten times cheaper than making a Series of each column.
+    if hasattr(X, "_iter_column_arrays"):
+        return X._iter_column_arrays()  # type: ignore[no-any-return]
+    return (
+        column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array for _, column in X.items()
+    )

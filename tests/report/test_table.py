@@ -76,9 +76,9 @@ def test_a_long_latex_table_continues_on_further_pages():
     assert latex.endswith("note\\par\n\\end{table}\n")
 
 
-@pytest.mark.parametrize("width", [40, 80])
-def test_prose_wraps_without_losing_a_word(width):
-    table = Table("t", ["id", "claim"], [["1", "word " * 50], ["2", ""]], prose=True)
+@pytest.mark.parametrize(("width", "word"), [(40, "word "), (80, "word "), (40, "数")])
+def test_prose_wraps_without_losing_a_word(width, word):
+    table = Table("t", ["id", "claim"], [["1", word * 50], ["2", ""]], prose=True)
     text = render(table, "text", width)
-    assert max(map(len, text.splitlines())) <= width
-    assert text.count("word") == 50
+    assert max(map(cell_len, text.splitlines())) <= width
+    assert text.count(word.strip()) == 50

@@ -1,4 +1,7 @@
-"""One model of a table, written as text, Markdown, LaTeX or CSV. Whatever a cell says stays text."""
+"""One model of a table, written as text, Markdown, LaTeX or CSV. Whatever a cell says stays text.
+
+rich and pandas could write two of these, but would still need our blocks and escapes, and are much slower.
+"""
 
 import math
 import re
@@ -8,7 +11,7 @@ from dataclasses import dataclass
 from itertools import product, zip_longest
 
 import pandas as pd
-from rich.cells import cell_len
+from rich.cells import cell_len, chop_cells
 
 from c45ens.common.spreadsheet import csv_lines
 from c45ens.common.wording import printable
@@ -62,80 +65,61 @@ def _pad(cell: str, width: int, left: bool) -> str:
     return cell + space if left else space + cell
 
 
-def _blocks(table: Table, widths: Sequence[int], room: int) -> list[list[int]]:
-    """The columns, in blocks that each fit `room` and repeat the row labels."""
+def _layout(table: Table, widths: list[int], gutter: int, room: int) -> tuple[list[int], list[list[int]]]:
+    """The columns' widths, and their blocks, each of which fits `room` with a gutter after every column.
+
+    Prose is one block, with its widest columns cut down. Figures continue in blocks that repeat the labels.
+    """
+    if table.prose:
+        cap = max(widths)
+        while cap > NARROWEST_PROSE and sum(min(width, cap) + gutter for width in widths) > room:
+            cap -= 1
+        return [min(width, cap) for width in widths], [list(range(len(widths)))]
     labels = list(range(table.labels))
     blocks = [labels.copy()]
     for column in range(table.labels, len(widths)):
-        if blocks[-1] != labels and sum(widths[one] for one in (*blocks[-1], column)) > room:
+        if blocks[-1] != labels and sum(widths[one] + gutter for one in (*blocks[-1], column)) > room:
             blocks.append(labels.copy())
         blocks[-1].append(column)
-    return blocks
-
-
-def _narrowed(widths: list[int], room: int) -> list[int]:
-    """Cut the widest columns down until all fit `room`."""
-    cap = max(widths)
-    while cap > NARROWEST_PROSE and sum(min(width, cap) for width in widths) > room:
-        cap -= 1
-    return [min(width, cap) for width in widths]
+    return widths, blocks
 
 
 def _wrap(text: str, width: int) -> list[str]:
-    return textwrap.wrap(printable(text), width, break_on_hyphens=False)
+    lines = textwrap.wrap(printable(text), max(width, 1), break_on_hyphens=False)
+    if text.isascii():
+        return lines
+    return [part for line in lines for part in chop_cells(line, max(width, 2))]  # some letters are two wide
 
 
 def _text(table: Table, width: int) -> str:
     rows = _cells(table)
-    widths = _widths(rows)
-    if table.prose:
-        widths = _narrowed(widths, width - len(GUTTER) * (len(widths) - 1))
-        blocks = [list(range(len(widths)))]
-    else:
-        blocks = _blocks(table, [one + len(GUTTER) for one in widths], width + len(GUTTER))
+    widths, blocks = _layout(table, _widths(rows), len(GUTTER), width + len(GUTTER))
     rows.insert(1, ["-" * one for one in widths])
     if table.prose:
-        rows = [
-            list(line)
-            for row in rows
-            for line in zip_longest(*map(_wrap, row, (max(one, 1) for one in widths)), fillvalue="")
-        ]
+        rows = [list(line) for row in rows for line in zip_longest(*map(_wrap, row, widths), fillvalue="")]
     parts = [_wrap(table.title, width)]
     for block in blocks:
-        parts.append(
-            [
-                GUTTER.join(_pad(row[at], widths[at], _is_left(table, at)) for at in block).rstrip()
-                for row in rows
-            ]
-        )
+        padded = ([_pad(row[at], widths[at], _is_left(table, at)) for at in block] for row in rows)
+        parts.append([GUTTER.join(row).rstrip() for row in padded])
     parts.append([line for note in table.notes for line in _wrap(note, width)])
     return "\n\n".join("\n".join(part) for part in parts if part) + "\n"
 
 
 def _escape_markdown(text: str) -> str:
     # The second line: what would start a list or heading, and what GitHub would turn into a link.
-    text = re.sub(r"[\\`*_\[\]<>|~$&]", r"\\\g<0>", printable(text))
-    return re.sub(r"^[#+-]|:(?=//)|@|(?<=www)\.", r"\\\g<0>", text)
+    escaped = re.sub(r"[\\`*_\[\]<>|~$&]", r"\\\g<0>", printable(text))
+    escaped = re.sub(r"^[#+-]|:(?=//)|@|(?<=www)\.", r"\\\g<0>", escaped)
+    return f"**{escaped.strip()}**" if isinstance(text, Strong) else escaped
 
 
 def _markdown(table: Table) -> str:
-    rows = [
-        [
-            f"**{_escape_markdown(cell).strip()}**" if isinstance(cell, Strong) else _escape_markdown(cell)
-            for cell in row
-        ]
-        for row in (table.header, *table.rows)
-    ]
+    rows = [list(map(_escape_markdown, row)) for row in (table.header, *table.rows)]
     left = [_is_left(table, column) for column in range(len(table.header))]
     rows.insert(1, [":--" if one else "--:" for one in left])
     widths = [0] * len(left) if table.prose else _widths(rows)
     body = "\n".join(f"| {' | '.join(map(_pad, row, widths, left))} |" for row in rows)
-    return (
-        "\n\n".join(
-            [f"**{_escape_markdown(table.title)}**", body, *map(_escape_markdown, table.styled_notes)]
-        )
-        + "\n"
-    )
+    notes = map(_escape_markdown, table.styled_notes)
+    return "\n\n".join([_escape_markdown(Strong(table.title)), body, *notes]) + "\n"
 
 
 _LATEX = str.maketrans(
@@ -169,7 +153,7 @@ def _pages(rows: Sequence[Sequence[str]], widths: Sequence[int]) -> list[list[in
     pages: list[list[int]] = [[]]
     used = 0
     for at, row in enumerate(rows):
-        height = max(len(_wrap(cell, max(width, 1))) for cell, width in zip(row, widths, strict=True))
+        height = max(map(len, map(_wrap, row, widths)))
         if pages[-1] and used + height > LATEX_LINES:
             pages.append([])
             used = 0
@@ -180,15 +164,12 @@ def _pages(rows: Sequence[Sequence[str]], widths: Sequence[int]) -> list[list[in
 
 def _latex(table: Table) -> str:
     """Floats that need only the booktabs package: one, unless the table is too wide or long for a page."""
-    widths = _widths(_cells(table))
+    widths, blocks = _layout(table, _widths(_cells(table)), LATEX_GUTTER, LATEX_WIDTH)
     if table.prose:
-        widths = _narrowed(widths, LATEX_WIDTH - LATEX_GUTTER * len(widths))
         shares = [(width + LATEX_GUTTER) / LATEX_WIDTH for width in widths]
         columns = [rf"p{{\dimexpr {share:.3f}\linewidth-2\tabcolsep}}" for share in shares]
-        blocks = [list(range(len(widths)))]
     else:
         columns = ["l" if column < table.labels else "r" for column in range(len(widths))]
-        blocks = _blocks(table, [width + LATEX_GUTTER for width in widths], LATEX_WIDTH)
     title = _escape_latex(re.sub(r"^Table \d+\. ", "", table.title))  # LaTeX does the numbering
     lines: list[str] = []
     for block, page in product(blocks, _pages(table.rows, widths)):
@@ -198,12 +179,9 @@ def _latex(table: Table) -> str:
         )
         caption = rf"\caption{{{title}{' (continued)' if lines else ''}}}"
         lines += [r"\begin{table}", r"\centering\footnotesize", caption]
-        lines += [
-            rf"\begin{{tabular}}{{{''.join(columns[column] for column in block)}}}",
-            r"\toprule",
-            header,
-        ]
-        lines += [r"\midrule", *rows, r"\bottomrule", r"\end{tabular}\par\smallskip", r"\end{table}"]
+        lines.append(rf"\begin{{tabular}}{{{''.join(columns[column] for column in block)}}}")
+        lines += [r"\toprule", header, r"\midrule", *rows, r"\bottomrule"]
+        lines += [r"\end{tabular}\par\smallskip", r"\end{table}"]
     lines[-1:-1] = [r"\raggedright", *(_escape_latex(note) + r"\par" for note in table.styled_notes)]
     return "\n".join(lines) + "\n"
 

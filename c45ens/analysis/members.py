@@ -21,7 +21,9 @@ class Cloud:
 
 
 def kappa_matrix(predictions: Ints) -> Floats:
-    """Kappa between the rows of members x cases. Two members that give one constant class have kappa 1."""
+    """Kappa between the rows of members x cases."""
+    from c45ens.ensembles import cohen_kappa  # loads the learners, which most tables do without
+
     members, cases = predictions.shape
     agreed = np.zeros((members, members))
     by_chance = np.zeros((members, members))
@@ -33,8 +35,7 @@ def kappa_matrix(predictions: Ints) -> Floats:
         for start in range(0, says.shape[1], CASES_PER_PRODUCT):
             block = says[:, start : start + CASES_PER_PRODUCT].astype(np.float32)
             agreed += block @ block.T
-    room = cases**2 - by_chance
-    return np.asarray(np.divide(agreed * cases - by_chance, room, out=np.ones_like(room), where=room > 0))
+    return cohen_kappa(agreed, by_chance, cases)
 
 
 def kappa_error(predictions: Ints, truth: Ints) -> Cloud:

@@ -165,9 +165,9 @@ class Scores:
         present = {series.method for series in self._planned if noise in (None, series.noise)}
         return [method for method in self.results.methods if method in present]
 
-    def labels_of(self, *names: str) -> list[str]:
+    def labels_of(self, name: str) -> list[str]:
         """The labels under which a declared method was run."""
-        return [label for label in self.methods() if self.results.methods[label].name in names]
+        return [label for label in self.methods() if self.results.methods[label].name == name]
 
     def single_tree(self) -> list[str]:
         """The label of the plain C4.5 that other methods are measured against, if the run has one."""

@@ -43,6 +43,7 @@ def write_report(results: Results, forms: Sequence[str] = (), *, notify: Callabl
         ),
         findings=[*filter(None, [verdict]), *findings(scores)],
         caveats=notes.caveats(scores, domains),
+        notices=results.notices,
         tables=tables,
         pictures=write_figures(scores, forms, notify),
         config=results.config_text,

@@ -37,7 +37,9 @@ def outcome(errors, name):
     )
 
 
-def invent(folder, errors, *, pruning="pruned", repeats=1, names=None, stand_ins=(), indexes=None):
+def invent(
+    folder, errors, *, pruning="pruned", repeats=1, names=None, stand_ins=(), indexes=None, notices=()
+):
     """`errors` maps (domain, noise, method) to the errors in 100 test cases, split after split.
 
     One split a repeat makes a train/test domain. A pair is (pruned, unpruned), a triple adds the choice of
@@ -85,7 +87,8 @@ def invent(folder, errors, *, pruning="pruned", repeats=1, names=None, stand_ins
             layout.cell_store(folder).path(key).write_bytes(encode_cell(cell, key))
             found[-1][1].append((cell_id, cell))
     write_summary(folder, found)
-    (folder / MANIFEST).write_bytes(manifest_text(Manifest(FORMAT_VERSION, "0", True, design, missing)))
+    manifest = Manifest(FORMAT_VERSION, "0", True, design, missing, list(notices))
+    (folder / MANIFEST).write_bytes(manifest_text(manifest))
     (folder / layout.CONFIG).write_text(f"domain: {list(domains)}\n", encoding="utf-8")
     (folder / layout.PROVENANCE).write_text('{"machine": "<i>any</i>", "versions": {"c45ens": "0"}}')
     return Scores(Results(folder))

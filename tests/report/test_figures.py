@@ -1,10 +1,13 @@
 import re
+from dataclasses import replace
 
 import matplotlib
 import numpy as np
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
+from c45ens.common.errors import InputError
+from c45ens.ensembles import METHODS as DECLARED
 from c45ens.report.figures import FIGURES
 from c45ens.report.figures.canvas import look, styled
 from tests.report.invented import WATCHED, command, invent, study, wrong_on_last
@@ -57,6 +60,14 @@ def test_curves_end_at_the_tables_error(scores):
     assert convergence["Boosting"].get_xydata()[-1] == pytest.approx([6, 0.16])
     assert list(labels) == ["C45", "Uncertainty-Sampling", "Random-Sampling"]
     assert labels["Random-Sampling"].get_xydata()[-1] == pytest.approx([60, 0.06])
+
+
+def test_a_new_method_is_drawn_by_its_traits(tmp_path, monkeypatch):
+    scores = invent(tmp_path, study(["my-sampling"], ["d"], [0.0]))
+    with pytest.raises(InputError, match="choose what to label"):
+        draw("labels", scores)
+    monkeypatch.setitem(DECLARED, "my-sampling", replace(DECLARED["c45"], asks_labels=True))
+    assert list(draw("labels", scores).legend) == ["My-Sampling"]
 
 
 def test_a_gap_breaks_the_noise_line(tmp_path):

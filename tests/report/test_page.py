@@ -22,7 +22,7 @@ class Page(HTMLParser):
 def test_a_users_report_is_self_contained_and_keeps_their_text_as_text(tmp_path):
     domain, label = "../<script>alert(1)</script>", '"><b>{{ 7 * 7 }}'
     errors = study(["c45", label, "broken"], [domain], [0.0]) | {(domain, 0.0, "broken"): [None] * 3}
-    invent(tmp_path, errors, names={label: "bagging"})
+    invent(tmp_path, errors, names={label: "bagging"}, notices=["Left out the column <b>id</b>."])
     result = command("report", "--results", tmp_path, "--format", "svg")
     assert (result.stdout, result.stderr) == (f"{tmp_path / 'report.html'}\n", "")
     page = Page(tmp_path / "report.html")
@@ -32,6 +32,7 @@ def test_a_users_report_is_self_contained_and_keeps_their_text_as_text(tmp_path)
     assert (
         page.text.index("3 cells failed")
         < page.text.index("has the lowest error")
+        < page.text.index("Left out the column <b>id</b>.")
         < page.text.index("Table 1")
     )
     assert {"kappa-1-0.png", "kappa-1-0.svg"} <= {path.name for path in (tmp_path / "figures").iterdir()}
@@ -47,7 +48,7 @@ def test_a_run_on_the_papers_domains_gets_its_claims(tmp_path):
     command("report", "--results", tmp_path)
     assert (tmp_path / "claims.csv").read_text(encoding="utf-8").startswith("id,claim")
     text = Page(tmp_path / "report.html").text
-    assert "needs c45 on letter" not in text
+    assert "needs c45 on letter" not in text and "Notices" not in text
     assert text.index("Dietterich") < text.index("share the lowest error")
 
 

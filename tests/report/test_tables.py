@@ -128,6 +128,6 @@ def test_tables_load_no_slow_library(folder):
     script = (
         "import sys; from c45ens.cli.main import main;"
         f"main(['table', '3', '--results', {str(folder)!r}], standalone_mode=False);"
-        "print({'matplotlib', 'sklearn', 'scipy.stats'} & set(sys.modules))"
+        "print({'matplotlib', 'sklearn', 'scipy.stats', 'c45ens.ensembles'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script]).splitlines()[-1] == b"set()"

@@ -90,9 +90,8 @@ def gather(scores: Scores, members: Mapping[Score, Members], test: str = "paper"
         run.error[series] = score.error
         if results.config.pruning == "best-on-test":
             run.pruned[series] = score.pruning == "pruned"
-        if (pruned := scores.get(*score.series, "pruned")) and (
-            unpruned := scores.get(*score.series, "unpruned")
-        ):
+        pruned, unpruned = scores.get(*score.series, "pruned"), scores.get(*score.series, "unpruned")
+        if pruned and unpruned:
             run.pruning_matters[series] = compare(pruned, unpruned, test).outcome != 0
         # A small ensemble would converge "in time" by having no more trees.
         if results.methods[score.series.method].size == PAPER["ensemble_size"].get(series.method):

@@ -13,14 +13,13 @@ from c45ens.analysis.scores import Score, Scores
 from c45ens.common.arrays import Floats
 from c45ens.common.errors import InputError, Option
 from c45ens.common.wording import counted, listed
-from c45ens.experiment.folder.results import Cell
+from c45ens.experiment.cell import Cell
 from c45ens.report import notes
 from c45ens.report.figures.canvas import BLUE, GREY, RED, Plot, look, method_name, panels
-from c45ens.report.figures.choices import NotApplicable, lacking, one_domain, present
+from c45ens.report.figures.choices import NotApplicable, having, lacking, one_domain, present
 
 MOST_PANELS = 8  # unless the user names more
 MOST_MEMBERS = 500  # their pairs already fill the panel
-REWEIGHTING = ("boosting", "boosting-sampling", "arc-x4")
 
 
 def kappa(
@@ -50,7 +49,8 @@ def kappa(
     ]
     if any(score.members[0, fold] > MOST_MEMBERS for score in shown):
         said.append(f"Of a large ensemble, at most {MOST_MEMBERS} evenly spaced members are shown.")
-    if alone := [one.series.method for one in found if one not in ensembles and (methods or _is_sized(one))]:
+    single = [score.series.method for score in found if score not in ensembles]
+    if alone := [method for method in single if methods or scores.results.methods[method].size]:
         said.append(f"Only one member here, so no pairs: {listed(alone)}.")
     if shown != ensembles:
         said.append(f"Not shown: {counted(len(ensembles) - len(shown), 'more ensemble')}.")
@@ -80,10 +80,6 @@ def _diagrams(scores: Scores, shown: Sequence[Score], cells: Sequence[Cell], fol
     return figure
 
 
-def _is_sized(score: Score) -> bool:
-    return bool(score.results.methods[score.series.method].size)
-
-
 def weights(
     scores: Scores,
     *,
@@ -101,8 +97,8 @@ def weights(
     if len(methods) > 1:
         raise InputError("This figure shows one method at a time.", "Give ", Option("methods"), " once.")
     _check_fold(scores, domain, fold)
-    found = present(scores, domain, noise, scores.find_methods(methods) or scores.labels_of(*REWEIGHTING))
-    if not found:
+    wanted = scores.find_methods(methods) or having(scores, lambda method: method.reweights)
+    if not (found := present(scores, domain, noise, wanted)):
         raise lacking(scores, f"This figure needs results of boosting on {domain}.", [domain], noise)
     score = found[0]
     cell = scores.results.cell(*score.series, 0, fold)

@@ -11,12 +11,12 @@ from matplotlib.ticker import MaxNLocator
 from c45ens.analysis.members import staged_error
 from c45ens.analysis.scores import Scores
 from c45ens.common.wording import listed
+from c45ens.ensembles import METHODS
 from c45ens.report import notes
 from c45ens.report.figures.canvas import Plot, log_scale, look, method_name, panels, short
-from c45ens.report.figures.choices import NotApplicable, lacking, one_domain, present
+from c45ens.report.figures.choices import NotApplicable, having, lacking, one_domain, present
 
 MOST_PANELS = 36  # unless the user names more
-SAMPLERS = ("uncertainty-sampling", "heterogeneous-sampling", "random-sampling")
 
 
 def noise(scores: Scores, *, domains: Sequence[str] = (), methods: Sequence[str] = ()) -> Plot:
@@ -57,7 +57,8 @@ def convergence(
     shown = scores.find_domains(domains) or [one_domain(scores, (), scores.domains(noise))]
     wanted = scores.find_methods(methods) or scores.methods()
     found = [score for domain in shown for score in present(scores, domain, noise, wanted)]
-    growing = [one for one in wanted if any(s.series.method == one and s.members.max() > 1 for s in found)]
+    ensembles = {score.series.method for score in found if score.members.max() > 1}
+    growing = [method for method in wanted if method in ensembles]
     if not growing:
         raise lacking(scores, f"This figure needs an ensemble, and {listed(shown)} has none.", shown, noise)
     figure, axes = _grid(scores, shown, "Members")
@@ -80,9 +81,10 @@ def labels(
     noise = scores.find_noise(noise)
     shown = scores.find_domains(domains) or scores.domains(noise)[:MOST_PANELS]
     wanted = scores.find_methods(methods) or scores.methods()
-    samplers = [method for method in wanted if method in scores.labels_of(*SAMPLERS)]
+    samplers = [method for method in wanted if method in having(scores, lambda one: one.asks_labels)]
     if not samplers:
-        raise NotApplicable(f"This figure needs methods that choose what to label. Run {listed(SAMPLERS)}.")
+        known = [name for name, method in METHODS.items() if method.asks_labels]
+        raise NotApplicable("This figure needs methods that choose what to label.", f"Run {listed(known)}.")
     figure, axes = _grid(scores, shown, "Labels used")
     references = wanted if methods else scores.single_tree()
     legend = _curves(scores, axes, shown, noise, samplers, references)

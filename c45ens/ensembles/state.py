@@ -59,7 +59,7 @@ def from_state(meta: Mapping[str, Any], arrays: Mapping[str, Array], schema: Sch
     except InputError:
         raise
     except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
-        raise InputError(f"The stored classifier is damaged ({type(error).__name__}: {error}).") from error
+        raise InputError(f"its classifier cannot be read: {type(error).__name__}: {error}") from error
     classifier.record = meta["record"]
     return classifier
 
@@ -74,7 +74,7 @@ def restore(state: State, schema: Schema) -> Classifier:
 
 def require(sound: bool | np.bool_, what: str) -> None:
     if not sound:
-        raise InputError(f"The stored classifier is damaged: {what} cannot be right.")
+        raise InputError(f"{what} cannot be right.")
 
 
 def stored_floats(state: State, key: str, *shape: int, low: float = -1e100, high: float = 1e100) -> Floats:

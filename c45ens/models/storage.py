@@ -61,7 +61,7 @@ def read_model(path: Path) -> Model:
     except ValidationError as error:
         raise damaged(path, str(mistakes(error)[0])) from error
     except InputError as error:
-        raise damaged(path, str(error).removeprefix("The stored classifier is damaged: ")) from error
+        raise damaged(path, str(error)) from error
     return Model(
         header.table, classifier, learner, header.pruned, header.seed, header.n_rows, header.estimator
     )

@@ -69,11 +69,9 @@ def fit(
 
 def _check_output(output: Path, file: str, options: ReadOptions) -> None:
     if not output.parent.is_dir():
-        raise InputError(
-            f"{output}: there is no folder {output.parent}. Make it, or save the model elsewhere."
-        )
+        raise InputError(f"there is no folder {output.parent}.", "Make it, or save elsewhere.", place=output)
     if output.is_file() and any(map(output.samefile, data_files(file, options))):
-        raise InputError(f"{output}: the model would overwrite the data. Give -o another name.")
+        raise InputError("the model would overwrite the data.", "Give -o another name.", place=output)
 
 
 def _test_evaluation(model: Model, data: Dataset) -> str:

@@ -1,6 +1,5 @@
 """Running an experiment from Python."""
 
-import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from os import PathLike
@@ -9,10 +8,11 @@ from pathlib import Path
 import pandas as pd
 
 from c45ens.analysis.summary import error_table, win_table
-from c45ens.common.errors import InputError
+from c45ens.common.errors import InputError, Message, warn
 from c45ens.experiment.config.plan import ConfigSource, load_plan
-from c45ens.experiment.folder.results import Missing, Results
-from c45ens.experiment.running.runner import default_folder, make_executor, run_plan
+from c45ens.experiment.folder.manifest import Missing
+from c45ens.experiment.folder.results import Results
+from c45ens.experiment.running.runner import default_folder, failure_notice, make_executor, run_plan
 from c45ens.report.tables.by_name import write_tables
 
 
@@ -58,16 +58,21 @@ def run_experiment(
 
     Raises:
         InputError: If the config has mistakes, all of which it names, or if every cell fails.
-            If only some fail, there is a warning.
+
+    Warns:
+        NoticeWarning: For each notice that `c45ens run` prints, and if only some cells fail.
     """
-    if jobs is not None and jobs < 1:
-        raise InputError(f"jobs must be 1 or more, or None for one a core, not {jobs}.")
     plan = load_plan(config, [domains] if isinstance(domains, str) else domains)
-    for notice in plan.notices:
-        warnings.warn(notice, stacklevel=2)
+    warn(plan.notices)
+    executor = make_executor(jobs, scheduler, lambda notice: warn([notice]))  # at once: it explains a wait
     folder = default_folder(plan) if out is None else Path(out)
-    results = run_plan(plan, folder, make_executor(jobs, scheduler), write_tables=write_tables)
-    _report_failures(results)
+    notices: list[Message] = []
+    results = run_plan(plan, folder, executor, on_notice=notices.append, write_tables=write_tables)
+    warn(notices)
+    if len(results.missing) == plan.design.n_cells:
+        raise InputError([failure_notice(results)])
+    if results.missing:
+        warn([failure_notice(results)])
     failures = pd.DataFrame(results.missing, columns=list(Missing._fields))
     return ExperimentResult(_errors(results), win_table(results), results.folds, failures, results.folder)
 
@@ -78,15 +83,3 @@ def _errors(results: Results) -> pd.DataFrame:
         tables.append(error_table(results, noise))
         tables[-1].insert(1, "noise", noise)
     return pd.concat(tables, ignore_index=True)
-
-
-def _report_failures(results: Results) -> None:
-    if results.missing:
-        first, n_cells = results.missing[0], results.design.n_cells
-        message = (
-            f"{len(results.missing):,} of {n_cells:,} cells failed, "
-            f"the first being {first.method} on {first.domain}: {first.reason}"
-        )
-        if len(results.missing) == n_cells:
-            raise InputError(message)
-        warnings.warn(message, RuntimeWarning, stacklevel=3)

@@ -5,9 +5,10 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from typing import Any
 
-import click
-
+from c45ens.cli.messages import say
+from c45ens.common.wording import counted
 from c45ens.experiment.running.runner import OnProgress
 
 _LOG_SECONDS = 15
@@ -22,39 +23,38 @@ def status(done: int, total: int, share: float, elapsed: float) -> str:
 
 
 @contextmanager
-def progress_bar(name: str) -> Iterator[OnProgress]:
+def progress_bar(name: str, n_cells: int) -> Iterator[OnProgress]:
     start = logged = time.monotonic()
     shown = 0.0  # the share is an estimate, which may fall; the percentage should not
+    bar = _terminal_bar() if sys.stderr.isatty() else None
 
-    def log(done: int, total: int, share: float) -> None:
+    def show(done: int, total: int, share: float) -> None:
         nonlocal logged, shown
-        shown = max(shown, share)
-        if done == total or time.monotonic() - logged > _LOG_SECONDS:
-            logged = time.monotonic()
-            click.echo(f"{name}: {shown:.0%}, {status(done, total, share, logged - start)}", err=True)
+        now, shown = time.monotonic(), max(shown, share)
+        text = status(done, total, share, now - start)
+        if done == 0:
+            say(f"{counted(n_cells, 'cell')}: {n_cells - total:,} stored, {total:,} to compute.")
+        if bar and total:
+            bar.update(bar.task_ids[0], completed=shown, description=text)
+            bar.start()
+            if done == total:
+                bar.stop()
+        elif done and (done == total or now - logged > _LOG_SECONDS):
+            logged = now
+            say(f"{name}: {shown:.0%}, {text}")
 
-    if not sys.stderr.isatty():
-        yield log
-        return
+    try:
+        yield show
+    finally:
+        if bar and bar.live.is_started:
+            bar.stop()
 
+
+def _terminal_bar() -> Any:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, SpinnerColumn, TaskProgressColumn, TextColumn
 
     columns = SpinnerColumn(), BarColumn(30), TaskProgressColumn(), TextColumn("{task.description}")
     bar = Progress(*columns, console=Console(stderr=True), refresh_per_second=4, redirect_stdout=False)
-    task = bar.add_task("", total=1)
-
-    def draw(done: int, total: int, share: float) -> None:
-        nonlocal shown
-        shown = max(shown, share)
-        bar.update(task, completed=shown, description=status(done, total, share, time.monotonic() - start))
-        if done == 0:
-            bar.start()
-        if done == total:
-            bar.stop()
-
-    try:
-        yield draw
-    finally:
-        if bar.live.is_started:
-            bar.stop()
+    bar.add_task("", total=1)
+    return bar

@@ -39,7 +39,7 @@ class Learner:
 
 def make_learner(
     method: str,
-    options: Mapping[str, Any] | None = None,
+    options: Mapping[str, Any] | MethodOptions | None = None,
     tree: TreeSettings | None = None,
     size: int | None = None,
 ) -> Learner:
@@ -50,17 +50,18 @@ def make_learner(
     declared = METHODS[method]
     wrong = _size_mistakes(declared, size)
     try:
-        valid = checked(declared.options, options or {})
+        if not isinstance(options, declared.options):
+            options = checked(declared.options, dict(options or {}))
     except InputError as error:
-        wrong += error.messages
+        raise InputError([*wrong, *error.messages]) from None
     if wrong:
         raise InputError(wrong)
     size = declared.default_size if size is None else int(size)
     if size is not None:
         check_limit("ensemble members", size, SIZE)
-        if isinstance(valid, EnsembleOptions):
-            check_comparable(valid, size)
-    return Learner(method, valid, tree or TreeSettings(), size)
+        if isinstance(options, EnsembleOptions):
+            check_comparable(options, size)
+    return Learner(method, options, tree or TreeSettings(), size)
 
 
 def _size_mistakes(method: Method, size: object) -> list[Message]:

@@ -1,4 +1,4 @@
-"""What one cell found, and its stored form.
+"""What one cell found, and how cells are stored: one file each, named by key.
 
 A cell file is a signature line, a CRC-32 of the rest, a line of JSON, and the deflated arrays that it lists.
 """
@@ -6,17 +6,16 @@ A cell file is a signature line, a CRC-32 of the rest, a line of JSON, and the d
 import json
 import zlib
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from c45ens.common.arrays import Ints
+from c45ens.common.files import write_atomically
 
 SIGNATURE = b"c45ens cell 1\n"
-
-
-class DamagedCell(Exception):
-    """The bytes are not the cell that was asked for."""
+_BODY = len(SIGNATURE) + 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,21 +70,10 @@ def encode_cell(cell: Cell, key: str) -> bytes:
     return SIGNATURE + zlib.crc32(body).to_bytes(4) + body
 
 
-def check_cell(content: bytes, key: str) -> tuple[dict[str, Any], bytes]:
-    """The header and the packed arrays, if `content` is whole and is the cell of that key."""
-    body = content[len(SIGNATURE) + 4 :]
-    if not body or not content.startswith(SIGNATURE + zlib.crc32(body).to_bytes(4)):
-        raise DamagedCell
-    line, _, blobs = body.partition(b"\n")
+def decode_cell(content: bytes, *, members: bool = True) -> Cell:
+    """Read a whole cell. Without `members`, their predictions, nearly all of its bulk, are left empty."""
+    line, _, blobs = content[_BODY:].partition(b"\n")
     header = json.loads(line)
-    if header["key"] != key:
-        raise DamagedCell
-    return header, blobs
-
-
-def decode_cell(content: bytes, key: str, *, members: bool = True) -> Cell:
-    """Read a cell. Without `members`, their predictions, nearly all of its bulk, are left empty."""
-    header, blobs = check_cell(content, key)
 
     def get(dtype: str, shape: list[int], start: int, end: int) -> Ints:
         array: Ints = np.frombuffer(zlib.decompress(blobs[start:end]), dtype=dtype).reshape(shape)
@@ -108,3 +96,31 @@ def decode_cell(content: bytes, key: str, *, members: bool = True) -> Cell:
     }
     rows, truth = wide(header["rows"]), wide(header["truth"])
     return Cell(rows, truth, header["n_train"], header["n_corrupted"], outcomes, header["selected"])
+
+
+@dataclass(frozen=True)
+class CellStore:
+    """A damaged cell counts as absent, so that it is computed again."""
+
+    folder: Path
+
+    def path(self, key: str) -> Path:
+        return self.folder / f"{key}.cell"
+
+    def read(self, key: str) -> bytes | None:
+        """The file's content, if it is whole and is the cell of that key."""
+        try:
+            content = self.path(key).read_bytes()
+        except FileNotFoundError:
+            return None
+        body = content[_BODY:]
+        is_whole = body and content.startswith(SIGNATURE + zlib.crc32(body).to_bytes(4))
+        # The key ends the line of JSON.
+        return content if is_whole and body.partition(b"\n")[0].endswith(f'"{key}"}}'.encode()) else None
+
+    def load(self, key: str, *, members: bool = True) -> Cell | None:
+        return decode_cell(content, members=members) if (content := self.read(key)) else None
+
+    def save(self, key: str, content: bytes) -> None:
+        self.folder.mkdir(exist_ok=True)
+        write_atomically(self.path(key), content)

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from c45ens.common.errors import InputError
+from c45ens.common.errors import InputError, Option
 from c45ens.experiment.config.plan import bundled_configs, load_plan
-from c45ens.experiment.config.spelling import config_text
+from c45ens.experiment.config.spelling import as_key, config_text
 from tests.experiment.support import command, write, write_data
 
 
@@ -49,9 +49,12 @@ def test_noise_as_people_write_it(text, rates):
         ("noise: []", "line 2: noise: the list is empty"),
         ("domain: sonar", "line 2: domain: is given twice, first on line 1. Keep one"),
         ("Domain: sonar", "repeats 'domain'"),
-        ("nosie: 0.1", "line 2: nosie: there is no such key here. Did you mean 'noise'?"),
+        ("nosie: 0.1", "line 2: nosie: there is no such option here. Did you mean 'noise'?"),
         ("folds: 5", "line 2: folds: belongs under `evaluation`. Write `evaluation: {folds: 5}`."),
-        ("tree: {confidance: 0.1}", "tree.confidance: there is no such key here. Did you mean 'confidence'?"),
+        (
+            "tree: {confidance: 0.1}",
+            "tree.confidance: there is no such option here. Did you mean 'confidence'?",
+        ),
         ("tree: classic", "line 2: tree: needs keys and values"),
         ("evaluation:\n  folds: 1", "line 3: evaluation.folds: should be greater than or equal to 2"),
         ("evaluation: {folds: 151}", "iris has 150 rows, too few for 151 folds"),
@@ -62,13 +65,16 @@ def test_noise_as_people_write_it(text, rates):
         ("method: {name: c45, ensemble_size: 3}", "c45 takes none"),
         ("method: {name: c45, confidence: 0.1}", "Write `tree: {confidence: 0.1}`."),
         ("method: {label: x}", "names no method"),
-        ("method: {name: randomization, options: {pol: 3}}", "method.pol: there is no such key here"),
+        ("method: {name: randomization, options: {pol: 3}}", "method.pol: there is no such option here"),
         ("method: loss-ratio", "line 2: method: on iris:"),
         ("ensemble_size: 0", "line 2: ensemble_size: should be a whole number from 1 up, not '0'."),
         ("tree:\n\tvariant: classic", "Indent with spaces, not tabs."),
         ("method: [c45\nseed: 1", "lines 2 to 3: this is not valid YAML"),
         ("seed:\xa01\nnoise: 0", "There is a no-break space"),
-        ("seed: *other", "line 2: *other names no earlier value"),
+        ("seed: *other", "line 2: this is not valid YAML (found undefined alias). A word after `*`"),
+        ("seed: &a 1\nnoise: &a 0", "Give each `&` a name of its own."),
+        ("? [a]\n: 1", "line 2: a key must be a word"),
+        ("method: {name: loss-ratio, positive: x}", "line 2: method: on iris: A loss ratio needs two"),
         ("---\ndomain: sonar", "holds several configs"),
     ],
 )
@@ -188,8 +194,10 @@ def alias_bomb(pattern):
         ("seed: " + "[" * 50, "levels of nesting is past the limit"),
         ("seed: " + "[" * 100_000, "nesting"),
         (alias_bomb("[{}]"), "config values is past the limit"),
-        (alias_bomb("{{<<: [{}]}}"), "there is no such key"),
-        ("seed: &loop [*loop]", "names no earlier value"),
+        (alias_bomb("{{<<: [{}]}}"), "is past the limit"),
+        ("seed: &loop [*loop]", "levels of nesting is past the limit"),
+        ("seed: " + "{? " * 100_000, "nesting"),
+        ("seed: [" + "0," * 400_000 + "]", "line 2: 50,001 config values"),
         ("#" * 1_000_001, "config bytes is past the limit"),
     ],
     ids=lambda value: value[:20],
@@ -251,3 +259,29 @@ def test_init_writes_a_config_that_runs_and_never_overwrites():
     write("experiment.yaml", "mine")
     assert command("init").exit_code == 1
     assert Path("experiment.yaml").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("option", "spelt"),
+    [
+        (Option("dates", "day-first"), "`domain: {path: ..., dates: day-first}`"),
+        (Option("types", {"a, b": "nominal"}), "`domain: {path: ..., types: {'a, b': nominal}}`"),
+        (Option("decimal", ","), "`domain: {path: ..., decimal: ','}`"),
+        (Option("target"), "`domain: {path: ..., target: ...}`"),
+        (Option("test", None), "the domain's `test`"),
+        (Option("subsets", True), "`tree: {subsets: true}`"),
+        (Option("ensemble_size", 5), "`ensemble_size: 5`"),
+    ],
+)
+def test_an_option_is_spelt_where_it_goes(option, spelt):
+    assert as_key(option) == spelt
+
+
+def test_keys_are_in_the_configs_words_and_the_runs_options_in_its_callers():
+    write("d.csv", "x,y\n" + "".join(f"{i},{i / 7}\n" for i in range(100)))
+    said = refusal("domain: d.csv")
+    assert "`domain: {path: ..., target: ...}`" in said and "--" not in said
+    assert command("run", "study.yaml").stderr == f"Error: {said}\n"
+    assert "--domain: study.yaml has no domain 'e'" in command("run", "study.yaml", "--domain", "e").stderr
+    with pytest.raises(InputError, match=r"^domains: study\.yaml has no domain 'e'"):
+        load_plan("study.yaml", ["e"])

@@ -97,5 +97,5 @@ def test_a_truncated_summary_gets_a_clear_message(name, share):
     run(SMALL.replace("iris, ", ""))
     lines = Path("out", name).read_bytes().splitlines(keepends=True)
     Path("out", name).write_bytes(b"".join(lines[: int(len(lines) * share)]))
-    with pytest.raises(InputError, match=f"{name} is damaged"):
+    with pytest.raises(InputError, match=f"{name}: the file is damaged"):
         Results(Path("out")).predictions("labor", 0, "c45", "pruned")

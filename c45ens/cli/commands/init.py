@@ -53,7 +53,7 @@ def init(file: Path) -> None:
         click.echo(STARTER, nl=False)
         return
     if file.exists():
-        raise InputError(f"{file} exists already. Name a new file, as in `c45ens init study.yaml`.")
+        raise InputError("it exists already.", "Name a new file, as in `c45ens init study.yaml`.", place=file)
     file.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(file, STARTER)
     click.echo(f"Wrote {file}. Edit it, then run: c45ens run {shlex.quote(str(file))}", err=True)

@@ -6,21 +6,22 @@ from pathlib import Path
 
 import click
 
+from c45ens.cli.messages import say
 from c45ens.cli.progress import progress_bar
+from c45ens.common.errors import InputError
 from c45ens.experiment.config.plan import Plan, load_plan
-from c45ens.experiment.design import CellId
 from c45ens.experiment.folder import layout
-from c45ens.experiment.folder.results import Results
-from c45ens.experiment.running.runner import absent_cells, default_folder, make_executor, run_plan
+from c45ens.experiment.running.runner import (
+    absent_cells,
+    default_folder,
+    failure_notice,
+    make_executor,
+    run_plan,
+)
 from c45ens.report.tables.by_name import main_table, write_tables
 from c45ens.report.tables.table import render
 
 _INTERRUPTED = 130  # what shells report for Ctrl-C
-_MOST_FAILURES_SHOWN = 20
-
-
-def _say(message: str) -> None:
-    click.echo(message, err=True)
 
 
 @click.command()
@@ -51,24 +52,23 @@ def run(
     """
     plan = load_plan(config, domains)
     folder = out or default_folder(plan)
-    for notice in plan.notices:
-        _say(notice)
+    say(*plan.notices)
     if dry_run:
         click.echo(_work_list(plan, folder))
         return
-    executor = make_executor(jobs, scheduler, _say)
+    executor = make_executor(jobs, scheduler, say)
     try:
-        with progress_bar(plan.design.name) as on_progress:
-            results = run_plan(plan, folder, executor, on_progress, _say, write_tables)
+        with progress_bar(plan.design.name, plan.design.n_cells) as on_progress:
+            results = run_plan(plan, folder, executor, on_progress, say, write_tables)
     except KeyboardInterrupt:
-        _say(f"Interrupted. Finished cells are kept in {folder}; the same command resumes.")
+        say(f"Interrupted. Finished cells are kept in {folder}; the same command resumes.")
         gc.freeze()  # else Python spends most of a second collecting the libraries' objects on its way out
         raise click.exceptions.Exit(_INTERRUPTED) from None
     if len(results.missing) < plan.design.n_cells:
         click.echo(render(main_table(results), "text").rstrip("\n"))
-    _say(f"Results are in {results.folder}.")
+    say(f"Results are in {results.folder}.")
     if results.missing:
-        raise click.ClickException(_failure_list(results))
+        raise InputError([failure_notice(results)])
 
 
 def _work_list(plan: Plan, folder: Path) -> str:
@@ -90,17 +90,3 @@ def _work_list(plan: Plan, folder: Path) -> str:
         f"{absent.total():,} to compute.",
     ]
     return "\n".join(lines)
-
-
-def _failure_list(results: Results) -> str:
-    groups: dict[tuple[str, float, str, str], list[CellId]] = {}
-    for cell in results.missing:
-        groups.setdefault((cell.domain, cell.noise, cell.method, cell.reason), []).append(CellId(*cell[:5]))
-    lines = [
-        f"  {cells[0]}{f' and {len(cells) - 1} more' if cells[1:] else ''}: {reason}"
-        for (*_, reason), cells in groups.items()
-    ]
-    if len(lines) > _MOST_FAILURES_SHOWN:
-        lines[_MOST_FAILURES_SHOWN:] = [f"  ... {results.folder / 'run.json'} lists them all."]
-    count = f"{len(results.missing):,} of {results.design.n_cells:,} cells failed"
-    return "\n".join([f"{count}. The same command tries them again.", *lines])

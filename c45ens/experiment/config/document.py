@@ -1,81 +1,147 @@
-"""A config as plain values, with the line that each came from.
+"""A config as plain values, with the line that each came from and the mistakes found in them.
 
 Scalars stay strings until a setting asks for a type. That avoids YAML 1.1's `no` as false and `1e-3` as text.
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 import yaml
 
-from c45ens.common.errors import InputError
+from c45ens.common.errors import InputError, Message, Option
 from c45ens.common.limits import check_limit
-from c45ens.experiment.config.spelling import Unquoted
+from c45ens.experiment.config.spelling import Unquoted, as_key
 
 Place = tuple[str | int, ...]  # the keys and list positions that lead to a value
 
-_PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NULLS = {"", "~", "null", "Null", "NULL"}
+_BARE = "!bare"  # our tag for a scalar with neither quotes nor a tag
 _MOST_SHOWN = 50
 
 
-@dataclass
 class Document:
-    """A config's values, and the mistakes found in them so far."""
+    """Made from Python's values or YAML's nodes. Its mistakes are in the config's words, whoever reads it."""
 
-    origin: str
-    value: Any = None
-    lines: dict[Place, int] = field(default_factory=dict)
-    mistakes: list[tuple[int, str]] = field(default_factory=list)
+    def __init__(self, root: object, origin: str) -> None:
+        self.origin = origin
+        self.lines: dict[Place, int] = {}
+        self.mistakes: list[tuple[int, Message]] = []
+        self._count = 0
+        self.value = self._plain(root, ())
 
-    def complain(self, place: Place, message: str) -> None:
-        # A value reached through an alias has no line of its own: the alias's is the nearest.
+    def complain(self, place: Place, problem: str, *fix: str | Option, within: str = "") -> None:
         line = next((self.lines[place[:n]] for n in range(len(place), 0, -1) if place[:n] in self.lines), 0)
         keys = "".join(f".{part}" if isinstance(part, str) else "" if line else f"[{part}]" for part in place)
-        where = [f"line {line}" if line else "", keys.removeprefix(".")]
-        self.mistakes.append((line, ": ".join([*filter(None, where), message])))
+        where = f"{self.origin}, line {line}" if line else self.origin
+        where = ": ".join(filter(None, [where, keys.removeprefix("."), within]))
+        self.mistakes.append((line, Message(problem, Message("", *fix).words(as_key), place=where)))
+
+    @contextmanager
+    def catching(self, place: Place, within: str = "") -> Iterator[None]:
+        """Note an InputError as mistakes at `place`, or at the keys there that it names, and go on."""
+        try:
+            yield
+        except InputError as error:
+            for message in error.messages:
+                at = message.place
+                keys, inner = ((*place, at.name), within) if isinstance(at, Option) else (place, at or within)
+                self.complain(keys, message.problem, *message.fix, within=inner)
 
     def rename(self, old: Place, new: Place) -> None:
         if old != new and old in self.lines:
-            self.lines |= {
-                new + at[len(old) :]: line for at, line in self.lines.items() if at[: len(old)] == old
-            }
+            self.lines |= {new + at[len(old) :]: n for at, n in self.lines.items() if at[: len(old)] == old}
 
     def raise_mistakes(self) -> None:
         messages = [message for _, message in sorted(dict.fromkeys(self.mistakes), key=lambda m: m[0])]
-        if len(messages) == 1:
-            raise InputError(f"{self.origin}: {messages[0]}")
+        if len(messages) > _MOST_SHOWN:
+            messages[_MOST_SHOWN:] = [Message(f"... and {len(messages) - _MOST_SHOWN:,} more.")]
         if messages:
-            shown = "".join(f"\n  {message}" for message in messages[:_MOST_SHOWN])
-            rest = "\n  ..." if len(messages) > _MOST_SHOWN else ""
-            raise InputError(f"{self.origin} has {len(messages)} mistakes:{shown}{rest}")
+            raise InputError(messages)
 
+    def _plain(self, value: object, place: Place) -> Any:
+        """A copy in lists and dicts, checked as it grows: aliases and cycles can stand for any amount."""
+        self._count += 1
+        check_limit("config values", self._count, self.origin)
+        check_limit("levels of nesting", len(place), self.origin)
+        if isinstance(value, yaml.Node):
+            self.lines.setdefault(place, value.start_mark.line + 1)
+            if isinstance(value, yaml.MappingNode):
+                return self._mapping(value, place)
+            if value.tag == _BARE:
+                return None if value.value in _NULLS else Unquoted(value.value)
+            value = value.value
+        if isinstance(value, Mapping):
+            return {str(key): self._plain(item, (*place, str(key))) for key, item in value.items()}
+        if isinstance(value, list | tuple | range) or (isinstance(value, np.ndarray) and value.ndim):
+            return [self._plain(item, (*place, index)) for index, item in enumerate(value)]
+        return value.item() if isinstance(value, np.generic) else value
 
-def from_values(values: object, origin: str) -> Document:
-    return Document(origin, _expand(values, origin))
+    def _mapping(self, node: yaml.MappingNode, place: Place) -> dict[str, Any]:
+        own: dict[str, Any] = {}
+        for key, item in node.value:
+            line = key.start_mark.line + 1
+            if not isinstance(key, yaml.ScalarNode):
+                where = f"{self.origin}, line {line}"
+                raise InputError("a key must be a word, as in `domain: sonar`.", place=where)
+            at = (*place, key.value)
+            first, self.lines[at] = self.lines.get(at), line
+            if key.value in own:
+                fix = "Keep one; a list holds several values."
+                self.complain(at, f"is given twice, first on line {first}.", fix)
+            own[key.value] = self._plain(item, at)
+        merged = own.pop("<<", [])
+        for other in merged if isinstance(merged, list) else [merged]:
+            if isinstance(other, dict):
+                own = other | own
+            else:
+                self.complain((*place, "<<"), "takes the alias of a mapping, as in `<<: *base`.")
+        return own
 
 
 def from_yaml(text: str, origin: str) -> Document:
-    document = Document(origin)
+    class Loader(yaml.CBaseLoader):
+        """The composer recurses in C, so the limits are checked in the hooks that it calls at each node."""
+
+        depth = count = 0
+
+        def descend_resolver(self, parent: yaml.Node | None, index: object) -> None:
+            where = f"{origin}, line {parent.start_mark.line + 1}" if parent else origin
+            check_limit("levels of nesting", self.depth, where)
+            check_limit("config values", self.count, where)
+            self.depth += 1
+            self.count += index is not None  # a key has no index
+
+        def ascend_resolver(self) -> None:
+            self.depth -= 1
+
+        def resolve(self, kind: type[yaml.Node], value: object, implicit: Any) -> str:
+            return _BARE if kind is yaml.ScalarNode and implicit[0] else "!"
+
     try:
-        roots = _Builder(document, yaml.parse(text, _PARSER)).roots()
+        roots = (n for n in yaml.compose_all(text, Loader) if not (n.tag == _BARE and n.value in _NULLS))
+        root, another = next(roots, None), next(roots, None)
     except yaml.MarkedYAMLError as error:
-        raise InputError(f"{origin}: {_syntax_mistake(error, text)}") from error
+        raise _syntax_mistake(error, text, origin) from error
     except yaml.YAMLError as error:
-        raise InputError(f"{origin} is not a text file. Save the config as YAML, in UTF-8.") from error
-    if len(roots) > 1:
-        raise InputError(f"{origin} holds several configs, divided by `---`. Give each its own file.")
-    document.value = _expand(roots[0] if roots else {}, origin)
-    return document
+        raise InputError("this is not text.", "Save the config as YAML, in UTF-8.", place=origin) from error
+    if another:
+        raise InputError(
+            "it holds several configs, divided by `---`.", "Give each its own file.", place=origin
+        )
+    return Document(root or {}, origin)
 
 
-def _syntax_mistake(error: yaml.MarkedYAMLError, text: str) -> str:
+def _syntax_mistake(error: yaml.MarkedYAMLError, text: str, origin: str) -> InputError:
     line = error.problem_mark.line if error.problem_mark else 0
     begun = error.context_mark.line if error.context_mark else line
-    content = "".join(text.split("\n")[line : line + 1])
-    if "\t" in content.removesuffix(content.lstrip()):
+    problem, content = error.problem, "".join(text.split("\n")[line : line + 1])
+    if problem == "found undefined alias":
+        fix = "A word after `*` names an earlier value. Quote it, if it is text."
+    elif isinstance(error, yaml.composer.ComposerError):
+        problem, fix = error.context, "Give each `&` a name of its own."
+    elif "\t" in content.removesuffix(content.lstrip()):
         fix = "Indent with spaces, not tabs."
     elif "\xa0" in "".join(text.split("\n")[begun : line + 1]):
         fix = "There is a no-break space, as copying from a web page leaves. Type an ordinary space."
@@ -86,92 +152,4 @@ def _syntax_mistake(error: yaml.MarkedYAMLError, text: str) -> str:
     else:
         fix = "Check the indentation and brackets, and quote values that hold `: ` or start with a symbol."
     lines = f"line {line + 1}" if begun == line else f"lines {begun + 1} to {line + 1}"
-    return f"{lines}: this is not valid YAML ({error.problem}). {fix}"
-
-
-class _Builder:
-    """Builds values from the parser's events, so that depth is checked before it costs anything."""
-
-    def __init__(self, document: Document, events: Iterator[Any]) -> None:
-        self.document = document
-        self.events = events
-        self.anchors: dict[str, Any] = {}
-        self.count = 0
-
-    def roots(self) -> list[Any]:
-        values = (self.build(event, ()) for event in self.events if isinstance(event, yaml.NodeEvent))
-        return [value for value in values if value is not None]
-
-    def children(self) -> Iterator[Any]:
-        while not isinstance(event := next(self.events), yaml.CollectionEndEvent):
-            yield event
-
-    def spend(self, count: int, where: str) -> None:
-        self.count += count
-        check_limit("config values", self.count, where)
-
-    def build(self, event: Any, place: Place) -> Any:
-        line = event.start_mark.line + 1
-        where = f"{self.document.origin}: line {line}"
-        check_limit("levels of nesting", len(place), where)
-        self.spend(1, where)
-        self.document.lines.setdefault(place, line)
-        value: Any
-        if isinstance(event, yaml.AliasEvent):
-            if event.anchor not in self.anchors:
-                raise InputError(f"{where}: *{event.anchor} names no earlier value. Quote it, if it is text.")
-            return self.anchors[event.anchor]
-        if isinstance(event, yaml.SequenceStartEvent):
-            value = [self.build(child, (*place, index)) for index, child in enumerate(self.children())]
-        elif isinstance(event, yaml.MappingStartEvent):
-            value = self.mapping(place)
-        elif event.style or event.tag:
-            value = event.value
-        else:
-            value = None if event.value in _NULLS else Unquoted(event.value)
-        if event.anchor:
-            self.anchors[event.anchor] = value
-        return value
-
-    def mapping(self, place: Place) -> dict[str, Any]:
-        own: dict[str, Any] = {}
-        lines = self.document.lines
-        for event in self.children():
-            line = event.start_mark.line + 1
-            where = f"{self.document.origin}: line {line}"
-            if not isinstance(event, yaml.ScalarEvent):
-                raise InputError(f"{where}: a key must be a word, as in `domain: sonar`.")
-            key = event.value
-            first, lines[*place, key] = lines.get((*place, key)), line
-            if key in own:
-                self.document.complain(
-                    (*place, key),
-                    f"is given twice, first on line {first}. Keep one; a list holds several values.",
-                )
-            own[key] = self.build(next(self.events), (*place, key))
-        merged = own.pop("<<", [])
-        for other in merged if isinstance(merged, list) else [merged]:
-            if isinstance(other, dict):
-                self.spend(len(other), where)
-                own = other | own
-            else:
-                self.document.complain((*place, "<<"), "takes the alias of a mapping, as in `<<: *base`.")
-        return own
-
-
-def _expand(root: object, origin: str) -> Any:
-    """A copy in lists and dicts, checked as it grows: aliases and cycles can stand for any amount."""
-    count = 0
-
-    def copy(value: object, depth: int) -> Any:
-        nonlocal count
-        count += 1
-        check_limit("config values", count, origin)
-        check_limit("levels of nesting", depth, origin)
-        if isinstance(value, Mapping):
-            return {str(key): copy(item, depth + 1) for key, item in value.items()}
-        if isinstance(value, list | tuple | range) or (isinstance(value, np.ndarray) and value.ndim):
-            return [copy(item, depth + 1) for item in value]
-        return value.item() if isinstance(value, np.generic) else value
-
-    return copy(root, 0)
+    return InputError(f"this is not valid YAML ({problem}).", fix, place=f"{origin}, {lines}")

@@ -1,7 +1,5 @@
 """The `domain` part of a config: bundled domains, files and data frames."""
 
-import os
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,16 +9,17 @@ import pandas as pd
 
 from c45ens.common.errors import InputError
 from c45ens.common.names import canonical
+from c45ens.common.options import read_rate
 from c45ens.common.wording import quoted, suggestion
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.domains.catalogue import DOMAINS, ORIGINALS, is_domain
 from c45ens.datasets.loading import load_dataset
 from c45ens.datasets.options import ReadOptions
 from c45ens.experiment.config.document import Document, Place
-from c45ens.experiment.config.fields import each, read_label, read_model, read_noise, with_keys
-from c45ens.experiment.config.spelling import as_key
+from c45ens.experiment.config.fields import each, read_each, read_label, read_model, with_keys
 from c45ens.experiment.design import DomainInfo
 
+_RUN_AGAIN = "Run the experiment again."
 _SOURCES = ("name", "path", "data")
 _KEYS = (*_SOURCES, "label", "noise")
 
@@ -31,19 +30,6 @@ class DomainEntry:
     source: str | Path | pd.DataFrame  # a string names a bundled domain
     options: ReadOptions
     noise: tuple[float, ...]
-
-    def load(self) -> Dataset:
-        return load_dataset(self.source, self.options)
-
-    def notices(self, data: Dataset) -> Iterator[str]:
-        """Results are passed around, so a notice names its file without the folder."""
-        paths = [path for path in (self.source, self.options.test) if isinstance(path, Path)]
-        folders = sorted((f"{path.parent}{os.sep}" for path in paths), key=len, reverse=True)
-        for notice in data.notices:
-            place = notice.place
-            if isinstance(place, str):
-                place = next((place.removeprefix(f) for f in folders if place.startswith(f)), place)
-            yield notice.at(place).words(as_key)
 
     def describe(self, data: Dataset, n_folds: int) -> DomainInfo:
         name = self.source if isinstance(self.source, str) else ""
@@ -77,11 +63,11 @@ def reload(label: str, domain: DomainInfo) -> Dataset:
     """The very data that a stored run used."""
     options = dict(domain.source)
     if not options:
-        raise InputError(f"{label} was a data frame, which results do not keep. Run the experiment again.")
+        raise InputError("results do not keep a data frame.", _RUN_AGAIN, place=label)
     source = Path(options.pop("path")) if "path" in options else options.pop("name")
     data = load_dataset(source, ReadOptions(**options))
     if data.checksum != domain.checksum:
-        raise InputError(f"{source} has changed since these results were made. Run the experiment again.")
+        raise InputError("it has changed since these results were made.", _RUN_AGAIN, place=source)
     return data
 
 
@@ -94,25 +80,23 @@ def read_domains(
         entry = with_keys(document, place, item if isinstance(item, dict) else {"name": item}, _KEYS)
         given = {key: entry.pop(key) for key in _SOURCES if key in entry}
         label = read_label(document, (*place, "label"), entry.pop("label")) if "label" in entry else None
-        rates = read_noise(document, (*place, "noise"), entry.pop("noise")) if "noise" in entry else noise
+        own = entry.pop("noise", None)
+        rates = noise if own is None else read_each(document, (*place, "noise"), own, read_rate)
         n_mistakes = len(document.mistakes)
         options = read_model(document, place, ReadOptions, entry, beside=_KEYS)
         if options.test:
             options = options.model_copy(update={"test": base / options.test.expanduser()})
-        if len(document.mistakes) > n_mistakes and not given:
-            continue  # most likely a misspelt `path`, which is named already
         misread = len(document.mistakes) > n_mistakes
-        try:
+        if misread and not given:
+            continue  # most likely a misspelt `path`, which is named already
+        with document.catching(place):
             source = _source(given, base)
-        except InputError as error:
-            document.complain(place, str(error))
-            continue
-        label = label or _default_label(source)
-        if label in domains:
-            fix = "Give one a `label`; for several noise rates, give one entry a `noise` list."
-            document.complain(place, f"two domains are called {label!r}. {fix}")
-        elif not misread:  # loading it with some options missing would only add false mistakes
-            domains[label] = DomainEntry(place, source, options, rates)
+            label = label or _default_label(source)
+            if label in domains:
+                fix = "Give one a `label`; for several noise rates, give one entry a `noise` list."
+                raise InputError(f"two domains are called {label!r}.", fix)
+            if not misread:  # loading it with some options missing would only add false mistakes
+                domains[label] = DomainEntry(place, source, options, tuple(sorted(rates)))
     return domains
 
 
@@ -124,11 +108,8 @@ def _source(given: dict[str, Any], base: Path) -> str | Path | pd.DataFrame:
         return value
     if not isinstance(value, str | Path):
         raise InputError(f"{quoted(value)} is not a domain's name, a path or a data frame.")
-    if (
-        key != "path"
-        and isinstance(value, str)
-        and is_domain(name := canonical(value, [*DOMAINS, *ORIGINALS]))
-    ):
+    name = canonical(str(value), [*DOMAINS, *ORIGINALS])
+    if key != "path" and isinstance(value, str) and is_domain(name):
         return name
     try:
         path = base / Path(value).expanduser()
@@ -138,10 +119,12 @@ def _source(given: dict[str, Any], base: Path) -> str | Path | pd.DataFrame:
     except (OSError, RuntimeError, ValueError) as error:
         raise InputError(f"{quoted(str(value))} is not a path that can be read.") from error
     if ", " in str(value):
-        raise InputError(f"there is no domain or file {quoted(value)}. Put a list in brackets: [{value}].")
+        raise InputError(
+            f"there is no domain or file {quoted(value)}.", f"Put a list in brackets: [{value}]."
+        )
     if key == "path" or path.suffix:
-        raise InputError(f"there is no file {path}. Paths are relative to {base.resolve()}.")
-    raise InputError(f"there is no domain or file {quoted(str(value))}. {suggestion(str(value), DOMAINS)}")
+        raise InputError(f"there is no file {path}.", f"Paths are relative to {base.resolve()}.")
+    raise InputError(f"there is no domain or file {quoted(str(value))}.", suggestion(str(value), DOMAINS))
 
 
 def _default_label(source: str | Path | pd.DataFrame) -> str:

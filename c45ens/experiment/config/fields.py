@@ -1,19 +1,20 @@
 """Reading single values from a config. A mistake is noted in the document, and the reading goes on."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
-from decimal import Decimal, InvalidOperation
+from collections.abc import Callable, Collection, Iterator
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 
-from c45ens.common.errors import InputError
+from c45ens.common.errors import InputError, Option
 from c45ens.common.limits import check_limit
 from c45ens.common.names import canonical
-from c45ens.common.wording import quoted, suggestion
+from c45ens.common.options import mistakes
+from c45ens.common.wording import quoted
 from c45ens.experiment.config.document import Document, Place
 
 Model = TypeVar("Model", bound=BaseModel)
+T = TypeVar("T")
 
 _LONGEST_LABEL = 200
 
@@ -26,7 +27,7 @@ def with_keys(
     for key, value in values.items():
         name = canonical(key, known)
         if name in respelt:
-            document.complain((*place, key), f"repeats {name!r}. Keep one.")
+            document.complain((*place, key), f"repeats {name!r}.", "Keep one.")
         document.rename((*place, key), (*place, name))
         respelt[name] = value
     return {key: value for key, value in respelt.items() if value is not None or key not in known}
@@ -38,7 +39,7 @@ def each(document: Document, place: Place, value: object) -> Iterator[tuple[Plac
         yield place, value
         return
     if not value:
-        document.complain(place, "the list is empty. Give at least one value.")
+        document.complain(place, "the list is empty.", "Give at least one value.")
     for index, item in enumerate(value):
         yield (*place, index), item
 
@@ -49,9 +50,8 @@ def read_model(
     """`model` from those of `values` that are right. `beside` are other keys that may stand there."""
     fields = model.model_fields
     if not isinstance(values, dict):
-        document.complain(
-            place, f"needs keys and values, such as `{next(iter(fields))}: ...`, not {quoted(values)}."
-        )
+        example = Option(next(iter(fields)))
+        document.complain(place, f"needs keys and values, not {quoted(values)}.", "Write ", example, ".")
         return model()
     given = with_keys(document, place, values, fields)
     for key, value in given.items():
@@ -60,8 +60,8 @@ def read_model(
     try:
         return model.model_validate(given)
     except ValidationError as error:
-        for detail in error.errors():
-            document.complain((*place, *detail["loc"][:1]), _explain(detail, [*fields, *beside]))
+        with document.catching(place):
+            raise InputError(mistakes(error, [*fields, *beside])) from None
         wrong = {detail["loc"][0] for detail in error.errors() if detail["loc"]}
     try:
         return model.model_validate({key: value for key, value in given.items() if key not in wrong})
@@ -69,46 +69,20 @@ def read_model(
         return model()
 
 
-def _explain(detail: Mapping[str, Any], known: Collection[str]) -> str:
-    if detail["type"] == "extra_forbidden":
-        return f"there is no such key here. {suggestion(str(detail['loc'][-1]), known)}"
-    message = detail["msg"].removeprefix("Value error, ").removeprefix("Input ").partition(", unable to")[0]
-    return f"{message.rstrip('.')}, not {quoted(detail['input'])}." if detail["loc"] else message
-
-
-def read_noise(document: Document, place: Place, value: object) -> tuple[float, ...]:
-    rates = set()
+def read_each(document: Document, place: Place, value: object, read: Callable[[object], T]) -> tuple[T, ...]:
+    """The distinct values, in their order, of those items that `read` accepts."""
+    found = []
     for spot, item in each(document, place, value):
-        text = str(item).strip()
-        try:
-            rate = Decimal(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
-            valid = 0 <= float(rate) < 1
-        except (InvalidOperation, ArithmeticError):
-            document.complain(spot, f"{quoted(item)} is not a rate. Write a share such as 0.05, or 5%.")
-            continue
-        if valid:
-            rates.add(abs(float(rate)))
-        elif rate.is_finite() and 1 <= rate < 100 and "%" not in text:
-            document.complain(spot, f"{text} is not a share below 1. Write {text}% or {rate / 100}.")
-        else:
-            document.complain(spot, f"{text} is out of range. Give a share from 0 to below 1, such as 0.05.")
-    return tuple(sorted(rates))
+        with document.catching(spot):
+            found.append(read(item))
+    return tuple(dict.fromkeys(found))
 
 
-def read_sizes(document: Document, place: Place, value: object) -> tuple[int, ...]:
-    sizes = []
-    for spot, item in each(document, place, value):
-        if not re.fullmatch(r"0*[1-9]\d{0,30}(\.0*)?", str(item).strip()):
-            document.complain(spot, f"should be a whole number from 1 up, not {quoted(item)}.")
-            continue
-        size = int(str(item).partition(".")[0])
-        try:
-            check_limit("ensemble members", size, "too large")
-        except InputError as error:
-            document.complain(spot, str(error))
-        else:
-            sizes.append(size)
-    return tuple(dict.fromkeys(sizes))
+def read_size(value: object) -> int:
+    if not re.fullmatch(r"0*[1-9]\d{0,30}(\.0*)?", str(value).strip()):
+        raise InputError(f"should be a whole number from 1 up, not {quoted(value)}.")
+    check_limit("ensemble members", size := int(str(value).partition(".")[0]), "")
+    return size
 
 
 def read_label(document: Document, place: Place, value: object) -> str:

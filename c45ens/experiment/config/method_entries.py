@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from c45ens.common.errors import InputError
+from c45ens.common.errors import InputError, Option
 from c45ens.common.limits import check_limit
 from c45ens.common.names import canonical
 from c45ens.common.wording import quoted, suggestion
 from c45ens.ensembles import METHODS, make_learner
 from c45ens.experiment.config.document import Document, Place
-from c45ens.experiment.config.fields import each, read_label, read_model, read_sizes, with_keys
+from c45ens.experiment.config.fields import each, read_each, read_label, read_model, read_size, with_keys
 from c45ens.experiment.config.rivals import describe_rival, parameter_defaults, rival_class
 from c45ens.experiment.config.spelling import typed
 from c45ens.experiment.design import LearnerSpec, MethodInfo
@@ -23,31 +23,30 @@ def read_methods(
 ) -> dict[str, tuple[Place, MethodInfo]]:
     methods: dict[str, tuple[Place, MethodInfo]] = {}
     for place, item in each(document, ("method",), value):
-        entry = with_keys(
-            document, place, item if isinstance(item, dict) else {"name": item}, _KEYS + _GROUPS
-        )
+        entry = item if isinstance(item, dict) else {"name": item}
+        entry = with_keys(document, place, entry, _KEYS + _GROUPS)
         name = entry.pop("name", None)
         if not isinstance(name, str):
             fix = "Write `bagging`, or `{name: bagging, ensemble_size: 50}`."
-            document.complain(place, f"{quoted(item)} names no method. {fix}")
+            document.complain(place, f"{quoted(item)} names no method.", fix)
             continue
         name = canonical(name.replace("4.5", "45"), METHODS)
         label = read_label(document, (*place, "label"), entry.pop("label", name.rpartition(".")[2] or name))
         _ungroup(document, place, entry)
-        try:
+        variants = []
+        with document.catching(place):
             if name in METHODS:
                 variants = _declared(document, place, name, entry, tree, sizes)
             elif "." in name:
                 variants = [_rival(document, place, name, entry)]
             else:
-                raise InputError(f"there is no method {name!r}. {_method_fix(name)}")
-        except InputError as error:
-            document.complain(place, str(error))
-            continue
+                raise InputError(f"there is no method {name!r}.", _method_fix(name))
         for method in variants:
             full = f"{label}-{method.size}" if len(variants) > 1 else label
             if full in methods:
-                document.complain(place, f"two methods are called {full!r}. Give one a `label` of its own.")
+                document.complain(
+                    place, f"two methods are called {full!r}.", "Give one a `label` of its own."
+                )
             methods[full] = place, method
         check_limit("methods", len(methods), document.origin)
     return methods
@@ -69,7 +68,7 @@ def _ungroup(document: Document, place: Place, entry: dict[str, Any]) -> None:
             continue
         for key, value in options.items():
             if key in entry:
-                document.complain((*place, group, key), "is also given beside the name. Keep one.")
+                document.complain((*place, group, key), "is also given beside the name.", "Keep one.")
             document.rename((*place, group, key), (*place, key))
             entry[key] = value
 
@@ -85,17 +84,17 @@ def _declared(
     """The method at each of its sizes."""
     declared = METHODS[name]
     if "ensemble_size" in entry:
-        sizes = read_sizes(document, (*place, "ensemble_size"), entry.pop("ensemble_size"))
+        sizes = read_each(document, (*place, "ensemble_size"), entry.pop("ensemble_size"), read_size)
     elif declared.default_size is None:
         sizes = ()
     if "tree" in entry:
         own = read_model(document, (*place, "tree"), TreeSettings, entry.pop("tree"))
         tree = tree.model_copy(update=own.model_dump(exclude_unset=True))
     for key in (entry.keys() & TreeSettings.model_fields.keys()) - declared.options.model_fields.keys():
-        document.complain((*place, key), f"is a tree setting. Write `tree: {{{key}: {entry.pop(key)}}}`.")
-    options = read_model(document, place, declared.options, entry, beside=_KEYS).model_dump(
-        exclude_unset=True
-    )
+        document.complain(
+            (*place, key), "is a tree setting.", "Write ", Option(key, typed(entry.pop(key))), "."
+        )
+    options = read_model(document, place, declared.options, entry, beside=_KEYS)
     learners = [make_learner(name, options, tree, size) for size in sizes or [None]]
     return [MethodInfo(name, declared.title, LearnerSpec.of(learner)) for learner in learners]
 
@@ -105,6 +104,6 @@ def _rival(document: Document, place: Place, name: str, params: dict[str, Any]) 
     known, takes_any = parameter_defaults(rival)
     for key in [key for key in params if key not in known and (key in _KEYS or not takes_any)]:
         fix = suggestion(key, known) if known else "It takes none."
-        document.complain((*place, key), f"is not a parameter of {rival.__name__}. {fix}")
+        document.complain((*place, key), f"is not a parameter of {rival.__name__}.", fix)
         del params[key]
     return describe_rival(name, typed(params))

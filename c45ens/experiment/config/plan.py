@@ -2,26 +2,29 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import product
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from c45ens.common.errors import InputError
+from c45ens.common.errors import InputError, Message, Option
 from c45ens.common.files import bundled
 from c45ens.common.limits import check_limit
 from c45ens.common.names import canonical
+from c45ens.common.options import read_rate
 from c45ens.common.wording import quoted, suggestion
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.formats.text import read_text
-from c45ens.experiment.config.document import Document, Place, from_values, from_yaml
+from c45ens.datasets.loading import load_dataset
+from c45ens.experiment.config.document import Document, from_yaml
 from c45ens.experiment.config.domain_entries import DomainEntry, read_domains
-from c45ens.experiment.config.fields import read_model, read_noise, read_sizes, with_keys
+from c45ens.experiment.config.fields import read_each, read_model, read_size, with_keys
 from c45ens.experiment.config.method_entries import read_methods
 from c45ens.experiment.config.rivals import check_takes_weights
-from c45ens.experiment.config.spelling import GROUPS, as_key
-from c45ens.experiment.design import Design, LearnerSpec, MethodInfo, Settings
+from c45ens.experiment.config.spelling import GROUPS, as_key, typed
+from c45ens.experiment.design import Design, LearnerSpec, Settings
 
 ConfigSource = str | PathLike[str] | Mapping[str, Any]
 
@@ -34,7 +37,7 @@ class Plan:
     design: Design
     datasets: dict[str, Dataset]  # by label
     all_domains: bool  # false if only some of the config's domains are to be run
-    notices: list[str]  # the readers', in the config's words and free of the user's folders
+    notices: list[Message]  # the readers', in the config's words, each placed at its domain's label
 
 
 def bundled_configs() -> dict[str, Path]:
@@ -50,21 +53,18 @@ def find_config(name: str | PathLike[str]) -> Path:
         return configs[known]
     if (spelt_out := Path(f"{path}.yaml")).is_file():
         return spelt_out
-    raise InputError(
-        f"{name} is neither a file nor a bundled config. {suggestion(path.stem, configs)} "
-        "`c45ens init` starts one of your own."
-    )
+    fix = f"{suggestion(path.stem, configs)} `c45ens init` starts one of your own."
+    raise InputError("this is neither a file nor a bundled config.", fix, place=str(name))
 
 
 def load_plan(config: ConfigSource, only: Iterable[str] = ()) -> Plan:
     """Read a config, from a file or a mapping, and load its domains, or `only` those."""
     if isinstance(config, Mapping):
-        return _plan(from_values(config, "config"), "experiment", Path(), list(only))
+        return _plan(Document(config, "config"), "experiment", Path(), list(only))
     path = find_config(config)
     if path.suffix.lower() in (".csv", ".tsv", ".arff", ".xlsx", ".parquet", ".data", ".names", ".gz"):
-        raise InputError(
-            f"{path} is data, not a config. Run `c45ens init`, and name the file under `domain`."
-        )
+        fix = "Run `c45ens init`, and name the file under `domain`."
+        raise InputError("this is data, not a config.", fix, place=path)
     check_limit("config bytes", path.stat().st_size, str(path))
     name = path.stem.strip(".") or "experiment"
     return _plan(from_yaml(read_text(path), str(path)), name, path.parent, list(only))
@@ -72,16 +72,19 @@ def load_plan(config: ConfigSource, only: Iterable[str] = ()) -> Plan:
 
 def _plan(document: Document, name: str, base: Path, only: list[str]) -> Plan:
     if not isinstance(document.value, dict):
-        problem = f"a config holds keys and values, such as `domain: sonar`, not {quoted(document.value)}"
-        raise InputError(f"{document.origin}: {problem}. `c45ens init` writes one to start from.")
+        problem = f"a config holds keys and values, such as `domain: sonar`, not {quoted(document.value)}."
+        raise InputError(problem, "`c45ens init` writes one to start from.", place=document.origin)
     values = with_keys(document, (), document.value, [*_AXES, *Settings.model_fields])
     axes = {key: values.pop(key) for key in _AXES if key in values}
     settings = _read_settings(document, values)
-    noise = read_noise(document, ("noise",), axes.get("noise", 0))
-    sizes = read_sizes(document, ("ensemble_size",), axes["ensemble_size"]) if "ensemble_size" in axes else ()
+    noise = read_each(document, ("noise",), axes.get("noise", 0), read_rate)
+    size = axes.get("ensemble_size")
+    sizes = () if size is None else read_each(document, ("ensemble_size",), size, read_size)
     methods = read_methods(document, axes.get("method", DEFAULT_METHODS), settings.tree, sizes)
     if "domain" not in axes:
-        document.complain(("domain",), "is required. Name a bundled domain or a file, as in `domain: sonar`.")
+        document.complain(
+            ("domain",), "is required.", "Name a bundled domain or a file, as in `domain: sonar`."
+        )
         document.raise_mistakes()
     entries = read_domains(document, axes["domain"], noise, base)
     chosen = _choose(document, entries, only)
@@ -91,12 +94,15 @@ def _plan(document: Document, name: str, base: Path, only: list[str]) -> Plan:
     check_limit("experiment cells", n_series * settings.evaluation.repeats, document.origin)
     datasets = {}
     for label, entry in chosen.items():
-        try:
-            datasets[label] = entry.load()
+        with document.catching(entry.place):
+            datasets[label] = load_dataset(entry.source, entry.options)
             _check_domain(label, datasets[label], entry, settings)
-        except InputError as error:
-            document.complain(entry.place, error.words(as_key))
-    _check_methods(document, methods, datasets)
+    for (place, method), (label, data) in product(methods.values(), datasets.items()):
+        with document.catching(place, within=f"on {label}"):
+            if isinstance(method.settings, LearnerSpec):
+                method.settings.learner.check(data.schema)
+            elif data.weights is not None:
+                check_takes_weights(method)
     document.raise_mistakes()
 
     domains = {
@@ -104,7 +110,11 @@ def _plan(document: Document, name: str, base: Path, only: list[str]) -> Plan:
     }
     design = Design(name, settings, domains, {label: method for label, (_, method) in methods.items()})
     check_limit("experiment cells", design.n_cells, document.origin)
-    notices = [f"{label}: {text}" for label, data in datasets.items() for text in chosen[label].notices(data)]
+    notices = [
+        Message(notice.words(as_key), place=label)
+        for label, data in datasets.items()
+        for notice in data.notices
+    ]
     return Plan(design, datasets, len(chosen) == len(entries), notices)
 
 
@@ -114,7 +124,7 @@ def _read_settings(document: Document, values: dict[str, Any]) -> Settings:
             values[group] = read_model(document, (group,), model, values[group])
         for key in values.keys() & model.model_fields.keys():
             document.complain(
-                (key,), f"belongs under `{group}`. Write `{group}: {{{key}: {values.pop(key)}}}`."
+                (key,), f"belongs under `{group}`.", "Write ", Option(key, typed(values.pop(key))), "."
             )
     return read_model(document, (), Settings, values, beside=_AXES)
 
@@ -124,34 +134,21 @@ def _choose(document: Document, entries: dict[str, DomainEntry], only: list[str]
     if not document.mistakes:  # else it may be the very entry that could not be read
         for label in wanted:
             if label not in entries:
-                document.complain((), f"it has no domain {label!r}. {suggestion(label, entries)}")
+                problem = f"{document.origin} has no domain {label!r}."
+                raise InputError(problem, suggestion(label, entries), place=Option("domains"))
     return {label: entry for label, entry in entries.items() if not only or label in wanted}
 
 
 def _check_domain(label: str, data: Dataset, entry: DomainEntry, settings: Settings) -> None:
     evaluation, n_rows = settings.evaluation, len(data)
     if not data.n_test and n_rows < evaluation.folds:
-        fix = f"Write `evaluation: {{folds: {n_rows}}}` or fewer." if n_rows > 1 else "Add rows."
-        raise InputError(f"{label} has {n_rows} rows, too few for {evaluation.folds} folds. {fix}")
+        fix = ("Write ", Option("folds", n_rows), " or fewer.") if n_rows > 1 else ("Add rows.",)
+        raise InputError(f"{label} has {n_rows} rows, too few for {evaluation.folds} folds.", *fix)
     n_train = n_rows - (data.n_test or -(-n_rows // evaluation.folds))
     if settings.pruning == "inner-cv" and n_train < evaluation.inner_folds:
-        raise InputError(
-            f"{label} trains on {n_train} rows, too few for {evaluation.inner_folds} inner folds. "
-            "Lower `evaluation.inner_folds`, or choose another `pruning`."
-        )
+        problem = f"{label} trains on {n_train} rows, too few for {evaluation.inner_folds} inner folds."
+        raise InputError(problem, "Lower ", Option("inner_folds"), ", or choose another `pruning`.")
     if any(entry.noise) and np.count_nonzero(np.bincount(data.y)) < 2:
-        raise InputError(f"{label} has one class, so noise has no other to change a label to. Use noise 0.")
-
-
-def _check_methods(
-    document: Document, methods: dict[str, tuple[Place, MethodInfo]], datasets: dict[str, Dataset]
-) -> None:
-    for place, method in methods.values():
-        for label, data in datasets.items():
-            try:
-                if isinstance(method.settings, LearnerSpec):
-                    method.settings.learner.check(data.schema)
-                elif data.weights is not None:
-                    check_takes_weights(method)
-            except InputError as error:
-                document.complain(place, f"on {label}: {error}")
+        raise InputError(
+            f"{label} has one class, so noise has no other to change a label to.", "Use noise 0."
+        )

@@ -18,28 +18,26 @@ def rival_class(name: str) -> type[Any]:
     """The class at an import path. Nothing is called here, and nothing but a classifier is returned."""
     module_name, _, class_name = name.rpartition(".")
     parts = name.split(".")
-    refusal = (
-        f"{name!r} is not a classifier class. Name one, such as sklearn.ensemble.RandomForestClassifier."
-    )
+    fix = "Name one, such as sklearn.ensemble.RandomForestClassifier."
+    refusal = InputError(f"{name!r} is not a classifier class.", fix)
     # Some modules act when imported. The standard library and packages' programs hold no classifier.
     if (
         not all(map(str.isidentifier, parts))
         or parts[0] in sys.stdlib_module_names
         or "__main__" in parts[1:]
     ):
-        raise InputError(refusal)
+        raise refusal
     try:
         module = import_module(module_name)
     except Exception as error:
-        raise InputError(
-            f"cannot import {module_name!r} ({error}). Install it, or put its folder on PYTHONPATH."
-        ) from error
+        fix = "Install it, or put its folder on PYTHONPATH."
+        raise InputError(f"cannot import {module_name!r} ({error}).", fix) from error
     if not hasattr(module, class_name):
         classes = [key for key in dir(module) if key[0].isupper()]
-        raise InputError(f"{module_name} has no {class_name!r}. {suggestion(class_name, classes)}")
+        raise InputError(f"{module_name} has no {class_name!r}.", suggestion(class_name, classes))
     found = getattr(module, class_name)
     if not _is_classifier_class(found):
-        raise InputError(refusal)
+        raise refusal
     return found  # type: ignore[no-any-return]
 
 
@@ -54,9 +52,8 @@ def _is_classifier_class(candidate: object) -> bool:
 
 @cache
 def _installed_version(package: str) -> str:
-    return (
-        ", ".join(map(metadata.version, metadata.packages_distributions().get(package, []))) or "unversioned"
-    )
+    distributions = metadata.packages_distributions().get(package, [])
+    return ", ".join(map(metadata.version, distributions)) or "unversioned"
 
 
 def rival_version(rival: type[Any]) -> str:
@@ -65,7 +62,7 @@ def rival_version(rival: type[Any]) -> str:
     version = getattr(sys.modules.get(package), "__version__", None) or _installed_version(package)
     if source := getattr(sys.modules[rival.__module__], "__file__", None):
         return f"{version} ({hashlib.sha256(Path(source).read_bytes()).hexdigest()[:12]})"
-    raise InputError(f"{rival.__name__} has no source file to tell its versions apart. Put it in a module.")
+    raise InputError(f"{rival.__name__} has no source file to tell versions apart.", "Put it in a module.")
 
 
 def parameter_defaults(rival: type[Any]) -> tuple[dict[str, Any], bool]:
@@ -81,10 +78,8 @@ def describe_rival(name: str, params: dict[str, Any]) -> MethodInfo:
     try:
         json.dumps(params, allow_nan=False)
     except (TypeError, ValueError) as error:
-        raise InputError(
-            "a rival's parameters must be finite numbers, text, lists or mappings. "
-            "Wrap anything else in a classifier class of your own."
-        ) from error
+        problem = "a rival's parameters must be finite numbers, text, lists or mappings."
+        raise InputError(problem, "Wrap anything else in a classifier class of your own.") from error
     try:
         estimator = rival(**params)
         if hasattr(estimator, "_parameter_constraints"):
@@ -103,6 +98,4 @@ def describe_rival(name: str, params: dict[str, Any]) -> MethodInfo:
 def check_takes_weights(method: MethodInfo) -> None:
     parameters = inspect.signature(rival_class(method.name).fit).parameters.values()
     if not any(p.name == "sample_weight" or p.kind == p.VAR_KEYWORD for p in parameters):
-        raise InputError(
-            f"{method.title} takes no case weights, and the data has some. Leave one of them out."
-        )
+        raise InputError(f"{method.title} takes no case weights, and the data has some.", "Leave one out.")

@@ -4,8 +4,9 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from c45ens.common.errors import InputError
 from c45ens.common.files import write_atomically
-from c45ens.experiment.folder.store import CellStore
+from c45ens.experiment.cell import CellStore
 
 RESULTS = Path("results")
 LATEST = RESULTS / ".latest"
@@ -31,3 +32,7 @@ def mark_latest(folder: Path) -> None:
 
 def latest() -> Path | None:
     return Path(os.fsdecode(LATEST.read_bytes())) if LATEST.is_file() else None
+
+
+def damaged(path: Path) -> InputError:
+    return InputError("the file is damaged.", "Run the experiment again to rewrite it.", place=path)

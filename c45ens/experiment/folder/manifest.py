@@ -49,15 +49,15 @@ def manifest_text(manifest: Manifest) -> bytes:
     return _ADAPTER.dump_json(manifest, indent=1) + b"\n"
 
 
-def read_manifest(folder: Path) -> Manifest:
+def read_manifest(folder: Path) -> Manifest | None:
     path = folder / MANIFEST
+    if not path.is_file():
+        return None
     try:
         stored = json.loads(path.read_bytes())
         if stored["format_version"] <= FORMAT_VERSION:
             return _ADAPTER.validate_python(stored)
     except (ValueError, TypeError, KeyError, RecursionError) as error:
-        raise InputError(
-            f"{path} is damaged, or is not from c45ens. Move it away and run the experiment again: "
-            "finished cells are reused."
-        ) from error
-    raise InputError(f"{path} was written by a newer c45ens. Upgrade c45ens, or use another folder.")
+        fix = "Move it away and run the experiment again: finished cells are reused."
+        raise InputError("the file is damaged, or is not from c45ens.", fix, place=path) from error
+    raise InputError("a newer c45ens wrote it.", "Upgrade c45ens, or use another folder.", place=path)

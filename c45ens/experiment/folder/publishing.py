@@ -12,10 +12,10 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from c45ens import __version__
-from c45ens.common.errors import InputError
+from c45ens.common.errors import InputError, Message, Option
 from c45ens.common.files import write_atomically
 from c45ens.common.threads import available_cores
-from c45ens.experiment.cell import Cell
+from c45ens.experiment.cell import Cell, CellStore
 from c45ens.experiment.config.plan import Plan
 from c45ens.experiment.config.spelling import config_text
 from c45ens.experiment.design import CellId, Design, RivalSpec, Series, digest
@@ -29,7 +29,6 @@ from c45ens.experiment.folder.manifest import (
     read_manifest,
 )
 from c45ens.experiment.folder.results import Results
-from c45ens.experiment.folder.store import CellStore
 from c45ens.experiment.folder.summary import FOLDS, PREDICTIONS, write_summary
 
 SUMMARY = (FOLDS, PREDICTIONS, layout.CONFIG, layout.PROVENANCE)
@@ -39,31 +38,27 @@ DERIVED = ("tables", "figures", "claims.csv", "diagnostics.csv", "report.html") 
 @contextmanager
 def claimed(folder: Path) -> Iterator[None]:
     """Hold `folder` for one run. The system releases the lock if the process dies."""
+    elsewhere = ", or choose another ", Option("out", None), "."
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / ".lock", timeout=0):
-            previous_manifest(folder)  # refuse a folder that we cannot read now, not after hours of work
+            read_manifest(folder)  # refuse a folder that we cannot read now, not after hours of work
             yield
     except Timeout as error:
-        raise InputError(f"Another run is using {folder}. Wait for it, or choose another --out.") from error
+        raise InputError(f"Another run is using {folder}.", "Wait for it", *elsewhere) from error
     except OSError as error:
-        raise InputError(
-            f"Cannot write to {folder}: {error.strerror or error}. "
-            "Put that right and run again (finished cells are kept), or choose another --out."
-        ) from error
-
-
-def previous_manifest(folder: Path) -> Manifest | None:
-    return read_manifest(folder) if (folder / MANIFEST).exists() else None
+        fix = "Put that right and run again (finished cells are kept)"
+        raise InputError(f"Cannot write to {folder}: {error.strerror or error}.", fix, *elsewhere) from error
 
 
 def publish(
     plan: Plan, folder: Path, store: CellStore, failures: Mapping[CellId, str], effort: dict[str, object]
-) -> tuple[Path, str | None]:
+) -> tuple[Path, Message | None]:
     """Write the summary files. Returns the folder that got them, and a notice if others were there."""
     missing = [Missing(*cell, reason) for cell, reason in sorted(failures.items())]
     fingerprint = _fingerprint(plan.design, failures)
-    manifest = Manifest(FORMAT_VERSION, fingerprint, plan.all_domains, plan.design, missing, plan.notices)
+    notices = list(map(str, plan.notices))
+    manifest = Manifest(FORMAT_VERSION, fingerprint, plan.all_domains, plan.design, missing, notices)
     draft = folder / ".draft"
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir()
@@ -86,7 +81,7 @@ def publish(
 
 def _has_provenance(folder: Path, fingerprint: str) -> bool:
     """Whether `folder` holds these very results, with their provenance whole."""
-    previous = previous_manifest(folder)
+    previous = read_manifest(folder)
     if previous is None or previous.fingerprint != fingerprint:
         return False
     try:
@@ -95,14 +90,14 @@ def _has_provenance(folder: Path, fingerprint: str) -> bool:
         return False
 
 
-def _make_room(folder: Path, manifest: Manifest) -> tuple[Path, str | None]:
-    previous = previous_manifest(folder)
+def _make_room(folder: Path, manifest: Manifest) -> tuple[Path, Message | None]:
+    previous = read_manifest(folder)
     if previous is None:
         return folder, None
     if manifest.completeness < previous.completeness:
         target = folder / layout.PARTIAL / manifest.fingerprint
         target.mkdir(parents=True, exist_ok=True)
-        return target, f"This run is partial, so the fuller results in {folder} stay as they are."
+        return target, Message(f"This run is partial, so the fuller results in {folder} stay as they are.")
     if previous.fingerprint == manifest.fingerprint:
         return folder, None
     shelf = folder / layout.EARLIER / previous.fingerprint
@@ -113,7 +108,7 @@ def _make_room(folder: Path, manifest: Manifest) -> tuple[Path, str | None]:
             shutil.rmtree(folder / name)
         elif (folder / name).exists():
             (folder / name).replace(shelf / name)
-    return folder, f"{folder} held other results. They are now in {shelf}."
+    return folder, Message(f"{folder} held other results. They are now in {shelf}.")
 
 
 def _fingerprint(design: Design, failures: Mapping[CellId, str]) -> str:
@@ -129,7 +124,7 @@ def _cells(
         if cell_id not in failures:
             key = design.spec(cell_id).key
             if (cell := store.load(key, members=False)) is None:
-                raise InputError(f"{store.path(key)} was lost during the run. Run again to recompute it.")
+                raise InputError("it was lost during the run.", "Run again.", place=store.path(key))
             yield cell_id, cell
 
 

@@ -9,16 +9,14 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from c45ens.common.arrays import Ints
-from c45ens.common.errors import InputError
+from c45ens.common.errors import InputError, Option
 from c45ens.common.files import bundled
 from c45ens.common.wording import suggestion
-from c45ens.experiment.cell import Cell, Outcome
+from c45ens.experiment.cell import Cell
 from c45ens.experiment.design import CellId, DomainInfo, MethodInfo, Series, Settings
 from c45ens.experiment.folder import layout
 from c45ens.experiment.folder.manifest import MANIFEST, Missing, read_manifest
 from c45ens.experiment.folder.summary import FOLDS, PredictionFile, read_folds
-
-__all__ = ["Cell", "CellId", "DomainInfo", "MethodInfo", "Missing", "Outcome", "Results", "find_results"]
 
 
 class FoldPredictions(NamedTuple):
@@ -32,11 +30,10 @@ class Results:
     """The results in a folder. All but `cell` and `cells` need only the summary files."""
 
     def __init__(self, folder: Path) -> None:
-        if not (folder / MANIFEST).is_file():
+        if (manifest := read_manifest(folder)) is None:
             if (folder / layout.CELLS).is_dir():
-                raise InputError(f"The run in {folder} has not finished. Repeat `c45ens run` to resume it.")
-            raise InputError(f"{folder} holds no results. Make some with `c45ens run CONFIG`.")
-        manifest = read_manifest(folder)
+                raise InputError("its run has not finished.", "Repeat `c45ens run` to resume.", place=folder)
+            raise InputError("it holds no results.", "Make some with `c45ens run CONFIG`.", place=folder)
         self.folder = folder
         self.design = manifest.design
         self.name: str = manifest.design.name
@@ -54,7 +51,7 @@ class Results:
         try:
             return dict(json.loads(path.read_bytes()))
         except (ValueError, TypeError) as error:
-            raise InputError(f"{path} is damaged. Run the experiment again to rewrite it.") from error
+            raise layout.damaged(path) from error
 
     @cached_property
     def config_text(self) -> str:
@@ -67,21 +64,21 @@ class Results:
         folds = read_folds(self.folder)
         n_cells = len(folds.drop_duplicates(list(CellId._fields)))
         if n_cells != self.design.n_cells - len(self.missing):
-            raise InputError(f"{self.folder / FOLDS} is damaged. Run the experiment again to rewrite it.")
+            raise layout.damaged(self.folder / FOLDS)
         return folds
 
     @cached_property
-    def _fold_sizes(self) -> dict[tuple[Any, ...], list[tuple[int, int, int]]]:
-        sizes: dict[tuple[Any, ...], list[tuple[int, int, int]]] = {}
-        columns = ("domain", "noise", "method", "pruning", "repeat", "fold", "n_test")
+    def _fold_sizes(self) -> dict[tuple[Series, str], list[tuple[int, int, int]]]:
+        sizes: dict[tuple[Series, str], list[tuple[int, int, int]]] = {}
+        columns = (*Series._fields, "pruning", "repeat", "fold", "n_test")
         for row in zip(*(self.folds[column].tolist() for column in columns), strict=True):
-            sizes.setdefault(row[:4], []).append(row[4:])
+            sizes.setdefault((Series(*row[:3]), row[3]), []).append(row[4:])
         return sizes
 
     def predictions(self, domain: str, noise: float, method: str, pruning: str) -> list[FoldPredictions]:
         """The final predictions of each finished fold, as class indices. Empty if there is none."""
         series = Series(domain, float(noise), method)
-        if not (sizes := self._fold_sizes.get((*series, pruning))):
+        if not (sizes := self._fold_sizes.get((series, pruning))):
             return []
         truth, prediction = self._predictions.read(series, pruning)
         folds, end = [], 0
@@ -101,27 +98,23 @@ class Results:
         found = {cell_id: store.load(self.design.spec(cell_id).key) for cell_id in ids}
         cells = {cell_id: cell for cell_id, cell in found.items() if cell is not None}
         if absent := [cell_id for cell_id in found if cell_id not in cells]:
-            from c45ens.experiment.running.recompute import recompute  # loads the readers and learners
+            from c45ens.experiment.running.runner import recompute  # loads the readers and learners
 
             cells.update(recompute(self.design, absent, store))
         return [cells[cell_id] for cell_id in ids]
 
     def _planned(self, cell: CellId) -> CellId:
-        for kind, label, labels in (
-            ("domain", cell.domain, self.domains),
-            ("method", cell.method, self.methods),
-        ):
-            if label not in labels:
-                raise InputError(f"{self.folder} has no {kind} {label!r}. {suggestion(label, labels)}")
+        folder = self.folder
+        for kind, labels in (("domain", self.domains), ("method", self.methods)):
+            if (label := getattr(cell, kind)) not in labels:
+                raise InputError(f"it has no {kind} {label!r}.", suggestion(label, labels), place=folder)
         if cell.noise not in (rates := self.domains[cell.domain].noise):
             choices = ", ".join(f"{rate:g}" for rate in rates)
-            raise InputError(f"{self.folder} has {cell.domain} at noise {choices}, not {cell.noise:g}.")
+            raise InputError(f"it has {cell.domain} at noise {choices}, not {cell.noise:g}.", place=folder)
         repeats, folds = self.config.evaluation.repeats, self.design.n_folds(cell.domain)
         if not (0 <= cell.repeat < repeats and 0 <= cell.fold < folds):
-            raise InputError(
-                f"{self.folder} has repeats 0 to {repeats - 1} and folds 0 to {folds - 1} of {cell.domain}, "
-                f"not repeat {cell.repeat}, fold {cell.fold}."
-            )
+            stored = f"repeats 0 to {repeats - 1} and folds 0 to {folds - 1} of {cell.domain}"
+            raise InputError(f"it has {stored}, not repeat {cell.repeat}, fold {cell.fold}.", place=folder)
         return CellId(cell.domain, float(cell.noise), cell.method, int(cell.repeat), int(cell.fold))
 
 
@@ -132,4 +125,5 @@ def find_results(folder: Path | None = None) -> Results:
     for candidate in (layout.latest(), layout.RESULTS / "paper", bundled("results") / "paper"):
         if candidate is not None and (candidate / MANIFEST).is_file():
             return Results(candidate)
-    raise InputError("No results here. Make some with `c45ens run quick`, or name a folder with --results.")
+    fix = "Make some with `c45ens run quick`, or name a folder with "
+    raise InputError("No results here.", fix, Option("results"), ".")

@@ -1,6 +1,5 @@
 """`folds.csv` and `predictions.npz`: the small, byte-reproducible files that tables are computed from."""
 
-import csv
 import zipfile
 import zlib
 from collections.abc import Iterable
@@ -12,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from c45ens.common.arrays import Ints
-from c45ens.common.errors import InputError
-from c45ens.common.spreadsheet import as_text
+from c45ens.common.spreadsheet import csv_lines
 from c45ens.experiment.cell import Cell, narrow
 from c45ens.experiment.design import CellId, Series
+from c45ens.experiment.folder.layout import damaged
 
 FOLDS = "folds.csv"
 PREDICTIONS = "predictions.npz"
@@ -37,8 +36,8 @@ COLUMNS = {
 
 
 def _guarded(label: str) -> str:
-    """`as_text`, in a form that `read_folds` can undo."""
-    return f"'{label}" if label.startswith("'") else as_text(label)
+    """`read_folds` drops the apostrophe that guards a formula, so a label's own is doubled."""
+    return f"'{label}" if label.startswith("'") else label
 
 
 def _array_name(series: Series, pruning: str) -> str:
@@ -51,8 +50,7 @@ def write_summary(folder: Path, results: Iterable[tuple[Series, Iterable[tuple[C
         (folder / FOLDS).open("w", encoding="utf-8", newline="") as text,
         zipfile.ZipFile(folder / PREDICTIONS, "w") as archive,
     ):
-        writer = csv.writer(text, lineterminator="\n")
-        writer.writerow(COLUMNS)
+        text.write(csv_lines([COLUMNS]))
         for series, cells in results:
             rows: dict[str, list[list[object]]] = {}
             answers: dict[str, list[Ints]] = {}
@@ -62,7 +60,7 @@ def write_summary(folder: Path, results: Iterable[tuple[Series, Iterable[tuple[C
                     rows.setdefault(pruning, []).append(_row(cell_id, cell, pruning))
                     answers.setdefault(pruning, []).append(narrow(pair))
             for pruning in sorted(rows):
-                writer.writerows(rows[pruning])
+                text.write(csv_lines(rows[pruning]))
                 _add_array(archive, _array_name(series, pruning), np.hstack(answers[pruning]))
 
 
@@ -81,7 +79,7 @@ def _row(cell_id: CellId, cell: Cell, pruning: str) -> list[object]:
         cell.n_train,
         int(cell.selected == pruning),
         outcome.converged_at,
-        outcome.record.get("stop_reason") or "",
+        outcome.record.get("stop_reason"),
     ]
 
 
@@ -99,7 +97,7 @@ def read_folds(folder: Path) -> pd.DataFrame:
         folds = pd.read_csv(path, usecols=list(COLUMNS), dtype=COLUMNS, na_filter=False)
         folds["noise"] = np.array(list(map(float, folds["noise"])), dtype=np.float64)
     except ValueError as error:
-        raise InputError(f"{path} is damaged ({error}). Run the experiment again to rewrite it.") from error
+        raise damaged(path) from error
     for column in ("domain", "method"):
         folds[column] = folds[column].str.removeprefix("'")
     return folds
@@ -118,4 +116,4 @@ class PredictionFile:
             with self._archive.open(f"{_array_name(series, pruning)}.npy") as file:
                 return np.lib.format.read_array(file).astype(np.int32)
         except (ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-            raise InputError(f"{self.path} is damaged. Run the experiment again to rewrite it.") from error
+            raise damaged(self.path) from error

@@ -1,6 +1,6 @@
 """Running cells on a Dask cluster. Workers need the same c45ens, and no shared file system."""
 
-from collections.abc import Callable, Generator, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from dataclasses import replace
@@ -12,11 +12,11 @@ from distributed import Client, KilledWorker, WorkerPlugin, as_completed, get_wo
 from distributed.comm.addressing import get_address_host_port
 
 import c45ens
-from c45ens.common.errors import InputError
+from c45ens.common.errors import InputError, Message
 from c45ens.common.threads import Stopped, stopped_by
 from c45ens.datasets.dataset import Dataset
 from c45ens.experiment.design import ALGORITHM_VERSION, CellId, CellSpec
-from c45ens.experiment.running.executors import Finished, attempt
+from c45ens.experiment.running.executors import Finished, FinishedCells, attempt
 
 _CONNECT_SECONDS = 10
 _QUEUED_PER_THREAD = 4
@@ -48,7 +48,7 @@ def _version() -> str:
 def _check_version(worker: str, theirs: object, ours: str) -> None:
     if theirs != ours:
         found = f"c45ens {theirs}" if isinstance(theirs, str) else "no c45ens that can run cells"
-        raise InputError(f"The worker at {worker} has {found}, and this is c45ens {ours}. {_SAME_VERSION}")
+        raise InputError(f"The worker at {worker} has {found}, and this is c45ens {ours}.", _SAME_VERSION)
 
 
 def _attempt_on_worker(plugin_name: str, version: str, spec: CellSpec) -> Finished | None:
@@ -61,14 +61,12 @@ def _attempt_on_worker(plugin_name: str, version: str, spec: CellSpec) -> Finish
 
 
 class Cluster:
-    def __init__(self, address: str, on_notice: Callable[[str], None]) -> None:
+    def __init__(self, address: str, on_notice: Callable[[Message], None]) -> None:
         self.address = address
         self.on_notice = on_notice
         self.workers = 0  # the most threads seen
 
-    def run(
-        self, specs: Iterator[CellSpec], datasets: Mapping[str, Dataset]
-    ) -> Generator[Finished, None, None]:
+    def run(self, specs: Iterator[CellSpec], datasets: Mapping[str, Dataset]) -> FinishedCells:
         client = self._connect()
         plugin_name = f"c45ens-{client.id}"
         try:
@@ -76,13 +74,12 @@ class Cluster:
             for worker, version in versions.items():
                 _check_version(worker, version, _version())
             if not versions:
-                self.on_notice(f"The cluster at {self.address} has no workers yet. Waiting for one.")
+                self.on_notice(Message(f"The cluster at {self.address} has no workers yet. Waiting for one."))
             client.register_plugin(_Datasets(datasets), name=plugin_name)
             yield from self._stream(client, plugin_name, specs)
         except (OSError, CancelledError) as error:
-            raise InputError(
-                f"Lost the scheduler at {self.address}. Finished cells are kept; the same command resumes."
-            ) from error
+            fix = "Finished cells are kept; the next run resumes."
+            raise InputError(f"Lost the scheduler at {self.address}.", fix) from error
         finally:
             if client.status == "running":
                 with suppress(Exception):  # never registered, or the scheduler is gone
@@ -95,10 +92,8 @@ class Cluster:
             get_address_host_port(self.address)  # a client given a malformed address hangs as it closes
             return Client(self.address, **options)  # type: ignore[no-untyped-call]
         except (OSError, ValueError, RuntimeError) as error:
-            raise InputError(
-                f"No Dask scheduler answers at {self.address!r}. "
-                "Give the address that `dask scheduler` prints, such as tcp://HOST:8786."
-            ) from error
+            fix = "Give the address that `dask scheduler` prints, such as tcp://HOST:8786."
+            raise InputError(f"No Dask scheduler answers at {self.address!r}.", fix) from error
 
     def _stream(self, client: Any, plugin_name: str, specs: Iterator[CellSpec]) -> Iterator[Finished]:
         running: dict[Any, CellSpec] = {}
@@ -135,5 +130,5 @@ def _result(future: Any, cell: CellId) -> Finished | None:
     except (InputError, OSError, CancelledError):
         raise
     except Exception as error:  # a cell's own errors are in its result, so the worker could not even start it
-        raise InputError(f"The cluster could not run {cell} ({error!r}). {_SAME_VERSION}") from error
+        raise InputError(f"The cluster could not run {cell} ({error!r}).", _SAME_VERSION) from error
     return result

@@ -26,6 +26,9 @@ class Finished:
     failure: str | None = None
 
 
+FinishedCells = Generator[Finished, None, None]
+
+
 def attempt(spec: CellSpec, data: Dataset) -> Finished:
     """Compute a cell. A failure is returned, not raised, so that the other cells go on."""
     start = time.perf_counter()
@@ -43,9 +46,7 @@ class Executor(Protocol):
     def workers(self) -> int:
         """How many cells run at once."""
 
-    def run(
-        self, specs: Iterator[CellSpec], datasets: Mapping[str, Dataset]
-    ) -> Generator[Finished, None, None]:
+    def run(self, specs: Iterator[CellSpec], datasets: Mapping[str, Dataset]) -> FinishedCells:
         """Yield cells as they finish, taking specs only as needed. Closing the generator stops the work."""
 
 
@@ -53,9 +54,7 @@ class Executor(Protocol):
 class Threads:
     workers: int
 
-    def run(
-        self, specs: Iterator[CellSpec], datasets: Mapping[str, Dataset]
-    ) -> Generator[Finished, None, None]:
+    def run(self, specs: Iterator[CellSpec], datasets: Mapping[str, Dataset]) -> FinishedCells:
         waiting: SimpleQueue[CellSpec | None] = SimpleQueue()
         finished: SimpleQueue[Finished | BaseException] = SimpleQueue()
         stop = Event()

@@ -1,7 +1,6 @@
 """Fitting a rival on one split. All that it learns of the encoding comes from the training rows."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 
 import numpy as np
 
@@ -14,19 +13,14 @@ from c45ens.experiment.design import RivalSpec
 MAX_INDICATORS = 256  # per nominal attribute; its rarer levels share the last
 
 
-@contextmanager
-def single_threaded(needed: bool = True) -> Iterator[None]:
+def single_threaded() -> AbstractContextManager[object]:
     """Keep BLAS and OpenMP to one thread: the cells are the parallel part, and sums then have one order.
 
     BLAS's limit is the process's and OpenMP's is a thread's, so both the runner and each fit set it.
     """
-    if not needed:
-        yield
-        return
     from threadpoolctl import threadpool_limits
 
-    with threadpool_limits(1):
-        yield
+    return threadpool_limits(1)  # type: ignore[no-any-return]
 
 
 def encode_for_rival(data: Dataset, train: Bools) -> Floats:

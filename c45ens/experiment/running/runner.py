@@ -2,41 +2,49 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, nullcontext, suppress
 from importlib.util import find_spec
 from pathlib import Path
 
-from c45ens.common.errors import InputError
+from c45ens.common.errors import InputError, Message, Option
 from c45ens.common.threads import available_cores
+from c45ens.experiment.cell import Cell, CellStore, decode_cell
+from c45ens.experiment.config.domain_entries import reload
 from c45ens.experiment.config.plan import Plan
-from c45ens.experiment.design import CellId, Design
+from c45ens.experiment.design import ALGORITHM_VERSION, CellId, Design, Series
 from c45ens.experiment.folder import layout
+from c45ens.experiment.folder.manifest import MANIFEST
 from c45ens.experiment.folder.publishing import claimed, publish
 from c45ens.experiment.folder.results import Results
-from c45ens.experiment.folder.store import CellStore
 from c45ens.experiment.running.executors import Executor, Threads
 from c45ens.experiment.running.rival_fitting import single_threaded
 from c45ens.experiment.running.schedule import Schedule
 
 _REPORT_SECONDS = 0.1
+_MOST_FAILURES_SHOWN = 20
 
 OnProgress = Callable[[int, int, float], None]  # cells finished, cells to compute, share of the work done
-OnNotice = Callable[[str], None]
+OnNotice = Callable[[Message], None]
 
 
 def _quiet(*news: object) -> None:
     pass
 
 
-def make_executor(jobs: int | None, scheduler: str | None, on_notice: OnNotice = _quiet) -> Executor:
+def make_executor(jobs: int | None, scheduler: str | None, on_notice: OnNotice) -> Executor:
+    if jobs is not None and jobs < 1:
+        raise InputError(f"should be 1 or more, not {jobs}.", place=Option("jobs"))
     if scheduler is None:
         return Threads(jobs or available_cores())
     if not scheduler.strip():
-        raise InputError("The scheduler's address is empty. Give one, such as tcp://HOST:8786.")
+        raise InputError(
+            "it is empty.", "Give an address, such as tcp://HOST:8786.", place=Option("scheduler")
+        )
     if jobs is not None:
-        raise InputError("A cluster's workers decide how many cells run at once. Leave out --jobs.")
+        problem = "A cluster's workers decide how many cells run at once."
+        raise InputError(problem, "Leave out ", Option("jobs", None), ".")
     if find_spec("distributed") is None:
-        raise InputError('A scheduler needs Dask. In the c45ens checkout, run: pip install ".[cluster]"')
+        raise InputError("A scheduler needs Dask.", 'In the c45ens checkout, run: pip install ".[cluster]"')
     from c45ens.experiment.running.cluster import Cluster
 
     return Cluster(scheduler, on_notice)
@@ -48,7 +56,7 @@ def default_folder(plan: Plan) -> Path:
 
 def absent_cells(design: Design, store: CellStore) -> Iterator[CellId]:
     for series in design.series():
-        yield from (cell for cell in design.cells(series) if design.spec(cell).key not in store)
+        yield from (cell for cell in design.cells(series) if not store.read(design.spec(cell).key))
 
 
 def run_plan(
@@ -66,24 +74,24 @@ def run_plan(
     start = time.perf_counter()
     with claimed(folder):
         store = CellStore(folder / layout.CELLS)
-        store.sweep()
+        for draft in store.folder.glob(".*.tmp"):  # half-written by a run that was killed
+            draft.unlink(missing_ok=True)
         widths = {label: len(data.schema.attributes) for label, data in plan.datasets.items()}
         schedule = Schedule(plan.design, absent_cells(plan.design, store), widths)
-        n_cells = plan.design.n_cells
-        on_notice(f"{n_cells:,} cells: {n_cells - schedule.total:,} stored, {schedule.total:,} to compute.")
+        on_progress(0, schedule.total, 0.0)
         failures = _compute(plan, schedule, store, executor, on_progress) if schedule.total else {}
         effort: dict[str, object] = {
             "seconds": round(time.perf_counter() - start, 1),
             "workers": executor.workers,
-            "cells": n_cells,
+            "cells": plan.design.n_cells,
             "cells_computed": schedule.total - len(failures),
         }
         target, notice = publish(plan, folder, store, failures, effort)
         layout.mark_latest(target)
-        if notice:
-            on_notice(notice)
         results = Results(target)
         write_tables(results)
+    if notice:
+        on_notice(notice)
     return results
 
 
@@ -91,13 +99,11 @@ def _compute(
     plan: Plan, schedule: Schedule, store: CellStore, executor: Executor, on_progress: OnProgress
 ) -> dict[CellId, str]:
     failures = {}
-    on_progress(0, schedule.total, 0.0)
     reported = time.monotonic()
     datasets = {label: plan.datasets[label] for label in schedule.domains}
-    with (
-        single_threaded(any(method.is_rival for method in plan.design.methods.values())),
-        closing(executor.run(map(plan.design.spec, schedule), datasets)) as results,
-    ):
+    has_rivals = any(method.is_rival for method in plan.design.methods.values())
+    results = executor.run(map(plan.design.spec, schedule), datasets)
+    with single_threaded() if has_rivals else nullcontext(), closing(results):
         for count, result in enumerate(results, 1):
             if result.failure is None:
                 store.save(plan.design.spec(result.id).key, result.content)
@@ -108,3 +114,35 @@ def _compute(
                 on_progress(count, schedule.total, schedule.share_done())
                 reported = time.monotonic()
     return failures
+
+
+def failure_notice(results: Results) -> Message:
+    """The cells that failed, with a line for each series and reason."""
+    groups: dict[tuple[Series, str], list[CellId]] = {}
+    for missing in results.missing:
+        groups.setdefault((missing.cell.series, missing.reason), []).append(missing.cell)
+    lines = [
+        f"\n  {first}{f' and {len(rest)} more' if rest else ''}: {reason}"
+        for (_, reason), (first, *rest) in groups.items()
+    ]
+    if len(lines) > _MOST_FAILURES_SHOWN:
+        lines[_MOST_FAILURES_SHOWN:] = [f"\n  ... {results.folder / MANIFEST} lists them all."]
+    problem = f"{len(results.missing):,} of {results.design.n_cells:,} cells failed."
+    return Message(problem, "The next run tries them again.", *lines)
+
+
+def recompute(design: Design, ids: list[CellId], store: CellStore) -> dict[CellId, Cell]:
+    """The few cells that a plot needs and a folder lacks, as on a fresh clone."""
+    if design.algorithm != ALGORITHM_VERSION:
+        problem = f"it lacks {ids[0]}, and this c45ens computes cells differently from the one that made it."
+        raise InputError(problem, "Run the experiment again.", place=store.folder)
+    datasets = {label: reload(label, design.domains[label]) for label in {cell.domain for cell in ids}}
+    cells = {}
+    with closing(Threads(available_cores()).run(map(design.spec, ids), datasets)) as results:
+        for result in results:
+            if result.failure is not None:
+                raise InputError(f"{result.id} failed: {result.failure}")
+            cells[result.id] = decode_cell(result.content)
+            with suppress(OSError):  # a read-only folder still gets its plot
+                store.save(design.spec(result.id).key, result.content)
+    return cells

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from c45ens.analysis.summary import error_table, win_table
+from c45ens.analysis.comparison import tallies, win_frame
+from c45ens.analysis.scores import Scores, error_frame
 from c45ens.common.errors import InputError, Message, warn
 from c45ens.experiment.config.plan import ConfigSource, load_plan
 from c45ens.experiment.folder.manifest import Missing
-from c45ens.experiment.folder.results import Results
 from c45ens.experiment.running.runner import default_folder, failure_notice, make_executor, run_plan
 from c45ens.report.tables.by_name import write_tables
 
@@ -74,12 +74,13 @@ def run_experiment(
     if results.missing:
         warn([failure_notice(results)])
     failures = pd.DataFrame(results.missing, columns=list(Missing._fields))
-    return ExperimentResult(_errors(results), win_table(results), results.folds, failures, results.folder)
+    scores = Scores(results)
+    wins = win_frame({noise: tallies(scores, scores.domains(noise), noise) for noise in scores.noises()})
+    return ExperimentResult(_errors(scores), wins, results.folds, failures, results.folder)
 
 
-def _errors(results: Results) -> pd.DataFrame:
-    tables = []
-    for noise in sorted(results.folds["noise"].unique().tolist()):
-        tables.append(error_table(results, noise))
-        tables[-1].insert(1, "noise", noise)
-    return pd.concat(tables, ignore_index=True)
+def _errors(scores: Scores) -> pd.DataFrame:
+    tables = {noise: error_frame(scores, noise) for noise in scores.noises()}
+    for noise, table in tables.items():
+        table.insert(1, "noise", noise)
+    return pd.concat(tables.values(), ignore_index=True)

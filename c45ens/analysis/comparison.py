@@ -1,11 +1,12 @@
 """Methods against each other: the difference on one domain, and wins, losses and ties over many."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from c45ens.analysis.scores import Score, Scores
 from c45ens.analysis.significance import Difference, Paired, find_test
@@ -82,6 +83,12 @@ def tallies(
             known.reversed() if known else tally(scores, domains, noise, method, opponent, test)
         )
     return found
+
+
+def win_frame(by_noise: Mapping[float, Mapping[tuple[str, str], WinCount]]) -> pd.DataFrame:
+    """The `tallies` of each noise rate as plain numbers."""
+    rows = [(noise, *pair, *won.counts) for noise, pairs in by_noise.items() for pair, won in pairs.items()]
+    return pd.DataFrame(rows, columns=["noise", "method", "opponent", *Count._fields])
 
 
 def surviving_wins(scores: Scores, noise: float, method: str, opponent: str, wins: Sequence[str]) -> int:

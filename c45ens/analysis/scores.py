@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from itertools import product
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from scipy import special
 
@@ -21,8 +23,7 @@ NORMAL_QUANTILE = float(special.ndtri(1 - LEVEL / 2))
 _COUNTS = ("errors", "n_test", "n_train", "members", "converged_at")
 
 
-@dataclass(frozen=True)
-class Estimate:
+class Estimate(NamedTuple):
     error: float
     limit: float  # half the width of the 95% interval
 
@@ -98,8 +99,8 @@ class Scores:
     def __init__(self, results: Results) -> None:
         self.results = results
         self.gaps: dict[Series, str] = {}  # the first missing cell's reason
-        for cell in results.missing:
-            self.gaps.setdefault(Series(cell.domain, cell.noise, cell.method), cell.reason)
+        for missing in results.missing:
+            self.gaps.setdefault(missing.cell.series, missing.reason)
         self._sides: dict[Series, dict[str, Score]] = {}
         self._selected: dict[Series, Bools] = {}
         self._read_folds()
@@ -107,7 +108,7 @@ class Scores:
         self._planned = {*self._sides, *self.gaps}
 
     def _read_folds(self) -> None:
-        names = ["domain", "noise", "method", "pruning"]
+        names = [*Series._fields, "pruning"]
         folds = self.results.folds.sort_values([*names, "repeat", "fold"])
         labels = folds[names].to_numpy()
         starts = np.flatnonzero(~folds.duplicated(names).to_numpy()).tolist()
@@ -204,6 +205,17 @@ class Scores:
 
     def find_methods(self, names: Sequence[str]) -> list[str]:
         return _find("method", names, self.methods())
+
+
+def error_frame(scores: Scores, noise: float, *, balanced: bool = False) -> pd.DataFrame:
+    """Table 1 as plain numbers. A gap is a row whose error is missing."""
+    rows = []
+    for domain, method in product(scores.domains(noise), scores.methods(noise)):
+        if score := scores.get(domain, noise, method):
+            rows.append((domain, method, score.pruning, *score.estimate(balanced=balanced)))
+        else:
+            rows.append((domain, method, "", np.nan, np.nan))
+    return pd.DataFrame(rows, columns=["domain", "method", "pruning", "error", "ci"])
 
 
 def _find(kind: str, names: Sequence[str], labels: list[str]) -> list[str]:

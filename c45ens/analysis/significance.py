@@ -134,6 +134,7 @@ class Test:
     title: str
     run: Callable[[Paired], Difference]
     holdout_title: str | None = None  # what runs on train/test domains, if that differs
+    has_interval: bool = True
 
 
 def _on_test_set(pair: Paired) -> Difference:
@@ -174,9 +175,9 @@ def _halvings(pair: Paired) -> Floats:
 TESTS: Mapping[str, Test] = {
     "paper": Test("cross-validated t test", _paper, "paired binomial interval"),
     "corrected-t": Test("Nadeau-Bengio corrected t test", _corrected, "paired binomial interval"),
-    "mcnemar": Test("McNemar test on the pooled folds", _mcnemar, "McNemar test"),
+    "mcnemar": Test("McNemar test on the pooled folds", _mcnemar, "McNemar test", has_interval=False),
     "5x2cv-t": Test("5x2cv t test", lambda pair: five_by_two_t(_halvings(pair))),
-    "5x2cv-f": Test("5x2cv F test", lambda pair: five_by_two_f(_halvings(pair))),
+    "5x2cv-f": Test("5x2cv F test", lambda pair: five_by_two_f(_halvings(pair)), has_interval=False),
 }
 
 

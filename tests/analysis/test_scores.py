@@ -3,10 +3,10 @@ import pytest
 from scipy import stats
 from sklearn.metrics import balanced_accuracy_score
 
-from c45ens.analysis.comparison import advantage, compare, surviving_wins, tallies
+from c45ens.analysis.comparison import advantage, compare, surviving_wins, tallies, win_frame
 from c45ens.analysis.members import mean_curve, staged_error
 from c45ens.analysis.ranking import standings
-from c45ens.analysis.summary import error_table, win_table
+from c45ens.analysis.scores import error_frame
 from c45ens.common.errors import InputError
 from tests.report.invented import TRUTH, invent, wrong_on_last
 
@@ -69,7 +69,7 @@ def test_a_failed_fold_is_a_gap_and_enters_no_mean(tmp_path):
     assert (found.methods, found.domains, found.unranked) == (["a", "b"], ["easy"], ["c"])
     tally = tallies(scores, scores.domains(), 0.0)["a", "b"]
     assert (tally.counts, tally.gaps) == ((1, 0, 0), ["hard"])
-    assert error_table(scores.results)["error"].isna().tolist() == [False, True, True, False, False, True]
+    assert error_frame(scores, 0.0)["error"].isna().tolist() == [False, True, True, False, False, True]
 
 
 def test_wins_follow_the_paired_t_test_and_some_do_not_survive_the_correction(tmp_path):
@@ -89,7 +89,8 @@ def test_wins_follow_the_paired_t_test_and_some_do_not_survive_the_correction(tm
     tally = tallies(scores, scores.domains(), 0.0)["a", "b"]
     assert (tally.wins, tally.losses, tally.ties) == (["firm", "weak"], ["lost"], ["same"])
     assert surviving_wins(scores, 0.0, "a", "b", tally.wins) == 1
-    assert win_table(scores.results).to_numpy().tolist() == [[0, "a", "b", 2, 1, 1], [0, "b", "a", 1, 2, 1]]
+    frame = win_frame({0.0: tallies(scores, scores.domains(), 0.0)})
+    assert frame.to_numpy().tolist() == [[0, "a", "b", 2, 1, 1], [0, "b", "a", 1, 2, 1]]
 
 
 def test_a_train_test_domain_is_compared_case_by_case(tmp_path):

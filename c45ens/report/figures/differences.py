@@ -10,13 +10,13 @@ from matplotlib.transforms import Bbox
 
 from c45ens.analysis.comparison import Advantage, advantage
 from c45ens.analysis.scores import Scores
+from c45ens.analysis.significance import find_test
 from c45ens.common.errors import InputError, Option
 from c45ens.common.wording import listed
 from c45ens.report import notes
 from c45ens.report.figures.canvas import BLUE, GREY, RED, Plot, log_scale, method_name, panels, short
 from c45ens.report.figures.choices import NotApplicable, lacking
 
-WITHOUT_INTERVAL = ("mcnemar", "5x2cv-f")
 MOST_NAMED = 12  # beyond this many points, names would collide
 
 
@@ -126,7 +126,7 @@ def _pair(scores: Scores, names: Sequence[str]) -> list[str]:
 def _contrast(
     scores: Scores, domains: Sequence[str], noise: float | None, methods: Sequence[str], test: str
 ) -> _Contrast:
-    if test in WITHOUT_INTERVAL:
+    if not find_test(test).has_interval:
         raise InputError(
             f"{test} gives no interval to draw.", "Use paper or corrected-t.", place=Option("test")
         )

@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from c45ens.analysis.comparison import surviving_wins, tallies
-from c45ens.analysis.scores import Score, Scores
+from c45ens.analysis.comparison import surviving_wins, tallies, win_frame
+from c45ens.analysis.scores import Score, Scores, error_frame
 from c45ens.analysis.significance import LEVEL
-from c45ens.analysis.summary import error_frame, win_frame
 from c45ens.common.errors import InputError
 from c45ens.common.wording import counted, percent
 from c45ens.report import notes

@@ -45,7 +45,7 @@ def test_encodings_and_line_ends(tmp_path, encoding):
 
 @pytest.mark.parametrize("body", [BODIES["plain"], BODIES["double quotes"], "1,red,no,{2}\n2,red,no % why\n"])
 def test_regular_rows_are_read_in_bulk(body):
-    assert arff.read_in_bulk(parse_header(HEADER + body, "a.arff")) is not None
+    assert arff.read_in_bulk(parse_header((HEADER + body).encode(), "a.arff"), "a.arff") is not None
 
 
 def test_only_a_bare_question_mark_is_unknown(tmp_path):

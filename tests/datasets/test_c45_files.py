@@ -67,7 +67,7 @@ def test_rows_to_classify_may_lack_the_class(problem):
         (NAMES, "r1, 1.2.3, sun, west, play\n", r"w.data, line 1: '1.2.3' .* not a number"),
         (NAMES, "".join(f"r, 1, sun, w{i}, play\n" for i in range(4)), "declared 'discrete 3'"),
         ("a, b.\nx: continous.\n", "1, a\n", r"w.names, line 2: .*'continous'"),
-        ("1. Title: Iris Plants\n", "1, a\n", r"w.names, line 1: .*--header 0"),
+        ("1. Title: Iris Plants\n", "1, a\n", r"w.names, line 1: .*`header=0`"),
     ],
 )
 def test_mistakes_are_named_with_their_line(tmp_path, names, data, message):

@@ -101,7 +101,7 @@ def test_a_workbook_with_two_tables_needs_a_sheet(tmp_path):
         pd.DataFrame({"day": [date(2024, 1, 1)], "x": [1]}).to_excel(book, sheet_name="Old", index=False)
         pd.DataFrame(EXPECTED).to_excel(book, sheet_name="New", index=False)
     content = (tmp_path / "a.xlsx").read_bytes()
-    with pytest.raises(InputError, match="--sheet: Old, New"):
+    with pytest.raises(InputError, match=r"`sheet=\.\.\.`: Old, New"):
         load(tmp_path, content, "a.xlsx")
     assert decoded(load(tmp_path, content, "a.xlsx", sheet="new")) == EXPECTED
 

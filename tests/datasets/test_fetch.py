@@ -173,22 +173,22 @@ def test_a_file_with_the_wrong_checksum_is_not_kept(server, mirror, cache):
 def test_a_file_that_the_mirror_lacks_is_named(server, mirror):
     (mirror / SICK_DATA).unlink()
     assert_refused(run("--mirror", server.url), SICK_DATA, "404")
-    assert_refused(run("--mirror", mirror), SICK_DATA, "There is no file")
+    assert_refused(run("--mirror", mirror), SICK_DATA, "no such file")
 
 
 def test_offline(cache):
-    assert_refused(run(), "cannot be reached", "--mirror")
+    assert_refused(run(), "could not download", "--mirror")
     assert not list(cache.iterdir())
 
 
 def test_a_server_that_never_answers(silent_socket, monkeypatch):
     silent_socket.listen()
     monkeypatch.setattr(fetch, "TIMEOUT", (1, 0.05))
-    assert_refused(run(), "stopped answering")
+    assert_refused(run(), "timed out")
 
 
 def test_an_address_with_a_typing_slip():
-    assert_refused(run("--mirror", "http://127.0.0.1:port"), "address is not valid")
+    assert_refused(run("--mirror", "http://127.0.0.1:port"), "127.0.0.1:port", "Check the address")
 
 
 def test_a_cache_that_cannot_be_made(mirror, tmp_path):

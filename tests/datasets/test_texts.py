@@ -1,6 +1,7 @@
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -21,9 +22,20 @@ def table(cells, header="a,y\n"):
     return header + "".join(f"{cell},{'pq'[row % 2]}\n" for row, cell in enumerate(cells))
 
 
+def texts(cells):
+    return Texts(pa.chunked_array([cells[:2], cells[2:]], pa.string()))
+
+
 @pytest.fixture
 def no_strings(monkeypatch):
-    monkeypatch.setattr(Texts, "_coded", property(lambda _: pytest.fail("made a string of each cell")))
+    code = Texts.coded.func
+
+    def few_only(cells):
+        coded = code(cells)
+        assert len(coded.values) < ROWS / 2, "made a string of each cell"
+        return coded
+
+    monkeypatch.setattr(Texts, "coded", property(few_only))
 
 
 @pytest.mark.usefixtures("no_strings")
@@ -38,9 +50,8 @@ def test_values_that_repeat_only_far_down_are_levels(tmp_path, again):
     assert decoded(load(tmp_path, table(words + [again.format(word) for word in words])))["a"] == words * 2
 
 
-@pytest.mark.parametrize("extra", range(12))
-def test_a_long_cell_far_down_is_not_cut_short(tmp_path, extra):
-    words = [*(f"w{row}" for row in range(250)), "w" * extra + "é" * 5]
+def test_a_long_cell_far_down_is_not_cut_short(tmp_path):
+    words = [*(f"w{row}" for row in range(250)), "é" * 500]
     assert decoded(load(tmp_path, table(words), types={"a": "nominal"}))["a"] == words
 
 
@@ -68,20 +79,19 @@ def test_an_impossible_timestamp_is_named_with_its_line(tmp_path, stamp):
 
 
 @given(st.lists(st.datetimes(), min_size=1), st.sampled_from([10, 16, 19, 21, 23, 26]))
-def test_packed_timestamps_agree_with_numpy(moments, length):
+def test_timestamps_agree_with_numpy(moments, length):
     stamps = [moment.isoformat(timespec="microseconds")[:length] for moment in moments]
     expected = np.array(stamps, dtype="datetime64[us]").astype(np.int64) / 1e6
-    np.testing.assert_array_equal(Texts(np.array(stamps, dtype="S32")).iso_seconds(), expected)
+    np.testing.assert_array_equal(texts(stamps).iso_seconds(), expected)
 
 
 @given(st.lists(st.text("aé", max_size=11)))
 def test_each_distinct_cell_gets_one_code(cells):
-    packed = Texts(np.array([cell.encode() for cell in cells], dtype="S24"))
-    assert packed.values == list(dict.fromkeys(cells))
-    assert [packed.values[code] for code in packed.codes] == cells
+    column = texts(cells)
+    assert column.values == list(dict.fromkeys(cells))
+    assert [column.values[code] for code in column.codes] == cells
 
 
 @given(st.lists(st.text("ab é\t\xa0", max_size=7), min_size=1))
 def test_the_bound_never_exceeds_the_distinct_values(cells):
-    packed = Texts(np.array([cell.encode() for cell in cells], dtype="S16"))
-    assert packed.fewest_distinct() <= len({cell.strip() for cell in cells} - {""})
+    assert texts(cells).fewest_distinct() <= len({cell.strip() for cell in cells} - {""})

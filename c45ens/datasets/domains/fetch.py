@@ -9,7 +9,7 @@ from urllib.request import url2pathname
 
 import pooch
 
-from c45ens.common.errors import InputError
+from c45ens.common.errors import InputError, Option
 
 UCI = "https://archive.ics.uci.edu/ml/machine-learning-databases/"
 CACHE_VARIABLE = "C45ENS_CACHE"
@@ -38,7 +38,7 @@ NETTALK_TERMS = (
     "University."
 )
 
-_MIRROR_FIX = "name a mirror of UCI's machine-learning-databases folder with --mirror"
+_NAME_A_MIRROR = "name a mirror of UCI's machine-learning-databases folder with ", Option("mirror")
 
 
 def cache_folder() -> Path:
@@ -60,7 +60,11 @@ def fetch_original(name: str, mirror: str | None = None) -> bool:
             raise
         except ValueError as error:  # how pooch reports a wrong checksum
             raise InputError(
-                f"{source} has the wrong checksum, so it was not kept. To try another copy, {_MIRROR_FIX}."
+                "this has the wrong checksum, so it was not kept.",
+                "To try another copy, ",
+                *_NAME_A_MIRROR,
+                ".",
+                place=source,
             ) from error
     return bool(wanted)
 
@@ -71,7 +75,7 @@ def read_cached(name: str) -> list[bytes]:
         if not _is_cached(file, sha256):
             path = _cache_path(file)
             state = "is damaged" if path.exists() else "has not been downloaded"
-            raise InputError(f"{name} needs {path}, which {state}. Run `c45ens data fetch`.")
+            raise InputError(f"{name} needs {path}, which {state}.", "Run `c45ens data fetch`.")
     return [_cache_path(file).read_bytes() for file in FILES[name]]
 
 
@@ -88,25 +92,14 @@ def _copy(source: str, output: str, _: object) -> None:
     """A pooch downloader for a mirror that is a folder."""
     path = Path(url2pathname(urlsplit(source).path) if source.startswith("file://") else source).expanduser()
     if not path.is_file():
-        raise InputError(f"There is no file {source}. Please {_MIRROR_FIX}: a folder, or an http(s) address.")
+        fix = "Please ", *_NAME_A_MIRROR, ": a folder, or an http(s) address."
+        raise InputError("there is no such file.", *fix, place=source)
     shutil.copyfile(path, output)
 
 
 def _download(url: str, output: str, _: object) -> None:
-    """pooch's HTTP downloader, with a short wait and plain messages."""
-    import requests  # slow to load, and not needed to read the cache
-
     try:
         pooch.HTTPDownloader(timeout=TIMEOUT)(url, output, None)
-    except (requests.RequestException, ValueError) as error:
-        if isinstance(error, ValueError):
-            cause = "the address is not valid"
-        elif error.response is not None:
-            cause = f"the server answered {error.response.status_code} {error.response.reason}"
-        elif isinstance(error, requests.exceptions.SSLError):
-            cause = "the secure connection failed"
-        else:
-            cause = "the server cannot be reached, or stopped answering"
-        raise InputError(
-            f"Could not download {url}: {cause}. Check the address and the network, or {_MIRROR_FIX}."
-        ) from error
+    except (OSError, ValueError) as error:  # the errors of requests are OSErrors
+        fix = "Check the address and the network, or ", *_NAME_A_MIRROR, "."
+        raise InputError(f"could not download this ({error}).", *fix, place=url) from error

@@ -3,11 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
 from itertools import islice
 
 import numpy as np
-import pandas as pd
 
 from c45ens.common.arrays import Floats
 from c45ens.common.errors import InputError
@@ -21,23 +19,27 @@ from c45ens.datasets.formats.arff_header import (
     unquote,
     without_comment,
 )
-from c45ens.datasets.formats.bulk import Storage, read_cells, text_storage
+from c45ens.datasets.formats.bulk import Dialect, map_columns, split_rows
+from c45ens.datasets.formats.text import lines_from
 from c45ens.datasets.raw import Cells, Coded, RawColumn, RawTable, check_size, code_rows
 from c45ens.datasets.schema import Attribute
 from c45ens.datasets.texts import Texts
 
-SAMPLE_ROWS = 20  # show how long strings and dates are
+_COMMENTED = re.compile(rb"(?m)^[^%\n]*+%.*")
+_UNTIDY = r"""^$|^[\s\pZ\pC?]|[\s\pZ\pC]$|['"{}\n]"""  # in the syntax of Arrow's RE2
 _WEIGHT = re.compile(r"\{([^{}'\"]*)\}")
 _ENTRY = re.compile(rf"\s*+([0-9]{{1,9}})\s++({QUOTED}|[^,]++)\s*+(?:,|\Z)")
 
 
-def parse_arff(text: str, source: str) -> RawTable:
-    header = parse_header(text, source)
-    check_size(header.body.count("\n"), len(header.attributes), source)
-    *cells, weights = read_in_bulk(header) or read_by_line(header, source)
-    table = RawTable(
-        source, [], lambda row: f"line {next(islice(_lines(header), row, None))[0]}", declared=True
-    )
+def parse_arff(data: bytes, source: str) -> RawTable:
+    header = parse_header(data, source)
+    check_size(data.count(b"\n", header.start), len(header.attributes), source)
+    *cells, weights = read_in_bulk(header, source) or read_by_line(header, source)
+
+    def place(row: int) -> str:
+        return f"line {next(islice(_lines(header), row, None))[0]}"
+
+    table = RawTable(source, [], place, declared=True, as_spelt=True)
     columns = []
     for attribute, found in zip(header.attributes, cells, strict=True):
         if attribute.kind == "date" and isinstance(found, Coded):
@@ -47,69 +49,58 @@ def parse_arff(text: str, source: str) -> RawTable:
     return replace(table, columns=columns, weights=_weights(weights, table))
 
 
-def read_in_bulk(header: Header) -> list[Cells] | None:
-    """The columns and then the weights, or None if pandas might not read them as `read_by_line` does."""
-    body = header.body
-    quote = '"' if '"' in body and body.count('"') > body.count("'") else "'"
+def read_in_bulk(header: Header, source: str) -> list[Cells] | None:
+    """The columns and then the weights, or None if Arrow might not read them as `read_by_line` does."""
+    data, start, attributes = header.data, header.start, header.attributes
     if (first := next(_lines(header), (0, "{"))[1]).startswith("{"):
         return None
-    storage = _storage(header)
-    # pandas does not tell a quoted ? or space from a bare one.
-    levels = {str(level) for attribute in header.attributes for level in attribute.levels}
-    if any(level in ("?", "") or level != level.strip() for level in levels):
+    if data.find(b"%", start) >= 0:
+        data, start = _COMMENTED.sub(lambda line: without_comment(line[0].decode()).encode(), data[start:]), 0
+    quote = '"' if data.find(b'"', start) >= 0 and data.count(b'"', start) > data.count(b"'", start) else "'"
+    if _has_doubtful_values(attributes, data, start, quote):
         return None
-    has_text = any(a.kind != "numeric" and not a.levels for a in header.attributes)
-    if has_text and ("\\" in body or (quote in body and (f"{quote}?{quote}" in body or quote * 2 in body))):
+    width = len(attributes)
+    dialect = Dialect(",", quote, escapes=True, blank="?", skips_empty_lines=True)
+    # One cell more is a weight, or nothing after a last comma.
+    grid = split_rows(data, start, len(data), width + first.endswith(("}", ",")), dialect, source)
+    if grid.is_cut_off or grid.lengths.min() < width or grid.lengths.max() > width + 1:
         return None
-    has_extra = "{" in body or first.endswith(",")  # a weight, or nothing after a last comma
-    if has_extra:
-        storage.append("labels")
-    try:  # pandas pads a short row with empty cells, which are neither numbers nor regular
-        found = read_cells(body, storage, {"?"}, sep=",", quotechar=quote, escapechar="\\", comment="%")
-    except pd.errors.ParserError:
-        return None
-    extra = found.pop() if has_extra else Coded(np.full(len(found[0]), -1), [])
-    assert isinstance(extra, Coded)
-    columns: list[Cells] = []
-    for attribute, column in zip(header.attributes, found, strict=True):
-        if (regular := _regular(column, attribute) if isinstance(column, Coded) else column) is None:
-            return None
-        columns.append(regular)
+    found = map_columns(lambda at: _regular(grid.columns[at], attributes[at]), width, len(grid.lengths))
+    columns = [column for column in found if column is not None]
+    extra = grid.columns[width].coded if grid.columns[width:] else Coded(np.full(len(grid.lengths), -1), [])
     weights = {value: _WEIGHT.fullmatch(value.strip()) for value in extra.values}
-    if any(value.strip() and not weight for value, weight in weights.items()):
+    has_stray = any(value.strip() and not weight for value, weight in weights.items())
+    if len(columns) < width or has_stray or (grid.lengths[extra.codes < 0] > width).any():
         return None
     return [*columns, extra.respell([weight and weight[1] for weight in weights.values()])]
 
 
-def _storage(header: Header) -> list[Storage]:
-    width = len(header.attributes)
-    sample = cache(lambda: [split_values(line, width) for _, line in islice(_lines(header), SAMPLE_ROWS)])
-
-    def choose(at: int, attribute: Attribute) -> Storage:
-        if attribute.kind == "numeric":
-            return "numbers"
-        if attribute.levels:
-            return "labels"
-        return text_storage(row[at] for row in sample() if at < len(row))
-
-    return [choose(at, attribute) for at, attribute in enumerate(header.attributes)]
+def _has_doubtful_values(attributes: list[Attribute], data: bytes, start: int, quote: str) -> bool:
+    """Whether a value could look like padding or a mark once it is unquoted, or lose its backslashes."""
+    levels = {str(level) for attribute in attributes for level in attribute.levels}
+    if any(level in ("?", "") or level != level.strip() or not level.isprintable() for level in levels):
+        return True
+    if all(attribute.kind == "numeric" or attribute.levels for attribute in attributes):
+        return False
+    doubtful = ["\\", f"{quote}?{quote}", quote * 2] if data.find(quote.encode(), start) >= 0 else ["\\"]
+    return any(data.find(text.encode(), start) >= 0 for text in doubtful)
 
 
-def _regular(cells: Coded, attribute: Attribute) -> Coded | None:
+def _regular(cells: Texts, attribute: Attribute) -> Cells | None:
     """A bulk column without padding and marks for unknown, or None if a value needs a closer look."""
-    if isinstance(cells, Texts) and cells.is_plain(without=b"?'\"{}\n"):
+    if attribute.kind == "numeric":
+        return cells.numbers({"?"})
+    if attribute.kind == "nominal" and not attribute.levels and not cells.contains(_UNTIDY):
         return cells
     values = list(map(str.strip, cells.values))
     text = "".join(cells.values)
     if attribute.levels:
         is_regular = "\n" not in text and all(value in attribute.index.exact for value in set(values) - {"?"})
     else:
-        is_regular = (
-            attribute.kind != "numeric" and "" not in values and not any(odd in text for odd in "'\"{}\n")
-        )
+        is_regular = "" not in values and not any(odd in text for odd in "'\"{}\n")
     if not is_regular:
         return None
-    return cells.respell([None if value == "?" else value for value in values] if "?" in values else values)
+    return cells.coded.respell([None if value == "?" else value for value in values])
 
 
 def read_by_line(header: Header, source: str) -> list[Cells]:
@@ -125,8 +116,9 @@ def read_by_line(header: Header, source: str) -> list[Cells]:
             values = _sparse_row(line, zeros, f"{source}, line {number}")
         elif len(values := split_values(line, width)) != width:
             raise InputError(
-                f"{source}, line {number}: expected {width} values, but found {len(values)}. "
-                "Write ? for an unknown value, and put quotes around one with commas or spaces."
+                f"expected {width} values, but found {len(values)}.",
+                "Write ? for an unknown value, and put quotes around one with commas or spaces.",
+                place=f"{source}, line {number}",
             )
         rows.append([*values, weight])
     columns: list[Cells] = []
@@ -139,8 +131,8 @@ def read_by_line(header: Header, source: str) -> list[Cells]:
 
 
 def _lines(header: Header) -> Iterator[tuple[int, str]]:
-    for number, match in enumerate(re.finditer(r".*\n|.+", header.body), header.first_line):
-        if (line := without_comment(match[0])).strip(", \t"):
+    for number, raw in enumerate(lines_from(header.data, header.start), header.first_line):
+        if (line := without_comment(raw.decode())).strip(", \t"):
             yield number, line
 
 
@@ -156,8 +148,9 @@ def _sparse_row(line: str, zeros: list[str], where: str) -> list[str]:
     while at < len(entries) or not line.endswith("}"):
         if not (entry := _ENTRY.match(entries, at)) or int(entry[1]) >= len(values):
             raise InputError(
-                f"{where}: a sparse row is {{INDEX VALUE, ...}}, with indices from 0 to {len(values) - 1}, "
-                f"but found {quoted(entries[at:] or line)}."
+                f"a sparse row is {{INDEX VALUE, ...}}, with indices from 0 to {len(values) - 1}, "
+                f"but found {quoted(entries[at:] or line)}.",
+                place=where,
             )
         values[int(entry[1])], at = entry[2].strip(), entry.end()
     return values
@@ -178,6 +171,7 @@ def _seconds(cells: Coded, name: str, pattern: str, table: RawTable) -> Floats:
         raise table.mistake(
             cells.first_row(wrong),
             f"{quoted(cells.values[wrong.argmax()])} in column {name!r} is not a date of the declared form, "
-            f"{pattern or 'yyyy-MM-ddTHH:mm:ss'}. Correct the one or the other.",
+            f"{pattern or 'yyyy-MM-ddTHH:mm:ss'}.",
+            "Correct the one or the other.",
         )
     return cells.spread(seconds)

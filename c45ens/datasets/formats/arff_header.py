@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from c45ens.common.errors import InputError
 from c45ens.common.wording import quoted
+from c45ens.datasets.formats.text import lines_from
 from c45ens.datasets.raw import check_names
 from c45ens.datasets.schema import Attribute
 
@@ -21,8 +22,9 @@ _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 class Header:
     attributes: list[Attribute]  # a string attribute is nominal, with no levels yet
     date_formats: dict[str, str]  # in Java's notation
-    body: str  # the text after @data
-    first_line: int  # of the body
+    data: bytes  # the whole file
+    start: int  # the offset of what follows @data
+    first_line: int  # the line at that offset
 
 
 def without_comment(line: str) -> str:
@@ -56,16 +58,17 @@ def unquote(token: str) -> str:
     return re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), token[1:-1])
 
 
-def parse_header(text: str, source: str) -> Header:
+def parse_header(data: bytes, source: str) -> Header:
     attributes: list[Attribute] = []
     formats: dict[str, str] = {}
     depth = 0  # within relational attributes, whose parts are not columns
-    for number, match in enumerate(re.finditer(r".*\n|.+", text), 1):
-        line, where = without_comment(match[0]), f"{source}, line {number}"
+    for number, raw in enumerate(lines := lines_from(data, 0), 1):
+        line, where = without_comment(raw.decode()), f"{source}, line {number}"
         word = line.split(maxsplit=1)[0].lower() if line else ""
         if word == "@data" and attributes and not depth:
             check_names([attribute.name for attribute in attributes], source)
-            return Header(attributes, formats, line[len(word) :] + "\n" + text[match.end() :], number)
+            rest = raw[raw.index(b"@") + len(word) :].lstrip(b" \t")
+            return Header(attributes, formats, data, lines.tell() - len(rest), number)
         if declaration := _ATTRIBUTE.fullmatch(line):
             attribute = _attribute(unquote(declaration[1]), declaration[2], where)
             if not depth:
@@ -77,10 +80,13 @@ def parse_header(text: str, source: str) -> Header:
             depth -= 1
         elif word not in ("", "@relation"):
             raise InputError(
-                f"{where}: expected '@attribute NAME TYPE' lines and then '@data', but found {quoted(line)}. "
-                "A comment starts with %."
+                f"expected '@attribute NAME TYPE' lines and then '@data', but found {quoted(line)}.",
+                "A comment starts with %.",
+                place=where,
             )
-    raise InputError(f"{source}: there is no '@data' line. It comes between the attributes and the rows.")
+    raise InputError(
+        "there is no '@data' line.", "It comes between the attributes and the rows.", place=source
+    )
 
 
 def _attribute(name: str, kind: str, where: str) -> Attribute:
@@ -95,6 +101,7 @@ def _attribute(name: str, kind: str, where: str) -> Attribute:
     if word in ("string", "relational"):
         return Attribute(name, "nominal", unused="nested" if word == "relational" else None)
     raise InputError(
-        f"{where}: {quoted(kind)} is not a type. Use numeric, string, date or a list such as {{a, b}} on "
-        "one line, and quote a name that has spaces."
+        f"{quoted(kind)} is not a type.",
+        "Use numeric, string, date or a list such as {a, b} on one line, and quote a name that has spaces.",
+        place=where,
     )

@@ -1,101 +1,129 @@
-"""The one call to pandas' C parser, which splits and converts the cells of CSV and ARFF files."""
+"""Arrow's CSV reader splits the rows of delimited and ARFF files into columns of text."""
 
-import io
-import os
-import warnings
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from typing import Any, Literal
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
 
-from c45ens.common.threads import thread_map
-from c45ens.datasets.raw import Cells, Coded
-from c45ens.datasets.texts import WORD, Texts
+from c45ens.common.arrays import Ints
+from c45ens.common.threads import available_cores, thread_map
+from c45ens.datasets.raw import check_size
+from c45ens.datasets.texts import Texts
 
-# "labels" are text with few distinct values, which the parser can code without making a string of each cell.
-# A number stands for text that is packed into so many bytes a cell, which makes no strings either.
-Storage = Literal["numbers", "labels", "text"] | int
+Result = TypeVar("Result")
 
-WIDEST_PACKED = 64
-BLOCK = 1 << 22  # characters that one thread parses at a time
-MOST_THREADS = 8
-# A first row of our own fixes the width, and keeps pandas from reading the labels 01 and TRUE as 1 and True.
-_GUARD = "\x01"
-# Before 3.1 the default converter could miss the nearest double, so a tree would depend on its file's format.
-_VERSION = tuple(map(int, pd.__version__.split(".")[:2]))
-_EXACT: dict[str, Any] = {} if _VERSION >= (3, 1) else {"float_precision": "round_trip"}
+BLOCK = 1 << 20  # bytes that one thread parses at a time
+_LARGEST_BLOCK = 2**31 - 1
+_ROWS_FOR_THREADS = 20_000
 
 
-def text_storage(sample: Iterable[str]) -> Storage:
-    """For text that seldom repeats: packed, with room for cells somewhat longer than these."""
-    width = (max((len(cell.encode()) for cell in sample), default=0) + 6) // WORD * WORD + WORD
-    return width if width <= WIDEST_PACKED else "text"
+@dataclass(frozen=True)
+class Dialect:
+    delimiter: str
+    quote: str = '"'
+    escapes: bool = False  # by a backslash
+    blank: str = ""  # what an unquoted cell with no value holds
+    skips_empty_lines: bool = False
 
 
-def read_cells(text: str, storage: Sequence[Storage], unknown: set[str], **dialect: Any) -> list[Cells]:
-    """The columns of headerless rows. "numbers" that hold more than `unknown` marks come back as text.
-
-    Raises pandas' ParserError for a row that is longer than `storage`, or a quote that never closes.
-    """
-    blocks = _read_blocks(text, storage, unknown, dialect)
-    checked: list[Storage] = [
-        how if all(_fits(block[at], how) for block in blocks) else "text" for at, how in enumerate(storage)
-    ]
-    if checked != list(storage):
-        blocks = _read_blocks(text, checked, unknown, dialect)
-    return [_join([block[at] for block in blocks], how) for at, how in enumerate(checked)]
+@dataclass(frozen=True)
+class Grid:
+    columns: list[Texts]  # as many as the longest row has cells; other rows are filled up with blanks
+    lengths: Ints  # how many cells each row had
+    is_cut_off: bool  # by a quote in the last row that never closes
 
 
-def _fits(cells: Any, how: Storage) -> bool:
-    if isinstance(how, int):  # pandas cuts a long cell short and says nothing
-        return cells.dtype.kind == "S" and not cells.view(np.uint8)[how - 1 :: how].any()
-    return how != "numbers" or cells.dtype.kind in "fi"
+def split_rows(data: bytes, start: int, end: int, width: int, dialect: Dialect, source: str) -> Grid:
+    """The rows between two offsets, most of which have `width` cells. One that is blank has that many."""
+    body: bytes | memoryview = memoryview(data)[start:end]
+    quote = dialect.quote.encode()
+    has_quotes = data.find(quote, start, end) >= 0
+    if dialect.delimiter == " ":
+        is_padded = body[:1] == b" " or any(data.find(gap, start, end) >= 0 for gap in (b"  ", b"\n "))
+    else:
+        is_padded = has_quotes and data.find(b" " + quote, start, end) >= 0
+    if is_padded:
+        body = _without_padding(body, dialect)
+    if has_quotes:  # Arrow lets a quote run to the end. A last row of blanks shows whether one did.
+        ending = "" if body[-1:] == b"\n" else "\n"
+        body = b"".join([body, f"{ending}{dialect.delimiter * (width - 1)}\n".encode()])
+    try:
+        table = _read(body, width, dialect, has_quotes, max(BLOCK, 4096 * width))
+        lengths = np.full(len(table), width)
+    except pa.ArrowInvalid:
+        table, lengths = _read_ragged(body, width, dialect, source)
+    columns = table.columns
+    is_cut_off = has_quotes and any(column[-1].as_py() for column in columns)
+    if has_quotes and not is_cut_off:
+        columns, lengths = [column[:-1] for column in columns], lengths[:-1]
+    return Grid(list(map(Texts, columns)), lengths, is_cut_off)
 
 
-def _read_blocks(
-    text: str, storage: Sequence[Storage], unknown: set[str], dialect: dict[str, Any]
-) -> list[list[Any]]:
-    guard = dialect["sep"].join("0" if how == "numbers" else _GUARD for how in storage) + "\n"
-    named: dict[Storage, str] = {"labels": "category", "text": "object"}
-    dtypes = {at: named.get(how, f"S{how}") for at, how in enumerate(storage) if how != "numbers"}
-    marks = {at: unknown for at, how in enumerate(storage) if how == "numbers"}
-    settings = {"dtype": dtypes, "na_values": marks, "keep_default_na": False, **_EXACT, **dialect}
-
-    settings["skipinitialspace"] = " " in text  # it slows the parser down
-
-    def read(block: slice) -> list[Any]:
-        data = (guard + text[block]).encode()
-        # In pandas' own pieces, each column's levels would be sorted and merged once more.
-        frame = pd.read_csv(io.BytesIO(data), header=None, low_memory=len(data) > 4 * BLOCK, **settings)
-        return [column.values[1:] for _, column in frame.items()]
-
-    blocks = list(_blocks(text, max(BLOCK, 1000 * len(guard))))
-    with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):  # the caller sees to it
-        if len(blocks) > 1:
-            with suppress(pd.errors.ParserError):  # a block may have ended at a line break within quotes
-                return list(thread_map(read, blocks, min(MOST_THREADS, os.cpu_count() or 1)))
-        return [read(slice(None))]
+def map_columns(convert: Callable[[int], Result], n_columns: int, n_rows: int) -> list[Result]:
+    """`convert` of each position, on several threads if the columns are long."""
+    jobs = available_cores() if n_rows >= _ROWS_FOR_THREADS else 1
+    return list(thread_map(convert, range(n_columns), jobs))
 
 
-def _blocks(text: str, size: int) -> Iterator[slice]:
-    start = 0
-    while start < len(text):
-        end = text.find("\n", start + size) + 1 or len(text)
-        yield slice(start, end)
-        start = end
+def _without_padding(body: bytes | memoryview, dialect: Dialect) -> bytes:
+    """Without the spaces that start a cell, which would hide a quote from Arrow or count as separators."""
+    quote, escape = dialect.quote, r"\\.|" if dialect.escapes else ""
+    quoted = f"{quote}(?:{escape}[^{quote}]|{quote}{quote})*+{quote}"
+    pattern = rf"(?<![^\n{re.escape(dialect.delimiter)}])(?: *+({quoted})| +)"
+    return re.sub(pattern.encode(), rb"\1", bytes(body))
 
 
-def _join(parts: list[Any], how: Storage) -> Cells:
-    if isinstance(how, int):
-        return Texts(np.concatenate(parts))
-    if how != "labels":
-        cells = np.concatenate(parts)
-        return cells if how == "numbers" else Coded.of(cells)
-    codes: dict[str, int] = {_GUARD: -1}
-    joined = []
-    for part in parts:
-        own = [codes.setdefault(value, len(codes) - 1) for value in part.categories.tolist()]
-        joined.append(np.array([*own, -1]).take(part.codes))
-    return Coded(np.concatenate(joined), list(codes)[1:])
+def _read_ragged(
+    body: bytes | memoryview, width: int, dialect: Dialect, source: str
+) -> tuple[pa.Table, Ints]:
+    """Arrow takes rows of one length at a time."""
+    odd: dict[int, dict[int, str]] = defaultdict(dict)  # by length, the text of each row
+
+    def set_aside(row: csv.InvalidRow) -> str:
+        odd[row.actual_columns][row.number - 1] = row.text + "\n"
+        return "skip"
+
+    tables = {width: _read(body, width, dialect, on_odd_row=set_aside)}
+    lengths = np.full(len(tables[width]) + sum(map(len, odd.values())), width)
+    check_size(len(lengths), max([width, *odd]), source)
+    for length, rows in odd.items():
+        lengths[list(rows)] = length
+        tables[length] = _read("".join(rows.values()).encode(), length, dialect)
+    by_length = pa.concat_tables([tables[length] for length in sorted(tables)], promote_options="default")
+    return by_length.take(lengths.argsort(kind="stable").argsort()), lengths
+
+
+def _read(
+    body: bytes | memoryview,
+    width: int,
+    dialect: Dialect,
+    has_quotes: bool = True,
+    block: int = _LARGEST_BLOCK,
+    on_odd_row: Callable[[csv.InvalidRow], str] | None = None,
+) -> pa.Table:
+    names = list(map(str, range(width)))
+    use_threads = len(body) > block and not on_odd_row  # threads do not number the rows
+    return csv.read_csv(
+        pa.BufferReader(body),
+        csv.ReadOptions(column_names=names, block_size=block, use_threads=use_threads),
+        csv.ParseOptions(
+            delimiter=dialect.delimiter,
+            quote_char=dialect.quote,
+            escape_char=dialect.escapes and "\\",
+            newlines_in_values=has_quotes,
+            ignore_empty_lines=dialect.skips_empty_lines,
+            invalid_row_handler=on_odd_row,
+        ),
+        csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()),
+            null_values=[dialect.blank],
+            strings_can_be_null=True,
+            quoted_strings_can_be_null=not dialect.blank,
+            check_utf8=False,
+        ),
+    )

@@ -41,16 +41,16 @@ def parse_names(text: str, source: str) -> Names:
             if classes is None and not colon:
                 classes = _levels([_token(value) for value in part.split(",")], where)
             elif classes is None:
-                raise InputError(f"{where}: a .names file starts with its classes, such as 'yes, no.'")
+                raise InputError("a .names file starts with its classes, such as 'yes, no.'", place=where)
             elif not colon or not name.strip():
-                raise InputError(f"{where}: expected 'name: type', but found {quoted(_token(part))}.")
+                raise InputError(f"expected 'name: type', but found {quoted(_token(part))}.", place=where)
             elif most := re.fullmatch(r"discrete ([0-9]{1,9})", _token(listed).lower()):
                 attributes.append(Attribute(_token(name), "nominal"))
                 open_lists[_token(name)] = int(most[1])
             else:
                 attributes.append(_attribute(_token(name), values, where))
     if classes is None or not attributes:
-        raise InputError(f"{source}: expected a list of classes, then a 'name: type' line per column.")
+        raise InputError("expected a list of classes, then a 'name: type' line per column.", place=source)
     names = [attribute.name for attribute in attributes]
     check_names(names, source)
     target = "class"
@@ -71,8 +71,9 @@ def parse_cases(text: str, source: str, names: Names) -> RawTable:
             width -= 1
         if len(cells) % width:
             raise InputError(
-                f"{source}, line {number}: expected {width} values, but found {len(cells)}. "
-                "Separate values with commas, and write ? for an unknown one."
+                f"expected {width} values, but found {len(cells)}.",
+                "Separate values with commas, and write ? for an unknown one.",
+                place=f"{source}, line {number}",
             )
         for start in range(0, len(cells), width):
             rows.append(cells[start : start + width])
@@ -84,8 +85,9 @@ def parse_cases(text: str, source: str, names: Names) -> RawTable:
         if (most := names.open_lists.get(attribute.name)) is not None:
             if len(coded.values) > most:
                 raise InputError(
-                    f"{source}: {attribute.name!r} has {len(coded.values)} values, but is declared "
-                    f"'discrete {most}'. Raise that number."
+                    f"{attribute.name!r} has {len(coded.values)} values, but is declared 'discrete {most}'.",
+                    "Raise that number.",
+                    place=source,
                 )
             attribute = replace(attribute, levels=tuple(coded.values))
         columns.append(RawColumn(attribute.name, coded, attribute, tidy=True))
@@ -119,8 +121,9 @@ def _token(text: str) -> str:
 def _levels(values: list[str], where: str) -> tuple[str, ...]:
     if len(values) < 2 or "" in values:
         raise InputError(
-            f"{where}: expected two or more values between commas, but found {quoted(', '.join(values))}. "
-            "A column may also be 'continuous', 'discrete N' or 'ignore'."
+            f"expected two or more values between commas, but found {quoted(', '.join(values))}.",
+            "A column may also be 'continuous', 'discrete N' or 'ignore'.",
+            place=where,
         )
     return tuple(dict.fromkeys(values))
 

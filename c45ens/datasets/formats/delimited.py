@@ -1,149 +1,127 @@
 """CSV, TSV and their kin."""
 
+import csv
 import re
+from collections import Counter
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import islice
 
-import numpy as np
-import pandas as pd
-
-from c45ens.common.arrays import Ints
-from c45ens.common.errors import InputError, Message
+from c45ens.common.errors import InputError, Option
 from c45ens.datasets import numerals
-from c45ens.datasets.formats.bulk import Storage, read_cells, text_storage
-from c45ens.datasets.formats.sniffing import Layout, find_layout, records
+from c45ens.datasets.formats.bulk import Dialect, map_columns, split_rows
+from c45ens.datasets.formats.layout import Layout, Record, find_end, find_layout, make_table
+from c45ens.datasets.formats.text import lines_from
 from c45ens.datasets.options import ReadOptions
-from c45ens.datasets.raw import Cells, Coded, Hints, RawColumn, RawTable, blanks, check_names, check_size
+from c45ens.datasets.raw import Cells, Hints, RawColumn, RawTable, check_size
+from c45ens.datasets.texts import Texts
+
+SNIFFED_BYTES, SNIFFED_LINES = 20_000, 50
+SAMPLED_CELLS = 200  # of a column: they show what to try, and the whole column then bears it out or not
 
 
-def parse_delimited(text: str, source: str, options: ReadOptions, hints: Hints) -> RawTable:
+def parse_delimited(data: bytes, source: str, options: ReadOptions, hints: Hints) -> RawTable:
     if len(hints.names) == 1:  # with one column, CSV writers tell an empty cell from a blank line so
-        text = re.sub('(?m)^""$', "?", text)
-    layout = find_layout(text, source, options, hints.names)
-    check_size(n_lines := layout.body.count("\n"), len(layout.names), source)
-    names = [name or f"Unnamed: {at}" for at, name in enumerate(layout.names)]
-    check_names(names, source)
+        data = re.sub(b'(?m)^""$', b"?", data)
+    delimiter = options.delimiter or _delimiter(data, hints.names)
+    layout = find_layout(_records(data, delimiter, source), source, options.header, hints.names)
+    if delimiter != "," and _has_row_numbers(layout):
+        layout = replace(layout, names=["", *layout.names])
     if not layout.sample:
-        blank = Coded(np.empty(0, dtype=np.intp), [])
-        return RawTable(source, [RawColumn(name, blank) for name in names], notices=layout.notices)
-    first_line = layout.sample[0].line
+        return make_table(source, layout, [])
+    table = _read_rows(data, delimiter, source, layout)
+    decimal = options.decimal or numerals.decimal_mark(cell for row in layout.sample for cell in row.cells)
+    table = replace(table, decimal=decimal, foreign=delimiter == ";")
+    verbatim = set(hints.verbatim(table.names))
 
-    def place(row: int) -> str:
-        found = next(islice(records(layout.body, layout.delimiter, source, first_line), row, None), None)
-        return f"line {found.line if found else first_line + n_lines}"
+    def convert(at: int) -> RawColumn:
+        column = table.columns[at]
+        assert isinstance(column.cells, Texts)
+        return replace(column, cells=_converted(column.cells, table, column.name in verbatim))
 
-    decimal = options.decimal or numerals.decimal_mark(_sampled(layout))
-    given = [name for at, name in enumerate(names) if _is_in_sample(layout, at)]
-    as_text = hints.verbatim(given)
-    storage = [_storage(layout, at, decimal, name in as_text) for at, name in enumerate(names)]
-    cells = _read(layout, storage, decimal, source)
-
-    # Spreadsheets pad a table with unnamed, empty columns.
-    kept = [at for at in range(len(names)) if _is_in_sample(layout, at) or not blanks(cells[at]).all()]
-    for extra in cells[len(names) :]:
-        if not (blank_cells := blanks(extra)).all():
-            raise _too_long(f"{source}, {place(int(blank_cells.argmin()))}", layout)
-    table = RawTable(
-        source,
-        [RawColumn(names[at], cells[at]) for at in kept],
-        place,
-        notices=layout.notices,
-        decimal=decimal,
-        foreign=layout.delimiter == ";",
-        named=layout.named,
-        short_rows=_short_rows(layout, cells, kept[-1], source),
-    )
-    return _without_filler(table, layout)
+    return replace(table, columns=map_columns(convert, len(table.columns), len(table)))
 
 
-def _sampled(layout: Layout) -> list[str]:
-    return [cell for row in layout.sample for cell in row.cells]
+def _delimiter(data: bytes, expected: Collection[str]) -> str:
+    from clevercsv import Sniffer
+
+    text = data[:SNIFFED_BYTES].decode(errors="ignore")
+    lines = [line for line in text.split("\n") if line.strip()][:SNIFFED_LINES] or [""]
+    if len(expected) == 1 and lines[0].strip(' "') in expected:
+        return "\t"  # one column, whose commas and spaces are part of its values
+    sample = re.sub(r"['~\\/@]", "_", "\n".join(lines))  # it would try these as quotes and escapes, and tie
+    dialect = Sniffer().sniff(sample, delimiters=list(",;\t|"))
+    return str((dialect and dialect.delimiter) or " ")
 
 
-def _is_in_sample(layout: Layout, at: int) -> bool:
-    """Whether the header or the first rows show that there is such a column."""
-    return bool(layout.named and layout.names[at]) or any(
-        any(row.cells[at : at + 1]) for row in layout.sample
-    )
-
-
-def _storage(layout: Layout, at: int, decimal: str | None, as_text: bool) -> Storage:
-    cells = {row.cells[at] for row in layout.sample if at < len(row.cells)}
-    known = cells - numerals.UNKNOWN
-    is_doubtful = decimal is None and layout.delimiter == ";" and any("." in cell for cell in known)
-    if (
-        known
-        and not as_text
-        and not is_doubtful
-        and all(map(numerals.PLAIN[decimal or "."].fullmatch, known))
-    ):
-        return "numbers"
-    # Many values of one length, such as days, are cheaper to pack than to code block by block.
-    is_stamp = len(cells) > len(layout.sample) / 2 and len(set(map(len, known))) == 1
-    return text_storage(cells) if is_stamp or len(cells) >= 0.98 * len(layout.sample) else "labels"
-
-
-def _read(layout: Layout, storage: list[Storage], decimal: str | None, source: str) -> list[Cells]:
-    unknown = {"", "?", "NA", "NaN", "nan"} | numerals.UNKNOWN.intersection(_sampled(layout))
-
-    def read(width: int) -> list[Cells]:
-        if width > len(storage):
-            check_size(layout.body.count("\n"), width, source)
-        padding: list[Storage] = ["labels"] * (width - len(storage))
-        dialect = {"sep": layout.delimiter, "decimal": decimal or ".", "skip_blank_lines": False}
-        return read_cells(layout.body, storage + padding, unknown, **dialect)
-
+def _records(data: bytes, delimiter: str, source: str, start: int = 0, line: int = 1) -> Iterator[Record]:
+    """The rows one by one, blank ones too. Slow: for samples, and for finding the line of a mistake."""
+    lines, first_line = lines_from(data, start), line
+    reader = csv.reader(map(bytes.decode, lines), delimiter=delimiter, skipinitialspace=True)
     try:
-        return read(max(len(row.cells) for row in layout.sample))
-    except pd.errors.ParserError:
-        width, line = 0, 0
-        for row in records(layout.body, layout.delimiter, source, layout.sample[0].line):
-            if any(row.cells[len(storage) :]):
-                raise _too_long(f"{source}, line {row.line}", layout) from None
-            width, line = max(width, len(row.cells)), row.line
-    try:
-        return read(width)  # some row far down ends in extra separators
-    except pd.errors.ParserError as error:
+        for cells in reader:
+            yield Record(line, start, [cell.strip() for cell in cells])
+            line, start = first_line + reader.line_num, lines.tell()
+    except csv.Error as error:
         raise InputError(
-            f'{source}, line {line}: a quote (") opens here and never closes. Close it.'
+            f"{error}.", "Is a closing quote missing?", place=f"{source}, line {line}"
         ) from error
 
 
-def _too_long(where: str, layout: Layout) -> InputError:
-    return InputError(
-        f"{where}: this row has more cells than the {len(layout.names)} columns. "
-        f'Put quotes (") around a value that contains {layout.delimiter!r}, or give --header or --delimiter.'
+def _last_records(data: bytes, delimiter: str, after: int) -> Iterator[Record]:
+    """The lines from the last one up, and unnumbered, for as long as each is a row of its own."""
+    end = len(data)
+    while (start := data.rfind(b"\n", after, end) + 1) > after and data.count(b'"', start, end) % 2 == 0:
+        yield Record(0, start, [cell.strip(' "\t\x1a') for cell in data[start:end].decode().split(delimiter)])
+        end = start - 1
+
+
+def _has_row_numbers(layout: Layout) -> bool:
+    """R writes no name above these."""
+    return len(layout.sample) > 1 and all(
+        layout.named and len(row.cells) == len(layout.names) + 1 and row.cells[-1] and row.cells[0] == str(at)
+        for at, row in enumerate(layout.sample, 1)
     )
 
 
-def _short_rows(layout: Layout, cells: list[Cells], last: int, source: str) -> Ints:
-    """pandas pads these with blanks and says nothing."""
-    if not blanks(cells[last]).any():
-        return np.empty(0, dtype=np.intp)
-    separators = "".join(layout.body.split('"')[::2]).count(layout.delimiter)
-    if separators == len(cells[0]) * (len(cells) - 1):
-        return np.empty(0, dtype=np.intp)
-    rows = records(layout.body, layout.delimiter, source)
-    return np.array([at for at, row in enumerate(rows) if len(row.cells) <= last], dtype=np.intp)
+def _read_rows(data: bytes, delimiter: str, source: str, layout: Layout) -> RawTable:
+    """A table whose columns are all `Texts`."""
+    first, n_names = layout.sample[0], len(layout.names)
+
+    def count_alike(row: Record) -> int:
+        opening = data[row.start : data.index(delimiter.encode(), row.start) + 1]
+        return data.count(b"\n" + opening, first.start - 1)
+
+    def place(row: int) -> str:
+        rows = islice(_records(data, delimiter, source, first.start, first.line), row + 1)
+        return f"line {max(record.line for record in rows)}"
+
+    layout, end = find_end(layout, _last_records(data, delimiter, first.start), len(data), count_alike)
+    check_size(data.count(b"\n", first.start, end), n_names, source)
+    width = Counter(len(row.cells) for row in layout.sample).most_common(1)[0][0]
+    grid = split_rows(data, first.start, end, width, Dialect(delimiter), source)
+    if grid.is_cut_off:
+        where = f"{source}, {place(len(grid.lengths) - 1)}"
+        raise InputError('a quote (") opens here and never closes.', "Close it.", place=where)
+    blanks = (extra.holds("") for extra in grid.columns[n_names:])
+    if too_long := [blank.argmin() for blank in blanks if not blank.all()]:
+        raise InputError(
+            f"this row has more cells than the {n_names} columns.",
+            f'Put quotes (") around a value that contains {delimiter!r}, or give ',
+            *(Option("header"), " or ", Option("delimiter"), "."),
+            place=f"{source}, {place(int(min(too_long)))}",
+        )
+    columns = grid.columns + [Texts.blank(len(grid.lengths))] * (n_names - len(grid.columns))
+    return make_table(source, layout, columns[:n_names], place, grid.lengths)
 
 
-def _without_filler(table: RawTable, layout: Layout) -> RawTable:
-    """Without blank rows, and without the header where it is repeated, as in files joined end to end."""
-    empty = np.ones(len(table), dtype=bool)
-    for column in reversed(table.columns):
-        if not (empty := empty & blanks(column.cells)).any():
-            break
-    # Among numbers, ? and NA look blank too, but a row of them is a case to classify.
-    if empty.any() and len(lines := layout.body.removesuffix("\n").split("\n")) == len(table):
-        rows = np.flatnonzero(empty).tolist()
-        empty[rows] = [not lines[row].strip(f'{layout.delimiter}" \t\xa0') for row in rows]
-    repeats = np.full(len(table), table.named)
-    for column in reversed(table.columns):
-        if not repeats.any() or not isinstance(column.cells, Coded) or column.name not in column.cells.values:
-            repeats[:] = False
-            break
-        repeats &= column.cells.codes == column.cells.values.index(column.name)
-    if repeats.any() and len(table.columns) > 1:
-        table = replace(table, notices=(*table.notices, Message("Left out rows that repeat the header.")))
-        empty |= repeats
-    return table.take(np.flatnonzero(~empty)) if empty.any() else table
+def _converted(cells: Texts, table: RawTable, is_verbatim: bool) -> Cells:
+    """Plain numbers become an array, and text that repeats is coded. The rest is the encoder's to judge."""
+    sample = cells.probe(SAMPLED_CELLS)
+    distinct, decimal = set(sample), table.decimal or "."
+    known = distinct - numerals.UNKNOWN
+    if known and not is_verbatim and all(map(numerals.PLAIN[decimal].fullmatch, known)):
+        is_doubtful = table.foreign and table.decimal is None and cells.contains(r"\.")
+        if not is_doubtful and (numbers := cells.numbers(numerals.UNKNOWN, decimal)) is not None:
+            return numbers
+    return cells if 2 * len(distinct) > len(sample) > SAMPLED_CELLS / 2 else cells.coded

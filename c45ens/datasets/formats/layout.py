@@ -1,29 +1,31 @@
-"""Where the table lies in a delimited file: its separator, its header, and the notes above and below it."""
+"""Where the table lies among the rows of a text file or a sheet: its header, and the notes around it."""
 
-import csv
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice, pairwise
 
-from c45ens.common.errors import InputError, Message
+import numpy as np
+
+from c45ens.common.arrays import Bools, Ints
+from c45ens.common.errors import InputError, Message, Option
 from c45ens.common.wording import quoted
 from c45ens.datasets import dates, numerals
-from c45ens.datasets.options import ReadOptions
-from c45ens.datasets.raw import default_names
+from c45ens.datasets.raw import Coded, RawColumn, RawTable, check_names, default_names
+from c45ens.datasets.texts import Texts
 
 SAMPLE_ROWS, SAMPLE_CELLS = 200, 10_000
 MOST_TITLE_ROWS = 30
-SNIFFED_CHARACTERS = 20_000
-_LINE = re.compile(r".*\n|.+")
 _TOTAL = re.compile(r"(?:grand )?totals?:?|sum:?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Record:
+    """A row as it looks, to judge the layout by."""
+
     line: int  # where it starts, from 1
-    start: int  # its offset in the text
+    start: int  # its offset in the file, or its index in the sheet
     cells: list[str]
 
     @property
@@ -33,43 +35,22 @@ class Record:
 
 @dataclass(frozen=True)
 class Layout:
-    delimiter: str
     names: list[str]  # "" where the header leaves a column unnamed
     named: bool
     sample: list[Record]  # the first rows of data
-    body: str  # the text of all of them
     notices: tuple[Message, ...]
 
 
-def records(text: str, delimiter: str, source: str, first_line: int = 1) -> Iterator[Record]:
-    """The rows one by one, blank ones too. Slow: for samples, and for finding the line of a mistake."""
-    end = 0
-
-    def lines() -> Iterator[str]:
-        nonlocal end
-        for match in _LINE.finditer(text):
-            end = match.end()
-            yield match[0]
-
-    reader = csv.reader(lines(), delimiter=delimiter, skipinitialspace=True)
-    line, start = first_line, 0
-    try:
-        for cells in reader:
-            yield Record(line, start, [cell.strip() for cell in cells])
-            line, start = first_line + reader.line_num, end
-    except csv.Error as error:
-        raise InputError(f"{source}, line {line}: {error}. Is a closing quote missing?") from error
-
-
-def find_layout(text: str, source: str, options: ReadOptions, expected: Collection[str] = ()) -> Layout:
-    """A row that holds the `expected` names is the header, whatever it looks like."""
-    delimiter = options.delimiter or _delimiter(text, expected)
-    rows = _sample(text, delimiter, source, options.header or 1)
+def find_layout(
+    records: Iterable[Record], source: str, header: int | None, expected: Collection[str]
+) -> Layout:
+    """`header` is the user's word. Or else a row that holds the `expected` names is the header."""
+    rows = _sample(records, header or 1)
     if not rows:
-        raise InputError(f"{source}: there are no rows of data.")
+        raise InputError("there are no rows of data.", place=source)
     known = next((at for at, row in enumerate(rows) if expected and set(expected) <= set(row.cells)), None)
-    if options.header is not None:
-        first, named = 0, options.header > 0
+    if header is not None:
+        first, named = 0, header > 0
     elif known is not None:
         first, named = known, True
     else:
@@ -77,59 +58,100 @@ def find_layout(text: str, source: str, options: ReadOptions, expected: Collecti
         named = _is_header(rows[first], rows[first + 1 :])
     notices = []
     if first and not rows[first - 1].cells[0].startswith("sep="):
-        notices.append(f"Took the text above line {rows[first].line} for a title.")
+        notices.append(Message(f"Took the text above line {rows[first].line} for a title."))
     sample = rows[first + named :]
-    if named:
-        names = _names(rows[first], sample, delimiter)
+    if named:  # NumPy writes its header as a comment
+        names = [rows[first].cells[0].removeprefix("# "), *rows[first].cells[1:]]
     else:
         names = default_names(Counter(len(row.cells) for row in sample).most_common(1)[0][0])
-    if not named and options.header is None:
-        notices.append(
-            f"Line {sample[0].line} looks like data, so the columns are named x0, x1 and so on. "
-            f"If it is the header, give --header {sample[0].line}."
-        )
-    start = sample[0].start if sample else len(text)
-    end, note = _end_of_table(text, start, delimiter, len(names))
+    if not named and header is None:
+        problem = f"Line {sample[0].line} looks like data, so the columns are named x0, x1 and so on."
+        notices.append(Message(problem, "If it is the header, give ", Option("header", sample[0].line), "."))
+    return Layout(names, named, sample, tuple(notices))
+
+
+def find_end(
+    layout: Layout, last_rows: Iterable[Record], end: int, count_alike: Callable[[Record], int]
+) -> tuple[Layout, int]:
+    """The layout without totals, notes and blank rows at its end, and where those start.
+
+    `last_rows` go upwards from `end`. `count_alike` tells how many rows have the same first cell as one.
+    """
+    note, width = "", len(layout.names)
+    for row in islice(last_rows, MOST_TITLE_ROWS):
+        first, *rest = row.cells
+        if row.filled:
+            is_prose = ":" in first or first.startswith(("#", "```")) or first.count(" ") > (2 if rest else 0)
+            is_note = is_prose and not any(rest) and not _is_value(first) and width > 1 + bool(rest)
+            is_total = _TOTAL.fullmatch(first) and any(map(_is_value, rest)) and count_alike(row) == 1
+            if not (is_note or is_total):
+                break
+            note = first
+        end = row.start
+    notices = layout.notices
     if note:
-        notices.append(f"Took the last lines, from {quoted(note)} on, for notes or totals.")
-    sample = [row for row in sample if row.start < end]
-    return Layout(delimiter, names, named, sample, text[start:end], tuple(map(Message, notices)))
+        notices += (Message(f"Took the last lines, from {quoted(note)} on, for notes or totals."),)
+    return replace(layout, sample=[row for row in layout.sample if row.start < end], notices=notices), end
 
 
-def _names(header: Record, sample: list[Record], delimiter: str) -> list[str]:
-    names = [header.cells[0].removeprefix("# "), *header.cells[1:]]  # NumPy writes its header as a comment
-    # R writes no name above its row numbers.
-    has_row_numbers = all(
-        len(row.cells) == len(names) + 1 and row.cells[-1] and row.cells[0] == str(number)
-        for number, row in enumerate(sample, 1)
-    )
-    return ["", *names] if len(sample) > 1 and delimiter != "," and has_row_numbers else names
+def make_table(
+    source: str,
+    layout: Layout,
+    cells: Sequence[Coded],
+    place: Callable[[int], str] = str,
+    lengths: Ints | None = None,
+) -> RawTable:
+    """The cells under each name, without what only fills the file up. `lengths` are those of the rows."""
+    names = [name or f"Unnamed: {at}" for at, name in enumerate(layout.names)]
+    check_names(names, source)
+    if not layout.sample:
+        nothing = Coded(np.empty(0, dtype=np.intp), [])
+        return RawTable(source, [RawColumn(name, nothing) for name in names], notices=layout.notices)
+    # Spreadsheets pad a table with unnamed, empty columns.
+    kept = [at for at in range(len(names)) if _is_in_sample(layout, at) or not _holds(cells[at], "").all()]
+    columns = [RawColumn(names[at], cells[at]) for at in kept]
+    table = RawTable(source, columns, place, notices=layout.notices, named=layout.named)
+    if lengths is not None:
+        table = replace(table, short_rows=np.flatnonzero(lengths <= kept[-1]))
+    filler = _rows_of([(cells[at], "") for at in kept])
+    # Files that were joined end to end have their header again.
+    if layout.named and len(kept) > 1 and len(again := _rows_of([(cells[at], names[at]) for at in kept])):
+        table = replace(table, notices=(*table.notices, Message("Left out rows that repeat the header.")))
+        filler = np.append(filler, again)
+    return table.take(np.delete(np.arange(len(table)), filler)) if len(filler) else table
 
 
-def _sample(text: str, delimiter: str, source: str, from_line: int) -> list[Record]:
+def _is_in_sample(layout: Layout, at: int) -> bool:
+    """Whether the header or the first rows show that there is such a column."""
+    is_named = layout.named and layout.names[at] != ""
+    return is_named or any(any(row.cells[at : at + 1]) for row in layout.sample)
+
+
+def _rows_of(wanted: list[tuple[Coded, str]]) -> Ints:
+    """The rows in which each of these columns holds its text."""
+    rows = np.flatnonzero(_holds(*wanted.pop()))
+    while wanted and len(rows):
+        cells, text = wanted.pop()
+        rows = rows[_holds(cells[rows], text)]
+    return rows
+
+
+def _holds(cells: Coded, text: str) -> Bools:
+    if isinstance(cells, Texts):
+        return cells.holds(text)
+    return cells.spread([str(value).strip() == text for value in cells.values], not text) > 0
+
+
+def _sample(records: Iterable[Record], from_line: int) -> list[Record]:
     rows: list[Record] = []
     cells = 0
-    for row in records(text, delimiter, source):
+    for row in records:
         if row.filled and row.line >= from_line:
             rows.append(row)
             cells += len(row.cells)
         if len(rows) >= SAMPLE_ROWS or (cells > SAMPLE_CELLS and len(rows) >= 20):
             break
     return rows
-
-
-def _delimiter(text: str, expected: Collection[str]) -> str:
-    lines = [line for line in text[:SNIFFED_CHARACTERS].split("\n") if line.strip()][:50] or [""]
-    if len(expected) == 1 and lines[0].strip(' "') in expected:
-        return "\t"  # one column, whose commas and spaces are part of its values
-    sample = "\n".join(lines)
-    present = [delimiter for delimiter in ",;\t|" if delimiter in sample]
-    if len(present) > 1:
-        from clevercsv import Sniffer
-
-        if (dialect := Sniffer().sniff(sample, delimiters=present)) and dialect.delimiter:
-            return str(dialect.delimiter)
-    return max(present, key=lambda delimiter: sum(delimiter in line for line in lines), default=" ")
 
 
 def _is_value(cell: str) -> bool:
@@ -218,24 +240,3 @@ def _has_few_words(row: Record, below: list[Record]) -> bool:
             if 2 * len(set(column)) <= len(column):
                 return True
     return False
-
-
-def _end_of_table(text: str, start: int, delimiter: str, width: int) -> tuple[int, str]:
-    """The offset at which totals, notes or blank lines begin, and the first words of the former."""
-    cut, end, note = len(text), len(text), ""
-    for _ in range(MOST_TITLE_ROWS):
-        line_start = text.rfind("\n", start, end) + 1
-        if line_start <= start or text.count('"', line_start, end) % 2:
-            break
-        raw = text[line_start:end].split(delimiter)
-        first, *rest = (cell.strip(' "\t\x1a') for cell in raw)
-        if first or any(rest):
-            is_prose = ":" in first or first.startswith(("#", "```")) or first.count(" ") > (2 if rest else 0)
-            is_note = is_prose and not any(rest) and not _is_value(first) and width > 1 + bool(rest)
-            is_total = _TOTAL.fullmatch(first) and any(map(_is_value, rest))
-            is_total = is_total and text.count(f"\n{raw[0]}{delimiter}", start - 1) == 1
-            if not (is_note or is_total):
-                break
-            note = first
-        cut, end = line_start, line_start - 1
-    return cut, note

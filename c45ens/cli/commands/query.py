@@ -1,6 +1,5 @@
 """`c45ens query`: uncertainty sampling, with a person as the teacher."""
 
-from dataclasses import replace
 from typing import Any, get_args
 
 import click
@@ -44,7 +43,6 @@ def query(
     rows = read_rows(pool, data.schema, options.model_copy(update={"target": None}), keep=None)
     say(*dict.fromkeys((*data.notices, *rows.notices)))
     candidates = _unlabelled(rows, pool)
-    data = replace(data, weights=data.training_weights())
     X = rows.X if len(candidates) == len(rows) else rows.X[candidates]
     chosen, certainty = most_uncertain(data, X, count, settings=settings, seed=seed, method=method)
     added = {"row": candidates[chosen] + 1, "certainty": certainty.round(4)}

@@ -122,7 +122,7 @@ def most_uncertain(
     """The `n` rows of the pool most worth labelling next, least certain first, and their certainties."""
     if n < 1:
         raise InputError(f"Ask for at least one row, not {n}.")
-    weights = as_cases(data.training_weights(np.ones(len(data), dtype=bool)), len(data))
+    weights = as_cases(data.training_weights(), len(data))
     task = Task(data, weights, settings or TreeSettings(), as_seed(seed))
     order = task.shuffled(0, len(pool_X))
     if method == "c45":

@@ -5,11 +5,13 @@ A case is (row, weight), and a node is a dict.
 
 import math
 from collections import namedtuple
+from itertools import combinations
 
 import numpy as np
 
 TIE, EPSILON = 1e-9, 1e-3
-Split = namedtuple("Split", "attribute gap gain split_info")  # gap: the values either side of a cut
+# gap: the values either side of a cut. groups: the levels that each branch of a nominal test takes.
+Split = namedtuple("Split", "attribute gap gain split_info groups", defaults=[None])
 
 
 def information(weights):
@@ -64,13 +66,70 @@ class NaiveC45:
             label = heaviest
         return {"label": label, "weights": weights, "error": sum(weights) - weights[heaviest]}
 
-    def rate(self, attribute, gap, parts, total):
+    def rate(self, attribute, gap, parts, total, groups=None):
         parts = [self.class_weights(part) for part in parts]
         sizes = [sum(part) for part in parts]
         gain = (information(np.sum(parts, axis=0)) - sum(map(information, parts))) / total
         if sum(size >= self.settings.min_cases - TIE for size in sizes) < 2:
             gain = -EPSILON
-        return Split(attribute, gap, gain, information([*sizes, total - sum(sizes)]) / total)
+        return Split(attribute, gap, gain, information([*sizes, total - sum(sizes)]) / total, groups)
+
+    def subset_tests(self, a, parts, total):
+        """The test that merges levels greedily, if it is usable. `parts` has each level's cases."""
+        table = np.array([self.class_weights(part) for part in parts])
+        by_gain, m = self.settings.criterion == "gain", self.settings.min_cases
+
+        def weights(group):
+            return table[group].sum(axis=0)
+
+        def count(groups, least):
+            return sum(weights(group).sum() >= least - TIE for group in groups)
+
+        def rated(groups):  # unlike in `rate`, some known levels may be in no group
+            gain = (information(table.sum(axis=0)) - sum(information(weights(g)) for g in groups)) / total
+            split_info = information([*(weights(g).sum() for g in groups), total - table.sum()]) / total
+            return Split(a, None, gain if count(groups, 1) >= 2 else -EPSILON, split_info, groups)
+
+        def merit(test):
+            return self.score(test, EPSILON)
+
+        def merged(groups, i, j):
+            groups = list(groups)
+            groups[i], groups[j] = sorted(groups[i] + groups[j]), groups[-1]
+            return groups[:-1]
+
+        def is_pure(group, label):
+            return weights(group)[label] >= weights(group).sum() - 0.1 - TIE
+
+        groups = [[level] for level in range(len(table)) if table[level].sum() > 0.5 + TIE]
+        leftovers = [level for level in range(len(table)) if [level] not in groups]
+        current, i = rated([[level] for level in range(len(table))]), 0
+        while i < len(groups):
+            labels, j = np.flatnonzero(weights(groups[i]) >= 0.1 - TIE), i + 1
+            pure = len(labels) and is_pure(groups[i], labels[0])
+            while pure and j < len(groups):
+                if is_pure(groups[j], labels[0]):
+                    groups = merged(groups, i, j)
+                    current = rated(groups)
+                else:
+                    j += 1
+            i += 1
+        floor = current.gain / 2 - TIE
+        while len(groups) > 2:
+            heaviest = first_best(range(len(groups)), [weights(g).sum() for g in groups].__getitem__)
+            free = [i for i in range(len(groups)) if i != heaviest or count(groups, m) >= 3]
+            must_merge, best = by_gain or count(groups, m) < 2, None
+            for test in (rated(merged(groups, i, j)) for i, j in combinations(free, 2)):
+                gain, bar = (best.gain, merit(best)) if best else (-EPSILON, 0)
+                if gain < floor <= test.gain or merit(test) >= bar - TIE or (must_merge and not best):
+                    best = test
+            if not must_merge and (not best or merit(best) < merit(current) + 1e-5):
+                break
+            current, groups = best, best.groups
+        if merit(current) <= TIE or count(groups, m) < 2:
+            return []
+        branches = [*groups, leftovers] if leftovers else groups
+        return [Split(a, None, rated(groups).gain, current.split_info, branches)]
 
     def candidates(self, cases, a):
         """Every candidate test of one attribute, penalised under release8."""
@@ -78,7 +137,9 @@ class NaiveC45:
         known = [(row, w) for row, w in cases if not math.isnan(self.X[row][a])]
         if self.n_levels[a]:
             parts = [[c for c in known if self.X[c[0]][a] == level] for level in range(self.n_levels[a])]
-            return [self.rate(a, None, parts, total)]
+            if self.settings.subsets and len(parts) > 2:
+                return self.subset_tests(a, parts, total)
+            return [self.rate(a, None, parts, total, [[level] for level in range(len(parts))])]
         weight = sum(w for _, w in known)
         share = 0.1 * weight / self.n_classes
         least = m if share <= m else min(share, 25)
@@ -114,7 +175,7 @@ class NaiveC45:
     def mean_gain(self, tests):
         n = round(sum(w for _, w in self.cases))
         many = [levels > 0 and levels >= 0.3 * n for levels in self.n_levels]
-        gains = [t.gain for t in tests if all(many) or not many[t.attribute]]
+        gains = [t.gain for t in tests if self.settings.subsets or all(many) or not many[t.attribute]]
         return np.mean(gains) if gains else 1e6
 
     def pool(self, size, filtered=True):
@@ -133,11 +194,13 @@ class NaiveC45:
     def branch(self, node, value):
         if math.isnan(value):
             return None
-        return int(value) if node["threshold"] is None else int(value > node["threshold"])
+        if node["groups"]:
+            return next((branch for branch, group in enumerate(node["groups"]) if value in group), None)
+        return int(value > node["threshold"])
 
     def divide(self, node, cases):
         a = node["attribute"]
-        parts = {branch: [] for branch in [*range(self.n_levels[a] or 2), None]}
+        parts = {branch: [] for branch in [*range(len(node["groups"]) if node["groups"] else 2), None]}
         for case in cases:
             parts[self.branch(node, self.X[case[0]][a])].append(case)
         unknown = parts.pop(None)
@@ -157,7 +220,7 @@ class NaiveC45:
         test = first_best(tests, lambda t: self.score(t, mean))
         if test is None or self.score(test, mean) <= -EPSILON:
             return leaf
-        node = {**leaf, "attribute": test.attribute, "threshold": self.threshold(test)}
+        node = {**leaf, "attribute": test.attribute, "threshold": self.threshold(test), "groups": test.groups}
         empty = self.leaf([], leaf["label"])
         node["children"] = [self.grow(part) if part else empty for part in self.divide(node, cases)]
         error = sum(child["error"] for child in node["children"])
@@ -189,6 +252,23 @@ class NaiveC45:
         if as_raised <= as_test + 0.1:
             return self.prune(largest, cases)
         return {**node, **leaf, "children": children, "error": as_test}
+
+    def tidy(self, node, excluded=frozenset()):
+        """After pruning, a subset test's last branch loses the (attribute, level) pairs ruled out above."""
+        if "children" not in node:
+            return node
+        a, groups = node["attribute"], node["groups"]
+        if not (self.settings.subsets and self.n_levels[a] > 2):
+            return {**node, "children": [self.tidy(child, excluded) for child in node["children"]]}
+        last = [level for level in groups[-1] if (a, level) not in excluded]
+        groups = [*groups[:-1], last] if last else groups[:-1]
+        children = [
+            self.tidy(
+                child, excluded | {(a, level) for level in range(self.n_levels[a]) if level not in group}
+            )
+            for child, group in zip(node["children"], groups, strict=False)
+        ]
+        return {**node, "groups": groups, "children": children}
 
     def classify(self, node, values):
         total = sum(node["weights"])

@@ -18,13 +18,13 @@ def table(X, y, n_levels=None, n_classes=None):
     )
 
 
-def random_problem(seed, n_rows):
-    """(data, weights, settings), with a mix of column kinds, unknown values and weights."""
+def random_problem(seed, n_rows, kinds=(0, 0, 0, 0, 2, 3, 5, 70)):
+    """(data, weights, settings), with unknown values and weights. A kind is a number of levels, or 0."""
     rng = np.random.default_rng(seed)
     n_classes = int(rng.choice([2, 2, 3, 4, 7]))
     columns, n_levels, signal = [], [], rng.normal(size=n_rows) * rng.choice([0.2, 1])
     for _ in range(rng.integers(1, 7)):
-        levels = int(rng.choice([0, 0, 0, 0, 2, 3, 5, 70]))
+        levels = int(rng.choice(kinds))
         if levels:
             column = rng.integers(levels, size=n_rows).astype(float)
             signal += rng.normal(size=levels)[column.astype(int)]

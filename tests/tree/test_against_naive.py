@@ -17,19 +17,30 @@ def assert_same(tree, expected, index=0):
     assert node["weight"] == pytest.approx(sum(expected["weights"]), abs=1e-8)
     if expected.get("threshold") is not None:
         assert node["threshold"] == expected["threshold"]
+    if expected.get("groups"):
+        assert tree.branch_levels(index) == expected["groups"]
     for branch, child in enumerate(expected.get("children", [])):
         assert_same(tree, child, node["first_child"] + branch)
 
 
 @pytest.mark.parametrize("seed", range(120))
 def test_growing_pruning_and_classifying(seed):
-    data, weights, settings = random_problem(seed, 20 + seed)
+    compare(*random_problem(seed, 20 + seed), seed)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_subset_tests(seed):
+    data, weights, settings = random_problem(seed, 30 + seed, kinds=(0, 2, 3, 4, 6, 9))
+    compare(data, weights, settings.model_copy(update={"subsets": True}), seed)
+
+
+def compare(data, weights, settings, seed):
     naive = NaiveC45(data, weights, settings)
     unpruned, expected = grow(data, weights, settings), naive.grow()
     rows = np.where(np.random.default_rng(seed).random(data.X.shape) < 0.1, np.nan, data.X)
     for tree, root in [
         (unpruned, expected),
-        (prune(unpruned, data, weights, settings), naive.prune(expected)),
+        (prune(unpruned, data, weights, settings), naive.tidy(naive.prune(expected))),
     ]:
         assert_same(tree, root)
         scores = [naive.classify(root, row) for row in rows]

@@ -50,8 +50,9 @@ class Texts(Coded):
         return Texts(self.strings.take(rows))
 
     def probe(self, count: int) -> list[str]:
-        """At most `count` evenly spaced cells, without padding."""
-        return [(cell or "").strip() for cell in self.strings[:: 1 + len(self) // count].to_pylist()]
+        """About `count` evenly spaced cells, without padding. Slicing all chunks at once would join them."""
+        step = 1 + len(self) // count
+        return [(cell or "").strip() for chunk in self.strings.chunks for cell in chunk[::step].to_pylist()]
 
     def count_filled(self) -> int:
         return len(self) - int(self.strings.null_count)

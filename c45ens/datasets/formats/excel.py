@@ -94,10 +94,10 @@ def _converted(column: RawColumn, is_verbatim: bool) -> RawColumn:
     assert isinstance(cells, Coded)
     if not is_verbatim and cells.values and set(map(type, cells.values)) <= {int, float}:
         return replace(column, cells=cells.spread(np.array(cells.values, dtype=np.float64)))
-    return replace(column, cells=cells.respell(list(map(_value, cells.values))))
+    return replace(column, cells=cells.respell([_value(cell, is_verbatim) for cell in cells.values]))
 
 
-def _value(cell: Any) -> Any:
-    if isinstance(cell, timedelta):  # as 1:30:00 is read from text
+def _value(cell: Any, is_verbatim: bool) -> Any:
+    if isinstance(cell, timedelta) and not is_verbatim:  # as 1:30:00 is read from text
         return _EPOCH + cell
     return cell.replace("\r", "") if isinstance(cell, str) else cell

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -36,8 +37,10 @@ class Classifier(ABC):
         cls.kind = kind
         Classifier.KINDS[kind] = cls
 
-    def __init__(self) -> None:
-        self.record: dict[str, Any] = {}  # what happened in training, such as "stop_reason"
+    @cached_property
+    def record(self) -> dict[str, Any]:
+        """What happened in training, such as "stop_reason"."""
+        return {}
 
     @property
     def members(self) -> Sequence["Classifier"]:
@@ -87,7 +90,6 @@ class Classifier(ABC):
 
 class SingleTree(Classifier, kind="tree"):
     def __init__(self, tree: Tree) -> None:
-        super().__init__()
         self.tree = tree
 
     @property

@@ -36,7 +36,6 @@ class Committee(Classifier, kind="committee"):
     def __init__(
         self, trees: Sequence[Tree], votes: Floats, class_weights: Floats, rule: Rule = "vote"
     ) -> None:
-        super().__init__()
         self._trees = tuple(trees)
         self.votes = votes if votes.any() else np.ones(len(votes))  # each member's weight
         self.class_weights = class_weights  # of the training cases

@@ -1,6 +1,6 @@
 """A method with all its settings, and fitting it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
@@ -85,29 +85,24 @@ def fit(
     watch: Bools | None = None,
 ) -> Classifier:
     """Learn from the rows of positive weight. Weights count cases; `jobs` never changes the result."""
-    return _fit(learner, data, weights, seed, [prune], jobs, watch)[0]
+    task = _task(learner, data, weights, seed, jobs, watch)
+    return METHODS[learner.method].fitter(task, learner.options, [prune])[0]
 
 
 def fit_both(
     learner: Learner, data: Dataset, weights: Floats, *, seed: int, watch: Bools | None = None
 ) -> tuple[Classifier, Classifier]:
     """The pruned and the unpruned classifier, as from two fits, but growing each tree once where it can."""
-    pruned, unpruned = _fit(learner, data, weights, seed, [True, False], 1, watch)
+    task = _task(learner, data, weights, seed, 1, watch)
+    pruned, unpruned = METHODS[learner.method].fitter(task, learner.options, [True, False])
     return pruned, unpruned
 
 
-def _fit(
-    learner: Learner,
-    data: Dataset,
-    weights: Floats,
-    seed: int,
-    sides: Sequence[bool],
-    jobs: int,
-    watch: Bools | None,
-) -> list[Classifier]:
+def _task(
+    learner: Learner, data: Dataset, weights: Floats, seed: int, jobs: int, watch: Bools | None
+) -> Task:
     learner.check(data.schema)
     cases = as_cases(weights, len(data))
     if jobs > 1:
         _ = data.ranks  # ranked here, or each thread would do it
-    task = Task(data, cases, learner.tree, as_seed(seed), learner.size or 1, jobs=jobs, watch=watch)
-    return METHODS[learner.method].fitter(task, learner.options, sides)
+    return Task(data, cases, learner.tree, as_seed(seed), learner.size or 1, jobs=jobs, watch=watch)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from c45ens.common.arrays import Floats, Ints
+from c45ens.common.arrays import Floats
 from c45ens.common.errors import InputError
 from c45ens.common.threads import checkpoint
 from c45ens.ensembles._tallies import agreements
@@ -64,13 +64,13 @@ def accurate_and_diverse(task: Task, members: Sequence[Member], options: Ensembl
     """Greedily, by accuracy plus a reward for disagreeing with those already chosen."""
     accuracy, agreement, _ = _compare(task, members)
     disagreement = np.zeros(len(members))
-    kept: Ints = np.empty(options.keep, dtype=np.intp)
+    kept: list[int] = []
     for n_kept in range(options.keep):
         merit = accuracy + options.diversity * disagreement / max(n_kept, 1)
-        merit[kept[:n_kept]] = -np.inf
-        kept[n_kept] = merit.argmax()
-        disagreement += 1 - agreement[kept[n_kept]]
-    return [int(t) for t in kept]
+        merit[kept] = -np.inf
+        kept.append(int(merit.argmax()))
+        disagreement += 1 - agreement[kept[-1]]
+    return kept
 
 
 SELECTIONS: Mapping[str, Callable[[Task, Sequence[Member], EnsembleOptions], list[int]]] = {

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from pydantic import Field
 
-from c45ens.common.arrays import Floats, Ints
+from c45ens.common.arrays import Floats
 from c45ens.ensembles._tallies import reweight, weigh_errors
 from c45ens.ensembles.assembly import sequential
 from c45ens.ensembles.declaration import Method
@@ -25,7 +25,7 @@ class ArcOptions(EnsembleOptions):
 
 
 def adaboost(task: Task, options: EnsembleOptions, *, resample: bool = False) -> Iterator[Member]:
-    weights, floors, watcher = task.weights.copy(), task.cases * LIGHTEST, _Watcher(task)
+    weights, floors = task.weights.copy(), task.cases * LIGHTEST
     task.record["stop_reason"] = "size reached"
     for t in range(task.size):
         tree = task.tree(task.sample(t, weights) if resample else weights)
@@ -34,10 +34,10 @@ def adaboost(task: Task, options: EnsembleOptions, *, resample: bool = False) ->
         if wrong >= HALF * (right + wrong):
             task.record["stop_reason"] = "error of one half or more"
             if t == 0:  # a weak tree is better than none
-                watcher.note(weights)
+                _note_watched(task, weights)
                 yield Member(tree)
             return
-        watcher.note(weights)
+        _note_watched(task, weights)
         if wrong == 0:
             task.record["stop_reason"] = "no training error"
             yield Member(tree, math.log(max(2 * task.total - 1, 1)))  # as if it had missed half a case
@@ -58,28 +58,20 @@ def arc_weights(misses: Floats, cases: Floats) -> Floats:
 
 
 def arc_x4(task: Task, options: ArcOptions) -> Iterator[Member]:
-    weights, misses, watcher = task.weights.copy(), np.zeros(len(task.rows)), _Watcher(task)
+    weights, misses = task.weights.copy(), np.zeros(len(task.rows))
     for t in range(task.size):
         tree = task.tree(task.sample(t, weights) if options.resample else weights)
-        watcher.note(weights)
+        _note_watched(task, weights)
         yield Member(tree)
         misses += tree.predict(task.data.X, task.rows) != task.y
         weights[task.rows] = arc_weights(misses, task.cases)
 
 
-class _Watcher:
-    """Records the share of the weight that is on the watched rows when each member is trained."""
-
-    def __init__(self, task: Task) -> None:
-        self.task = task
-        self.rows: Ints | None = None
-        if task.watch is not None:
-            self.rows = np.flatnonzero(task.watch)
-            task.record["watched_weight"] = []
-
-    def note(self, weights: Floats) -> None:
-        if self.rows is not None:
-            self.task.record["watched_weight"].append(float(weights.take(self.rows).sum()) / self.task.total)
+def _note_watched(task: Task, weights: Floats) -> None:
+    """Record the share of the weight that is on the watched rows as a member is trained."""
+    if task.watch is not None:
+        share = float(weights.compress(task.watch).sum()) / task.total
+        task.record.setdefault("watched_weight", []).append(share)
 
 
 BOOSTING = Method(

@@ -21,7 +21,6 @@ GRADES = ("wrong", "right")
 
 class Graded(Classifier, kind="graded"):
     def __init__(self, bases: Sequence[Classifier], graders: Sequence[Tree], class_weights: Floats) -> None:
-        super().__init__()
         self.bases, self.graders, self.class_weights = bases, graders, class_weights
 
     @property

@@ -1,7 +1,6 @@
 """Arbiter and combiner trees: a classifier per disjoint part of the cases, joined in pairs up to a root."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Self
 
 import numpy as np
@@ -18,8 +17,8 @@ from c45ens.ensembles.state import require, restore
 from c45ens.ensembles.task import Task
 from c45ens.tree import Tree
 
-# (task, left, right, their parts as shuffled positions in task.rows, the most rows to learn from)
-Join = Callable[[Task, Classifier, Classifier, Ints, int], Classifier]
+# (left, right, their parts as shuffled positions in task.rows, the most rows to learn from)
+Join = Callable[[Classifier, Classifier, Ints, int], Classifier]
 
 
 class PartOptions(MethodOptions):
@@ -58,16 +57,12 @@ class Arbitration(Classifier, kind="arbitration"):
         on_doubt: Tree | None = None,
         confirmer: Tree | None = None,
     ) -> None:
-        super().__init__()
         self.left, self.right, self.arbiters = left, right, (on_dispute, on_doubt, confirmer)
 
     @property
     def members(self) -> Sequence[Classifier]:
-        return [
-            *self.left.members,
-            *self.right.members,
-            *(SingleTree(tree) for tree in self.arbiters if tree),
-        ]
+        arbiters = [SingleTree(tree) for tree in self.arbiters if tree]
+        return [*self.left.members, *self.right.members, *arbiters]
 
     def predict(self, X: Floats, rows: Ints | None = None) -> Ints:
         labels, rows = self.left.predict(X, rows), np.arange(len(X)) if rows is None else rows
@@ -105,7 +100,6 @@ class Combination(Classifier, kind="combination"):
     """Two classifiers, and a tree over their predictions and perhaps the attributes."""
 
     def __init__(self, left: Classifier, right: Classifier, combiner: Tree, with_attributes: bool) -> None:
-        super().__init__()
         self.left, self.right, self.combiner, self.with_attributes = left, right, combiner, with_attributes
 
     @property
@@ -135,12 +129,30 @@ class Combination(Classifier, kind="combination"):
 
 
 def arbiter_tree(task: Task, options: ArbiterOptions) -> Classifier:
-    return _pair_up(task, options.parts, partial(_arbitrate, options.rule))
+    def join(left: Classifier, right: Classifier, union: Ints, cap: int) -> Classifier:
+        rows = task.rows[union]
+        labels = left.predict(task.data.X, rows)
+        disputed, wrong = labels != right.predict(task.data.X, rows), labels != task.y[union]
+
+        def arbiter(cases: Bools) -> Tree | None:
+            return task.tree(task.weights_of(rows.compress(cases)[:cap])) if cases.any() else None
+
+        if options.rule == 3:
+            return Arbitration(left, right, *map(arbiter, (disputed, ~disputed & wrong, ~disputed & ~wrong)))
+        return Arbitration(left, right, arbiter(disputed if options.rule == 1 else disputed | wrong))
+
+    return _pair_up(task, options.parts, join)
 
 
 def combiner_tree(task: Task, options: CombinerOptions) -> Classifier:
     schema = _input_schema(task.data.schema, options.with_attributes)
-    return _pair_up(task, options.parts, partial(_combine, schema, options.with_attributes))
+
+    def join(left: Classifier, right: Classifier, union: Ints, cap: int) -> Classifier:
+        inputs = _inputs(left, right, options.with_attributes, task.data.X, task.rows[union[:cap]])
+        combiner = learn_over(task, schema, inputs, union[:cap])
+        return Combination(left, right, combiner, options.with_attributes)
+
+    return _pair_up(task, options.parts, join)
 
 
 def _pair_up(task: Task, n_parts: int, join: Join) -> Classifier:
@@ -155,37 +167,8 @@ def _pair_up(task: Task, n_parts: int, join: Join) -> Classifier:
         part_of >>= 1  # now the pair that each row belongs to
         pairs = enumerate(zip(level[::2], level[1::2], strict=False))
         odd = level[-1:] if len(level) % 2 else []
-        level = [join(task, *pair, order.compress(part_of == i), cap) for i, pair in pairs] + odd
+        level = [join(*pair, order.compress(part_of == i), cap) for i, pair in pairs] + odd
     return level[0]
-
-
-def _arbitrate(
-    rule: int, task: Task, left: Classifier, right: Classifier, union: Ints, cap: int
-) -> Classifier:
-    rows = task.rows[union]
-    labels = left.predict(task.data.X, rows)
-    disputed, wrong = labels != right.predict(task.data.X, rows), labels != task.y[union]
-
-    def arbiter(cases: Bools) -> Tree | None:
-        return task.tree(task.weights_of(rows.compress(cases)[:cap])) if cases.any() else None
-
-    if rule == 3:
-        return Arbitration(left, right, *map(arbiter, (disputed, ~disputed & wrong, ~disputed & ~wrong)))
-    return Arbitration(left, right, arbiter(disputed if rule == 1 else disputed | wrong))
-
-
-def _combine(
-    schema: Schema,
-    with_attributes: bool,
-    task: Task,
-    left: Classifier,
-    right: Classifier,
-    union: Ints,
-    cap: int,
-) -> Classifier:
-    inputs = _inputs(left, right, with_attributes, task.data.X, task.rows[union[:cap]])
-    combiner = learn_over(task, schema, inputs, union[:cap])
-    return Combination(left, right, combiner, with_attributes)
 
 
 def _inputs(

@@ -19,7 +19,6 @@ class NaiveBayes(Classifier, kind="naive-bayes"):
     """Laplace-smoothed counts for nominal attributes, and a normal density for numeric ones."""
 
     def __init__(self, n_levels: Ints, used: Ints, table: Floats, class_weights: Floats) -> None:
-        super().__init__()
         self.n_levels, self.used, self.table, self.class_weights = n_levels, used, table, class_weights
         self._starts = _starts(n_levels, used)
 

@@ -33,7 +33,6 @@ class Stacked(Classifier, kind="stack"):
     """`meta` is a tree, or per class the weight of each base's probability for that class."""
 
     def __init__(self, bases: Sequence[Classifier], meta: Tree | Floats, from_labels: bool) -> None:
-        super().__init__()
         self.bases, self.meta, self.from_labels = bases, meta, from_labels
 
     @property
@@ -66,9 +65,8 @@ def stacking(task: Task, options: StackingOptions) -> Classifier:
     if options.meta == "linear":
         return Stacked(bases, _least_squares(task, _linear_inputs(answers, from_labels)), from_labels)
     schema = _tree_schema(task.data.schema, len(bases), from_labels)
-    return Stacked(
-        bases, learn_over(task, schema, _tree_inputs(answers, from_labels), slice(None)), from_labels
-    )
+    meta = learn_over(task, schema, _tree_inputs(answers, from_labels), slice(None))
+    return Stacked(bases, meta, from_labels)
 
 
 def _least_squares(task: Task, answers: Floats) -> Floats:

@@ -11,8 +11,9 @@ from c45ens.analysis.comparison import tallies, win_frame
 from c45ens.analysis.scores import Scores, error_frame
 from c45ens.common.errors import InputError, Message, warn
 from c45ens.experiment.config.plan import ConfigSource, load_plan
+from c45ens.experiment.folder.layout import RESULTS
 from c45ens.experiment.folder.manifest import Missing
-from c45ens.experiment.running.runner import default_folder, failure_notice, make_executor, run_plan
+from c45ens.experiment.running.runner import failure_notice, make_executor, run_plan
 from c45ens.report.tables.by_name import write_tables
 
 
@@ -65,7 +66,7 @@ def run_experiment(
     plan = load_plan(config, [domains] if isinstance(domains, str) else domains)
     warn(plan.notices)
     executor = make_executor(jobs, scheduler, lambda notice: warn([notice]))  # at once: it explains a wait
-    folder = default_folder(plan) if out is None else Path(out)
+    folder = RESULTS / plan.design.name if out is None else Path(out)
     notices: list[Message] = []
     results = run_plan(plan, folder, executor, on_notice=notices.append, write_tables=write_tables)
     warn(notices)

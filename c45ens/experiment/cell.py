@@ -75,27 +75,20 @@ def decode_cell(content: bytes, *, members: bool = True) -> Cell:
     line, _, blobs = content[_BODY:].partition(b"\n")
     header = json.loads(line)
 
-    def get(dtype: str, shape: list[int], start: int, end: int) -> Ints:
-        array: Ints = np.frombuffer(zlib.decompress(blobs[start:end]), dtype=dtype).reshape(shape)
-        return array
+    def get(name: str, stored: Any) -> Any:
+        if not isinstance(stored, list):  # only arrays are listed
+            return stored
+        if name == "member_predictions" and not members:
+            return np.empty((0, 0), np.uint8)
+        dtype, shape, start, end = stored
+        array = np.frombuffer(zlib.decompress(blobs[start:end]), dtype=dtype).reshape(shape)
+        return array if name == "member_predictions" else array.astype(np.int32)
 
-    def wide(entry: list[Any]) -> Ints:
-        return get(*entry).astype(np.int32)
+    def fields(item: dict[str, Any]) -> dict[str, Any]:
+        return {name: get(name, stored) for name, stored in item.items() if name != "key"}
 
-    outcomes = {
-        side: Outcome(
-            prediction=wide(stored["prediction"]),
-            member_predictions=get(*stored["member_predictions"]) if members else np.empty((0, 0), np.uint8),
-            stages=wide(stored["stages"]),
-            staged_errors=wide(stored["staged_errors"]),
-            stage_unit=stored["stage_unit"],
-            record=stored["record"],
-            members=stored["members"],
-        )
-        for side, stored in header["outcomes"].items()
-    }
-    rows, truth = wide(header["rows"]), wide(header["truth"])
-    return Cell(rows, truth, header["n_train"], header["n_corrupted"], outcomes, header["selected"])
+    outcomes = {side: Outcome(**fields(outcome)) for side, outcome in header.pop("outcomes").items()}
+    return Cell(**fields(header), outcomes=outcomes)
 
 
 @dataclass(frozen=True)

@@ -64,12 +64,6 @@ class LearnerSpec:
     tree: TreeSettings
     size: int | None
 
-    @classmethod
-    def of(cls, learner: "Learner") -> "LearnerSpec":
-        spec = cls(learner.method, learner.options.model_dump(mode="json"), learner.tree, learner.size)
-        vars(spec)["learner"] = learner  # it is checked already
-        return spec
-
     @cached_property
     def learner(self) -> "Learner":
         from c45ens.ensembles import make_learner  # reading results needs no learner
@@ -128,9 +122,8 @@ class CellId(NamedTuple):
         return Series(self.domain, self.noise, self.method)
 
     def __str__(self) -> str:
-        return (
-            f"{self.method} on {self.domain} (noise {self.noise:g}, repeat {self.repeat}, fold {self.fold})"
-        )
+        split = f"noise {self.noise:g}, repeat {self.repeat}, fold {self.fold}"
+        return f"{self.method} on {self.domain} ({split})"
 
 
 @dataclass(frozen=True)

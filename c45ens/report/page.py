@@ -16,7 +16,7 @@ from c45ens.experiment.folder.results import Results
 from c45ens.report import notes
 from c45ens.report.findings import findings
 from c45ens.report.gallery import write_figures
-from c45ens.report.paper.claims import claims_summary, tested_only
+from c45ens.report.paper.claims import claims_table, without_untested
 from c45ens.report.paper.diagnostics import write_diagnostics
 from c45ens.report.tables.by_name import WRITTEN_BY_RUN, write_tables
 from c45ens.report.tables.table import Strong, render
@@ -29,11 +29,14 @@ def write_report(results: Results, forms: Sequence[str] = (), *, notify: Callabl
     """Write all that is derived from a run into its folder. Returns the page's path."""
     scores = Scores(results)
     write_diagnostics(scores)
-    verdict = claims_summary(scores)
-    tables = write_tables(results, ["claims", *WRITTEN_BY_RUN, "rules"] if verdict else WRITTEN_BY_RUN)
-    if "claims" in tables:
-        write_atomically(results.folder / CLAIMS, render(tables["claims"], "csv"))
-        tables["claims"] = tested_only(tables["claims"])
+    claims = claims_table(scores)
+    tested = without_untested(claims)
+    tables = write_tables(results, ["claims", *WRITTEN_BY_RUN, "rules"] if tested.rows else WRITTEN_BY_RUN)
+    said = findings(scores)
+    if tested.rows:
+        write_atomically(results.folder / CLAIMS, render(claims, "csv"))
+        tables["claims"] = tested
+        said.insert(0, claims.notes[0])  # the verdicts, counted
     domains = scores.domains()
     page = _template().render(
         name=results.name,
@@ -41,7 +44,7 @@ def write_report(results: Results, forms: Sequence[str] = (), *, notify: Callabl
             f"{counted(len(scores.methods()), 'method')} on {counted(len(domains), 'domain')}, "
             f"by {notes.split_name(scores, domains)}."
         ),
-        findings=[*filter(None, [verdict]), *findings(scores)],
+        findings=said,
         caveats=notes.caveats(scores, domains),
         notices=results.notices,
         tables=tables,

@@ -8,7 +8,7 @@ from c45ens.cli.main import main
 from c45ens.experiment.cell import Cell, Outcome, encode_cell
 from c45ens.experiment.design import Design, DomainInfo, LearnerSpec, MethodInfo, Settings
 from c45ens.experiment.folder import layout
-from c45ens.experiment.folder.manifest import FORMAT_VERSION, MANIFEST, Manifest, Missing, manifest_text
+from c45ens.experiment.folder.manifest import FORMAT_VERSION, MANIFEST, Manifest, Missing
 from c45ens.experiment.folder.results import Results
 from c45ens.experiment.folder.summary import write_summary
 from c45ens.tree import TreeSettings
@@ -88,7 +88,7 @@ def invent(
             found[-1][1].append((cell_id, cell))
     write_summary(folder, found)
     manifest = Manifest(FORMAT_VERSION, "0", True, design, missing, list(notices))
-    (folder / MANIFEST).write_bytes(manifest_text(manifest))
+    (folder / MANIFEST).write_bytes(manifest.encode())
     (folder / layout.CONFIG).write_text(f"domain: {list(domains)}\n", encoding="utf-8")
     (folder / layout.PROVENANCE).write_text('{"machine": "<i>any</i>", "versions": {"c45ens": "0"}}')
     return Scores(Results(folder))

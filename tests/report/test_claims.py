@@ -10,7 +10,7 @@ from c45ens.analysis.claims.evidence import gather, weight_shares
 from c45ens.analysis.claims.facts import ALL_DOMAINS, NOISE_DOMAINS, PAPER, PAPER_METHODS
 from c45ens.analysis.claims.findings import CLAIMS
 from c45ens.datasets.domains.catalogue import DOMAINS
-from c45ens.report.paper.claims import claims_summary
+from c45ens.report.paper.claims import claims_table, without_untested
 from c45ens.report.paper.diagnostics import DIAGNOSTICS, diagnose, write_diagnostics
 from tests.report.invented import command, invent, study
 
@@ -68,7 +68,7 @@ def test_convergence_is_read_at_the_papers_size(tmp_path, monkeypatch):
 def test_a_users_file_is_not_the_papers_domain_of_that_name(tmp_path):
     scores = invent(tmp_path, study(domains=["sonar", "sick"]))
     assert {row["verdict"] for row in claims(tmp_path).values()} == {"not tested"}
-    assert claims_summary(scores) is None
+    assert not without_untested(claims_table(scores)).rows
     write_diagnostics(scores)
     assert not (tmp_path / DIAGNOSTICS).exists()
 
@@ -78,7 +78,7 @@ def test_labels_do_not_hide_the_papers_domains_and_methods(tmp_path):
     names = dict(zip(labels, PAPER_METHODS, strict=True))
     scores = invent(tmp_path, study(labels, ["mines"]), names=names, indexes={"mines": 1})
     assert claims(tmp_path)["5"]["ours"] == "14% and 33%"  # errors of 26 and 20.3 against 30.3
-    assert f"tested: 1 of {len(CLAIMS)}" in claims_summary(scores)
+    assert f"tested: 1 of {len(CLAIMS)}" in claims_table(scores).notes[0]
 
 
 def test_a_failed_cell_leaves_its_claims_untested(tmp_path):

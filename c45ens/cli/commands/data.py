@@ -20,7 +20,7 @@ def list_domains() -> None:
     from c45ens.report.tables.datasets import domains_table
     from c45ens.report.tables.table import render
 
-    click.echo(render(domains_table(), "text").rstrip("\n"))
+    click.echo(render(domains_table(), "text"), nl=False)
 
 
 @data.command()
@@ -39,7 +39,7 @@ def show(source: str, **reading: Any) -> None:
     dataset = load_dataset(source, from_options(ReadOptions, reading))
     say(*dataset.notices)
     tables = (columns_table(source, dataset), classes_table(dataset, DOMAINS.get(source)))
-    click.echo("\n\n".join(render(table, "text").rstrip("\n") for table in tables))
+    click.echo("\n".join(render(table, "text") for table in tables), nl=False)
 
 
 @data.command()

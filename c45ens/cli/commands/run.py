@@ -6,19 +6,15 @@ from pathlib import Path
 
 import click
 
+from c45ens.analysis.scores import Scores
 from c45ens.cli.messages import say
 from c45ens.cli.progress import progress_bar
 from c45ens.common.errors import InputError
 from c45ens.experiment.config.plan import Plan, load_plan
 from c45ens.experiment.folder import layout
-from c45ens.experiment.running.runner import (
-    absent_cells,
-    default_folder,
-    failure_notice,
-    make_executor,
-    run_plan,
-)
-from c45ens.report.tables.by_name import main_table, write_tables
+from c45ens.experiment.running.runner import absent_cells, failure_notice, make_executor, run_plan
+from c45ens.report.tables.by_name import write_tables
+from c45ens.report.tables.numbered import table_1
 from c45ens.report.tables.table import render
 
 _INTERRUPTED = 130  # what shells report for Ctrl-C
@@ -51,7 +47,7 @@ def run(
     Finished cells are kept, so the same command resumes an interrupted run.
     """
     plan = load_plan(config, domains)
-    folder = out or default_folder(plan)
+    folder = out or layout.RESULTS / plan.design.name
     say(*plan.notices)
     if dry_run:
         click.echo(_work_list(plan, folder))
@@ -65,7 +61,7 @@ def run(
         gc.freeze()  # else Python spends most of a second collecting the libraries' objects on its way out
         raise click.exceptions.Exit(_INTERRUPTED) from None
     if len(results.missing) < plan.design.n_cells:
-        click.echo(render(main_table(results), "text").rstrip("\n"))
+        click.echo(render(table_1(Scores(results)), "text"), nl=False)
     say(f"Results are in {results.folder}.")
     if results.missing:
         raise InputError([failure_notice(results)])

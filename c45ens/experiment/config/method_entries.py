@@ -95,8 +95,9 @@ def _declared(
             (*place, key), "is a tree setting.", "Write ", Option(key, typed(entry.pop(key))), "."
         )
     options = read_model(document, place, declared.options, entry, beside=_KEYS)
-    learners = [make_learner(name, options, tree, size) for size in sizes or [None]]
-    return [MethodInfo(name, declared.title, LearnerSpec.of(learner)) for learner in learners]
+    stored = options.model_dump(mode="json")
+    checked = [make_learner(name, options, tree, size).size for size in sizes or [None]]
+    return [MethodInfo(name, declared.title, LearnerSpec(name, stored, tree, size)) for size in checked]
 
 
 def _rival(document: Document, place: Place, name: str, params: dict[str, Any]) -> MethodInfo:

@@ -41,12 +41,11 @@ class Manifest:
         """Orders runs: a summary never gives way to a less complete one."""
         return self.all_domains, not self.missing
 
+    def encode(self) -> bytes:
+        return _ADAPTER.dump_json(self, indent=1) + b"\n"
+
 
 _ADAPTER = TypeAdapter(Manifest)
-
-
-def manifest_text(manifest: Manifest) -> bytes:
-    return _ADAPTER.dump_json(manifest, indent=1) + b"\n"
 
 
 def read_manifest(folder: Path) -> Manifest | None:

@@ -20,14 +20,7 @@ from c45ens.experiment.config.plan import Plan
 from c45ens.experiment.config.spelling import config_text
 from c45ens.experiment.design import CellId, Design, RivalSpec, Series, digest
 from c45ens.experiment.folder import layout
-from c45ens.experiment.folder.manifest import (
-    FORMAT_VERSION,
-    MANIFEST,
-    Manifest,
-    Missing,
-    manifest_text,
-    read_manifest,
-)
+from c45ens.experiment.folder.manifest import FORMAT_VERSION, MANIFEST, Manifest, Missing, read_manifest
 from c45ens.experiment.folder.results import Results
 from c45ens.experiment.folder.summary import FOLDS, PREDICTIONS, write_summary
 
@@ -67,7 +60,7 @@ def publish(
         write_summary(draft, results)
         write_atomically(draft / layout.CONFIG, config_text(plan.design))
         write_atomically(draft / layout.PROVENANCE, _provenance(plan.design, effort))
-        write_atomically(draft / MANIFEST, manifest_text(manifest))
+        write_atomically(draft / MANIFEST, manifest.encode())
         target, notice = _make_room(folder, manifest)
         if not effort["cells_computed"] and _has_provenance(target, fingerprint):
             # Keep the record of the run that did the work.
@@ -81,11 +74,9 @@ def publish(
 
 def _has_provenance(folder: Path, fingerprint: str) -> bool:
     """Whether `folder` holds these very results, with their provenance whole."""
-    previous = read_manifest(folder)
-    if previous is None or previous.fingerprint != fingerprint:
-        return False
     try:
-        return bool(Results(folder).provenance)
+        previous = Results(folder)
+        return previous.fingerprint == fingerprint and bool(previous.provenance)
     except (InputError, FileNotFoundError):
         return False
 

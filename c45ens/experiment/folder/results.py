@@ -1,7 +1,7 @@
 """A finished run, as analysis reads it."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,9 +13,9 @@ from c45ens.common.errors import InputError, Option
 from c45ens.common.files import bundled
 from c45ens.common.wording import suggestion
 from c45ens.experiment.cell import Cell
-from c45ens.experiment.design import CellId, DomainInfo, MethodInfo, Series, Settings
+from c45ens.experiment.design import CellId, Series
 from c45ens.experiment.folder import layout
-from c45ens.experiment.folder.manifest import MANIFEST, Missing, read_manifest
+from c45ens.experiment.folder.manifest import MANIFEST, read_manifest
 from c45ens.experiment.folder.summary import FOLDS, PredictionFile, read_folds
 
 
@@ -36,12 +36,13 @@ class Results:
             raise InputError("it holds no results.", "Make some with `c45ens run CONFIG`.", place=folder)
         self.folder = folder
         self.design = manifest.design
-        self.name: str = manifest.design.name
-        self.config: Settings = manifest.design.settings
-        self.domains: Mapping[str, DomainInfo] = manifest.design.domains
-        self.methods: Mapping[str, MethodInfo] = manifest.design.methods
-        self.missing: list[Missing] = manifest.missing
-        self.notices: list[str] = manifest.notices  # what the readers decided, each after its domain's label
+        self.fingerprint = manifest.fingerprint
+        self.name = manifest.design.name
+        self.config = manifest.design.settings
+        self.domains = manifest.design.domains
+        self.methods = manifest.design.methods
+        self.missing = manifest.missing
+        self.notices = manifest.notices  # what the readers decided, each after its domain's label
         self._predictions = PredictionFile(folder)
 
     @cached_property

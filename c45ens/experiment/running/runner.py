@@ -1,13 +1,14 @@
 """Running a plan: compute the cells that its folder lacks, then summarise them all."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, nullcontext, suppress
 from importlib.util import find_spec
 from pathlib import Path
 
 from c45ens.common.errors import InputError, Message, Option
 from c45ens.common.threads import available_cores
+from c45ens.datasets.dataset import Dataset
 from c45ens.experiment.cell import Cell, CellStore, decode_cell
 from c45ens.experiment.config.domain_entries import reload
 from c45ens.experiment.config.plan import Plan
@@ -16,7 +17,7 @@ from c45ens.experiment.folder import layout
 from c45ens.experiment.folder.manifest import MANIFEST
 from c45ens.experiment.folder.publishing import claimed, publish
 from c45ens.experiment.folder.results import Results
-from c45ens.experiment.running.executors import Executor, Threads
+from c45ens.experiment.running.executors import Executor, FinishedCells, Threads
 from c45ens.experiment.running.rival_fitting import single_threaded
 from c45ens.experiment.running.schedule import Schedule
 
@@ -48,10 +49,6 @@ def make_executor(jobs: int | None, scheduler: str | None, on_notice: OnNotice) 
     from c45ens.experiment.running.cluster import Cluster
 
     return Cluster(scheduler, on_notice)
-
-
-def default_folder(plan: Plan) -> Path:
-    return layout.RESULTS / plan.design.name
 
 
 def absent_cells(design: Design, store: CellStore) -> Iterator[CellId]:
@@ -95,15 +92,20 @@ def run_plan(
     return results
 
 
+def _run_cells(
+    design: Design, cells: Iterable[CellId], datasets: dict[str, Dataset], executor: Executor
+) -> FinishedCells:
+    with single_threaded() if any(method.is_rival for method in design.methods.values()) else nullcontext():
+        yield from executor.run(map(design.spec, cells), datasets)
+
+
 def _compute(
     plan: Plan, schedule: Schedule, store: CellStore, executor: Executor, on_progress: OnProgress
 ) -> dict[CellId, str]:
     failures = {}
     reported = time.monotonic()
     datasets = {label: plan.datasets[label] for label in schedule.domains}
-    has_rivals = any(method.is_rival for method in plan.design.methods.values())
-    results = executor.run(map(plan.design.spec, schedule), datasets)
-    with single_threaded() if has_rivals else nullcontext(), closing(results):
+    with closing(_run_cells(plan.design, schedule, datasets, executor)) as results:
         for count, result in enumerate(results, 1):
             if result.failure is None:
                 store.save(plan.design.spec(result.id).key, result.content)
@@ -138,7 +140,7 @@ def recompute(design: Design, ids: list[CellId], store: CellStore) -> dict[CellI
         raise InputError(problem, "Run the experiment again.", place=store.folder)
     datasets = {label: reload(label, design.domains[label]) for label in {cell.domain for cell in ids}}
     cells = {}
-    with closing(Threads(available_cores()).run(map(design.spec, ids), datasets)) as results:
+    with closing(_run_cells(design, ids, datasets, Threads(available_cores()))) as results:
         for result in results:
             if result.failure is not None:
                 raise InputError(f"{result.id} failed: {result.failure}")

@@ -15,7 +15,7 @@ from c45ens.common.errors import InputError, Option
 from c45ens.common.wording import listed
 from c45ens.report import notes
 from c45ens.report.figures.canvas import BLUE, GREY, RED, Plot, log_scale, method_name, panels, short
-from c45ens.report.figures.choices import NotApplicable, lacking
+from c45ens.report.figures.choices import NotApplicable, lacking, present
 
 MOST_NAMED = 12  # beyond this many points, names would collide
 
@@ -138,9 +138,8 @@ def _contrast(
     points, perfect = [], []
     for domain in scores.complete(wanted, noise, [*pair, *baseline]):
         if scale := scores[domain, noise, baseline[0]].error if baseline else 1:
-            points.append(
-                advantage(scores[domain, noise, pair[0]], scores[domain, noise, pair[1]], scale, test)
-            )
+            one, other = present(scores, domain, noise, pair)
+            points.append(advantage(one, other, scale, test))
         else:
             perfect.append(domain)
     undefined = [f"Left out, since C4.5 makes no error to scale by: {listed(perfect)}."] if perfect else []

@@ -7,47 +7,35 @@ import pandas as pd
 
 from c45ens.analysis.claims.evidence import domain_labels, gather, method_labels
 from c45ens.analysis.claims.facts import NOISE, PAPER
-from c45ens.analysis.claims.findings import CLAIMS, Claim
-from c45ens.analysis.claims.rules import Judgement, Verdict
+from c45ens.analysis.claims.findings import CLAIMS
+from c45ens.analysis.claims.rules import Verdict
 from c45ens.analysis.scores import Scores
 from c45ens.report import notes
 from c45ens.report.paper.diagnostics import diagnose
 from c45ens.report.tables.table import Strong, Table
 
 
-def _judged(scores: Scores, test: str) -> list[tuple[Claim, Judgement]]:
-    evidence = gather(scores, diagnose(scores), test)
-    return [(claim, claim.judge(evidence)) for claim in CLAIMS]
-
-
-def _summary(judged: list[tuple[Claim, Judgement]]) -> str | None:
-    counts = Counter(judgement.verdict for _, judgement in judged)
-    untested = counts[Verdict.NOT_TESTED]
-    if untested == len(judged):
-        return None
+def _summary(verdicts: Counter[str]) -> str:
+    if not (tested := verdicts.total() - verdicts[Verdict.NOT_TESTED]):
+        return "This run tests none of the claims: they are about the paper's own domains."
     return (
-        f"Claims of Dietterich (2000) tested: {len(judged) - untested} of {len(judged)}. "
-        f"Hold: {counts[Verdict.HOLDS]}. Partly hold: {counts[Verdict.PARTLY]}. "
-        f"Do not hold: {counts[Verdict.FAILS]}."
+        f"Claims of Dietterich (2000) tested: {tested} of {verdicts.total()}. "
+        f"Hold: {verdicts[Verdict.HOLDS]}. Partly hold: {verdicts[Verdict.PARTLY]}. "
+        f"Do not hold: {verdicts[Verdict.FAILS]}."
     )
-
-
-def claims_summary(scores: Scores) -> str | None:
-    """The verdicts, counted. None if the run tests no claim."""
-    return _summary(_judged(scores, "paper"))
 
 
 def claims_table(scores: Scores, *, test: str = "paper") -> Table:
     """Each of the paper's findings beside this run's, with a verdict."""
-    judged = _judged(scores, test)
-    rows = [[claim.key, claim.text, claim.paper, ours, str(verdict)] for claim, (ours, verdict) in judged]
+    evidence = gather(scores, diagnose(scores), test)
+    rows = [[claim.key, claim.text, claim.paper, *map(str, claim.judge(evidence))] for claim in CLAIMS]
     data = pd.DataFrame(rows, columns=["id", "claim", "paper", "ours", "verdict"])
     return Table(
         "The findings of Dietterich (2000) beside this run's",
         ["Id", "Claim", "Paper", "Ours", "Verdict"],
         [[*row[:-1], row[-1] if row[-1] == Verdict.NOT_TESTED else Strong(row[-1])] for row in rows],
         [
-            _summary(judged) or "This run tests none of the claims: they are about the paper's own domains.",
+            _summary(Counter(row[-1] for row in rows)),
             *_design_notes(scores, test),
             "Each verdict follows a rule that was fixed beforehand: c45ens table rules lists them.",
         ],
@@ -56,7 +44,7 @@ def claims_table(scores: Scores, *, test: str = "paper") -> Table:
     )
 
 
-def tested_only(claims: Table) -> Table:
+def without_untested(claims: Table) -> Table:
     return replace(claims, rows=[row for row in claims.rows if Verdict.NOT_TESTED not in row])
 
 

@@ -31,10 +31,6 @@ TABLES: Mapping[str, Callable[..., Table]] = {
 WRITTEN_BY_RUN = ("1", "2", "3", "ranks", "domains")
 
 
-def main_table(results: Results) -> Table:
-    return table_1(Scores(results))
-
-
 def write_tables(results: Results, names: Iterable[str] = WRITTEN_BY_RUN) -> dict[str, Table]:
     """Write those of the named tables that apply to the run, in every format."""
     scores, folder = Scores(results), results.folder / FOLDER

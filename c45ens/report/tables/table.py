@@ -6,7 +6,7 @@ rich and pandas could write two of these, but would still need our blocks and es
 import math
 import re
 import textwrap
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import product, zip_longest
 
@@ -16,6 +16,7 @@ from rich.cells import cell_len, chop_cells
 from c45ens.common.spreadsheet import csv_lines
 from c45ens.common.wording import printable
 
+SUFFIXES = {"text": ".txt", "markdown": ".md", "latex": ".tex", "csv": ".csv"}
 WIDTH = 110  # of text that does not go to a terminal
 GUTTER = "  "
 NARROWEST_PROSE = 12
@@ -45,7 +46,8 @@ class Table:
 
 def render(table: Table, form: str, width: int = WIDTH) -> str:
     """`width` is for text: a wider table is wrapped, or continued in blocks of columns."""
-    return _text(table, width) if form == "text" else _WRITERS[form](table)
+    writers = {"markdown": _markdown, "latex": _latex, "csv": _csv}
+    return _text(table, width) if form == "text" else writers[form](table)
 
 
 def _cells(table: Table) -> list[list[str]]:
@@ -169,7 +171,7 @@ def _latex(table: Table) -> str:
         shares = [(width + LATEX_GUTTER) / LATEX_WIDTH for width in widths]
         columns = [rf"p{{\dimexpr {share:.3f}\linewidth-2\tabcolsep}}" for share in shares]
     else:
-        columns = ["l" if column < table.labels else "r" for column in range(len(widths))]
+        columns = ["l" if _is_left(table, column) else "r" for column in range(len(widths))]
     title = _escape_latex(re.sub(r"^Table \d+\. ", "", table.title))  # LaTeX does the numbering
     lines: list[str] = []
     for block, page in product(blocks, _pages(table.rows, widths)):
@@ -196,7 +198,3 @@ def _field(value: object) -> object:
     if isinstance(value, float):
         return None if math.isnan(value) else f"{value:.10g}"
     return value
-
-
-_WRITERS: Mapping[str, Callable[[Table], str]] = {"markdown": _markdown, "latex": _latex, "csv": _csv}
-SUFFIXES = {"text": ".txt", "markdown": ".md", "latex": ".tex", "csv": ".csv"}

@@ -66,7 +66,7 @@ class Standings:
 def standings(scores: Scores, noise: float, among: Sequence[str] = ()) -> Standings:
     """Of the methods that a user names in `among`; by default, of all."""
     named = scores.find_methods(among)
-    entrants = [method for method in scores.methods(noise) if not named or method in named]
+    entrants = [method for method in scores.methods(noise) if method in named]
     planned = scores.domains(noise)
     methods = [method for method in entrants if scores.complete(planned, noise, [method])]
     if not methods or not (domains := scores.complete(planned, noise, methods)):

@@ -204,7 +204,8 @@ class Scores:
         return _find("domain", names, self.domains())
 
     def find_methods(self, names: Sequence[str]) -> list[str]:
-        return _find("method", names, self.methods())
+        """All the run's methods, if none is named."""
+        return _find("method", names, self.methods()) or self.methods()
 
 
 def error_frame(scores: Scores, noise: float, *, balanced: bool = False) -> pd.DataFrame:

@@ -33,7 +33,7 @@ def kappa(
     """Kappa against error for each pair of an ensemble's members."""
     domain = one_domain(scores, domains, scores.domains(scores.find_noise(noise)))
     noise = scores.find_noise(noise, domain)
-    wanted = scores.find_methods(methods) or scores.methods()
+    wanted = scores.find_methods(methods)
     found = present(scores, domain, noise, wanted)
     _check_fold(scores, domain, fold)
     ensembles = [score for score in found if score.members[0, fold] > 1]
@@ -97,7 +97,7 @@ def weights(
     if len(methods) > 1:
         raise InputError("This figure shows one method at a time.", "Give ", Option("methods"), " once.")
     _check_fold(scores, domain, fold)
-    wanted = scores.find_methods(methods) or having(scores, lambda method: method.reweights)
+    wanted = scores.find_methods(methods) if methods else having(scores, lambda method: method.reweights)
     if not (found := present(scores, domain, noise, wanted)):
         raise lacking(scores, f"This figure needs results of boosting on {domain}.", [domain], noise)
     score = found[0]

@@ -28,7 +28,7 @@ def noise(scores: Scores, *, domains: Sequence[str] = (), methods: Sequence[str]
                 f"{domain} was run at one noise rate.", "Run several, as in `noise: [0, 0.2]`."
             )
     shown = wanted if domains else wanted[:MOST_PANELS]
-    lines = scores.find_methods(methods) or scores.methods()
+    lines = scores.find_methods(methods)
     figure, axes = _grid(scores, shown, "Label noise (%)")
     legend: dict[str, Artist] = {}
     for ax, domain in zip(axes, shown, strict=True):
@@ -55,7 +55,7 @@ def convergence(
     """Error against the size of the ensemble."""
     noise = scores.find_noise(noise)
     shown = scores.find_domains(domains) or [one_domain(scores, (), scores.domains(noise))]
-    wanted = scores.find_methods(methods) or scores.methods()
+    wanted = scores.find_methods(methods)
     found = [score for domain in shown for score in present(scores, domain, noise, wanted)]
     ensembles = {score.series.method for score in found if score.members.max() > 1}
     growing = [method for method in wanted if method in ensembles]
@@ -80,7 +80,7 @@ def labels(
     """Error against the labels used, for uncertainty sampling beside random sampling."""
     noise = scores.find_noise(noise)
     shown = scores.find_domains(domains) or scores.domains(noise)[:MOST_PANELS]
-    wanted = scores.find_methods(methods) or scores.methods()
+    wanted = scores.find_methods(methods)
     samplers = [method for method in wanted if method in having(scores, lambda one: one.asks_labels)]
     if not samplers:
         known = [name for name, method in METHODS.items() if method.asks_labels]

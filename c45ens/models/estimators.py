@@ -142,7 +142,7 @@ class RandomizedC45Classifier(_Ensemble):
 
 @dataclass(eq=False, repr=False)
 class EnsembleClassifier(_Ensemble):
-    """Any method that `c45ens fit --help` lists, with a dict of its `options`.
+    """Any method of docs/methods.md, with a dict of its `options`.
 
     `n_estimators` is by default the method's own. The other parameters are those of `C45Classifier`.
     """

@@ -1,5 +1,6 @@
 import csv
 import gzip
+import re
 import subprocess
 import sys
 from collections import Counter
@@ -159,8 +160,14 @@ def test_the_stand_ins_are_marked():
 
 def test_the_readme_gives_each_credit_and_its_terms():
     readme = (bundled("data") / "README.md").read_text()
+    found = {}
+    for names, cell in re.findall(r"^\| (.+?) \| (.+) \|$", readme, re.M):
+        credit, _, terms = cell.partition(". Terms: ")
+        for name in names.split(", "):
+            usual = "CC BY 4.0" + "; acknowledge the source in publications" * name.endswith("§")
+            found[name.rstrip("§")] = credit, terms or usual
     for each in DOMAINS.values():
-        assert f"| {each.name} | {each.credit} | {each.terms} |" in readme
+        assert found[each.name] == (each.credit, each.terms)
 
 
 def test_an_unknown_name_gets_a_suggestion():

@@ -4,22 +4,18 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, TypedDict, TypeVar, Unpack
-
-import numpy as np
+from typing import TypedDict, Unpack
 
 from c45ens.common.arrays import Floats, Ints
 from c45ens.datasets.dataset import Dataset
-from c45ens.tree.core._grower import Grower
-from c45ens.tree.core._pruner import Pruner
-from c45ens.tree.editing import drop_unreachable_levels, graft, weights_at
+from c45ens.tree.core._context import Context
+from c45ens.tree.core._grower import Worker
+from c45ens.tree.editing import drop_unreachable_levels, graft
 from c45ens.tree.settings import Randomization, TreeSettings
 from c45ens.tree.split.vectors import load_kernels, usable_builds
 from c45ens.tree.tree import Tree
 
-Worker = TypeVar("Worker", Grower, Pruner)
-
-# A thread keeps its workers' buffers for the next tree, unless the table is larger than this.
+# A thread keeps its worker's buffers for the next tree, unless the table is larger than this.
 MOST_CELLS_KEPT = 2_000_000
 
 
@@ -56,23 +52,9 @@ def grow_sides(
     data: Dataset, weights: Floats, settings: TreeSettings, sides: Sequence[bool], **how: Unpack[Growth]
 ) -> list[Tree]:
     """Grow once, and return the tree pruned or not for each side. Quicker than `prune` after `grow`."""
-    whole, attributes, costs = how.get("whole"), how.get("attributes"), how.get("costs")
-    weights = np.ascontiguousarray(weights, dtype=np.float64)
-    whole = weights if whole is None else np.ascontiguousarray(whole, dtype=np.float64)
-    allowed = None
-    if attributes is not None:
-        allowed = np.zeros(data.X.shape[1], dtype=np.int8)
-        allowed[attributes] = True
-    if costs is not None:
-        costs = np.ascontiguousarray(costs, dtype=np.float64)
-        if not len(costs) == data.n_classes == 2:
-            raise ValueError("costs need two classes")
-    draw = how.get("randomization"), how.get("random_below_root", True), int(how.get("seed", 0)) % 2**64
-    with _worker(Grower, data) as grower:
-        grown = grower.grow(
-            data, weights, whole, settings, *draw, allowed, costs, sides, how.get("paths", FASTEST)
-        )
-    trees = [Tree(*arrays, data.n_classes, costs) for arrays in grown]
+    with _worker(data) as worker:
+        grown = worker.grow(Context(data, weights, settings, **{"paths": FASTEST, **how}), sides)
+    trees = [Tree(*arrays, data.n_classes, how.get("costs")) for arrays in grown]
     return [drop_unreachable_levels(tree) if side else tree for tree, side in zip(trees, sides, strict=True)]
 
 
@@ -80,10 +62,16 @@ def prune(
     tree: Tree, data: Dataset, weights: Floats, settings: TreeSettings, *, paths: Paths = FASTEST
 ) -> Tree:
     """A copy of the tree, pruned by its estimated errors on the rows with positive weight."""
-    weights = np.ascontiguousarray(weights, dtype=np.float64)
-    with _worker(Pruner, data) as pruner:
-        arrays = pruner.prune(tree, data, weights, settings, paths)
+    with _worker(data) as worker:
+        arrays = worker.prune(_context_of(tree, data, weights, settings, paths), tree)
     return drop_unreachable_levels(Tree(*arrays, tree.n_classes, tree.costs))
+
+
+def weights_at(tree: Tree, node: int, data: Dataset, weights: Floats, settings: TreeSettings) -> Floats:
+    """The weight with which each training row of an unpruned tree reaches one of its nodes."""
+    context = _context_of(tree, data, weights, settings, FASTEST)
+    with _worker(data) as worker:
+        return worker.weights_down(context, tree, tree.path_to_root(node)[::-1])
 
 
 def redraw(
@@ -99,25 +87,22 @@ def redraw(
 
     Also gives each old node's index in the new tree, or -1 if it is gone.
     """
-    subtree = grow(
-        data,
-        weights_at(tree, node, data.X, weights),
-        settings,
-        randomization=randomization,
-        random_below_root=False,
-        seed=seed,
-        costs=tree.costs,
-        whole=weights,
-    )
+    how = Growth(randomization=randomization, random_below_root=False, seed=seed, costs=tree.costs)
+    how["whole"] = weights
+    subtree = grow(data, weights_at(tree, node, data, weights, settings), settings, **how)
     return graft(tree, node, subtree)
 
 
+def _context_of(tree: Tree, data: Dataset, weights: Floats, settings: TreeSettings, paths: Paths) -> Context:
+    if tree.n_attributes > data.X.shape[1] or tree.n_classes != data.n_classes:
+        raise ValueError("the data must fit the tree")
+    return Context(data, weights, settings, paths=paths, costs=tree.costs)
+
+
 @contextmanager
-def _worker(kind: type[Worker], data: Dataset) -> Iterator[Worker]:
+def _worker(data: Dataset) -> Iterator[Worker]:
     """This thread's idle worker. One that raised is in no known state, and is dropped."""
-    workers: dict[str, Any] = _idle.__dict__
-    worker: Worker = workers.pop(kind.__name__, None) or kind()
+    worker = vars(_idle).pop("worker", None) or Worker()
     yield worker
     if data.X.size <= MOST_CELLS_KEPT:
-        worker.forget()
-        workers[kind.__name__] = worker
+        _idle.worker = worker

@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 from c45ens.common.arrays import Floats, Ints
 from c45ens.common.errors import InputError
 from c45ens.datasets.schema import Schema
-from c45ens.tree.core._tree import FlatTree
-from c45ens.tree.records import CLASS_WEIGHT, NODE
+from c45ens.tree.core._tree import CLASS_WEIGHT, NODE, FlatTree
 
 Array = NDArray[Any]
 

@@ -10,7 +10,7 @@ from c45ens.common.errors import InputError
 from c45ens.common.threads import Stopped, stopped_by
 from c45ens.tree import Randomization, Tree, TreeSettings, grow, predict_each, prune, redraw, vote
 from c45ens.tree.core._pruner import extra_errors
-from c45ens.tree.editing import weights_at
+from c45ens.tree.growing import weights_at
 from tests.tree.tables import assert_equal_trees, random_problem, table
 
 DEFAULT = TreeSettings()
@@ -96,7 +96,8 @@ def test_redrawing_from_a_pool_of_one_changes_nothing(seed):
     settings = TreeSettings(criterion="gain", subsets=seed % 3 == 0)
     tree = grow(data, weights, settings)
     for node in np.flatnonzero(tree.nodes["n_children"])[:5].tolist():
-        assert weights_at(tree, node, data.X, weights).sum() == pytest.approx(tree.nodes["weight"][node])
+        reaching = weights_at(tree, node, data, weights, settings)
+        assert reaching.sum() == pytest.approx(tree.nodes["weight"][node])
         again, places = redraw(tree, node, data, weights, settings, Randomization(pool=1), seed)
         assert_equal_trees(again, tree)
         assert places[node] == node

@@ -21,7 +21,7 @@ cdef struct Case:
     int32_t label
 
 
-cdef struct Node:  # mirrors NODE in records.py
+cdef struct Node:  # an element of `Tree.nodes`
     double threshold  # NaN unless the test is numeric
     int32_t attribute  # -1 at a leaf
     int32_t first_child
@@ -35,7 +35,7 @@ cdef struct Node:  # mirrors NODE in records.py
     int32_t n_classes
 
 
-cdef struct ClassWeight:  # mirrors CLASS_WEIGHT in records.py
+cdef struct ClassWeight:  # an element of `Tree.class_weights`
     double weight
     Py_ssize_t label
 

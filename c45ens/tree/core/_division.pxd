@@ -1,8 +1,7 @@
 from libc.stdint cimport int32_t
 
-from c45ens.datasets._ranks cimport Ranks
 from c45ens.tree.core._common cimport Case, Node
-from c45ens.tree.core._workspace cimport Workspace
+from c45ens.tree.core._context cimport Part
 
 
 cdef struct Branch:
@@ -17,10 +16,10 @@ cdef struct Route:
     int32_t to[2]
 
 
-cdef class Division(Workspace):
+cdef class Division(Part):  # `divide` copies the cases, and its results hold until the next
     cdef Case* cases
     cdef Branch* branches
-    cdef Route* routes
+    cdef Route* routes  # per case divided; sure to be filled only `with_routes`
     cdef int32_t* unknown
     cdef int n_branches
     cdef bint two_way
@@ -28,9 +27,9 @@ cdef class Division(Workspace):
     cdef Py_ssize_t n_divided  # cases in all branches together
 
     cdef int divide(
-        self, const Case* cases, Py_ssize_t n, const Node* test, const int32_t* subsets, Ranks ranks,
-        bint with_routes,
+        self, const Case* cases, Py_ssize_t n, const Node* test, const int32_t* subsets, bint with_routes
     ) except -1 nogil
+    # Private:
     cdef int share_two_ways(
         self, const Case* cases, Py_ssize_t n, double threshold, const char* cells, Py_ssize_t stride
     ) except -1 nogil
@@ -38,8 +37,3 @@ cdef class Division(Workspace):
         self, const Case* cases, Py_ssize_t n, const Node* test, const int32_t* subsets,
         const char* cells, Py_ssize_t stride,
     ) except -1 nogil
-
-
-cdef Py_ssize_t training_cases(
-    Case* cases, const int32_t* y, const double* weights, Py_ssize_t n_rows, int n_classes
-) except -1 nogil

@@ -8,23 +8,6 @@ from c45ens.tree.core._common cimport branch_of, choose
 from c45ens.tree.core._workspace cimport reserve, tick
 
 
-cdef Py_ssize_t training_cases(
-    Case* cases, const int32_t* y, const double* weights, Py_ssize_t n_rows, int n_classes
-) except -1 nogil:
-    """Write a case for each row of positive weight, and return how many."""
-    cdef Py_ssize_t row, n = 0
-    cdef bint sound = True
-    for row in range(n_rows):
-        cases[n] = Case(weights[row], row, y[row])
-        n += weights[row] > 0
-        sound &= (weights[row] == 0) | (
-            (weights[row] > 0) & (weights[row] < 1e200) & (<unsigned> y[row] < <unsigned> n_classes)
-        )
-    if not (sound and n):
-        raise ValueError("a tree needs rows with a class and a positive, finite weight")
-    return n
-
-
 cdef inline Py_ssize_t sort_sides(
     const Case* cases, Py_ssize_t n, const char* cells, Py_ssize_t stride, double threshold,
     Case* left, Route* routes, bint with_routes,
@@ -45,21 +28,20 @@ cdef inline Py_ssize_t sort_sides(
 
 
 @cython.final
-cdef class Division(Workspace):
+cdef class Division(Part):
     cdef int divide(
-        self, const Case* cases, Py_ssize_t n, const Node* test, const int32_t* subsets, Ranks ranks,
-        bint with_routes,
+        self, const Case* cases, Py_ssize_t n, const Node* test, const int32_t* subsets, bint with_routes
     ) except -1 nogil:
-        cdef const Ranked* column = &ranks.columns[test.attribute]
+        cdef const Ranked* column = &self.table.columns[test.attribute]
         self.n_branches = test.n_children
         self.two_way = test.n_children == 2 and test.subset < 0
         reserve(self, &self.branches, test.n_children * sizeof(Branch))
         reserve(self, &self.routes, n * sizeof(Route))
         tick(self, n + test.n_children)
         if not self.two_way:
-            return self.divide_many_ways(cases, n, test, subsets, column.cells, ranks.row_stride)
+            return self.divide_many_ways(cases, n, test, subsets, column.cells, self.table.row_stride)
         cdef double threshold = 0.5 if column.n_levels else test.threshold
-        cdef Py_ssize_t n_left, stride = ranks.row_stride
+        cdef Py_ssize_t n_left, stride = self.table.row_stride
         reserve(self, &self.cases, 2 * n * sizeof(Case))
         if column.has_unknown:
             return self.share_two_ways(cases, n, threshold, column.cells, stride)

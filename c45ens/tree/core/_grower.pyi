@@ -1,24 +1,10 @@
 from collections.abc import Sequence
 
-from c45ens.common.arrays import Floats, Ints
-from c45ens.datasets.dataset import Dataset
-from c45ens.tree.core._tree import _Arrays
-from c45ens.tree.growing import Paths
-from c45ens.tree.settings import Randomization, TreeSettings
+from c45ens.common.arrays import Floats
+from c45ens.tree.core._context import Context
+from c45ens.tree.core._tree import FlatTree, _Arrays
 
-class Grower:
-    def grow(
-        self,
-        data: Dataset,
-        weights: Floats,
-        whole: Floats,
-        settings: TreeSettings,
-        randomization: Randomization | None,
-        random_below_root: bool,
-        seed: int,
-        allowed: Ints | None,
-        costs: Floats | None,
-        sides: Sequence[bool],
-        paths: Paths,
-    ) -> list[_Arrays]: ...
-    def forget(self) -> None: ...
+class Worker:
+    def grow(self, context: Context, sides: Sequence[bool]) -> list[_Arrays]: ...
+    def prune(self, context: Context, tree: FlatTree) -> _Arrays: ...
+    def weights_down(self, context: Context, tree: FlatTree, path: list[int]) -> Floats: ...

@@ -1,36 +1,32 @@
 """Growing a tree, from a stack of pending nodes whose cases lie on a stack of their own.
 
-Read the core from here. At each node:
-
-1. `arrange` has every attribute either counted (_histogram.pyx) or in a sorted list (_lists.pyx).
-2. _splitter.pyx chooses the test, from the ratings of _cuts.pyx, _levels.pyx and _subsets.pyx.
-3. _thresholds.pyx turns a cut into a threshold, and _division.pyx sends the cases down the branches.
-4. `push_branches` describes the children, and puts those that need a test on the stack.
-
-Then `collapse` drops the tests that save no error, and _pruner.pyx prunes. The notation is in _common.pxd.
+Read the core from here. At each node the splitter chooses a test (see split/__init__.py), `division` sends
+the cases down it, and `push_branches` puts the children that need a test on the stack. Then `collapse` drops
+the tests that save no error, and _pruner.pyx prunes. The notation is in _common.pxd.
 """
 
-cimport cython
-from cpython.pycapsule cimport PyCapsule_GetPointer
-from libc.math cimport INFINITY, round
-from libc.stdint cimport int32_t, uint64_t
-from libc.string cimport memcpy
+import numpy as np
 
-from c45ens.datasets._ranks cimport Ranks
-from c45ens.tree.core._common cimport EPSILON, TIE, Case, Node
-from c45ens.tree.core._division cimport Branch, Division, training_cases
+cimport cython
+from libc.math cimport INFINITY
+from libc.stdint cimport uint64_t
+
+from c45ens.tree.core._cases cimport Builder, CaseStack, Span, put_branch
+from c45ens.tree.core._common cimport TIE, Case, Node
+from c45ens.tree.core._context cimport Context
+from c45ens.tree.core._division cimport Branch, Division
+from c45ens.tree.core._random cimport scramble
+from c45ens.tree.core._tally cimport Leaf, Tally
+from c45ens.tree.core._tree cimport Draft, FlatTree, add_node
+from c45ens.tree.core._workspace cimport reserve, tick
 from c45ens.tree.split._entropy cimport xlogx
 from c45ens.tree.split._histogram cimport Histogram
-from c45ens.tree.split._lists cimport MOST_ROWS, SortedLists
-from c45ens.tree.split._node cimport Rules, Site, Split
-from c45ens.tree.core._pruner cimport Pruner, Span
-from c45ens.tree.core._random cimport scramble
-from c45ens.tree.split._splitter cimport Splitter, is_grouped
-from c45ens.tree.core._tally cimport Leaf, Tally
+from c45ens.tree.split._lists cimport SortedLists
+from c45ens.tree.split._node cimport Site, Split
+from c45ens.tree.split._splitter cimport Splitter
 from c45ens.tree.split._thresholds cimport Thresholds
-from c45ens.tree.core._tree cimport Draft, add_node, address, make_leaf
-from c45ens.tree.split._vectors cimport Kernels
-from c45ens.tree.core._workspace cimport Workspace, reserve, tick
+
+from c45ens.tree.core._pruner import Pruner
 
 cdef enum:
     FEW_CASES = 12  # are summed afresh sooner than by subtraction
@@ -64,114 +60,44 @@ cdef bint are_whole_numbers(const Case* cases, Py_ssize_t n) noexcept nogil:
 
 
 @cython.final
-cdef class Grower(Workspace):
-    """Reusable, by one thread at a time."""
-
-    cdef Ranks ranks
-    cdef Rules rules
-    cdef Draft draft
-    cdef Tally tally
-    cdef Division division
+cdef class Grower(Builder):
     cdef Histogram histogram
     cdef SortedLists lists
     cdef Splitter splitter
     cdef Thresholds thresholds
-    cdef Pruner pruner
-    cdef bint in_place  # every node's cases still lie together, for the pruner, since none has been split
     cdef Pending* pending
     cdef Py_ssize_t n_pending
     cdef Py_ssize_t* targets  # per branch, where its cases go on the stack
-    cdef char* allowed  # per attribute
-    cdef int* listed  # the attributes with sorted lists at this node; the ordered ones come first
-    cdef int n_ordered, n_listed
+    cdef bint in_place  # every node's cases still lie at its span, since none has been split
     cdef bint whole_numbers  # every weight so far is one, so that sums and differences are exact
-    cdef bint random_below_root, trains_on_whole
 
     def __cinit__(self):
-        self.pruner = Pruner()  # it works on the same draft and case stack
-        self.draft, self.tally, self.division = self.pruner.draft, self.pruner.tally, self.pruner.division
-        self.histogram, self.lists, self.splitter = Histogram(), SortedLists(), Splitter()
-        self.thresholds = Thresholds()
+        self.histogram, self.lists, self.thresholds = Histogram(), SortedLists(), Thresholds()
+        self.splitter = Splitter(self.histogram, self.lists)
 
-    def grow(
-        self, data, const double[::1] weights, const double[::1] whole, settings, randomization,
-        bint random_below_root, uint64_t seed, const signed char[::1] allowed, costs, sides, paths,
-    ):
-        """The arrays of the tree for each side. See `c45ens.tree.grow_sides`."""
-        cdef Ranks ranks = data.ranks
-        cdef const int32_t[::1] y = data.y
-        cdef int n_classes = data.n_classes
-        cdef const Kernels* kernels = <Kernels*> PyCapsule_GetPointer(paths.kernels, "kernels")
-        cdef Py_ssize_t row, n
-        cdef double n_cases = 0
-        if ranks.n_rows > MOST_ROWS:
-            raise MemoryError
-        if not (0 < ranks.n_rows == y.shape[0] == weights.shape[0] == whole.shape[0]):
-            raise ValueError("there must be rows, with one label and one weight each")
-        for row in range(ranks.n_rows):
-            n_cases += whole[row]
-        self.ranks, self.random_below_root = ranks, random_below_root
-        self.rules = Rules(
-            settings.variant == "classic", settings.criterion == "gain", settings.subsets,
-            settings.min_cases, settings.min_gap, n_classes,
-        )
-        self.tally.start(n_classes, <double*> address(costs))
-        self.histogram.start(ranks, n_classes, kernels, paths.values_per_case)
-        self.lists.start(ranks)
-        self.thresholds.start(ranks, &whole[0])
-        self.trains_on_whole = &whole[0] == &weights[0]
-        self.list_attributes(allowed)
-        self.splitter.start(self.histogram, self.lists, self.rules, self.allowed, round(n_cases))
-        self.splitter.cuts.screening = paths.screening and not self.rules.classic
-        self.splitter.pool.size = 0
-        if randomization is not None:
-            self.splitter.pool.size = randomization.pool
-            self.splitter.pool.filtered = randomization.mean_gain_filter
-            self.splitter.pool.by_gain = randomization.draw == "gain"
-        self.pruner.start(ranks, settings.confidence, paths.pruning_shortcuts)
-        self.in_place = True in sides and paths.pruning_shortcuts
+    def grow(self, Context context not None, bint for_pruning):
+        """Write the unpruned tree in the draft. True if the stack is left with every node's cases."""
+        self.start(context)
+        self.histogram.start(context)
+        self.lists.start(context)
+        self.thresholds.start(context)
+        self.splitter.start(context)
+        self.in_place = for_pruning and self.rules.pruning_shortcuts
         with nogil:
-            n = training_cases(self.pruner.cases, &y[0], &weights[0], ranks.n_rows, n_classes)
-            self.grow_from_root(n, seed)
-            self.collapse()
-        arrays = {False: self.draft.finish()} if False in sides else {}
-        if True in sides:
-            with nogil:
-                if not self.in_place:
-                    training_cases(self.pruner.cases, &y[0], &weights[0], ranks.n_rows, n_classes)
-                self.pruner.run(n, self.in_place)
-            arrays[True] = self.draft.finish()
-        return [arrays[side] for side in sides]
-
-    def forget(self):
-        """Let go of the data, and keep the buffers."""
-        self.ranks = self.pruner.ranks = self.thresholds.ranks = None
-        self.histogram.ranks = self.lists.ranks = None
-        self.splitter.ranks = self.splitter.levels.ranks = self.splitter.subsets.ranks = None
-
-    cdef int list_attributes(self, const signed char[::1] allowed) except -1:
-        cdef int a, width = self.ranks.n_attributes
-        reserve(self, &self.listed, width * sizeof(int))
-        reserve(self, &self.allowed, width)
-        self.n_ordered = 0
-        for a in range(width):
-            self.allowed[a] = self.ranks.columns[a].usable and (allowed is None or allowed[a])
-            self.listed[self.n_ordered] = a
-            self.n_ordered += self.allowed[a] and self.ranks.columns[a].slot < 0
-        return 0
+            self.grow_from_root(self.stack.load(), scramble(self.rules.seed, 0))
+            self.draft.collapse()
+        return self.in_place
 
     cdef int grow_from_root(self, Py_ssize_t n, uint64_t seed) except -1 nogil:
-        cdef int n_slots = self.ranks.n_binned
-        self.whole_numbers = are_whole_numbers(self.pruner.cases, n)
+        cdef int n_slots = self.table.n_binned
+        self.whole_numbers = are_whole_numbers(self.stack.cases, n)
         self.draft.n_nodes = self.draft.n_class_weights = self.draft.n_subsets = self.n_pending = 0
         self.draft.add_leaves(1, 0)
         self.record_span(0, 0, n)
-        self.tally.add_cases(self.pruner.cases, n)
+        self.tally.add_cases(self.stack.cases, n)
         if self.describe(0):
-            self.lists.begin_ordered(self.listed, self.n_ordered, self.pruner.cases, n)
-            self.push(
-                Pending(0, 0, n, n_slots, self.histogram.slots_for(n, n_slots), 0, AFRESH, scramble(seed, 0))
-            )
+            self.lists.begin_ordered(self.stack.cases, n)
+            self.push(Pending(0, 0, n, n_slots, self.histogram.slots_for(n, n_slots), 0, AFRESH, seed))
         while self.n_pending:
             self.n_pending -= 1
             self.grow_node(self.pending[self.n_pending])
@@ -192,23 +118,21 @@ cdef class Grower(Workspace):
     cdef int grow_node(self, Pending at) except -1 nogil:
         cdef Site site = self.site_of(&at)
         cdef Split split
-        cdef bint at_random = self.splitter.pool.size and (self.random_below_root or at.node == 0)
+        cdef bint at_random = self.rules.pool and (self.rules.random_below_root or at.node == 0)
         self.arrange(&at, &site)
-        self.splitter.choose(&site, at_random, at.seed, &split)
-        if split.attribute >= 0:
+        if self.splitter.choose(&site, at_random, at.seed, &split):
             self.make_test(at.node, &split)
             self.division.divide(
-                site.cases, at.n, &self.draft.nodes[at.node], self.draft.subsets, self.ranks,
-                self.n_listed > 0,
+                site.cases, at.n, &self.draft.nodes[at.node], self.draft.subsets, self.lists.n_listed > 0
             )
             self.push_branches(&at)
-        return tick(self, (at.n + 64) * self.ranks.n_attributes)
+        return tick(self, (at.n + 64) * self.table.n_attributes)
 
     cdef Site site_of(self, const Pending* at) noexcept nogil:
         cdef const Node* node = &self.draft.nodes[at.node]
         cdef double weight_info = self.information(node.weight)
         cdef Site site = Site(
-            self.pruner.cases + at.start, at.start, at.n,
+            self.stack.cases + at.start, at.start, at.n,
             self.draft.class_weights + node.first_class, node.n_classes,
             node.weight, 1 / node.weight, weight_info, weight_info,
         )
@@ -222,41 +146,26 @@ cdef class Grower(Workspace):
 
     cdef int arrange(self, const Pending* at, const Site* site) except -1 nogil:
         """Have every attribute either counted or listed."""
-        cdef int slot, a
         self.histogram.turn_to(at.sheet, at.n_slots)
-        self.n_listed = self.n_ordered
-        for slot in range(self.histogram.n_slots, self.ranks.n_binned):
-            a = self.ranks.binned[slot]
-            if self.allowed[a]:
-                self.listed[self.n_listed] = a
-                self.n_listed += 1
-                if slot < at.parent_slots:
-                    self.lists.begin_binned(a, site.cases, at.start, at.n)
-                    tick(self, at.n)
-        if self.histogram.n_slots:
+        self.lists.turn_to(site, at.n_slots, at.parent_slots)
+        if at.n_slots:
             if at.counts != INHERITED:
                 self.histogram.count(site)
             if at.counts == AFRESH_FOR_HEIR:
                 self.histogram.take_from_sheet_below(site)
             self.histogram.sum_bins(site)
-        if at.node == 0 and self.trains_on_whole:
-            self.thresholds.learn(self.histogram.totals, self.histogram.n_slots)
+        if at.node == 0 and self.table.weights == self.table.whole:
+            self.thresholds.learn(self.histogram.totals, at.n_slots)
         return 0
 
     cdef int make_test(self, Py_ssize_t index, const Split* split) except -1 nogil:
         cdef Node test = self.draft.nodes[index]
-        cdef int n_levels = self.ranks.columns[split.attribute].n_levels
-        test.attribute, test.n_children = split.attribute, n_levels
+        cdef int n_levels = self.table.columns[split.attribute].n_levels
+        test.attribute, test.n_children = split.attribute, split.n_branches
         if n_levels == 0:
-            test.n_children = 2
-            test.threshold = self.thresholds.between(
-                split.attribute,
-                self.splitter.cuts.batch.value_of(split.attribute, split.low),
-                self.splitter.cuts.batch.value_of(split.attribute, split.high),
-            )
-        elif is_grouped(&self.rules, n_levels):
-            test.n_children = self.splitter.subsets.n_branches
-            test.subset = self.draft.add_subset(self.splitter.subsets.branches, n_levels)
+            test.threshold = self.thresholds.between(split.attribute, split.lower, split.upper)
+        elif split.branches:
+            test.subset = self.draft.add_subset(split.branches, n_levels)
         test.first_child = self.draft.add_leaves(test.n_children, test.label)
         self.draft.nodes[index] = test
         return 0
@@ -268,7 +177,7 @@ cdef class Grower(Workspace):
         cdef int b
         if self.division.n_unknown:
             self.in_place = self.whole_numbers = False
-        reserve(self.pruner, &self.pruner.cases, (at.start + self.division.n_divided) * sizeof(Case))
+        reserve(self.stack, &self.stack.cases, (at.start + self.division.n_divided) * sizeof(Case))
         cdef int heir = self.describe_branches(at.node)
         if heir >= 0:
             end = self.push_branch(at, heir, end)
@@ -276,10 +185,11 @@ cdef class Grower(Workspace):
                 if self.targets[b] >= 0 and b != heir:
                     end = self.push_branch(at, b, end)
             self.bequeath(&self.pending[first_pending], heir)
-            self.lists.divide(self.listed, self.n_listed, at.start, at.n, self.division, self.targets, end)
-        for b in range(self.division.n_branches if self.in_place else 0):
-            if self.targets[b] < 0:
-                end = self.place(first_child + b, b, end)
+            self.lists.divide(at.start, at.n, self.division, self.targets, end)
+        if self.in_place:
+            for b in range(self.division.n_branches):
+                if self.targets[b] < 0:
+                    end = self.place(first_child + b, b, end)
         return 0
 
     cdef int describe_branches(self, Py_ssize_t parent) except -2 nogil:
@@ -347,28 +257,50 @@ cdef class Grower(Workspace):
 
     cdef inline Py_ssize_t place(self, Py_ssize_t node, int b, Py_ssize_t start) except -1 nogil:
         """Copy a branch's cases onto the stack, and return their end."""
-        cdef Py_ssize_t n = self.division.branches[b].n
-        memcpy(self.pruner.cases + start, self.cases_of(b), n * sizeof(Case))
-        self.record_span(node, start, n)
-        return start + n
+        self.record_span(node, start, self.division.branches[b].n)
+        return put_branch(self.stack, start, self.division, b)
 
     cdef inline int record_span(self, Py_ssize_t node, Py_ssize_t start, Py_ssize_t n) except -1 nogil:
-        """Tell the pruner where a node's cases lie."""
-        reserve(self.pruner, &self.pruner.spans, (node + 1) * sizeof(Span))
-        self.pruner.spans[node] = Span(start, n, False)
+        reserve(self.stack, &self.stack.spans, (node + 1) * sizeof(Span))
+        self.stack.spans[node] = Span(start, n, False)
         return 0
 
-    cdef void collapse(self) noexcept nogil:
-        """From the leaves up, drop each test that saves no error."""
-        cdef Py_ssize_t i, b
-        cdef Node* node
-        cdef double error
-        for i in range(self.draft.n_nodes - 1, -1, -1):
-            node = &self.draft.nodes[i]
-            if node.n_children:
-                error = 0
-                for b in range(node.first_child, node.first_child + node.n_children):
-                    error += self.draft.nodes[b].error
-                if error >= node.error - EPSILON:
-                    make_leaf(node)
-                node.error = error
+
+@cython.final
+cdef class Worker:
+    """A grower and a pruner over one draft and one case stack. Reusable, by one thread at a time."""
+
+    cdef Draft draft
+    cdef CaseStack stack
+    cdef Division division
+    cdef object grower, pruner
+
+    def __cinit__(self):
+        self.draft, self.stack, self.division = Draft(), CaseStack(), Division()
+        lent = self.draft, self.stack, Tally(), self.division
+        self.grower, self.pruner = Grower(*lent), Pruner(*lent)
+
+    def grow(self, context, sides):
+        """The arrays of the tree for each side: pruned or not."""
+        as_grown = self.grower.grow(context, True in sides)
+        arrays = {False: self.draft.finish()} if False in sides else {}
+        if True in sides:
+            arrays[True] = self.pruner.prune(context, None, as_grown)
+        return [arrays[side] for side in sides]
+
+    def prune(self, context, tree):
+        return self.pruner.prune(context, tree)
+
+    def weights_down(self, Context context not None, FlatTree tree not None, path):
+        """Each row's weight at the end of a path of nodes, which starts at the root."""
+        self.stack.start(context)
+        self.division.start(context)
+        cdef Py_ssize_t i, n = self.stack.load()
+        for i in range(1, len(path)):
+            test = &tree.arrays.nodes[<Py_ssize_t> path[i - 1]]
+            self.division.divide(self.stack.cases, n, test, tree.arrays.subsets, False)
+            n = put_branch(self.stack, 0, self.division, path[i] - test.first_child)
+        cdef double[::1] weights = np.zeros(context.table.n_rows)
+        for i in range(n):
+            weights[self.stack.cases[i].row] = self.stack.cases[i].weight
+        return weights.base

@@ -7,9 +7,9 @@ from libc.stdint cimport int32_t
 from libc.string cimport memset
 
 from c45ens.tree.core._common cimport TIE, ClassWeight, Node, branch_of
-from c45ens.tree.core._tree cimport Arrays, FlatTree, Step, address
+from c45ens.tree.core._tree cimport Arrays, FlatTree, Step
 from c45ens.tree.core._walk cimport WALK_ROWS, Walk, heaviest_branch, step_of, descend
-from c45ens.tree.core._workspace cimport Workspace, reserve, tick
+from c45ens.tree.core._workspace cimport Workspace, address, reserve, tick
 
 cdef extern from *:
     void prefetch "__builtin_prefetch" (const void* address) noexcept nogil
@@ -180,9 +180,10 @@ cdef class Predictor(Workspace):
         cdef Py_ssize_t i
         for i in range(self.walk.n):
             classes[i] = predictions[self.walk.reached[i]]
-        for i in range(self.walk.n if self.walk.any_split else 0):
-            if self.walk.fraction[i] < 1 and not self.is_settled(i):
-                classes[i] = self.predict_split_row(i)
+        if self.walk.any_split:
+            for i in range(self.walk.n):
+                if self.walk.fraction[i] < 1 and not self.is_settled(i):
+                    classes[i] = self.predict_split_row(i)
         return 0
 
     cdef inline bint is_settled(self, Py_ssize_t place) noexcept nogil:

@@ -1,19 +1,63 @@
-"""Error-based pruning with subtree raising."""
+"""Pruning by C4.5's pessimistic estimate of errors, with subtree raising."""
 
 cimport cython
-from libc.math cimport INFINITY
-from libc.stdint cimport int32_t
+from libc.math cimport INFINITY, exp, log, sqrt
 from libc.string cimport memcpy
 
-from c45ens.tree.core._common cimport TIE, Node
-from c45ens.tree.core._division cimport Branch, training_cases
-from c45ens.tree.core._estimates cimport added_errors, confidence_of
-from c45ens.tree.core._tally cimport count_class, first_reaching, worth
-from c45ens.tree.core._tree cimport FlatTree, add_node, label_bar, make_leaf
+from c45ens.tree.core._cases cimport Builder, Span, put_branch
+from c45ens.tree.core._common cimport TIE, Case, ClassWeight, Node
+from c45ens.tree.core._context cimport Context
+from c45ens.tree.core._tally cimport Leaf, first_reaching, worth
+from c45ens.tree.core._tree cimport FlatTree, add_node, as_leaf, label_bar, make_leaf
 from c45ens.tree.core._workspace cimport reserve
+
+cdef enum:
+    TABULATED = 32
 
 cdef double SLACK = 0.1  # estimated errors that C4.5 gives up for a smaller tree
 cdef double GAVE_UP = -1  # see `trial`
+
+
+cdef struct Visit:
+    Py_ssize_t node
+    Py_ssize_t start, n
+    Py_ssize_t top  # of the case stack before its branches were pushed, or -1 until they are
+    bint as_grown  # its cases and class weights are still as growing left them
+
+
+cdef struct Confidence:
+    double logarithm
+    double z_squared
+
+
+cdef inline Confidence confidence_of(double level) noexcept nogil:
+    # C4.5 interpolates the normal deviate in this table, and its trees depend on the difference.
+    cdef double[9] levels = [0, 0.001, 0.005, 0.01, 0.05, 0.10, 0.20, 0.40, 1.00]
+    cdef double[9] deviates = [4.0, 3.09, 2.58, 2.33, 1.65, 1.28, 0.84, 0.25, 0]
+    cdef int i = 1
+    while i < 8 and level > levels[i]:
+        i += 1
+    cdef double z = deviates[i - 1] + (deviates[i] - deviates[i - 1]) * (
+        (level - levels[i - 1]) / (levels[i] - levels[i - 1])
+    )
+    return Confidence(log(level), z * z)
+
+
+cdef inline double wilson_errors(double n, double e, double zz) noexcept nogil:
+    cdef double h = e + 0.5
+    if h >= n - TIE:
+        return 0.67 * (n - e)
+    return n * (h + zz / 2 + sqrt(zz * (h * (1 - h / n) + zz / 4))) / (n + zz) - e
+
+
+cdef inline double added_errors(double n, double e, Confidence confidence) noexcept nogil:
+    """What to add to the `e` errors seen in `n` cases, to reach their upper confidence limit."""
+    if e >= 0.9999:
+        return wilson_errors(n, e, confidence.z_squared)
+    cdef double if_none = n * (1 - exp(confidence.logarithm / n))
+    if e < 1e-6:
+        return if_none
+    return if_none + e * (wilson_errors(n, 1, confidence.z_squared) - if_none)
 
 
 def extra_errors(double n, double e, double confidence):
@@ -21,45 +65,39 @@ def extra_errors(double n, double e, double confidence):
 
 
 @cython.final
-cdef class Pruner(Workspace):
-    """Reusable, by one thread at a time."""
+cdef class Pruner(Builder):
+    cdef double level
+    cdef Confidence confidence
+    cdef double estimates[TABULATED][TABULATED]  # by weight and error, where those are small whole numbers
+    cdef bint shortcuts
+    cdef Py_ssize_t top  # of the case stack
+    cdef Visit* visits
+    cdef Py_ssize_t n_visits
 
-    def __cinit__(self):
-        self.draft, self.tally, self.division = Draft(), Tally(), Division()
-
-    def prune(self, FlatTree tree not None, data, const double[::1] weights, settings, paths):
-        """The arrays of the pruned tree. See `c45ens.tree.prune`."""
-        cdef Ranks ranks = data.ranks
-        cdef const int32_t[::1] y = data.y
-        if not (0 < ranks.n_rows == y.shape[0] == weights.shape[0]) or tree.n_attributes > ranks.n_attributes:
-            raise ValueError("the data must fit the tree, with one label and one weight per row")
-        self.draft.load(tree)
-        self.tally.start(tree.n_classes, tree.arrays.costs)
-        self.start(ranks, settings.confidence, paths.pruning_shortcuts)
+    def prune(self, Context context not None, FlatTree tree=None, bint as_grown=False):
+        """The arrays of `tree` pruned, or else of the draft. `as_grown` is what `Grower.grow` answered."""
+        if tree is not None:
+            self.draft.load(tree)
+        self.start(context)
         with nogil:
-            self.run(training_cases(self.cases, &y[0], &weights[0], ranks.n_rows, tree.n_classes), False)
+            self.run(self.stack.spans[0].n if as_grown else self.stack.load(), as_grown)
         return self.draft.finish()
 
-    def forget(self):
-        """Let go of the data, and keep the buffers."""
-        self.ranks = None
-
-    cdef int start(self, Ranks ranks, double confidence, bint shortcuts) except -1:
+    cdef int start(self, Context context) except -1:
         cdef int n, e
-        self.ranks = ranks
-        if confidence != self.level:
-            self.level, self.confidence = confidence, confidence_of(confidence)
+        Builder.start(self, context)
+        if self.rules.confidence != self.level:
+            self.level, self.confidence = self.rules.confidence, confidence_of(self.rules.confidence)
             for n in range(1, TABULATED):
                 for e in range(n):
                     self.estimates[n][e] = e + added_errors(n, e, self.confidence)
         # The shortcuts in `trial` rely on a leaf's estimate never falling as cases are added.
-        self.shortcuts = shortcuts and self.tally.costs == NULL and confidence >= 0.001
-        return reserve(self, &self.cases, ranks.n_rows * sizeof(Case))
+        self.shortcuts = self.rules.pruning_shortcuts and not self.rules.costs and self.level >= 0.001
+        return 0
 
     cdef int run(self, Py_ssize_t n_cases, bint as_grown) except -1 nogil:
-        """Prune the draft by the first cases. With `as_grown`, `spans` tells which are each node's."""
         cdef Visit at
-        reserve(self, &self.spans, self.draft.n_nodes * sizeof(Span))
+        reserve(self.stack, &self.stack.spans, self.draft.n_nodes * sizeof(Span))
         self.top, self.n_visits = n_cases, 0
         self.push(0, 0, n_cases, as_grown)
         while self.n_visits:
@@ -84,15 +122,16 @@ cdef class Pruner(Workspace):
 
     cdef int revisit(self, const Visit* at) except -1 nogil:
         """As `visit`, where growing has divided and summed the cases already."""
-        cdef const Node* node = &self.draft.nodes[at.node]
+        cdef Node* node = &self.draft.nodes[at.node]
         cdef Py_ssize_t child
-        self.estimate_as_grown(at.node)
+        cdef Leaf leaf = as_leaf(self.draft, at.node, self.rules.costs)
+        node.error = self.estimate(leaf, self.draft.class_weights + node.first_class, node.n_classes)
         if node.n_children:
             self.visits[self.n_visits].top = self.top
             self.n_visits += 1
         for child in range(node.first_child, node.first_child + node.n_children):
             if self.draft.nodes[child].n_classes:
-                self.push(child, self.spans[child].start, self.spans[child].n, True)
+                self.push(child, self.stack.spans[child].start, self.stack.spans[child].n, True)
         return 0
 
     cdef int visit(self, const Visit* at) except -1 nogil:
@@ -100,12 +139,12 @@ cdef class Pruner(Workspace):
         cdef Node* node = &self.draft.nodes[at.node]
         cdef Node* child = &self.draft.nodes[node.first_child]
         cdef int b
-        self.spans[at.node] = Span(at.start, at.n, False)
+        self.stack.spans[at.node] = Span(at.start, at.n, False)
         if node.n_children:
-            self.division.divide(self.cases + at.start, at.n, node, self.draft.subsets, self.ranks, False)
+            self.division.divide(self.stack.cases + at.start, at.n, node, self.draft.subsets, False)
         if node.n_children == 0 or self.division.n_divided == 0:
             make_leaf(node)
-            self.tally.add_cases(self.cases + at.start, at.n)
+            self.tally.add_cases(self.stack.cases + at.start, at.n)
             return self.refresh(at.node)
         self.visits[self.n_visits].top = self.top
         self.n_visits += 1
@@ -115,7 +154,7 @@ cdef class Pruner(Workspace):
                 child[b].weight = child[b].error = child[b].n_classes = 0
                 child[b].prediction = child[b].label
         if self.division.n_unknown:  # the node's own cases are needed again, whole
-            self.spans[at.node].fractional = True
+            self.stack.spans[at.node].fractional = True
             self.top = self.push_branches(at.node, self.top)
         else:
             self.push_branches(at.node, at.start)
@@ -123,19 +162,16 @@ cdef class Pruner(Workspace):
 
     cdef Py_ssize_t push_branches(self, Py_ssize_t node, Py_ssize_t start) except -1 nogil:
         """Copy the divided cases to `start` and push a visit per branch that has any. Returns their end."""
-        cdef Branch branch
         cdef int b
-        reserve(self, &self.cases, (start + self.division.n_divided) * sizeof(Case))
+        reserve(self.stack, &self.stack.cases, (start + self.division.n_divided) * sizeof(Case))
         for b in range(self.division.n_branches):
-            branch = self.division.branches[b]
-            if branch.n:
-                memcpy(self.cases + start, self.division.cases + branch.start, branch.n * sizeof(Case))
-                self.push(self.draft.nodes[node].first_child + b, start, branch.n, False)
-                start += branch.n
+            if self.division.branches[b].n:
+                self.push(self.draft.nodes[node].first_child + b, start, self.division.branches[b].n, False)
+                start = put_branch(self.stack, start, self.division, b)
         return start
 
     cdef inline double estimate(self, Leaf leaf, const ClassWeight* classes, int n_classes) noexcept nogil:
-        cdef const double* costs = self.tally.costs
+        cdef const double* costs = self.rules.costs
         cdef int n = <int> min(leaf.weight, TABULATED), e = <int> min(leaf.error, TABULATED)
         if not costs and n == leaf.weight and e == leaf.error and n < TABULATED:
             return self.estimates[n][e]
@@ -143,15 +179,6 @@ cdef class Pruner(Workspace):
             return leaf.error + added_errors(leaf.weight, leaf.error, self.confidence)
         cdef double cost = costs[1 - first_reaching(classes, n_classes, costs, label_bar(leaf))]
         return leaf.error + cost * added_errors(leaf.weight, leaf.error / cost, self.confidence)
-
-    cdef inline void estimate_as_grown(self, Py_ssize_t index) noexcept nogil:
-        cdef Node* node = &self.draft.nodes[index]
-        cdef const ClassWeight* classes = self.draft.class_weights + node.first_class
-        cdef Leaf leaf = Leaf(0, 0, 0)
-        cdef int k
-        for k in range(node.n_classes):
-            count_class(&leaf, classes[k], self.tally.costs)
-        node.error = self.estimate(leaf, classes, node.n_classes)
 
     cdef int refresh(self, Py_ssize_t index) except -1 nogil:
         """Rewrite a node from the tally, with its error as a leaf. A label that ties for heaviest stays."""
@@ -161,9 +188,10 @@ cdef class Pruner(Workspace):
         cdef const ClassWeight* classes = self.tally.present
         self.draft.record(index, self.tally, leaf)
         node.error = self.estimate(leaf, classes, node.n_classes)
-        for k in range(node.n_classes if label != node.label else 0):
-            if classes[k].label == label and worth(classes[k], self.tally.costs) >= label_bar(leaf):
-                node.label = label
+        if label != node.label:
+            for k in range(node.n_classes):
+                if classes[k].label == label and worth(classes[k], self.rules.costs) >= label_bar(leaf):
+                    node.label = label
         return 0
 
     cdef int decide(self, const Visit* at) except -1 nogil:
@@ -172,7 +200,7 @@ cdef class Pruner(Workspace):
         cdef const Node* child
         cdef Py_ssize_t b, largest = -1
         cdef double as_test = 0, as_raised, most = 0
-        cdef bint fractional = self.spans[at.node].fractional
+        cdef bint fractional = self.stack.spans[at.node].fractional
         for b in range(node.first_child, node.first_child + node.n_children):
             child = &self.draft.nodes[b]
             as_test += child.error
@@ -183,7 +211,7 @@ cdef class Pruner(Workspace):
         for b in range(node.first_child, node.first_child + node.n_children):
             child = &self.draft.nodes[b]
             if child.n_classes:
-                fractional |= self.spans[b].fractional
+                fractional |= self.stack.spans[b].fractional
                 if child.weight >= most - TIE * node.weight:
                     largest, most = b, child.weight
         if largest < 0 or self.draft.nodes[largest].n_children == 0:
@@ -197,23 +225,24 @@ cdef class Pruner(Workspace):
             self.push(at.node, at.start, at.n, False)
         else:
             node.error = as_test
-        self.spans[at.node].fractional = fractional and node.n_children
+        self.stack.spans[at.node].fractional = fractional and node.n_children
         return 0
 
     cdef double try_raising(self, const Visit* at, Py_ssize_t branch, double limit) except? -1 nogil:
         """The estimated error of a branch given all its parent's cases, or infinity if above `limit`."""
-        cdef Span own = self.spans[branch]
+        cdef Span own = self.stack.spans[branch]
         cdef Py_ssize_t before = own.start - at.start
         cdef double error = GAVE_UP
-        reserve(self, &self.cases, (self.top + at.n) * sizeof(Case))
-        cdef Case* spare = self.cases + self.top
-        if self.shortcuts and not (own.fractional or self.spans[at.node].fractional):
+        reserve(self.stack, &self.stack.cases, (self.top + at.n) * sizeof(Case))
+        cdef Case* spare = self.stack.cases + self.top
+        cdef const Case* cases = self.stack.cases + at.start
+        if self.shortcuts and not (own.fractional or self.stack.spans[at.node].fractional):
             # The branch's own cases would end where they are, so only the others' need be sent.
-            memcpy(spare, self.cases + at.start, before * sizeof(Case))
-            memcpy(spare + before, self.cases + own.start + own.n, (at.n - before - own.n) * sizeof(Case))
+            memcpy(spare, cases, before * sizeof(Case))
+            memcpy(spare + before, cases + before + own.n, (at.n - before - own.n) * sizeof(Case))
             error = self.trial(branch, at.n - own.n, True, limit)
-        if error == GAVE_UP:
-            memcpy(self.cases + self.top, self.cases + at.start, at.n * sizeof(Case))
+        if error == GAVE_UP:  # the stack may have moved
+            memcpy(self.stack.cases + self.top, self.stack.cases + at.start, at.n * sizeof(Case))
             error = self.trial(branch, at.n, False, limit)
         return error
 
@@ -224,7 +253,7 @@ cdef class Pruner(Workspace):
         """
         cdef Py_ssize_t floor = self.n_visits
         cdef double error = self.draft.nodes[root].error if as_additions else 0
-        cdef bint may_stop = self.shortcuts and not (as_additions and self.ranks.has_unknown)
+        cdef bint may_stop = self.shortcuts and not (as_additions and self.table.has_unknown)
         cdef const Node* node
         cdef Leaf leaf
         cdef Visit at
@@ -234,13 +263,13 @@ cdef class Pruner(Workspace):
             at = self.visits[self.n_visits]
             node = &self.draft.nodes[at.node]
             if node.n_children:
-                self.division.divide(self.cases + at.start, at.n, node, self.draft.subsets, self.ranks, False)
+                self.division.divide(self.stack.cases + at.start, at.n, node, self.draft.subsets, False)
                 if as_additions and self.division.n_unknown:
                     self.n_visits = floor
                     return GAVE_UP
                 self.push_branches(at.node, at.start)
                 continue
-            self.tally.add_cases(self.cases + at.start, at.n)
+            self.tally.add_cases(self.stack.cases + at.start, at.n)
             if as_additions:
                 add_node(self.tally, self.draft, at.node, 1)
                 error -= node.error

@@ -1,7 +1,7 @@
 from libc.stdint cimport uint64_t
 
 from c45ens.tree.core._common cimport Case, ClassWeight
-from c45ens.tree.core._workspace cimport Workspace
+from c45ens.tree.core._context cimport Context, Part
 
 
 cdef struct Leaf:  # what some class weights would make
@@ -10,15 +10,13 @@ cdef struct Leaf:  # what some class weights would make
     double error
 
 
-cdef class Tally(Workspace):
-    cdef int n_classes
-    cdef const double* costs  # per class, the cost of misclassifying one of its cases; NULL for 1
+cdef class Tally(Part):  # add cases or class weights, then `close`
     cdef double* sums  # zero between uses
     cdef uint64_t* touched  # a bit per class, so that a small node need not look at every class
     cdef ClassWeight* present  # set by `close`, as is the next
     cdef int n_present
 
-    cdef int start(self, int n_classes, const double* costs) except -1 nogil
+    cdef int start(self, Context context) except -1
     cdef void add_cases(self, const Case* cases, Py_ssize_t n) noexcept nogil
     cdef void add_weights(self, const ClassWeight* weights, int n, double sign) noexcept nogil
     cdef void add(self, Py_ssize_t label, double weight) noexcept nogil

@@ -13,9 +13,10 @@ cdef enum:
 
 
 @cython.final
-cdef class Tally(Workspace):
-    cdef int start(self, int n_classes, const double* costs) except -1 nogil:
-        self.n_classes, self.costs = n_classes, costs
+cdef class Tally(Part):
+    cdef int start(self, Context context) except -1:
+        Part.start(self, context)
+        cdef int n_classes = self.table.n_classes
         reserve(self, &self.sums, COPIES * n_classes * sizeof(double))
         reserve(self, &self.touched, (n_classes // 64 + 1) * sizeof(uint64_t))
         reserve(self, &self.present, n_classes * sizeof(ClassWeight))
@@ -24,7 +25,7 @@ cdef class Tally(Workspace):
 
     cdef void add_cases(self, const Case* cases, Py_ssize_t n) noexcept nogil:
         cdef double* sums = self.sums
-        cdef Py_ssize_t i, copy, width = self.n_classes, done = 0
+        cdef Py_ssize_t i, copy, width = self.table.n_classes, done = 0
         if n > 16 + 2 * width:
             done = n - n % COPIES
             for i in range(n // COPIES):
@@ -53,12 +54,12 @@ cdef class Tally(Workspace):
         cdef ClassWeight entry
         cdef Py_ssize_t word, n = 0
         cdef uint64_t bits
-        for word in range(self.n_classes // 64 + 1):
+        for word in range(self.table.n_classes // 64 + 1):
             bits, self.touched[word] = self.touched[word], 0
             while bits:
                 entry.label = 64 * word + lowest_bit(bits)
                 entry.weight, self.sums[entry.label] = self.sums[entry.label], 0
-                count_class(&leaf, entry, self.costs)
+                count_class(&leaf, entry, self.rules.costs)
                 self.present[n] = entry
                 n += entry.weight > 0
                 bits &= bits - 1

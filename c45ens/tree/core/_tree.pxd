@@ -1,7 +1,7 @@
 from libc.stdint cimport int32_t
 
 from c45ens.tree.core._common cimport TIE, ClassWeight, Node
-from c45ens.tree.core._tally cimport Leaf, Tally
+from c45ens.tree.core._tally cimport Leaf, Tally, count_class
 from c45ens.tree.core._workspace cimport Workspace
 
 
@@ -27,25 +27,23 @@ cdef class FlatTree:
     cdef readonly object nodes, class_weights, subsets, costs
     cdef readonly int n_classes
     cdef Arrays arrays
-    cdef int n_attributes  # the least width of a table that it can classify
+    cdef readonly int n_attributes  # the least width of a table that it can classify
     cdef object walking  # owns the steps and predictions
 
 
-cdef class Draft(Workspace):
+cdef class Draft(Workspace):  # children come after their parent; a dropped node stays until `finish`
     cdef Node* nodes
     cdef ClassWeight* class_weights
     cdef int32_t* subsets
     cdef Py_ssize_t n_nodes, n_class_weights, n_subsets
-    cdef int32_t* kept
+    cdef int32_t* kept  # after `finish`: where each of its nodes lies here
 
     cdef int load(self, FlatTree tree) except -1
     cdef Py_ssize_t add_leaves(self, Py_ssize_t n, int label) except -1 nogil
     cdef Py_ssize_t add_subset(self, const int32_t* branches, int n_levels) except -1 nogil
     cdef int record(self, Py_ssize_t node, Tally tally, Leaf leaf) except -1 nogil
+    cdef void collapse(self) noexcept nogil
     cdef tuple finish(self)
-
-
-cdef void* address(array) except? NULL
 
 
 cdef inline void make_leaf(Node* node) noexcept nogil:
@@ -56,6 +54,14 @@ cdef inline void make_leaf(Node* node) noexcept nogil:
 cdef inline double label_bar(Leaf leaf) noexcept nogil:
     """What a class must be worth to tie with the heaviest. Boosting makes whole leaves lighter than TIE."""
     return leaf.most - TIE * min(leaf.weight, 1.0)
+
+
+cdef inline Leaf as_leaf(Draft draft, Py_ssize_t node, const double* costs) noexcept nogil:
+    cdef Leaf leaf = Leaf(0, 0, 0)
+    cdef int k
+    for k in range(draft.nodes[node].n_classes):
+        count_class(&leaf, draft.class_weights[draft.nodes[node].first_class + k], costs)
+    return leaf
 
 
 cdef inline void add_node(Tally tally, Draft draft, Py_ssize_t node, double sign) noexcept nogil:

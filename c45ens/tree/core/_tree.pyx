@@ -3,26 +3,19 @@
 import numpy as np
 
 cimport cython
-from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
 from libc.math cimport NAN
 from libc.stdint cimport INT32_MAX
 from libc.string cimport memcpy
 
+from c45ens.tree.core._common cimport EPSILON
 from c45ens.tree.core._tally cimport first_reaching
-from c45ens.tree.core._workspace cimport reserve
+from c45ens.tree.core._workspace cimport address, reserve
 
-from c45ens.tree.records import CLASS_WEIGHT, NODE
-
-
-cdef void* address(array) except? NULL:
-    """Where a contiguous array's data lies, or NULL for None. Cheaper than a typed memoryview."""
-    cdef Py_buffer view
-    if array is None:
-        return NULL
-    PyObject_GetBuffer(array, &view, PyBUF_SIMPLE)
-    cdef void* data = view.buf
-    PyBuffer_Release(&view)
-    return data
+# NumPy's records are read off the C structs, so that the two cannot differ.
+cdef Node a_node
+cdef ClassWeight a_class_weight
+NODE = np.asarray(<Node[:1]> &a_node).dtype
+CLASS_WEIGHT = np.asarray(<ClassWeight[:1]> &a_class_weight).dtype
 
 
 cdef frozen(array, dtype):
@@ -100,12 +93,27 @@ cdef class Draft(Workspace):
             self.class_weights[first + k] = tally.present[k]
         target.first_class, target.n_classes = first, tally.n_present
         target.weight, target.error = leaf.weight, leaf.error
-        target.label = first_reaching(tally.present, tally.n_present, tally.costs, label_bar(leaf))
+        target.label = first_reaching(tally.present, tally.n_present, tally.rules.costs, label_bar(leaf))
         # Classifying compares shares, not weights.
         target.prediction = first_reaching(
-            tally.present, tally.n_present, tally.costs, leaf.most - TIE * leaf.weight
+            tally.present, tally.n_present, tally.rules.costs, leaf.most - TIE * leaf.weight
         )
         return 0
+
+    cdef void collapse(self) noexcept nogil:
+        """From the leaves up, drop each test that saves no error. A test comes with its error as a leaf."""
+        cdef Py_ssize_t i, b
+        cdef Node* node
+        cdef double error
+        for i in range(self.n_nodes - 1, -1, -1):
+            node = &self.nodes[i]
+            if node.n_children:
+                error = 0
+                for b in range(node.first_child, node.first_child + node.n_children):
+                    error += self.nodes[b].error
+                if error >= node.error - EPSILON:
+                    make_leaf(node)
+                node.error = error
 
     cdef tuple finish(self):
         """The arrays of the nodes that the root still reaches, level by level."""
@@ -141,9 +149,15 @@ cdef class Draft(Workspace):
         return nodes, class_weights, subsets
 
 
-def compact(FlatTree tree not None):
+def compact(FlatTree tree not None, bint collapse=False):
     """The arrays of the nodes that the root reaches, and where each of those was."""
     cdef Draft draft = Draft()
+    cdef Py_ssize_t i
     draft.load(tree)
+    if collapse:
+        for i in range(draft.n_nodes):
+            if draft.nodes[i].n_children:
+                draft.nodes[i].error = as_leaf(draft, i, tree.arrays.costs).error
+        draft.collapse()
     arrays = draft.finish()
     return arrays, np.array(<int32_t[:len(arrays[0])]> draft.kept)

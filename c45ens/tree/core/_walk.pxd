@@ -56,8 +56,9 @@ cdef inline int32_t unusual_step(
     cdef int branch = branch_of(test, tree.subsets, value)
     if branch < 0:
         branch = heaviest_branch(children, test.n_children)
-        for i in range(0 if walk.any_split else walk.n):
-            walk.fraction[i] = 1
+        if not walk.any_split:
+            for i in range(walk.n):
+                walk.fraction[i] = 1
         walk.any_split = True
         walk.fraction[walker.place] *= min(children[branch].weight / test.weight, 1 - TIE)
     return test.first_child + branch

@@ -12,6 +12,7 @@ cdef class Workspace:
     cdef int check_for_stop(self) except -1 nogil
 
 
+cdef void* address(array) except? NULL
 cdef int enlarge(void** buffer, size_t size) except -1 nogil
 cdef void release(void* block) noexcept nogil
 

@@ -1,5 +1,6 @@
 """Buffers that grow without the GIL, and stopping on Ctrl-C."""
 
+from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
 from cpython.exc cimport PyErr_CheckSignals
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy
@@ -12,6 +13,17 @@ cdef extern from *:
 cdef enum:
     ALIGNMENT = 64  # a cache line, and the widest vector
     MOST_EXACT = 1 << 15  # under the sanitizer, a buffer up to this size has no slack to hide an overflow
+
+
+cdef void* address(array) except? NULL:
+    """Where a contiguous array's data lies, or NULL for None. Cheaper than a typed memoryview."""
+    cdef Py_buffer view
+    if array is None:
+        return NULL
+    PyObject_GetBuffer(array, &view, PyBUF_SIMPLE)
+    cdef void* data = view.buf
+    PyBuffer_Release(&view)
+    return data
 
 
 cdef int enlarge(void** buffer, size_t size) except -1 nogil:

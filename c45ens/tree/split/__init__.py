@@ -1,1 +1,19 @@
-"""Choosing a node's test, and all that makes it fast."""
+"""Choosing a node's test, and all that makes it fast. tests/tree/naive.py does the same in plain Python.
+
+The splitter rates every attribute, and takes the best test or draws one from the *pool* of the best few.
+Gain is computed in three places: `_levels` (a branch per level), `_subsets` (groups of levels), and
+`rate_cuts` in `_kernels` (numeric cuts, which `_batch` lays out and `_cuts` picks from).
+
+site       The node in hand: its cases and class weights.
+counted    An attribute with few values is read off the histogram. It has a *bin* for each value and one for
+           unknown; its *slot* is that run of bins. Smaller nodes count fewer slots, always the first ones.
+listed     Any other has a list of the node's cases, sorted by value. An *ordered* attribute has no slot.
+sheet      One node's histogram, with a row of bins per class.
+heir       A node's largest branch. It may inherit the sheet, less its siblings, and so need no counting.
+batch      Numeric attributes laid end to end, for long vectors. An attribute's *profile* is its place there.
+code       How the batch names a value: by its rank if counted, else by a list's entry that has it.
+screening  Ruling out cuts in single precision, before the rest are rated exactly.
+
+Each class here is a `Part` (core/_context.pxd). It writes only to its own buffers and those of the parts
+that it made, so growers can share a context. A .pxd lists what others may call before the private methods.
+"""

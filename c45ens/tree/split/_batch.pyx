@@ -1,7 +1,4 @@
-"""The class weights up to each value of numeric attributes, from the histogram or a sorted list.
-
-Attributes are laid end to end, so that even at a small node the kernels get long vectors.
-"""
+"""The class weights up to each value of numeric attributes, from the histogram or a sorted list."""
 
 cimport cython
 from libc.string cimport memset
@@ -54,7 +51,10 @@ cdef inline Py_ssize_t accumulate_cases(
 
 
 @cython.final
-cdef class Batch(Workspace):
+cdef class Batch(Part):
+    def __cinit__(self, Histogram histogram, SortedLists lists):
+        self.histogram, self.lists = histogram, lists
+
     cdef int visit(self, const Site* site) except -1 nogil:
         """Turn to a node."""
         self.site, self.has_by_class = site[0], False
@@ -89,12 +89,12 @@ cdef class Batch(Workspace):
         )
 
     cdef inline Source source_of(self, int attribute) noexcept nogil:
-        if is_counted(self.histogram, &self.histogram.ranks.columns[attribute]):
+        if is_counted(self.histogram, &self.table.columns[attribute]):
             return COUNTED
         return LISTED if self.site.n_classes <= FEW else SUMMED
 
     cdef inline bint has_unknown(self, int attribute) noexcept nogil:
-        cdef const Ranked* column = &self.histogram.ranks.columns[attribute]
+        cdef const Ranked* column = &self.table.columns[attribute]
         if not column.has_unknown:
             return False
         if is_counted(self.histogram, column):
@@ -106,7 +106,7 @@ cdef class Batch(Workspace):
         cdef Py_ssize_t k, n_values, n = self.site.n
         cdef const Entry* entries
         if self.source == COUNTED:
-            n_values = self.add_counted(&self.histogram.ranks.columns[attribute])
+            n_values = self.add_counted(&self.table.columns[attribute])
         else:
             entries = list_at(self.lists, attribute, self.site.start)
             while self.alone and n and entries[n - 1] & UNKNOWN:
@@ -162,10 +162,10 @@ cdef class Batch(Workspace):
         cdef const Case* case
         cdef Py_ssize_t i, k, c, place = self.end - 1
         cdef double info = 0, weight = 0
-        reserve(self, &self.per_class, 3 * self.n_classes * sizeof(double))
+        reserve(self, &self.per_class, 3 * self.table.n_classes * sizeof(double))
         cdef double* below = self.per_class
-        cdef double* known = below + self.n_classes
-        cdef double* term = known + self.n_classes
+        cdef double* known = below + self.table.n_classes
+        cdef double* term = known + self.table.n_classes
         cdef double* lefts = self.left
         cdef double* rights = lefts + self.stride
         cdef double* terms = rights + self.stride
@@ -184,8 +184,8 @@ cdef class Batch(Workspace):
             case = &cases[case_of(entries[i])]
             below[case.label] += case.weight
             lefts[i], rights[i] = below[case.label], known[case.label] - below[case.label]
-        self.histogram.kernels.add_xlogx(terms, lefts, n)
-        self.histogram.kernels.add_xlogx(terms, rights, n)
+        self.kernels.add_xlogx(terms, lefts, n)
+        self.kernels.add_xlogx(terms, rights, n)
         for i in range(n):
             case = &cases[case_of(entries[i])]
             info += terms[i] - term[case.label]
@@ -221,7 +221,7 @@ cdef class Batch(Workspace):
             self.end += 1
 
     cdef double value_of(self, int attribute, int32_t code) noexcept nogil:
-        cdef const Ranked* column = &self.histogram.ranks.columns[attribute]
+        cdef const Ranked* column = &self.table.columns[attribute]
         if is_counted(self.histogram, column):
             return column.values[code]
-        return cell(column.cells, self.histogram.ranks.row_stride, self.site.cases[case_of(code)].row)
+        return cell(column.cells, self.table.row_stride, self.site.cases[case_of(code)].row)

@@ -1,7 +1,10 @@
+from libc.stdint cimport int32_t
+
+from c45ens.tree.core._context cimport Context, Part
 from c45ens.tree.split._batch cimport Batch
-from c45ens.tree.split._node cimport Rules
-from c45ens.tree.split._vectors cimport Best, Kernels, Sides
-from c45ens.tree.core._workspace cimport Workspace
+from c45ens.tree.split._node cimport Candidate, Site
+from c45ens.tree.split._pool cimport Pool
+from c45ens.tree.split._vectors cimport Best, Sides
 
 
 cdef struct Profile:  # a numeric attribute at the node in hand: a cut follows each value but the last
@@ -11,17 +14,24 @@ cdef struct Profile:  # a numeric attribute at the node in hand: a cut follows e
     Py_ssize_t best  # the place of the cut that C4.5 takes
 
 
-cdef class Cuts(Workspace):
+cdef class Cuts(Part):  # `offer` and `value_of` speak of the node last given to `rate_all`
     cdef Batch batch
-    cdef const Kernels* kernels
-    cdef Rules rules
-    cdef bint screening
+    cdef int* numeric  # those that may be tested, in the order in which they stop being counted
+    cdef int n_numeric
+    cdef bint held  # every attribute's cuts are still in the batch's arrays
     cdef Profile* profiles  # per attribute
     cdef double* scores
     cdef float* rough
     cdef char* ends  # per value of the batch, 1 if it is its attribute's last; zero between uses
     cdef Best* bests
 
+    cdef int start(self, Context context) except -1
+    cdef int rate_all(
+        self, const Site* site, bint for_pool, double* gains, double* split_infos, Candidate* cuts
+    ) except -1 nogil
+    cdef int offer(self, Pool pool, int attribute, double least_gain) except -1 nogil
+    cdef double value_of(self, int attribute, int32_t code) noexcept nogil
+    # Private:
     cdef int rate(self, const int* attributes, int n, Py_ssize_t origin, bint only_best) except -1 nogil
     cdef Sides sides(self) noexcept nogil
     cdef int screen(self, const int* attributes, int n, const Sides* sides) except -1 nogil

@@ -1,18 +1,18 @@
 """Numeric attributes: the gain of every cut, and the cut that C4.5 takes."""
 
 cimport cython
-from libc.stdint cimport int32_t
 
-from c45ens.tree.split._batch cimport SUMMED
 from c45ens.tree.core._common cimport EPSILON, TIE, choose
-from c45ens.tree.split._entropy cimport xlogx
-from c45ens.tree.split._vectors cimport NOT_A_CUT, Leaders, best_of, consider
 from c45ens.tree.core._workspace cimport reserve
+from c45ens.tree.split._batch cimport SUMMED
+from c45ens.tree.split._entropy cimport xlogx
+from c45ens.tree.split._vectors cimport NOT_A_CUT, Leaders, best_of, consider, padded
 
 cdef enum:
     MOST_SIDE = 25  # C4.5's cap on the least weight of a side
     WORTH_SCREENING = 20  # values per attribute
     SHORT_RUN = 16  # values per attribute; see `pick_short_runs`
+    MOST_HELD = 1 << 21  # cuts kept for the pool; past this they are worked out twice instead
     TABULATED = 256
 
 cdef double HEAVY = 1e6  # in a heavier node, rounding could leave a whole case beyond the last value
@@ -20,9 +20,67 @@ cdef double[TABULATED] LOGARITHMS = [xlogx(count) / max(count, 1) for count in r
 
 
 @cython.final
-cdef class Cuts(Workspace):
-    def __cinit__(self):
-        self.batch = Batch()
+cdef class Cuts(Part):
+    def __cinit__(self, histogram, lists):
+        self.batch = Batch(histogram, lists)
+
+    cdef int start(self, Context context) except -1:
+        Part.start(self, context)
+        cdef int a, slot
+        columns = self.table.columns
+        reserve(self, &self.profiles, self.table.n_attributes * sizeof(Profile))
+        reserve(self, &self.numeric, self.table.n_attributes * sizeof(int))
+        self.n_numeric = 0
+        for slot in range(self.table.n_nominal, self.table.n_binned):
+            if self.table.allowed[self.table.binned[slot]]:
+                self.numeric[self.n_numeric] = self.table.binned[slot]
+                self.n_numeric += 1
+        for a in range(self.table.n_attributes):
+            if self.table.allowed[a] and columns[a].slot < 0 and not columns[a].n_levels:
+                self.numeric[self.n_numeric] = a
+                self.n_numeric += 1
+        return self.batch.start(context)
+
+    cdef int rate_all(
+        self, const Site* site, bint for_pool, double* gains, double* split_infos, Candidate* cuts
+    ) except -1 nogil:
+        """Write each numeric attribute's best cut at its index in the three arrays."""
+        cdef int j, a, n, done = 0
+        cdef Py_ssize_t place, origin = 0
+        self.batch.visit(site)
+        self.held = for_pool
+        while done < self.n_numeric:
+            n = self.rate(self.numeric + done, self.n_numeric - done, origin, not for_pool)
+            self.pick(self.numeric + done, n)
+            for j in range(done, done + n):
+                a = self.numeric[j]
+                place = self.profiles[a].best
+                gains[a], split_infos[a] = self.usable_gain(a, place), self.batch.weight[place]
+                cuts[a].low, cuts[a].high = self.batch.codes[place], self.batch.codes[place + 1]
+            done += n
+            self.held &= self.batch.end < MOST_HELD
+            origin = padded(self.batch.end) if self.held else 0
+        return 0
+
+    cdef int offer(self, Pool pool, int attribute, double least_gain) except -1 nogil:
+        """Offer the pool every cut of one attribute."""
+        if not self.held:
+            self.rate(&attribute, 1, 0, False)
+        cdef Profile profile = self.profiles[attribute]
+        cdef const double* scores = self.score(attribute, least_gain)
+        cdef const int32_t* codes = self.batch.codes + profile.first
+        cdef double gain, bar = pool.bar
+        cdef Py_ssize_t cut
+        for cut in range(profile.n - 1):
+            if scores[cut] > bar:
+                gain = self.usable_gain(attribute, profile.first + cut)
+                if gain > NOT_A_CUT:
+                    pool.offer(Candidate(attribute, codes[cut], codes[cut + 1], gain, scores[cut]))
+                    bar = pool.bar
+        return 0
+
+    cdef double value_of(self, int attribute, int32_t code) noexcept nogil:
+        return self.batch.value_of(attribute, code)
 
     cdef int rate(self, const int* attributes, int n, Py_ssize_t origin, bint only_best) except -1 nogil:
         """Rate the cuts of as many of the attributes as fit in one batch, and return how many did.
@@ -42,14 +100,16 @@ cdef class Cuts(Workspace):
             return n
         cdef Sides sides = self.sides()
         reserve(self, &self.scores, sides.stride * sizeof(double))
+        cdef bint may_screen = only_best and self.rules.screening and not self.rules.classic
         if self.batch.source != SUMMED:
-            if only_best and self.screening and self.batch.end - origin >= WORTH_SCREENING * n:
+            if may_screen and self.batch.end - origin >= WORTH_SCREENING * n:
                 self.screen(attributes, n, &sides)
             self.kernels.sum_classes(
                 self.batch.info + origin, self.batch.weight + origin, self.batch.end - origin, &sides
             )
-        for j in range(n if self.rules.min_gap else 0):
-            self.close_narrow_gaps(attributes[j])
+        if self.rules.min_gap:
+            for j in range(n):
+                self.close_narrow_gaps(attributes[j])
         self.kernels.rate_cuts(
             self.batch.info + origin, self.batch.weight + origin, self.batch.end - origin, &sides
         )
@@ -70,8 +130,8 @@ cdef class Cuts(Workspace):
                 sides.known_info -= xlogx(sides.totals[k])
             sides.known_info += xlogx(sides.known)
             sides.whole_info -= xlogx(weight - sides.known)
-        if 0.1 * sides.known / self.rules.n_classes > least:
-            sides.least_side = min(0.1 * sides.known / self.rules.n_classes, MOST_SIDE)
+        if 0.1 * sides.known / self.table.n_classes > least:
+            sides.least_side = min(0.1 * sides.known / self.table.n_classes, MOST_SIDE)
         return sides
 
     cdef int screen(self, const int* attributes, int n, const Sides* sides) except -1 nogil:
@@ -99,7 +159,7 @@ cdef class Cuts(Workspace):
 
     cdef inline bint has_narrow_gaps(self, int attribute) noexcept nogil:
         cdef double min_gap = self.rules.min_gap
-        return min_gap and self.batch.histogram.ranks.columns[attribute].closest <= 2 * min_gap
+        return min_gap and self.table.columns[attribute].closest <= 2 * min_gap
 
     cdef void close_narrow_gaps(self, int attribute) noexcept nogil:
         cdef Profile profile = self.profiles[attribute]
@@ -151,9 +211,7 @@ cdef class Cuts(Workspace):
         for j in range(n):
             profile = &self.profiles[attributes[j]]
             ends[profile.first + profile.n - 1 - origin] = 1
-        for j in range(n if self.batch.site.weight > HEAVY else 0):
-            profile = &self.profiles[attributes[j]]
-            if profile.n:
+            if self.batch.site.weight > HEAVY and profile.n:
                 self.batch.info[profile.first + profile.n - 1] = NOT_A_CUT
         for i in range(length):
             consider(&best, origin + i, gains[i], False)

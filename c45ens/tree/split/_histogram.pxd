@@ -1,8 +1,7 @@
-from c45ens.datasets._ranks cimport Ranked, Ranks
+from c45ens.datasets._ranks cimport Ranked
 from c45ens.tree.core._common cimport Case
+from c45ens.tree.core._context cimport Context, Part
 from c45ens.tree.split._node cimport Site
-from c45ens.tree.split._vectors cimport Kernels
-from c45ens.tree.core._workspace cimport Workspace
 
 cdef enum:
     MOST_SHEETS = 12
@@ -13,22 +12,19 @@ cdef struct Sheet:  # one node's counts
     double counted_weight  # of the node at which it was last counted afresh
 
 
-cdef class Histogram(Workspace):
-    cdef Ranks ranks
-    cdef const Kernels* kernels
+cdef class Histogram(Part):  # the grower fills it; raters read the node in hand
     cdef int most_slots, n_sheets
-    cdef double values_per_case
     cdef Py_ssize_t stride, sheet_size
     cdef double* all_cells  # sheets x classes x stride
     cdef Sheet sheets[MOST_SHEETS]
     # Of the node in hand:
     cdef int sheet
-    cdef int n_slots  # the first slots of `ranks` are counted
+    cdef int n_slots  # the first slots are counted
     cdef double* cells
     cdef double* totals  # per bin
     cdef double empty
 
-    cdef int start(self, Ranks ranks, int n_classes, const Kernels* kernels, double values_per_case) except -1
+    cdef int start(self, Context context) except -1
     cdef int slots_for(self, Py_ssize_t n_cases, int most_slots) noexcept nogil
     cdef void turn_to(self, int sheet, int n_slots) noexcept nogil
     cdef void count(self, const Site* site) noexcept nogil

@@ -1,8 +1,4 @@
-"""Counting: a node's weight per class and value, for the attributes that have few values.
-
-A node's largest branch need not be counted. It inherits its parent's sheet, less the other branches.
-A sheet is one node's counts: a row per class, and a bin per value. A slot is one attribute's run of bins.
-"""
+"""Counting: a node's weight per class and value, for the attributes that have few values."""
 
 cimport cython
 from libc.stdint cimport uint16_t
@@ -16,15 +12,14 @@ cdef enum:
 
 
 @cython.final
-cdef class Histogram(Workspace):
-    cdef int start(
-        self, Ranks ranks, int n_classes, const Kernels* kernels, double values_per_case
-    ) except -1:
-        self.ranks, self.kernels, self.values_per_case = ranks, kernels, values_per_case
-        self.most_slots = ranks.n_binned if values_per_case > 0 else 0
-        while <Py_ssize_t> ranks.first_bins[self.most_slots] * n_classes > MOST_CELLS:
+cdef class Histogram(Part):
+    cdef int start(self, Context context) except -1:
+        Part.start(self, context)
+        cdef int n_classes = self.table.n_classes
+        self.most_slots = self.table.n_binned if self.rules.values_per_case > 0 else 0
+        while <Py_ssize_t> self.table.first_bins[self.most_slots] * n_classes > MOST_CELLS:
             self.most_slots -= 1
-        self.stride = padded(ranks.first_bins[self.most_slots]) + LANES  # to spread over the cache
+        self.stride = padded(self.table.first_bins[self.most_slots]) + LANES  # to spread over the cache
         self.sheet_size = n_classes * self.stride
         self.n_sheets = min(max(MOST_CELLS // self.sheet_size, 1), <Py_ssize_t> MOST_SHEETS)
         reserve(self, &self.all_cells, self.n_sheets * self.sheet_size * sizeof(double))
@@ -33,10 +28,10 @@ cdef class Histogram(Workspace):
 
     cdef int slots_for(self, Py_ssize_t n_cases, int most_slots) noexcept nogil:
         """How many slots to count: not the numeric attributes with far more values than cases."""
-        cdef const int* first_bins = self.ranks.first_bins
-        cdef double most_bins = self.values_per_case * n_cases
+        cdef const int* first_bins = self.table.first_bins
+        cdef double most_bins = self.rules.values_per_case * n_cases
         cdef int n = min(most_slots, self.most_slots)
-        while n > self.ranks.n_nominal and first_bins[n] - first_bins[n - 1] > most_bins:
+        while n > self.table.n_nominal and first_bins[n] - first_bins[n - 1] > most_bins:
             n -= 1
         return n
 
@@ -45,7 +40,7 @@ cdef class Histogram(Workspace):
 
     cdef void count(self, const Site* site) noexcept nogil:
         cdef int k
-        cdef size_t size = padded(self.ranks.first_bins[self.n_slots]) * sizeof(double)
+        cdef size_t size = padded(self.table.first_bins[self.n_slots]) * sizeof(double)
         for k in range(site.n_classes):
             memset(self.cells + site.classes[k].label * self.stride, 0, size)
         self.add_cases(site.cases, site.n, 1)
@@ -56,11 +51,11 @@ cdef class Histogram(Workspace):
         cdef double* row
         for k in range(site.n_classes):
             row = self.cells + site.classes[k].label * self.stride
-            self.kernels.add(row - self.sheet_size, row, -1, self.ranks.first_bins[self.n_slots])
+            self.kernels.add(row - self.sheet_size, row, -1, self.table.first_bins[self.n_slots])
 
     cdef bint is_worth_keeping(self, int n_slots, Py_ssize_t n_spared, int n_classes) noexcept nogil:
         """Whether another sheet fits, and counting the spared cases costs more than a pass over it."""
-        cdef Py_ssize_t n_cells = <Py_ssize_t> self.ranks.first_bins[n_slots] * n_classes
+        cdef Py_ssize_t n_cells = <Py_ssize_t> self.table.first_bins[n_slots] * n_classes
         return self.sheet + 1 < self.n_sheets and 3 * n_spared * n_slots > n_cells
 
     cdef bint pass_to(self, double weight, double lightest) noexcept nogil:
@@ -73,19 +68,19 @@ cdef class Histogram(Workspace):
 
     cdef void sum_bins(self, const Site* site) noexcept nogil:
         cdef int k
-        cdef Py_ssize_t n_bins = self.ranks.first_bins[self.n_slots]
+        cdef Py_ssize_t n_bins = self.table.first_bins[self.n_slots]
         self.empty = self.sheets[self.sheet].empty
         memcpy(self.totals, self.cells + site.classes[0].label * self.stride, padded(n_bins) * sizeof(double))
         for k in range(1, site.n_classes):
             self.kernels.add(self.totals, self.cells + site.classes[k].label * self.stride, 1, n_bins)
 
     cdef void add_cases(self, const Case* cases, Py_ssize_t n, double sign) noexcept nogil:
-        cdef Py_ssize_t i, slot, n_slots = self.n_slots, width = self.ranks.n_binned
+        cdef Py_ssize_t i, slot, n_slots = self.n_slots, width = self.table.n_binned
         cdef const uint16_t* bins
         cdef double* row
         cdef double weight
         for i in range(n):
-            bins = self.ranks.bins + cases[i].row * width
+            bins = self.table.bins + cases[i].row * width
             row = self.cells + cases[i].label * self.stride
             weight = sign * cases[i].weight
             for slot in range(0, n_slots - 3, 4):  # unrolled: this is the core's hottest loop

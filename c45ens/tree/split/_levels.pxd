@@ -1,9 +1,8 @@
-from c45ens.datasets._ranks cimport Ranked, Ranks
+from c45ens.datasets._ranks cimport Ranked
+from c45ens.tree.core._context cimport Part
 from c45ens.tree.split._histogram cimport Histogram
 from c45ens.tree.split._lists cimport Entry, SortedLists
-from c45ens.tree.split._node cimport Rating, Rules, Site
-from c45ens.tree.split._vectors cimport Kernels
-from c45ens.tree.core._workspace cimport Workspace
+from c45ens.tree.split._node cimport Rating, Site
 
 
 cdef struct Sums:  # over a test's branches
@@ -15,12 +14,9 @@ cdef struct Sums:  # over a test's branches
     int n_large  # branches of at least m
 
 
-cdef class Levels(Workspace):
-    cdef Ranks ranks
+cdef class Levels(Part):  # `visit` a node, then `rate` its attributes
     cdef Histogram histogram
     cdef SortedLists lists
-    cdef const Kernels* kernels
-    cdef Rules rules
     cdef Site site
     cdef double* branch_info  # per bin
     cdef double* class_info
@@ -28,5 +24,6 @@ cdef class Levels(Workspace):
 
     cdef int visit(self, const Site* site) except -1 nogil
     cdef Rating rate(self, int attribute) noexcept nogil
+    # Private:
     cdef Sums sum_counted(self, const Ranked* column) noexcept nogil
     cdef Sums sum_listed(self, const Entry* entries) noexcept nogil

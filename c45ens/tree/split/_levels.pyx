@@ -12,13 +12,16 @@ from c45ens.tree.core._workspace cimport reserve
 
 
 @cython.final
-cdef class Levels(Workspace):
+cdef class Levels(Part):
+    def __cinit__(self, Histogram histogram, SortedLists lists):
+        self.histogram, self.lists = histogram, lists
+
     cdef int visit(self, const Site* site) except -1 nogil:
         """Take the logarithms of all counted nominal attributes together, in long vectors."""
-        cdef Py_ssize_t k, n_bins = self.ranks.first_bins[min(self.ranks.n_nominal, self.histogram.n_slots)]
+        cdef Py_ssize_t k, n_bins = self.table.first_bins[min(self.table.n_nominal, self.histogram.n_slots)]
         cdef size_t size = padded(n_bins) * sizeof(double)
         self.site = site[0]
-        reserve(self, &self.per_class, self.rules.n_classes * sizeof(double))
+        reserve(self, &self.per_class, self.table.n_classes * sizeof(double))
         reserve(self, &self.branch_info, size)
         reserve(self, &self.class_info, size)
         memset(self.branch_info, 0, size)
@@ -31,7 +34,7 @@ cdef class Levels(Workspace):
         return 0
 
     cdef Rating rate(self, int attribute) noexcept nogil:
-        cdef const Ranked* column = &self.ranks.columns[attribute]
+        cdef const Ranked* column = &self.table.columns[attribute]
         cdef double known_info = self.site.info, whole_info = self.site.weight_info
         cdef Sums sums
         if is_counted(self.histogram, column):

@@ -1,9 +1,9 @@
 from libc.stdint cimport int32_t, uint32_t
 
-from c45ens.datasets._ranks cimport Ranks
 from c45ens.tree.core._common cimport Case
+from c45ens.tree.core._context cimport Context, Part
 from c45ens.tree.core._division cimport Division
-from c45ens.tree.core._workspace cimport Workspace
+from c45ens.tree.split._node cimport Site
 
 # A case's place among the node's cases, shifted left, over two flags. Four bytes keep tall tables in memory.
 ctypedef int32_t Entry
@@ -26,25 +26,23 @@ cdef struct Cursor:  # where a branch's list continues, or NULL if it needs none
     Py_ssize_t value  # how many distinct values the parent had seen at its last entry
 
 
-cdef class SortedLists(Workspace):
-    cdef Ranks ranks
+cdef class SortedLists(Part):  # the grower keeps them; raters read them through `list_at`
+    cdef int* listed  # the attributes with lists at the node in hand; the ordered ones come first
+    cdef int n_ordered, n_listed
     cdef ListStack* stacks
     cdef int n_stacks
     cdef Entry* spare
     cdef int32_t* places
     cdef Cursor* cursors
 
-    cdef int start(self, Ranks ranks) except -1
-    cdef int begin_ordered(
-        self, const int* attributes, int count, const Case* cases, Py_ssize_t n
-    ) except -1 nogil
-    cdef int begin_binned(
-        self, int attribute, const Case* cases, Py_ssize_t start, Py_ssize_t n
-    ) except -1 nogil
+    cdef int start(self, Context context) except -1
+    cdef int begin_ordered(self, const Case* cases, Py_ssize_t n) except -1 nogil
+    cdef int turn_to(self, const Site* site, int n_slots, int parent_slots) except -1 nogil
     cdef int divide(
-        self, const int* attributes, int count, Py_ssize_t start, Py_ssize_t n,
-        Division division, const Py_ssize_t* targets, Py_ssize_t end,
+        self, Py_ssize_t start, Py_ssize_t n, Division division, const Py_ssize_t* targets, Py_ssize_t end
     ) except -1 nogil
+    # Private:
+    cdef int begin_binned(self, int attribute, const Site* site) except -1 nogil
     cdef Entry* room(self, int attribute, Py_ssize_t start, Py_ssize_t end) except NULL nogil
 
 

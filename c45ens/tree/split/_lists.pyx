@@ -90,38 +90,44 @@ cdef void place_by_comparing(int32_t* keys, int n, int n_values, Entry* entries)
 
 
 @cython.final
-cdef class SortedLists(Workspace):
+cdef class SortedLists(Part):
     def __dealloc__(self):
         cdef int a
         for a in range(self.n_stacks):
             release(self.stacks[a].entries)
 
-    cdef int start(self, Ranks ranks) except -1:
-        self.ranks = ranks
-        reserve(self, &self.stacks, ranks.n_attributes * sizeof(ListStack))
-        self.n_stacks = max(self.n_stacks, ranks.n_attributes)
+    cdef int start(self, Context context) except -1:
+        Part.start(self, context)
+        cdef int a, width = self.table.n_attributes
+        if self.table.n_rows > MOST_ROWS:
+            raise MemoryError
+        reserve(self, &self.stacks, width * sizeof(ListStack))
+        reserve(self, &self.listed, width * sizeof(int))
+        self.n_stacks, self.n_ordered = max(self.n_stacks, width), 0
+        for a in range(width):
+            if self.table.allowed[a] and self.table.columns[a].slot < 0:
+                self.listed[self.n_ordered] = a
+                self.n_ordered += 1
         return 0
 
-    cdef int begin_ordered(
-        self, const int* attributes, int count, const Case* cases, Py_ssize_t n
-    ) except -1 nogil:
+    cdef int begin_ordered(self, const Case* cases, Py_ssize_t n) except -1 nogil:
         """The root's lists of ordered attributes: the data set's order, less the rows not in training."""
-        cdef Py_ssize_t i, n_rows = self.ranks.n_rows
+        cdef Py_ssize_t i, n_rows = self.table.n_rows
         cdef int j
         cdef const Ranked* column
         cdef const uint32_t* order
         cdef Writer writer
-        if count == 0:
+        if self.n_ordered == 0:
             return 0
         reserve(self, &self.places, n_rows * sizeof(int32_t))
         cdef int32_t* places = self.places
         memset(places, -1, n_rows * sizeof(int32_t))
         for i in range(n):
             places[cases[i].row] = i
-        for j in range(count):
-            column = &self.ranks.columns[attributes[j]]
-            self.stacks[attributes[j]].origin = 0
-            writer, order = Writer(self.room(attributes[j], 0, n), 0), column.order
+        for j in range(self.n_ordered):
+            column = &self.table.columns[self.listed[j]]
+            self.stacks[self.listed[j]].origin = 0
+            writer, order = Writer(self.room(self.listed[j], 0, n), 0), column.order
             for i in range(column.n_known):
                 offer(&writer, places[order[i] & ROW_MASK], order[i] >> NEW_VALUE_BIT)
             writer.flags = NEW_VALUE
@@ -130,13 +136,26 @@ cdef class SortedLists(Workspace):
             tick(self, n_rows)
         return 0
 
-    cdef int begin_binned(
-        self, int attribute, const Case* cases, Py_ssize_t start, Py_ssize_t n
-    ) except -1 nogil:
+    cdef int turn_to(self, const Site* site, int n_slots, int parent_slots) except -1 nogil:
+        """List the attributes beyond the first `n_slots`. Those beyond `parent_slots` have lists already."""
+        cdef int slot, a
+        self.n_listed = self.n_ordered
+        for slot in range(n_slots, self.table.n_binned):
+            a = self.table.binned[slot]
+            if self.table.allowed[a]:
+                self.listed[self.n_listed] = a
+                self.n_listed += 1
+                if slot < parent_slots:
+                    self.begin_binned(a, site)
+                    tick(self, site.n)
+        return 0
+
+    cdef int begin_binned(self, int attribute, const Site* site) except -1 nogil:
         """Start the list of an attribute that was counted until this node."""
-        cdef const Ranked* column = &self.ranks.columns[attribute]
-        cdef const uint16_t* bins = self.ranks.bins + column.slot
-        cdef Py_ssize_t i, width = self.ranks.n_binned
+        cdef const Ranked* column = &self.table.columns[attribute]
+        cdef const uint16_t* bins = self.table.bins + column.slot
+        cdef const Case* cases = site.cases
+        cdef Py_ssize_t i, start = site.start, n = site.n, width = self.table.n_binned
         cdef int32_t code, place = 0, n_values = column.n_values, first_bin = column.first_bin
         self.stacks[attribute].origin = start
         cdef Entry* entries = self.room(attribute, start, start + n)
@@ -160,16 +179,15 @@ cdef class SortedLists(Workspace):
         return 0
 
     cdef int divide(
-        self, const int* attributes, int count, Py_ssize_t start, Py_ssize_t n,
-        Division division, const Py_ssize_t* targets, Py_ssize_t end,
+        self, Py_ssize_t start, Py_ssize_t n, Division division, const Py_ssize_t* targets, Py_ssize_t end
     ) except -1 nogil:
         """Replace the top node's lists by its branches', which start at `targets` (-1: a leaf needs none)."""
         cdef int j, b, side = targets[0] != start
         cdef Entry* entries
         reserve(self, &self.spare, (n + 1) * sizeof(Entry))
         reserve(self, &self.cursors, division.n_branches * sizeof(Cursor))
-        for j in range(count):
-            entries = self.room(attributes[j], start, end)
+        for j in range(self.n_listed):
+            entries = self.room(self.listed[j], start, end)
             if not division.two_way:
                 memcpy(self.spare, entries, n * sizeof(Entry))
                 for b in range(division.n_branches):

@@ -5,15 +5,6 @@ from libc.stdint cimport int32_t
 from c45ens.tree.core._common cimport Case, ClassWeight
 
 
-cdef struct Rules:
-    bint classic
-    bint by_gain
-    bint subsets
-    double min_cases
-    double min_gap
-    int n_classes  # declared, whether or not they occur
-
-
 cdef struct Site:
     const Case* cases
     Py_ssize_t start  # of the cases, on the case stack
@@ -31,7 +22,13 @@ cdef struct Rating:
     double split_info
 
 
-cdef struct Split:
+cdef struct Candidate:  # a test that is still in the running
     int attribute  # -1: none
-    int32_t low, high  # numeric: the batch's codes of the values on either side of the cut
-    double gain
+    int32_t low, high  # numeric: the codes of the values on either side of the cut
+    double gain, score  # only for the pool
+
+
+cdef struct Split:  # the chosen test
+    int attribute, n_branches
+    double lower, upper  # numeric: the values on either side of the cut
+    const int32_t* branches  # subset test: each level's branch, until the next choice; else NULL

@@ -1,22 +1,15 @@
 from libc.stdint cimport uint64_t
 
-from c45ens.tree.split._node cimport Split
-from c45ens.tree.core._workspace cimport Workspace
+from c45ens.tree.core._context cimport Part
+from c45ens.tree.split._node cimport Candidate
 
 
-cdef struct Candidate:
-    double score
-    Split split
-
-
-cdef class Pool(Workspace):
-    cdef int size  # 0: no randomization
-    cdef bint filtered, by_gain
+cdef class Pool(Part):  # at each node: `open`, `offer` whatever exceeds `bar`, then `draw`
     cdef Candidate* best  # in descending order of score
     cdef int n, room
     cdef double bar  # the score that a newcomer must exceed
     cdef uint64_t seed
 
     cdef int open(self, uint64_t seed) except -1 nogil
-    cdef void offer(self, Split split, double score) noexcept nogil
-    cdef Split draw(self) noexcept nogil
+    cdef void offer(self, Candidate candidate) noexcept nogil
+    cdef Candidate draw(self) noexcept nogil

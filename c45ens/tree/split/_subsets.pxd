@@ -1,12 +1,11 @@
 from libc.stdint cimport int32_t
 
-from c45ens.datasets._ranks cimport Ranks
-from c45ens.tree.split._node cimport Rating, Rules, Site
-from c45ens.tree.core._workspace cimport Workspace
+from c45ens.tree.core._context cimport Part
+from c45ens.tree.split._node cimport Rating, Site
 
 
 cdef struct Group:
-    int level  # one of its levels, whose row of `table` holds the whole group's class weights
+    int level  # one of its levels, whose row of `counts` holds the whole group's class weights
     double weight
     double info
 
@@ -24,12 +23,10 @@ cdef struct Totals:  # over the groups
     int n_large  # groups of at least one case
 
 
-cdef class Subsets(Workspace):
-    cdef Ranks ranks
-    cdef Rules rules
+cdef class Subsets(Part):  # `search` leaves its answer in `branches` and `n_branches`
     cdef Site site
-    cdef int* places  # class -> its column of `table`
-    cdef double* table  # levels x classes present, then a row for their sum
+    cdef int* places  # class -> its column of `counts`
+    cdef double* counts  # levels x classes present, then a row for their sum
     cdef Group* groups
     cdef int n_groups, n_levels
     cdef double known, known_info
@@ -38,6 +35,7 @@ cdef class Subsets(Workspace):
     cdef int n_branches
 
     cdef int search(self, const Site* site, int attribute, Rating* result) except -1 nogil
+    # Private:
     cdef int tabulate(self, int attribute) except -1 nogil
     cdef double* row(self, int level) noexcept nogil
     cdef Group joined(self, const Group* one, const Group* other) noexcept nogil

@@ -23,7 +23,7 @@ cdef inline void count_in(Totals* totals, const Group* group, int sign) noexcept
 
 
 @cython.final
-cdef class Subsets(Workspace):
+cdef class Subsets(Part):
     cdef int search(self, const Site* site, int attribute, Rating* result) except -1 nogil:
         """Rate the attribute's best grouping, and leave it in `branches`."""
         cdef int level
@@ -54,20 +54,20 @@ cdef class Subsets(Workspace):
     cdef int tabulate(self, int attribute) except -1 nogil:
         """Start with a group for every level."""
         cdef Py_ssize_t i, width = self.site.n_classes
-        cdef int k, level, n_levels = self.ranks.columns[attribute].n_levels
+        cdef int k, level, n_levels = self.table.columns[attribute].n_levels
         cdef double value
         cdef Group group
         self.n_groups = self.n_levels = n_levels
-        reserve(self, &self.places, self.rules.n_classes * sizeof(int))
-        reserve(self, &self.table, (n_levels + 1) * width * sizeof(double))
+        reserve(self, &self.places, self.table.n_classes * sizeof(int))
+        reserve(self, &self.counts, (n_levels + 1) * width * sizeof(double))
         reserve(self, &self.groups, (n_levels + 1) * sizeof(Group))
         reserve(self, &self.branches, n_levels * sizeof(int32_t))
-        memset(self.places, 0, self.rules.n_classes * sizeof(int))
-        memset(self.table, 0, (n_levels + 1) * width * sizeof(double))
+        memset(self.places, 0, self.table.n_classes * sizeof(int))
+        memset(self.counts, 0, (n_levels + 1) * width * sizeof(double))
         for k in range(width):
             self.places[self.site.classes[k].label] = k
         for i in range(self.site.n):
-            value = cell(self.ranks.columns[attribute].cells, self.ranks.row_stride, self.site.cases[i].row)
+            value = cell(self.table.columns[attribute].cells, self.table.row_stride, self.site.cases[i].row)
             if 0 <= value < n_levels:
                 k = self.places[self.site.cases[i].label]
                 self.row(<int> value)[k] += self.site.cases[i].weight
@@ -79,7 +79,7 @@ cdef class Subsets(Workspace):
         return tick(self, self.site.n + n_levels * width)
 
     cdef inline double* row(self, int level) noexcept nogil:
-        return self.table + <Py_ssize_t> level * self.site.n_classes
+        return self.counts + <Py_ssize_t> level * self.site.n_classes
 
     cdef Group joined(self, const Group* one, const Group* other) noexcept nogil:
         cdef Group group = Group(one.level, 0, 0)

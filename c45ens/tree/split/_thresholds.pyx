@@ -14,27 +14,27 @@ cdef inline double ranked_value(const Ranked* column, Py_ssize_t row_stride, Py_
 
 
 @cython.final
-cdef class Thresholds(Workspace):
-    cdef int start(self, Ranks ranks, const double* weights) except -1:
-        self.ranks, self.weights = ranks, weights
-        reserve(self, &self.seen, ranks.first_bins[ranks.n_binned])
-        reserve(self, &self.searched, ranks.n_binned * sizeof(Py_ssize_t))
-        memset(self.seen, 0, ranks.first_bins[ranks.n_binned])
-        memset(self.searched, 0, ranks.n_binned * sizeof(Py_ssize_t))
+cdef class Thresholds(Part):
+    cdef int start(self, Context context) except -1:
+        Part.start(self, context)
+        reserve(self, &self.seen, self.table.first_bins[self.table.n_binned])
+        reserve(self, &self.searched, self.table.n_binned * sizeof(Py_ssize_t))
+        memset(self.seen, 0, self.table.first_bins[self.table.n_binned])
+        memset(self.searched, 0, self.table.n_binned * sizeof(Py_ssize_t))
         return 0
 
     cdef void learn(self, const double* totals, int n_slots) noexcept nogil:
         """Read the first slots' training values off the root's histogram, which spares the search."""
         cdef Py_ssize_t i
         cdef char* seen = self.seen
-        for i in range(self.ranks.first_bins[n_slots]):
+        for i in range(self.table.first_bins[n_slots]):
             seen[i] = totals[i] > 0
         for i in range(n_slots):
-            self.searched[i] = self.ranks.n_rows
+            self.searched[i] = self.table.n_rows
 
     cdef double between(self, int attribute, double lower, double upper) noexcept nogil:
-        cdef const Ranked* column = &self.ranks.columns[attribute]
-        cdef Py_ssize_t half, rank = 0, stride = self.ranks.row_stride
+        cdef const Ranked* column = &self.table.columns[attribute]
+        cdef Py_ssize_t half, rank = 0, stride = self.table.row_stride
         cdef Py_ssize_t span = column.n_values if column.slot >= 0 else column.n_known
         cdef double midpoint = (lower + upper) / 2
         if not lower <= midpoint < upper:  # neighbouring floats, or overflow
@@ -50,10 +50,10 @@ cdef class Thresholds(Workspace):
 
     cdef bint in_training(self, const Ranked* column, Py_ssize_t rank) noexcept nogil:
         if column.slot < 0:
-            return self.weights[column.order[rank] & ROW_MASK] > 0
-        cdef Py_ssize_t row = self.searched[column.slot], width = self.ranks.n_binned
-        while row < self.ranks.n_rows and not self.seen[column.first_bin + rank]:
-            self.seen[self.ranks.bins[row * width + column.slot]] |= self.weights[row] > 0
+            return self.table.whole[column.order[rank] & ROW_MASK] > 0
+        cdef Py_ssize_t row = self.searched[column.slot], width = self.table.n_binned
+        while row < self.table.n_rows and not self.seen[column.first_bin + rank]:
+            self.seen[self.table.bins[row * width + column.slot]] |= self.table.whole[row] > 0
             row += 1
         self.searched[column.slot] = row
         return self.seen[column.first_bin + rank]

@@ -1,0 +1,35 @@
+from libc.string cimport memcpy
+
+from c45ens.tree.core._common cimport Case
+from c45ens.tree.core._context cimport Context, Part
+from c45ens.tree.core._division cimport Division
+from c45ens.tree.core._tally cimport Tally
+from c45ens.tree.core._tree cimport Draft
+
+
+cdef struct Span:  # where a node's cases lie
+    Py_ssize_t start, n
+    bint fractional  # a case was split at it or below
+
+
+cdef class CaseStack(Part):
+    cdef Case* cases  # a node's branches take its place; whoever writes here reserves the room first
+    cdef Span* spans  # per node
+
+    cdef Py_ssize_t load(self) except -1 nogil
+
+
+cdef class Builder(Part):  # a grower or a pruner, and what it borrows
+    cdef Draft draft
+    cdef CaseStack stack
+    cdef Tally tally
+    cdef Division division
+
+    cdef int start(self, Context context) except -1
+
+
+cdef inline Py_ssize_t put_branch(CaseStack stack, Py_ssize_t start, Division division, int b) noexcept nogil:
+    """Copy a branch's cases to `start`, and return their end."""
+    cdef Py_ssize_t n = division.branches[b].n
+    memcpy(stack.cases + start, division.cases + division.branches[b].start, n * sizeof(Case))
+    return start + n

@@ -53,7 +53,7 @@ bench: $(READY) $(PEERS)
 	$(BIN)/python -m benchmarks.peers $(ARGS)
 
 sanitize: $(READY) $(DEV)
-	scripts/sanitize.sh $(BIN)/python
+	scripts/sanitize.sh $(BIN)/python $(ARGS)
 
 check-installs: $(READY) $(DEV)
 	scripts/check_installs.sh $(BIN)/python $(ARGS)

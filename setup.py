@@ -14,7 +14,7 @@ SANITIZE = bool(os.environ.get("C45ENS_SANITIZE"))
 COMPILE = ["-O3", "-g0", "-ffp-contract=off", "-fno-trapping-math", "-fno-math-errno"]
 LINK = []
 if SANITIZE:
-    COMPILE = ["-O1", "-g", "-ffp-contract=off", "-fsanitize=address", "-fno-omit-frame-pointer"]
+    COMPILE = ["-Og", "-g1", "-ffp-contract=off", "-fsanitize=address", "-fno-omit-frame-pointer"]
     LINK = ["-fsanitize=address"]
 
 # Further builds of the kernels; c45ens/tree/split/vectors.py picks one at run time.

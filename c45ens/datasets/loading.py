@@ -32,8 +32,6 @@ from c45ens.datasets.options import DEFAULTS, ReadOptions
 from c45ens.datasets.raw import Hints, RawTable, blanks
 from c45ens.datasets.schema import Schema
 
-__all__ = ["ReadOptions", "Rows", "data_files", "load_dataset", "load_domain", "read_data", "read_rows"]
-
 Source = str | PathLike[str]
 
 

@@ -120,11 +120,7 @@ class RawTable:
 
     @property
     def names(self) -> list[str]:
-        return (
-            self.columns.names
-            if isinstance(self.columns, Block)
-            else [column.name for column in self.columns]
-        )
+        return self.columns.names if isinstance(self.columns, Block) else [one.name for one in self.columns]
 
     def take(self, rows: Ints) -> "RawTable":
         return replace(

@@ -11,32 +11,3 @@ from c45ens.ensembles.options import EnsembleOptions, MethodOptions
 from c45ens.ensembles.selection import cohen_kappa
 from c45ens.ensembles.state import from_state, to_state
 from c45ens.ensembles.task import Grown, Member, Task
-
-__all__ = [
-    "METHODS",
-    "Classifier",
-    "Committee",
-    "EnsembleOptions",
-    "Grown",
-    "Judge",
-    "Learner",
-    "Member",
-    "Method",
-    "MethodOptions",
-    "OutOfBag",
-    "SingleTree",
-    "State",
-    "Task",
-    "Trial",
-    "cohen_kappa",
-    "concurrent",
-    "fit",
-    "fit_both",
-    "from_state",
-    "make_learner",
-    "most_uncertain",
-    "out_of_bag",
-    "sequential",
-    "standalone",
-    "to_state",
-]

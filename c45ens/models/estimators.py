@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any, ClassVar, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import ValidationError
 
 from c45ens.common.arrays import Floats
 from c45ens.common.errors import InputError
-from c45ens.common.options import mistakes
+from c45ens.common.options import Options, mistakes
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.schema import Label
 from c45ens.ensembles import out_of_bag
@@ -164,10 +164,8 @@ _BY_METHOD: dict[str, type[C45Estimator]] = {
 }
 
 
-class _Saved(BaseModel):
+class _Saved(Options):
     """What an estimator has beyond its model. The defaults suit a model from the command line."""
-
-    model_config = ConfigDict(extra="forbid", defer_build=True)
 
     general: bool = False  # an EnsembleClassifier, even if its method has a class of its own
     named: bool = True

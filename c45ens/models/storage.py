@@ -4,11 +4,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import Field, ValidationError
 
 from c45ens.common.errors import InputError
 from c45ens.common.limits import check_limit
-from c45ens.common.options import mistakes
+from c45ens.common.options import Options, mistakes
 from c45ens.datasets.schema import Label, Schema
 from c45ens.ensembles import from_state, make_learner, to_state
 from c45ens.models.archive import damaged, read_archive, write_archive
@@ -16,18 +16,14 @@ from c45ens.models.model import Model
 from c45ens.tree import TreeSettings
 
 
-class _Part(BaseModel):
-    model_config = ConfigDict(extra="forbid", defer_build=True)
-
-
-class _Learner(_Part):
+class _Learner(Options):
     method: str
     options: dict[str, Any]
     tree: TreeSettings
     size: int | None
 
 
-class _Header(_Part):
+class _Header(Options):
     table: Schema
     learner: _Learner
     pruned: bool

@@ -3,16 +3,3 @@
 from c45ens.tree.growing import Growth, grow, grow_sides, prune, redraw
 from c45ens.tree.settings import Randomization, TreeSettings
 from c45ens.tree.tree import Tree, predict_each, vote
-
-__all__ = [
-    "Growth",
-    "Randomization",
-    "Tree",
-    "TreeSettings",
-    "grow",
-    "grow_sides",
-    "predict_each",
-    "prune",
-    "redraw",
-    "vote",
-]

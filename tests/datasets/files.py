@@ -4,7 +4,8 @@ import pandas as pd
 
 from c45ens.datasets.encoding import rows
 from c45ens.datasets.encoding.decoding import to_frame
-from c45ens.datasets.loading import ReadOptions, load_dataset
+from c45ens.datasets.loading import load_dataset
+from c45ens.datasets.options import ReadOptions
 from c45ens.models.inputs import as_table, training_data
 
 

@@ -4,7 +4,8 @@ import openpyxl
 import pytest
 
 from c45ens.common.errors import InputError
-from c45ens.datasets.loading import ReadOptions, load_dataset
+from c45ens.datasets.loading import load_dataset
+from c45ens.datasets.options import ReadOptions
 from tests.datasets.files import decoded
 
 HOURS = [timedelta(hours=1), timedelta(hours=30)]

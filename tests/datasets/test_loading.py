@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from c45ens.common.errors import InputError
-from c45ens.datasets.loading import ReadOptions, load_dataset, load_domain, read_data, read_rows
+from c45ens.datasets.loading import load_dataset, load_domain, read_data, read_rows
+from c45ens.datasets.options import ReadOptions
 from tests.datasets.files import encode, encode_rows, load, told, unused, write
 
 NAN = pytest.approx(np.nan, nan_ok=True)

@@ -3,7 +3,8 @@ import pytest
 
 from c45ens.common import limits
 from c45ens.common.errors import InputError
-from c45ens.datasets.loading import ReadOptions, load_dataset
+from c45ens.datasets.loading import load_dataset
+from c45ens.datasets.options import ReadOptions
 from tests.datasets.files import decoded, load, told, unused, write
 
 

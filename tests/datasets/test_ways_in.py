@@ -10,7 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from c45ens import C45Classifier, NoticeWarning, load_domain, load_model, read_data, run_experiment
-from c45ens.datasets.loading import ReadOptions, load_dataset, read_rows
+from c45ens.datasets.loading import load_dataset, read_rows
+from c45ens.datasets.options import ReadOptions
 from c45ens.experiment.config.plan import load_plan
 from tests.datasets.files import encode, encode_rows, told, unused
 from tests.models.tables import c45ens

@@ -14,7 +14,8 @@ from c45ens.cli.rows import beside, print_csv, verbatim_option
 from c45ens.common.errors import InputError
 from c45ens.common.threads import available_cores
 from c45ens.datasets.dataset import Dataset
-from c45ens.datasets.loading import ReadOptions, data_files, load_dataset, read_rows
+from c45ens.datasets.loading import data_files, load_dataset, read_rows
+from c45ens.datasets.options import ReadOptions
 from c45ens.models.description import summarize
 from c45ens.models.model import Model, fit_model
 from c45ens.models.storage import write_model

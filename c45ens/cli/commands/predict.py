@@ -12,7 +12,8 @@ from c45ens.cli.messages import say
 from c45ens.cli.options import from_options, model_options
 from c45ens.cli.rows import beside, print_csv, verbatim_option
 from c45ens.common.arrays import Ints
-from c45ens.datasets.loading import ReadOptions, Rows, read_rows
+from c45ens.datasets.loading import Rows, read_rows
+from c45ens.datasets.options import ReadOptions
 from c45ens.models.storage import read_model
 
 _DECIMALS = 12  # enough to drop the rounding noise of summed votes, and nothing else

@@ -1,14 +1,10 @@
 """A tree for other programs: Graphviz's DOT, and plain data for JSON."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from c45ens.datasets.schema import Schema
+from c45ens.tree import Tree
 from c45ens.tree.export.outline import Outline
-
-if TYPE_CHECKING:
-    from c45ens.tree import Tree
 
 # In a quoted label Graphviz expands both backslash sequences and HTML entities.
 _DOT_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})

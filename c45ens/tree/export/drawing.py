@@ -1,9 +1,7 @@
 """A tree drawn with matplotlib: the root at the left, one line per leaf, so that no labels collide."""
 
-from __future__ import annotations
-
 from itertools import cycle
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
@@ -13,10 +11,8 @@ from matplotlib.textpath import text_to_path
 
 from c45ens.common.errors import InputError
 from c45ens.datasets.schema import Schema
+from c45ens.tree import Tree
 from c45ens.tree.export.outline import Outline
-
-if TYPE_CHECKING:
-    from c45ens.tree import Tree
 
 MAX_LINES = 200  # past this a drawing cannot be read, and takes long
 DEFAULT_LINES = 50

@@ -1,15 +1,10 @@
 """A tree's tests and leaves in words, shared by every way of printing or drawing it."""
 
-from __future__ import annotations
-
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING
 
 from c45ens.common.wording import printable
 from c45ens.datasets.schema import Attribute, Schema
-
-if TYPE_CHECKING:
-    from c45ens.tree import Tree
+from c45ens.tree import Tree
 
 _EPOCH = datetime(1970, 1, 1)
 _ROUNDING_NOISE = 1e-9  # an error below this is what is left of a sum of fractions, and is not printed

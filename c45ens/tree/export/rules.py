@@ -1,16 +1,12 @@
 """A tree as one rule per leaf."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from c45ens.common.wording import printable
 from c45ens.datasets.schema import Attribute, Schema
+from c45ens.tree import Tree
 from c45ens.tree.export.outline import Outline, spell_levels, spell_threshold
-
-if TYPE_CHECKING:
-    from c45ens.tree import Tree
 
 
 class _Condition(NamedTuple):

@@ -1,16 +1,11 @@
 """A tree in the layout of Quinlan's C4.5."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from c45ens.common.wording import printable
 from c45ens.datasets.schema import Schema
+from c45ens.tree import Tree
 from c45ens.tree.export.outline import Outline
-
-if TYPE_CHECKING:
-    from c45ens.tree import Tree
 
 # C4.5's page, and its estimates of the room that the parts of a line take.
 _WIDTH = 80

@@ -29,7 +29,7 @@ class Hints:
     names: Collection[str] = ()  # a row that holds these is the header
 
 
-@dataclass(frozen=True)
+@dataclass  # not frozen, which would triple the cost of making one
 class Coded:
     """Cells as their distinct values, so that Python looks at each value once, not at each cell."""
 
@@ -74,7 +74,7 @@ class Coded:
 Cells = Coded | NDArray[Any]  # an array holds numbers
 
 
-@dataclass(slots=True)  # not frozen, which would triple the cost of making one
+@dataclass(slots=True)
 class RawColumn:
     name: str
     cells: Cells
@@ -147,13 +147,10 @@ def blanks(cells: Cells) -> Bools:
     return cells.spread([isinstance(value, str) and not value.strip() for value in cells.values], True) > 0
 
 
-def default_names(count: int) -> list[str]:
-    return list(_default_names(count))
-
-
 @lru_cache(maxsize=8)
-def _default_names(count: int) -> tuple[str, ...]:
-    return tuple(f"x{position}" for position in range(count))
+def default_names(count: int) -> list[str]:
+    """The list is shared: do not change it."""
+    return [f"x{position}" for position in range(count)]
 
 
 def check_names(names: Sequence[str], where: str) -> None:

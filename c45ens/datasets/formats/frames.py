@@ -1,7 +1,7 @@
 """Data frames and arrays as raw tables. Estimators call this for every fit and every row to classify."""
 
+import weakref
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from c45ens.datasets.labels import as_labels
 from c45ens.datasets.raw import Block, Coded, RawColumn, RawTable, check_names, check_size, default_names
 from c45ens.datasets.schema import Attribute
 
-_FEW_LEVELS = 64  # a cache of more would hold on to users' data
+_READ: dict[tuple[int, str], tuple[Attribute, list[Any]]] = {}
 _NUMBERS = frozenset("fiu")
 
 
@@ -43,9 +43,8 @@ def named_table(X: Any, names: list[str] | None, source: str, first_row: int) ->
 def to_column(name: str, cells: Any) -> RawColumn:
     """A NumPy or pandas array, with what its dtype says about it."""
     if isinstance(cells, pd.Categorical):
-        levels = listed_index(cells.dtype.categories)
-        declared = (_cached_nominal if len(levels) <= _FEW_LEVELS else _nominal)(name, *levels)
-        return RawColumn(name, Coded(cells.codes, list(declared.levels)), declared, tidy=True)
+        declared, levels = _declared(name, cells.dtype)
+        return RawColumn(name, Coded(cells.codes, levels), declared, True)
     kind = cells.dtype.kind
     if kind in _NUMBERS:
         return RawColumn(name, cells if isinstance(cells, np.ndarray) else _filled(cells))
@@ -74,12 +73,13 @@ def _filled(cells: Any) -> Any:
     return cells.to_numpy(float, na_value=np.nan) if cells.isna().any() else np.asarray(cells)
 
 
-def _nominal(name: str, *levels: Any) -> Attribute:
-    return Attribute(name, "nominal", tuple(as_labels(list(levels))))
-
-
-# Cross-validation meets the same columns fit after fit. Typed, since the levels 1, 1.0 and True are equal.
-_cached_nominal = lru_cache(maxsize=4096, typed=True)(_nominal)
+def _declared(name: str, dtype: pd.CategoricalDtype) -> tuple[Attribute, list[Any]]:
+    """Folds and batches share their frame's dtypes, so each is read once, and forgotten when it goes."""
+    if (key := (id(dtype), name)) not in _READ:
+        levels = as_labels(listed_index(dtype.categories))
+        _READ[key] = Attribute(name, "nominal", tuple(levels)), levels
+        weakref.finalize(dtype, _READ.pop, key, None)
+    return _READ[key]
 
 
 def _dtype_kinds(X: Any) -> list[str]:

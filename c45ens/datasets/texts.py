@@ -28,11 +28,11 @@ class Texts(Coded):
         return Coded(codes.astype(int), self._dictionary.dictionary.to_pylist())
 
     @property
-    def codes(self) -> Ints:
+    def codes(self) -> Ints:  # type: ignore[override]
         return self.coded.codes
 
     @property
-    def values(self) -> list[Any]:
+    def values(self) -> list[Any]:  # type: ignore[override]
         return self.coded.values
 
     @cached_property

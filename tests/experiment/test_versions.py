@@ -2,6 +2,7 @@
 
 import shutil
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
@@ -41,11 +42,12 @@ def test_its_table_prints(folder):
     assert [line.split(",")[1] for line in result.stdout.splitlines()[1:]] == ["c45", "boosting", "failing"]
 
 
-def test_a_method_that_is_no_longer_declared_keeps_its_table_and_cells(folder, monkeypatch):
+def test_a_method_that_is_no_longer_declared_keeps_its_table_and_cells(folder):
     before = command("table", "1", "--results", folder).stdout
-    monkeypatch.delitem(METHODS, "boosting")
-    assert command("table", "1", "--results", folder).stdout == before
-    assert Results(folder).cell("labor", 0, "boosting").n_train == 28
+    with patch.dict(METHODS):  # which also restores their order
+        del METHODS["boosting"]
+        assert command("table", "1", "--results", folder).stdout == before
+        assert Results(folder).cell("labor", 0, "boosting").n_train == 28
 
 
 def test_version_2_has_the_notices():

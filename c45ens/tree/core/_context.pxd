@@ -5,7 +5,7 @@ from c45ens.tree.core._workspace cimport Workspace
 from c45ens.tree.split._vectors cimport Kernels
 
 
-cdef struct Table:  # the training data; down to `bins`, as in `Ranks`
+cdef struct TrainingData:  # the training data; down to `bins`, as in `Ranks`
     Py_ssize_t n_rows, row_stride
     int n_attributes, n_binned, n_nominal
     bint has_unknown
@@ -32,7 +32,7 @@ cdef struct Rules:  # `TreeSettings`, `Randomization` and `Paths`
 
 
 cdef class Context:
-    cdef Table table
+    cdef TrainingData table
     cdef Rules rules
     cdef const Kernels* kernels
     cdef object owners  # of all that those point to
@@ -41,7 +41,7 @@ cdef class Context:
 cdef class Part(Workspace):
     # Copies, so that a loop pays for no further pointer, and an idle part keeps no data alive.
     # They hold from `start` for as long as the context lives.
-    cdef Table table
+    cdef TrainingData table
     cdef Rules rules
     cdef const Kernels* kernels
 

@@ -29,7 +29,7 @@ cdef class Context:
             allowed[a] = ranks.columns[a].usable
         self.owners = ranks, y, weights, whole, costs, allowed
         self.kernels = <Kernels*> PyCapsule_GetPointer(paths.kernels, "kernels")
-        self.table = Table(
+        self.table = TrainingData(
             ranks.n_rows, ranks.row_stride, ranks.n_attributes, ranks.n_binned, ranks.n_nominal,
             ranks.has_unknown, ranks.columns, ranks.binned, ranks.first_bins, ranks.bins,
             data.n_classes, <int32_t*> address(y), <double*> address(weights), <double*> address(whole),

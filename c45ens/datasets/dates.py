@@ -31,9 +31,6 @@ _WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? "
 _DATE = re.compile(rf"(?:{_WEEKDAY})?(?:{'|'.join(_FORMS)})(?:(?:T|,? +){_TIME})?|{_TIME}", re.IGNORECASE)
 _CLOCK = re.compile(f"^{_TIME}$", re.IGNORECASE)
 _DAY_AND_MONTH = re.compile(r"([0-9]{1,2})([-/.])([0-9]{1,2})[-/.][0-9]{2}")
-_JAVA = {"yy": "%y", "y": "%Y", "MMMM": "%B", "MMM": "%b", "M": "%m", "d": "%d", "D": "%j", "EEEE": "%A"}
-_JAVA |= {"E": "%a", "H": "%H", "h": "%I", "m": "%M", "s": "%S", "S": "%f", "a": "%p", "z": "%Z", "Z": "%z"}
-_JAVA |= {"X": "%z", "%": "%%"}
 MOST_FORMATS = 20  # in one column
 
 
@@ -80,20 +77,6 @@ def to_seconds(texts: list[str], order: str | None) -> Floats:
             ]
             seconds[rows] = _parse([_CLOCK.sub(r"1970-01-01 \g<0>", texts[row]) for row in rows], "mixed")
         pending = pending[1:][np.isnan(seconds[pending[1:]])]
-    return seconds
-
-
-def by_java_pattern(texts: list[str], pattern: str) -> Floats:
-    """Dates in the form that an ARFF file declares, or else in any with the same order of day and month."""
-
-    def translate(part: re.Match[str]) -> str:
-        return part[1] or _JAVA.get(part[0]) or _JAVA.get(part[0][0]) or part[0]
-
-    form = re.sub(r"'([^']+)'|([A-Za-z])\2*|%", translate, pattern)
-    seconds = _parse(texts, form or "ISO8601")
-    rows = np.flatnonzero(np.isnan(seconds)).tolist()
-    order = "day-first" if 0 <= pattern.find("d") < pattern.find("M") else "month-first"
-    seconds[rows] = to_seconds([texts[row] for row in rows], order if pattern else None)
     return seconds
 
 

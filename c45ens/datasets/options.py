@@ -28,6 +28,9 @@ class ReadOptions(Options):
     header: int | None = Field(
         default=None, ge=0, description="The line that holds the column names; 0 if there is none."
     )
+    skip: int | None = Field(
+        default=None, ge=0, description="How many rows under the header are not data, such as units."
+    )
     sheet: str | None = Field(default=None, description="The sheet of an Excel workbook.")
     encoding: str | None = Field(
         default=None, description="The text encoding, if not UTF-8, UTF-16 or Windows-1252."

@@ -10,7 +10,7 @@ import numpy as np
 from c45ens.common.arrays import Floats
 from c45ens.common.errors import InputError
 from c45ens.common.wording import quoted
-from c45ens.datasets import dates, numerals
+from c45ens.datasets import numerals
 from c45ens.datasets.formats.arff_header import (
     QUOTED,
     Header,
@@ -20,6 +20,7 @@ from c45ens.datasets.formats.arff_header import (
     without_comment,
 )
 from c45ens.datasets.formats.bulk import Dialect, map_columns, split_rows
+from c45ens.datasets.formats.java_dates import by_java_pattern
 from c45ens.datasets.formats.text import lines_from
 from c45ens.datasets.raw import Cells, Coded, RawColumn, RawTable, check_size, code_rows
 from c45ens.datasets.schema import Attribute
@@ -166,7 +167,7 @@ def _weights(cells: Coded, table: RawTable) -> Floats | None:
 
 
 def _seconds(cells: Coded, name: str, pattern: str, table: RawTable) -> Floats:
-    seconds = dates.by_java_pattern(cells.values, pattern)
+    seconds = by_java_pattern(cells.values, pattern)
     if (wrong := np.isnan(seconds)).any():
         raise table.mistake(
             cells.first_row(wrong),

@@ -60,13 +60,18 @@ def load_dataset(source: Source | pd.DataFrame, options: ReadOptions = DEFAULTS)
 
 
 def read_rows(
-    source: Source, schema: Schema, options: ReadOptions = DEFAULTS, keep: Collection[str] | None = ()
+    source: Source,
+    schema: Schema,
+    options: ReadOptions = DEFAULTS,
+    keep: Collection[str] | None = (),
+    *,
+    every_row: bool = True,  # False leaves out totals and notes, as training does
 ) -> Rows:
     """Rows to classify: columns in any order, with or without the target. A `keep` of None keeps all."""
     if isinstance(source, str) and is_domain(source):
         table = domain_table(source)[0]
     else:
-        table = read_table(_existing(source), options, _hints_of(schema, keep))
+        table = read_table(_existing(source), options, replace(_hints_of(schema, keep), every_row=every_row))
     if options.target is not None:
         schema = replace(schema, target=table.names[table.position(options.target)])
     X, notices = encode_rows(table, schema, options)

@@ -14,9 +14,14 @@ from c45ens.common.arrays import Floats
 
 AMOUNT = (int, float, Real, Decimal, timedelta)  # the typed cells that are numbers
 
+# What spreadsheets show for a formula that failed, in English, German, French and Spanish.
+_ERRORS = "#N/A #DIV/0! #VALUE! #NUM! #NULL! #REF! #NAME? #SPILL! #CALC! #FIELD! #BLOCKED! #CONNECT! #BUSY! "
+_ERRORS += "#UNKNOWN! #GETTING_DATA #ERROR! #NV #WERT! #ZAHL! #BEZUG! #VALEUR! #NOMBRE! #NOM? #N/D #¡DIV/0! "
+_ERRORS += "#¡VALOR! #¡NUM! #¡REF! #¿NOMBRE? Err:502 Err:504 Err:508 Err:511 Err:522"
+ERRORS = _ERRORS.split()
 # Among numbers or dates these mean "unknown". Among words they are words: NA may be North America.
 _UNKNOWN = ["NA", "N/A", "n.a.", "NaN", "-nan", "NaT", "<NA>", "NULL", "None", "nil", "missing", "unknown"]
-_UNKNOWN += ["", "?", ".", "..", "-", "--", "–", "—", "\\N", "#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#NULL!"]
+_UNKNOWN += ["", "?", ".", "..", "-", "--", "–", "—", "\\N", *ERRORS]
 UNKNOWN = frozenset(form for word in _UNKNOWN for form in (word, word.lower(), word.upper(), word.title()))
 
 _CURRENCY = r"(?:[$€£¥₹]|[A-Z]{1,2}\$|USD|EUR|GBP|CHF)"

@@ -19,6 +19,9 @@ class ReadOptions(Options):
     delimiter: str | None = Field(
         default=None, pattern=r"^[\t !#-~]$", description="The character between cells, or 'tab'."
     )
+    quote: Literal['"', "'", "none"] | None = Field(
+        default=None, description="The quote around cells, or 'none' if quotes are only text."
+    )
     decimal: Literal[".", ","] | None = Field(
         default=None, description="The decimal mark, where 1,234 or 1.234 could mean two numbers."
     )

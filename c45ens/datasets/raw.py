@@ -27,6 +27,7 @@ class Hints:
     # Given the file's column names, those whose cells must stay as they were spelt: "01" is not 1.
     verbatim: Callable[[list[str]], Collection[str]] = list
     names: Collection[str] = ()  # a row that holds these is the header
+    every_row: bool = False  # each row is owed an answer, so none may be left out on a guess
 
 
 @dataclass  # not frozen, which would triple the cost of making one

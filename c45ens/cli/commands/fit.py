@@ -86,7 +86,7 @@ def _print_suspects(model: Model, file: str, options: ReadOptions, verbatim: boo
     if "suspects" not in model.record:
         say(f"--suspects: {model.learner.method} does not look for wrong labels; --method robust does.")
         return
-    rows = read_rows(file, model.schema, options, keep=None)
+    rows = read_rows(file, model.schema, options, keep=None, every_row=False)
     # Training skipped the rows that have no label.
     positions = np.flatnonzero(rows.y >= 0)[model.record["suspects"]]
     print_csv(beside(rows.kept.iloc[positions], {"row": positions + 1}), verbatim)

@@ -41,7 +41,8 @@ def query(
     """
     options, settings = from_options(ReadOptions, flags), from_options(TreeSettings, flags)
     data = load_dataset(labelled, options)
-    rows = read_rows(pool, data.schema, options.model_copy(update={"target": None}), keep=None)
+    options = options.model_copy(update={"target": None})
+    rows = read_rows(pool, data.schema, options, keep=None, every_row=pool != labelled)
     say(*dict.fromkeys((*data.notices, *rows.notices)))
     candidates = _unlabelled(rows, pool)
     X = rows.X if len(candidates) == len(rows) else rows.X[candidates]

@@ -13,7 +13,7 @@ from c45ens.datasets.labels import natural
 from c45ens.datasets.options import ReadOptions
 from c45ens.datasets.raw import Coded, RawColumn, RawTable
 
-BLANK = frozenset(("", "?", "#N/A"))  # unknown in a column of any type
+BLANK = frozenset(("", "?", *numerals.ERRORS))  # unknown in a column of any type
 _INDICES = tuple(map(np.dtype, (np.int8, np.int16, np.int32, np.int64)))
 _SMALL_CODES = 256
 

@@ -32,6 +32,12 @@ _DATE = re.compile(rf"(?:{_WEEKDAY})?(?:{'|'.join(_FORMS)})(?:(?:T|,? +){_TIME})
 _CLOCK = re.compile(f"^{_TIME}$", re.IGNORECASE)
 _DAY_AND_MONTH = re.compile(r"([0-9]{1,2})([-/.])([0-9]{1,2})[-/.][0-9]{2}")
 MOST_FORMATS = 20  # in one column
+FIRST_YEAR = 1930  # as in Excel, a two-digit year is one of the hundred from here
+
+
+def full_year(short: int, first_year: int = FIRST_YEAR) -> int:
+    """The year that two digits stand for, however the date is spelt and whenever it is read."""
+    return first_year + (short - first_year) % 100
 
 
 def is_date(text: str) -> bool:

@@ -24,6 +24,7 @@ from c45ens.datasets.encoding.decoding import as_spelt, to_frame
 from c45ens.datasets.encoding.levels import find_labels
 from c45ens.datasets.encoding.rows import check_complete, encode_rows, find_target
 from c45ens.datasets.encoding.training import add_test_rows, encode_with_target
+from c45ens.datasets.encoding.unknowns import without_markers
 from c45ens.datasets.formats.c45 import companion
 from c45ens.datasets.formats.files import read_table, suffix
 from c45ens.datasets.formats.frames import to_table
@@ -68,6 +69,7 @@ def read_rows(
     every_row: bool = True,  # False leaves out totals and notes, as training does
 ) -> Rows:
     """Rows to classify: columns in any order, with or without the target. A `keep` of None keeps all."""
+    options = options.model_copy(update={"unknown": [*schema.unknown, *options.unknown]})
     if isinstance(source, str) and is_domain(source):
         table = domain_table(source)[0]
     else:
@@ -82,10 +84,11 @@ def read_rows(
     check_complete(table)
     labels, y = None, np.full(len(table), -1, dtype=np.int32)
     if target is not None:
-        cells = target_cells(Reading(table, options), table.columns[target])
+        alone = without_markers(replace(table, columns=[table.columns[target]]), options.unknown)
+        cells = target_cells(Reading(alone, options), alone.columns[0])
         labels = cells.spread(np.array(cells.values, dtype=object), None)
         y = cells.spread(find_labels(LabelIndex(schema.classes), cells), -1).astype(np.int32)
-    kept = table.columns if keep is None else [table.columns[table.position(name)] for name in keep]
+    kept = table.columns if keep is None else [table.columns[at] for at in table.positions(keep)]
     return Rows(
         X, labels, y, tuple(notices), pd.DataFrame({column.name: as_spelt(column) for column in kept})
     )
@@ -130,7 +133,8 @@ def _load_domain(name: str, options: ReadOptions) -> Dataset:
     table, n_test = domain_table(name)
     if n_test and options.test is not None:
         raise InputError(f"{name} has a test set of its own.", "Leave out the test file.")
-    if not n_test or not (options.target or options.types):  # all is declared, so test rows decide nothing
+    if not n_test or not (options.target or options.types or options.unknown or options.weight):
+        # All is declared, so test rows decide nothing.
         return _with_test_file(replace(encode_with_target(table, options), n_test=n_test), options)
     training, test = map(table.take, np.split(np.arange(len(table)), [-n_test]))
     return add_test_rows(encode_with_target(training, options), test, options)
@@ -173,7 +177,7 @@ def _meant(wanted: Collection[str], names: list[str]) -> set[str]:
 
 def _training_hints(options: ReadOptions) -> Hints:
     def choose(names: list[str]) -> set[str]:
-        ignored = _meant(options.ignore, names)
+        ignored = _meant([*options.ignore, *filter(None, [options.weight])], names)
         target = [name for name in names if name not in ignored][-1:]
         labels = [name for name, kind in options.types.items() if kind != "numeric"]
         return _meant([*(target if options.target is None else [options.target]), *labels], names)

@@ -41,6 +41,7 @@ PLAIN = {
     mark: re.compile(rf"[-+]?(?:[0-9]+(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][-+]?[0-9]+)?")
     for mark in ".,"
 }
+PADDED = re.compile(r"0[0-9]+")
 _BARE = re.compile(r"[0-9.eE+-]*")
 _INFINITY = re.compile(r"[-+]?inf(?:inity)?", re.IGNORECASE)
 

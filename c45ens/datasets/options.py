@@ -16,6 +16,11 @@ class ReadOptions(Options):
     test: Path | None = Field(default=None, description="A separate file of test rows.")
     types: dict[str, Kind] = Field(default={}, description="A column's type, in place of the inferred one.")
     ignore: list[str] = Field(default=[], description="A column that no tree may test.")
+    weight: str | None = Field(default=None, description="The column that holds each row's weight.")
+    unknown: list[str] = Field(default=[], description="A marker for an unknown value, such as -999.")
+    unknown_as_level: list[str] = Field(
+        default=[], description="A nominal column whose unknown values are a level of their own."
+    )
     delimiter: str | None = Field(
         default=None, pattern=r"^[\t !#-~]$", description="The character between cells, or 'tab'."
     )
@@ -44,10 +49,10 @@ class ReadOptions(Options):
     def _spell_tab(cls, value: object) -> object:
         return "\t" if value in ("tab", "\\t") else value
 
-    @field_validator("ignore", mode="before")
+    @field_validator("ignore", "unknown", "unknown_as_level", mode="before")
     @classmethod
     def _one_or_many(cls, value: object) -> object:
-        return [value] if isinstance(value, str) else value
+        return [value] if isinstance(value, str | int | float) else value
 
 
 DEFAULTS = ReadOptions.model_construct()

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from c45ens.common.arrays import Bools, Floats, Ints
 from c45ens.common.errors import InputError, Message, Option
 from c45ens.common.limits import check_limit
-from c45ens.common.names import find_name
+from c45ens.common.names import NameIndex
 from c45ens.common.wording import suggestion
 from c45ens.datasets.schema import Attribute
 
@@ -137,8 +137,17 @@ class RawTable:
 
     def position(self, name: str) -> int:
         """Where the column is that a user named."""
-        if (found := find_name(name, self.names)) is None:
-            raise InputError(f"there is no column {name!r}.", suggestion(name, self.names), place=self.source)
+        return self.positions([name])[0]
+
+    def positions(self, names: Collection[str]) -> list[int]:
+        if not names:
+            return []
+        index, found = NameIndex(self.names), []
+        for name in names:
+            if (position := index.find(name)) is None:
+                problem = f"there is no column {name!r}."
+                raise InputError(problem, suggestion(name, index.names), place=self.source)
+            found.append(position)
         return found
 
 

@@ -23,6 +23,7 @@ class Attribute:
     unused: str | None = None  # why no tree may test it, such as "constant" or "ignored"
     # How the training file wrote it, for batches too small to tell: "day-first", "month-first", "." or ",".
     spelling: str | None = field(default=None, compare=False, repr=False)
+    blank: Label | None = field(default=None, repr=False)  # the level that unknown cells have, if any
 
     @cached_property
     def index(self) -> LabelIndex:
@@ -34,6 +35,8 @@ class Schema:
     attributes: tuple[Attribute, ...]
     classes: tuple[Label, ...]  # their order breaks ties
     target: str = "class"
+    unknown: tuple[str, ...] = ()  # the user's markers for unknown values
+    weight: str | None = None  # the column that held the training rows' weights
 
     @cached_property
     def n_levels(self) -> Ints:

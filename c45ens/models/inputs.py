@@ -35,6 +35,10 @@ def as_parameter(option: Option) -> str:
         return f"`X[{name!r}].astype({'category' if kind == 'nominal' else 'float'!r})`"
     if option.name == "ignore":
         return f"`X.drop(columns={option.value})`"
+    if option.name == "unknown":
+        return f"`X.replace({'[...]' if option.value is ... else option.value}, numpy.nan)`"
+    if option.name == "unknown_as_level" and isinstance(option.value, list):
+        return ", ".join(f"`X[{name!r}].astype(object).fillna('(blank)')`" for name in option.value)
     if option.name == "dates":
         return f"`pandas.to_datetime(..., dayfirst={option.value == 'day-first'})`"
     if option.name == "decimal":

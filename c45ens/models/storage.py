@@ -75,6 +75,8 @@ def _check_schema(schema: Schema) -> None:
         _check_distinct(attribute.levels, f"the levels of {attribute.name!r}")
         if attribute.levels and attribute.kind != "nominal":
             raise InputError(f"{attribute.name!r} is {attribute.kind}, yet has levels")
+        if attribute.blank is not None and attribute.blank not in attribute.levels:
+            raise InputError(f"{attribute.name!r} lacks the level of its unknown values")
         if attribute.spelling not in (None, "day-first", "month-first", ".", ","):
             raise InputError(f"{attribute.name!r} has an unknown spelling")
 

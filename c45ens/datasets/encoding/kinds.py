@@ -1,6 +1,5 @@
 """Whether a column that nobody declared holds numbers, dates or labels."""
 
-import re
 from typing import Any
 
 from c45ens.common.wording import quoted
@@ -11,7 +10,6 @@ from c45ens.datasets.schema import Kind
 
 PROBED_VALUES = 300  # enough to tell a column's type; all are checked as they are converted
 STRAY_SHARE = 0.05  # up to this share of words among numbers or dates are slips, not levels
-_PADDED = re.compile(r"0[0-9]+")
 
 
 def is_number(value: Any) -> bool:
@@ -53,7 +51,7 @@ def _lost_spelling(cells: Coded) -> str | None:
     texts = [value for value in cells.values if isinstance(value, str)]
     seen: set[float] = set()
     for text, number in zip(texts, numerals.to_numbers(texts, ".").tolist(), strict=True):
-        if number in seen or _PADDED.fullmatch(text):
+        if number in seen or numerals.PADDED.fullmatch(text):
             return text
         seen.add(number)
     return None

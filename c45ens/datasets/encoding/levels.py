@@ -65,7 +65,7 @@ def find_labels(index: LabelIndex, cells: Coded) -> Ints:
 def encode_levels(reading: Reading, column: RawColumn, attribute: Attribute, into: Floats) -> None:
     """A column as indices into the attribute's levels. A level that it lacks is unknown."""
     cells = reading.tidy(column)
-    if tuple(cells.values) == attribute.levels:
+    if attribute.blank is None and tuple(cells.values) == attribute.levels:
         copy_codes(np.ascontiguousarray(cells.codes), into)
         return
     if (declared := column.declared) and declared.levels and reading.table.declared:
@@ -74,9 +74,13 @@ def encode_levels(reading: Reading, column: RawColumn, attribute: Attribute, int
                 problem = f"is not among its declared values, {listed_values(declared.levels)}."
                 raise reading.mistake(declared.name, cells, value, problem, "Correct or declare it.")
     found = [attribute.index.find(label) for label in as_labels(cells.values)]
+    blank = -1 if attribute.blank is None else attribute.index.find(attribute.blank)
     if -1 in found:
         used = cells.counts().tolist()  # a Categorical lists levels that no row has
         unseen = [value for value, at, n in zip(cells.values, found, used, strict=True) if at < 0 < n]
         if unseen := [value for value in as_labels(unseen) if value not in numerals.UNKNOWN]:
             reading.note(f"{column.name!r}: not seen in training, so unknown: {listed_values(unseen)}.")
-    into[:] = np.array([np.nan if at < 0 else at for at in (*found, -1)]).take(cells.codes)
+        if blank >= 0:
+            pairs = zip(cells.values, found, strict=True)
+            found = [blank if at < 0 and value in numerals.UNKNOWN else at for value, at in pairs]
+    into[:] = np.array([np.nan if at < 0 else at for at in (*found, blank)]).take(cells.codes)

@@ -10,6 +10,7 @@ from c45ens.common.names import NameIndex, find_name
 from c45ens.common.wording import listed_values
 from c45ens.datasets.encoding.cells import Reading
 from c45ens.datasets.encoding.columns import encode_column
+from c45ens.datasets.encoding.unknowns import without_markers
 from c45ens.datasets.encoding.unused import finite_range
 from c45ens.datasets.options import DEFAULTS, ReadOptions
 from c45ens.datasets.raw import Block, RawTable, default_names
@@ -22,6 +23,8 @@ def encode_rows(
     table: RawTable, schema: Schema, options: ReadOptions = DEFAULTS, *, in_order: bool = False
 ) -> tuple[Floats, list[Message]]:
     """The rows as the training rows were encoded, and the notices. `in_order` pays no heed to names."""
+    if schema.unknown or options.unknown:
+        table = without_markers(table, [*schema.unknown, *options.unknown])
     reading, columns = Reading(table, options), table.columns
     positions = _find_columns(reading, schema, in_order)
     if isinstance(columns, Block) and positions == range(len(columns)) and schema.is_numeric:
@@ -79,13 +82,18 @@ def _is_nameless(schema: Schema) -> bool:
 
 def _goes_by_name(table: RawTable, schema: Schema) -> bool:
     """Names that we made up also do, if the training file got the same ones."""
-    return table.named or set(table.names) == {*schema.names, schema.target}
+    if table.named:
+        return True
+    others = [{schema.target}] if schema.weight is None else [{schema.weight}, {schema.weight, schema.target}]
+    return any(set(table.names) == {*schema.names, *other} for other in others)
 
 
 def find_target(table: RawTable, schema: Schema) -> int | None:
     names = table.names
     if _goes_by_name(table, schema) and (position := find_name(schema.target, names)) is not None:
         return None if names[position] in schema.names else position
+    if _goes_by_name(table, schema) and schema.weight in names:
+        return None
     in_order = not table.named or table.declared or _is_nameless(schema)
     is_extra = names[-1] not in schema.names or not table.named
     return len(schema.names) if in_order and is_extra and len(names) == len(schema.names) + 1 else None

@@ -9,14 +9,17 @@ import numpy as np
 from c45ens.common.arrays import Floats
 from c45ens.common.errors import InputError, Message, Option
 from c45ens.common.limits import check_limit
+from c45ens.common.names import find_name
 from c45ens.common.wording import counted, listed_values, quoted
 from c45ens.datasets.dataset import Dataset
-from c45ens.datasets.encoding.cells import Reading
+from c45ens.datasets.encoding.cells import Reading, as_nominal
 from c45ens.datasets.encoding.classes import encode_classes, target_cells
 from c45ens.datasets.encoding.columns import infer_column, set_aside
 from c45ens.datasets.encoding.levels import find_labels
 from c45ens.datasets.encoding.rows import check_complete, encode_rows, find_target
+from c45ens.datasets.encoding.unknowns import with_blank_level, without_markers
 from c45ens.datasets.encoding.unused import mark_unused
+from c45ens.datasets.encoding.weight_column import weighted
 from c45ens.datasets.labels import LabelIndex, as_labels, in_order
 from c45ens.datasets.options import DEFAULTS, ReadOptions
 from c45ens.datasets.raw import Block, RawColumn, RawTable
@@ -29,9 +32,16 @@ def encode_training(
     """Rows that all have a label. Unless they are `insisted` on, labels must look like classes."""
     reading, names = Reading(table, options), table.names
     classes, y = encode_classes(reading, labels, insisted=insisted)
-    kinds = {table.position(name): kind for name, kind in options.types.items()}
-    attributes, X = _attributes(reading, names, kinds, {table.position(name) for name in options.ignore})
-    schema = Schema(tuple(mark_unused(reading, attributes, names, X, kinds)), classes, labels.name)
+    kinds = dict(zip(table.positions(options.types), options.types.values(), strict=True))
+    attributes, X = _attributes(reading, names, kinds, set(table.positions(options.ignore)))
+    for at in table.positions(options.unknown_as_level):
+        if attributes[at].kind != "nominal":
+            problem = f"{names[at]!r} is {attributes[at].kind}, so unknown cannot be one of its levels."
+            raise InputError(problem, "Use ", as_nominal(names[at]), " too.", place=table.source)
+        if not attributes[at].unused:
+            attributes[at] = with_blank_level(attributes[at], X[:, at])
+    attributes = mark_unused(reading, attributes, names, X, kinds)
+    schema = Schema(tuple(attributes), classes, labels.name, tuple(options.unknown), options.weight)
     return Dataset(schema, X, y, table.weights, notices=(*table.notices, *reading.notices))
 
 
@@ -64,19 +74,26 @@ def _numeric_attributes(names: tuple[str, ...]) -> tuple[Attribute, ...]:
 
 def encode_with_target(table: RawTable, options: ReadOptions) -> Dataset:
     """A table that holds its labels in one of its columns."""
-    names, source = table.names, table.source
-    kinds = {names[table.position(name)]: kind for name, kind in options.types.items()}
+    table, names, source = without_markers(table, options.unknown), table.names, table.source
+    kinds = dict(
+        zip((names[at] for at in table.positions(options.types)), options.types.values(), strict=True)
+    )
+    weight = None if options.weight is None else names[table.position(options.weight)]
     target = _target_position(table, options)
     name = names[target]
     if kinds.get(name, "nominal") != "nominal":
         raise InputError(f"the target {name!r} must be nominal, as c45ens only classifies.", place=source)
-    if len(names) < 2:
+    if len(names) < 2 + (weight is not None):
         fix = "If there are more, give the character between them with ", Option("delimiter"), "."
         raise InputError(f"found only one column, {quoted(name)}.", *fix, place=source)
     table = _labelled(Reading(table, options), target)
-    columns = list(table.columns)
-    labels, insisted = columns.pop(target), kinds.pop(name, None) is not None
-    options = options.model_copy(update={"types": kinds})
+    if weight is not None:
+        table = weighted(Reading(table, options), names.index(weight))
+        kinds.pop(weight, None)
+    columns = [column for column in table.columns if column.name not in (name, weight)]
+    labels, insisted = table.columns[target], kinds.pop(name, None) is not None
+    ignored = [names[at] for at in table.positions(options.ignore) if names[at] != weight]
+    options = options.model_copy(update={"types": kinds, "ignore": ignored, "weight": weight})
     data = encode_training(replace(table, columns=columns), labels, options, insisted=insisted)
     if options.target is not None:
         return data
@@ -96,7 +113,9 @@ def add_test_rows(data: Dataset, table: RawTable, options: ReadOptions) -> Datas
     source, schema = table.source, data.schema
     if (target := find_target(table, schema)) is None:
         raise InputError(f"a test file needs the target column, {schema.target!r}.", place=source)
-    table = _labelled(Reading(table, options), target)
+    table = _labelled(Reading(without_markers(table, schema.unknown), options), target)
+    if schema.weight is not None and (weight := find_name(schema.weight, table.names)) is not None:
+        table = weighted(Reading(table, options), weight)
     X, notices = encode_rows(table, schema, options)
     reading, column = Reading(table, options), table.columns[target]
     if column.declared and column.declared.levels:
@@ -128,7 +147,12 @@ def add_test_rows(data: Dataset, table: RawTable, options: ReadOptions) -> Datas
 
 
 def _target_position(table: RawTable, options: ReadOptions) -> int:
-    ignored = {table.position(name) for name in options.ignore}
+    ignored = set(table.positions(options.ignore))
+    if options.weight is not None:
+        ignored.add(weight := table.position(options.weight))
+        if options.target is not None and table.position(options.target) == weight:
+            fix = "Name another column with ", Option("weight"), "."
+            raise InputError("the target cannot hold the weights.", *fix, place=table.source)
     wanted = range(len(table.columns)) if options.target is None else [table.position(options.target)]
     if not (kept := [position for position in wanted if position not in ignored]):
         raise InputError(

@@ -32,12 +32,12 @@ def parse_delimited(data: bytes, source: str, options: ReadOptions, hints: Hints
     table = _read_rows(data, delimiter, source, layout)
     decimal = options.decimal or numerals.decimal_mark(cell for row in layout.sample for cell in row.cells)
     table = replace(table, decimal=decimal, foreign=delimiter == ";")
-    verbatim = set(hints.verbatim(table.names))
+    verbatim, unknown = set(hints.verbatim(table.names)), numerals.UNKNOWN.union(options.unknown)
 
     def convert(at: int) -> RawColumn:
         column = table.columns[at]
         assert isinstance(column.cells, Texts)
-        return replace(column, cells=_converted(column.cells, table, column.name in verbatim))
+        return replace(column, cells=_converted(column.cells, table, column.name in verbatim, unknown))
 
     return replace(table, columns=map_columns(convert, len(table.columns), len(table)))
 
@@ -115,13 +115,13 @@ def _read_rows(data: bytes, delimiter: str, source: str, layout: Layout) -> RawT
     return make_table(source, layout, columns[:n_names], place, grid.lengths)
 
 
-def _converted(cells: Texts, table: RawTable, is_verbatim: bool) -> Cells:
+def _converted(cells: Texts, table: RawTable, is_verbatim: bool, unknown: frozenset[str]) -> Cells:
     """Plain numbers become an array, and text that repeats is coded. The rest is the encoder's to judge."""
     sample = cells.probe(SAMPLED_CELLS)
     distinct, decimal = set(sample), table.decimal or "."
-    known = distinct - numerals.UNKNOWN
+    known = distinct - unknown
     if known and not is_verbatim and all(map(numerals.PLAIN[decimal].fullmatch, known)):
         is_doubtful = table.foreign and table.decimal is None and cells.contains(r"\.")
-        if not is_doubtful and (numbers := cells.numbers(numerals.UNKNOWN, decimal)) is not None:
+        if not is_doubtful and (numbers := cells.numbers(unknown, decimal)) is not None:
             return numbers
     return cells if 2 * len(distinct) > len(sample) > SAMPLED_CELLS / 2 else cells.coded

@@ -34,7 +34,7 @@ DESIGNS = {
 
 def draw_data(random: np.random.Generator) -> Dataset:
     y = random.integers(2, size=CASES)
-    return training_data(as_table(random.normal(SHIFT * y[:, None], size=(CASES, BLOCKS.size))), y)
+    return training_data(as_table(random.normal(SHIFT * y[:, None], size=(CASES, BLOCKS.size))), y)[0]
 
 
 def misclassified(data: Dataset, test: np.ndarray, attributes: np.ndarray) -> np.ndarray:

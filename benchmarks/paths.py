@@ -34,7 +34,7 @@ def seconds(data: Dataset, paths: Paths) -> float:
 def main() -> None:
     print_header("input", *WITHOUT)
     for table in map(inputs.load, inputs.TUNED):
-        data = training_data(as_table(table.frame), table.y)
+        data = training_data(as_table(table.frame), table.y)[0]
         fastest = seconds(data, FASTEST)
         print_row(table.name, *(f"{seconds(data, paths) / fastest:.2f}x" for paths in WITHOUT.values()))
 

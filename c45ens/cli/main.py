@@ -1,5 +1,7 @@
 """The `c45ens` command: finds the subcommand, and turns mistakes into one-line messages."""
 
+import io
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -8,6 +10,7 @@ import click
 from c45ens import __version__
 from c45ens.cli.messages import as_flag
 from c45ens.common.errors import InputError
+from c45ens.common.wording import printable
 
 # Each lives in the module of its name, which loads only when called, so that --help is instant.
 COMMANDS = {
@@ -46,7 +49,7 @@ class Commands(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly, as `| head` expects
         except OSError as error:
-            place = f"{error.filename}: " if error.filename else ""
+            place = f"{printable(error.filename)}: " if error.filename else ""
             raise click.ClickException(f"{place}{error.strerror or error}") from error
         except MemoryError as error:
             raise click.ClickException("Out of memory. Use fewer rows, members or jobs.") from error
@@ -56,3 +59,6 @@ class Commands(click.Group):
 @click.version_option(__version__, prog_name="c45ens")
 def main() -> None:
     """C4.5 and its ensembles: compare them on any data, or fit one and use it."""
+    # Under PYTHONUNBUFFERED, a write may take only some of the bytes and report no error.
+    if isinstance(getattr(out := sys.stdout, "buffer", None), io.FileIO):
+        sys.stdout = open(out.fileno(), "w", encoding=out.encoding, errors=out.errors, closefd=False)  # noqa: SIM115

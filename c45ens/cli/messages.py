@@ -1,12 +1,13 @@
 """Errors and notices on the command line, where an option is a flag."""
 
+import sys
 from collections.abc import Mapping
 from shlex import quote
 
 import click
 
 from c45ens.common.errors import Message, Option
-from c45ens.common.wording import printable
+from c45ens.common.wording import printable, printable_lines
 
 # A flag that is repeated for several values is named for one.
 _SINGULAR = {"types": "type", "domains": "domain", "methods": "method"}
@@ -22,6 +23,12 @@ def as_flag(option: Option) -> str:
     if isinstance(value, Mapping):
         value = [f"{name}={item}" for name, item in value.items()]
     return " ".join(f"{flag} {quote(str(item))}" for item in (value if isinstance(value, list) else [value]))
+
+
+def emit(text: str) -> None:
+    """Data for standard output: exact for a program, and with nothing that would steer a terminal."""
+    text = printable_lines(text) if sys.stdout.isatty() else text
+    click.echo(text.encode(errors="replace"), nl=False)  # bytes: UTF-8 and LF on every system
 
 
 def say(*notices: Message | str) -> None:

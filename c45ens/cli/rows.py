@@ -1,12 +1,12 @@
 """What `fit`, `predict` and `query` share: printing rows as CSV."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import click
 import pandas as pd
 
-from c45ens.cli.messages import say
+from c45ens.cli.messages import emit, say
 from c45ens.common.spreadsheet import to_csv
 
 verbatim_option = click.option(
@@ -16,14 +16,18 @@ verbatim_option = click.option(
 )
 
 
-def print_csv(columns: Mapping[str, Any], verbatim: bool) -> None:
-    text, guarded = to_csv(columns, verbatim=verbatim)
-    if guarded:
-        say(
-            f"Text such as {guarded[0][:40]!r} has a leading apostrophe, or a spreadsheet would run it "
-            "as a formula. --verbatim leaves that out."
-        )
-    click.echo(text.encode(errors="replace"), nl=False)  # bytes: UTF-8 and LF on every system
+def print_csv(blocks: Iterable[Mapping[str, Any]], verbatim: bool) -> None:
+    """One table, from blocks of rows that each have all its columns."""
+    told = False
+    for at, columns in enumerate(blocks):
+        text, guarded = to_csv(columns, verbatim=verbatim, header=not at)
+        if guarded and not told:
+            told = True
+            say(
+                f"Text such as {guarded[0][:40]!r} has a leading apostrophe, or a spreadsheet would run it "
+                "as a formula. --verbatim leaves that out."
+            )
+        emit(text)
 
 
 def beside(kept: pd.DataFrame, added: Mapping[str, Any]) -> dict[str, Any]:

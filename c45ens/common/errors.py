@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from c45ens.common.wording import printable_lines
+
 
 @dataclass(frozen=True)
 class Option:
@@ -62,7 +64,7 @@ class InputError(ValueError):
         self.spell: Spell = as_argument  # how it prints; an estimator's options differ
 
     def words(self, spell: Spell | None = None) -> str:
-        return "\n".join(message.words(spell or self.spell) for message in self.messages)
+        return printable_lines("\n".join(message.words(spell or self.spell) for message in self.messages))
 
     def __str__(self) -> str:
         return self.words()
@@ -75,4 +77,4 @@ class NoticeWarning(UserWarning):
 def warn(notices: Iterable[Message], spell: Spell = as_argument, stacklevel: int = 2) -> None:
     """Give notices to a Python user. `stacklevel` counts from the caller, as in `warnings.warn`."""
     for notice in notices:
-        warnings.warn(notice.words(spell), NoticeWarning, stacklevel=stacklevel + 1)
+        warnings.warn(printable_lines(notice.words(spell)), NoticeWarning, stacklevel=stacklevel + 1)

@@ -1,7 +1,9 @@
 """Writing files whole or not at all, and finding the ones that ship with c45ens."""
 
 import os
+import shutil
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -15,6 +17,7 @@ def write_atomically(path: Path, content: bytes | str) -> None:
     draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
         with draft.open("wb") as file:
+            keep_mode(target, draft)  # first, so that private content is never open to others
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
@@ -24,6 +27,12 @@ def write_atomically(path: Path, content: bytes | str) -> None:
     finally:
         if draft.exists():
             draft.unlink()
+
+
+def keep_mode(old: Path, new: Path) -> None:
+    """Give `new` the permissions of the file that it is about to replace, if there is one."""
+    with suppress(OSError):  # some file systems have none to set
+        shutil.copymode(old, new)
 
 
 def bundled(folder: str) -> Path:

@@ -30,7 +30,9 @@ def csv_lines(rows: Iterable[Iterable[object]]) -> str:
     return "".join(",".join(row) + "\n" for row in cells)
 
 
-def to_csv(columns: Mapping[str, Any], *, verbatim: bool = False) -> tuple[str, list[str]]:
+def to_csv(
+    columns: Mapping[str, Any], *, verbatim: bool = False, header: bool = True
+) -> tuple[str, list[str]]:
     """Long columns as CSV, and the distinct cells that needed an apostrophe. None and NaN are blank."""
     guarded: list[str] = []
 
@@ -47,5 +49,5 @@ def to_csv(columns: Mapping[str, Any], *, verbatim: bool = False) -> tuple[str, 
     for name, cells in columns.items():
         codes, values = pd.factorize(pd.Series(cells))
         spelt = np.array([*(field(value) or blank for value in values.tolist()), blank], dtype=object)
-        fields.append([field(name), *spelt[codes].tolist()])
+        fields.append([field(name)] * header + spelt[codes].tolist())
     return "\n".join(map(",".join, zip(*fields, strict=True))) + "\n", guarded

@@ -16,6 +16,10 @@ def printable(value: object) -> str:
     return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
 
 
+def printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.split("\n")))
+
+
 def quoted(value: object) -> str:
     """A value, short enough for a message."""
     if value is None:

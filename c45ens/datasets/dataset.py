@@ -11,6 +11,7 @@ from c45ens.common.arrays import Bools, Floats, Ints
 from c45ens.common.errors import Message
 from c45ens.datasets._ranks import Ranks
 from c45ens.datasets.schema import Schema
+from c45ens.datasets.weights import Meaning, Weighting, as_counts, meaning
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,7 @@ class Dataset:
     weights: Floats | None = None  # case weights that came with the data
     n_test: int = 0  # the last rows are a test set of the data's own
     notices: tuple[Message, ...] = ()  # what the reader wants the user to know
+    weighting: Meaning = "counts"  # settled once, so that every fold reads the weights alike
     _ranks: list[Ranks] = field(default_factory=list, init=False, repr=False)
 
     def __len__(self) -> int:
@@ -38,11 +40,17 @@ class Dataset:
         return np.arange(len(self)) < len(self) - self.n_test
 
     def training_weights(self, train: Bools | None = None) -> Floats:
-        """The case weights, with 0 for the rows outside `train`: by default, those of the test set."""
+        """Numbers of cases, with 0 for the rows outside `train`: by default, those of the test set."""
         weights = np.ones(len(self)) if self.weights is None else self.weights
-        if train is None and not self.n_test:
-            return weights
-        return weights * (self.is_training if train is None else train)
+        if train is not None or self.n_test:
+            weights = weights * (self.is_training if train is None else train)
+        return as_counts(weights, self.weighting)
+
+    def weighted_as(self, weighting: Weighting) -> "Dataset":
+        """The same data, with the meaning of its weights settled by the training rows."""
+        if self.weights is None:
+            return self
+        return replace(self, weighting=meaning(self.weights[self.is_training], weighting))
 
     @property
     def ranks(self) -> Ranks:
@@ -67,4 +75,9 @@ class Dataset:
         for column in (*self.X.T, self.y, *(() if self.weights is None else (self.weights,))):
             # NaN has many bit patterns; infinity has one, and is never a value.
             digest.update(np.where(np.isnan(column), np.inf, column).astype("<f8").tobytes())
+        # Other counts need no mark: every release has read them alike.
+        if self.weights is not None and (
+            self.weighting == "relative" or self.weights.sum() < np.count_nonzero(self.weights)
+        ):
+            digest.update(self.weighting.encode())
         return digest.hexdigest()

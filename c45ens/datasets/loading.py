@@ -141,9 +141,14 @@ def _load_domain(name: str, options: ReadOptions) -> Dataset:
 
 
 def _with_test_file(data: Dataset, options: ReadOptions, names: Path | None = None) -> Dataset:
-    if options.test is None:
-        return data
-    table: RawTable = read_table(_existing(options.test), options, _hints_of(data.schema), names)
+    # Weights that come from no column are ARFF's, which are counts.
+    are_counts = options.weighting == "auto" and options.weight is None
+    data = data if options.test is None else _add_test_file(data, options.test, options, names)
+    return data.weighted_as("counts" if are_counts else options.weighting)
+
+
+def _add_test_file(data: Dataset, test: Path, options: ReadOptions, names: Path | None) -> Dataset:
+    table: RawTable = read_table(_existing(test), options, _hints_of(data.schema), names)
     return add_test_rows(data, table, options)
 
 

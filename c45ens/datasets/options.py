@@ -7,6 +7,7 @@ from pydantic import ConfigDict, Field, field_validator
 
 from c45ens.common.options import Options
 from c45ens.datasets.schema import Kind
+from c45ens.datasets.weights import Weighting
 
 
 class ReadOptions(Options):
@@ -20,6 +21,9 @@ class ReadOptions(Options):
     unknown: list[str] = Field(default=[], description="A marker for an unknown value, such as -999.")
     unknown_as_level: list[str] = Field(
         default=[], description="A nominal column whose unknown values are a level of their own."
+    )
+    weighting: Weighting = Field(
+        default="auto", description="Whether case weights count cases, or only compare the rows."
     )
     delimiter: str | None = Field(
         default=None, pattern=r"^[\t !#-~]$", description="The character between cells, or 'tab'."

@@ -12,6 +12,7 @@ from c45ens.common.options import checked
 from c45ens.common.wording import quoted, suggestion
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.schema import Schema
+from c45ens.ensembles.class_weights import ClassWeight, class_factors, read_class_weight
 from c45ens.ensembles.classifier import Classifier
 from c45ens.ensembles.declaration import METHODS, Method
 from c45ens.ensembles.options import SIZE, EnsembleOptions, MethodOptions
@@ -26,11 +27,14 @@ class Learner:
     options: MethodOptions
     tree: TreeSettings
     size: int | None
+    class_weight: ClassWeight = None
 
     def describe(self) -> dict[str, Any]:
-        """The arguments of `make_learner` in JSON's types, with every default spelt out."""
+        """The arguments of `make_learner` in JSON's types, with the defaults spelt out."""
         options, tree = self.options.model_dump(mode="json"), self.tree.model_dump(mode="json")
-        return {"method": self.method, "options": options, "tree": tree, "size": self.size}
+        described = {"method": self.method, "options": options, "tree": tree, "size": self.size}
+        # Left out where there are none, since a cell's key is made from this.
+        return described | {"class_weight": self.class_weight} if self.class_weight else described
 
     def check(self, schema: Schema) -> None:
         """Raise InputError if this learner does not suit such data."""
@@ -42,6 +46,7 @@ def make_learner(
     options: Mapping[str, Any] | MethodOptions | None = None,
     tree: TreeSettings | None = None,
     size: int | None = None,
+    class_weight: object = None,
 ) -> Learner:
     """Check a method's settings and fill in the defaults. The InputError has a message for each mistake."""
     if not isinstance(method, str) or method not in METHODS:
@@ -61,7 +66,7 @@ def make_learner(
         check_limit("ensemble members", size, SIZE)
         if isinstance(options, EnsembleOptions):
             check_comparable(options, size)
-    return Learner(method, options, tree or TreeSettings(), size)
+    return Learner(method, options, tree or TreeSettings(), size, read_class_weight(class_weight))
 
 
 def _size_mistakes(method: Method, size: object) -> list[Message]:
@@ -105,4 +110,5 @@ def _task(
     cases = as_cases(weights, len(data))
     if jobs > 1:
         _ = data.ranks  # ranked here, or each thread would do it
-    return Task(data, cases, learner.tree, as_seed(seed), learner.size or 1, jobs=jobs, watch=watch)
+    task = Task(data, cases, learner.tree, as_seed(seed), learner.size or 1, jobs=jobs, watch=watch)
+    return task.favouring(class_factors(learner.class_weight, data, cases))

@@ -12,6 +12,10 @@ SIZE = Option("ensemble_size")
 
 
 class MethodOptions(Options):
+    @property
+    def needs_two_classes(self) -> bool:
+        return False
+
     def check(self, schema: Schema) -> None:
         """Raise InputError if the method, so set, does not suit data of this schema."""
 

@@ -40,12 +40,15 @@ def from_state(meta: Mapping[str, Any], arrays: Mapping[str, Array], schema: Sch
     unread: dict[str, Array] = {}
 
     def take(name: str, *shape: int) -> Array:
-        pool = unread[name] if name in unread else arrays[name]
-        require(pool.ndim == 1 and pool.dtype.name == name and pool.dtype.kind in "biuf", "an array's type")
+        if (pool := unread.get(name)) is None:
+            pool = arrays[name]
+            require(
+                pool.ndim == 1 and pool.dtype.name == name and pool.dtype.kind in "biuf", "an array's type"
+            )
         require(all(type(side) is int and 0 <= side < 2**40 for side in shape), "an array's shape")
         size = math.prod(shape)
         unread[name] = pool[size:]
-        return pool[:size].reshape(shape).astype(name)
+        return pool[:size].reshape(shape).copy()
 
     def unpack(value: Any) -> Any:
         if isinstance(value, dict):

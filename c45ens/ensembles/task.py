@@ -9,12 +9,14 @@ import numpy as np
 from c45ens.common.arrays import Bools, Floats, Ints
 from c45ens.common.errors import InputError
 from c45ens.datasets.dataset import Dataset
+from c45ens.datasets.weights import LIGHTEST as LIGHTEST
+from c45ens.datasets.weights import check_weights
 from c45ens.ensembles._draws import derive, draw_by_weight, draw_evenly, permutation
 from c45ens.ensembles._tallies import weigh_errors
 from c45ens.tree import Growth, Tree, TreeSettings, grow_sides, prune
 
 MOST_CASES = 1e15  # float64 still counts exactly here, and sums are far from overflow
-LIGHTEST = 1e-30  # no training row weighs less, so none underflows out of the training set
+FEWEST_CASES = 2  # a smaller total is no count of cases: it could not even be split
 
 
 def as_cases(weights: Floats, n_rows: int) -> Floats:
@@ -22,18 +24,13 @@ def as_cases(weights: Floats, n_rows: int) -> Floats:
     weights = np.ascontiguousarray(weights, dtype=np.float64)
     if weights.shape != (n_rows,):
         raise InputError(f"There are {weights.size:,} weights for {n_rows:,} rows.", "Give one per row.")
-    heaviest = weights.max(initial=0)
-    if not (weights.min(initial=0) == 0 and heaviest < np.inf):
-        raise InputError("A case weight is negative, infinite or missing.", "Use finite numbers from 0 up.")
-    if heaviest == 0:
-        raise InputError("Every case weight is zero, so there is nothing to learn from.")
+    heaviest = check_weights(weights)
     shares = weights / heaviest
     n_cases, share = np.count_nonzero(weights != 0), float(shares.sum())
-    total = share * float(heaviest)
-    # The margin leaves weights that already average 1 untouched by rounding.
-    if n_cases * (1 - 1e-12) <= total <= MOST_CASES:
+    total = share * heaviest
+    if FEWEST_CASES <= total <= MOST_CASES:
         return weights
-    scaled = shares * ((n_cases if total < n_cases else MOST_CASES) / share)
+    scaled = shares * ((n_cases if total < FEWEST_CASES else MOST_CASES) / share)
     return np.where(weights > 0, np.maximum(scaled, LIGHTEST), 0.0)
 
 
@@ -70,6 +67,7 @@ class Task:
     sides: tuple[bool, ...] = (True,)  # for each classifier wanted, whether its trees are pruned
     jobs: int = 1
     watch: Bools | None = None  # boosting records the share of weight on these rows
+    class_factors: Floats | None = None  # set by `favouring`: in `weights`, but kept out of every draw
     record: dict[str, Any] = field(default_factory=dict, init=False)  # ends up in Classifier.record
 
     @cached_property
@@ -101,6 +99,24 @@ class Task:
     @cached_property
     def _unweighted(self) -> bool:
         return bool((self.cases == 1).all())
+
+    @cached_property
+    def _row_factors(self) -> Floats:
+        assert self.class_factors is not None
+        return np.where(self.class_factors > 0, self.class_factors, 1.0)[self.data.y]
+
+    @cached_property
+    def plain(self) -> "Task":
+        """The same task without its class weights."""
+        if self.class_factors is None:
+            return self
+        return replace(self, weights=self.weights / self._row_factors, class_factors=None)
+
+    def favouring(self, class_factors: Floats | None) -> "Task":
+        """The same task with a factor per class, for growing trees and weighing errors and votes."""
+        if class_factors is None:
+            return self
+        return replace(self, weights=self.weights * class_factors[self.data.y], class_factors=class_factors)
 
     def weights_of(self, rows: Ints) -> Floats:
         """`weights`, with all but `rows` left out."""
@@ -149,7 +165,17 @@ class Task:
         return folds
 
     def sample(self, key: int, weights: Floats | None = None) -> Floats:
-        """Per row, how often it comes up in `total` draws by the case weights, or by `weights`."""
+        """Per row, how often it comes up in `total` draws by the case weights, or by `weights`.
+
+        Class weights apply after the draw: else a favoured class would be in every sample.
+        """
+        if self.class_factors is not None:
+            plain, factors = self.plain, self._row_factors
+            if weights is None:
+                return plain.sample(key) * factors
+            chances = weights / factors
+            scale = float(self.total * chances.sum() / (plain.total * weights.sum()))  # keeps the total
+            return plain.sample(key, chances) * factors * scale
         seed, draws, counts = derive(self.seed, key), max(round(self.total), 1), np.zeros(len(self.data))
         if weights is None and self._unweighted:
             draw_evenly(seed, self.rows, counts)

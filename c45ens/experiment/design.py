@@ -2,9 +2,11 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from pydantic import Field
@@ -158,6 +160,20 @@ class Design:
     domains: dict[str, DomainInfo]  # by label, in the config's order
     methods: dict[str, MethodInfo]
     algorithm: int = ALGORITHM_VERSION
+
+    def with_paths(self, change: Callable[[str], str]) -> "Design":
+        """The same design, with `change` applied to the path of each data file."""
+
+        def moved(domain: DomainInfo) -> DomainInfo:
+            paths = {key: change(domain.source[key]) for key in ("path", "test") if key in domain.source}
+            return replace(domain, source=domain.source | paths)
+
+        return replace(self, domains={label: moved(domain) for label, domain in self.domains.items()})
+
+    def seen_from(self, folder: Path, base: Path = Path()) -> "Design":
+        """With paths, now absolute or relative to `base`, relative to `folder`: safe to send and to move."""
+        start, base = folder.resolve(), base.resolve()
+        return self.with_paths(lambda path: Path(os.path.relpath(base / path, start)).as_posix())
 
     def series(self) -> Iterator[Series]:
         """Sorted, so that nothing downstream depends on the config's order."""

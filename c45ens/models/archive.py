@@ -42,7 +42,18 @@ def damaged(path: Path, reason: str) -> InputError:
     return InputError(problem, "Restore a copy, or fit the model again.", place=path)
 
 
+def check_replaceable(path: Path) -> None:
+    """Only a model file, however damaged past its start, or an empty file may be written over."""
+    if path.is_file():
+        with path.open("rb") as file:
+            start = file.read(256)
+        if start and not (start.startswith(_ZIP_SIGNATURE) and FORMAT.encode() in start):
+            problem = "this file is not a c45ens model, so it is not replaced."
+            raise InputError(problem, "Choose another name, or delete it first.", place=path)
+
+
 def write_archive(path: Path, header: dict[str, Any], arrays: Arrays) -> None:
+    check_replaceable(path)
     stored = {name: np.asarray(a, a.dtype.newbyteorder("<"), order="C") for name, a in arrays.items()}
     layouts = {
         name: _Layout(dtype=a.dtype.str, shape=list(a.shape)).model_dump() for name, a in stored.items()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -17,12 +17,12 @@ from c45ens.common.options import checked
 from c45ens.common.threads import thread_map
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.encoding.rows import encode_rows
-from c45ens.datasets.labels import in_order
+from c45ens.datasets.weights import Weighting
 from c45ens.ensembles import Learner, make_learner
 from c45ens.models import inputs
 from c45ens.models.description import describe, only_tree
-from c45ens.models.inputs import ClassWeight
-from c45ens.models.model import Model, fit_model
+from c45ens.models.labels import Originals, outward
+from c45ens.models.model import BLOCK_SCORES, Model, fit_model
 from c45ens.tree import Tree, TreeSettings
 from c45ens.tree.export.data import to_dot
 from c45ens.tree.export.rules import to_rules
@@ -44,7 +44,8 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     prune: bool = True
     subsets: bool = False
     criterion: Literal["gain_ratio", "gain"] = "gain_ratio"
-    class_weight: ClassWeight = None
+    class_weight: Mapping[Any, float] | str | None = None
+    weighting: Weighting = "auto"
 
     _method: ClassVar[str]
     _option_names: ClassVar[tuple[str, ...]] = ()  # the method's options that are parameters
@@ -55,15 +56,15 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise InputError(f"prune must be True or False, not {self.prune!r}.")
         try:
             learner, table = self._learner(), inputs.as_table(X)
-            data = inputs.training_data(table, y)
+            data, originals = inputs.training_data(table, y)
         except InputError as error:
             error.spell = inputs.as_parameter
             raise
         warn(data.notices, inputs.as_parameter)
-        weights = inputs.case_weights(data, sample_weight, self.class_weight)
+        weights = inputs.case_weights(data, sample_weight, self.weighting)
         seed = inputs.draw_seed(getattr(self, "random_state", 0))
         model = fit_model(learner, data, weights, prune=bool(self.prune), seed=seed, jobs=self._jobs())
-        self._adopt(model, named=table.named)
+        self._adopt(model, named=table.named, originals=originals)
         self._after_fit(data, weights)
         return self
 
@@ -74,7 +75,15 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict_proba(self, X: Any) -> Floats:
         """Rows x classes, in the order of `classes_`."""
-        return self._in_order(self._apply(self._fitted().classifier.predict_proba, X))
+        predict_proba = self._fitted().classifier.predict_proba
+        return self._apply(lambda rows: self._in_order(predict_proba(rows)), X)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of the rows that `predict` gets right."""
+        if getattr(self, "_originals", None) is None:
+            return float(super().score(X, y, sample_weight))
+        # scikit-learn's metrics refuse most such labels.
+        return float(np.average(self.predict(X) == np.ravel(y), weights=sample_weight))
 
     def predict_log_proba(self, X: Any) -> Floats:
         with np.errstate(divide="ignore"):
@@ -117,6 +126,18 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise AttributeError("feature_names_in_ exists only after fitting on columns with names.")
         return np.array([attribute.name for attribute in attributes], dtype=object)
 
+    @feature_names_in_.setter
+    def feature_names_in_(self, names: Any) -> None:
+        """Renames the columns. None, which shap sets, matches them by position."""
+        model = self._fitted()
+        if names is not None:
+            if not len(names) == len(set(names)) == self.n_features_in_:
+                raise InputError(f"feature_names_in_ takes {self.n_features_in_} different names.")
+            pairs = zip(model.schema.attributes, names, strict=True)
+            attributes = tuple(replace(attribute, name=str(name)) for attribute, name in pairs)
+            model = replace(model, schema=replace(model.schema, attributes=attributes))
+        self._adopt(model, named=names is not None, originals=self._originals)
+
     @property
     def unused_features_(self) -> dict[str, str]:
         """The columns that no tree was allowed to test, each with the reason."""
@@ -140,17 +161,16 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _learner(self) -> Learner:
         settings = checked(TreeSettings, {name: getattr(self, name) for name in TreeSettings.model_fields})
-        return make_learner(*self._recipe(), settings, getattr(self, "n_estimators", None))
+        return make_learner(*self._recipe(), settings, getattr(self, "n_estimators", None), self.class_weight)
 
     def _jobs(self) -> int:
-        return inputs.count_jobs(getattr(self, "n_jobs", None))
+        return inputs.count_jobs(self.n_jobs) if hasattr(self, "n_jobs") else 1
 
-    def _adopt(self, model: Model, *, named: bool) -> Self:
+    def _adopt(self, model: Model, *, named: bool, originals: Originals | None = None) -> Self:
         # The model keeps the declared order of classes, which breaks ties. Scorers assume the sorted one.
-        position = {label: at for at, label in enumerate(model.schema.classes)}
-        self._order = [position[label] for label in in_order(position)]
-        self._labels = inputs.label_array(model.schema.classes)
-        self._named = named
+        self._labels, self._order = outward(model.schema.classes, originals)
+        self._named, self._originals = named, originals
+        self.__dict__.pop("estimators_", None)  # cached from the last model
         self.model_ = model
         self.classes_ = self._labels[self._order]
         self.n_features_in_ = len(model.schema.attributes)
@@ -185,10 +205,17 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _apply(self, function: Callable[[Floats], NDArray[Any]], X: Any) -> NDArray[Any]:
         rows = self._encode(X, stacklevel=4)
-        jobs = min(self._jobs(), len(rows) // _ROWS_PER_THREAD)
-        if jobs <= 1:
+        if len(rows) < 2 * _ROWS_PER_THREAD and len(rows) * len(self._order) <= BLOCK_SCORES:
             return function(rows)
-        return np.concatenate(list(thread_map(function, np.array_split(rows, jobs), jobs)))
+        jobs = max(min(self._jobs(), len(rows) // _ROWS_PER_THREAD), 1)
+        if len(blocks := self.model_.blocks(len(rows), jobs)) == 1:
+            return function(rows)
+        parts = thread_map(lambda block: function(rows[block]), blocks, jobs)
+        for block, part in zip(blocks, parts, strict=True):
+            if not block.start:
+                whole = np.empty((len(rows), *part.shape[1:]), part.dtype)
+            whole[block] = part
+        return whole
 
     def _in_order(self, proba: Floats) -> Floats:
         return proba.take(self._order, axis=1)

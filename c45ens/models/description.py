@@ -46,6 +46,9 @@ def summarize(model: Model) -> str:
         "Trained on": f"{counted(model.n_rows, 'row')}, {counted(len(schema.attributes), 'column')}",
         "Size": _size(model),
     }
+    if weights := learner.class_weight:
+        pairs = [weights] if isinstance(weights, str) else [f"{label}: {value:g}" for label, value in weights]
+        facts["Class weights"] = _listed(pairs)
     if unused := model.unused():
         facts["Unused"] = _listed([f"{name} ({why})" for name, why in unused.items()])
     if model.tree and model.tree.node_count == 1:

@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, fields, replace
+from functools import cached_property
 from numbers import Integral
 from pathlib import Path
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import ValidationError
@@ -14,8 +16,9 @@ from c45ens.common.arrays import Floats
 from c45ens.common.errors import InputError
 from c45ens.common.options import Options, mistakes
 from c45ens.datasets.dataset import Dataset
-from c45ens.datasets.schema import Label
+from c45ens.datasets.weights import Weighting
 from c45ens.ensembles import out_of_bag
+from c45ens.ensembles.class_weights import ClassWeight
 from c45ens.models.archive import damaged
 from c45ens.models.base import C45Estimator
 from c45ens.models.model import Model
@@ -23,6 +26,7 @@ from c45ens.models.storage import read_model, write_model
 from c45ens.tree import Tree
 
 OUT_OF_BAG_ERROR = "out_of_bag_error"
+_NESTED = "options__"
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -38,7 +42,8 @@ class C45Classifier(C45Estimator):
     prune : whether to prune.
     subsets : test nominal columns by groups of values.
     criterion : the score by which tests are compared, "gain_ratio" or "gain".
-    class_weight : "balanced", or a dict from class to the factor for its cases' weights.
+    class_weight : "balanced", or a dict from class to its relative weight.
+    weighting : whether `sample_weight` holds "counts" or "relative" weights; "auto" judges by the values.
     """
 
     _method: ClassVar[str] = "c45"
@@ -53,12 +58,15 @@ class _Ensemble(C45Estimator):
     n_jobs: int | None = None
     random_state: int | np.random.RandomState | None = 0
 
-    @property
+    @cached_property
     def estimators_(self) -> list[C45Classifier]:
         """The trees, each as a fitted classifier with the ensemble's `classes_`."""
         model = self._fitted()
         settings = {"prune": model.pruned, **model.learner.tree.model_dump()}
-        return [C45Classifier(**settings)._adopt(member, named=self._named) for member in model.members()]
+        return [
+            C45Classifier(**settings)._adopt(member, named=self._named, originals=self._originals)
+            for member in model.members()
+        ]
 
     @property
     def n_estimators_(self) -> int:
@@ -95,7 +103,10 @@ class BaggedC45Classifier(_Ensemble):
     def _after_fit(self, data: Dataset, weights: Floats) -> None:
         self.__dict__.pop("oob_decision_function_", None)
         if self.oob_score:
-            judged = out_of_bag(self.model_.classifier, data, weights, seed=self.model_.seed)
+            model = self.model_
+            judged = out_of_bag(
+                model.classifier, data, weights, seed=model.seed, class_weight=model.learner.class_weight
+            )
             self.record_[OUT_OF_BAG_ERROR] = None if np.isnan(judged.error) else judged.error
             self.oob_decision_function_ = self._in_order(judged.proba)
 
@@ -152,6 +163,26 @@ class EnsembleClassifier(_Ensemble):
     _: KW_ONLY
     n_estimators: int | None = None
 
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        nested = self.options if deep and isinstance(self.options, Mapping) else {}
+        return {**super().get_params(deep), **{_NESTED + name: value for name, value in nested.items()}}
+
+    def set_params(self, **params: Any) -> Self:
+        """Also takes one option at a time, as in `options__share=0.5`."""
+        nested = {
+            key.removeprefix(_NESTED): params.pop(key) for key in list(params) if key.startswith(_NESTED)
+        }
+        super().set_params(**params)
+        if nested:
+            self.options = {**(self.options or {}), **nested}
+        return self
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        with suppress(InputError):  # mistakes are for `fit` to report
+            tags.classifier_tags.multi_class = not self._learner().options.needs_two_classes
+        return tags
+
     def _recipe(self) -> tuple[str, Mapping[str, Any] | None]:
         if not isinstance(self.options, Mapping | None):
             raise InputError(f"options must be a dict or None, not {self.options!r}.")
@@ -169,7 +200,8 @@ class _Saved(Options):
 
     general: bool = False  # an EnsembleClassifier, even if its method has a class of its own
     named: bool = True
-    class_weight: list[tuple[Label, float]] | Literal["balanced"] | None = None
+    class_weight: ClassWeight = None  # version 1 has it here, not in the learner
+    weighting: Weighting = "auto"
     n_jobs: int | None = None
 
 
@@ -180,18 +212,15 @@ def save_model(estimator: C45Estimator, path: str | os.PathLike[str]) -> None:
             f"save_model takes a c45ens estimator and then a path, not a {type(estimator).__name__}. "
             "From a search or a pipeline, save its best_estimator_ or its last step."
         )
-    model, weights, n_jobs = estimator._fitted(), estimator.class_weight, getattr(estimator, "n_jobs", None)
+    model, n_jobs = estimator._fitted(), getattr(estimator, "n_jobs", None)
     saved = {
         "general": isinstance(estimator, EnsembleClassifier),
         "named": estimator._named,
-        "class_weight": _pairs(weights) if isinstance(weights, Mapping) else weights,
+        "class_weight": model.estimator.get("class_weight"),
+        "weighting": estimator.weighting,
         "n_jobs": int(n_jobs) if isinstance(n_jobs, Integral) else None,
     }
     write_model(replace(model, estimator=_Saved.model_validate(saved).model_dump()), Path(path))
-
-
-def _pairs(weights: Mapping[Any, float]) -> list[tuple[Any, float]]:
-    return [(key.item() if isinstance(key, np.generic) else key, weight) for key, weight in weights.items()]
 
 
 def load_model(path: str | os.PathLike[str]) -> Any:
@@ -210,13 +239,13 @@ def _unfitted(model: Model, saved: _Saved) -> C45Estimator:
     kind = _BY_METHOD.get(learner.method)
     if saved.general or kind is None or not options.keys() <= set(kind._option_names):
         kind, options = EnsembleClassifier, {"method": learner.method, "options": options or None}
+    class_weight = learner.class_weight or saved.class_weight
     parameters = {
         **learner.tree.model_dump(),
         **options,
         "prune": model.pruned,
-        "class_weight": dict(saved.class_weight)
-        if isinstance(saved.class_weight, list)
-        else saved.class_weight,
+        "class_weight": dict(class_weight) if isinstance(class_weight, tuple) else class_weight,
+        "weighting": saved.weighting,
         "n_estimators": learner.size,
         "n_jobs": saved.n_jobs,
         "random_state": model.seed,

@@ -3,7 +3,6 @@
 scikit-learn's own validation costs more than growing a small tree, so it sees only unusual input.
 """
 
-from collections.abc import Mapping
 from dataclasses import replace
 from itertools import compress
 from numbers import Integral
@@ -12,20 +11,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from joblib import effective_n_jobs
-from numpy.typing import NDArray
 from sklearn.utils import check_array, check_random_state, column_or_1d
 
 from c45ens.common.arrays import Floats
 from c45ens.common.errors import InputError, Option, as_argument
-from c45ens.common.wording import suggestion
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.encoding._codes import mark_present
 from c45ens.datasets.encoding.training import encode_training
 from c45ens.datasets.formats.frames import listed_index, named_table, to_column
 from c45ens.datasets.raw import Coded, RawColumn, RawTable
-from c45ens.datasets.schema import Label
-
-ClassWeight = Mapping[Any, float] | str | None
+from c45ens.datasets.weights import Weighting, as_counts
+from c45ens.models.labels import Originals, by_name
 
 
 def as_parameter(option: Option) -> str:
@@ -67,14 +63,14 @@ def _names(labels: list[Any]) -> list[str] | None:
     return [f"x{label}" if type(label) is int else str(label) for label in labels]
 
 
-def training_data(table: RawTable, y: Any) -> Dataset:
-    labels = _label_column(y)
+def training_data(table: RawTable, y: Any) -> tuple[Dataset, Originals | None]:
+    labels, originals = _label_column(y)
     if (n_labels := len(labels.cells)) != len(table):
         raise InputError(f"X has {len(table)} rows and y has {n_labels}: inconsistent numbers of samples.")
-    return _without_absent_classes(encode_training(table, labels))
+    return _without_absent_classes(encode_training(table, labels)), originals
 
 
-def _label_column(y: Any) -> RawColumn:
+def _label_column(y: Any) -> tuple[RawColumn, Originals | None]:
     """Each label is a class as it stands, even a question mark."""
     if y is None:
         raise InputError("This estimator requires y to be passed, but the target y is None.")
@@ -86,17 +82,18 @@ def _label_column(y: Any) -> RawColumn:
         y = y.to_numpy() if isinstance(y.dtype, np.dtype) else y.array
     elif not isinstance(y, pd.Categorical) and not (type(y) is np.ndarray and y.ndim == 1):
         y = column_or_1d(np.array(y, dtype=object) if isinstance(y, list | tuple) else y, warn=True)
+    y, originals = by_name(y)
     column = to_column(name, y)
     column.tidy = True
     cells = column.cells
     if (gaps := cells.codes < 0 if isinstance(cells, Coded) else cells != cells).any():
         raise InputError(f"Input y contains NaN: row {gaps.argmax()} has no label.", "Leave such rows out.")
     if isinstance(cells, Coded) or cells.dtype.kind != "f" or column.declared:
-        return column
+        return column, originals
     if not all(map(float.is_integer, np.unique(cells).tolist())):
         problem = "infinity" if np.isinf(cells).any() else "continuous values"
         raise InputError(f"Unknown label type: y contains {problem}, but a classifier needs classes.")
-    return column
+    return column, originals
 
 
 def _without_absent_classes(data: Dataset) -> Dataset:
@@ -109,41 +106,16 @@ def _without_absent_classes(data: Dataset) -> Dataset:
     return replace(data, y=y, schema=replace(data.schema, classes=classes))
 
 
-def label_array(labels: tuple[Label, ...]) -> NDArray[Any]:
-    """Labels as an array that keeps each as it is."""
-    kinds = set(map(type, labels))
-    return np.array(labels, dtype=None if len(kinds) == 1 and str not in kinds else object)
-
-
-def case_weights(data: Dataset, sample_weight: Any, class_weight: ClassWeight) -> Floats:
+def case_weights(data: Dataset, sample_weight: Any, weighting: Weighting) -> Floats:
+    if weighting not in ("auto", "counts", "relative"):
+        raise InputError(f"weighting must be 'auto', 'counts' or 'relative', not {weighting!r}.")
     if sample_weight is None:
-        weights = np.ones(len(data))
-    else:
-        weights = np.asarray(sample_weight, dtype=np.float64)
-        weights = np.full(len(data), weights) if weights.ndim == 0 else weights
-        if weights.shape != (len(data),):
-            raise InputError(
-                f"sample_weight has shape {weights.shape}.", "Give one weight for each row of X."
-            )
-    return weights if class_weight is None else weights * _class_factors(data, weights, class_weight)[data.y]
-
-
-def _class_factors(data: Dataset, weights: Floats, class_weight: ClassWeight) -> Floats:
-    classes = data.schema.classes
-    if isinstance(class_weight, Mapping):
-        # A class that one training fold lacks is no mistake, unless another then goes without a weight.
-        strangers = [label for label in class_weight if label not in classes]
-        if strangers and any(label not in class_weight for label in classes):
-            fix = suggestion(str(strangers[0]), map(repr, classes))
-            raise InputError(f"{strangers[0]!r} is not a class.", fix, place=Option("class_weight"))
-        return np.array([class_weight.get(label, 1.0) for label in classes], dtype=np.float64)
-    if class_weight != "balanced":
-        raise InputError(f"class_weight must be None, 'balanced' or a dict, not {class_weight!r}.")
-    totals = np.bincount(data.y, weights, len(classes))
-    present = totals > 0
-    factors = np.ones(len(classes))
-    factors[present] = totals[present].mean() / totals[present]
-    return factors
+        return np.ones(len(data))
+    weights = np.asarray(sample_weight, dtype=np.float64)
+    weights = np.full(len(data), weights) if weights.ndim == 0 else weights
+    if weights.shape != (len(data),):
+        raise InputError(f"sample_weight has shape {weights.shape}.", "Give one weight for each row of X.")
+    return as_counts(weights, weighting)
 
 
 def draw_seed(random_state: Any) -> int:
@@ -153,9 +125,9 @@ def draw_seed(random_state: Any) -> int:
 
 
 def count_jobs(n_jobs: int | None) -> int:
-    """As in scikit-learn: None is one thread, -1 all cores, -2 all but one."""
+    """As in scikit-learn: None is 1 unless `joblib.parallel_config` says otherwise, and -1 all cores."""
     if n_jobs is None:
-        return 1
+        return int(effective_n_jobs(None))
     if not isinstance(n_jobs, Integral) or n_jobs == 0:
         raise InputError(f"n_jobs must be None or a whole number other than 0, not {n_jobs!r}.")
     return int(n_jobs if n_jobs > 0 else effective_n_jobs(n_jobs))

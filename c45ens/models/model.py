@@ -11,6 +11,8 @@ from c45ens.datasets.schema import Schema
 from c45ens.ensembles import Classifier, Committee, Learner, SingleTree, fit, make_learner
 from c45ens.tree import Tree
 
+BLOCK_SCORES = 2**20  # rows times classes
+
 
 @dataclass(frozen=True, eq=False)
 class Model:
@@ -42,9 +44,14 @@ class Model:
             classifier.votes.copy() if isinstance(classifier, Committee) else np.ones(len(classifier.trees))
         )
 
+    def blocks(self, n_rows: int, at_least: int = 1) -> list[slice]:
+        """Runs of rows to classify at a time, so that their scores take bounded memory."""
+        step = max(min(BLOCK_SCORES // len(self.schema.classes), -(-n_rows // at_least)), 1)
+        return [slice(start, start + step) for start in range(0, n_rows or 1, step)]
+
     def members(self) -> list["Model"]:
         """Each tree as a model of its own."""
-        learner = make_learner("c45", tree=self.learner.tree)
+        learner = make_learner("c45", tree=self.learner.tree, class_weight=self.learner.class_weight)
         return [replace(self, classifier=SingleTree(tree), learner=learner) for tree in self.classifier.trees]
 
     def importances(self) -> Floats:

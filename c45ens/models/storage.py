@@ -11,6 +11,7 @@ from c45ens.common.limits import check_limit
 from c45ens.common.options import Options, mistakes
 from c45ens.datasets.schema import Label, Schema
 from c45ens.ensembles import from_state, make_learner, to_state
+from c45ens.ensembles.class_weights import ClassWeight
 from c45ens.models.archive import damaged, read_archive, write_archive
 from c45ens.models.model import Model
 from c45ens.tree import TreeSettings
@@ -21,6 +22,7 @@ class _Learner(Options):
     options: dict[str, Any]
     tree: TreeSettings
     size: int | None
+    class_weight: ClassWeight = None
 
 
 class _Header(Options):

@@ -38,7 +38,7 @@ def told(data):
 
 def encode(X, y):
     """As an estimator's `fit` does."""
-    return training_data(as_table(X), y)
+    return training_data(as_table(X), y)[0]
 
 
 def encode_rows(X, schema):

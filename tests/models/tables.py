@@ -36,7 +36,7 @@ def awkward():
 def chain(n):
     """A tree with a level per row: classes alternate, and each row outweighs the one before."""
     rows = np.arange(n)
-    tree = C45Classifier(variant="classic", min_cases=1, prune=False)
+    tree = C45Classifier(variant="classic", min_cases=1, prune=False, weighting="counts")
     return tree.fit(rows[:, None], rows % 2, sample_weight=1.01**rows)
 
 

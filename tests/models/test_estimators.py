@@ -30,12 +30,19 @@ ENSEMBLES = [BaggedC45Classifier, BoostedC45Classifier, RandomizedC45Classifier]
 
 def excused(estimator):
     """The one check that scikit-learn's own bagging is excused from: a sample is not a weight."""
-    draws_samples = isinstance(estimator, BaggedC45Classifier | EnsembleClassifier)
+    draws_samples = getattr(estimator, "method", None) == "bagging" or isinstance(
+        estimator, BaggedC45Classifier
+    )
     return {"check_sample_weight_equivalence_on_dense_data": "bootstrap samples"} if draws_samples else {}
 
 
 @parametrize_with_checks(
-    [C45Classifier(), *(kind(5) for kind in ENSEMBLES), EnsembleClassifier(n_estimators=5)],
+    [
+        C45Classifier(),
+        *(kind(5) for kind in ENSEMBLES),
+        EnsembleClassifier(n_estimators=5),
+        EnsembleClassifier("loss-ratio"),
+    ],
     expected_failed_checks=excused,
 )
 def test_scikit_learn_checks(estimator, check):
@@ -108,10 +115,11 @@ def test_weights_that_sum_to_one_grow_the_unweighted_tree():
     assert weighted.export_rules() == C45Classifier().fit(X, y).export_rules()
 
 
-def test_class_weights_multiply_sample_weights():
+def test_class_weights_keep_the_total_of_the_sample_weights():
     X, y = mixed(noise=0.2)
     own = np.arange(len(y)) % 3 + 1.0
-    expected = C45Classifier().fit(X, y, own * np.where(y == "no", 4, 1)).export_rules()
+    both = own * np.where(y == "no", 4, 1)
+    expected = C45Classifier(weighting="counts").fit(X, y, both * own.sum() / both.sum()).export_rules()
     assert C45Classifier(class_weight={"no": 4}).fit(X, y, own).export_rules() == expected
 
 

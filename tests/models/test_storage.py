@@ -163,7 +163,7 @@ def test_every_truncation_is_refused(saved, scratch):
 
 
 def test_a_newer_file_asks_for_an_upgrade(saved, scratch):
-    content = rezipped(saved["tree"], lambda header: header.update(version=2, arrays="anything"))
+    content = rezipped(saved["tree"], lambda header: header.update(version=99, arrays="anything"))
     assert "Upgrade c45ens" in refusal(scratch, content)
 
 

@@ -16,6 +16,7 @@ from c45ens.common.threads import available_cores
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.loading import data_files, load_dataset, read_rows
 from c45ens.datasets.options import ReadOptions
+from c45ens.models.archive import check_replaceable
 from c45ens.models.description import summarize
 from c45ens.models.model import Model, fit_model
 from c45ens.models.storage import write_model
@@ -73,12 +74,14 @@ def _check_output(output: Path, file: str, options: ReadOptions) -> None:
         raise InputError(f"there is no folder {output.parent}.", "Make it, or save elsewhere.", place=output)
     if output.is_file() and any(map(output.samefile, data_files(file, options))):
         raise InputError("the model would overwrite the data.", "Give -o another name.", place=output)
+    check_replaceable(output)
 
 
 def _test_evaluation(model: Model, data: Dataset) -> str:
     rows = np.flatnonzero(~data.is_training)
     names = np.array([str(label) for label in data.schema.classes], dtype=object)
-    predicted = model.classifier.predict(data.X, rows)
+    blocks = model.blocks(len(rows))
+    predicted = np.concatenate([model.classifier.predict(data.X, rows[block]) for block in blocks])
     return evaluation(names[data.y[rows]].tolist(), names[predicted].tolist(), names.tolist(), "test rows")
 
 
@@ -89,4 +92,4 @@ def _print_suspects(model: Model, file: str, options: ReadOptions, verbatim: boo
     rows = read_rows(file, model.schema, options, keep=None, every_row=False)
     # Training skipped the rows that have no label.
     positions = np.flatnonzero(rows.y >= 0)[model.record["suspects"]]
-    print_csv(beside(rows.kept.iloc[positions], {"row": positions + 1}), verbatim)
+    print_csv([beside(rows.kept.iloc[positions], {"row": positions + 1})], verbatim)

@@ -25,7 +25,7 @@ _DECIMALS = 12  # enough to drop the rounding noise of summed votes, and nothing
 @click.option("--proba", is_flag=True, help="Add a column proba_CLASS for each class.")
 @click.option("--keep", multiple=True, metavar="COLUMN", help="Copy this column of FILE. Repeatable.")
 @verbatim_option
-@model_options(ReadOptions, without=("test", "types", "ignore", "weight", "unknown_as_level"))
+@model_options(ReadOptions, without=("test", "types", "ignore", "weight", "weighting", "unknown_as_level"))
 def predict(
     model_file: Path, file: str, proba: bool, keep: tuple[str, ...], verbatim: bool, **flags: Any
 ) -> None:
@@ -38,12 +38,17 @@ def predict(
     rows = read_rows(file, model.schema, from_options(ReadOptions, flags), keep)
     say(*rows.notices)
     names = [str(label) for label in model.schema.classes]
-    predicted = model.classifier.predict(rows.X)
-    columns: dict[str, Any] = {"prediction": np.array(names, dtype=object)[predicted]}
-    if proba:
-        chances = model.classifier.predict_proba(rows.X).round(_DECIMALS)
-        columns |= {f"proba_{name}": column for name, column in zip(names, chances.T, strict=True)}
-    print_csv(beside(rows.kept, columns), verbatim)
+    spelt, predicted = np.array(names, dtype=object), np.empty(len(rows), dtype=np.int32)
+
+    def classify(block: slice) -> dict[str, Any]:
+        predicted[block] = model.classifier.predict(rows.X[block])
+        columns: dict[str, Any] = {"prediction": spelt[predicted[block]]}
+        if proba:
+            chances = model.classifier.predict_proba(rows.X[block]).round(_DECIMALS)
+            columns |= {f"proba_{name}": column for name, column in zip(names, chances.T, strict=True)}
+        return beside(rows.kept.iloc[block], columns)
+
+    print_csv(map(classify, model.blocks(len(rows))), verbatim)
     _report_errors(rows, predicted, names)
 
 

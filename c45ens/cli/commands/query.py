@@ -48,7 +48,7 @@ def query(
     X = rows.X if len(candidates) == len(rows) else rows.X[candidates]
     chosen, certainty = most_uncertain(data, X, count, settings=settings, seed=seed, method=method)
     added = {"row": candidates[chosen] + 1, "certainty": certainty.round(4)}
-    print_csv(beside(rows.kept.iloc[candidates[chosen]], added), verbatim)
+    print_csv([beside(rows.kept.iloc[candidates[chosen]], added)], verbatim)
 
 
 def _unlabelled(rows: Rows, pool: str) -> Ints:

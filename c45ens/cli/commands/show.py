@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from c45ens.cli.messages import emit
 from c45ens.common.errors import InputError, Option
 from c45ens.models.description import as_data, describe, only_tree
 from c45ens.models.model import Model
@@ -36,7 +37,7 @@ def show(model_file: Path, form: str, member: int | None) -> None:
     """Print a tree; for an ensemble, a summary with attribute importances, or one member."""
     model = read_model(model_file)
     text = FORMATS[form](model if member is None else _member(model, member))
-    click.echo(text.encode(errors="replace"), nl=False)
+    emit(text)
 
 
 def _member(model: Model, index: int) -> Model:

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from c45ens.analysis.scores import Scores
-from c45ens.cli.messages import say
+from c45ens.cli.messages import emit, say
 from c45ens.cli.viewing import given_options, menu, methods_option, open_results, results_option, test_option
 from c45ens.common.options import read_rate
 from c45ens.report.tables.by_name import TABLES
@@ -42,6 +42,9 @@ def table(name: str, folder: Path | None, form: str, **options: Any) -> None:
     given = given_options(f"table {name}", TABLES[name], options)
     built = TABLES[name](Scores(open_results(folder)), **given)
     width = max(shutil.get_terminal_size().columns, 40) if sys.stdout.isatty() else WIDTH
-    click.echo(render(built, form, width), nl=False)
-    if form == "csv":  # it has no place for them
-        say(*built.notes)
+    text = render(built, form, width)
+    if form == "csv":
+        emit(text)
+        say(*built.notes)  # it has no place for them
+    else:
+        click.echo(text, nl=False)

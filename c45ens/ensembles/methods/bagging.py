@@ -8,6 +8,7 @@ import numpy as np
 from c45ens.common.arrays import Floats
 from c45ens.datasets.dataset import Dataset
 from c45ens.ensembles.assembly import concurrent
+from c45ens.ensembles.class_weights import ClassWeight, class_factors
 from c45ens.ensembles.classifier import Classifier
 from c45ens.ensembles.committee import Committee
 from c45ens.ensembles.declaration import Method
@@ -26,11 +27,14 @@ class OutOfBag:
     error: float  # by case weight, over the other rows; NaN if there are none
 
 
-def out_of_bag(bagged: Classifier, data: Dataset, weights: Floats, *, seed: int) -> OutOfBag:
+def out_of_bag(
+    bagged: Classifier, data: Dataset, weights: Floats, *, seed: int, class_weight: ClassWeight = None
+) -> OutOfBag:
     """Classify each training row by the members that did not see it. Give the arguments of the fit."""
     if not isinstance(bagged, Committee):
         raise TypeError("Only a bagged ensemble has out-of-bag cases.")
     task = Task(data, as_cases(weights, len(data)), TreeSettings(), as_seed(seed))
+    task = task.favouring(class_factors(class_weight, data, task.weights)).plain  # as the bags were drawn
     scores, judged = bagged.starting_scores(len(data)), np.zeros(len(data), dtype=bool)
     for place, t in enumerate(bagged.record.get("kept", range(bagged.n_members))):
         rows = task.rows[task.sample(t)[task.rows] == 0]

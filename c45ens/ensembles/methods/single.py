@@ -8,7 +8,7 @@ from pydantic import Field
 
 from c45ens.common.arrays import Floats
 from c45ens.common.errors import InputError, Option
-from c45ens.common.wording import quoted, suggestion
+from c45ens.common.wording import counted, quoted, suggestion
 from c45ens.datasets.labels import LabelIndex
 from c45ens.datasets.schema import Label, Schema
 from c45ens.ensembles.classifier import Classifier, SingleTree
@@ -26,14 +26,20 @@ class CostOptions(MethodOptions):
     )
     positive: Label | None = Field(default=None, description="The positive class; by default the second.")
 
+    @property
+    def needs_two_classes(self) -> bool:
+        return self.loss_ratio != 1 or self.positive is not None
+
     def check(self, schema: Schema) -> None:
-        if self.loss_ratio != 1 or self.positive is not None:
+        if self.needs_two_classes:
             self.positive_index(schema)
 
     def positive_index(self, schema: Schema) -> int:
         if len(schema.classes) != 2:
             raise InputError(
-                f"A loss ratio needs two classes, and {schema.target!r} has {len(schema.classes)}.",
+                f"A loss ratio needs two classes, and "
+                f"{schema.target!r} has {counted(len(schema.classes), 'class', 'classes')}.",
+                "Only binary classification is supported. ",  # scikit-learn looks for these words
                 "Use another method, or merge the classes into two.",
             )
         index = 1 if self.positive is None else LabelIndex(schema.classes).find(self.positive)
@@ -50,8 +56,9 @@ class CostOptions(MethodOptions):
 
 
 class LossRatioOptions(CostOptions):
-    def check(self, schema: Schema) -> None:
-        self.positive_index(schema)
+    @property
+    def needs_two_classes(self) -> bool:
+        return True
 
 
 def c45(task: Task, options: MethodOptions, sides: Sequence[bool]) -> list[Classifier]:

@@ -53,10 +53,14 @@ class DomainEntry:
             return {}
         options = self.options.model_dump(mode="json", exclude_defaults=True)
         if self.options.test:
-            options["test"] = str(self.options.test.resolve())
+            options["test"] = _located(self.options.test)
         if isinstance(self.source, Path):
-            return {"path": str(self.source.resolve()), **options}
+            return {"path": _located(self.source), **options}
         return {"name": self.source, **options}
+
+
+def _located(file: Path) -> str:
+    return str(file.parent.resolve() / file.name)  # a link to the data moves with its project
 
 
 def reload(label: str, domain: DomainInfo) -> Dataset:

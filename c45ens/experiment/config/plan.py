@@ -111,11 +111,27 @@ def _plan(document: Document, name: str, base: Path, only: list[str]) -> Plan:
     design = Design(name, settings, domains, {label: method for label, (_, method) in methods.items()})
     check_limit("experiment cells", design.n_cells, document.origin)
     notices = [
-        Message(notice.words(as_key), place=label)
+        Message(_without_folders(notice.words(as_key), chosen[label]), place=label)
         for label, data in datasets.items()
         for notice in data.notices
     ]
+    notices += [
+        Message(
+            f"Its weights are {data.weighting}. They apply in training; errors count each test row once.",
+            place=label,
+        )
+        for label, data in datasets.items()
+        if data.weights is not None
+    ]
     return Plan(design, datasets, len(chosen) == len(entries), notices)
+
+
+def _without_folders(text: str, entry: DomainEntry) -> str:
+    """Notices end up in the report, so they name a file without saying where it is."""
+    for file in (entry.source, entry.options.test):
+        if isinstance(file, Path) and file.parent.name:
+            text = text.replace(str(file.with_suffix("")), file.stem)
+    return text
 
 
 def _read_settings(document: Document, values: dict[str, Any]) -> Settings:

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from c45ens import __version__
 from c45ens.common.errors import InputError, Message, Option
-from c45ens.common.files import write_atomically
+from c45ens.common.files import keep_mode, write_atomically
 from c45ens.common.threads import available_cores
 from c45ens.experiment.cell import Cell, CellStore
 from c45ens.experiment.config.plan import Plan
@@ -51,25 +51,34 @@ def publish(
     missing = [Missing(*cell, reason) for cell, reason in sorted(failures.items())]
     fingerprint = _fingerprint(plan.design, failures)
     notices = list(map(str, plan.notices))
-    manifest = Manifest(FORMAT_VERSION, fingerprint, plan.all_domains, plan.design, missing, notices)
+    design = plan.design.seen_from(folder)
+    manifest = Manifest(FORMAT_VERSION, fingerprint, plan.all_domains, design, missing, notices)
     draft = folder / ".draft"
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir()
     try:
         results = ((series, _cells(plan.design, series, store, failures)) for series in plan.design.series())
         write_summary(draft, results)
-        write_atomically(draft / layout.CONFIG, config_text(plan.design))
+        write_atomically(draft / layout.CONFIG, config_text(design))
         write_atomically(draft / layout.PROVENANCE, _provenance(plan.design, effort))
         write_atomically(draft / MANIFEST, manifest.encode())
         target, notice = _make_room(folder, manifest)
+        _move_config(draft / layout.CONFIG, design, folder, target)
         if not effort["cells_computed"] and _has_provenance(target, fingerprint):
             # Keep the record of the run that did the work.
             shutil.copyfile(target / layout.PROVENANCE, draft / layout.PROVENANCE)
         for name in (*SUMMARY, MANIFEST):  # the manifest last: readers go by it
+            keep_mode(target / name, draft / name)
             (draft / name).replace(target / name)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
     return target, notice
+
+
+def _move_config(file: Path, design: Design, folder: Path, target: Path) -> None:
+    """A config's paths start at its own folder, where the manifest's always start at the run's."""
+    if (moved := design.seen_from(target, folder)) != design:
+        write_atomically(file, config_text(moved))
 
 
 def _has_provenance(folder: Path, fingerprint: str) -> bool:
@@ -99,6 +108,7 @@ def _make_room(folder: Path, manifest: Manifest) -> tuple[Path, Message | None]:
             shutil.rmtree(folder / name)
         elif (folder / name).exists():
             (folder / name).replace(shelf / name)
+    _move_config(shelf / layout.CONFIG, previous.design, folder, shelf)
     return folder, Message(f"{folder} held other results. They are now in {shelf}.")
 
 

@@ -62,7 +62,7 @@ def rival_predictions(
         **{key: ours[key] for key in estimator.get_params() if key in ours and spec.params.get(key) is None}
     )
     X = encode_for_rival(data, train)
-    weights = {} if data.weights is None else {"sample_weight": data.weights[train]}
+    weights = {} if data.weights is None else {"sample_weight": data.training_weights(train)[train]}
     with single_threaded():
         estimator.fit(X[train], y, **weights)
         answers = np.ravel(estimator.predict(X[test_rows]))

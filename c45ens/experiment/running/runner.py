@@ -1,5 +1,6 @@
 """Running a plan: compute the cells that its folder lacks, then summarise them all."""
 
+import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, nullcontext, suppress
@@ -138,6 +139,8 @@ def recompute(design: Design, ids: list[CellId], store: CellStore) -> dict[CellI
     if design.algorithm != ALGORITHM_VERSION:
         problem = f"it lacks {ids[0]}, and this c45ens computes cells differently from the one that made it."
         raise InputError(problem, "Run the experiment again.", place=store.folder)
+    home = store.folder.parent.resolve()  # stored paths start here
+    design = design.with_paths(lambda path: os.path.normpath(home / path))
     datasets = {label: reload(label, design.domains[label]) for label in {cell.domain for cell in ids}}
     cells = {}
     with closing(_run_cells(design, ids, datasets, Threads(available_cores()))) as results:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -76,14 +77,14 @@ class Texts(Coded):
         """The nearest doubles, if every cell is a plain number or one of the marks for `unknown`."""
         if decimal == ".":
             with suppress(pa.ArrowInvalid):
-                return _floats(self.strings)
+                return _numbers(self.strings, unknown)
         is_unknown = pc.is_in(self._stripped, pa.array(list(unknown)))
         known = pc.if_else(is_unknown, None, self._stripped)
         if decimal != ".":
             # A point would group thousands, so it is made into something that is no number.
             known = pc.replace_substring(pc.replace_substring(known, ".", "_"), decimal, ".")
         with suppress(pa.ArrowInvalid):
-            return _floats(known)
+            return _numbers(known, unknown)
         return None
 
     def iso_seconds(self) -> Floats | None:
@@ -91,6 +92,14 @@ class Texts(Coded):
         with suppress(pa.ArrowInvalid):
             return _floats(self.strings.cast(pa.timestamp("us")).cast(pa.int64())) / 1e6
         return None
+
+
+def _numbers(cells: pa.ChunkedArray, unknown: Collection[str]) -> Floats | None:
+    """Arrow also reads words such as "nan(1)", which are neither numbers nor marks for unknown."""
+    floats = _floats(cells)
+    if np.count_nonzero(gaps := np.isnan(floats)) == cells.null_count:
+        return floats
+    return floats if set(cells.filter(gaps).drop_null().unique().to_pylist()) <= set(unknown) else None
 
 
 def _floats(cells: pa.ChunkedArray) -> Floats:

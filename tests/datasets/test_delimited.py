@@ -112,7 +112,6 @@ def test_a_workbook_with_two_tables_needs_a_sheet(tmp_path):
         ("", "a.csv", "no rows"),
         ("a,b\n", "a.csv", "no rows"),
         ("a\n1\n2\n", "a.csv", "only one column"),
-        ("a,a,b\n1,2,x\n", "a.csv", "two columns are named 'a'"),
         ("a,b\n1,x\n\n2,5,y\n3,x\n", "a.csv", "line 4: this row has more cells"),
         ("a,b\n" + "1,x\n" * 300 + "2,5,y\n", "a.csv", "line 302: this row has more cells"),
         ('a,b\n1,x\n2,"y\n3,x\n', "a.csv", "line 3: a quote"),

@@ -1,14 +1,15 @@
 """Weka's ARFF: dense rows in bulk where they are regular, and any others line by line."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 
 from c45ens.common.arrays import Floats
-from c45ens.common.errors import InputError
+from c45ens.common.errors import InputError, Option
+from c45ens.common.names import find_name
 from c45ens.common.wording import quoted
 from c45ens.datasets import numerals
 from c45ens.datasets.formats.arff_header import (
@@ -28,11 +29,12 @@ from c45ens.datasets.texts import Texts
 
 _COMMENTED = re.compile(rb"(?m)^[^%\n]*+%.*")
 _UNTIDY = r"""^$|^[\s\pZ\pC?]|[\s\pZ\pC]$|['"{}\n]"""  # in the syntax of Arrow's RE2
+_OMITTED = "\0"  # a date that a sparse row leaves out, which is the first moment of 1970
 _WEIGHT = re.compile(r"\{([^{}'\"]*)\}")
 _ENTRY = re.compile(rf"\s*+([0-9]{{1,9}})\s++({QUOTED}|[^,]++)\s*+(?:,|\Z)")
 
 
-def parse_arff(data: bytes, source: str) -> RawTable:
+def parse_arff(data: bytes, source: str, ignored: Sequence[str] = ()) -> RawTable:
     header = parse_header(data, source)
     check_size(data.count(b"\n", header.start), len(header.attributes), source)
     *cells, weights = read_in_bulk(header, source) or read_by_line(header, source)
@@ -43,7 +45,11 @@ def parse_arff(data: bytes, source: str) -> RawTable:
     table = RawTable(source, [], place, declared=True, as_spelt=True)
     columns = []
     for attribute, found in zip(header.attributes, cells, strict=True):
-        if attribute.kind == "date" and isinstance(found, Coded):
+        if (
+            attribute.kind == "date"
+            and isinstance(found, Coded)
+            and find_name(attribute.name, ignored) is None
+        ):
             found = _seconds(found, attribute.name, header.date_formats[attribute.name], table)
         columns.append(RawColumn(attribute.name, found, attribute, tidy=True))
     assert isinstance(weights, Coded)
@@ -81,6 +87,8 @@ def _has_doubtful_values(attributes: list[Attribute], data: bytes, start: int, q
     levels = {str(level) for attribute in attributes for level in attribute.levels}
     if any(level in ("?", "") or level != level.strip() or not level.isprintable() for level in levels):
         return True
+    if data.find(b"\\", start) >= 0 and re.compile(rb"""\\[^'"%]""").search(data, start):
+        return True  # Arrow drops the backslash of \t
     if all(attribute.kind == "numeric" or attribute.levels for attribute in attributes):
         return False
     doubtful = ["\\", f"{quote}?{quote}", quote * 2] if data.find(quote.encode(), start) >= 0 else ["\\"]
@@ -133,7 +141,8 @@ def read_by_line(header: Header, source: str) -> list[Cells]:
 
 def _lines(header: Header) -> Iterator[tuple[int, str]]:
     for number, raw in enumerate(lines_from(header.data, header.start), header.first_line):
-        if (line := without_comment(raw.decode())).strip(", \t"):
+        line = without_comment(raw.decode())
+        if line.strip(", \t") or 0 < line.count(",") == len(header.attributes) - 1:
             yield number, line
 
 
@@ -141,7 +150,7 @@ def _zero(attribute: Attribute) -> str:
     """What a sparse row means by leaving a value out."""
     if attribute.levels:
         return "'" + str(attribute.levels[0]).replace("\\", "\\\\") + "'"
-    return "0" if attribute.kind == "numeric" else "?"
+    return {"numeric": "0", "date": _OMITTED}.get(attribute.kind, "?")
 
 
 def _sparse_row(line: str, zeros: list[str], where: str) -> list[str]:
@@ -167,12 +176,18 @@ def _weights(cells: Coded, table: RawTable) -> Floats | None:
 
 
 def _seconds(cells: Coded, name: str, pattern: str, table: RawTable) -> Floats:
-    seconds = by_java_pattern(cells.values, pattern)
+    fix = "Correct the one or the other, or leave the column out with ", Option("ignore", [name]), "."
+    try:
+        seconds = by_java_pattern(cells.values, pattern)
+    except InputError as error:
+        raise InputError(error.messages[0].problem, *fix, place=f"{table.source}, column {name!r}") from error
+    if _OMITTED in cells.values:
+        seconds[cells.values.index(_OMITTED)] = 0
     if (wrong := np.isnan(seconds)).any():
         raise table.mistake(
             cells.first_row(wrong),
             f"{quoted(cells.values[wrong.argmax()])} in column {name!r} is not a date of the declared form, "
             f"{pattern or 'yyyy-MM-ddTHH:mm:ss'}.",
-            "Correct the one or the other.",
+            *fix,
         )
     return cells.spread(seconds)

@@ -15,7 +15,10 @@ _CODE = re.compile(rf"""(?:(?<![^\s,{{])(?:{QUOTED})|[^%])*+""")
 _BY_COMMAS = re.compile(rf"\s*+({QUOTED}|[^,'\"][^,]*+|)\s*+(?:,|\Z)")
 _BY_SPACES = re.compile(rf"{QUOTED}|[^\s,]+")
 _ATTRIBUTE = re.compile(rf"@attribute\s++({QUOTED}|[^\s{{]++)\s*+(.+)", re.IGNORECASE)
-_ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
+_WEIGHTED = re.compile(
+    r"(?<=.)\{\s*+[-+0-9.eE]++\s*+\}$"
+)  # Weka's trees pay no heed to an attribute's weight
+_ESCAPES = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,12 @@ def split_values(text: str, count: int | None = None) -> list[str]:
 def unquote(token: str) -> str:
     if len(token) < 2 or token[0] not in "'\"" or token[-1] != token[0]:
         return token
-    return re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), token[1:-1])
+    return re.sub(r"\\(?:([0-3][0-7]{2}|[0-7]{1,2})|(.))", _unescape, token[1:-1])
+
+
+def _unescape(match: re.Match[str]) -> str:
+    """As Java's StreamTokenizer does, with which Weka reads."""
+    return chr(int(match[1], 8)) if match[1] else _ESCAPES.get(match[2], match[2])
 
 
 def parse_header(data: bytes, source: str) -> Header:
@@ -70,14 +78,18 @@ def parse_header(data: bytes, source: str) -> Header:
             rest = raw[raw.index(b"@") + len(word) :].lstrip(b" \t")
             return Header(attributes, formats, data, lines.tell() - len(rest), number)
         if declaration := _ATTRIBUTE.fullmatch(line):
-            attribute = _attribute(unquote(declaration[1]), declaration[2], where)
+            kind = _WEIGHTED.sub("", declaration[2]).strip()
+            attribute = _attribute(unquote(declaration[1]), kind, where)
             if not depth:
                 attributes.append(attribute)
             if attribute.kind == "date":
-                formats[attribute.name] = unquote(declaration[2][len("date") :].strip())
+                formats[attribute.name] = unquote(kind[len("date") :].strip())
             depth += attribute.unused is not None
         elif word == "@end" and depth:
             depth -= 1
+        elif word in ("@inputs", "@input", "@outputs", "@output"):
+            problem = f"{word} is in KEEL's format, and c45ens reads Weka's ARFF."
+            raise InputError(problem, "Export it from KEEL as ARFF or CSV.", place=where)
         elif word not in ("", "@relation"):
             raise InputError(
                 f"expected '@attribute NAME TYPE' lines and then '@data', but found {quoted(line)}.",

@@ -29,6 +29,7 @@ class Dialect:
     escapes: bool = False  # by a backslash
     blank: str = ""  # what an unquoted cell with no value holds
     skips_empty_lines: bool = False
+    also_blank: tuple[str, ...] = ()  # unless quoted
 
 
 @dataclass(frozen=True)
@@ -121,9 +122,9 @@ def _read(
         ),
         csv.ConvertOptions(
             column_types=dict.fromkeys(names, pa.string()),
-            null_values=[dialect.blank],
+            null_values=[dialect.blank, *dialect.also_blank],
             strings_can_be_null=True,
-            quoted_strings_can_be_null=not dialect.blank,
+            quoted_strings_can_be_null=not (dialect.blank or dialect.also_blank),
             check_utf8=False,
         ),
     )

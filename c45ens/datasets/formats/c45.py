@@ -14,6 +14,10 @@ from c45ens.datasets.schema import Attribute
 _HIDDEN = {character: chr(0xFDD0 + place) for place, character in enumerate(",:|.")}
 _REVEAL = str.maketrans({hidden: character for character, hidden in _HIDDEN.items()})
 _DELIMITER = re.compile(r"[,:]|\.\s+(?![\s,])")
+_PREAMBLE = re.compile(r"(?:[ \t]*+(?:;.*+)?\n)*+")  # UCI put credits there, behind semicolons
+_C50 = re.compile(
+    r"[^:]*:(?:=|\s*(?:\[ordered\]|(?:date|time|timestamp|label)$))|attributes (?:in|ex)cluded:"
+)
 
 
 @dataclass(frozen=True)
@@ -33,8 +37,14 @@ def parse_names(text: str, source: str) -> Names:
     attributes: list[Attribute] = []
     open_lists = {}
     classes = None
-    for number, statement in _statements(text):
+    statements = list(_statements(_PREAMBLE.sub(lambda lines: "\n" * lines[0].count("\n"), text, count=1)))
+    declared = {statement.partition(":")[0].strip() for _, statement in statements[1:] if ":" in statement}
+    for number, statement in statements:
         where = f"{source}, line {number}"
+        if _C50.match(statement) or (classes is None and "," not in statement and statement in declared):
+            raise InputError(
+                f"{quoted(statement)} is in C5.0's format, and c45ens reads C4.5's.", place=where
+            )
         for part in filter(None, re.split(r"\.\s+(?![\s,])", statement)):
             name, colon, listed = part.partition(":")
             values = [_token(value) for value in listed.split(",")]
@@ -59,13 +69,15 @@ def parse_names(text: str, source: str) -> Names:
     return Names([*attributes, Attribute(target, "nominal", classes)], open_lists)
 
 
-def parse_cases(text: str, source: str, names: Names) -> RawTable:
+def parse_cases(text: str, source: str, names: Names, to_classify: bool = False) -> RawTable:
     """The rows of a .data or .test file. Rows to classify may all lack the class."""
     rows: list[list[str]] = []
     lines: list[int] = []
     width = len(names.attributes)
     check_size(text.count("\n"), width, source)
-    for number, statement in _statements(text, wrap_below=width - 1):
+    lines_of_text = filter(None, (line.partition("|")[0].strip() for line in text.split("\n")))
+    lacks_class = to_classify and all(line.count(",") == width - 2 for line in lines_of_text)
+    for number, statement in _statements(text, wrap_below=width - 1 - lacks_class):
         cells = _DELIMITER.split(statement) if ":" in statement or ". " in statement else statement.split(",")
         if not rows and len(cells) == width - 1:
             width -= 1

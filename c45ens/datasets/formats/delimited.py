@@ -9,11 +9,13 @@ from itertools import islice
 
 from c45ens.common.errors import InputError, Option
 from c45ens.datasets import numerals
+from c45ens.datasets.formats import quotes
 from c45ens.datasets.formats.bulk import Dialect, map_columns, split_rows
 from c45ens.datasets.formats.layout import Layout, Record, find_end, find_layout, make_table
 from c45ens.datasets.formats.text import lines_from
 from c45ens.datasets.options import ReadOptions
 from c45ens.datasets.raw import Cells, Hints, RawColumn, RawTable, check_size
+from c45ens.datasets.schema import Attribute
 from c45ens.datasets.texts import Texts
 
 SNIFFED_BYTES, SNIFFED_LINES = 20_000, 50
@@ -24,12 +26,13 @@ def parse_delimited(data: bytes, source: str, options: ReadOptions, hints: Hints
     if len(hints.names) == 1:  # with one column, CSV writers tell an empty cell from a blank line so
         data = re.sub(b'(?m)^""$', b"?", data)
     delimiter = options.delimiter or _delimiter(data, hints.names)
-    layout = find_layout(_records(data, delimiter, source), source, options.header, hints.names)
-    if delimiter != "," and _has_row_numbers(layout):
+    data = quotes.with_double_quotes(data, delimiter, options.quote)
+    layout = find_layout(_records(data, delimiter, source), source, options, hints)
+    if has_row_names := _has_row_names(layout, data, delimiter):
         layout = replace(layout, names=["", *layout.names])
     if not layout.sample:
         return make_table(source, layout, [])
-    table = _read_rows(data, delimiter, source, layout)
+    table = _read_rows(data, delimiter, source, layout, options, hints)
     decimal = options.decimal or numerals.decimal_mark(cell for row in layout.sample for cell in row.cells)
     table = replace(table, decimal=decimal, foreign=delimiter == ";")
     verbatim, unknown = set(hints.verbatim(table.names)), numerals.UNKNOWN.union(options.unknown)
@@ -37,6 +40,8 @@ def parse_delimited(data: bytes, source: str, options: ReadOptions, hints: Hints
     def convert(at: int) -> RawColumn:
         column = table.columns[at]
         assert isinstance(column.cells, Texts)
+        if has_row_names and at == 0:
+            return replace(column, declared=Attribute(column.name, "nominal", unused="id"))
         return replace(column, cells=_converted(column.cells, table, column.name in verbatim, unknown))
 
     return replace(table, columns=map_columns(convert, len(table.columns), len(table)))
@@ -60,12 +65,12 @@ def _records(data: bytes, delimiter: str, source: str, start: int = 0, line: int
     reader = csv.reader(map(bytes.decode, lines), delimiter=delimiter, skipinitialspace=True)
     try:
         for cells in reader:
-            yield Record(line, start, [cell.strip() for cell in cells])
+            is_padding = delimiter == " " and not data[start : lines.tell()].strip(b" \n")
+            yield Record(line, start, [] if is_padding else [cell.strip() for cell in cells])
             line, start = first_line + reader.line_num, lines.tell()
     except csv.Error as error:
-        raise InputError(
-            f"{error}.", "Is a closing quote missing?", place=f"{source}, line {line}"
-        ) from error
+        fix = "Is a closing quote missing? ", *quotes.AS_TEXT
+        raise InputError(f"{error}.", *fix, place=f"{source}, line {line}") from error
 
 
 def _last_records(data: bytes, delimiter: str, after: int) -> Iterator[Record]:
@@ -76,15 +81,23 @@ def _last_records(data: bytes, delimiter: str, after: int) -> Iterator[Record]:
         end = start - 1
 
 
-def _has_row_numbers(layout: Layout) -> bool:
-    """R writes no name above these."""
-    return len(layout.sample) > 1 and all(
-        layout.named and len(row.cells) == len(layout.names) + 1 and row.cells[-1] and row.cells[0] == str(at)
-        for at, row in enumerate(layout.sample, 1)
+def _has_row_names(layout: Layout, data: bytes, delimiter: str) -> bool:
+    """R writes no name above these. Between commas, a bare one could be half of a number such as 1,5."""
+    rows = layout.sample
+    if not (layout.named and rows and all(len(row.cells) == len(layout.names) + 1 for row in rows)):
+        return False
+    are_quoted = all(data.startswith(b'"', row.start) for row in rows)
+    are_distinct = len({row.cells[0] for row in rows} - {""}) == len(rows)
+    return (
+        are_distinct
+        and any(row.cells[-1] for row in rows)
+        and (are_quoted or (delimiter != "," and len(rows) > 1))
     )
 
 
-def _read_rows(data: bytes, delimiter: str, source: str, layout: Layout) -> RawTable:
+def _read_rows(
+    data: bytes, delimiter: str, source: str, layout: Layout, options: ReadOptions, hints: Hints
+) -> RawTable:
     """A table whose columns are all `Texts`."""
     first, n_names = layout.sample[0], len(layout.names)
 
@@ -93,16 +106,26 @@ def _read_rows(data: bytes, delimiter: str, source: str, layout: Layout) -> RawT
         return data.count(b"\n" + opening, first.start - 1)
 
     def place(row: int) -> str:
-        rows = islice(_records(data, delimiter, source, first.start, first.line), row + 1)
+        records = _records(data, delimiter, source, first.start, first.line)
+        rows = islice((record for record in records if record.cells or width == 1), row + 1)
         return f"line {max(record.line for record in rows)}"
 
-    layout, end = find_end(layout, _last_records(data, delimiter, first.start), len(data), count_alike)
-    check_size(data.count(b"\n", first.start, end), n_names, source)
+    last_rows = _last_records(data, delimiter, first.start)
+    layout, end = find_end(layout, last_rows, len(data), count_alike, hints)
+    n_lines = data.count(b"\n", first.start, end - 1) + 1
+    check_size(n_lines, n_names, source)
     width = Counter(len(row.cells) for row in layout.sample).most_common(1)[0][0]
-    grid = split_rows(data, first.start, end, width, Dialect(delimiter), source)
+    sampled = data[first.start : data.find(b"\n", layout.sample[-1].start) + 1 or end]
+    has_na = quotes.quotes_all_words(data[: first.start], sampled, delimiter) and b"NA" in data
+    if has_na and width == 1:  # a blank would be no row
+        data = re.sub(b"(?m)^NA$", b" ?", data)
+    dialect = Dialect(delimiter, skips_empty_lines=width > 1, also_blank=("NA",) * has_na)
+    grid = split_rows(data, first.start, end, width, dialect, source)
+    if len(grid.lengths) < n_lines and not options.quote and data.find(b'"', first.start, end) >= 0:
+        quotes.check_strays(data, first.start, end, delimiter, n_names, source)
     if grid.is_cut_off:
         where = f"{source}, {place(len(grid.lengths) - 1)}"
-        raise InputError('a quote (") opens here and never closes.', "Close it.", place=where)
+        raise InputError('a quote (") opens here and never closes.', *quotes.AS_TEXT, place=where)
     blanks = (extra.holds("") for extra in grid.columns[n_names:])
     if too_long := [blank.argmin() for blank in blanks if not blank.all()]:
         raise InputError(

@@ -1,7 +1,5 @@
 """Excel workbooks. People lay a sheet out as they do a CSV file, but its cells have types, and keep them."""
 
-import warnings
-from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -11,82 +9,72 @@ import numpy as np
 
 from c45ens.common.errors import InputError, Option
 from c45ens.common.names import find_name
-from c45ens.common.wording import listed, suggestion
 from c45ens.datasets.formats.layout import Record, find_end, find_layout, make_table
 from c45ens.datasets.options import ReadOptions
-from c45ens.datasets.raw import Coded, Hints, RawColumn, RawTable, check_size, code_rows
+from c45ens.datasets.raw import Coded, Hints, RawColumn, RawTable, check_size
 
 _EPOCH = datetime(1970, 1, 1)
 
 
 def read_excel(path: Path, options: ReadOptions, hints: Hints) -> RawTable:
-    title, rows = _read_sheet(path, options.sheet)
-    source, width = f"{path}, sheet {title!r}", max(map(len, rows), default=0)
-    check_size(len(rows), width, source)
-    blank = "?" if width == len(hints.names) == 1 else None  # in a lone column, a gap is a row to classify
-    rows = [row + [blank] * (width - len(row)) for row in rows]
-    while rows and rows[-1].count(None) == width:
-        rows.pop()
-
-    def record(at: int) -> Record:
-        return Record(at + 1, at, ["" if cell is None else str(cell).strip() for cell in rows[at]])
-
-    layout = find_layout(map(record, range(len(rows))), source, options.header, hints.names)
-    if not layout.sample:
-        return make_table(source, layout, [])
-    start = layout.sample[0].start
-
-    def count_alike(last: Record) -> int:
-        return sum(row[0] == rows[last.start][0] for row in rows[start:])
-
-    layout, end = find_end(layout, map(record, range(len(rows) - 1, start, -1)), len(rows), count_alike)
-    table = make_table(
-        source, layout, code_rows(rows[start:end], width), lambda row: f"line {start + row + 1}"
-    )
-    verbatim = set(hints.verbatim(table.names))
-    columns = [_converted(column, column.name in verbatim) for column in table.columns]
-    return replace(table, columns=columns, decimal=".", typed=True)
-
-
-def _read_sheet(path: Path, wanted: str | None) -> tuple[str, list[list[Any]]]:
     try:
-        import openpyxl
+        from c45ens.datasets.formats.sheets import Uncomputed, read_sheet
     except ImportError as error:
         fix = "Run: pip install 'c45ens[excel]'"
         raise InputError("reading an Excel workbook needs openpyxl.", fix, place=path) from error
-    with warnings.catch_warnings(action="ignore"), path.open("rb") as file:  # about styles and extensions
-        book = openpyxl.load_workbook(file, read_only=True, data_only=True)
-        for sheet in book.worksheets:
-            sheet.reset_dimensions()  # some programs record the wrong size
-        sheet = _pick_sheet(book.worksheets, wanted, path)
-        return sheet.title, list(map(_trimmed, sheet.values))
+    sheet = read_sheet(path, options.sheet)
+    source, width = f"{path}, sheet {sheet.title!r}", max(map(len, sheet.rows), default=0)
+    check_size(len(sheet.rows), width, source)
+    blank = "?" if width == len(hints.names) == 1 else None  # in a lone column, a gap is a row to classify
+    grid = np.full((len(sheet.rows), width), blank, dtype=object)
+    for into, row in zip(grid, sheet.rows, strict=True):
+        into[: len(row)] = row
+    merged = [(rows, columns) for rows, columns in sheet.merged if rows[0] < len(grid) and columns[0] < width]
+    for rows, columns in merged:  # only downwards so far, or a title would look like a header
+        grid[rows.start : rows.stop, columns[0]] = grid[rows[0], columns[0]]
+
+    def record(at: int) -> Record:
+        return Record(at + 1, at, ["" if cell is None else str(cell).strip() for cell in grid[at]])
+
+    layout = find_layout(map(record, range(len(grid))), source, options, hints)
+    if not layout.sample:
+        return make_table(source, layout, [])
+    start, named = layout.sample[0].start, [at for at, name in enumerate(layout.names) if name]
+
+    def count_alike(last: Record) -> int:
+        return sum(cell == grid[last.start, 0] for cell in grid[start:, 0])
+
+    layout, end = find_end(
+        layout, map(record, range(len(grid) - 1, start, -1)), len(grid), count_alike, hints
+    )
+    for rows, columns in merged:
+        if named[0] not in columns or named[-1] not in columns:  # across the whole table, it is a heading
+            grid[rows.start : rows.stop, columns.start : columns.stop] = grid[rows[0], columns[0]]
+    cells = list(map(_coded, grid[start:end].T))
+    table = make_table(source, layout, cells, lambda row: f"line {start + row + 1}")
+    for column in table.columns:
+        assert isinstance(column.cells, Coded)
+        formula = next((cell for cell in column.cells.values if isinstance(cell, Uncomputed)), None)
+        if formula and find_name(column.name, options.ignore) is None:
+            raise InputError(
+                f"the formula in {formula.cell} has no stored value.",
+                "Open the workbook in a spreadsheet program and save it, or leave the column out with ",
+                *(Option("ignore", [column.name]), "."),
+                place=source,
+            )
+    verbatim = set(hints.verbatim(table.names))
+    converted = [_converted(column, column.name in verbatim) for column in table.columns]
+    return replace(table, columns=converted, decimal=".", typed=True)
 
 
-def _pick_sheet(sheets: Sequence[Any], wanted: str | None, path: Path) -> Any:
-    if wanted is not None:
-        titles = [sheet.title for sheet in sheets]
-        if (position := find_name(wanted, titles)) is None:
-            raise InputError(f"there is no sheet {wanted!r}.", suggestion(wanted, titles), place=path)
-        return sheets[position]
-    with_tables = [
-        sheet
-        for sheet in sheets
-        if sheet.sheet_state == "visible" and any(len(row) - row.count(None) > 1 for row in sheet.values)
-    ]
-    if len(with_tables) > 1:
-        choices = listed([sheet.title for sheet in with_tables], len(with_tables), last=", ")
-        raise InputError(
-            "several sheets hold tables.", "Pick one with ", Option("sheet"), f": {choices}.", place=path
+def _coded(cells: Any) -> Coded:
+    """To Python, TRUE is 1. Beside numbers it is therefore kept as the word that the sheet shows."""
+    types = set(map(type, cells))
+    if bool in types and types & {int, float}:
+        cells = np.array(
+            [str(cell).upper() if isinstance(cell, bool) else cell for cell in cells], dtype=object
         )
-    return (with_tables or sheets)[0]
-
-
-def _trimmed(row: Iterable[Any]) -> list[Any]:
-    """Without the empty cells at its end, which a mere colour can put thousands of columns out."""
-    cells = list(row)
-    while cells and cells[-1] is None:
-        cells.pop()
-    return cells
+    return Coded.of(cells)
 
 
 def _converted(column: RawColumn, is_verbatim: bool) -> RawColumn:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from c45ens.common.errors import InputError, Option
@@ -10,11 +11,22 @@ from c45ens.datasets.formats import c45
 from c45ens.datasets.formats.arff import parse_arff
 from c45ens.datasets.formats.delimited import parse_delimited
 from c45ens.datasets.formats.excel import read_excel
-from c45ens.datasets.formats.text import read_text, read_utf8
+from c45ens.datasets.formats.text import read_utf8
 from c45ens.datasets.options import ReadOptions
 from c45ens.datasets.raw import Hints, RawTable
 
 _ARFF_START = re.compile(rb"(?:\s|%.*+)*+@relation\s", re.IGNORECASE)
+_LIBSVM_START = re.compile(rb"[-+]?[0-9.]+(?: qid:[0-9]+)?(?: [1-9]?[0-9]+:[-+0-9.eE]+){3,} *\n")
+_OTHER_FORMATS = {".xls": "Excel 97", ".xlsb": "binary Excel", ".ods": "OpenDocument", ".numbers": "Numbers"}
+_OTHER_FORMATS |= {".json": "JSON", ".jsonl": "JSON", ".zip": "ZIP", ".xrff": "XRFF", ".feather": "Feather"}
+_OTHER_FORMATS |= {
+    ".sav": "SPSS",
+    ".dta": "Stata",
+    ".sas7bdat": "SAS",
+    ".rds": "R",
+    ".rdata": "R",
+    ".rda": "R",
+}
 
 
 def read_table(path: Path, options: ReadOptions, hints: Hints, names_file: Path | None = None) -> RawTable:
@@ -27,9 +39,8 @@ def read_table(path: Path, options: ReadOptions, hints: Hints, names_file: Path 
 
         with _opening(path, "a Parquet file"):
             return read_parquet(path)
-    if suffix(path) in (".xls", ".xlsb", ".ods", ".numbers", ".json", ".jsonl", ".zip"):
-        problem = "c45ens reads CSV, TSV, ARFF, C4.5, .xlsx and Parquet."
-        raise InputError(problem, "Save it as one of them.", place=path)
+    if suffix(path) in _OTHER_FORMATS:
+        raise _other_format(_OTHER_FORMATS[suffix(path)], path)
     if suffix(path) == ".names":
         if (rows := c45.companion(path, ".data")) is None:
             raise InputError("its rows belong in a .data file beside it, and there is none.", place=path)
@@ -38,19 +49,32 @@ def read_table(path: Path, options: ReadOptions, hints: Hints, names_file: Path 
         names_file = c45.companion(path, ".names") or names_file
     else:
         names_file = None
-    data = read_utf8(path, options.encoding)
+    data, notices = read_utf8(path, options.encoding)
+    table = _parse(data, path, options, hints, names_file)
+    return replace(table, notices=(*notices, *table.notices))
+
+
+def _parse(data: bytes, path: Path, options: ReadOptions, hints: Hints, names_file: Path | None) -> RawTable:
     if names_file and options.header is None:
         try:
-            names = c45.parse_names(read_text(names_file, options.encoding), str(names_file))
+            declarations, notices = read_utf8(names_file, options.encoding)
+            names = c45.parse_names(declarations.decode(), str(names_file))
         except InputError as error:  # UCI's .names files are often just prose
             [found] = error.messages
             as_csv = f"To read {path.name} as plain CSV instead, give ", Option("header", 0), "."
             fix = (*found.fix, " ", *as_csv) if found.fix else as_csv
             raise InputError(found.problem, *fix, place=found.place) from error
-        return c45.parse_cases(data.decode(), str(path), names)
+        return replace(c45.parse_cases(data.decode(), str(path), names, hints.every_row), notices=notices)
     if suffix(path) == ".arff" or _ARFF_START.match(data):
-        return parse_arff(data, str(path))
+        return parse_arff(data, str(path), options.ignore)
+    if not options.delimiter and _LIBSVM_START.match(data):
+        raise _other_format("LIBSVM", path)
     return parse_delimited(data, str(path), options, hints)
+
+
+def _other_format(name: str, path: Path) -> InputError:
+    problem = f"this is in the {name} format, and c45ens reads CSV, TSV, ARFF, C4.5, .xlsx and Parquet."
+    return InputError(problem, "Save it as one of them.", place=path)
 
 
 @contextmanager

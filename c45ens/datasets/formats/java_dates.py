@@ -1,26 +1,105 @@
-"""Dates in the patterns that ARFF files declare."""
+"""Dates as Java's strict SimpleDateFormat reads them, in English and UTC. ARFF files declare its patterns."""
 
 import re
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from c45ens.common.arrays import Floats
-from c45ens.datasets.dates import _parse, to_seconds
+from c45ens.common.errors import InputError
+from c45ens.datasets import dates
 
-_JAVA = {"yy": "%y", "y": "%Y", "MMMM": "%B", "MMM": "%b", "M": "%m", "d": "%d", "D": "%j", "EEEE": "%A"}
-_JAVA |= {"E": "%a", "H": "%H", "h": "%I", "m": "%M", "s": "%S", "S": "%f", "a": "%p", "z": "%Z", "Z": "%z"}
-_JAVA |= {"X": "%z", "%": "%%"}
+_PART = re.compile(r"'((?:[^']|'')+)'|(([A-Za-z])\3*)|'?(.)", re.DOTALL)
+_MONTHS = "january february march april may june july august september october november december"
+_RANGES = {"y": (1, 9999), "M": (1, 12), "d": (1, 31), "D": (1, 366), "H": (0, 23), "k": (1, 24)}
+_RANGES |= {"K": (0, 11), "h": (1, 12), "m": (0, 59), "s": (0, 59), "S": (0, 999)}
+_ZONE = r"(?:GMT|UTC)?[-+]\d\d?(?::?\d\d)?|[A-Z]{1,4}"
+_WORDS = {"M": "[a-z]+", "E": "[a-z]+", "a": "[ap]m", "z": _ZONE, "Z": _ZONE, "X": _ZONE}
+_HOURS_AHEAD = {"z": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2, "est": -5, "edt": -4, "pst": -8, "pdt": -7}
 
 
 def by_java_pattern(texts: list[str], pattern: str) -> Floats:
-    """Dates in the form that an ARFF file declares, or else in any with the same order of day and month."""
+    """Seconds since 1970, and NaN for what does not fit. Without a pattern, dates are ISO 8601."""
+    if not pattern:
+        return dates.from_timestamps(pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True))
+    expression, widths = _expression(pattern)
+    found = pc.extract_regex(pa.array(texts, pa.string()), expression)
+    fields = {}
+    for letter, cells in zip(widths, found.flatten(), strict=True):
+        if _is_numeric(letter, widths[letter]):
+            values = cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
+            if letter == "y" and widths[letter] <= 2:
+                is_short = pc.equal(pc.utf8_length(cells), 2).fill_null(False).to_numpy(zero_copy_only=False)
+                values = np.where(is_short, dates.full_year(values), values)
+            low, high = _RANGES[letter]
+            fields[letter] = np.where((low <= values) & (values <= high), values, np.nan)
+        else:
+            fields[letter] = _by_word(cells, _MEANINGS.get(letter, _offset))
+    return _seconds(fields, len(texts))
 
-    def translate(part: re.Match[str]) -> str:
-        return part[1] or _JAVA.get(part[0]) or _JAVA.get(part[0][0]) or part[0]
 
-    form = re.sub(r"'([^']+)'|([A-Za-z])\2*|%", translate, pattern)
-    seconds = _parse(texts, form or "ISO8601")
-    rows = np.flatnonzero(np.isnan(seconds)).tolist()
-    order = "day-first" if 0 <= pattern.find("d") < pattern.find("M") else "month-first"
-    seconds[rows] = to_seconds([texts[row] for row in rows], order if pattern else None)
-    return seconds
+def _is_numeric(letter: str, width: int) -> bool:
+    return letter in _RANGES and not (letter == "M" and width > 2)
+
+
+def _expression(pattern: str) -> tuple[str, dict[str, int]]:
+    """A regular expression with a group for each letter, and how often the pattern repeats that letter."""
+    parts, pieces, widths = _PART.findall(pattern), [], dict[str, int]()
+    for (text, run, letter, sign), after in zip(parts, [*parts[1:], ("",) * 4], strict=True):
+        if not run:
+            pieces.append(re.escape(text.replace("''", "'") or sign))
+            continue
+        if letter in widths or letter not in _RANGES | _WORDS:
+            raise InputError(f"c45ens cannot read the {run!r} in the date pattern {pattern!r}.")
+        widths[letter] = len(run)
+        # The number of letters only counts where another number follows at once.
+        digits = rf"\d{{{len(run)}}}" if _is_numeric(after[2], len(after[1])) else r"\d{1,9}"
+        pieces.append(f" *(?P<{letter}>{digits if _is_numeric(letter, len(run)) else _WORDS[letter]})")
+    if not widths:
+        raise InputError(f"the date pattern {pattern!r} has no fields.")
+    return f"(?i)^{''.join(pieces)}$", widths
+
+
+def _by_word(cells: pa.Array, meaning: Callable[[str], float]) -> Floats:
+    codes, words = pd.factorize(cells.to_numpy(zero_copy_only=False))
+    values: Floats = np.array([*(meaning(word.lower()) for word in words), np.nan])[codes]
+    return values
+
+
+def _among(names: str) -> Callable[[str], float]:
+    numbers = {form: at for at, name in enumerate(names.split(), 1) for form in (name, name[:3])}
+    return lambda word: numbers.get(word, np.nan)
+
+
+_MEANINGS = {
+    "M": _among(_MONTHS),
+    "E": _among("monday tuesday wednesday thursday friday saturday sunday"),
+    "a": _among("am pm"),
+}
+
+
+def _offset(zone: str) -> float:
+    if match := re.search(r"([-+])(\d\d?):?(\d\d)?$", zone):
+        return int(f"{match[1]}1") * (3600 * int(match[2]) + 60 * int(match[3] or 0))
+    return 3600 * _HOURS_AHEAD.get(zone, np.nan)
+
+
+def _seconds(fields: dict[str, Any], count: int) -> Floats:
+    """What the pattern lacks is as in 1970-01-01 00:00:00."""
+    fits = ~np.isnan(sum(fields.values()))
+    get = {letter: np.where(fits, values, 1).astype(np.int64) for letter, values in fields.items()}.get
+    month = (np.full(count, 12) * (get("y", 1970) - 1970) + get("M", 1) - 1).astype("datetime64[M]")
+    if "D" in fields and "d" not in fields:
+        day = month.astype("datetime64[Y]").astype("datetime64[D]") + (get("D", 1) - 1)
+        fits &= day.astype("datetime64[Y]") == month.astype("datetime64[Y]")
+    else:
+        day = month.astype("datetime64[D]") + (get("d", 1) - 1)
+        fits &= day.astype("datetime64[M]") == month
+    hour = get("H", get("k", get("K", get("h", 0)) % 12 + 12 * (get("a", 1) - 1))) % 24
+    ahead = get("z", get("Z", get("X", 0)))
+    whole = day.astype(np.int64) * 86400 + hour * 3600 + get("m", 0) * 60 + get("s", 0) - ahead
+    return np.where(fits, (whole * 1000 + get("S", 0)) / 1000, np.nan)

@@ -2,21 +2,22 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice, pairwise
+from itertools import islice, pairwise, tee
 
 import numpy as np
 
 from c45ens.common.arrays import Bools, Ints
 from c45ens.common.errors import InputError, Message, Option
-from c45ens.common.wording import quoted
+from c45ens.common.wording import counted, listed_values, quoted
 from c45ens.datasets import dates, numerals
-from c45ens.datasets.raw import Coded, RawColumn, RawTable, check_names, default_names
+from c45ens.datasets.options import ReadOptions
+from c45ens.datasets.raw import Coded, Hints, RawColumn, RawTable, check_names, default_names
 from c45ens.datasets.texts import Texts
 
 SAMPLE_ROWS, SAMPLE_CELLS = 200, 10_000
-MOST_TITLE_ROWS = 30
+MOST_TITLE_ROWS, MOST_HEADER_ROWS = 30, 5
 _TOTAL = re.compile(r"(?:grand )?totals?:?|sum:?", re.IGNORECASE)
 
 
@@ -32,65 +33,116 @@ class Record:
     def filled(self) -> int:
         return len(self.cells) - self.cells.count("")
 
+    @property
+    def is_row(self) -> bool:
+        """Only a line with neither text nor a separator is none."""
+        return len(self.cells) > 1 or any(self.cells)
+
 
 @dataclass(frozen=True)
 class Layout:
     names: list[str]  # "" where the header leaves a column unnamed
     named: bool
-    sample: list[Record]  # the first rows of data
+    sample: list[Record]  # the first rows of data. Blank ones are left out, but for the very first.
     notices: tuple[Message, ...]
 
 
-def find_layout(
-    records: Iterable[Record], source: str, header: int | None, expected: Collection[str]
-) -> Layout:
-    """`header` is the user's word. Or else a row that holds the `expected` names is the header."""
-    rows = _sample(records, header or 1)
-    if not rows:
+def find_layout(records: Iterable[Record], source: str, options: ReadOptions, hints: Hints) -> Layout:
+    """The user's word settles the header. Or else a row that holds the expected names is the header."""
+    header, expected = options.header, set(hints.names)
+    records, again = tee(row for row in records if row.line >= (header or 1) and row.is_row)
+    if not (rows := _sample(records)):
         raise InputError("there are no rows of data.", place=source)
-    known = next((at for at, row in enumerate(rows) if expected and set(expected) <= set(row.cells)), None)
+    known = (at for at, row in enumerate(rows) if expected and expected <= set(_distinct(row.cells)))
     if header is not None:
         first, named = 0, header > 0
-    elif known is not None:
-        first, named = known, True
+    elif (first := next(known, -1)) >= 0:
+        named = True
     else:
         first = _first_of_table(rows)
         named = _is_header(rows[first], rows[first + 1 :])
-    notices = []
+    notices, top = [], rows[first]
     if first and not rows[first - 1].cells[0].startswith("sep="):
-        notices.append(Message(f"Took the text above line {rows[first].line} for a title."))
-    sample = rows[first + named :]
+        if hints.every_row and not named:
+            problem = f"the lines above line {top.line} could be a title or rows."
+            raise InputError(problem, "If they are rows, give ", Option("header", 0), ".", place=source)
+        notices.append(Message(f"Took {counted(first, 'line')} of text above line {top.line} for a title."))
+    below = (row for row in again if row.line >= top.line + named or not (named or first))
+    sample = list(islice(below, options.skip or 0, (options.skip or 0) + 1))
+    sample += _sample(below)
     if named:  # NumPy writes its header as a comment
-        names = [rows[first].cells[0].removeprefix("# "), *rows[first].cells[1:]]
+        names = [top.cells[0].removeprefix("# "), *top.cells[1:]]
     else:
-        names = default_names(Counter(len(row.cells) for row in sample).most_common(1)[0][0])
+        names = default_names(Counter(len(row.cells) for row in sample or rows).most_common(1)[0][0])
     if not named and header is None:
-        problem = f"Line {sample[0].line} looks like data, so the columns are named x0, x1 and so on."
-        notices.append(Message(problem, "If it is the header, give ", Option("header", sample[0].line), "."))
-    return Layout(names, named, sample, tuple(notices))
+        problem = f"Line {top.line} looks like data, so the columns are named x0, x1 and so on."
+        notices.append(Message(problem, "If it is the header, give ", Option("header", top.line), "."))
+    layout = Layout(names, named, sample, tuple(notices))
+    if named and options.skip is None:
+        _check_under_header(layout, source, options, hints)
+    return layout
+
+
+def _check_under_header(layout: Layout, source: str, options: ReadOptions, hints: Hints) -> None:
+    """Stop at units or questions under the names: rows of words that are like nothing further down."""
+    rows, count = layout.sample, 0
+    tail = rows[min(MOST_HEADER_ROWS, len(rows) // 2) :]
+    for at, row in enumerate(rows[: len(rows) - len(tail)]):
+        if not row.filled:
+            continue
+        words = {column: cell for column, cell in enumerate(row.cells) if cell not in numerals.UNKNOWN}
+        if any(map(_is_value, words.values())):
+            break
+        # A word may well recur within the header, as "kg" does beside "kg", but not among the data.
+        if any(other.cells[column : column + 1] == [words[column]] for other in tail for column in words):
+            break
+        if sum(_oddness(column, tail) for column in words) < (1 if count else 2):
+            break
+        count = at + 1
+    target = layout.names.index(options.target) if options.target in layout.names else len(layout.names) - 1
+    # Training leaves out, and counts, the rows that have no label.
+    if count and (hints.every_row or any(any(row.cells[target : target + 1]) for row in rows[:count])):
+        row = next(row for row in rows if row.filled)
+        raise InputError(
+            f"this looks like more of the header: {listed_values([*filter(None, row.cells)])}.",
+            *("Give ", Option("skip", count), f" to pass over {counted(count, 'row')} under the names, or "),
+            *(Option("skip", 0), " if all are data."),
+            place=f"{source}, line {row.line}",
+        )
+
+
+def _oddness(column: int, rows: list[Record]) -> int:
+    """How odd a new word is above these rows: 2 over numbers or dates, 1 over a few levels that all recur."""
+    cells = [cell for row in rows for cell in row.cells[column : column + 1] if cell not in numerals.UNKNOWN]
+    counts = Counter(cells)
+    if len(cells) > 1 and all(map(_is_value, counts)):
+        return 2
+    return len(cells) >= 8 and len(counts) > 1 and 10 * list(counts.values()).count(1) < len(cells)
 
 
 def find_end(
-    layout: Layout, last_rows: Iterable[Record], end: int, count_alike: Callable[[Record], int]
+    layout: Layout, last_rows: Iterable[Record], end: int, count_alike: Callable[[Record], int], hints: Hints
 ) -> tuple[Layout, int]:
-    """The layout without totals, notes and blank rows at its end, and where those start.
+    """The layout without totals and notes at its end, and where those start.
 
     `last_rows` go upwards from `end`. `count_alike` tells how many rows have the same first cell as one.
     """
-    note, width = "", len(layout.names)
-    for row in islice(last_rows, MOST_TITLE_ROWS):
+    notes, width, notices = [], len(layout.names), layout.notices
+    for row in islice((row for row in last_rows if row.filled), MOST_TITLE_ROWS):
         first, *rest = row.cells
-        if row.filled:
-            is_prose = ":" in first or first.startswith(("#", "```")) or first.count(" ") > (2 if rest else 0)
-            is_note = is_prose and not any(rest) and not _is_value(first) and width > 1 + bool(rest)
-            is_total = _TOTAL.fullmatch(first) and any(map(_is_value, rest)) and count_alike(row) == 1
-            if not (is_note or is_total):
-                break
-            note = first
+        is_prose = ":" in first or first.startswith(("#", "```")) or first.count(" ") > (2 if rest else 0)
+        is_note = is_prose and not any(rest) and not _is_value(first) and width > 1 + bool(rest)
+        is_total = _TOTAL.fullmatch(first) and any(map(_is_value, rest)) and count_alike(row) == 1
+        if not (is_note or is_total) or first in numerals.UNKNOWN:
+            break
+        if hints.every_row and (rest or len(hints.names) == 1):
+            notices += (Message(f"The row {quoted(first)} may be a note or a total, but is kept."),)
+            break
+        notes.append(first)
         end = row.start
-    notices = layout.notices
-    if note:
-        notices += (Message(f"Took the last lines, from {quoted(note)} on, for notes or totals."),)
+    if notes:
+        lines = counted(len(notes), "line")
+        notices += (Message(f"Took {lines} at the end, from {quoted(notes[-1])} on, for notes or totals."),)
     return replace(layout, sample=[row for row in layout.sample if row.start < end], notices=notices), end
 
 
@@ -102,23 +154,46 @@ def make_table(
     lengths: Ints | None = None,
 ) -> RawTable:
     """The cells under each name, without what only fills the file up. `lengths` are those of the rows."""
-    names = [name or f"Unnamed: {at}" for at, name in enumerate(layout.names)]
+    names, notices = _distinct(layout.names), layout.notices
     check_names(names, source)
+    if renamed := [name for name, own in zip(names, layout.names, strict=True) if own not in ("", name)]:
+        notices += (Message(f"Numbered the columns whose names repeat: {listed_values(renamed)}."),)
     if not layout.sample:
         nothing = Coded(np.empty(0, dtype=np.intp), [])
-        return RawTable(source, [RawColumn(name, nothing) for name in names], notices=layout.notices)
+        return RawTable(source, [RawColumn(name, nothing) for name in names], notices=notices)
     # Spreadsheets pad a table with unnamed, empty columns.
     kept = [at for at in range(len(names)) if _is_in_sample(layout, at) or not _holds(cells[at], "").all()]
+    kept = kept or list(range(len(names)))
     columns = [RawColumn(names[at], cells[at]) for at in kept]
-    table = RawTable(source, columns, place, notices=layout.notices, named=layout.named)
+    table = RawTable(source, columns, place, notices=notices, named=layout.named)
+    filler = np.empty(0, dtype=np.intp)
     if lengths is not None:
-        table = replace(table, short_rows=np.flatnonzero(lengths <= kept[-1]))
-    filler = _rows_of([(cells[at], "") for at in kept])
+        odd = np.flatnonzero(lengths <= max(1, kept[-1]))
+        blank = _rows_of([(cells[at], "") for at in kept], odd)
+        filler = blank[lengths[blank] == 1]  # a line with no separator is no row
+        table = replace(table, short_rows=np.setdiff1d(odd[lengths[odd] <= kept[-1]], blank))
     # Files that were joined end to end have their header again.
-    if layout.named and len(kept) > 1 and len(again := _rows_of([(cells[at], names[at]) for at in kept])):
-        table = replace(table, notices=(*table.notices, Message("Left out rows that repeat the header.")))
-        filler = np.append(filler, again)
+    if (
+        layout.named
+        and len(kept) > 1
+        and len(again := _rows_of([(cells[at], layout.names[at]) for at in kept]))
+    ):
+        notice = Message(f"Left out {counted(len(again), 'line')} where the header is repeated.")
+        table, filler = replace(table, notices=(*notices, notice)), np.append(filler, again)
     return table.take(np.delete(np.arange(len(table)), filler)) if len(filler) else table
+
+
+def _distinct(header: list[str]) -> list[str]:
+    """A name for each column, as pandas makes them: "Unnamed: 2" for none, and "a.1" for a second "a"."""
+    names = [name or f"Unnamed: {at}" for at, name in enumerate(header)]
+    taken, copies = set(names), dict.fromkeys(names, 0)
+    for at, name in enumerate(names):
+        while copies[name] and names[at] in taken:
+            names[at] = f"{name}.{copies[name]}"
+            copies[name] += 1
+        taken.add(names[at])
+        copies[name] = copies[name] or 1
+    return names
 
 
 def _is_in_sample(layout: Layout, at: int) -> bool:
@@ -127,9 +202,9 @@ def _is_in_sample(layout: Layout, at: int) -> bool:
     return is_named or any(any(row.cells[at : at + 1]) for row in layout.sample)
 
 
-def _rows_of(wanted: list[tuple[Coded, str]]) -> Ints:
+def _rows_of(wanted: list[tuple[Coded, str]], among: Ints | None = None) -> Ints:
     """The rows in which each of these columns holds its text."""
-    rows = np.flatnonzero(_holds(*wanted.pop()))
+    rows = np.flatnonzero(_holds(*wanted.pop())) if among is None else among
     while wanted and len(rows):
         cells, text = wanted.pop()
         rows = rows[_holds(cells[rows], text)]
@@ -142,11 +217,11 @@ def _holds(cells: Coded, text: str) -> Bools:
     return cells.spread([str(value).strip() == text for value in cells.values], not text) > 0
 
 
-def _sample(records: Iterable[Record], from_line: int) -> list[Record]:
+def _sample(records: Iterable[Record]) -> list[Record]:
     rows: list[Record] = []
     cells = 0
     for row in records:
-        if row.filled and row.line >= from_line:
+        if row.filled:
             rows.append(row)
             cells += len(row.cells)
         if len(rows) >= SAMPLE_ROWS or (cells > SAMPLE_CELLS and len(rows) >= 20):

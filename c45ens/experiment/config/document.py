@@ -3,6 +3,7 @@
 Scalars stay strings until a setting asks for a type. That avoids YAML 1.1's `no` as false and `1e-3` as text.
 """
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -19,6 +20,8 @@ Place = tuple[str | int, ...]  # the keys and list positions that lead to a valu
 _NULLS = {"", "~", "null", "Null", "NULL"}
 _BARE = "!bare"  # our tag for a scalar with neither quotes nor a tag
 _MOST_SHOWN = 50
+_ODD_SPACE = re.compile(r"(?:^ *|^[^#]*?[-:,])[\xa0\u2007\u202f]")  # where YAML needs an ordinary one
+_RETYPE = "There is a no-break space, as copying from a web page leaves. Type an ordinary space."
 
 
 class Document:
@@ -85,6 +88,8 @@ class Document:
             if not isinstance(key, yaml.ScalarNode):
                 where = f"{self.origin}, line {line}"
                 raise InputError("a key must be a word, as in `domain: sonar`.", place=where)
+            if not key.style and _ODD_SPACE.match(key.value):
+                raise InputError("this is not valid YAML.", _RETYPE, place=f"{self.origin}, line {line}")
             at = (*place, key.value)
             first, self.lines[at] = self.lines.get(at), line
             if key.value in own:
@@ -137,14 +142,18 @@ def _syntax_mistake(error: yaml.MarkedYAMLError, text: str, origin: str) -> Inpu
     line = error.problem_mark.line if error.problem_mark else 0
     begun = error.context_mark.line if error.context_mark else line
     problem, content = error.problem, "".join(text.split("\n")[line : line + 1])
-    if problem == "found undefined alias":
+    # YAML reads on past such a space, and stumbles on a later line.
+    odd = [at for at, earlier in enumerate(text.split("\n")[: line + 1]) if _ODD_SPACE.match(earlier)]
+    if odd:
+        begun, line, fix = odd[-1], odd[-1], _RETYPE
+    elif problem == "found undefined alias":
         fix = "A word after `*` names an earlier value. Quote it, if it is text."
     elif isinstance(error, yaml.composer.ComposerError):
         problem, fix = error.context, "Give each `&` a name of its own."
     elif "\t" in content.removesuffix(content.lstrip()):
         fix = "Indent with spaces, not tabs."
     elif "\xa0" in "".join(text.split("\n")[begun : line + 1]):
-        fix = "There is a no-break space, as copying from a web page leaves. Type an ordinary space."
+        fix = _RETYPE
     elif content.startswith("```"):
         fix = "Remove the ``` lines."
     elif "\\" in content:

@@ -85,12 +85,12 @@ def find_layout(records: Iterable[Record], source: str, options: ReadOptions, hi
 
 def _check_under_header(layout: Layout, source: str, options: ReadOptions, hints: Hints) -> None:
     """Stop at units or questions under the names: rows of words that are like nothing further down."""
-    rows, count = layout.sample, 0
+    rows, count, unknown = layout.sample, 0, numerals.UNKNOWN.union(options.unknown)
     tail = rows[min(MOST_HEADER_ROWS, len(rows) // 2) :]
     for at, row in enumerate(rows[: len(rows) - len(tail)]):
         if not row.filled:
             continue
-        words = {column: cell for column, cell in enumerate(row.cells) if cell not in numerals.UNKNOWN}
+        words = {column: cell for column, cell in enumerate(row.cells) if cell not in unknown}
         if any(map(_is_value, words.values())):
             break
         # A word may well recur within the header, as "kg" does beside "kg", but not among the data.

@@ -1,7 +1,7 @@
 """Compiles the Cython modules, and maps data/ and configs/ into the package."""
 
 import os
-import platform
+import sysconfig
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -23,6 +23,11 @@ VECTOR_BUILDS = {
     "avx512": ["-mavx512f", "-mavx512dq", "-mavx512vl", "-mavx512bw", "-mprefer-vector-width=512"],
 }
 
+# The target, which in a cross-build is not this machine. macOS names its targets in ARCHFLAGS.
+targets = os.environ.get("ARCHFLAGS", "").split()[1::2] or sysconfig.get_platform().split("-")[-1:]
+FOR_X86 = targets == ["x86_64"]
+CPU_TEST = f"-DC45ENS_CPU_SUPPORTS(feature)={'__builtin_cpu_supports(feature)' if FOR_X86 else 0}"
+
 
 def extension(name: str, source: Path, flags: list[str]) -> Extension:
     flags = [*COMPILE, *flags, f"-DC45ENS_SANITIZE={SANITIZE:d}"]
@@ -38,10 +43,10 @@ def vector_build(name: str, flags: list[str]) -> Extension:
 
 
 extensions = [
-    extension(".".join(path.with_suffix("").parts), path, [])
+    extension(".".join(path.with_suffix("").parts), path, [CPU_TEST] if path.stem == "_cpu" else [])
     for path in sorted(Path("c45ens").rglob("*.pyx"))
 ]
-if platform.machine() == "x86_64":
+if FOR_X86:
     extensions += [vector_build(name, flags) for name, flags in VECTOR_BUILDS.items()]
 
 directives = {

@@ -110,13 +110,16 @@ known = table(rows // 4, rows // 4 % 2, [200_000])
 tree = grow(known, np.ones(len(rows)), settings)
 # Each unknown row goes down every branch, which would take over 100 GB.
 gaps = table(np.where(rows % 8, rows // 4, np.nan), known.y, [200_000])
+# A test of few levels copies those rows even into leaves, which here takes 700 MB.
+few = table(np.where(rows % 8, np.nan, rows // 8 % 64), rows // 8 % 2, [64])
+stump = grow(few, (rows % 8 == 0) * 1.0, settings)
 small = table([0, 0, 0, 1, 1, 1], [0, 0, 0, 1, 1, 1])
 many_trees = [tree] * 1000
 from c45ens.tree import predict_each
 allow(200)
 for attempt in (
-    lambda: grow(gaps, np.ones(len(rows)), settings),
-    lambda: prune(tree, gaps, np.ones(len(rows)), settings),
+    lambda: grow(few, np.ones(len(rows)), settings),
+    lambda: prune(stump, few, np.ones(len(rows)), settings),
     lambda: predict_each(many_trees, known.X),
     lambda: tree.reach(gaps.X),
 ):

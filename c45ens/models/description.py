@@ -94,10 +94,9 @@ def _rows(indices: list[Any]) -> str:
 
 def _size(model: Model) -> str:
     if tree := model.tree:
-        leaves = int(np.count_nonzero(tree.nodes["attribute"] < 0))
         if tree.node_count == 1:
             return "1 node, a leaf"
-        return f"{tree.node_count:,} nodes, {leaves:,} of them leaves; depth {tree.depths.max():,}"
+        return f"{tree.node_count:,} nodes, {tree.leaf_count:,} of them leaves; depth {tree.depths.max():,}"
     sizes = [tree.node_count for tree in model.classifier.trees]
     trees = f"{counted(len(sizes), 'tree')} of {np.mean(sizes or 0):,.1f} nodes on average"
     members = model.classifier.n_members

@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from typing import TypedDict, Unpack
 
 from c45ens.common.arrays import Floats, Ints
+from c45ens.common.errors import InputError, Option
+from c45ens.common.wording import quoted
 from c45ens.datasets.dataset import Dataset
 from c45ens.tree.core._context import Context
-from c45ens.tree.core._grower import Worker
+from c45ens.tree.core._grower import TooManyFractions, Worker
 from c45ens.tree.editing import drop_unreachable_levels, graft
 from c45ens.tree.settings import Randomization, TreeSettings
 from c45ens.tree.split.vectors import load_kernels, usable_builds
@@ -52,8 +54,11 @@ def grow_sides(
     data: Dataset, weights: Floats, settings: TreeSettings, sides: Sequence[bool], **how: Unpack[Growth]
 ) -> list[Tree]:
     """Grow once, and return the tree pruned or not for each side. Quicker than `prune` after `grow`."""
-    with _worker(data) as worker:
-        grown = worker.grow(Context(data, weights, settings, **{"paths": FASTEST, **how}), sides)
+    try:
+        with _worker(data) as worker:
+            grown = worker.grow(Context(data, weights, settings, **{"paths": FASTEST, **how}), sides)
+    except TooManyFractions as error:
+        raise _too_many_fractions(data, *error.args) from None
     trees = [Tree(*arrays, data.n_classes, how.get("costs")) for arrays in grown]
     return [drop_unreachable_levels(tree) if side else tree for tree, side in zip(trees, sides, strict=True)]
 
@@ -91,6 +96,17 @@ def redraw(
     how["whole"] = weights
     subtree = grow(data, weights_at(tree, node, data, weights, settings), settings, **how)
     return graft(tree, node, subtree)
+
+
+def _too_many_fractions(data: Dataset, tested: int, size: float) -> InputError:
+    attribute = data.schema.attributes[tested]
+    return InputError(
+        f"Column {quoted(attribute.name)} has {len(attribute.levels):,} levels, and each row where it is "
+        f"unknown goes down the branch of every one. That would take {size / 1e9:,.0f} GB.",
+        "Make unknown a level of its own with ",
+        Option("unknown_as_level", [attribute.name]),
+        ".",
+    )
 
 
 def _context_of(tree: Tree, data: Dataset, weights: Floats, settings: TreeSettings, paths: Paths) -> Context:

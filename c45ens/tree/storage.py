@@ -97,21 +97,42 @@ def _check_tests(nodes: Array, subsets: Array, schema: Schema) -> None:
         "an attribute index is out of range",
     )
     n_levels = schema.n_levels[tests["attribute"]]
-    grouped = tests["subset"] != -1
+    has_entry = tests["subset"] != -1
     _require(
         np.where(
             n_levels == 0,
-            np.isfinite(tests["threshold"]) & (tests["n_children"] == 2) & ~grouped,
-            np.isnan(tests["threshold"]) & (grouped | (tests["n_children"] == n_levels)),
+            np.isfinite(tests["threshold"]) & (tests["n_children"] == 2) & ~has_entry,
+            np.isnan(tests["threshold"]) & (has_entry | (tests["n_children"] == n_levels)),
         ),
         "a test does not fit its attribute",
     )
-    _require(n_levels[grouped].sum() <= len(subsets), "its subsets overlap")
-    for test, count in zip(tests[grouped], n_levels[grouped].tolist(), strict=True):
-        start = int(test["subset"])
-        _require(0 <= start < len(subsets) - count and subsets[start] == count, "a subset is out of range")
-        branches = subsets[start + 1 : start + 1 + count]
-        _require((branches >= -1) & (branches < test["n_children"]), "a subset's branch is out of range")
+    _check_entries(nodes, tests[has_entry], n_levels[has_entry], subsets)
+
+
+def _check_entries(nodes: Array, tests: Array, n_levels: Array, subsets: Array) -> None:
+    """Of subset tests and sparse tests."""
+    starts = tests["subset"].astype(np.int64)
+    _require((starts >= 0) & (starts < len(subsets)), "a subset is out of range")
+    sparse = subsets[starts] == -n_levels
+    sizes = np.where(sparse, tests["n_children"] - 1, n_levels).astype(np.int64)
+    _require(sizes.sum() <= len(subsets), "its subsets overlap")
+    _require(
+        (sparse | (subsets[starts] == n_levels)) & (starts + sizes < len(subsets)), "a subset is out of range"
+    )
+    owners = np.repeat(np.arange(len(tests)), sizes)
+    places = np.arange(len(owners)) - (np.cumsum(sizes) - sizes)[owners]
+    at = starts[owners] + 1 + places
+    items, is_level = subsets[at], sparse[owners]
+    _require(
+        is_level | ((items >= -1) & (items < tests["n_children"][owners])),
+        "a subset's branch is out of range",
+    )
+    ascending = items > np.where(places > 0, subsets[at - 1], -1)
+    _require(
+        ~is_level | (ascending & (items < n_levels[owners])), "a test's levels are out of order or range"
+    )
+    shared = nodes[(tests["first_child"] + tests["n_children"] - 1)[sparse]]
+    _require((shared["weight"] == 0) & (shared["n_children"] == 0), "an implied leaf is not empty")
 
 
 def _check_weights(nodes: Array, class_weights: Array, n_classes: int) -> None:

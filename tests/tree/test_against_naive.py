@@ -19,8 +19,8 @@ def assert_same(tree, expected, index=0):
         assert node["threshold"] == expected["threshold"]
     if expected.get("groups"):
         assert tree.branch_levels(index) == expected["groups"]
-    for branch, child in enumerate(expected.get("children", [])):
-        assert_same(tree, child, node["first_child"] + branch)
+    for place, child in zip(tree.children(index), expected.get("children", []), strict=True):
+        assert_same(tree, child, place)
 
 
 @pytest.mark.parametrize("seed", range(120))

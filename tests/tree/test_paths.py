@@ -63,7 +63,7 @@ def test_rounding_in_huge_weights_makes_no_test_that_divides_nothing(scale):
         data, _, settings = random_problem(2 * seed, 200)
         weights = scale * np.random.default_rng(seed).exponential(size=len(data))
         tree = grow(data, weights, settings)
-        reached = np.bincount(tree.parents[1:], tree.nodes["weight"][1:] > 0, tree.node_count)
+        reached = np.bincount(tree.parents[1:], tree.nodes["weight"][1:] > 0, len(tree.nodes))
         assert (reached[tree.nodes["n_children"] > 0] >= 2).all()
 
 

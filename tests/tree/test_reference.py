@@ -43,9 +43,10 @@ def assert_same_tree(tree, expected_root, schema):
             levels = schema.attributes[node["attribute"]].levels
             groups = [[levels[level] for level in group] for group in tree.branch_levels(index)]
             assert groups == (expected.get("subsets") or [[value] for value in expected["values"]]), path
-        assert node["n_children"] == len(expected["children"]), path
+        children = tree.children(index)
+        assert len(children) == len(expected["children"]), path
         for branch, child in enumerate(expected["children"]):
-            pending.append((node["first_child"] + branch, child, f"{path}/{branch}"))
+            pending.append((children[branch], child, f"{path}/{branch}"))
 
 
 def test_all_runs_are_there():

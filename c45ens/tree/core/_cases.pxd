@@ -30,6 +30,10 @@ cdef class Builder(Part):  # a grower or a pruner, and what it borrows
 
 cdef inline Py_ssize_t put_branch(CaseStack stack, Py_ssize_t start, Division division, int b) noexcept nogil:
     """Copy a branch's cases to `start`, and return their end."""
-    cdef Py_ssize_t n = division.branches[b].n
-    memcpy(stack.cases + start, division.cases + division.branches[b].start, n * sizeof(Case))
+    cdef Py_ssize_t i, n = division.branches[b].n, n_held = division.deferred * division.n_unknown
+    cdef Case* fractions = stack.cases + start + n - n_held
+    cdef double share = division.branches[b].known / division.known if n_held else 0
+    memcpy(stack.cases + start, division.cases + division.branches[b].start, (n - n_held) * sizeof(Case))
+    for i in range(n_held):
+        fractions[i] = Case(division.held[i].weight * share, division.held[i].row, division.held[i].label)
     return start + n

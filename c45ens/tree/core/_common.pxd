@@ -15,6 +15,10 @@ cdef extern from *:
     const double EPSILON "1e-3"  # C4.5's slack on gains and errors; its negative marks a useless test
 
 
+cdef enum:
+    FEW_LEVELS = 64  # past this, a test may be sparse (see `branch_of`) and defers its fractions (`Division`)
+
+
 cdef struct Case:
     double weight
     int32_t row
@@ -54,13 +58,32 @@ cdef inline double choose(bint condition, double if_true, double if_false) noexc
     return other.real
 
 
+cdef inline bint is_sparse(const Node* test, const int32_t* subsets) noexcept nogil:
+    return test.subset >= 0 and subsets[test.subset] < 0
+
+
+cdef inline int place_among(const int32_t* levels, int n, int level) noexcept nogil:
+    """Where a level is among n ascending ones, or n."""
+    cdef int half, place = 0, left = n
+    while left > 1:
+        half = left >> 1
+        place += half * (levels[place + half] <= level)
+        left -= half
+    return place if n and levels[place] == level else n
+
+
 cdef inline int branch_of(const Node* test, const int32_t* subsets, double value) noexcept nogil:
     """The branch that a value takes, or -1 if it is unknown or has none.
 
-    An entry of `subsets` is the number of levels, then each level's branch.
+    A subset test's entry in `subsets` is the number of levels, then each level's branch. A sparse test's is
+    that number negated, then the levels that have a branch of their own, ascending. Its last child stands
+    for the empty leaves of all the others.
     """
     if test.threshold == test.threshold:
         return value > test.threshold if value == value else -1
     if test.subset < 0:
         return <int> value if 0 <= value < test.n_children else -1
-    return subsets[test.subset + 1 + <int> value] if 0 <= value < subsets[test.subset] else -1
+    cdef const int32_t* entry = subsets + test.subset
+    if entry[0] >= 0:
+        return entry[1 + <int> value] if 0 <= value < entry[0] else -1
+    return place_among(entry + 1, test.n_children - 1, <int> value) if 0 <= value < -entry[0] else -1

@@ -1,7 +1,8 @@
 from libc.stdint cimport int32_t
 
-from c45ens.tree.core._common cimport Case, Node
-from c45ens.tree.core._context cimport Part
+from c45ens.tree.core._common cimport Case, Node, branch_of
+from c45ens.tree.core._context cimport Context, Part
+from c45ens.tree.core._tally cimport Tally
 
 
 cdef struct Branch:
@@ -25,11 +26,26 @@ cdef class Division(Part):  # `divide` copies the cases, and its results hold un
     cdef bint two_way
     cdef Py_ssize_t n_unknown  # cases that were split into fractions
     cdef Py_ssize_t n_divided  # cases in all branches together
+    # After a sparse test: the level of each branch but the last. Those new to the test have a branch too.
+    cdef int32_t* levels
+    cdef int32_t* level_branches  # the reverse, as a subset test's entry; stale for the other levels
+    # After a test of many levels the unknown cases are `deferred`: held once and whole, and made into
+    # fractions only for the branches that need them. `cases` then has only each branch's known ones.
+    cdef bint deferred
+    cdef Case* held
+    cdef Tally held_classes
+    cdef double known  # K
 
+    cdef int start(self, Context context) except -1
     cdef int divide(
         self, const Case* cases, Py_ssize_t n, const Node* test, const int32_t* subsets, bint with_routes
     ) except -1 nogil
+    cdef int list_levels(
+        self, const Case* cases, Py_ssize_t n, const Node* test, const int32_t* subsets
+    ) except -1 nogil
+    cdef void tally_branch(self, int b, Tally tally) noexcept nogil
     # Private:
+    cdef int hold_unknown(self, const Case* cases, Py_ssize_t n) except -1 nogil
     cdef int share_two_ways(
         self, const Case* cases, Py_ssize_t n, double threshold, const char* cells, Py_ssize_t stride
     ) except -1 nogil
@@ -37,3 +53,12 @@ cdef class Division(Part):  # `divide` copies the cases, and its results hold un
         self, const Case* cases, Py_ssize_t n, const Node* test, const int32_t* subsets,
         const char* cells, Py_ssize_t stride,
     ) except -1 nogil
+
+
+cdef inline Py_ssize_t child_of(
+    Division division, const Node* test, const int32_t* subsets, int b
+) noexcept nogil:
+    """The node at the end of a branch that has cases."""
+    if division.n_branches == test.n_children:
+        return test.first_child + b
+    return test.first_child + branch_of(test, subsets, division.levels[b])

@@ -1,10 +1,11 @@
 """Sending cases down the branches of a test; those of unknown value go down all, in fractions."""
 
 cimport cython
+from libc.stdlib cimport qsort
 from libc.string cimport memcpy, memset
 
 from c45ens.datasets._ranks cimport Ranked, cell
-from c45ens.tree.core._common cimport branch_of, choose
+from c45ens.tree.core._common cimport FEW_LEVELS, choose, is_sparse
 from c45ens.tree.core._workspace cimport reserve, tick
 
 
@@ -27,13 +28,29 @@ cdef inline Py_ssize_t sort_sides(
     return n - n_right
 
 
+cdef int ascending(const void* one, const void* other) noexcept nogil:
+    return (<const int32_t*> one)[0] - (<const int32_t*> other)[0]
+
+
 @cython.final
 cdef class Division(Part):
+    def __cinit__(self):
+        self.held_classes = Tally()
+
+    cdef int start(self, Context context) except -1:
+        self.held_classes.start(context)
+        return Part.start(self, context)
+
     cdef int divide(
         self, const Case* cases, Py_ssize_t n, const Node* test, const int32_t* subsets, bint with_routes
     ) except -1 nogil:
         cdef const Ranked* column = &self.table.columns[test.attribute]
-        self.n_branches = test.n_children
+        cdef Node widened
+        if is_sparse(test, subsets):
+            widened = test[0]
+            widened.subset, widened.n_children = 0, self.list_levels(cases, n, test, subsets) + 1
+            test, subsets = &widened, self.level_branches
+        self.n_branches, self.deferred = test.n_children, False
         self.two_way = test.n_children == 2 and test.subset < 0
         reserve(self, &self.branches, test.n_children * sizeof(Branch))
         reserve(self, &self.routes, n * sizeof(Route))
@@ -51,6 +68,61 @@ cdef class Division(Part):
             n_left = sort_sides(cases, n, column.cells, stride, threshold, self.cases, NULL, False)
         self.branches[0], self.branches[1] = Branch(0, n_left, 0), Branch(n, n - n_left, 0)
         self.n_unknown, self.n_divided = 0, n
+        return 0
+
+    cdef int list_levels(
+        self, const Case* cases, Py_ssize_t n, const Node* test, const int32_t* subsets
+    ) except -1 nogil:
+        """Fill `levels` with those of the cases and those that the test lists, if any. Returns how many."""
+        cdef const Ranked* column = &self.table.columns[test.attribute]
+        cdef int b, level, n_own = max(test.n_children - 1, 0), count = n_own
+        cdef int n_levels = -subsets[test.subset] if test.n_children else column.n_levels
+        cdef Py_ssize_t i
+        cdef double value
+        reserve(self, &self.levels, n_levels * sizeof(int32_t))
+        reserve(self, &self.level_branches, (1 + n_levels) * sizeof(int32_t))
+        self.level_branches[0] = n_levels
+        cdef int32_t* levels = self.levels
+        cdef int32_t* places = self.level_branches + 1
+        for b in range(n_own):
+            levels[b] = subsets[test.subset + 1 + b]
+            places[levels[b]] = b
+        for i in range(n):
+            value = cell(column.cells, self.table.row_stride, cases[i].row)
+            if 0 <= value < n_levels:
+                level = <int> value
+                if places[level] >= count or levels[places[level]] != level:  # so nothing needs clearing
+                    levels[count], places[level] = level, count
+                    count += 1
+        if count > n_own:
+            qsort(levels, count, sizeof(int32_t), ascending)
+            for b in range(count):
+                places[levels[b]] = b
+        return count
+
+    cdef void tally_branch(self, int b, Tally tally) noexcept nogil:
+        cdef const Branch* branch = &self.branches[b]
+        tally.add_cases(self.cases + branch.start, branch.n - self.deferred * self.n_unknown)
+        if self.deferred:
+            tally.add_weights(
+                self.held_classes.present, self.held_classes.n_present, branch.known / self.known
+            )
+
+    cdef int hold_unknown(self, const Case* cases, Py_ssize_t n) except -1 nogil:
+        cdef Py_ssize_t i, end = 0
+        cdef int b
+        cdef Route route
+        reserve(self, &self.cases, n * sizeof(Case))
+        for b in range(self.n_branches):
+            self.branches[b].start = end
+            end += self.branches[b].n - self.n_unknown if self.branches[b].n else 0
+        self.deferred, self.held = True, self.cases + end
+        for i in range(n):
+            route = self.routes[i]
+            b = route.to[0]
+            self.cases[(end if b < 0 else self.branches[b].start) + route.to[1]] = cases[i]
+        self.held_classes.add_cases(self.held, self.n_unknown)
+        self.held_classes.close()
         return 0
 
     cdef int share_two_ways(
@@ -111,7 +183,9 @@ cdef class Division(Part):
             branches[b].n += n_unknown if branches[b].n else 0
             end += branches[b].n
             known += branches[b].known
-        self.n_unknown, self.n_divided = n_unknown, end
+        self.n_unknown, self.n_divided, self.known = n_unknown, end, known
+        if n_unknown and self.table.columns[test.attribute].n_levels > FEW_LEVELS:
+            return self.hold_unknown(cases, n)
         reserve(self, &self.cases, end * sizeof(Case))
         for i in range(n):
             if routes[i].to[0] >= 0:

@@ -12,17 +12,18 @@ from libc.math cimport INFINITY
 from libc.stdint cimport uint64_t
 
 from c45ens.tree.core._cases cimport Builder, CaseStack, Span, put_branch
-from c45ens.tree.core._common cimport TIE, Case, Node
+from c45ens.tree.core._common cimport FEW_LEVELS, TIE, Case, Node, is_sparse
 from c45ens.tree.core._context cimport Context
-from c45ens.tree.core._division cimport Branch, Division
+from c45ens.tree.core._division cimport Branch, Division, child_of
 from c45ens.tree.core._random cimport scramble
 from c45ens.tree.core._tally cimport Leaf, Tally
 from c45ens.tree.core._tree cimport Draft, FlatTree, add_node
 from c45ens.tree.core._workspace cimport reserve, tick
 from c45ens.tree.split._entropy cimport xlogx
 from c45ens.tree.split._histogram cimport Histogram
-from c45ens.tree.split._lists cimport SortedLists
+from c45ens.tree.split._lists cimport Entry, SortedLists
 from c45ens.tree.split._node cimport Site, Split
+from c45ens.tree.split._prospects cimport Prospects
 from c45ens.tree.split._splitter cimport Splitter
 from c45ens.tree.split._thresholds cimport Thresholds
 
@@ -33,6 +34,11 @@ cdef enum:
     TABULATED = 256
 
 cdef double[TABULATED] XLOGX = [xlogx(count) for count in range(TABULATED)]
+cdef double MOST_FRACTION_BYTES = 2e9  # for the branches of one test; a buffer that grows takes thrice that
+
+
+class TooManyFractions(Exception):
+    """Its arguments are the attribute tested, and the bytes that the fractions would take."""
 
 
 cdef enum Counts:  # how a node gets its sheet of the histogram
@@ -64,6 +70,7 @@ cdef class Grower(Builder):
     cdef Histogram histogram
     cdef SortedLists lists
     cdef Splitter splitter
+    cdef Prospects prospects
     cdef Thresholds thresholds
     cdef Pending* pending
     cdef Py_ssize_t n_pending
@@ -73,7 +80,7 @@ cdef class Grower(Builder):
 
     def __cinit__(self):
         self.histogram, self.lists, self.thresholds = Histogram(), SortedLists(), Thresholds()
-        self.splitter = Splitter(self.histogram, self.lists)
+        self.splitter, self.prospects = Splitter(self.histogram, self.lists), Prospects()
 
     def grow(self, Context context not None, bint for_pruning):
         """Write the unpruned tree in the draft. True if the stack is left with every node's cases."""
@@ -82,6 +89,7 @@ cdef class Grower(Builder):
         self.lists.start(context)
         self.thresholds.start(context)
         self.splitter.start(context)
+        self.prospects.start(context)
         self.in_place = for_pruning and self.rules.pruning_shortcuts
         with nogil:
             self.grow_from_root(self.stack.load(), scramble(self.rules.seed, 0))
@@ -121,7 +129,7 @@ cdef class Grower(Builder):
         cdef bint at_random = self.rules.pool and (self.rules.random_below_root or at.node == 0)
         self.arrange(&at, &site)
         if self.splitter.choose(&site, at_random, at.seed, &split):
-            self.make_test(at.node, &split)
+            self.make_test(at.node, &site, &split)
             self.division.divide(
                 site.cases, at.n, &self.draft.nodes[at.node], self.draft.subsets, self.lists.n_listed > 0
             )
@@ -158,14 +166,20 @@ cdef class Grower(Builder):
             self.thresholds.learn(self.histogram.totals, at.n_slots)
         return 0
 
-    cdef int make_test(self, Py_ssize_t index, const Split* split) except -1 nogil:
+    cdef int make_test(self, Py_ssize_t index, const Site* site, const Split* split) except -1 nogil:
         cdef Node test = self.draft.nodes[index]
-        cdef int n_levels = self.table.columns[split.attribute].n_levels
-        test.attribute, test.n_children = split.attribute, split.n_branches
+        cdef int n_present, n_levels = self.table.columns[split.attribute].n_levels
+        test.attribute = split.attribute
+        if n_levels > FEW_LEVELS and not split.branches:
+            n_present = self.division.list_levels(site.cases, site.n, &test, NULL)
+            if 2 * n_present < n_levels:
+                self.draft.nodes[index] = test
+                return self.draft.branch_sparsely(index, n_levels, self.division.levels, n_present)
+        test.n_children = split.n_branches
         if n_levels == 0:
             test.threshold = self.thresholds.between(split.attribute, split.lower, split.upper)
         elif split.branches:
-            test.subset = self.draft.add_subset(split.branches, n_levels)
+            test.subset = self.draft.add_entry(n_levels, split.branches, n_levels)
         test.first_child = self.draft.add_leaves(test.n_children, test.label)
         self.draft.nodes[index] = test
         return 0
@@ -177,14 +191,18 @@ cdef class Grower(Builder):
         cdef int b
         if self.division.n_unknown:
             self.in_place = self.whole_numbers = False
-        reserve(self.stack, &self.stack.cases, (at.start + self.division.n_divided) * sizeof(Case))
         cdef int heir = self.describe_branches(at.node)
+        cdef Py_ssize_t n_placed = self.division.n_divided
+        if self.division.deferred:
+            n_placed = self.choose_deferred(at.node, &heir)
+        reserve(self.stack, &self.stack.cases, (at.start + n_placed) * sizeof(Case))
         if heir >= 0:
             end = self.push_branch(at, heir, end)
             for b in range(self.division.n_branches):
                 if self.targets[b] >= 0 and b != heir:
                     end = self.push_branch(at, b, end)
-            self.bequeath(&self.pending[first_pending], heir)
+            if not self.division.deferred:
+                self.bequeath(&self.pending[first_pending], heir)
             self.lists.divide(at.start, at.n, self.division, self.targets, end)
         if self.in_place:
             for b in range(self.division.n_branches):
@@ -206,7 +224,7 @@ cdef class Grower(Builder):
                 add_node(self.tally, self.draft, parent, 1)
                 add_node(self.tally, self.draft, first_child + 1 - b, -1)
             elif branches[b].n:
-                self.tally.add_cases(self.cases_of(b), branches[b].n)
+                self.division.tally_branch(b, self.tally)
             else:
                 continue
             if self.describe(first_child + b):
@@ -214,14 +232,34 @@ cdef class Grower(Builder):
                 heir = b if heir < 0 or branches[b].n > branches[heir].n else heir
         return heir
 
+    cdef Py_ssize_t choose_deferred(self, Py_ssize_t parent, int* heir) except -1 nogil:
+        """Narrow `targets` and the heir to the branches that may get a test, and count their cases."""
+        cdef const Branch* branches = self.division.branches
+        cdef Py_ssize_t n_cases = 0, n_fractions = 0
+        cdef int b
+        self.prospects.rule_out(self.division, self.targets)
+        heir[0] = -1
+        for b in range(self.division.n_branches):
+            if self.targets[b] >= 0:
+                n_cases += branches[b].n
+                n_fractions += self.division.n_unknown
+                heir[0] = b if heir[0] < 0 or branches[b].n > branches[heir[0]].n else heir[0]
+        cdef double size = <double> n_fractions * (sizeof(Case) + self.lists.n_listed * sizeof(Entry))
+        if size > MOST_FRACTION_BYTES:
+            with gil:
+                raise TooManyFractions(self.draft.nodes[parent].attribute, size)
+        return n_cases
+
     cdef inline const Case* cases_of(self, int b) noexcept nogil:
         return self.division.cases + self.division.branches[b].start
 
     cdef Py_ssize_t push_branch(self, const Pending* at, int b, Py_ssize_t start) except -1 nogil:
         cdef Py_ssize_t child = self.draft.nodes[at.node].first_child + b, n = self.division.branches[b].n
         cdef int n_slots = self.histogram.slots_for(n, at.n_slots)
+        cdef bint sparse = is_sparse(&self.draft.nodes[at.node], self.draft.subsets)
+        cdef uint64_t seed = scramble(at.seed, 2 + (self.division.levels[b] if sparse else b))
         self.targets[b] = start
-        self.push(Pending(child, start, n, at.n_slots, n_slots, at.sheet, AFRESH, scramble(at.seed, 2 + b)))
+        self.push(Pending(child, start, n, at.n_slots, n_slots, at.sheet, AFRESH, seed))
         return self.place(child, b, start)
 
     cdef void bequeath(self, Pending* heir, int branch) noexcept nogil:
@@ -296,10 +334,15 @@ cdef class Worker:
         self.stack.start(context)
         self.division.start(context)
         cdef Py_ssize_t i, n = self.stack.load()
+        cdef int b
         for i in range(1, len(path)):
             test = &tree.arrays.nodes[<Py_ssize_t> path[i - 1]]
             self.division.divide(self.stack.cases, n, test, tree.arrays.subsets, False)
-            n = put_branch(self.stack, 0, self.division, path[i] - test.first_child)
+            n = 0
+            for b in range(self.division.n_branches):
+                if self.division.branches[b].n:
+                    if child_of(self.division, test, tree.arrays.subsets, b) == path[i]:
+                        n = put_branch(self.stack, 0, self.division, b)
         cdef double[::1] weights = np.zeros(context.table.n_rows)
         for i in range(n):
             weights[self.stack.cases[i].row] = self.stack.cases[i].weight

@@ -7,6 +7,7 @@ from libc.string cimport memcpy
 from c45ens.tree.core._cases cimport Builder, Span, put_branch
 from c45ens.tree.core._common cimport TIE, Case, ClassWeight, Node
 from c45ens.tree.core._context cimport Context
+from c45ens.tree.core._division cimport child_of
 from c45ens.tree.core._tally cimport Leaf, first_reaching, worth
 from c45ens.tree.core._tree cimport FlatTree, add_node, as_leaf, label_bar, make_leaf
 from c45ens.tree.core._workspace cimport reserve
@@ -137,7 +138,6 @@ cdef class Pruner(Builder):
     cdef int visit(self, const Visit* at) except -1 nogil:
         """Refresh a leaf. Put a test back on the stack, beneath its branches."""
         cdef Node* node = &self.draft.nodes[at.node]
-        cdef Node* child = &self.draft.nodes[node.first_child]
         cdef int b
         self.stack.spans[at.node] = Span(at.start, at.n, False)
         if node.n_children:
@@ -146,6 +146,13 @@ cdef class Pruner(Builder):
             make_leaf(node)
             self.tally.add_cases(self.stack.cases + at.start, at.n)
             return self.refresh(at.node)
+        if self.division.n_branches > node.n_children:  # raising has brought new levels to a sparse test
+            self.draft.branch_sparsely(
+                at.node, -self.draft.subsets[node.subset], self.division.levels, self.division.n_branches - 1
+            )
+            reserve(self.stack, &self.stack.spans, self.draft.n_nodes * sizeof(Span))
+            node = &self.draft.nodes[at.node]
+        cdef Node* child = &self.draft.nodes[node.first_child]
         self.visits[self.n_visits].top = self.top
         self.n_visits += 1
         for b in range(node.n_children):
@@ -153,6 +160,10 @@ cdef class Pruner(Builder):
                 make_leaf(&child[b])
                 child[b].weight = child[b].error = child[b].n_classes = 0
                 child[b].prediction = child[b].label
+            elif self.is_tallied(node.first_child + b):
+                self.stack.spans[node.first_child + b] = Span(0, 0, False)
+                self.division.tally_branch(b, self.tally)
+                self.refresh(node.first_child + b)
         if self.division.n_unknown:  # the node's own cases are needed again, whole
             self.stack.spans[at.node].fractional = True
             self.top = self.push_branches(at.node, self.top)
@@ -160,13 +171,22 @@ cdef class Pruner(Builder):
             self.push_branches(at.node, at.start)
         return 0
 
+    cdef inline bint is_tallied(self, Py_ssize_t child) noexcept nogil:
+        """Whether it is summed straight from the division, with no visit: a leaf needs no fractions."""
+        return self.division.deferred and self.draft.nodes[child].n_children == 0
+
     cdef Py_ssize_t push_branches(self, Py_ssize_t node, Py_ssize_t start) except -1 nogil:
         """Copy the divided cases to `start` and push a visit per branch that has any. Returns their end."""
+        cdef Py_ssize_t child, n
         cdef int b
-        reserve(self.stack, &self.stack.cases, (start + self.division.n_divided) * sizeof(Case))
         for b in range(self.division.n_branches):
-            if self.division.branches[b].n:
-                self.push(self.draft.nodes[node].first_child + b, start, self.division.branches[b].n, False)
+            n = self.division.branches[b].n
+            if n == 0:
+                continue
+            child = child_of(self.division, &self.draft.nodes[node], self.draft.subsets, b)
+            if not self.is_tallied(child):
+                reserve(self.stack, &self.stack.cases, (start + n) * sizeof(Case))
+                self.push(child, start, n, False)
                 start = put_branch(self.stack, start, self.division, b)
         return start
 
@@ -246,6 +266,18 @@ cdef class Pruner(Builder):
             error = self.trial(branch, at.n, False, limit)
         return error
 
+    cdef double tallied_error(self, const Node* test) noexcept nogil:
+        cdef double error = 0
+        cdef Leaf leaf
+        cdef int b
+        for b in range(self.division.n_branches):
+            if self.division.branches[b].n:
+                if self.is_tallied(child_of(self.division, test, self.draft.subsets, b)):
+                    self.division.tally_branch(b, self.tally)
+                    leaf = self.tally.close()
+                    error += self.estimate(leaf, self.tally.present, self.tally.n_present)
+        return error
+
     cdef double trial(self, Py_ssize_t root, Py_ssize_t n, bint as_additions, double limit) except? -1 nogil:
         """A subtree's estimated error for the n cases above the stack's top; it changes nothing.
 
@@ -267,6 +299,8 @@ cdef class Pruner(Builder):
                 if as_additions and self.division.n_unknown:
                     self.n_visits = floor
                     return GAVE_UP
+                if self.division.deferred:
+                    error += self.tallied_error(node)
                 self.push_branches(at.node, at.start)
                 continue
             self.tally.add_cases(self.stack.cases + at.start, at.n)

@@ -31,7 +31,7 @@ cdef class FlatTree:
     cdef object walking  # owns the steps and predictions
 
 
-cdef class Draft(Workspace):  # children come after their parent; a dropped node stays until `finish`
+cdef class Draft(Workspace):  # as grown, children follow their parent; dropped nodes stay until `finish`
     cdef Node* nodes
     cdef ClassWeight* class_weights
     cdef int32_t* subsets
@@ -40,7 +40,8 @@ cdef class Draft(Workspace):  # children come after their parent; a dropped node
 
     cdef int load(self, FlatTree tree) except -1
     cdef Py_ssize_t add_leaves(self, Py_ssize_t n, int label) except -1 nogil
-    cdef Py_ssize_t add_subset(self, const int32_t* branches, int n_levels) except -1 nogil
+    cdef Py_ssize_t add_entry(self, int head, const int32_t* items, int n) except -1 nogil
+    cdef int branch_sparsely(self, Py_ssize_t index, int n_levels, const int32_t* own, int n) except -1 nogil
     cdef int record(self, Py_ssize_t node, Tally tally, Leaf leaf) except -1 nogil
     cdef void collapse(self) noexcept nogil
     cdef tuple finish(self)

@@ -7,7 +7,7 @@ from libc.math cimport NAN
 from libc.stdint cimport INT32_MAX
 from libc.string cimport memcpy
 
-from c45ens.tree.core._common cimport EPSILON
+from c45ens.tree.core._common cimport EPSILON, branch_of
 from c45ens.tree.core._tally cimport first_reaching
 from c45ens.tree.core._workspace cimport address, reserve
 
@@ -22,6 +22,12 @@ cdef frozen(array, dtype):
     array = np.ascontiguousarray(array, dtype=dtype)
     array.setflags(False)
     return array
+
+
+cdef inline Py_ssize_t entry_size(const Node* node, const int32_t* subsets) noexcept nogil:
+    if node.n_children == 0 or node.subset < 0:
+        return 0
+    return node.n_children if subsets[node.subset] < 0 else 1 + subsets[node.subset]
 
 
 cdef class FlatTree:
@@ -71,15 +77,27 @@ cdef class Draft(Workspace):
             self.nodes[i] = Node(NAN, -1, 0, 0, -1, label, label, 0, 0, 0, 0)
         return first
 
-    cdef Py_ssize_t add_subset(self, const int32_t* branches, int n_levels) except -1 nogil:
+    cdef Py_ssize_t add_entry(self, int head, const int32_t* items, int n) except -1 nogil:
+        """Append to `subsets`, and return where."""
         cdef Py_ssize_t first = self.n_subsets
-        self.n_subsets += 1 + n_levels
+        self.n_subsets += 1 + n
         if self.n_subsets > INT32_MAX:
             raise MemoryError
         reserve(self, &self.subsets, self.n_subsets * sizeof(int32_t))
-        self.subsets[first] = n_levels
-        memcpy(self.subsets + first + 1, branches, n_levels * sizeof(int32_t))
+        self.subsets[first] = head
+        memcpy(self.subsets + first + 1, items, n * sizeof(int32_t))
         return first
+
+    cdef int branch_sparsely(self, Py_ssize_t index, int n_levels, const int32_t* own, int n) except -1 nogil:
+        """Give a leaf or a sparse test a branch for each of n levels. Each keeps the child that it had."""
+        cdef Node old = self.nodes[index]
+        cdef Py_ssize_t b, was, first = self.add_leaves(n + 1, old.label)
+        for b in range(n + 1 if old.n_children else 0):
+            was = branch_of(&old, self.subsets, own[b]) if b < n else old.n_children - 1
+            self.nodes[first + b] = self.nodes[old.first_child + was]
+        old.first_child, old.n_children, old.subset = first, n + 1, self.add_entry(-n_levels, own, n)
+        self.nodes[index] = old
+        return 0
 
     cdef int record(self, Py_ssize_t node, Tally tally, Leaf leaf) except -1 nogil:
         """Give a node the weights, class and error of a closed tally."""
@@ -117,7 +135,7 @@ cdef class Draft(Workspace):
 
     cdef tuple finish(self):
         """The arrays of the nodes that the root still reaches, level by level."""
-        cdef Py_ssize_t i = 0, k, n_nodes = 1, n_class_weights = 0
+        cdef Py_ssize_t i = 0, k, n_nodes = 1, n_class_weights = 0, n_subsets = 0
         cdef Node* node
         reserve(self, &self.kept, self.n_nodes * sizeof(int32_t))
         with nogil:
@@ -128,20 +146,25 @@ cdef class Draft(Workspace):
                     self.kept[n_nodes + k] = node.first_child + k
                 n_nodes += node.n_children
                 n_class_weights += node.n_classes
+                n_subsets += entry_size(node, self.subsets)
                 i += 1
         nodes, class_weights = np.empty(n_nodes, NODE), np.empty(n_class_weights, CLASS_WEIGHT)
-        subsets = np.empty(self.n_subsets, np.int32)
+        subsets = np.empty(n_subsets, np.int32)
         cdef Node* new_nodes = <Node*> address(nodes)
         cdef ClassWeight* new_weights = <ClassWeight*> address(class_weights)
-        cdef Py_ssize_t next_child = 1, next_class = 0
-        if self.n_subsets:
-            memcpy(address(subsets), self.subsets, self.n_subsets * sizeof(int32_t))
+        cdef int32_t* new_subsets = <int32_t*> address(subsets)
+        cdef Py_ssize_t size, next_child = 1, next_class = 0, next_entry = 0
         with nogil:
             for i in range(n_nodes):
                 node = &new_nodes[i]
                 node[0] = self.nodes[self.kept[i]]
                 for k in range(node.n_classes):
                     new_weights[next_class + k] = self.class_weights[node.first_class + k]
+                size = entry_size(node, self.subsets)
+                if size:
+                    memcpy(new_subsets + next_entry, self.subsets + node.subset, size * sizeof(int32_t))
+                    node.subset = next_entry
+                    next_entry += size
                 node.first_class, node.first_child = next_class, next_child if node.n_children else 0
                 node.threshold = node.threshold if node.n_children else NAN
                 next_class += node.n_classes

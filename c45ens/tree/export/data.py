@@ -11,6 +11,7 @@ _DOT_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
 
 
 def to_dot(tree: Tree, schema: Schema) -> str:
+    tree = tree.in_full()
     outline = Outline(tree, schema)
     lines = ["digraph tree {", '  node [fontname="Helvetica"];', '  edge [fontname="Helvetica"];']
     for node in range(tree.node_count):
@@ -29,6 +30,7 @@ def _quoted(*lines: str) -> str:
 
 def to_records(tree: Tree, schema: Schema) -> list[dict[str, Any]]:
     """One record per node, the root first. The list is flat, since JSON parsers limit nesting."""
+    tree = tree.in_full()
     outline = Outline(tree, schema)
     records = []
     for node, distribution in enumerate(tree.distributions):

@@ -29,7 +29,7 @@ _CLASS_COLOURS = ("#b3dbf4", "#f5d58f", "#9fdbca", "#ebc9dc", "#f8f2a8", "#eebf9
 
 def draw(tree: Tree, schema: Schema, *, max_depth: int | None = None, ax: Axes | None = None) -> Axes:
     """Draw the tree down to `max_depth`; by default, as deep as fits on `DEFAULT_LINES` lines."""
-    outline = Outline(tree, schema)
+    outline = Outline(tree.in_full(), schema)
     levels = _levels(outline, max_depth)
     inner = [node for level in levels[:-1] for node in level if not outline.is_leaf(node)]
     captions = {node: _caption(outline, node) for level in levels for node in level}

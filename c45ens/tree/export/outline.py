@@ -1,5 +1,6 @@
 """A tree's tests and leaves in words, shared by every way of printing or drawing it."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from c45ens.common.wording import printable
@@ -36,6 +37,7 @@ class Outline:
         self.labels: list[int] = nodes["label"].tolist()
         self.weights: list[float] = nodes["weight"].tolist()
         self.errors: list[float] = nodes["error"].tolist()
+        self._has_entry: list[bool] = (nodes["subset"] >= 0).tolist()
         self._first_child: list[int] = nodes["first_child"].tolist()
         self._n_children: list[int] = nodes["n_children"].tolist()
 
@@ -46,7 +48,10 @@ class Outline:
         """Whether this test compares with a threshold."""
         return not self.attribute(node).levels
 
-    def children(self, node: int) -> range:
+    def children(self, node: int) -> Sequence[int]:
+        """As `Tree.children`."""
+        if self._has_entry[node]:
+            return self.tree.children(node)
         first = self._first_child[node]
         return range(0) if self.is_leaf(node) else range(first, first + self._n_children[node])
 

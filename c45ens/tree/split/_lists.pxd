@@ -34,6 +34,7 @@ cdef class SortedLists(Part):  # the grower keeps them; raters read them through
     cdef Entry* spare
     cdef int32_t* places
     cdef Cursor* cursors
+    cdef int* growing  # the branches that need lists
 
     cdef int start(self, Context context) except -1
     cdef int begin_ordered(self, const Case* cases, Py_ssize_t n) except -1 nogil

@@ -55,10 +55,12 @@ cdef inline void append(Cursor* cursor, Py_ssize_t place, Entry entry, Py_ssize_
         cursor.next, cursor.value = cursor.next + 1, value
 
 
-cdef void scatter(const Entry* entries, Py_ssize_t n, Division division, Cursor* cursors) noexcept nogil:
+cdef void scatter(
+    const Entry* entries, Py_ssize_t n, Division division, Cursor* cursors, const int* growing, int n_growing
+) noexcept nogil:
     """Deal a list out to the branches of a many-way test. A case of unknown value goes to each."""
     cdef Py_ssize_t i, value = 0
-    cdef int b
+    cdef int b, k
     cdef Route route
     for i in range(n):
         route = division.routes[case_of(entries[i])]
@@ -66,7 +68,8 @@ cdef void scatter(const Entry* entries, Py_ssize_t n, Division division, Cursor*
         if route.to[0] >= 0:
             append(&cursors[route.to[0]], route.to[1], entries[i], value)
             continue
-        for b in range(division.n_branches):
+        for k in range(n_growing):
+            b = growing[k]
             append(&cursors[b], division.branches[b].n - division.n_unknown + route.to[1], entries[i], value)
 
 
@@ -182,10 +185,14 @@ cdef class SortedLists(Part):
         self, Py_ssize_t start, Py_ssize_t n, Division division, const Py_ssize_t* targets, Py_ssize_t end
     ) except -1 nogil:
         """Replace the top node's lists by its branches', which start at `targets` (-1: a leaf needs none)."""
-        cdef int j, b, side = targets[0] != start
+        cdef int j, b, n_growing = 0, side = targets[0] != start
         cdef Entry* entries
         reserve(self, &self.spare, (n + 1) * sizeof(Entry))
         reserve(self, &self.cursors, division.n_branches * sizeof(Cursor))
+        reserve(self, &self.growing, division.n_branches * sizeof(int))
+        for b in range(division.n_branches):
+            self.growing[n_growing] = b
+            n_growing += targets[b] >= 0
         for j in range(self.n_listed):
             entries = self.room(self.listed[j], start, end)
             if not division.two_way:
@@ -193,7 +200,7 @@ cdef class SortedLists(Part):
                 for b in range(division.n_branches):
                     self.cursors[b].next = entries + (targets[b] - start) if targets[b] >= 0 else NULL
                     self.cursors[b].value = 0
-                scatter(self.spare, n, division, self.cursors)
+                scatter(self.spare, n, division, self.cursors, self.growing, n_growing)
             elif targets[1 - side] < 0:
                 keep_one_side(entries, n, division.routes, side)
             else:
@@ -202,7 +209,7 @@ cdef class SortedLists(Part):
                     entries + division.branches[side].n, self.spare,
                     division.branches[1 - side].n * sizeof(Entry),
                 )
-            tick(self, n + (division.n_unknown + 1) * division.n_branches)
+            tick(self, n + division.n_unknown * n_growing + division.n_branches)
         return 0
 
     cdef inline Entry* room(self, int attribute, Py_ssize_t start, Py_ssize_t end) except NULL nogil:

@@ -45,7 +45,7 @@ def predict_command(rows: int) -> Job:
 
 
 def _many_members(members: int) -> BaggedC45Classifier:
-    x = np.arange(20)
+    x = np.arange(40) % 20
     return BaggedC45Classifier(members).fit(x[:, None], x > 9)
 
 

@@ -31,6 +31,13 @@ _WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? "
 _DATE = re.compile(rf"(?:{_WEEKDAY})?(?:{'|'.join(_FORMS)})(?:(?:T|,? +){_TIME})?|{_TIME}", re.IGNORECASE)
 _CLOCK = re.compile(f"^{_TIME}$", re.IGNORECASE)
 _DAY_AND_MONTH = re.compile(r"([0-9]{1,2})([-/.])([0-9]{1,2})[-/.][0-9]{2}")
+_SHORT_YEAR = re.compile(
+    rf"([0-9]{{1,2}}[-/.][0-9]{{1,2}}[-/.]|{_DAY}\.?[- /]?{_MONTH}[- /,]{{0,2}}"
+    rf"|{_MONTH}[- /]{_DAY}[- /,]{{1,2}})"
+    r"([0-9]{2})(?![0-9:])",
+    re.IGNORECASE,
+)
+_FISCAL = re.compile(r"([12][0-9]{3})[-/–]([0-9]{2})")
 MOST_FORMATS = 20  # in one column
 FIRST_YEAR = 1930  # as in Excel, a two-digit year is one of the hundred from here
 
@@ -38,6 +45,39 @@ FIRST_YEAR = 1930  # as in Excel, a two-digit year is one of the hundred from he
 def full_year(short: int, first_year: int = FIRST_YEAR) -> int:
     """The year that two digits stand for, however the date is spelt and whenever it is read."""
     return first_year + (short - first_year) % 100
+
+
+def short_years(texts: list[str]) -> dict[int, str]:
+    """The years that are written with two digits, each with a date that has it."""
+    return {int(match[2]): match.string for match in map(_SHORT_YEAR.match, texts) if match}
+
+
+def with_full_years(texts: list[str], first_year: int) -> list[str]:
+    """So that no library picks the century, each by a rule of its own."""
+    return [
+        f"{match[1]}{full_year(int(match[2]), first_year)}{text[match.end() :]}" if match else text
+        for text, match in zip(texts, map(_SHORT_YEAR.match, texts), strict=True)
+    ]
+
+
+def first_year_around(seconds: Floats) -> int:
+    """The first of a hundred years that hold these dates, with more room after them than before."""
+    ends = np.array([np.fmin.reduce(seconds, initial=np.nan), np.fmax.reduce(seconds, initial=np.nan)])
+    if np.isnan(ends).any():
+        return FIRST_YEAR
+    first, last = (ends.astype("M8[s]").astype("M8[Y]").astype(int) + 1970).tolist()
+    return int(first - (99 - last + first) // 3) if last - first < 100 else FIRST_YEAR
+
+
+def fiscal_year(value: Any) -> str | None:
+    """2011, of 2011-12."""
+    match = _FISCAL.fullmatch(value) if isinstance(value, str) else None
+    return match[1] if match and (int(match[1]) + 1) % 100 == int(match[2]) else None
+
+
+def are_fiscal_years(values: list[Any]) -> bool:
+    """2011-12 alone is a December."""
+    return all(map(fiscal_year, values)) and (len(values) > 1 or not all(map(is_date, values)))
 
 
 def is_date(text: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from datetime import date, time
+from datetime import datetime
 from decimal import Decimal
 from enum import Enum
 from functools import cached_property
@@ -12,12 +12,16 @@ from unicodedata import normalize
 
 import numpy as np
 
+from c45ens.datasets.numerals import PADDED
+
 Label = str | int | float | bool
+BLANK_LEVEL = "(blank)"  # of a column whose unknown values are a level
 
 _ANSWERS = frozenset("YNTFMyntfm")
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _POINT_ZERO = re.compile(r"(-?[0-9]+)[.,]0{1,2}")
 _MOMENT = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2})[T ]([0-9:.]{8,})")
+_MIDNIGHT = " 00:00:00"
 _STORABLE = frozenset((str, int, float, bool))
 _DECIMAL = re.compile(r"[+-]?[0-9]{1,15}(?:[.,][0-9]{1,2}|\.[0-9]+)?")
 
@@ -35,7 +39,16 @@ class LabelIndex:
             return position
         if (position := self._printed.get(str(label).strip())) is not None:
             return position
-        return self._meant.get(self._meaning(label), -1)
+        position = self._meant.get(meaning := self._meaning(label), -1)
+        if position >= 0 and isinstance(label, str) and isinstance(meaning, float) and self._are_codes:
+            return position if plain(label) == plain(self.labels[position]) else -1
+        return position
+
+    @cached_property
+    def _are_codes(self) -> bool:
+        """Among labels such as 042 or V27, digits are spelling: 0042 is not 042, nor is 250.10 250.1."""
+        texts = [label.strip() for label in self.labels if isinstance(label, str) and label != BLANK_LEVEL]
+        return any(PADDED.match(text) or not _DECIMAL.fullmatch(text) for text in texts)
 
     @cached_property
     def _printed(self) -> dict[str, int]:
@@ -60,12 +73,19 @@ class LabelIndex:
 
 def are_answers(labels: Iterable[Label]) -> bool:
     """Whether the labels are the letters that forms ask for, in which case means nothing."""
-    return all(label in _ANSWERS for label in labels)
+    return all(label in _ANSWERS or label == BLANK_LEVEL for label in labels)
 
 
 def as_labels(values: list[Any]) -> list[Any]:
     """Typed cells as what a model file can hold."""
-    return values if _STORABLE.issuperset(map(type, values)) else list(map(_as_label, values))
+    if _STORABLE.issuperset(map(type, values)):
+        return values
+    labels = list(map(_as_label, values))
+    moments = [at for at, value in enumerate(values) if isinstance(value, datetime | np.datetime64)]
+    if all(str(labels[at]).endswith(_MIDNIGHT) for at in moments):  # days, as a CSV file has them
+        for at in moments:
+            labels[at] = labels[at].removesuffix(_MIDNIGHT)
+    return labels
 
 
 def _as_label(value: Any) -> Any:
@@ -75,8 +95,6 @@ def _as_label(value: Any) -> Any:
         return value
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
-    if isinstance(value, date | time):
-        return value.isoformat()
     return float(value) if isinstance(value, Real | Decimal) and not isinstance(value, Enum) else str(value)
 
 
@@ -84,7 +102,7 @@ def plain(label: Label) -> str:
     """With plain spaces, 1 for 1.0, and a date for its midnight."""
     text = normalize("NFC", " ".join(str(label).split()))
     if moment := _MOMENT.fullmatch(text):
-        return f"{moment[1]} {moment[2]}".removesuffix(" 00:00:00")
+        return f"{moment[1]} {moment[2]}".removesuffix(_MIDNIGHT)
     return whole[1] if (whole := _POINT_ZERO.fullmatch(text)) else text
 
 

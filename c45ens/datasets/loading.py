@@ -101,12 +101,16 @@ def read_data(
 
     The other options are those of `ReadOptions`. Rows of a test file are added only if `test` names one.
     Each notice is a `NoticeWarning`, and is listed in `X.attrs["notices"]`.
+    If the rows have weights, they are in `X.attrs["weights"]`.
     """
     reading = checked(ReadOptions, {"target": target, **options})
     data = _load_file(_existing(path), reading)
-    warn(data.notices)
-    X, y = to_frame(data)
-    X.attrs["notices"] = list(map(str, data.notices))
+    (X, y), notices = to_frame(data), list(data.notices)
+    if data.weights is not None:
+        X.attrs["weights"] = data.weights.tolist()  # pandas cannot compare or save an array there
+        notices.append(Message("The rows have weights.", "Fit with `sample_weight=X.attrs['weights']`."))
+    warn(notices)
+    X.attrs["notices"] = list(map(str, notices))
     return X, y
 
 
@@ -193,7 +197,9 @@ def _training_hints(options: ReadOptions) -> Hints:
 def _hints_of(schema: Schema, keep: Collection[str] | None = ()) -> Hints:
     def choose(names: list[str]) -> set[str]:
         # Only what is known to be a number, and not spelt in a way of its own, may be read in bulk.
-        numbers = [a.name for a in schema.attributes if a.kind == "numeric" and a.spelling != ","]
+        numbers = [
+            a.name for a in schema.attributes if a.kind == "numeric" and a.spelling != "," and a.unit is None
+        ]
         return set(names) - (_meant(numbers, names) - _meant(names if keep is None else keep, names))
 
     return Hints(choose, schema.names)

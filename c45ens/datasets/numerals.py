@@ -25,6 +25,8 @@ _UNKNOWN += ["", "?", ".", "..", "-", "--", "–", "—", "\\N", *ERRORS]
 UNKNOWN = frozenset(form for word in _UNKNOWN for form in (word, word.lower(), word.upper(), word.title()))
 
 _CURRENCY = r"(?:[$€£¥₹]|[A-Z]{1,2}\$|USD|EUR|GBP|CHF)"
+_UNIT = re.compile(f"%|{_CURRENCY}")
+_SIGNS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£"}
 _DRESSED = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+−–])?(?:{_CURRENCY}\s?)?(?P<late_sign>[-−])?"
     r"(?P<digits>[0-9.,](?:[0-9.,'’\s]{0,400}[0-9.])?)(?:[eE](?P<power>[-+]?[0-9]{1,4}))?"
@@ -59,13 +61,22 @@ def to_number(text: str, mark: str) -> float | None:
     return float(f"{'-' if negative else ''}0{re.sub('[^0-9]', '', digits[1])}.{digits[2] or 0}e{power}")
 
 
+def unit(text: str) -> str:
+    """The percent sign or currency that a number is written with, if any."""
+    return _SIGNS.get(found[0], found[0]) if (found := _UNIT.search(text)) else ""
+
+
+def are_bare(texts: list[str]) -> bool:
+    return _BARE.fullmatch("".join(texts)) is not None
+
+
 def is_number(text: str) -> bool:
     return to_number(text, ".") is not None or to_number(text, ",") is not None
 
 
 def to_numbers(texts: list[str], mark: str) -> Floats:
     """NaN stands for what is no number."""
-    if mark == "." and _BARE.fullmatch("".join(texts)):
+    if mark == "." and are_bare(texts):
         with suppress(ValueError):
             return np.array(list(map(float, texts)))
     return np.array([to_number(text, mark) for text in texts], dtype=np.float64)

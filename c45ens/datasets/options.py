@@ -37,6 +37,9 @@ class ReadOptions(Options):
     dates: Literal["day-first", "month-first"] | None = Field(
         default=None, description="The order in dates such as 01/02/2024."
     )
+    first_year: int | None = Field(
+        default=None, ge=1000, le=2900, description="The earliest year that two digits may stand for."
+    )
     header: int | None = Field(
         default=None, ge=0, description="The line that holds the column names; 0 if there is none."
     )

@@ -114,6 +114,7 @@ class RawTable:
     declared: bool = False  # the file says what its columns are, as ARFF and C4.5 files do
     typed: bool = False  # cells have types, so digits that are text were made so on purpose
     as_spelt: bool = False  # a program wrote the text, so no padding or letter case in it is a slip
+    float32: tuple[str, ...] = ()  # the columns that had that type
     short_rows: Ints = field(default_factory=lambda: _NO_ROWS)  # had too few cells
 
     def __len__(self) -> int:

@@ -23,6 +23,10 @@ class Attribute:
     unused: str | None = None  # why no tree may test it, such as "constant" or "ignored"
     # How the training file wrote it, for batches too small to tell: "day-first", "month-first", "." or ",".
     spelling: str | None = field(default=None, compare=False, repr=False)
+    # What its cells were written in: "%", a currency, "fiscal year", "digits" for dates such as 2024, or ""
+    # for none. None if that was not looked at, as with plain numbers.
+    unit: str | None = field(default=None, compare=False, repr=False)
+    first_year: int | None = field(default=None, compare=False, repr=False)  # that two digits may stand for
     blank: Label | None = field(default=None, repr=False)  # the level that unknown cells have, if any
 
     @cached_property
@@ -37,6 +41,7 @@ class Schema:
     target: str = "class"
     unknown: tuple[str, ...] = ()  # the user's markers for unknown values
     weight: str | None = None  # the column that held the training rows' weights
+    float32: tuple[str, ...] = ()  # the columns that had that type in training
 
     @cached_property
     def n_levels(self) -> Ints:

@@ -18,7 +18,7 @@ from c45ens.common.errors import InputError, Option, as_argument
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.encoding._codes import mark_present
 from c45ens.datasets.encoding.training import encode_training
-from c45ens.datasets.formats.frames import listed_index, named_table, to_column
+from c45ens.datasets.formats.frames import listed_index, named_table, to_column, unmasked
 from c45ens.datasets.raw import Coded, RawColumn, RawTable
 from c45ens.datasets.weights import Weighting, as_counts
 from c45ens.models.labels import Originals, by_name
@@ -35,6 +35,8 @@ def as_parameter(option: Option) -> str:
         return f"`X.replace({'[...]' if option.value is ... else option.value}, numpy.nan)`"
     if option.name == "unknown_as_level" and isinstance(option.value, list):
         return ", ".join(f"`X[{name!r}].astype(object).fillna('(blank)')`" for name in option.value)
+    if option.name == "first_year":
+        return "`pandas.to_datetime` on years of four digits"
     if option.name == "dates":
         return f"`pandas.to_datetime(..., dayfirst={option.value == 'day-first'})`"
     if option.name == "decimal":
@@ -50,6 +52,8 @@ def as_table(X: Any) -> RawTable:
     if not (type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind != "c"):
         if isinstance(X, list | tuple):
             X = np.array(X, dtype=object)  # or NumPy would turn the numbers of a mixed row into text
+        elif isinstance(X, np.ma.MaskedArray):
+            X = unmasked(X)
         X = check_array(X, dtype=None, ensure_all_finite=False)
     return named_table(X, None, "X", first_row=0)
 

@@ -14,6 +14,7 @@ from c45ens.datasets.options import ReadOptions
 from c45ens.datasets.raw import Coded, RawColumn, RawTable
 
 BLANK = frozenset(("", "?", *numerals.ERRORS))  # unknown in a column of any type
+MARKERS_SHOWN = 5  # in the advice to call them unknown
 _INDICES = tuple(map(np.dtype, (np.int8, np.int16, np.int32, np.int64)))
 _SMALL_CODES = 256
 
@@ -25,6 +26,8 @@ class Reading:
     table: RawTable
     options: ReadOptions
     notices: list[Message] = field(default_factory=list)
+    is_training: bool = False  # so that what the cells show is settled now, not taken from the attribute
+    strangers: list["Strangers"] = field(default_factory=list)
 
     def note(self, problem: str, *fix: str | Option) -> None:
         self.notices.append(Message(problem, *fix))
@@ -47,6 +50,15 @@ class Reading:
         if not BLANK.isdisjoint(stripped):
             values = [None if bare in BLANK else value for value, bare in zip(values, stripped, strict=True)]
         return cells.respell(values)
+
+
+@dataclass(frozen=True)
+class Strangers:
+    """A column to classify with many cells, none of them a level that training had."""
+
+    name: str
+    values: list[Any]
+    levels: tuple[Any, ...]
 
 
 def as_nominal(name: str) -> Option:

@@ -1,17 +1,26 @@
 """Cells become numbers for the learner: by a type inferred in training, and by that same type ever after."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from c45ens.common.arrays import Floats
+from c45ens.common.errors import Option
 from c45ens.common.limits import check_limit
-from c45ens.datasets import numerals
+from c45ens.datasets import dates, numerals
 from c45ens.datasets.encoding._codes import copy_codes
 from c45ens.datasets.encoding.cells import Reading
 from c45ens.datasets.encoding.kinds import PROBED_VALUES, is_date, is_number, judge_kind
 from c45ens.datasets.encoding.levels import collect_levels, encode_levels
 from c45ens.datasets.encoding.measures import measure
-from c45ens.datasets.encoding.unused import ID_ROWS, are_ids
-from c45ens.datasets.raw import Coded, RawColumn
+from c45ens.datasets.encoding.unused import (
+    FEW_ROWS_PER_LEVEL,
+    ID_ROWS,
+    MANY_LEVELS,
+    MANY_VALUED_SHARE,
+    are_ids,
+)
+from c45ens.datasets.raw import Coded, RawColumn, RawTable
 from c45ens.datasets.schema import Attribute, Kind
 from c45ens.datasets.texts import Texts
 
@@ -26,10 +35,10 @@ def infer_column(reading: Reading, column: RawColumn, kind: Kind | None, into: F
             if not kind and not reading.table.declared and _are_ids(reading.tidy(column)):
                 return set_aside(name, "id", into)
         encode_column(reading, column, declared, into)
-        return declared
+        return _dated(reading, declared, into) if declared.kind == "date" else declared
     if not isinstance(cells, Coded) and kind in (None, "numeric"):
         into[:] = cells
-        return Attribute(name)
+        return Attribute(name, spelling=bulk_spelling(reading.table, into))
     if isinstance(cells, Texts):  # judged without making a string of each cell, where that can settle it
         probed = list(filter(None, cells.probe(PROBED_VALUES)))
         are_words = not kind and not any(is_number(text) or is_date(text) for text in probed)
@@ -38,14 +47,20 @@ def infer_column(reading: Reading, column: RawColumn, kind: Kind | None, into: F
         are_dates = not declared and kind in (None, "date") and all(map(is_date, probed))
         if are_dates and (seconds := cells.iso_seconds()) is not None:
             into[:] = seconds
-            return Attribute(name, "date", spelling=reading.options.dates)
+            return _dated(reading, Attribute(name, "date", spelling=reading.options.dates), into)
     cells, guessed = reading.tidy(column), not kind and not declared
     found = kind or (declared.kind if declared else judge_kind(reading, name, cells))
     if found != "nominal":
-        into[:], spelling = measure(reading, cells, Attribute(name, found), guessed=guessed)
-        return Attribute(name, found, spelling=spelling)
+        into[:], attribute = measure(reading, cells, Attribute(name, found), guessed=guessed)
+        return _dated(reading, attribute, into) if found == "date" else attribute
     if not kind and len(cells.values) >= ID_ROWS and _are_ids(cells):
         return set_aside(name, "id", into)
+    if guessed and (n_levels := len(cells.values)) > MANY_LEVELS:
+        if n_levels >= MANY_VALUED_SHARE * len(cells):
+            return set_aside(name, "many-valued", into)
+        if (filled := np.count_nonzero(cells.codes >= 0)) < FEW_ROWS_PER_LEVEL * n_levels:
+            problem = f"{name!r} has {n_levels:,} levels in {filled:,} rows, which invites chance splits."
+            reading.note(problem, "To leave it out, use ", Option("ignore", [name]), ".")
     check_limit("levels", len(cells.values), f"{reading.table.source}, column {name!r}")
     cells = collect_levels(reading, name, cells, merge=guessed)
     copy_codes(np.ascontiguousarray(cells.codes), into)
@@ -70,8 +85,30 @@ def encode_column(reading: Reading, column: RawColumn, attribute: Attribute, int
         isinstance(cells, Texts) and attribute.kind == "date" and (seconds := cells.iso_seconds()) is not None
     ):
         into[:] = seconds
+    elif isinstance(cells, Texts) and (numbers := _with_commas(reading, cells, attribute)) is not None:
+        into[:] = numbers
     else:
         into[:] = measure(reading, reading.tidy(column), attribute)[0]
+
+
+def _with_commas(reading: Reading, cells: Texts, attribute: Attribute) -> Floats | None:
+    """Plain numbers with the decimal comma that they had in training."""
+    if attribute.spelling != "," or reading.options.decimal == "." or attribute.unit == "%":
+        return None
+    return cells.numbers(numerals.UNKNOWN, ",")
+
+
+def bulk_spelling(table: RawTable, numbers: Floats) -> str | None:
+    """The decimal mark of a column that its reader converted. Whole numbers do not show a point."""
+    if table.typed or table.declared:
+        return None
+    return "," if table.decimal == "," else "." if (np.floor(numbers) < numbers).any() else None
+
+
+def _dated(reading: Reading, attribute: Attribute, seconds: Floats) -> Attribute:
+    """With what later rows need: the century of a two-digit year, and whether a number can be a date."""
+    first_year = reading.options.first_year or dates.first_year_around(seconds)
+    return replace(attribute, unit=attribute.unit or "", first_year=first_year)
 
 
 def set_aside(name: str, reason: str, into: Floats) -> Attribute:

@@ -20,6 +20,9 @@ def to_frame(data: Dataset) -> tuple[pd.DataFrame, "pd.Series[Any]"]:
     }
     target = Attribute(data.schema.target, "nominal", data.schema.classes)
     frame = pd.DataFrame(columns, index=pd.RangeIndex(len(data)))
+    frame = frame.astype(
+        {name: np.float32 for name in data.schema.float32 if name in frame and frame[name].dtype == float}
+    )
     return frame, pd.Series(_decode(target, data.y), name=target.name)
 
 

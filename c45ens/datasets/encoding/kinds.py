@@ -1,14 +1,17 @@
 """Whether a column that nobody declared holds numbers, dates or labels."""
 
+from collections.abc import Callable
 from typing import Any
 
+from c45ens.common.arrays import Ints
+from c45ens.common.errors import Option
 from c45ens.common.wording import quoted
 from c45ens.datasets import dates, numerals
-from c45ens.datasets.encoding.cells import Reading, without_unknown_words
+from c45ens.datasets.encoding.cells import MARKERS_SHOWN, Reading, without_unknown_words
 from c45ens.datasets.raw import Coded
 from c45ens.datasets.schema import Kind
 
-PROBED_VALUES = 300  # enough to tell a column's type; all are checked as they are converted
+PROBED_VALUES = 300  # they show which bulk conversion to try, and the whole column bears it out or not
 STRAY_SHARE = 0.05  # up to this share of words among numbers or dates are slips, not levels
 
 
@@ -26,24 +29,37 @@ def judge_kind(reading: Reading, name: str, tidy: Coded) -> Kind:
     cells = without_unknown_words(tidy)
     if not cells.values:
         return "nominal" if len(tidy.values) > 1 else "numeric"
-    codes = range(0, len(cells.values), 1 + len(cells.values) // PROBED_VALUES)
-    if all(isinstance(value := cells.values[code], str) and value.isalpha() for code in codes):
+    if all(isinstance(value, str) and value.isalpha() for value in cells.values):
         return "nominal"  # the common case, settled cheaply
+    if dates.are_fiscal_years(cells.values):
+        return "numeric"
+    counts = cells.counts()
     kind: Kind
     for kind, fits in (("numeric", is_number), ("date", is_date)):
-        if not (fitting := [code for code in codes if fits(cells.values[code])]):
+        if (codes := _strays(cells.values, counts, fits)) is None:
             continue
-        counts = cells.counts()
-        n_fitting, n_known = counts[fitting].sum(), counts[codes].sum()
-        strays, stray_cells = len(codes) - len(fitting), n_known - n_fitting
-        if stray_cells >= n_fitting:
-            continue
-        if stray_cells > max(1, STRAY_SHARE * n_known) and (len(fitting) <= 20 or strays > 3):
-            example = next(cells.values[code] for code in codes if not fits(cells.values[code]))
+        strays, stray_cells = [str(cells.values[code]) for code in codes], counts[codes].sum()
+        fix: tuple[str | Option, ...] = ()
+        is_few = len(cells.values) - len(strays) <= 20
+        if stray_cells > max(1, STRAY_SHARE * counts.sum()) and (is_few or len(strays) > 3):
+            example: str | None = strays[0]
+            if len(strays) <= MARKERS_SHOWN:
+                fix = "If they mean unknown, use ", Option("unknown", strays), "."
         elif not (kind == "numeric" and reading.table.typed and (example := _lost_spelling(cells))):
             return kind
-        reading.note(f"{name!r} is read as nominal, as it has values such as {quoted(str(example))}.")
+        reading.note(f"{name!r} is read as nominal, as it has values such as {quoted(str(example))}.", *fix)
     return "nominal"
+
+
+def _strays(values: list[Any], counts: Ints, fits: Callable[[Any], bool]) -> list[int] | None:
+    """The values that do not fit; None as soon as they are seen to fill half of the cells."""
+    strays, room = [], int(counts.sum())
+    for code, (value, count) in enumerate(zip(values, counts.tolist(), strict=True)):
+        if not fits(value):
+            strays.append(code)
+            if (room := room - 2 * count) <= 0:
+                return None
+    return strays
 
 
 def _lost_spelling(cells: Coded) -> str | None:

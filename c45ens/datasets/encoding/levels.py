@@ -8,12 +8,13 @@ from c45ens.common.arrays import Floats, Ints
 from c45ens.common.wording import listed_values
 from c45ens.datasets import numerals
 from c45ens.datasets.encoding._codes import copy_codes
-from c45ens.datasets.encoding.cells import Reading, as_nominal
+from c45ens.datasets.encoding.cells import Reading, Strangers, as_nominal
 from c45ens.datasets.labels import Label, LabelIndex, are_answers, as_labels, fold, in_order, natural, plain
 from c45ens.datasets.raw import Coded, RawColumn
 from c45ens.datasets.schema import Attribute
 
 SLIP_SHARE = 0.25  # a letter case that is used this rarely beside the usual one is a slip
+_MANY_CELLS = 10  # fewer may all be unseen by chance
 _ANSWER_WORDS = frozenset(("yes", "no", "true", "false", "male", "female", "ok"))
 
 
@@ -80,6 +81,8 @@ def encode_levels(reading: Reading, column: RawColumn, attribute: Attribute, int
         unseen = [value for value, at, n in zip(cells.values, found, used, strict=True) if at < 0 < n]
         if unseen := [value for value in as_labels(unseen) if value not in numerals.UNKNOWN]:
             reading.note(f"{column.name!r}: not seen in training, so unknown: {listed_values(unseen)}.")
+            if sum(used) >= _MANY_CELLS and not any(n for at, n in zip(found, used, strict=True) if at >= 0):
+                reading.strangers.append(Strangers(column.name, unseen, attribute.levels))
         if blank >= 0:
             pairs = zip(cells.values, found, strict=True)
             found = [blank if at < 0 and value in numerals.UNKNOWN else at for value, at in pairs]

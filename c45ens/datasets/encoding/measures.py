@@ -1,5 +1,6 @@
 """Numbers and dates from cells. A typed cell gives its own value; only text is parsed."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,27 +8,37 @@ import numpy as np
 from c45ens.common.arrays import Floats
 from c45ens.common.errors import Option
 from c45ens.datasets import dates, numerals
-from c45ens.datasets.encoding.cells import Reading, as_nominal, without_unknown_words
+from c45ens.datasets.encoding.cells import MARKERS_SHOWN, Reading, as_nominal, without_unknown_words
 from c45ens.datasets.raw import Coded
 from c45ens.datasets.schema import Attribute
+
+FISCAL = "fiscal year"
+_POSIX_FIRST_YEAR = 1969  # for a model that stores none
+_CLOSE_YEARS = 10
+_ONE_UNIT = "Write all its numbers in one unit."
 
 
 def measure(
     reading: Reading, cells: Coded, attribute: Attribute, *, guessed: bool = False
-) -> tuple[Floats, str | None]:
-    """Tidy cells as `attribute` reads them, and how they were spelt. `guessed` is said of its kind."""
+) -> tuple[Floats, Attribute]:
+    """Tidy cells as `attribute` reads them, and it with their spelling. `guessed` is said of its kind."""
     cells, name = without_unknown_words(cells), attribute.name
-    values, spelling = (_dates if attribute.kind == "date" else _numbers)(reading, cells, attribute)
+    values, found = (_dates if attribute.kind == "date" else _numbers)(reading, cells, attribute)
     if (wrong := np.isnan(values)).any():
         value = cells.values[wrong.argmax()]
-        what = f"a {spelling or 'valid'} date" if attribute.kind == "date" else "a number"
+        what = f"a {found.spelling or 'valid'} date" if attribute.kind == "date" else "a number"
         if attribute.kind == "numeric" and isinstance(value, str) and numerals.is_number(value):
-            what = f"a number with {spelling!r} as its decimal mark"
-        fix: list[str | Option] = ["Correct it, or write ? for unknown."]
+            what = f"a number with {found.spelling!r} as its decimal mark"
+        markers = [str(cells.values[code]) for code in np.flatnonzero(wrong)[:MARKERS_SHOWN]]
+        fix: list[str | Option] = [
+            "Correct it, or if it means unknown, use ",
+            Option("unknown", markers),
+            ".",
+        ]
         if guessed:
             fix += [" If the column holds labels, use ", as_nominal(name), "."]
         raise reading.mistake(name, cells, value, f"is not {what}.", *fix)
-    return cells.spread(values), spelling
+    return cells.spread(values), found
 
 
 def _parted(cells: Coded, typed: Any) -> tuple[Any, list[Any], list[str]]:
@@ -37,7 +48,7 @@ def _parted(cells: Coded, typed: Any) -> tuple[Any, list[Any], list[str]]:
     return is_typed, own, [str(value) for value in cells.values if not isinstance(value, typed)]
 
 
-def _dates(reading: Reading, cells: Coded, attribute: Attribute) -> tuple[Floats, str | None]:
+def _dates(reading: Reading, cells: Coded, attribute: Attribute) -> tuple[Floats, Attribute]:
     is_typed, moments, spelt = _parted(cells, dates.MOMENT)
     texts = dates.without_weekdays(spelt)
     shown, doubtful = dates.date_order(texts)
@@ -46,18 +57,84 @@ def _dates(reading: Reading, cells: Coded, attribute: Attribute) -> tuple[Floats
         fix = "Use ", Option("dates", "day-first"), " or ", Option("dates", "month-first"), "."
         value = spelt[texts.index(doubtful)]
         raise reading.mistake(attribute.name, cells, value, "could have the day or the month first.", *fix)
+    unit = _date_unit(reading, cells, attribute)
+    if years := dates.short_years(texts):
+        years = {year: spelt[texts.index(text)] for year, text in years.items()}
+        texts = dates.with_full_years(texts, _first_year(reading, cells, attribute, years))
     values = np.empty(len(is_typed))
     values[is_typed], values[~is_typed] = dates.from_moments(moments), dates.to_seconds(texts, order)
-    return values, order
+    return values, replace(attribute, spelling=order, unit=unit)
 
 
-def _numbers(reading: Reading, cells: Coded, attribute: Attribute) -> tuple[Floats, str | None]:
+def _date_unit(reading: Reading, cells: Coded, attribute: Attribute) -> str:
+    """A number is a date only if it is like 20240131, or if the training rows had such dates."""
+    for value in cells.values:
+        if isinstance(value, dates.MOMENT) or not numerals.PLAIN["."].fullmatch(text := str(value)):
+            continue
+        if reading.is_training or attribute.unit == "digits":
+            return "digits"
+        if not (len(text) == 8 and text.isdigit()) and (attribute.unit == "" or not isinstance(value, str)):
+            problem = "is a number, but the column held dates in training."
+            fix = "Give dates, or if it means unknown, use ", Option("unknown", [text]), "."
+            raise reading.mistake(attribute.name, cells, value, problem, *fix)
+    return ""
+
+
+def _first_year(reading: Reading, cells: Coded, attribute: Attribute, years: dict[int, str]) -> int:
+    """The first of the hundred years that two digits stand for. Close years are never torn apart."""
+    if settled := reading.options.first_year or attribute.first_year:
+        return settled
+    if not reading.is_training:
+        return _POSIX_FIRST_YEAR
+    full = sorted(map(dates.full_year, years))
+    fix = "Give the earliest year that is meant with ", Option("first_year"), "."
+    if full[0] + 100 - full[-1] <= _CLOSE_YEARS:
+        problem = f"could be in {full[-1] - 100} or {full[-1]}."
+        raise reading.mistake(attribute.name, cells, years[full[-1] % 100], problem, *fix)
+    if full[0] < 2000:
+        problem = f"{attribute.name!r}: took the two-digit years for {full[0]} to {full[-1]}."
+        reading.note(problem, "For others, use ", Option("first_year"), ".")
+    return dates.FIRST_YEAR
+
+
+def _numbers(reading: Reading, cells: Coded, attribute: Attribute) -> tuple[Floats, Attribute]:
     is_typed, numbers, texts = _parted(cells, numerals.AMOUNT)
+    unit = attribute.unit
+    if unit == FISCAL or (reading.is_training and texts and dates.are_fiscal_years(texts)):
+        texts, unit = [dates.fiscal_year(text) or text for text in texts], FISCAL
+    elif unit == "%" or not numerals.are_bare(texts):
+        unit = _unit(reading, cells, texts, attribute)
     mark = _decimal_mark(reading, cells, texts, attribute)
     values = np.empty(len(is_typed))
     values[is_typed] = numerals.from_amounts(numbers)
     values[~is_typed] = numerals.to_numbers(texts, mark or ".")
-    return values, mark
+    if unit == "%" and texts and reading.is_training and (large := np.abs(values[is_typed]) > 1).any():
+        problem = "is among percentages, but is not one."
+        raise reading.mistake(attribute.name, cells, numbers[large.argmax()], problem, _ONE_UNIT)
+    return values, replace(attribute, spelling=mark, unit=unit)
+
+
+def _unit(reading: Reading, cells: Coded, texts: list[str], attribute: Attribute) -> str:
+    """The one unit of all the numbers. A currency may be left out, and 0 needs no unit."""
+    examples: dict[str, str] = {}
+    for text in texts:
+        found = numerals.unit(text)
+        if found not in examples and (numerals.to_number(text, ".") or numerals.to_number(text, ",")):
+            examples[found] = text
+    if "%" not in (*examples, attribute.unit) and (attribute.unit or len(examples) > 1):
+        examples.pop("", None)
+    unit = attribute.unit or next(iter(examples), "")
+    if attribute.unit == "" and unit == "%":
+        unit = ""
+    for text in (text for found, text in examples.items() if found != unit):
+        if not reading.is_training:
+            problem = f"is not in the unit of the training rows, {unit or 'none'}."
+            raise reading.mistake(attribute.name, cells, text, problem, _ONE_UNIT)
+        fix = _ONE_UNIT, " If the column holds labels, use ", as_nominal(attribute.name), "."
+        raise reading.mistake(attribute.name, cells, text, f"is not in the unit of {examples[unit]!r}.", *fix)
+    if unit == "%" and attribute.unit is None and not reading.is_training:
+        reading.note(f"{attribute.name!r}: took percentages for shares, so that 12% is 0.12.")
+    return unit
 
 
 def _decimal_mark(reading: Reading, cells: Coded, texts: list[str], attribute: Attribute) -> str | None:

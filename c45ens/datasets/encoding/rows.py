@@ -5,17 +5,19 @@ from collections.abc import Sequence
 import numpy as np
 
 from c45ens.common.arrays import Floats
-from c45ens.common.errors import InputError, Message
+from c45ens.common.errors import InputError, Message, Option
 from c45ens.common.names import NameIndex, find_name
 from c45ens.common.wording import listed_values
 from c45ens.datasets.encoding.cells import Reading
 from c45ens.datasets.encoding.columns import encode_column
+from c45ens.datasets.encoding.precision import match_precision
 from c45ens.datasets.encoding.unknowns import without_markers
 from c45ens.datasets.encoding.unused import finite_range
 from c45ens.datasets.options import DEFAULTS, ReadOptions
 from c45ens.datasets.raw import Block, RawTable, default_names
 from c45ens.datasets.schema import Schema
 
+_FEW_LEVELS = 50
 _SMALL = 4096  # cells; up to here, one pass with a temporary beats two without
 
 
@@ -38,7 +40,27 @@ def encode_rows(
                 encode_column(reading, columns[position], attribute, into)
     if X.size > _SMALL or np.isinf(X).any():
         finite_range(X, schema.names, table)
+    if reading.strangers:
+        _refuse_other_codes(reading, X)
+    if (table.float32 or schema.float32) and (table.float32 != schema.float32 or table.names != schema.names):
+        X = match_precision(X, table, positions, schema)
     return X, [*table.notices, *reading.notices]
+
+
+def _refuse_other_codes(reading: Reading, X: Floats) -> None:
+    """One new site or many new customers are plausible. A new name for each of a few levels is not."""
+    is_blind = np.isnan(X).all()
+    for column in reading.strangers:
+        n_values, n_levels = len(column.values), len(column.levels)
+        if is_blind or (n_values > 1 and n_levels <= min(2 * n_values, _FEW_LEVELS)):
+            raise InputError(
+                f"column {column.name!r} has no value that training had: it holds "
+                f"{listed_values(column.values)}, not {listed_values(column.levels)}.",
+                "Spell them as in training, or if they are new, use ",
+                Option("unknown", column.values if n_values <= _FEW_LEVELS else ...),
+                ".",
+                place=reading.table.source,
+            )
 
 
 def _find_columns(reading: Reading, schema: Schema, in_order: bool) -> Sequence[int | None]:

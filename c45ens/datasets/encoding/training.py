@@ -14,7 +14,7 @@ from c45ens.common.wording import counted, listed_values, quoted
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.encoding.cells import Reading, as_nominal
 from c45ens.datasets.encoding.classes import encode_classes, target_cells
-from c45ens.datasets.encoding.columns import infer_column, set_aside
+from c45ens.datasets.encoding.columns import bulk_spelling, infer_column, set_aside
 from c45ens.datasets.encoding.levels import find_labels
 from c45ens.datasets.encoding.rows import check_complete, encode_rows, find_target
 from c45ens.datasets.encoding.unknowns import with_blank_level, without_markers
@@ -30,7 +30,7 @@ def encode_training(
     table: RawTable, labels: RawColumn, options: ReadOptions = DEFAULTS, *, insisted: bool = True
 ) -> Dataset:
     """Rows that all have a label. Unless they are `insisted` on, labels must look like classes."""
-    reading, names = Reading(table, options), table.names
+    reading, names = Reading(table, options, is_training=True), table.names
     classes, y = encode_classes(reading, labels, insisted=insisted)
     kinds = dict(zip(table.positions(options.types), options.types.values(), strict=True))
     attributes, X = _attributes(reading, names, kinds, set(table.positions(options.ignore)))
@@ -40,8 +40,10 @@ def encode_training(
             raise InputError(problem, "Use ", as_nominal(names[at]), " too.", place=table.source)
         if not attributes[at].unused:
             attributes[at] = with_blank_level(attributes[at], X[:, at])
-    attributes = mark_unused(reading, attributes, names, X, kinds)
-    schema = Schema(tuple(attributes), classes, labels.name, tuple(options.unknown), options.weight)
+    attributes, X = mark_unused(reading, attributes, names, X, kinds)
+    schema = Schema(
+        tuple(attributes), classes, labels.name, tuple(options.unknown), options.weight, table.float32
+    )
     return Dataset(schema, X, y, table.weights, notices=(*table.notices, *reading.notices))
 
 
@@ -58,6 +60,8 @@ def _attributes(
             attributes[at] = set_aside(column.name, "ignored", into)
         elif declared is None and kind is None and isinstance(column.cells, np.ndarray):
             into[:] = column.cells
+            if not table.typed and (spelling := bulk_spelling(table, into)):
+                attributes[at] = Attribute(column.name, spelling=spelling)
         elif not declared or declared.unused in (None, "constant", "empty"):
             attributes[at] = infer_column(reading, column, kind, into)
         elif kind:  # a type that the user gives overrules the file's "ignore"
@@ -158,6 +162,15 @@ def _target_position(table: RawTable, options: ReadOptions) -> int:
         raise InputError(
             "the target cannot be ignored.", "Take it off ", Option("ignore"), ".", place=table.source
         )
+    if options.target is None and table.declared:
+        names = table.names
+        for name in (
+            names[at] for at in kept[:-1] if names[at].casefold() == "class" != names[kept[-1]].casefold()
+        ):
+            problem = f"the last attribute is {names[kept[-1]]!r}, but another is called {name!r}."
+            raise InputError(
+                problem, "Name the target, as in ", Option("target", name), ".", place=table.source
+            )
     return kept[-1]
 
 

@@ -8,10 +8,9 @@ import numpy as np
 
 from c45ens.common.arrays import Floats
 from c45ens.datasets import dates, numerals
+from c45ens.datasets.labels import BLANK_LEVEL
 from c45ens.datasets.raw import Coded, RawColumn, RawTable
 from c45ens.datasets.schema import Attribute
-
-BLANK_LEVEL = "(blank)"
 
 
 def without_markers(table: RawTable, markers: Collection[str]) -> RawTable:

@@ -11,11 +11,15 @@ import numpy as np
 from c45ens.common.arrays import Floats
 from c45ens.common.errors import Option
 from c45ens.common.wording import listed_values
-from c45ens.datasets.encoding.cells import Reading
-from c45ens.datasets.raw import RawTable
+from c45ens.datasets.encoding.cells import Reading, as_nominal
+from c45ens.datasets.encoding.unknowns import with_blank_level
+from c45ens.datasets.raw import Block, RawTable
 from c45ens.datasets.schema import Attribute
 
 ID_SHARE, ID_ROWS = 0.9, 10  # values are ids when this share of so many or more cells are distinct
+MANY_LEVELS = 40  # with fewer, a small table's states or products could be taken for ticket numbers
+MANY_VALUED_SHARE = 0.3  # of the rows: C4.5's own bound on an attribute's levels
+FEW_ROWS_PER_LEVEL = 5
 
 _THINGS = "row|case|record|serial|sample|customer|user|patient|client|order|subject|student|account|item|obs"
 _ID_NAME = re.compile(
@@ -24,6 +28,7 @@ _ID_NAME = re.compile(
 )
 _REASONS = {
     "id": "Not used, as (nearly) every row has a value of its own, like an id",
+    "many-valued": "Not used, as there are too few rows for so many levels",
     "constant": "Not used, as every row has the same value",
     "empty": "Not used, as no row has a value",
     "nested": "Not used, as each cell holds a list or a table",
@@ -49,10 +54,25 @@ def finite_range(X: Floats, names: list[str], table: RawTable) -> tuple[Floats, 
 
 def mark_unused(
     reading: Reading, attributes: list[Attribute], names: list[str], X: Floats, typed: Collection[int]
-) -> list[Attribute]:
-    """The attributes with their reasons for being unused, each noted. The user gave the `typed` a type."""
+) -> tuple[list[Attribute], Floats]:
+    """The attributes with their reasons for being unused, each noted. The user gave the `typed` a type.
+
+    A tick-box column only looks constant, so it gets its second level here, in the X that is returned.
+    """
     low, high = finite_range(X, names, reading.table)
     idle = {at: "empty" if np.isnan(low[at]) else "constant" for at in (~(low < high)).nonzero()[0].tolist()}
+    if idle and not reading.table.declared:
+        ticks = [at for at in idle if _is_tick_box(attributes[at], X[:, at], at in typed)]
+        if ticks:
+            X = X.copy(order="F") if isinstance(reading.table.columns, Block) else X  # the caller's own
+            reading.note(
+                f"Read as tick boxes, with blank as a level: {listed_values([names[at] for at in ticks])}."
+            )
+        for at in ticks:
+            X[:, at] -= low[at]
+            levels = attributes[at].levels or (1,)
+            attributes[at] = with_blank_level(Attribute(names[at], "nominal", levels), X[:, at])
+            del idle[at]
 
     def is_open(at: int) -> bool:
         return at not in idle and at not in typed and attributes[at].kind == "numeric"
@@ -69,15 +89,23 @@ def mark_unused(
                 fix = "If it is an id, use ", Option("ignore", [names[at]]), "."
                 reading.note(f"{names[at]!r} counts the rows.", *fix)
     if not idle:
-        return attributes
+        return attributes, X
     marked = attributes.copy()
     for at, reason in idle.items():
         marked[at] = marked[at] if marked[at].unused else replace(marked[at], unused=reason)
     for reason, text in _REASONS.items():
         if found := [names[at] for at in sorted(idle) if marked[at].unused == reason]:
-            reading.note(f"{text}: {listed_values(found)}.")
+            way = ("To use one, write ", as_nominal(found[0]), ".") if reason == "many-valued" else ()
+            reading.note(f"{text}: {listed_values(found)}.", *way)
     # C4.5 never splits on a constant either, but counts it when it asks if all attributes are many-valued.
-    return attributes if reading.table.declared else marked
+    return attributes if reading.table.declared else marked, X
+
+
+def _is_tick_box(attribute: Attribute, values: Floats, is_typed: bool) -> bool:
+    """Whether a constant column has blanks, and its value could be a tick: its one level, or several 1s."""
+    if attribute.kind == "numeric":
+        return not is_typed and 1 < np.count_nonzero(values == 1) < len(values)
+    return len(attribute.levels) == 1 and 0 < np.count_nonzero(values == 0) < len(values)
 
 
 @lru_cache(maxsize=8)
@@ -87,5 +115,5 @@ def _named_like_ids(names: tuple[str, ...]) -> tuple[int, ...]:
 
 
 def _are_whole_and_distinct(values: Floats) -> bool:
-    ordered = np.sort(values)
-    return len(values) >= ID_ROWS and bool((ordered % 1 == 0).all() and (ordered[1:] > ordered[:-1]).all())
+    known = values[~np.isnan(values)]
+    return bool((known % 1 == 0).all()) and are_ids(len(np.unique(known)), len(known))

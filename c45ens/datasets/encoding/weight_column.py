@@ -15,7 +15,7 @@ def weighted(reading: Reading, position: int) -> RawTable:
     """The table with this column as its weights, times any that its rows had."""
     table = reading.table
     column, weights = table.columns[position], np.empty(len(table))
-    encode_column(reading, column, Attribute(column.name), weights)
+    encode_column(replace(reading, is_training=True), column, Attribute(column.name), weights)
     if (wrong := ~(np.isfinite(weights) & (weights >= 0))).any():
         row = int(wrong.argmax())
         found = "unknown" if np.isnan(weights[row]) else f"{weights[row]:g}"

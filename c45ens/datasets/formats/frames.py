@@ -15,6 +15,7 @@ from c45ens.datasets.schema import Attribute
 
 _READ: dict[tuple[int, str], tuple[Attribute, list[Any]]] = {}
 _NUMBERS = frozenset("fiu")
+_NUMBER_CODES = frozenset(np.typecodes["AllInteger"] + np.typecodes["Float"])
 
 
 def to_table(frame: pd.DataFrame, source: str) -> RawTable:
@@ -30,14 +31,30 @@ def named_table(X: Any, names: list[str] | None, source: str, first_row: int) ->
     named, names = names is not None, names or default_names(width)
     check_names(names, source)
     columns: Block | list[RawColumn]
-    if _NUMBERS.issuperset(_dtype_kinds(X)):
+    if _NUMBER_CODES.issuperset(codes := _dtype_codes(X)):
         values = X if isinstance(X, np.ndarray) else X.to_numpy(dtype=np.float64)
         columns = Block(names, values.astype(np.float64, copy=False), X)
     else:
         columns = list(map(to_column, names, _column_arrays(X)))
-    return RawTable(
+    table = RawTable(
         source, columns, lambda row: f"row {row + first_row}", named=named, typed=True, as_spelt=True
     )
+    if isinstance(X, np.ndarray):
+        table.float32 = tuple(names) if codes == ["f"] else ()
+    elif "f" in codes or "Of" in codes:
+        table.float32 = tuple(name for name, code in zip(names, codes, strict=True) if code[-1] == "f")
+    return table
+
+
+def unmasked(cells: Any) -> Any:
+    """A masked array as a plain one, with NumPy's own blank where it is masked."""
+    if not np.ma.is_masked(cells):
+        return np.asarray(cells)
+    if cells.dtype.kind in _NUMBERS:
+        return (cells if cells.dtype.kind == "f" else cells.astype(np.float64)).filled(np.nan)
+    if cells.dtype.kind in "mM":
+        return cells.filled(np.array("NaT", cells.dtype))
+    return np.where(cells.mask, None, cells.data.astype(object))
 
 
 def to_column(name: str, cells: Any) -> RawColumn:
@@ -82,13 +99,20 @@ def _declared(name: str, dtype: pd.CategoricalDtype) -> tuple[Attribute, list[An
     return _READ[key]
 
 
-def _dtype_kinds(X: Any) -> list[str]:
-    """NumPy's letter for each column's dtype; pandas' own dtypes count as objects."""
+def _dtype_codes(X: Any) -> list[str]:
+    """NumPy's letter for each column's dtype; pandas' own dtypes are "O", or "Of" if they hold float32."""
     if isinstance(X, np.ndarray):
-        return [X.dtype.kind]
+        return [X.dtype.char]
     # X.dtypes builds a Series, which takes longer than classifying a row.
     dtypes = X._mgr.get_dtypes() if hasattr(getattr(X, "_mgr", None), "get_dtypes") else X.dtypes
-    return [dtype.kind if isinstance(dtype, np.dtype) else "O" for dtype in dtypes.tolist()]
+    return [
+        dtype.char
+        if isinstance(dtype, np.dtype)
+        else "Of"
+        if dtype.kind == "f" and dtype.itemsize == 4
+        else "O"
+        for dtype in dtypes.tolist()
+    ]
 
 
 def listed_index(index: Any) -> list[Any]:

@@ -55,6 +55,7 @@ class DomainInfo:
     checksum: str
     noise: tuple[float, ...] = (0.0,)
     source: dict[str, Any] = field(default_factory=dict)  # name or path, and reading options; {} for a frame
+    target: str | None = None  # None for a bundled domain's own, and in version 1
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """Cells and columns that are easily misread, each with its right value."""
 
+import html
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -269,3 +271,13 @@ def test_read_data_returns_the_weights(tmp_path):
     arff = "@relation r\n@attribute x real\n@attribute c {a,b}\n@data\n1,a,{3}\n2,b\n"
     with pytest.warns(NoticeWarning, match="sample_weight"):
         assert read_data(write(tmp_path, arff, "a.arff"))[0].attrs["weights"] == [3, 1]
+
+
+def test_a_run_and_its_report_name_the_target(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    arff = "@relation r\n@attribute x real\n@attribute soil {a,b}\n@data\n" + "1,a\n2,b\n" * 10
+    write(tmp_path, arff, "plots.arff")
+    write(tmp_path, "domain: plots.arff\nmethod: c45\n", "study.yaml")
+    assert "plots: predicting 'soil'." in c45ens("run", "study.yaml", "--jobs", "1").stderr
+    page = (tmp_path / c45ens("report").stdout.strip()).read_text()
+    assert "The target of plots is 'soil'." in html.unescape(page)

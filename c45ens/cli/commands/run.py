@@ -49,6 +49,7 @@ def run(
     plan = load_plan(config, domains)
     folder = out or layout.RESULTS / plan.design.name
     say(*plan.notices)
+    say(*(f"{label}: predicting {x.target!r}." for label, x in plan.design.domains.items() if x.target))
     if dry_run:
         click.echo(_work_list(plan, folder))
         return

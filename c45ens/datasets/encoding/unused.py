@@ -104,8 +104,8 @@ def mark_unused(
 def _is_tick_box(attribute: Attribute, values: Floats, is_typed: bool) -> bool:
     """Whether a constant column has blanks, and its value could be a tick: its one level, or several 1s."""
     if attribute.kind == "numeric":
-        return not is_typed and 1 < np.count_nonzero(values == 1) < len(values)
-    return len(attribute.levels) == 1 and 0 < np.count_nonzero(values == 0) < len(values)
+        return not is_typed and 1 < int(np.count_nonzero(values == 1)) < len(values)
+    return len(attribute.levels) == 1 and 0 < int(np.count_nonzero(values == 0)) < len(values)
 
 
 @lru_cache(maxsize=8)

@@ -45,6 +45,7 @@ class DomainEntry:
             non_majority=round(int(counts.sum() - counts.max()) * share_trained_on),
             checksum=data.checksum,
             noise=self.noise,
+            target=None if name and self.options.target is None else data.schema.target,
             source=self._stored_source(),
         )
 

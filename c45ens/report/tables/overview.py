@@ -67,6 +67,7 @@ def domains_table(scores: Scores) -> Table:
         ],
         [
             "Non-majority counts the training cases outside the largest class.",
+            *(f"The target of {name} is {info.target!r}." for name, info in infos.items() if info.target),
             *(f"{notes.STAND_IN} {name}: {info.stand_in}" for name, info in infos.items() if info.stand_in),
         ],
         pd.DataFrame(records, columns=["domain", "rows", "classes", "non_majority", "split", "stand_in"]),

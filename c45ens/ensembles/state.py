@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,11 @@ from c45ens.tree import Tree
 Array = np.ndarray[Any, Any]
 
 
+@cache
+def _name_of(dtype: np.dtype[Any]) -> str:
+    return dtype.name  # NumPy works it out afresh each time, which was half the cost of saving
+
+
 def to_state(classifier: Classifier) -> tuple[dict[str, Any], dict[str, Array]]:
     """All arrays of one dtype are joined, so that a file has a few however many trees it holds."""
     pools: dict[str, list[Array]] = {}
@@ -25,8 +31,8 @@ def to_state(classifier: Classifier) -> tuple[dict[str, Any], dict[str, Array]]:
         if isinstance(value, Tree):
             return pack(value.to_arrays())
         if isinstance(value, np.ndarray):
-            pools.setdefault(value.dtype.name, []).append(value.ravel())
-            return {"array": [value.dtype.name, *value.shape]}
+            pools.setdefault(name := _name_of(value.dtype), []).append(value.ravel())
+            return {"array": [name, *value.shape]}
         if isinstance(value, dict):
             return {key: pack(value[key]) for key in sorted(value)}
         return [pack(item) for item in value] if isinstance(value, list | tuple) else value

@@ -71,7 +71,7 @@ def unpack(arrays: Mapping[str, Array], schema: Schema) -> tuple[Array, Array, I
 
 
 def _require(condition: object, fault: str) -> None:
-    if not np.all(np.asarray(condition)):
+    if not (condition.all() if isinstance(condition, np.ndarray) else condition):
         raise InputError(f"a tree is damaged: {fault}")
 
 
@@ -145,8 +145,8 @@ def _check_weights(nodes: Array, class_weights: Array, n_classes: int) -> None:
     indices, is_test = np.arange(len(nodes)), nodes["n_children"] > 0
     by_class = np.bincount(np.repeat(indices, counts), class_weights["weight"], len(nodes))
     by_branch = np.bincount(np.repeat(indices, nodes["n_children"]), weights[1:], len(nodes))
-    _require(np.isclose(by_class, weights, rtol=1e-6, atol=0), "a node's class weights do not add up")
+    _require(abs(by_class - weights) <= 1e-6 * weights, "a node's class weights do not add up")
     _require(
-        ~is_test | ((weights > 0) & np.isclose(by_branch, weights, rtol=1e-6, atol=0)),
+        ~is_test | ((weights > 0) & (abs(by_branch - weights) <= 1e-6 * weights)),
         "a node's branches do not add up",
     )

@@ -1,7 +1,9 @@
 """What other tools, terminals and file systems may expect of the estimators and commands."""
 
 import copy
+import cProfile
 import enum
+import pstats
 import subprocess
 import sys
 import tomllib
@@ -100,6 +102,16 @@ def test_members_are_built_once_a_fit():
     bagged = BaggedC45Classifier(2).fit(X, y)
     assert bagged.estimators_[0] is bagged.estimators_[0]
     assert len(bagged.set_params(n_estimators=3).fit(X, y).estimators_) == 3
+
+
+def test_the_work_of_loading_follows_the_members():
+    def calls(members):
+        save_model(BaggedC45Classifier(members).fit(X, y), "m")
+        with cProfile.Profile() as profile:
+            load_model("m")
+        return pstats.Stats(profile).total_calls
+
+    assert calls(200) < 11 * calls(20)
 
 
 def test_only_a_model_is_replaced_and_it_keeps_its_mode():

@@ -9,6 +9,7 @@ from c45ens import (
     C45Classifier,
     EnsembleClassifier,
     load_model,
+    run_experiment,
     save_model,
 )
 from c45ens.datasets.loading import load_dataset
@@ -70,6 +71,16 @@ def test_a_files_weights_have_one_meaning_in_every_fold(tmp_path):
     assert counts.training_weights(fold).tolist() == [2, 6, 0]
     assert relative.training_weights(fold).tolist() == [0.5, 1.5, 0]
     assert counts.checksum != relative.checksum
+
+
+@pytest.mark.filterwarnings("ignore::c45ens.NoticeWarning")
+def test_a_column_of_equal_weights_changes_no_cell_of_ours_or_of_a_rival(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rival = {"name": "sklearn.naive_bayes.BernoulliNB", "params": {"alpha": 50}}
+    config = {"method": ["boosting", rival], "ensemble_size": 4, "evaluation": {"folds": 3}}
+    plain = run_experiment({**config, "domain": X.assign(left=y)}, out="plain")
+    weighted = run_experiment({**config, "domain": {"data": X.assign(w=2500, left=y), "weight": "w"}})
+    assert weighted.folds.equals(plain.folds)
 
 
 def test_class_weights_apply_after_the_draw(tmp_path):

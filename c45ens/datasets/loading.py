@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from c45ens.common.arrays import Floats, Ints
-from c45ens.common.errors import InputError, Message, warn
+from c45ens.common.errors import InputError, Message, Option, warn
 from c45ens.common.names import NameIndex
 from c45ens.common.options import checked
 from c45ens.common.wording import suggestion
@@ -108,7 +108,8 @@ def read_data(
     (X, y), notices = to_frame(data), list(data.notices)
     if data.weights is not None:
         X.attrs["weights"] = data.weights.tolist()  # pandas cannot compare or save an array there
-        notices.append(Message("The rows have weights.", "Fit with `sample_weight=X.attrs['weights']`."))
+        fix = "Fit with `sample_weight=X.attrs['weights']` and ", Option("weighting", data.weighting), "."
+        notices.append(Message("The rows have weights.", *fix))
     warn(notices)
     X.attrs["notices"] = list(map(str, notices))
     return X, y

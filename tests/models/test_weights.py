@@ -8,7 +8,9 @@ from c45ens import (
     BoostedC45Classifier,
     C45Classifier,
     EnsembleClassifier,
+    NoticeWarning,
     load_model,
+    read_data,
     run_experiment,
     save_model,
 )
@@ -71,6 +73,8 @@ def test_a_files_weights_have_one_meaning_in_every_fold(tmp_path):
     assert counts.training_weights(fold).tolist() == [2, 6, 0]
     assert relative.training_weights(fold).tolist() == [0.5, 1.5, 0]
     assert counts.checksum != relative.checksum
+    with pytest.warns(NoticeWarning, match="weighting='counts'"):
+        read_data(path)
 
 
 @pytest.mark.filterwarnings("ignore::c45ens.NoticeWarning")

@@ -63,7 +63,7 @@ class LabelIndex:
 
     @cached_property
     def _are_answers(self) -> bool:
-        return are_answers(self.labels)
+        return are_answers(self.labels) or tuple(self.labels[1:]) == (BLANK_LEVEL,)
 
     def _meaning(self, label: Label) -> Label:
         if isinstance(label, str) and _DECIMAL.fullmatch(label.strip()):

@@ -85,6 +85,7 @@ def _label_column(y: Any) -> tuple[RawColumn, Originals | None]:
     if isinstance(y, pd.Series):
         y = y.to_numpy() if isinstance(y.dtype, np.dtype) else y.array
     elif not isinstance(y, pd.Categorical) and not (type(y) is np.ndarray and y.ndim == 1):
+        y = unmasked(y) if isinstance(y, np.ma.MaskedArray) else y
         y = column_or_1d(np.array(y, dtype=object) if isinstance(y, list | tuple) else y, warn=True)
     y, originals = by_name(y)
     column = to_column(name, y)

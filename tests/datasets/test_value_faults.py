@@ -121,6 +121,17 @@ def test_a_tick_box_has_blank_as_its_other_level(tmp_path, tick):
     assert load(tmp_path, table(**X, c=y)).X[:2].tolist() == [[0], [1]]
 
 
+def test_a_tick_may_be_in_either_case(tmp_path):
+    data = load(tmp_path, "t,c\nx,a\nX,a\nx,a\n,b\n")
+    assert data.X[:, 0].tolist() == [0, 0, 0, 1]
+    assert new_rows(tmp_path, "t\nX\n", data).X.tolist() == [[0]]
+
+
+def test_a_masked_label_is_refused():
+    with pytest.raises(InputError, match="row 1 has no label"):
+        encode([[1], [2], [3]], np.ma.masked_equal([0, -1, 1], -1))
+
+
 def test_a_declared_attribute_is_no_tick_box(tmp_path):
     arff = "@relation r\n@attribute t {x}\n@attribute c {a,b}\n@data\nx,a\n?,b\n"
     assert known(load(tmp_path, arff, "a.arff").X) == [[0], [None]]

@@ -15,6 +15,7 @@ from c45ens.datasets.schema import Attribute
 
 SLIP_SHARE = 0.25  # a letter case that is used this rarely beside the usual one is a slip
 _MANY_CELLS = 10  # fewer may all be unseen by chance
+_TICKS = frozenset("xX")
 _ANSWER_WORDS = frozenset(("yes", "no", "true", "false", "male", "female", "ok"))
 
 
@@ -31,10 +32,10 @@ def collect_levels(reading: Reading, name: str, cells: Coded, *, merge: bool) ->
 
 
 def _without_slips(reading: Reading, name: str, cells: Coded) -> Coded:
-    answers = are_answers(cells.values)
+    answers = are_answers(cells.values) or (_TICKS.issuperset(cells.values) and (cells.codes < 0).any())
     alike: dict[Label, list[int]] = defaultdict(list)
     for code, value in enumerate(cells.values):
-        alike[fold(str(value), answers)].append(code)
+        alike[fold(str(value), bool(answers))].append(code)
     if len(alike) == len(cells.values):
         return cells
     counts, values = cells.counts().tolist(), cells.values.copy()

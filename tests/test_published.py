@@ -47,6 +47,7 @@ VARIANTS = {
 PINS = {
     1: {
         "c45": "35d9473eb0eb",
+        "majority": "498a7e32099b",
         "randomization": "d811309e202c",
         "bagging": "a2306de08851",
         "boosting": "064eaf81f3ee",

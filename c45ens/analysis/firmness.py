@@ -19,8 +19,10 @@ class _OneRepeat(Results):
         # The gaps stay the whole run's, so that every repeat counts the same domains.
         self.folds = whole.folds[whole.folds["repeat"] == repeat].assign(repeat=0)
 
-    def predictions(self, domain: str, noise: float, method: str, pruning: str) -> list[FoldPredictions]:
-        splits = self._whole.predictions(domain, noise, method, pruning)
+    def predictions(
+        self, domain: str, noise: float, method: str, pruning: str, *, probabilities: bool = False
+    ) -> list[FoldPredictions]:
+        splits = self._whole.predictions(domain, noise, method, pruning, probabilities=probabilities)
         return [split._replace(repeat=0) for split in splits if split.repeat == self._repeat]
 
 

@@ -70,7 +70,7 @@ class Score:
         splits = {
             (repeat, fold): (truth, truth != prediction)
             for pruning in {"pruned" if pruned else "unpruned" for pruned in self.pruned.flat}
-            for repeat, fold, truth, prediction in self.results.predictions(*self.series, pruning)
+            for repeat, fold, truth, prediction, *_ in self.results.predictions(*self.series, pruning)
             if self.pruning_at(repeat, fold) == pruning
         }
         truths, wrongs = zip(*(splits[split] for split in sorted(splits)), strict=True)

@@ -35,7 +35,7 @@ def reweight(
 
 
 def staged_winners(const int[:, ::1] labels, const double[::1] votes, const Py_ssize_t[::1] preference):
-    """Per member and row, the class that leads once that member has voted.
+    """Per member and row, the class that leads once that member has voted; and each row's final tally.
 
     `preference` lists the classes in the order in which they win ties.
     """
@@ -43,11 +43,13 @@ def staged_winners(const int[:, ::1] labels, const double[::1] votes, const Py_s
     winners = np.empty((labels.shape[0], labels.shape[1]), dtype=np.int32)
     cdef int[:, ::1] out = winners
     cdef Py_ssize_t[::1] place = np.argsort(preference)
-    cdef double[::1] tally = np.empty(n_classes)
+    tallies = np.zeros((labels.shape[1], n_classes))
+    cdef double[:, ::1] totals = tallies
+    cdef double* tally
     cdef int label, leader
     with nogil:
         for i in range(labels.shape[1]):
-            tally[:] = 0
+            tally = &totals[i, 0]
             leader = preference[0]
             for t in range(labels.shape[0]):
                 # Votes are never negative, so only the class just voted for can take the lead.
@@ -58,7 +60,7 @@ def staged_winners(const int[:, ::1] labels, const double[::1] votes, const Py_s
                 ):
                     leader = label
                 out[t, i] = leader
-    return winners
+    return winners, tallies
 
 
 def agreements(const int[:, ::1] labels, const double[::1] weights):

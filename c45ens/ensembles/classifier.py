@@ -21,6 +21,7 @@ class Trial:
     """All that an experiment keeps of a classifier on its test rows."""
 
     prediction: Ints
+    proba: Floats  # rows x classes
     member_predictions: Ints  # members x rows
     stages: Ints  # the size of the classifier at each stage
     staged_predictions: Ints  # stages x rows
@@ -74,9 +75,10 @@ class Classifier(ABC):
         yield self.predict(X)
 
     def trial(self, X: Floats, rows: Ints | None = None) -> Trial:
-        prediction = self.predict(X, rows)
+        proba = self.predict_proba(X, rows)
+        prediction = self.decide(proba)
         each = [prediction if member is self else member.predict(X, rows) for member in self.members]
-        return Trial(prediction, np.stack(each), np.array([len(each)]), prediction[None])
+        return Trial(prediction, proba, np.stack(each), np.array([len(each)]), prediction[None])
 
     @abstractmethod
     def state(self) -> State:

@@ -105,10 +105,12 @@ class Committee(Classifier, kind="committee"):
     def trial(self, X: Floats, rows: Ints | None = None) -> Trial:
         each = predict_each(self._trees, X, rows)
         if self.rule == "vote":
-            staged = staged_winners(each, self.votes, self._tie_order)
+            staged, scores = staged_winners(each, self.votes, self._tie_order)
         else:
-            staged = np.stack([self.decide(scores) for scores in self._staged_scores(X, rows)])
-        return Trial(staged[-1], each, np.arange(1, len(each) + 1), staged)
+            staged = np.empty_like(each)
+            for t, scores in enumerate(self._staged_scores(X, rows)):
+                staged[t] = self.decide(scores)
+        return Trial(staged[-1], self.proba(scores), each, np.arange(1, len(each) + 1), staged)
 
     def state(self) -> State:
         return {"trees": self._trees, "votes": self.votes, "classes": self.class_weights, "rule": self.rule}

@@ -7,14 +7,15 @@ import json
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from c45ens.common.arrays import Ints
+from c45ens.common.arrays import Floats, Ints
 from c45ens.common.files import write_atomically
 
-SIGNATURE = b"c45ens cell 1\n"
+SIGNATURE = b"c45ens cell 2\n"
+_READABLE = (b"c45ens cell 1\n", SIGNATURE)  # version 1 has no probabilities
 _BODY = len(SIGNATURE) + 4
 
 
@@ -29,6 +30,7 @@ class Outcome:
     stage_unit: str  # "members" or "labels"
     record: dict[str, Any]
     members: int = 1
+    proba: Floats | None = None  # test rows x classes; None for a rival that gives none, and in version 1
 
     @property
     def converged_at(self) -> int:
@@ -55,8 +57,8 @@ def narrow(indices: Ints) -> Ints:
 def encode_cell(cell: Cell, key: str) -> bytes:
     blobs: list[bytes] = []
 
-    def put(array: Ints) -> list[Any]:
-        array = narrow(array)
+    def put(array: Ints | Floats) -> list[Any]:
+        array = np.ascontiguousarray(array, "<f8") if array.dtype.kind == "f" else narrow(cast(Ints, array))
         start = sum(map(len, blobs))
         blobs.append(zlib.compress(array.data, 1))
         return [array.dtype.str, array.shape, start, start + len(blobs[-1])]
@@ -82,7 +84,7 @@ def decode_cell(content: bytes, *, members: bool = True) -> Cell:
             return np.empty((0, 0), np.uint8)
         dtype, shape, start, end = stored
         array = np.frombuffer(zlib.decompress(blobs[start:end]), dtype=dtype).reshape(shape)
-        return array if name == "member_predictions" else array.astype(np.int32)
+        return array if name in ("member_predictions", "proba") else array.astype(np.int32)
 
     def fields(item: dict[str, Any]) -> dict[str, Any]:
         return {name: get(name, stored) for name, stored in item.items() if name != "key"}
@@ -107,9 +109,15 @@ class CellStore:
         except FileNotFoundError:
             return None
         body = content[_BODY:]
-        is_whole = body and content.startswith(SIGNATURE + zlib.crc32(body).to_bytes(4))
+        is_whole = content.startswith(_READABLE) and content[_BODY - 4 : _BODY] == zlib.crc32(body).to_bytes(
+            4
+        )
         # The key ends the line of JSON.
         return content if is_whole and body.partition(b"\n")[0].endswith(f'"{key}"}}'.encode()) else None
+
+    def is_current(self, key: str) -> bool:
+        """Whether a run may reuse the cell. One of an earlier version serves only plots."""
+        return (self.read(key) or b"").startswith(SIGNATURE)
 
     def load(self, key: str, *, members: bool = True) -> Cell | None:
         return decode_cell(content, members=members) if (content := self.read(key)) else None

@@ -79,7 +79,8 @@ def test_learns_from_mixed_and_unknown_values(learner, data):
     model = fit(replace(learner, size=learner.size and 25), data, WEIGHTS, seed=1, prune=True)
     fresh = mixed(300, data.n_classes, seed=1)
     assert_sound(model, fresh.X, data.n_classes)
-    assert np.mean(model.predict(fresh.X) == fresh.y) > 1 / data.n_classes + 0.08
+    learns = np.mean(model.predict(fresh.X) == fresh.y) > 1 / data.n_classes + 0.08
+    assert learns == (learner.method != "majority")
 
 
 def test_takes_no_rows_wholly_unknown_rows_and_undeclared_levels(model, data):
@@ -91,6 +92,7 @@ def test_a_trial_agrees_with_predicting_and_with_the_stages(model, data):
     trial, X = model.trial(data.X, TEST_ROWS), data.X[TEST_ROWS]
     np.testing.assert_array_equal(trial.prediction, model.predict(X))
     np.testing.assert_array_equal(trial.prediction, model.predict(data.X, TEST_ROWS))
+    np.testing.assert_array_equal(trial.proba, model.predict_proba(X))
     np.testing.assert_array_equal(trial.staged_predictions, list(model.staged_predict(X)))
     np.testing.assert_array_equal(trial.staged_predictions[-1], trial.prediction)
     np.testing.assert_allclose(list(model.staged_proba(X))[-1], model.predict_proba(X))

@@ -54,7 +54,7 @@ def test_the_summary_agrees_with_the_cells_and_methods_share_folds():
     for row in results.folds.itertuples():
         cell = results.cell(row.domain, row.noise, row.method, fold=row.fold)
         outcome = cell.outcomes[row.pruning]
-        _, _, truth, prediction = results.predictions(row.domain, row.noise, row.method, row.pruning)[
+        _, _, truth, prediction, *_ = results.predictions(row.domain, row.noise, row.method, row.pruning)[
             row.fold
         ]
         assert (truth == results.cell(row.domain, row.noise, "c45", fold=row.fold).truth).all()

@@ -8,7 +8,7 @@ from c45ens.ensembles.methods.discrepancy import LIMITED_DISCREPANCY
 from c45ens.ensembles.methods.grading import GRADING
 from c45ens.ensembles.methods.hierarchies import ARBITER_TREE, COMBINER_TREE
 from c45ens.ensembles.methods.robust import ROBUST
-from c45ens.ensembles.methods.single import C45, LOSS_RATIO
+from c45ens.ensembles.methods.single import C45, LOSS_RATIO, MAJORITY
 from c45ens.ensembles.methods.stacking import STACKING
 from c45ens.ensembles.methods.variation import RANDOMIZATION, SUBSPACE, VARIED_SETTINGS
 from c45ens.ensembles.methods.windowing import WINDOWING
@@ -19,6 +19,6 @@ METHODS.update(
         *(C45, RANDOMIZATION, BAGGING, BOOSTING, ROBUST),
         *(BOOSTING_SAMPLING, ARC_X4, LIMITED_DISCREPANCY, SUBSPACE, VARIED_SETTINGS, WINDOWING, LOSS_RATIO),
         *(UNCERTAINTY_SAMPLING, HETEROGENEOUS_SAMPLING, RANDOM_SAMPLING),
-        *(STACKING, GRADING, ARBITER_TREE, COMBINER_TREE),
+        *(STACKING, GRADING, ARBITER_TREE, COMBINER_TREE, MAJORITY),
     )
 )

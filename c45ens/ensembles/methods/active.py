@@ -50,7 +50,8 @@ class LearningCurve(SingleTree, kind="learning-curve"):
 
     def trial(self, X: Floats, rows: Ints | None = None) -> Trial:
         staged = predict_each(self.curve, X, rows)
-        return Trial(staged[-1], staged[-1:], np.array(self.labels_used), staged, "labels")
+        proba = self.predict_proba(X, rows)
+        return Trial(staged[-1], proba, staged[-1:], np.array(self.labels_used), staged, "labels")
 
     def state(self) -> State:
         return {"curve": self.curve, "labels_used": self.labels_used}

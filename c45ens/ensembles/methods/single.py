@@ -1,4 +1,4 @@
-"""One C4.5 tree, with equal costs or with a loss ratio."""
+"""One C4.5 tree, with equal costs or with a loss ratio; and the baseline, a tree of one leaf."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -66,6 +66,11 @@ def c45(task: Task, options: MethodOptions, sides: Sequence[bool]) -> list[Class
     return [SingleTree(tree) for tree in replace(task, sides=tuple(sides)).grow(costs=costs).trees]
 
 
+def majority(task: Task, options: MethodOptions, sides: Sequence[bool]) -> list[Classifier]:
+    return [SingleTree(task.tree(attributes=task.attributes[:0])) for _ in sides]
+
+
+MAJORITY = Method("majority", "Majority", "The baseline: always the most frequent class.", majority)
 C45 = Method("c45", "C4.5", "One tree.", c45, is_base=True)
 LOSS_RATIO = Method(
     "loss-ratio", "Loss-ratio C4.5", "One tree for two classes with unequal costs.", c45, LossRatioOptions

@@ -22,9 +22,9 @@ from c45ens.experiment.design import CellId, Design, RivalSpec, Series, digest
 from c45ens.experiment.folder import layout
 from c45ens.experiment.folder.manifest import FORMAT_VERSION, MANIFEST, Manifest, Missing, read_manifest
 from c45ens.experiment.folder.results import Results
-from c45ens.experiment.folder.summary import FOLDS, PREDICTIONS, write_summary
+from c45ens.experiment.folder.summary import FOLDS, PREDICTIONS, PROBABILITIES, write_summary
 
-SUMMARY = (FOLDS, PREDICTIONS, layout.CONFIG, layout.PROVENANCE)
+SUMMARY = (FOLDS, PREDICTIONS, PROBABILITIES, layout.CONFIG, layout.PROVENANCE)
 DERIVED = ("tables", "figures", "claims.csv", "diagnostics.csv", "report.html")  # made from a summary
 
 

@@ -6,9 +6,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from c45ens.common.arrays import Ints
+from c45ens.common.arrays import Floats, Ints
 from c45ens.common.errors import InputError, Option
 from c45ens.common.files import bundled
 from c45ens.common.wording import suggestion
@@ -16,7 +17,7 @@ from c45ens.experiment.cell import Cell
 from c45ens.experiment.design import CellId, Series
 from c45ens.experiment.folder import layout
 from c45ens.experiment.folder.manifest import MANIFEST, read_manifest
-from c45ens.experiment.folder.summary import FOLDS, PredictionFile, read_folds
+from c45ens.experiment.folder.summary import FOLDS, PredictionFile, ProbabilityFile, read_folds
 
 
 class FoldPredictions(NamedTuple):
@@ -24,6 +25,8 @@ class FoldPredictions(NamedTuple):
     fold: int
     truth: Ints
     prediction: Ints
+    rows: Ints | None = None  # positions in the data set
+    proba: Floats | None = None  # rows x classes
 
 
 class Results:
@@ -44,6 +47,7 @@ class Results:
         self.missing = manifest.missing
         self.notices = manifest.notices  # what the readers decided, each after its domain's label
         self._predictions = PredictionFile(folder)
+        self._probabilities = ProbabilityFile(folder)
 
     @cached_property
     def provenance(self) -> dict[str, Any]:
@@ -80,16 +84,31 @@ class Results:
             sizes.setdefault((Series(*row[:3]), row[3]), []).append(row[4:])
         return sizes
 
-    def predictions(self, domain: str, noise: float, method: str, pruning: str) -> list[FoldPredictions]:
-        """The final predictions of each finished fold, as class indices. Empty if there is none."""
+    def has_probabilities(self, series: Series) -> bool:
+        """False in a folder of version 1, in a published one, and for a rival without `predict_proba`."""
+        series = series._replace(noise=float(series.noise))
+        return any(self._probabilities.has(series, pruning) for pruning in ("pruned", "unpruned"))
+
+    def predictions(
+        self, domain: str, noise: float, method: str, pruning: str, *, probabilities: bool = False
+    ) -> list[FoldPredictions]:
+        """The final predictions of each finished fold, as class indices. Empty if there is none.
+
+        With `probabilities`, each has its `rows` and `proba` too, where the folder holds them.
+        """
         series = Series(domain, float(noise), method)
         if not (sizes := self._fold_sizes.get((series, pruning))):
             return []
         truth, prediction = self._predictions.read(series, pruning)
+        rows, proba = (
+            self._probabilities.read(series, p) if probabilities else None for p in ("rows", pruning)
+        )
+        arrays = (truth, prediction, None if rows is None else rows.astype(np.intp), proba)
         folds, end = [], 0
         for repeat, fold, n_test in sizes:
             start, end = end, end + n_test
-            folds.append(FoldPredictions(repeat, fold, truth[start:end], prediction[start:end]))
+            parts: list[Any] = [None if array is None else array[start:end] for array in arrays]
+            folds.append(FoldPredictions(repeat, fold, *parts))
         return folds
 
     def cell(self, domain: str, noise: float, method: str, repeat: int = 0, fold: int = 0) -> Cell:

@@ -1,16 +1,22 @@
-"""`folds.csv` and `predictions.npz`: the small, byte-reproducible files that tables are computed from."""
+"""The byte-reproducible files that tables are computed from.
+
+`folds.csv` and `predictions.npz` are published. `probabilities.npz` is too large, so a folder may lack it.
+"""
 
 import zipfile
 import zlib
 from collections.abc import Iterable
+from functools import cached_property
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from c45ens.common.arrays import Ints
+from c45ens.common.arrays import Floats, Ints
 from c45ens.common.spreadsheet import csv_lines
 from c45ens.experiment.cell import Cell, narrow
 from c45ens.experiment.design import CellId, Series
@@ -18,6 +24,8 @@ from c45ens.experiment.folder.layout import damaged
 
 FOLDS = "folds.csv"
 PREDICTIONS = "predictions.npz"
+PROBABILITIES = "probabilities.npz"
+_DAMAGE = (ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error)
 COLUMNS = {
     "domain": "str",
     "noise": "str",  # for Python to convert: rates are compared exactly, and pandas may be a bit off
@@ -45,7 +53,22 @@ def _array_name(series: Series, pruning: str) -> str:
 
 
 def write_summary(folder: Path, results: Iterable[tuple[Series, Iterable[tuple[CellId, Cell]]]]) -> None:
-    """Write both files, holding one series of final predictions at a time."""
+    """Write the three files, holding one series of final predictions at a time."""
+    with zipfile.ZipFile(folder / PROBABILITIES, "w") as probabilities:
+        _write(folder, results, probabilities)
+        probabilities.comment = _stamp(folder)
+
+
+def _stamp(folder: Path) -> bytes:
+    """Ties the probabilities to their predictions, which git or an older c45ens may replace on their own."""
+    return b"%08x" % zlib.crc32((folder / PREDICTIONS).read_bytes())
+
+
+def _write(
+    folder: Path,
+    results: Iterable[tuple[Series, Iterable[tuple[CellId, Cell]]]],
+    probabilities: zipfile.ZipFile,
+) -> None:
     with (
         (folder / FOLDS).open("w", encoding="utf-8", newline="") as text,
         zipfile.ZipFile(folder / PREDICTIONS, "w") as archive,
@@ -54,14 +77,24 @@ def write_summary(folder: Path, results: Iterable[tuple[Series, Iterable[tuple[C
         for series, cells in results:
             rows: dict[str, list[list[object]]] = {}
             answers: dict[str, list[Ints]] = {}
+            tested: list[Ints] = []
+            probas: dict[str, list[Floats]] = {}
             for cell_id, cell in cells:
+                tested.append(cell.rows)
                 for pruning in cell.outcomes:
                     pair = np.stack([cell.truth, cell.outcomes[pruning].prediction])
                     rows.setdefault(pruning, []).append(_row(cell_id, cell, pruning))
                     answers.setdefault(pruning, []).append(narrow(pair))
+                    if (proba := cell.outcomes[pruning].proba) is not None:
+                        probas.setdefault(pruning, []).append(proba)
             for pruning in sorted(rows):
                 text.write(csv_lines(rows[pruning]))
                 _add_array(archive, _array_name(series, pruning), np.hstack(answers[pruning]))
+                if len(probas.get(pruning, ())) == len(tested):
+                    # Not rounded, which would make ties and zeros that move AUC and log loss.
+                    _add_bulky_array(probabilities, _array_name(series, pruning), np.vstack(probas[pruning]))
+            if tested:
+                _add_bulky_array(probabilities, _array_name(series, "rows"), narrow(np.concatenate(tested)))
 
 
 def _row(cell_id: CellId, cell: Cell, pruning: str) -> list[object]:
@@ -83,12 +116,22 @@ def _row(cell_id: CellId, cell: Cell, pruning: str) -> list[object]:
     ]
 
 
-def _add_array(archive: zipfile.ZipFile, name: str, array: Ints) -> None:
+def _entry(name: str) -> zipfile.ZipInfo:
     entry = zipfile.ZipInfo(f"{name}.npy")  # dated 1980, where np.savez would stamp the time
     entry.compress_type = zipfile.ZIP_DEFLATED
     entry.create_system = 3  # Unix, wherever it is written
-    with archive.open(entry, "w", force_zip64=True) as file:
+    return entry
+
+
+def _add_array(archive: zipfile.ZipFile, name: str, array: Ints) -> None:
+    with archive.open(_entry(name), "w", force_zip64=True) as file:
         np.save(file, array)
+
+
+def _add_bulky_array(archive: zipfile.ZipFile, name: str, array: Ints | Floats) -> None:
+    content = BytesIO()
+    np.save(content, array)
+    archive.writestr(_entry(name), content.getbuffer(), compresslevel=1)
 
 
 def read_folds(folder: Path) -> pd.DataFrame:
@@ -113,7 +156,44 @@ class PredictionFile:
     def read(self, series: Series, pruning: str) -> Ints:
         try:
             self._archive = self._archive or zipfile.ZipFile(BytesIO(self.path.read_bytes()))
-            with self._archive.open(f"{_array_name(series, pruning)}.npy") as file:
-                return np.lib.format.read_array(file).astype(np.int32)
-        except (ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+            return _read_array(self._archive, series, pruning).astype(np.int32)
+        except _DAMAGE as error:
             raise damaged(self.path) from error
+
+
+class ProbabilityFile:
+    """Per series, the rows tested, fold after fold; and per pruning, their probabilities."""
+
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / PROBABILITIES
+
+    @cached_property
+    def _archive(self) -> zipfile.ZipFile | None:
+        if not self.path.is_file():
+            return None
+        try:
+            archive = zipfile.ZipFile(self.path)
+        except _DAMAGE as error:
+            raise damaged(self.path) from error
+        return archive if archive.comment == _stamp(self.path.parent) else None
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return set(self._archive.namelist() if self._archive else ())
+
+    def has(self, series: Series, part: str) -> bool:
+        return f"{_array_name(series, part)}.npy" in self._names
+
+    def read(self, series: Series, part: str) -> NDArray[Any] | None:
+        """`part` is "rows" or a pruning."""
+        try:
+            return (
+                _read_array(self._archive, series, part) if self._archive and self.has(series, part) else None
+            )
+        except _DAMAGE as error:
+            raise damaged(self.path) from error
+
+
+def _read_array(archive: zipfile.ZipFile, series: Series, part: str) -> NDArray[Any]:
+    with archive.open(f"{_array_name(series, part)}.npy") as file:
+        return np.lib.format.read_array(file)

@@ -22,9 +22,13 @@ def evaluate(spec: CellSpec, clean: Dataset) -> Cell:
     seed = derive_seed(partition.seed, spec.method.name)
     selected = None
     if isinstance(method := spec.method.settings, RivalSpec):
-        prediction = rival_predictions(spec.method.name, method, partition.data, partition.train, rows, seed)
+        prediction, proba = rival_predictions(
+            spec.method.name, method, partition.data, partition.train, rows, seed
+        )
         errors = np.count_nonzero(prediction != truth)
-        outcome = Outcome(prediction, prediction[None], np.array([1]), np.array([errors]), "members", {})
+        outcome = Outcome(
+            prediction, prediction[None], np.array([1]), np.array([errors]), "members", {}, proba=proba
+        )
         # Its key leaves out `pruning`, so nothing here may depend on that.
         outcomes = {"unpruned": outcome}
     else:
@@ -56,6 +60,7 @@ def _test(classifier: Classifier, data: Dataset, rows: Ints) -> Outcome:
         stage_unit=trial.stage_unit,
         record=classifier.record,
         members=classifier.n_members,
+        proba=trial.proba,
     )
 
 

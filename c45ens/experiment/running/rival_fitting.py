@@ -7,6 +7,7 @@ import numpy as np
 from c45ens.common.arrays import Bools, Floats, Ints
 from c45ens.common.errors import InputError
 from c45ens.datasets.dataset import Dataset
+from c45ens.ensembles.classifier import normalized
 from c45ens.experiment.config.rivals import rival_class, rival_version
 from c45ens.experiment.design import RivalSpec
 
@@ -47,16 +48,19 @@ def encode_for_rival(data: Dataset, train: Bools) -> Floats:
 
 def rival_predictions(
     name: str, spec: RivalSpec, data: Dataset, train: Bools, test_rows: Ints, seed: int
-) -> Ints:
-    """Fit the rival on the training rows and classify the test rows."""
+) -> tuple[Ints, Floats | None]:
+    """Fit the rival, and classify the test rows: their classes, and their probabilities if it gives any."""
     rival = rival_class(name)
     if (version := rival_version(rival)) != spec.version:
         raise InputError(f"{name} is version {version} here, not {spec.version}.")
     # A fold may lack a class, and some libraries take only labels 0 to k-1.
     classes, y = np.unique(data.y[train], return_inverse=True)
-    if len(classes) == 1:
-        return np.full(len(test_rows), classes[0])
     estimator = rival(**spec.params)
+    proba = np.zeros((len(test_rows), data.n_classes)) if hasattr(estimator, "predict_proba") else None
+    if len(classes) == 1:
+        if proba is not None:
+            proba[:, classes] = 1
+        return np.full(len(test_rows), classes[0]), proba
     ours = {"random_state": seed % 2**31, "n_jobs": 1}
     estimator.set_params(
         **{key: ours[key] for key in estimator.get_params() if key in ours and spec.params.get(key) is None}
@@ -66,7 +70,18 @@ def rival_predictions(
     with single_threaded():
         estimator.fit(X[train], y, **weights)
         answers = np.ravel(estimator.predict(X[test_rows]))
+        if proba is not None:  # asked apart, since a rival's class need not be its likeliest
+            proba[:, classes] = _checked(
+                estimator.predict_proba(X[test_rows]), len(test_rows), len(classes), rival
+            )
     if len(answers) != len(test_rows) or not np.isin(answers, np.arange(len(classes))).all():
         raise ValueError(f"{rival.__name__}.predict must return one of the training labels for each row.")
     predictions: Ints = classes[answers.astype(np.intp)]
-    return predictions
+    return predictions, proba
+
+
+def _checked(given: object, n_rows: int, n_classes: int, rival: type) -> Floats:
+    proba = np.asarray(given, dtype=np.float64)
+    if proba.shape != (n_rows, n_classes) or not (np.isfinite(proba) & (proba >= 0)).all():
+        raise ValueError(f"{rival.__name__}.predict_proba must return a probability for each row and class.")
+    return normalized(proba)  # single precision sums to 1 only roughly

@@ -54,7 +54,7 @@ def make_executor(jobs: int | None, scheduler: str | None, on_notice: OnNotice) 
 
 def absent_cells(design: Design, store: CellStore) -> Iterator[CellId]:
     for series in design.series():
-        yield from (cell for cell in design.cells(series) if not store.read(design.spec(cell).key))
+        yield from (cell for cell in design.cells(series) if not store.is_current(design.spec(cell).key))
 
 
 def run_plan(

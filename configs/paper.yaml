@@ -35,10 +35,11 @@ domain:
   - {name: audiology, noise: *rates}
   - {name: hypo, noise: *rates}
 
+# `combiner: own` is the plain vote, as in the paper. The default averages the leaves' distributions.
 method:
   - c45
-  - {name: randomization, ensemble_size: 200}
-  - {name: bagging, ensemble_size: 200}
+  - {name: randomization, ensemble_size: 200, combiner: own}
+  - {name: bagging, ensemble_size: 200, combiner: own}
   - {name: boosting, ensemble_size: 100}   # at most: it may stop early
 
 # As in the paper, the better of pruned and unpruned is chosen on the test data. That flatters every method.

@@ -4,14 +4,15 @@
 domain: [sonar, glass, soybean, autos, annealing, heart-v, heart-c, breast-y, voting, vehicle, lymph, breast-w,
          credit-g, primary, heart-s, iris, hepatitis, credit-a, horse-colic, heart-h, labor, audiology]
 
+# `combiner: own` is the plain vote, as in the paper. The default averages the leaves' distributions.
 method:
   - c45
-  - bagging
-  - randomization
-  - {name: randomization, label: gain-proportional, draw: gain}
+  - {name: bagging, combiner: own}
+  - {name: randomization, combiner: own}
+  - {name: randomization, label: gain-proportional, draw: gain, combiner: own}
   - {name: randomization, label: accuracy-weighted, combiner: accuracy}
-  - {name: limited-discrepancy, label: discrepancy-2, discrepancies: 2}
-  - {name: limited-discrepancy, label: discrepancy-cv}
+  - {name: limited-discrepancy, label: discrepancy-2, discrepancies: 2, combiner: own}
+  - {name: limited-discrepancy, label: discrepancy-cv, combiner: own}
   - boosting
   - boosting-sampling
 

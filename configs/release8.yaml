@@ -2,7 +2,12 @@
 
 domain: [splice, segment, satimage, vehicle, sick, waveform, krkp, audiology, hypo]
 noise: [0, 20%]
-method: [c45, randomization, bagging, boosting]
+# `combiner: own` is the plain vote, as in the paper. The default averages the leaves' distributions.
+method:
+  - c45
+  - {name: randomization, combiner: own}
+  - {name: bagging, combiner: own}
+  - boosting
 pruning: best-on-test
 tree: {variant: release8, confidence: 0.10, min_gap: 0.00001}
 seed: 0

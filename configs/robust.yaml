@@ -5,11 +5,12 @@ domain: [sonar, letter, glass, soybean, autos, annealing, krk, heart-v, heart-c,
          labor]
 noise: [0, 20%]
 
+# `combiner: own` is the plain vote, as in the paper. The default averages the leaves' distributions.
 method:
   - robust
-  - {name: bagging, ensemble_size: 200}
+  - {name: bagging, ensemble_size: 200, combiner: own}
   - {name: boosting, ensemble_size: 100}   # at most: it may stop early
-  - {name: randomization, ensemble_size: 200}
+  - {name: randomization, ensemble_size: 200, combiner: own}
   - {name: sklearn.ensemble.RandomForestClassifier, label: random-forest}
   - {name: sklearn.ensemble.HistGradientBoostingClassifier, label: gradient-boosting}
 

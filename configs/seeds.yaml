@@ -30,7 +30,12 @@ domain:
   - {name: krkp, noise: *rates}
   - {name: audiology, noise: *rates}
   - {name: hypo, noise: *rates}
-method: [c45, randomization, bagging, boosting]
+# `combiner: own` is the plain vote, as in the paper. The default averages the leaves' distributions.
+method:
+  - c45
+  - {name: randomization, combiner: own}
+  - {name: bagging, combiner: own}
+  - boosting
 evaluation: {folds: 10, repeats: 5}
 pruning: best-on-test
 tree: {variant: classic, confidence: 0.10, min_gap: 0.00001}

@@ -3,7 +3,8 @@
 
 domain: [splice, segment, satimage, vehicle, sick, waveform, krkp, audiology, hypo]
 noise: [0, 20%]
-method: {name: randomization, mean_gain_filter: false}
+# `combiner: own` is the plain vote, as in the paper. The default averages the leaves' distributions.
+method: {name: randomization, mean_gain_filter: false, combiner: own}
 pruning: best-on-test
 tree: {variant: classic, confidence: 0.10, min_gap: 0.00001}
 seed: 0

@@ -29,10 +29,14 @@ RECOMPUTED = {
     "robust": {"labor": 0.2},
 }
 
+AVERAGING = ("bagging", "randomization", "limited-discrepancy", "subspace", "varied-settings")
+
 # Every method, and the options that take other paths than a published study does.
 VARIANTS = {
     **{name: {"name": name} for name in METHODS},
-    "subsets": {"name": "bagging", "tree": {"subsets": True}},
+    **{name: {"name": name, "combiner": "own"} for name in AVERAGING},
+    **{f"{name}-averaged": {"name": name} for name in AVERAGING},
+    "subsets": {"name": "bagging", "combiner": "own", "tree": {"subsets": True}},
     "gain": {"name": "boosting", "tree": {"criterion": "gain", "min_cases": 1}},
     "costly": {"name": "loss-ratio", "loss_ratio": 4},
     "arc-by-weights": {"name": "arc-x4", "resample": False},
@@ -75,6 +79,11 @@ PINS = {
         "arbiter-rule-2": "dce47d8abc24",
         "arbiter-rule-3": "32382e49513f",
         "combiner-attributes": "7979802e5e56",
+        "bagging-averaged": "0ab647b9242a",
+        "randomization-averaged": "a2a1fc271fcc",
+        "limited-discrepancy-averaged": "00cdd707d7d7",
+        "subspace-averaged": "39ad01372520",
+        "varied-settings-averaged": "09139552c47a",
     }
 }
 

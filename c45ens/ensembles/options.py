@@ -9,6 +9,8 @@ from c45ens.common.options import Options
 from c45ens.datasets.schema import Schema
 
 SIZE = Option("ensemble_size")
+Combiner = Literal["own", "uniform", "accuracy", "performance", "distribution", "bayesian", "likelihood"]
+_COMBINER = "How members are combined; own is the method's own vote."
 
 
 class MethodOptions(Options):
@@ -23,9 +25,7 @@ class MethodOptions(Options):
 class EnsembleOptions(MethodOptions):
     """How the members are combined and how many are kept, whichever way they were made."""
 
-    combiner: Literal[
-        "own", "uniform", "accuracy", "performance", "distribution", "bayesian", "likelihood"
-    ] = Field(default="own", description="How members are combined; own is the method's own vote.")
+    combiner: Combiner = Field(default="own", description=_COMBINER)
     selection: Literal["all", "kappa", "diversity", "out-of-bag"] = Field(
         default="all", description="Which members are kept."
     )
@@ -45,3 +45,9 @@ class EnsembleOptions(MethodOptions):
     @property
     def needs_unseen_cases(self) -> bool:
         return self.combiner == "performance" or self.selection == "out-of-bag"
+
+
+class AveragingOptions(EnsembleOptions):
+    """For independent members with equal votes, whose mean distribution says more than their vote."""
+
+    combiner: Combiner = Field(default="distribution", description=_COMBINER)

@@ -19,6 +19,7 @@ from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.weights import Weighting
 from c45ens.ensembles import out_of_bag
 from c45ens.ensembles.class_weights import ClassWeight
+from c45ens.ensembles.options import Combiner
 from c45ens.models.archive import damaged
 from c45ens.models.base import C45Estimator
 from c45ens.models.model import Model
@@ -76,17 +77,20 @@ class _Ensemble(C45Estimator):
 
 @dataclass(eq=False, repr=False)
 class BaggedC45Classifier(_Ensemble):
-    """`n_estimators` trees, each from a bootstrap sample, with equal votes.
+    """`n_estimators` trees, each from a bootstrap sample.
 
+    Their leaves' distributions are averaged; `combiner="own"` gives the plain vote.
     With `oob_score`, fitting also sets `oob_score_`, `oob_error_` and `oob_decision_function_`.
     `n_jobs` threads never change the result. The other parameters are those of `C45Classifier`.
     """
 
     n_estimators: int = 200
     _: KW_ONLY
+    combiner: Combiner = "distribution"
     oob_score: bool = False
 
     _method: ClassVar[str] = "bagging"
+    _option_names: ClassVar[tuple[str, ...]] = ("combiner",)
 
     @property
     def oob_error_(self) -> float:
@@ -135,7 +139,7 @@ class BoostedC45Classifier(_Ensemble):
 
 @dataclass(eq=False, repr=False)
 class RandomizedC45Classifier(_Ensemble):
-    """`n_estimators` trees whose tests are each drawn from the `pool` best, with equal votes.
+    """`n_estimators` trees whose tests are each drawn from the `pool` best.
 
     `mean_gain_filter` leaves out splits of less than the mean gain, as C4.5 does. `draw` is "uniform", or
     "gain" to draw in proportion to gain. The other parameters are those of `BaggedC45Classifier`.
@@ -143,12 +147,13 @@ class RandomizedC45Classifier(_Ensemble):
 
     n_estimators: int = 200
     _: KW_ONLY
+    combiner: Combiner = "distribution"
     pool: int = 20
     mean_gain_filter: bool = True
     draw: Literal["uniform", "gain"] = "uniform"
 
     _method: ClassVar[str] = "randomization"
-    _option_names: ClassVar[tuple[str, ...]] = ("pool", "mean_gain_filter", "draw")
+    _option_names: ClassVar[tuple[str, ...]] = ("combiner", "pool", "mean_gain_filter", "draw")
 
 
 @dataclass(eq=False, repr=False)

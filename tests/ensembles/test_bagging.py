@@ -92,7 +92,8 @@ def test_a_tied_vote_goes_to_the_commonest_class_and_then_the_first(class_weight
 @pytest.mark.parametrize("options", [{}, {"selection": "kappa", "keep": 3}])
 def test_out_of_bag_votes_come_from_members_that_did_not_see_the_row(options):
     data, weights = mixed(), np.resize([1.0, 1, 1, 0], 120)
-    model, task = fitted("bagging", data, weights, size=5, seed=7, **options), task_of(data, weights, seed=7)
+    model = fitted("bagging", data, weights, size=5, seed=7, combiner="own", **options)
+    task = task_of(data, weights, seed=7)
     votes = np.zeros((120, 3))
     for t, tree in zip(model.record.get("kept", range(5)), model.trees, strict=True):
         votes[np.arange(120), tree.predict(data.X)] += (task.sample(t) == 0) & (weights > 0)

@@ -12,12 +12,12 @@ from c45ens.ensembles.class_weights import ClassWeight, class_factors
 from c45ens.ensembles.classifier import Classifier
 from c45ens.ensembles.committee import Committee
 from c45ens.ensembles.declaration import Method
-from c45ens.ensembles.options import EnsembleOptions
+from c45ens.ensembles.options import AveragingOptions
 from c45ens.ensembles.task import Grown, Task, as_cases, as_seed
 from c45ens.tree import TreeSettings
 
 
-def bagging(task: Task, options: EnsembleOptions) -> Callable[[int], Grown]:
+def bagging(task: Task, options: AveragingOptions) -> Callable[[int], Grown]:
     return lambda t: task.grow(task.sample(t))
 
 
@@ -52,7 +52,7 @@ BAGGING = Method(
     "Bagged C4.5",
     "Each tree learns from a bootstrap sample.",
     concurrent(bagging, bags=True),
-    EnsembleOptions,
+    AveragingOptions,
     200,
     is_base=True,
 )

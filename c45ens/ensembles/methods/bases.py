@@ -49,7 +49,9 @@ def _learn(name: str, task: Task) -> Classifier:
     if name == NAIVE_BAYES:
         return NaiveBayes.learn(task)
     method = METHODS[name]
-    return method.fitter(task, method.options(), task.sides)[0]
+    # A base has no options in a cell's key, so its vote must not follow the method's default.
+    options = {"combiner": "own"} if "combiner" in method.options.model_fields else {}
+    return method.fitter(task, method.options(**options), task.sides)[0]
 
 
 def learn_bases(task: Task, options: BaseOptions) -> tuple[list[Classifier], Floats]:

@@ -10,7 +10,7 @@ from pydantic import Field
 from c45ens.ensembles._draws import derive
 from c45ens.ensembles.assembly import concurrent
 from c45ens.ensembles.declaration import Method
-from c45ens.ensembles.options import EnsembleOptions
+from c45ens.ensembles.options import AveragingOptions
 from c45ens.ensembles.task import Grown, Task
 from c45ens.tree import Randomization
 
@@ -23,7 +23,7 @@ VARIED = {
 GRID = [dict(zip(VARIED, values, strict=True)) for values in product(*VARIED.values())]
 
 
-class RandomizationOptions(EnsembleOptions, Randomization):
+class RandomizationOptions(AveragingOptions, Randomization):
     pass
 
 
@@ -31,7 +31,7 @@ def randomization(task: Task, options: RandomizationOptions) -> Callable[[int], 
     return lambda t: task.grow(randomization=options, seed=derive(task.seed, t))
 
 
-class SubspaceOptions(EnsembleOptions):
+class SubspaceOptions(AveragingOptions):
     share: float = Field(
         default=0.5, gt=0, le=1, description="The share of the attributes that a member may test."
     )
@@ -47,7 +47,7 @@ def subspace(task: Task, options: SubspaceOptions) -> Callable[[int], Grown]:
     return member
 
 
-def varied_settings(task: Task, options: EnsembleOptions) -> Callable[[int], Grown]:
+def varied_settings(task: Task, options: AveragingOptions) -> Callable[[int], Grown]:
     """The members walk the grid in a random order, so none repeats until it is used up."""
     order = task.shuffled(0, len(GRID))
 
@@ -80,6 +80,6 @@ VARIED_SETTINGS = Method(
     "Varied settings",
     "Each tree is grown and pruned with other settings.",
     concurrent(varied_settings),
-    EnsembleOptions,
+    AveragingOptions,
     len(GRID),
 )

@@ -4,6 +4,7 @@ import hashlib
 import json
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,14 @@ from c45ens.common.errors import Message
 from c45ens.datasets._ranks import Ranks
 from c45ens.datasets.schema import Schema
 from c45ens.datasets.weights import Meaning, Weighting, as_counts, meaning
+
+
+class FoldColumn(NamedTuple):
+    """The column that folds must follow."""
+
+    role: Literal["group", "order"]
+    name: str
+    codes: Ints  # per row, from 0 without gaps: its group, or the rank of its value
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +34,8 @@ class Dataset:
     n_test: int = 0  # the last rows are a test set of the data's own
     notices: tuple[Message, ...] = ()  # what the reader wants the user to know
     weighting: Meaning = "counts"  # settled once, so that every fold reads the weights alike
+    fold_column: FoldColumn | None = None
+    file_rows: Ints | None = None  # each row's position in its file, if some there were left out
     _ranks: list[Ranks] = field(default_factory=list, init=False, repr=False)
 
     def __len__(self) -> int:
@@ -38,6 +49,11 @@ class Dataset:
     def is_training(self) -> Bools:
         """The rows outside the data's own test set."""
         return np.arange(len(self)) < len(self) - self.n_test
+
+    @property
+    def row_numbers(self) -> Ints:
+        """Each row's number among the data rows of its file, from 1. A test file has its own numbers."""
+        return 1 + (np.arange(len(self)) if self.file_rows is None else self.file_rows)
 
     def training_weights(self, train: Bools | None = None) -> Floats:
         """Numbers of cases, with 0 for the rows outside `train`: by default, those of the test set."""
@@ -69,7 +85,7 @@ class Dataset:
 
     @cached_property
     def checksum(self) -> str:
-        """SHA-256 of all that a learner can see."""
+        """SHA-256 of all that a learner can see, and all that shapes the folds."""
         columns = [(a.name, a.kind, a.levels, a.unused is None) for a in self.schema.attributes]
         digest = hashlib.sha256(json.dumps([columns, self.schema.classes, self.n_test]).encode())
         for column in (*self.X.T, self.y, *(() if self.weights is None else (self.weights,))):
@@ -80,4 +96,6 @@ class Dataset:
             self.weighting == "relative" or self.weights.sum() < np.count_nonzero(self.weights)
         ):
             digest.update(self.weighting.encode())
+        if self.fold_column:
+            digest.update(self.fold_column.role.encode() + self.fold_column.codes.astype("<i8").tobytes())
         return digest.hexdigest()

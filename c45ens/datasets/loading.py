@@ -102,6 +102,7 @@ def read_data(
     The other options are those of `ReadOptions`. Rows of a test file are added only if `test` names one.
     Each notice is a `NoticeWarning`, and is listed in `X.attrs["notices"]`.
     If the rows have weights, they are in `X.attrs["weights"]`.
+    A `group` or `order` column is not in X: `X.attrs["group"]` or `X.attrs["order"]` has its codes or ranks.
     """
     reading = checked(ReadOptions, {"target": target, **options})
     data = _load_file(_existing(path), reading)
@@ -110,6 +111,8 @@ def read_data(
         X.attrs["weights"] = data.weights.tolist()  # pandas cannot compare or save an array there
         fix = "Fit with `sample_weight=X.attrs['weights']` and ", Option("weighting", data.weighting), "."
         notices.append(Message("The rows have weights.", *fix))
+    if data.fold_column:
+        X.attrs[data.fold_column.role] = data.fold_column.codes.tolist()
     warn(notices)
     X.attrs["notices"] = list(map(str, notices))
     return X, y
@@ -138,7 +141,9 @@ def _load_domain(name: str, options: ReadOptions) -> Dataset:
     table, n_test = domain_table(name)
     if n_test and options.test is not None:
         raise InputError(f"{name} has a test set of its own.", "Leave out the test file.")
-    if not n_test or not (options.target or options.types or options.unknown or options.weight):
+    if not n_test or not (
+        options.target or options.types or options.unknown or options.weight or options.fold_column
+    ):
         # All is declared, so test rows decide nothing.
         return _with_test_file(replace(encode_with_target(table, options), n_test=n_test), options)
     training, test = map(table.take, np.split(np.arange(len(table)), [-n_test]))
@@ -187,9 +192,12 @@ def _meant(wanted: Collection[str], names: list[str]) -> set[str]:
 
 def _training_hints(options: ReadOptions) -> Hints:
     def choose(names: list[str]) -> set[str]:
-        ignored = _meant([*options.ignore, *filter(None, [options.weight])], names)
+        ignored = _meant(
+            [*options.ignore, *filter(None, [options.weight, options.group, options.order])], names
+        )
         target = [name for name in names if name not in ignored][-1:]
         labels = [name for name, kind in options.types.items() if kind != "numeric"]
+        labels += filter(None, [options.group])
         return _meant([*(target if options.target is None else [options.target]), *labels], names)
 
     return Hints(choose)

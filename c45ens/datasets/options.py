@@ -18,6 +18,10 @@ class ReadOptions(Options):
     types: dict[str, Kind] = Field(default={}, description="A column's type, in place of the inferred one.")
     ignore: list[str] = Field(default=[], description="A column that no tree may test.")
     weight: str | None = Field(default=None, description="The column that holds each row's weight.")
+    group: str | None = Field(default=None, description="A column whose equal values stay in one fold.")
+    order: str | None = Field(
+        default=None, description="A column of numbers or dates: folds test only on later rows."
+    )
     unknown: list[str] = Field(default=[], description="A marker for an unknown value, such as -999.")
     unknown_as_level: list[str] = Field(
         default=[], description="A nominal column whose unknown values are a level of their own."
@@ -50,6 +54,13 @@ class ReadOptions(Options):
     encoding: str | None = Field(
         default=None, description="The text encoding, if not UTF-8, UTF-16 or Windows-1252."
     )
+
+    @property
+    def fold_column(self) -> tuple[str, str] | None:
+        """The option that shapes the folds, and the column that it names."""
+        if self.group is not None:
+            return "group", self.group
+        return None if self.order is None else ("order", self.order)
 
     @field_validator("delimiter", mode="before")
     @classmethod

@@ -116,6 +116,7 @@ class RawTable:
     as_spelt: bool = False  # a program wrote the text, so no padding or letter case in it is a slip
     float32: tuple[str, ...] = ()  # the columns that had that type
     short_rows: Ints = field(default_factory=lambda: _NO_ROWS)  # had too few cells
+    file_rows: Ints | None = None  # each row's position among the data rows, if unlabelled ones were left out
 
     def __len__(self) -> int:
         return len(self.columns.values if isinstance(self.columns, Block) else self.columns[0].cells)

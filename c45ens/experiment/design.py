@@ -56,6 +56,8 @@ class DomainInfo:
     noise: tuple[float, ...] = (0.0,)
     source: dict[str, Any] = field(default_factory=dict)  # name or path, and reading options; {} for a frame
     target: str | None = None  # None for a bundled domain's own, and in version 1
+    group: str | None = None  # the column whose groups the folds keep whole
+    order: str | None = None  # the column by which each fold tests only on later rows
 
 
 @dataclass(frozen=True)

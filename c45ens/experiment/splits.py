@@ -1,4 +1,4 @@
-"""Label noise, stratified folds and seeds. Each derives from what a cell is, never from where it stands."""
+"""Label noise, folds and seeds. Each derives from what a cell is, never from where it stands."""
 
 import hashlib
 from dataclasses import dataclass
@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from c45ens.common.arrays import Bools, Ints
 from c45ens.datasets.dataset import Dataset
 from c45ens.experiment.design import digest
+
+_PLACED_SINGLY = 1000  # groups; a smaller one holds under a thousandth of the rows
 
 
 def derive_seed(*identity: object) -> int:
@@ -49,10 +51,76 @@ def stratify(y: Ints, n_folds: int, seed: int) -> Ints:
     return folds
 
 
+def stratify_groups(y: Ints, groups: Ints, n_folds: int, seed: int) -> Ints:
+    """Each row's fold, with every group in one. The largest go first, to where their classes are scarce."""
+    groups = np.unique(groups, return_inverse=True)[1]
+    sizes, totals = np.bincount(groups), np.bincount(y)
+    draws = _draws(seed, len(sizes))
+    large, small = np.split(np.lexsort((draws, -sizes)), [max(_PLACED_SINGLY, n_folds)])
+    labels, starts = y[np.argsort(groups, kind="stable")], sizes.cumsum() - sizes
+    folds = np.empty(len(sizes), dtype=np.int32)
+    held = np.zeros((n_folds, len(totals)), dtype=np.int64)
+    for group in large:
+        counts = np.bincount(labels[starts[group] : starts[group] + sizes[group]], minlength=len(totals))
+        crowding = (held * counts / np.maximum(totals, 1) ** 2).sum(axis=1)
+        folds[group] = np.lexsort((held.sum(axis=1), crowding))[0]
+        held[folds[group]] += counts
+    # The rest are dealt in turn, like with like: by their rarest class, its rows, and their size.
+    rarity = np.argsort(np.argsort(totals, kind="stable"))[labels]
+    rarest = np.minimum.reduceat(rarity, starts)
+    n_rarest = np.add.reduceat(rarity == np.repeat(rarest, sizes), starts, dtype=np.int64)
+    dealt = small[np.lexsort((draws[small], sizes[small], n_rarest[small], rarest[small]))]
+    folds[dealt] = np.arange(len(dealt)) % n_folds
+    return folds[groups]
+
+
+def chain(order: Ints, n_folds: int) -> Ints:
+    """Each row's fold, in order, after a first block of -1. Equal values share a block."""
+    _, ranks, counts = np.unique(order, return_inverse=True, return_counts=True)
+    before, cuts = np.append(0, counts.cumsum()), [0]
+    for later in range(n_folds, 0, -1):  # blocks after this one, which each need a value
+        even = before[cuts[-1]] + (len(order) - before[cuts[-1]]) / (later + 1)
+        cuts.append(int(np.clip(np.abs(before - even).argmin(), cuts[-1] + 1, len(counts) - later)))
+    return np.searchsorted(cuts[1:], ranks, side="right") - 1
+
+
+@dataclass(frozen=True)
+class Folds:
+    of_row: Ints  # the fold that tests each row; -1 for none
+    forward: bool = False  # a fold trains only on those before it
+
+    def train(self, fold: int) -> Bools:
+        return self.of_row < fold if self.forward else np.not_equal(self.of_row, fold)
+
+    def test(self, fold: int) -> Ints:
+        return np.flatnonzero(self.of_row == fold)
+
+
+def most_folds(data: Dataset, among: Bools) -> int:
+    """How many folds those rows can give."""
+    if (column := data.fold_column) is None:
+        return int(np.count_nonzero(among))
+    return len(np.unique(column.codes[among])) - (column.role == "order")
+
+
+def divide(data: Dataset, among: Bools, n_folds: int, seed: int) -> Folds:
+    """Folds of those rows, by the data's groups or order if it has either."""
+    folds, column = np.full(len(data), -1), data.fold_column
+    if column is None:
+        folds[among] = stratify(data.y[among], n_folds, seed)
+    elif column.role == "group":
+        folds[among] = stratify_groups(data.y[among], column.codes[among], n_folds, seed)
+    else:
+        folds[among] = chain(column.codes[among], n_folds)
+    return Folds(folds, column is not None and column.role == "order")
+
+
 @dataclass(frozen=True)
 class Partition:
     data: Dataset  # with the noisy labels
+    folds: Folds
     train: Bools
+    test: Ints  # under an order, later rows are in neither
     corrupted: Bools  # the training rows whose label was changed
     seed: int  # of this partition, shared by all methods
 
@@ -61,8 +129,11 @@ def make_partition(data: Dataset, seed: int, noise: float, n_folds: int, repeat:
     # A domain is known by its labels, so renaming its file or ignoring a column keeps its noise and folds.
     domain = hashlib.sha256(data.y.astype("<i4").tobytes()).hexdigest()
     identity = (seed, domain, noise, repeat)
-    y = corrupt(data.y, noise, derive_seed("noise", *identity), data.n_test)
-    train = data.is_training
-    if not data.n_test:
-        train = stratify(y, n_folds, derive_seed("folds", *identity)) != fold
-    return Partition(data.relabel(y), train, train & (y != data.y), derive_seed("split", *identity, fold))
+    noisy = data.relabel(corrupt(data.y, noise, derive_seed("noise", *identity), data.n_test))
+    if data.n_test:
+        folds = Folds(np.where(data.is_training, -1, fold))
+    else:
+        folds = divide(noisy, data.is_training, n_folds, derive_seed("folds", *identity))
+    train = folds.train(fold)
+    corrupted = train & (noisy.y != data.y)
+    return Partition(noisy, folds, train, folds.test(fold), corrupted, derive_seed("split", *identity, fold))

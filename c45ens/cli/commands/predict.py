@@ -25,7 +25,10 @@ _DECIMALS = 12  # enough to drop the rounding noise of summed votes, and nothing
 @click.option("--proba", is_flag=True, help="Add a column proba_CLASS for each class.")
 @click.option("--keep", multiple=True, metavar="COLUMN", help="Copy this column of FILE. Repeatable.")
 @verbatim_option
-@model_options(ReadOptions, without=("test", "types", "ignore", "weight", "weighting", "unknown_as_level"))
+@model_options(
+    ReadOptions,
+    without=("test", "types", "ignore", "weight", "group", "order", "weighting", "unknown_as_level"),
+)
 def predict(
     model_file: Path, file: str, proba: bool, keep: tuple[str, ...], verbatim: bool, **flags: Any
 ) -> None:

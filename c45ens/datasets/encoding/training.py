@@ -15,6 +15,7 @@ from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.encoding.cells import Reading, as_nominal
 from c45ens.datasets.encoding.classes import encode_classes, target_cells
 from c45ens.datasets.encoding.columns import bulk_spelling, infer_column, set_aside
+from c45ens.datasets.encoding.fold_columns import find_fold_column, read_fold_column
 from c45ens.datasets.encoding.levels import find_labels
 from c45ens.datasets.encoding.rows import check_complete, encode_rows, find_target
 from c45ens.datasets.encoding.unknowns import with_blank_level, without_markers
@@ -44,7 +45,9 @@ def encode_training(
     schema = Schema(
         tuple(attributes), classes, labels.name, tuple(options.unknown), options.weight, table.float32
     )
-    return Dataset(schema, X, y, table.weights, notices=(*table.notices, *reading.notices))
+    return Dataset(
+        schema, X, y, table.weights, notices=(*table.notices, *reading.notices), file_rows=table.file_rows
+    )
 
 
 def _attributes(
@@ -83,6 +86,8 @@ def encode_with_target(table: RawTable, options: ReadOptions) -> Dataset:
         zip((names[at] for at in table.positions(options.types)), options.types.values(), strict=True)
     )
     weight = None if options.weight is None else names[table.position(options.weight)]
+    if (folds_at := find_fold_column(table, options)) is not None:
+        options = options.model_copy(update={"ignore": [*options.ignore, names[folds_at]]})
     target = _target_position(table, options)
     name = names[target]
     if kinds.get(name, "nominal") != "nominal":
@@ -91,6 +96,10 @@ def encode_with_target(table: RawTable, options: ReadOptions) -> Dataset:
         fix = "If there are more, give the character between them with ", Option("delimiter"), "."
         raise InputError(f"found only one column, {quoted(name)}.", *fix, place=source)
     table = _labelled(Reading(table, options), target)
+    fold_column, reading = None, Reading(table, options, is_training=True)
+    if folds_at is not None:
+        fold_column = read_fold_column(reading, folds_at, kinds.get(names[folds_at]))
+        table = replace(table, notices=(*table.notices, *reading.notices))
     if weight is not None:
         table = weighted(Reading(table, options), names.index(weight))
         kinds.pop(weight, None)
@@ -99,6 +108,7 @@ def encode_with_target(table: RawTable, options: ReadOptions) -> Dataset:
     ignored = [names[at] for at in table.positions(options.ignore) if names[at] != weight]
     options = options.model_copy(update={"types": kinds, "ignore": ignored, "weight": weight})
     data = encode_training(replace(table, columns=columns), labels, options, insisted=insisted)
+    data = replace(data, fold_column=fold_column)
     if options.target is not None:
         return data
     if data.n_classes < 2 <= len(data):
@@ -115,6 +125,9 @@ def encode_with_target(table: RawTable, options: ReadOptions) -> Dataset:
 def add_test_rows(data: Dataset, table: RawTable, options: ReadOptions) -> Dataset:
     """`data` followed by test rows, which have no say in types or levels."""
     source, schema = table.source, data.schema
+    if data.fold_column:
+        fix = "Leave out ", Option(data.fold_column.role, None), "."
+        raise InputError("with a test set there are no folds to shape.", *fix, place=source)
     if (target := find_target(table, schema)) is None:
         raise InputError(f"a test file needs the target column, {schema.target!r}.", place=source)
     table = _labelled(Reading(without_markers(table, schema.unknown), options), target)
@@ -147,6 +160,9 @@ def add_test_rows(data: Dataset, table: RawTable, options: ReadOptions) -> Datas
         weights,
         n_test=len(table),
         notices=(*data.notices, *(notice.at("test rows") for notice in notices)),
+        file_rows=np.concatenate(
+            [data.row_numbers - 1, np.arange(len(table)) if table.file_rows is None else table.file_rows]
+        ),
     )
 
 
@@ -187,6 +203,6 @@ def _labelled(reading: Reading, target: int) -> RawTable:
     if missing := len(table) - len(rows):
         notice = Message(f"Left out {counted(missing, 'row')} with no value for the target {name!r}.")
         columns[target] = replace(columns[target], cells=cells)
-        table = replace(table, columns=columns, notices=(*table.notices, notice)).take(rows)
+        table = replace(table, columns=columns, notices=(*table.notices, notice), file_rows=rows).take(rows)
     check_complete(table)
     return table

@@ -36,6 +36,9 @@ class DomainEntry:
         paper = DOMAINS.get(ORIGINALS.get(name, name))
         counts = np.bincount(data.y[data.is_training])
         share_trained_on = 1 if data.n_test else 1 - 1 / n_folds
+        column = {data.fold_column.role: data.fold_column.name} if data.fold_column else {}
+        if "order" in column:
+            share_trained_on = 1 / 2
         return DomainInfo(
             index=paper.index if paper and self.options == ReadOptions() else None,
             stand_in=DOMAINS[name].stand_in if name in DOMAINS else None,
@@ -46,6 +49,8 @@ class DomainEntry:
             checksum=data.checksum,
             noise=self.noise,
             target=None if name and self.options.target is None else data.schema.target,
+            group=column.get("group"),
+            order=column.get("order"),
             source=self._stored_source(),
         )
 

@@ -1,7 +1,7 @@
 """From a config to a checked design with its data. Every mistake is named before anything is fitted."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from itertools import product
 from os import PathLike
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from c45ens.common.errors import InputError, Message, Option
+from c45ens.common.errors import InputError, Message, Option, Spell
 from c45ens.common.files import bundled
 from c45ens.common.limits import check_limit
 from c45ens.common.names import canonical
@@ -21,10 +21,11 @@ from c45ens.datasets.loading import load_dataset
 from c45ens.experiment.config.document import Document, from_yaml
 from c45ens.experiment.config.domain_entries import DomainEntry, read_domains
 from c45ens.experiment.config.fields import read_each, read_model, read_size, with_keys
+from c45ens.experiment.config.fold_checks import check_folds, fold_notices
 from c45ens.experiment.config.method_entries import read_methods
 from c45ens.experiment.config.rivals import check_takes_weights
 from c45ens.experiment.config.spelling import GROUPS, as_key, typed
-from c45ens.experiment.design import Design, LearnerSpec, Settings
+from c45ens.experiment.design import Design, LearnerSpec, MethodInfo, Settings
 
 ConfigSource = str | PathLike[str] | Mapping[str, Any]
 
@@ -37,7 +38,9 @@ class Plan:
     design: Design
     datasets: dict[str, Dataset]  # by label
     all_domains: bool  # false if only some of the config's domains are to be run
-    notices: list[Message]  # the readers', in the config's words, each placed at its domain's label
+    notices: list[
+        Message
+    ]  # about the data and its folds, in the user's words, each placed at its domain's label
 
 
 def bundled_configs() -> dict[str, Path]:
@@ -105,25 +108,40 @@ def _plan(document: Document, name: str, base: Path, only: list[str]) -> Plan:
                 check_takes_weights(method)
     document.raise_mistakes()
 
+    labelled = {label: method for label, (_, method) in methods.items()}
+    plan = make_plan(name, settings, chosen, datasets, labelled, as_key)
+    check_limit("experiment cells", plan.design.n_cells, document.origin)
+    return replace(plan, all_domains=len(chosen) == len(entries))
+
+
+def make_plan(
+    name: str,
+    settings: Settings,
+    entries: dict[str, DomainEntry],
+    datasets: dict[str, Dataset],
+    methods: dict[str, MethodInfo],
+    spell: Spell,
+) -> Plan:
+    """From parts that were checked, each by label."""
     domains = {
-        label: chosen[label].describe(data, settings.evaluation.folds) for label, data in datasets.items()
+        label: entries[label].describe(data, settings.evaluation.folds) for label, data in datasets.items()
     }
-    design = Design(name, settings, domains, {label: method for label, (_, method) in methods.items()})
-    check_limit("experiment cells", design.n_cells, document.origin)
     notices = [
-        Message(_without_folders(notice.words(as_key), chosen[label]), place=label)
+        Message(_without_folders(notice.words(spell), entries[label]), place=label)
         for label, data in datasets.items()
-        for notice in data.notices
+        for notice in _notices(data, entries[label], settings)
     ]
-    notices += [
-        Message(
-            f"Its weights are {data.weighting}. They apply in training; errors count each test row once.",
-            place=label,
+    return Plan(Design(name, settings, domains, methods), datasets, True, notices)
+
+
+def _notices(data: Dataset, entry: DomainEntry, settings: Settings) -> Iterator[Message]:
+    yield from data.notices
+    if data.weights is not None:
+        yield Message(
+            f"Its weights are {data.weighting}. They apply in training; errors count each test row once."
         )
-        for label, data in datasets.items()
-        if data.weights is not None
-    ]
-    return Plan(design, datasets, len(chosen) == len(entries), notices)
+    if not isinstance(entry.source, str):  # a bundled domain is what it is
+        yield from fold_notices(data, settings, min(entry.noise))
 
 
 def _without_folders(text: str, entry: DomainEntry) -> str:
@@ -156,14 +174,7 @@ def _choose(document: Document, entries: dict[str, DomainEntry], only: list[str]
 
 
 def _check_domain(label: str, data: Dataset, entry: DomainEntry, settings: Settings) -> None:
-    evaluation, n_rows = settings.evaluation, len(data)
-    if not data.n_test and n_rows < evaluation.folds:
-        fix = ("Write ", Option("folds", n_rows), " or fewer.") if n_rows > 1 else ("Add rows.",)
-        raise InputError(f"{label} has {n_rows} rows, too few for {evaluation.folds} folds.", *fix)
-    n_train = n_rows - (data.n_test or -(-n_rows // evaluation.folds))
-    if settings.pruning == "inner-cv" and n_train < evaluation.inner_folds:
-        problem = f"{label} trains on {n_train} rows, too few for {evaluation.inner_folds} inner folds."
-        raise InputError(problem, "Lower ", Option("inner_folds"), ", or choose another `pruning`.")
+    check_folds(label, data, settings)
     if any(entry.noise) and np.count_nonzero(np.bincount(data.y)) < 2:
         raise InputError(
             f"{label} has one class, so noise has no other to change a label to.", "Use noise 0."

@@ -8,7 +8,7 @@ from c45ens.ensembles import Classifier, Learner, fit, fit_both
 from c45ens.experiment.cell import Cell, Outcome
 from c45ens.experiment.design import CellSpec, RivalSpec
 from c45ens.experiment.running.rival_fitting import rival_predictions
-from c45ens.experiment.splits import Partition, derive_seed, make_partition, stratify
+from c45ens.experiment.splits import Partition, derive_seed, divide, make_partition, most_folds
 
 
 def evaluate(spec: CellSpec, clean: Dataset) -> Cell:
@@ -16,7 +16,7 @@ def evaluate(spec: CellSpec, clean: Dataset) -> Cell:
     partition = make_partition(
         clean, settings.seed, cell.noise, settings.evaluation.folds, cell.repeat, cell.fold
     )
-    rows = np.flatnonzero(~partition.train)
+    rows = partition.test
     truth = partition.data.y[rows]
     # The name alone, so that a method's variants and sizes share their draws.
     seed = derive_seed(partition.seed, spec.method.name)
@@ -67,14 +67,13 @@ def _test(classifier: Classifier, data: Dataset, rows: Ints) -> Outcome:
 def _select(learner: Learner, partition: Partition, n_folds: int, seed: int) -> str:
     """Pruned or unpruned, by a cross-validation inside the training rows. A tie goes to the smaller trees."""
     data = partition.data
-    folds = np.full(len(data), -1)
-    folds[partition.train] = stratify(
-        data.y[partition.train], n_folds, derive_seed(partition.seed, "inner folds")
-    )
+    n_folds = min(n_folds, most_folds(data, partition.train))  # groups or early dates may be few
+    if n_folds < 2:
+        return "pruned"
+    folds = divide(data, partition.train, n_folds, derive_seed(partition.seed, "inner folds"))
     errors = np.zeros(2, dtype=np.int64)
     for fold in range(n_folds):
-        rows = np.flatnonzero(folds == fold)
-        weights = data.training_weights(partition.train & (folds != fold))
+        rows, weights = folds.test(fold), data.training_weights(partition.train & folds.train(fold))
         both = fit_both(learner, data, weights, seed=derive_seed(seed, "inner", fold))
         errors += [np.count_nonzero(classifier.predict(data.X, rows) != data.y[rows]) for classifier in both]
     return "pruned" if errors[0] <= errors[1] else "unpruned"

@@ -8,17 +8,24 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from c45ens.analysis.metrics import DIGITS, ERROR
 from c45ens.analysis.scores import Score, Scores
 from c45ens.analysis.significance import Difference, Paired, find_test
 
 
 def compare(first: Score, second: Score, test: str = "paper") -> Difference:
-    """The first's error minus the second's, by the named test."""
+    """The first's loss minus the second's, by the named test."""
 
     def discordant() -> tuple[int, int]:
         return int(np.sum(first.wrong & ~second.wrong)), int(np.sum(second.wrong & ~first.wrong))
 
-    return find_test(test).run(Paired(first.errors, second.errors, first.n_test, first.n_train, discordant))
+    metric, sizes = first.metric, (first.n_test, first.n_train)
+    if first.counts_errors:
+        return find_test(test).run(Paired(first.errors, second.errors, *sizes, discordant))
+    # Rounded, or the last bits of two equal scores could make a significant difference.
+    gaps = (metric.flip(first.by_split) - metric.flip(second.by_split)).round(DIGITS) * first.n_test
+    influence = None if metric is ERROR else first.measured.influence - second.measured.influence
+    return find_test(test).run(Paired(gaps, np.zeros_like(gaps), *sizes, discordant, influence))
 
 
 class Count(NamedTuple):
@@ -98,7 +105,7 @@ def surviving_wins(scores: Scores, noise: float, method: str, opponent: str, win
 
 @dataclass(frozen=True)
 class Advantage:
-    """How much lower a method's error is than an opponent's, in units of a baseline's error."""
+    """How much lower a method's loss is than an opponent's, in units of a baseline's loss."""
 
     domain: str
     value: float

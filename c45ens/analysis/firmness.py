@@ -26,12 +26,12 @@ class _OneRepeat(Results):
         return [split._replace(repeat=0) for split in splits if split.repeat == self._repeat]
 
 
-def each_repeat(results: Results) -> list[Scores]:
+def each_repeat(results: Results, metric: str = "error") -> list[Scores]:
     """Every repeat as a study of its own, with its own choice of pruning."""
     if (repeats := results.config.evaluation.repeats) < 2:
         problem = "a spread needs several repeats, and this run has one."
         raise InputError(problem, "Run with `evaluation: {repeats: 5}`.", place=results.folder)
-    return [Scores(_OneRepeat(results, repeat)) for repeat in range(repeats)]
+    return [Scores(_OneRepeat(results, repeat), metric) for repeat in range(repeats)]
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from c45ens.analysis.metrics import DIGITS
 from c45ens.analysis.scores import Scores
 from c45ens.analysis.significance import LEVEL
 from c45ens.common.arrays import Floats
 
 EXACT_WILCOXON_UP_TO = 25
-DIGITS = 12  # error rates that differ only by rounding are tied
 
 
 @dataclass(frozen=True)
@@ -24,12 +24,12 @@ class Standings:
 
     methods: list[str]  # best mean rank first
     domains: list[str]
-    errors: Floats  # domains x methods
+    losses: Floats  # domains x methods
     unranked: list[str]  # methods with no score on any domain
 
     @cached_property
     def mean_ranks(self) -> Floats:
-        return mean_ranks(self.errors)
+        return mean_ranks(self.losses)
 
     @property
     def testable(self) -> bool:
@@ -43,7 +43,7 @@ class Standings:
     def pair_p(self) -> dict[tuple[int, int], float]:
         """Wilcoxon's p after Holm's adjustment, by the places of the better and the worse method."""
         pairs = list(combinations(range(len(self.methods)), 2))
-        raw = [wilcoxon(self.errors[:, better] - self.errors[:, worse]) for better, worse in pairs]
+        raw = [wilcoxon(self.losses[:, better] - self.losses[:, worse]) for better, worse in pairs]
         return dict(zip(pairs, holm(np.array(raw)).tolist(), strict=True))
 
     def differ(self, better: int, worse: int) -> bool:
@@ -71,15 +71,15 @@ def standings(scores: Scores, noise: float, among: Sequence[str] = ()) -> Standi
     methods = [method for method in entrants if scores.complete(planned, noise, [method])]
     if not methods or not (domains := scores.complete(planned, noise, methods)):
         return Standings([], [], np.empty((0, 0)), entrants)
-    errors = np.array([[scores[domain, noise, method].error for method in methods] for domain in domains])
-    order = np.argsort(mean_ranks(errors), kind="stable").tolist()
+    losses = np.array([[scores[domain, noise, method].loss for method in methods] for domain in domains])
+    order = np.argsort(mean_ranks(losses), kind="stable").tolist()
     unranked = [method for method in entrants if method not in methods]
-    return Standings([methods[at] for at in order], domains, errors[:, order], unranked)
+    return Standings([methods[at] for at in order], domains, losses[:, order], unranked)
 
 
-def mean_ranks(errors: Floats) -> Floats:
-    """Of the columns of domains x methods. The lowest error has rank 1, and ties share their mean."""
-    return pd.DataFrame(errors.round(DIGITS)).rank(axis=1).mean().to_numpy()
+def mean_ranks(losses: Floats) -> Floats:
+    """Of the columns of domains x methods. The lowest loss has rank 1, and ties share their mean."""
+    return pd.DataFrame(losses.round(DIGITS)).rank(axis=1).mean().to_numpy()
 
 
 def friedman(ranks: Floats, n_domains: int) -> float:

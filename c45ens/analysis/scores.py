@@ -1,19 +1,20 @@
-"""Each method's errors on each domain, with the pruning that the run's policy chooses."""
+"""Each method's score on each domain, with the pruning that the run's policy chooses."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy import special
 
+from c45ens.analysis.metrics import ERROR, Answers, Measured, Metric, find_metric
 from c45ens.analysis.significance import LEVEL, cv_t
 from c45ens.common.arrays import Bools, Floats, Ints
-from c45ens.common.errors import InputError
+from c45ens.common.errors import InputError, Message
 from c45ens.common.names import find_name
 from c45ens.common.wording import quoted, suggestion
 from c45ens.experiment.design import Series
@@ -23,9 +24,11 @@ NORMAL_QUANTILE = float(special.ndtri(1 - LEVEL / 2))
 _COUNTS = ("errors", "n_test", "n_train", "members", "converged_at")
 
 
-class Estimate(NamedTuple):
-    error: float
-    limit: float  # half the width of the 95% interval
+def no_probabilities(whose: str) -> Message:
+    return Message(
+        f"No probabilities are stored for {whose}, so no AUC, log loss, Brier score, ROC or calibration.",
+        "Run the config again to store them; a rival needs `predict_proba`.",
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +43,17 @@ class Score:
     n_train: Ints
     members: Ints
     converged_at: Ints
+    metric: Metric = ERROR
+    derived: Answers | None = field(default=None, repr=False)  # of a baseline that was not run
+
+    def by(self, metric: Metric) -> "Score":
+        if metric not in self._by_metric:
+            self._by_metric[metric] = replace(self, metric=metric)
+        return self._by_metric[metric]
+
+    @cached_property
+    def _by_metric(self) -> dict[Metric, "Score"]:
+        return {self.metric: self}
 
     @property
     def pruning(self) -> str:
@@ -50,54 +64,89 @@ class Score:
         return "pruned" if self.pruned[repeat, fold] else "unpruned"
 
     @property
-    def rates(self) -> Floats:
-        return np.divide(self.errors, self.n_test, dtype=np.float64)
+    def has_probabilities(self) -> bool:
+        return self.derived is not None or self.results.has_probabilities(self.series)
+
+    def answers(self, *, proba: bool = False) -> Answers:
+        """Split after split: the same order for every method."""
+        if self.derived:
+            return self.derived
+        found = {
+            (split.repeat, split.fold): split
+            for pruning in {"pruned" if pruned else "unpruned" for pruned in self.pruned.flat}
+            for split in self.results.predictions(*self.series, pruning, probabilities=proba)
+            if self.pruning_at(split.repeat, split.fold) == pruning
+        }
+        splits, info = [found[key] for key in sorted(found)], self.results.domains[self.series.domain]
+        probas = [split.proba for split in splits if split.proba is not None]
+        return Answers(
+            np.concatenate([split.truth for split in splits]),
+            np.concatenate([split.prediction for split in splits]),
+            np.concatenate(probas) if proba else np.empty(0),
+            len(info.classes),
+            info.costs,
+        )
+
+    @cached_property
+    def wrong(self) -> Bools:
+        return self.answers().wrong
+
+    @cached_property
+    def measured(self) -> Measured:
+        return self.metric.measure(self.answers(proba=self.metric.needs_probabilities))
+
+    @property
+    def pooled(self) -> float:
+        """The metric on all the test cases at once."""
+        return float(self.errors.sum() / self.n_test.sum()) if self.metric is ERROR else self.measured.value
+
+    @property
+    def _even(self) -> bool:
+        return bool(np.ptp(self.n_test) <= 1)
+
+    @property
+    def counts_errors(self) -> bool:
+        """Whether the score is the paper's: the mean error rate of folds of one size."""
+        return self.metric is ERROR and self._even
 
     @cached_property
     def error(self) -> float:
-        return float(self.rates.mean())
+        return float(
+            (self.errors / self.n_test).mean() if self._even else self.errors.sum() / self.n_test.sum()
+        )
+
+    @property
+    def value(self) -> float:
+        return self.error if self.metric is ERROR else self.pooled
+
+    @property
+    def loss(self) -> float:
+        return self.metric.flip(self.value)
+
+    @cached_property
+    def by_split(self) -> Floats:
+        """The value as each split's cases pull it. A larger split pulls more, so their mean is the value."""
+        if self.counts_errors:
+            return np.divide(self.errors, self.n_test, dtype=np.float64)
+        sizes = self.n_test.ravel()
+        pulls: Floats = np.add.reduceat(self.measured.influence, sizes.cumsum() - sizes) / sizes.mean()
+        return self.pooled + pulls.reshape(self.n_test.shape)
 
     @property
     def limit(self) -> float:
-        """By Student's t over the folds, or by the normal approximation on a single test set."""
-        if self.errors.shape[1] == 1:
-            return NORMAL_QUANTILE * float(np.sqrt(self.error * (1 - self.error) / self.n_test.mean()))
-        low, high = cv_t(self.rates).interval or (0, 0)
-        return (high - low) / 2
-
-    @cached_property
-    def _cases(self) -> tuple[Ints, Bools]:
-        splits = {
-            (repeat, fold): (truth, truth != prediction)
-            for pruning in {"pruned" if pruned else "unpruned" for pruned in self.pruned.flat}
-            for repeat, fold, truth, prediction, *_ in self.results.predictions(*self.series, pruning)
-            if self.pruning_at(repeat, fold) == pruning
-        }
-        truths, wrongs = zip(*(splits[split] for split in sorted(splits)), strict=True)
-        return np.concatenate(truths), np.concatenate(wrongs)
-
-    @property
-    def wrong(self) -> Bools:
-        """Which test cases are misclassified, split after split: the same order for every method."""
-        return self._cases[1]
-
-    def estimate(self, *, balanced: bool = False) -> Estimate:
-        """The error rate, or the mean of the classes' error rates with the folds pooled."""
-        if not balanced:
-            return Estimate(self.error, self.limit)
-        truth, wrong = self._cases
-        counts = np.bincount(truth)
-        rates = np.bincount(truth, wrong)[counts > 0] / counts[counts > 0]
-        cases = counts[counts > 0] / len(self.errors)  # repeats test the same cases again
-        deviation = np.sqrt((rates * (1 - rates) / cases).sum()) / len(rates)
-        return Estimate(float(rates.mean()), NORMAL_QUANTILE * float(deviation))
+        """Half the 95% interval: by Student's t over the folds, or the normal one on a single test set."""
+        if self.errors.shape[1] > 1:
+            low, high = cv_t(self.by_split).interval or (0, 0)
+            return (high - low) / 2
+        variance = self.error * (1 - self.error) if self.metric is ERROR else self.measured.influence.var()
+        return NORMAL_QUANTILE * float(np.sqrt(variance / self.n_test.mean()))
 
 
 class Scores:
-    """A run's scores. A method with any cell failed or not run has no score there, but a gap."""
+    """A run's scores by one metric. A method with any cell failed or not run has a gap there."""
 
-    def __init__(self, results: Results) -> None:
-        self.results = results
+    def __init__(self, results: Results, metric: str = "error") -> None:
+        self.results, self.metric = results, find_metric(metric)
         self.gaps: dict[Series, str] = {}  # the first missing cell's reason
         for missing in results.missing:
             self.gaps.setdefault(missing.cell.series, missing.reason)
@@ -106,6 +155,20 @@ class Scores:
         self._read_folds()
         self._chosen = {series: self._choose(series) for series in self._sides}
         self._planned = {*self._sides, *self.gaps}
+        if self.metric.needs_probabilities:
+            self._drop_unmeasured()
+
+    def by(self, metric: str) -> "Scores":
+        return self if metric == self.metric.name else Scores(self.results, metric)
+
+    def _drop_unmeasured(self) -> None:
+        if self._chosen and not any(score.has_probabilities for score in self._chosen.values()):
+            raise InputError([no_probabilities("this run").at(self.results.folder)])
+        for series, score in list(self._chosen.items()):
+            if not score.has_probabilities or np.isnan(score.value):
+                reason = "the test cases are of one class" if score.has_probabilities else "no probabilities"
+                self.gaps[series] = reason
+                del self._chosen[series], self._sides[series]
 
     def _read_folds(self) -> None:
         names = [*Series._fields, "pruning"]
@@ -122,7 +185,8 @@ class Scores:
             shape = int(columns["repeat"][end - 1] - columns["repeat"][start]) + 1, -1
             counts = {name: columns[name][start:end].reshape(shape) for name in _COUNTS}
             pruned = np.full(counts["errors"].shape, pruning == "pruned")
-            self._sides.setdefault(series, {})[pruning] = Score(self.results, series, pruned, **counts)
+            score = Score(self.results, series, pruned, **counts, metric=self.metric, derived=None)
+            self._sides.setdefault(series, {})[pruning] = score
             if pruning == "pruned":
                 self._selected[series] = columns["selected"][start:end].reshape(shape) == 1
 
@@ -208,15 +272,15 @@ class Scores:
         return _find("method", names, self.methods()) or self.methods()
 
 
-def error_frame(scores: Scores, noise: float, *, balanced: bool = False) -> pd.DataFrame:
-    """Table 1 as plain numbers. A gap is a row whose error is missing."""
+def error_frame(scores: Scores, noise: float) -> pd.DataFrame:
+    """Table 1 as plain numbers. A gap is a row whose figures are missing."""
     rows = []
     for domain, method in product(scores.domains(noise), scores.methods(noise)):
         if score := scores.get(domain, noise, method):
-            rows.append((domain, method, score.pruning, *score.estimate(balanced=balanced)))
+            rows.append((domain, method, score.pruning, score.value, score.limit))
         else:
             rows.append((domain, method, "", np.nan, np.nan))
-    return pd.DataFrame(rows, columns=["domain", "method", "pruning", "error", "ci"])
+    return pd.DataFrame(rows, columns=["domain", "method", "pruning", scores.metric.column, "ci"])
 
 
 def _find(kind: str, names: Sequence[str], labels: list[str]) -> list[str]:

@@ -18,7 +18,7 @@ USE_CORRECTED_T = "Use ", Option("test", "corrected-t")  # it fits every design
 
 @dataclass(frozen=True)
 class Difference:
-    """The first method's error rate minus the second's, so a negative one favours the first."""
+    """The first method's loss, such as error, minus the second's, so a negative one favours the first."""
 
     difference: float
     p: float
@@ -59,6 +59,11 @@ def paired_binomial(only_first: float, only_second: float, n: float) -> Differen
     if deviation == 0:
         return _without_variance(difference, interval, differs=excess > 0)
     return Difference(difference, 2 * float(special.ndtr(-excess / deviation)), interval)
+
+
+def paired_cases(difference: float, influence: Floats, n: int) -> Difference:
+    """The t test on `n` test cases, from each one's influence on the difference. For AUC it is DeLong's."""
+    return _student(difference, float(influence.var()) / max(n - 1, 1), max(n - 1, 1))
 
 
 def mcnemar(only_first: int, only_second: int, n: int) -> Difference:
@@ -106,13 +111,14 @@ def _without_variance(estimate: float, interval: tuple[float, float] | None, *, 
 class Paired:
     """Two methods on the same splits of one domain. Arrays are repeats x folds; train/test is one fold."""
 
-    first: Ints  # misclassified test cases
-    second: Ints
+    first: Ints | Floats  # misclassified test cases; or any totals that differ as the losses do
+    second: Ints | Floats
     n_test: Ints
     n_train: Ints
     # How many test cases only the first, and only the second, gets wrong, summed over all splits.
     # Called only by the tests that need it, since it reads predictions.
     discordant: Callable[[], tuple[int, int]]
+    influence: Floats | None = None  # each case's on the difference, unless that is of error rates
 
     @property
     def repeats(self) -> int:
@@ -138,6 +144,8 @@ class Test:
 
 
 def _on_test_set(pair: Paired) -> Difference:
+    if pair.influence is not None:
+        return paired_cases(float(pair.differences.mean()), pair.influence, int(pair.n_test.mean()))
     # Repeats share the one test set, so their counts are averaged.
     only_first, only_second = pair.discordant()
     return paired_binomial(only_first / pair.repeats, only_second / pair.repeats, float(pair.n_test.mean()))
@@ -154,6 +162,8 @@ def _corrected(pair: Paired) -> Difference:
 
 
 def _mcnemar(pair: Paired) -> Difference:
+    if pair.influence is not None:
+        raise InputError("McNemar's test counts errors, and fits no other metric.", *USE_CORRECTED_T, ".")
     if pair.repeats > 1:
         problem = f"McNemar's test needs each case tested once, and this run has {pair.repeats} repeats."
         raise InputError(problem, *USE_CORRECTED_T, ".")

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from c45ens.analysis.metrics import METRICS
 from c45ens.analysis.significance import TESTS
 from c45ens.cli.messages import as_flag, say
 from c45ens.common.errors import InputError, Option
@@ -24,6 +25,11 @@ test_option = click.option(
     "--test",
     type=click.Choice(list(TESTS), case_sensitive=False),
     help="The test that decides wins, losses and intervals. Default: paper.",
+)
+metric_option = click.option(
+    "--metric",
+    type=click.Choice(list(METRICS), case_sensitive=False),
+    help="What methods are scored, tested and ranked by. Default: error.",
 )
 methods_option = click.option(
     "--method", "methods", multiple=True, metavar="LABEL", help="A method to show; repeat it for several."
@@ -47,14 +53,17 @@ def menu(heading: str, builders: Mapping[str, Callable[..., Any]]) -> str:
     return "\n".join(["\b", f"{heading}:", *lines])
 
 
-def given_options(what: str, builder: Callable[..., Any], options: Mapping[str, Any]) -> dict[str, Any]:
-    """The options that the user set. One that `builder` would ignore is refused."""
+def given_options(
+    what: str, builder: Callable[..., Any], options: Mapping[str, Any], *, metric: bool
+) -> dict[str, Any]:
+    """The options that the user set. One that `builder` would ignore is refused; `metric` if it obeys one."""
     given = {
         name: value
         for name, value in options.items()
         if value is not None and value is not False and value != ()
     }
     taken = [name for name in inspect.signature(builder).parameters if name in options]
+    taken += ["metric"] if metric else []
     for name in given:
         if name not in taken:
             fix = f"It takes {listed([as_flag(Option(one)) for one in taken])}." if taken else "Leave it out."

@@ -58,6 +58,7 @@ class DomainInfo:
     target: str | None = None  # None for a bundled domain's own, and in version 1
     group: str | None = None  # the column whose groups the folds keep whole
     order: str | None = None  # the column by which each fold tests only on later rows
+    costs: list[list[float]] | None = None  # true class x predicted class, in the order of `classes`
 
 
 @dataclass(frozen=True)

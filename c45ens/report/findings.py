@@ -44,7 +44,7 @@ def _leader(scores: Scores, noise: float, found: Standings) -> str:
     else:
         place = f"over {len(found.domains)} domains"
         if not others:
-            return f"{best} has a mean error rate of {found.errors.mean():.1%} {place}."
+            return f"{best} has a mean error rate of {found.losses.mean():.1%} {place}."
         feat = f"the best mean rank {place}, {found.mean_ranks[0]:.2f} among {len(found.methods)} methods"
         apart = [other for at, other in enumerate(others, start=1) if found.differ(0, at)]
         test = "Friedman's test with Wilcoxon-Holm"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from c45ens.analysis.metrics import ERROR
 from c45ens.analysis.scores import Scores
 from c45ens.analysis.significance import find_test
 from c45ens.common.wording import listed, percent
@@ -20,6 +21,11 @@ def p_value(p: float) -> str:
 
 def at_noise(noise: float) -> str:
     return f"with {percent(noise)} label noise" if noise else "without added noise"
+
+
+def by_metric(scores: Scores) -> str:
+    """For a title, in which error goes without saying."""
+    return "" if scores.metric is ERROR else f" by {scores.metric.noun}"
 
 
 def domain_name(scores: Scores, domain: str) -> str:
@@ -54,6 +60,7 @@ def caveats(
 ) -> list[str]:
     """What any summary over these domains must own up to: at the given noise rates, or at any."""
     return [
+        *scores.metric.notes,
         *peek_notes(scores),
         *stand_in_notes(scores, domains),
         *gap_notes(scores, domains, noises or scores.noises(), methods),
@@ -88,4 +95,5 @@ def split_name(scores: Scores, domains: Sequence[str]) -> str:
 
 def name_of_test(scores: Scores, domains: Sequence[str], test: str) -> str:
     found = find_test(test)
-    return _by_design(scores, domains, found.title, found.holdout_title or found.title)
+    held_out = found.holdout_title if scores.metric is ERROR else "paired t test on the test cases"
+    return _by_design(scores, domains, found.title, held_out or found.title)

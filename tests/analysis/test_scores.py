@@ -45,11 +45,10 @@ def test_pruning_follows_the_policy(tmp_path, errors, pruning, chosen, error):
 
 
 def test_balanced_error_agrees_with_scikit_learn(tmp_path):
-    score = invent(tmp_path, {KEY: [4, 30]})[KEY]
+    score = invent(tmp_path, {KEY: [4, 30]}).by("balanced-error")[KEY]
     predicted = np.concatenate([wrong_on_last(4), wrong_on_last(30)])
-    estimate = score.estimate(balanced=True)
-    assert estimate.error == pytest.approx(1 - balanced_accuracy_score(np.tile(TRUTH, 2), predicted))
-    assert estimate.limit == pytest.approx(1.96 * np.sqrt(0.6 * 0.4 / 40 + 15 / 256 / 160) / 2, abs=1e-5)
+    assert score.value == pytest.approx(1 - balanced_accuracy_score(np.tile(TRUTH, 2), predicted))
+    assert score.limit == pytest.approx(stats.t.ppf(0.975, 1) * stats.sem([4 / 20 / 2, (1 + 10 / 80) / 2]))
 
 
 def test_a_failed_fold_is_a_gap_and_enters_no_mean(tmp_path):

@@ -33,12 +33,12 @@ def show(source: str, **reading: Any) -> None:
     """
     from c45ens.datasets.domains.catalogue import DOMAINS
     from c45ens.datasets.loading import load_dataset
-    from c45ens.report.tables.datasets import classes_table, columns_table
+    from c45ens.report.tables.datasets import columns_table, target_table
     from c45ens.report.tables.table import render
 
     dataset = load_dataset(source, from_options(ReadOptions, reading))
     say(*dataset.notices)
-    tables = (columns_table(source, dataset), classes_table(dataset, DOMAINS.get(source)))
+    tables = (columns_table(source, dataset), target_table(dataset, DOMAINS.get(source)))
     click.echo("\n".join(render(table, "text") for table in tables), nl=False)
 
 

@@ -6,11 +6,19 @@ from typing import Any
 import click
 
 from c45ens.analysis.scores import Scores
-from c45ens.cli.viewing import given_options, menu, methods_option, open_results, results_option, test_option
+from c45ens.cli.viewing import (
+    given_options,
+    menu,
+    methods_option,
+    metric_option,
+    open_results,
+    results_option,
+    test_option,
+)
 from c45ens.common.errors import InputError
 from c45ens.common.files import write_atomically
 from c45ens.common.options import read_rate
-from c45ens.report.figures import FIGURES
+from c45ens.report.figures import FIGURES, TAKE_A_METRIC
 from c45ens.report.figures.canvas import METADATA, styled
 
 
@@ -28,6 +36,7 @@ from c45ens.report.figures.canvas import METADATA, styled
     help="As 0.2 or 20%. Default: the lowest; for weights, the highest.",
 )
 @click.option("--fold", type=int, help="The fold that kappa and weights show. Default: 0.")
+@metric_option
 @test_option
 @click.option(
     "-o",
@@ -37,11 +46,11 @@ from c45ens.report.figures.canvas import METADATA, styled
 )
 def plot(name: str, folder: Path | None, output: Path | None, **options: Any) -> None:
     """Draw a figure from stored results, and print the name of its file."""
-    given = given_options(f"plot {name}", FIGURES[name], options)
+    given = given_options(f"plot {name}", FIGURES[name], options, metric=name in TAKE_A_METRIC)
     output = output or Path(f"{name}.png")
     if (form := output.suffix.lower().removeprefix(".")) not in METADATA:
         raise InputError("a figure's name must end in .png, .svg or .pdf.", place=output)
-    scores = Scores(open_results(folder))
+    scores = Scores(open_results(folder), given.pop("metric", "error"))
     with styled():
         content = FIGURES[name](scores, **given).encode(form)
     output.parent.mkdir(parents=True, exist_ok=True)

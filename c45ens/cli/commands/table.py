@@ -9,9 +9,17 @@ import click
 
 from c45ens.analysis.scores import Scores
 from c45ens.cli.messages import emit, say
-from c45ens.cli.viewing import given_options, menu, methods_option, open_results, results_option, test_option
+from c45ens.cli.viewing import (
+    given_options,
+    menu,
+    methods_option,
+    metric_option,
+    open_results,
+    results_option,
+    test_option,
+)
 from c45ens.common.options import read_rate
-from c45ens.report.tables.by_name import TABLES
+from c45ens.report.tables.by_name import TABLES, TAKE_A_METRIC
 from c45ens.report.tables.table import SUFFIXES, WIDTH, render
 
 
@@ -28,7 +36,11 @@ from c45ens.report.tables.table import SUFFIXES, WIDTH, render
 @click.option(
     "--noise", type=read_rate, metavar="RATE", help="As 0.2 or 20%. Tables 1 and 2 default to the lowest."
 )
+@metric_option
 @test_option
+@click.option(
+    "--domain", metavar="NAME", help="The domain of metrics, classes or confusion. Default: the first."
+)
 @methods_option
 @click.option("--balanced", is_flag=True, help="In Table 1, average the error over the classes.")
 @click.option(
@@ -39,8 +51,9 @@ from c45ens.report.tables.table import SUFFIXES, WIDTH, render
 )
 def table(name: str, folder: Path | None, form: str, **options: Any) -> None:
     """Print a table from stored results; Table 1 by default."""
-    given = given_options(f"table {name}", TABLES[name], options)
-    built = TABLES[name](Scores(open_results(folder)), **given)
+    given = given_options(f"table {name}", TABLES[name], options, metric=name in TAKE_A_METRIC)
+    scores = Scores(open_results(folder), given.pop("metric", "error"))
+    built = TABLES[name](scores, **given)
     width = max(shutil.get_terminal_size().columns, 40) if sys.stdout.isatty() else WIDTH
     text = render(built, form, width)
     if form == "csv":

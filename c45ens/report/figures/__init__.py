@@ -16,3 +16,4 @@ Order = tuple[str, str, dict[str, Any]]  # file stem, name of the figure, its op
 FIGURES: Mapping[str, Callable[..., Plot]] = {
     figure.__name__: figure for figure in (kappa, kohavi, size, weights, convergence, noise, ranks, labels)
 }
+TAKE_A_METRIC = ("kohavi", "size", "noise", "ranks")  # the others need more than the final answers

@@ -137,7 +137,7 @@ def _contrast(
     pair, baseline = _pair(scores, methods), scores.single_tree()
     points, perfect = [], []
     for domain in scores.complete(wanted, noise, [*pair, *baseline]):
-        if scale := scores[domain, noise, baseline[0]].error if baseline else 1:
+        if scale := scores[domain, noise, baseline[0]].loss if baseline else 1:
             one, other = present(scores, domain, noise, pair)
             points.append(advantage(one, other, scale, test))
         else:
@@ -147,9 +147,10 @@ def _contrast(
         message = " ".join([f"There is no domain on which to compare {listed(pair)}.", *undefined])
         raise lacking(scores, message, wanted, noise)
     first, second = (method_name(scores, method) for method in pair)
-    scaled = f", over the error of {method_name(scores, baseline[0])}" if baseline else ""
+    loss = f"(1 − {scores.metric.noun})" if scores.metric.higher_is_better else scores.metric.noun
+    scaled = f", over the {loss} of {method_name(scores, baseline[0])}" if baseline else ""
     said = [
-        f"A point is the error of {second} minus that of {first}{scaled}.",
+        f"A point is the {loss} of {second} minus that of {first}{scaled}.",
         f"Bars are 95% intervals by the {notes.name_of_test(scores, wanted, test)},",
         f"from {notes.split_name(scores, wanted)}.",
         *undefined,
@@ -158,7 +159,7 @@ def _contrast(
         ),
         *notes.caveats(scores, wanted, [noise], [*pair, *baseline]),
     ]
-    measure = "Advantage, as a share of C4.5's error" if baseline else "Advantage in error rate"
+    measure = f"Advantage, as a share of C4.5's {loss}" if baseline else f"Advantage in {scores.metric.noun}"
     return _Contrast(first, second, noise, sorted(points, key=lambda point: point.value), measure, said)
 
 

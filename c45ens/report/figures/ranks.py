@@ -18,7 +18,7 @@ def ranks(scores: Scores, *, noise: float | None = None, methods: Sequence[str] 
         message = "Ranking needs at least two methods with results on at least two domains."
         raise lacking(scores, message, scores.domains(noise), noise)
     count, groups = len(found.methods), found.groups
-    figure, (ax,) = panels(1, 0.3 * count + 0.4, "Mean rank (1 is the lowest error)")
+    figure, (ax,) = panels(1, 0.3 * count + 0.4, f"Mean rank (1 is the {scores.metric.best})")
     ax.plot(found.mean_ranks, range(count), "o", color=BLUE, ms=7, clip_on=False)
     for at, rank in enumerate(found.mean_ranks):
         ax.annotate(f"{rank:.2f}", (rank, at), xytext=(7, 0), textcoords="offset points", va="center", size=9)
@@ -33,13 +33,14 @@ def ranks(scores: Scores, *, noise: float | None = None, methods: Sequence[str] 
     ax.set(xlim=(1 - span * 0.04, count + span * (0.14 + 0.03 * len(groups))), ylim=(count - 0.5, -0.5))
     return Plot(
         figure,
-        f"Mean rank on {counted(len(found.domains), 'domain')}, {notes.at_noise(noise)}",
+        f"Mean rank{notes.by_metric(scores)} on {counted(len(found.domains), 'domain')}, "
+        f"{notes.at_noise(noise)}",
         [
             f"Friedman's test that all rank alike: {notes.p_value(found.friedman_p)}.",
             "A bar joins methods that it and Wilcoxon's test with Holm's adjustment do not tell apart."
             if groups
             else "Wilcoxon's test with Holm's adjustment tells each method from the next.",
-            f"Errors are estimated by {notes.split_name(scores, found.domains)}.",
+            f"Estimated by {notes.split_name(scores, found.domains)}.",
             *notes.caveats(scores, scores.domains(noise), [noise]),
         ],
     )

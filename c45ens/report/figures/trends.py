@@ -34,11 +34,11 @@ def noise(scores: Scores, *, domains: Sequence[str] = (), methods: Sequence[str]
     for ax, domain in zip(axes, shown, strict=True):
         rates = scores.noises(domain)
         for method in lines:
-            errors = [
-                score.error if (score := scores.get(domain, rate, method)) else np.nan for rate in rates
+            values = [
+                score.value if (score := scores.get(domain, rate, method)) else np.nan for rate in rates
             ]
             (legend[method_name(scores, method)],) = ax.plot(
-                np.multiply(rates, 100), errors, **look(scores, method), lw=1.2
+                np.multiply(rates, 100), values, **look(scores, method), lw=1.2
             )
         if len(rates) < 6:
             ax.set_xticks(np.multiply(rates, 100), [f"{rate * 100:g}" for rate in rates])
@@ -46,7 +46,7 @@ def noise(scores: Scores, *, domains: Sequence[str] = (), methods: Sequence[str]
     if shown != wanted:
         said.append(f"Not shown: {listed(wanted[len(shown) :])}.")
     said += notes.caveats(scores, shown, methods=lines)
-    return Plot(figure, "Error against label noise", said, legend)
+    return Plot(figure, f"{scores.metric.title} against label noise", said, legend)
 
 
 def convergence(
@@ -98,7 +98,7 @@ def labels(
 def _grid(scores: Scores, domains: Sequence[str], x_name: str) -> tuple[Figure, list[Axes]]:
     columns = 1 if len(domains) == 1 else 2 if len(domains) <= 4 else 3
     height = {1: 3.2, 2: 2.2, 3: 1.8}[columns]
-    figure, axes = panels(len(domains), height, x_name, "Error rate", columns=columns)
+    figure, axes = panels(len(domains), height, x_name, scores.metric.title, columns=columns)
     for ax, domain in zip(axes, domains, strict=True):
         ax.set_title(short(notes.domain_name(scores, domain), 60 // columns))
         ax.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))

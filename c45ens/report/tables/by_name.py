@@ -7,6 +7,7 @@ from c45ens.common.errors import InputError
 from c45ens.common.files import write_atomically
 from c45ens.experiment.folder.results import Results
 from c45ens.report.paper.claims import claims_table, rules_table
+from c45ens.report.tables.evaluation import chosen_confusion, classes_table, metrics_table
 from c45ens.report.tables.firmness import spread_table, versus_table, versus_wins_table
 from c45ens.report.tables.numbered import table_1, table_2, table_3
 from c45ens.report.tables.overview import domains_table, ranks_table
@@ -21,6 +22,9 @@ TABLES: Mapping[str, Callable[..., Table]] = {
     "2": table_2,
     "3": table_3,
     "ranks": ranks_table,
+    "metrics": metrics_table,
+    "classes": classes_table,
+    "confusion": chosen_confusion,
     "domains": domains_table,
     "claims": claims_table,
     "rules": rules_table,
@@ -28,6 +32,7 @@ TABLES: Mapping[str, Callable[..., Table]] = {
     "versus": versus_table,
     "versus-wins": versus_wins_table,
 }
+TAKE_A_METRIC = ("1", "2", "3", "ranks", "spread", "versus", "versus-wins")
 WRITTEN_BY_RUN = ("1", "2", "3", "ranks", "domains")
 
 

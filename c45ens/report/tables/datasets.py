@@ -37,7 +37,7 @@ def columns_table(name: str, data: Dataset) -> Table:
     return Table(title, ["column", "type", "unknown", "values"], rows, prose=True)
 
 
-def classes_table(data: Dataset, domain: Domain | None = None) -> Table:
+def target_table(data: Dataset, domain: Domain | None = None) -> Table:
     counts = np.bincount(data.y, minlength=data.n_classes).tolist()
     rows = [
         [str(label), f"{count:,}", f"{count / len(data):.1%}"]

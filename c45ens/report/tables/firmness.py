@@ -9,6 +9,7 @@ import pandas as pd
 
 from c45ens.analysis.comparison import Count, compare, tally
 from c45ens.analysis.firmness import Match, Versus, each_repeat
+from c45ens.analysis.metrics import ERROR
 from c45ens.analysis.scores import Scores
 from c45ens.common.errors import InputError
 from c45ens.common.wording import listed, percent
@@ -24,7 +25,7 @@ _PAIR = ["noise", "domains", "method", "opponent"]
 
 def spread_table(scores: Scores, *, test: str = "paper") -> Table:
     """The range of each win-loss-tie count over a run's repeats."""
-    repeats, lowest = each_repeat(scores.results), scores.find_noise(None)
+    repeats, lowest = each_repeat(scores.results, scores.metric.name), scores.find_noise(None)
     compared_methods(scores)
     # The counts of Table 2, then those of Table 3.
     settings = [(lowest, scores.domains(lowest))]
@@ -39,7 +40,8 @@ def spread_table(scores: Scores, *, test: str = "paper") -> Table:
             records += [(noise, size, method, opponent, at, *count) for at, count in enumerate(counts)]
     domains = scores.domains()
     return Table(
-        f"Wins-losses-ties: their range over {len(repeats)} repeats, and each repeat's",
+        f"Wins-losses-ties{notes.by_metric(scores)}: "
+        f"their range over {len(repeats)} repeats, and each repeat's",
         [*_PAIR, *Count._fields, *(f"#{at}" for at in range(len(repeats)))],
         rows,
         [
@@ -58,7 +60,7 @@ def _range(counts: Sequence[int]) -> str:
 
 def versus_table(scores: Scores, *, baseline: Path = PAPER_RUN, test: str = "paper") -> Table:
     """Each error rate beside that of a baseline run."""
-    versus = Versus(scores, Scores(Results(baseline)))
+    versus = Versus(scores, Scores(Results(baseline), scores.metric.name))
     matched = {method for domains in versus.matches.values() for row in domains.values() for method in row}
     methods = [method for method in scores.methods() if method in matched]
     rows, records = [], []
@@ -66,7 +68,7 @@ def versus_table(scores: Scores, *, baseline: Path = PAPER_RUN, test: str = "pap
         for domain, matches in domains.items():
             cells = dict.fromkeys(methods, notes.GAP)
             for method, match in matches.items():
-                ours, theirs = match.ours.error, match.baseline.error
+                ours, theirs = match.ours.value, match.baseline.value
                 found = compare(match.ours, match.baseline, test) if match.paired else None
                 cells[method] = f"{'*' if found and found.outcome else ''}{ours:.4f} / {theirs:.4f}"
                 records.append((domain, noise, method, ours, theirs, ours - theirs, found and found.p))
@@ -77,7 +79,7 @@ def versus_table(scores: Scores, *, baseline: Path = PAPER_RUN, test: str = "pap
             names = f"mean of {len(whole)}", "difference"
             rows += [[percent(noise), name, *row] for name, row in zip(names, means, strict=True)]
     data = pd.DataFrame(
-        records, columns=["domain", "noise", "method", "error", "baseline", "difference", "p"]
+        records, columns=["domain", "noise", "method", scores.metric.column, "baseline", "difference", "p"]
     )
     tested, untested = (
         data.loc[data["p"].isna() == flag, "domain"].unique().tolist() for flag in (False, True)
@@ -88,7 +90,7 @@ def versus_table(scores: Scores, *, baseline: Path = PAPER_RUN, test: str = "pap
     if untested:
         said.append(f"Not tested, since the runs' cases or folds differ: {listed(untested)}.")
     return Table(
-        f"Error rates: {_names(versus)}",
+        f"{'Error rates' if scores.metric is ERROR else scores.metric.title}: {_names(versus)}",
         ["noise", "domain", *methods],
         rows,
         [*said, *_versus_notes(versus)],
@@ -98,13 +100,13 @@ def versus_table(scores: Scores, *, baseline: Path = PAPER_RUN, test: str = "pap
 
 
 def _means(matches: Sequence[Match]) -> tuple[str, str]:
-    ours, theirs = fmean(one.ours.error for one in matches), fmean(one.baseline.error for one in matches)
+    ours, theirs = fmean(one.ours.value for one in matches), fmean(one.baseline.value for one in matches)
     return f"{ours:.4f} / {theirs:.4f}", f"{ours - theirs:+.4f}"
 
 
 def versus_wins_table(scores: Scores, *, baseline: Path = PAPER_RUN, test: str = "paper") -> Table:
     """Each win-loss-tie count beside that of a baseline run."""
-    versus = Versus(scores, Scores(Results(baseline)))
+    versus = Versus(scores, Scores(Results(baseline), scores.metric.name))
     rows, records = [], []
     for noise in versus.matches:
         for method, opponent, outcomes in versus.outcomes(noise, test):
@@ -120,7 +122,7 @@ def versus_wins_table(scores: Scores, *, baseline: Path = PAPER_RUN, test: str =
         said.append(f"Taken from the baseline, on the same folds: {listed(versus.borrowed)}.")
     columns = [*_PAIR, *Count._fields, *(f"baseline_{name}" for name in Count._fields), "changed"]
     return Table(
-        f"Wins-losses-ties: {_names(versus)}",
+        f"Wins-losses-ties{notes.by_metric(scores)}: {_names(versus)}",
         [*_PAIR, "counts", "domains changed"],
         rows,
         [*said, *_versus_notes(versus)],

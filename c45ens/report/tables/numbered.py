@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from c45ens.analysis.comparison import surviving_wins, tallies, win_frame
 from c45ens.analysis.scores import Score, Scores, error_frame
 from c45ens.analysis.significance import LEVEL
-from c45ens.common.errors import InputError
+from c45ens.common.errors import InputError, Option
 from c45ens.common.wording import counted, percent
 from c45ens.report import notes
 from c45ens.report.tables.table import Strong, Table
@@ -20,47 +20,48 @@ PRUNING_NOTES = {
 
 
 def table_1(scores: Scores, *, noise: float | None = None, balanced: bool = False) -> Table:
-    """Each method's error rate on each domain, with its 95% limit."""
+    """Each method's error rate, or other metric, on each domain, with its 95% limit."""
+    if balanced:
+        if scores.metric.name not in ("error", "balanced-error"):
+            raise InputError("That is two metrics.", "Leave out ", Option("balanced", None), ".")
+        scores = scores.by("balanced-error")
     noise = scores.find_noise(noise)
     domains, methods = scores.domains(noise), scores.methods(noise)
     header = ["domain", *methods]
     rows = [
-        [notes.domain_name(scores, domain), *_error_cells(scores, domain, noise, methods, balanced)]
-        for domain in domains
+        [notes.domain_name(scores, domain), *_cells(scores, domain, noise, methods)] for domain in domains
     ]
     if any(numbers := [scores.results.domains[domain].index for domain in domains]):
         header.insert(0, "#")
         rows = [[str(number or ""), *row] for number, row in zip(numbers, rows, strict=True)]
-    measure = "Balanced error rate" if balanced else "Error rate"
-    meaning = ", and averaged over the classes" if balanced else ""
+    data = error_frame(scores, noise)
     return Table(
-        f"Table 1. {measure} ± 95% limit, {notes.at_noise(noise)}",
+        f"Table 1. {scores.metric.title} ± 95% limit, {notes.at_noise(noise)}",
         header,
         rows,
         [
-            f"Estimated by {notes.split_name(scores, domains)}{meaning}."
+            f"Estimated by {notes.split_name(scores, domains)}."
             + (" The test labels are noisy too." if noise else ""),
+            *scores.metric.notes,
             " ".join([PRUNING_NOTES[scores.results.config.pruning], *notes.peek_notes(scores)]),
             *notes.stand_in_notes(scores, domains),
             *notes.gap_notes(scores, domains, [noise]),
         ],
-        error_frame(scores, noise, balanced=balanced),
+        data.rename(columns={"balanced_error": "error"}) if balanced else data,
         labels=len(header) - len(methods),
-        bold="The lowest error of each row is in bold." if len(methods) > 1 else "",
+        bold=f"The {scores.metric.best} of each row is in bold." if len(methods) > 1 else "",
     )
 
 
-def _error_cells(scores: Scores, domain: str, noise: float, methods: list[str], balanced: bool) -> list[str]:
+def _cells(scores: Scores, domain: str, noise: float, methods: list[str]) -> list[str]:
     row = [scores.get(domain, noise, method) for method in methods]
     chosen = scores.results.config.pruning in ("inner-cv", "best-on-test")
-    estimates = {score: score.estimate(balanced=balanced) for score in row if score}
-    lowest = min((estimate.error for estimate in estimates.values()), default=0)
+    lowest = min((score.loss for score in row if score), default=0)
 
     def cell(score: Score) -> str:
-        estimate = estimates[score]
         star = "*" if chosen and score.pruned.mean() > 0.5 else ""
-        text = f"{star}{estimate.error:.4f}±{estimate.limit:.4f}"
-        return Strong(text) if len(row) > 1 and estimate.error - lowest < 1e-12 else text
+        text = f"{star}{score.value:.4f}±{score.limit:.4f}"
+        return Strong(text) if len(row) > 1 and score.loss - lowest < 1e-12 else text
 
     return [cell(score) if score else notes.GAP for score in row]
 
@@ -69,7 +70,8 @@ def table_2(scores: Scores, *, noise: float | None = None, test: str = "paper") 
     """Wins, losses and ties of each pair of methods, over all domains."""
     noise = scores.find_noise(noise)
     domains = scores.domains(noise)
-    title = f"Table 2. Wins-losses-ties on {counted(len(domains), 'domain')}, {notes.at_noise(noise)}"
+    place = f"on {counted(len(domains), 'domain')}, {notes.at_noise(noise)}"
+    title = f"Table 2. Wins-losses-ties{notes.by_metric(scores)} {place}"
     return _win_table(scores, title, {noise: domains}, test)
 
 
@@ -80,7 +82,7 @@ def table_3(scores: Scores, *, noise: float | None = None, test: str = "paper") 
         noise = scores.find_noise(noise)
         study = {noise: study.get(noise) or scores.domains(noise)}
     count = len({domain for domains in study.values() for domain in domains})
-    title = f"Table 3. Wins-losses-ties on {counted(count, 'domain')}, by noise rate"
+    title = f"Table 3. Wins-losses-ties{notes.by_metric(scores)} on {counted(count, 'domain')}, by noise rate"
     return _win_table(scores, title, study, test, by_noise=True)
 
 

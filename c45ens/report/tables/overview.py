@@ -18,14 +18,15 @@ def ranks_table(scores: Scores, *, noise: float | None = None, methods: Sequence
     compared_methods(scores)
     noises = scores.noises() if noise is None else [scores.find_noise(noise)]
     rows, records, said = [], [], []
+    metric = scores.metric
     for level in noises:
         found = standings(scores, level, methods)
         rate, count = percent(level), len(found.domains)
-        for at, (method, errors) in enumerate(zip(found.methods, found.errors.T, strict=True)):
-            rank, error = float(found.mean_ranks[at]), float(errors.mean())
+        for at, (method, losses) in enumerate(zip(found.methods, found.losses.T, strict=True)):
+            rank, mean = float(found.mean_ranks[at]), metric.flip(float(losses.mean()))
             p = notes.p_value(found.pair_p[0, at]) if at and found.testable else ""
-            rows.append([rate, method, str(count), f"{rank:.2f}", f"{error:.4f}", p])
-            records.append((level, method, count, rank, error))
+            rows.append([rate, method, str(count), f"{rank:.2f}", f"{mean:.4f}", p])
+            records.append((level, method, count, rank, mean))
         for method in found.unranked:
             rows.append([rate, method, "0", notes.GAP, notes.GAP, ""])
             records.append((level, method, 0, np.nan, np.nan))
@@ -38,15 +39,16 @@ def ranks_table(scores: Scores, *, noise: float | None = None, methods: Sequence
     ]
     domains = scores.domains(None if noise is None else noises[0])
     return Table(
-        "Mean rank and mean error over the domains",
-        ["noise", "method", "domains", "mean rank", "mean error", "against the first"],
+        f"Mean rank and mean {metric.noun} over the domains",
+        ["noise", "method", "domains", "mean rank", f"mean {metric.noun}", "against the first"],
         rows,
         [
-            "Rank 1 is the lowest error. Only domains on which every ranked method has results are counted.",
+            f"Rank 1 is the {metric.best}. "
+            "Only domains on which every ranked method has results are counted.",
             *(tests if said else []),
             *notes.caveats(scores, domains, noises),
         ],
-        pd.DataFrame(records, columns=["noise", "method", "domains", "mean_rank", "mean_error"]),
+        pd.DataFrame(records, columns=["noise", "method", "domains", "mean_rank", f"mean_{metric.column}"]),
         labels=2,
     )
 

@@ -1,0 +1,97 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import metrics
+
+from c45ens.report.tables.evaluation import verdicts
+from tests.report.answered import answered, guesses, labels
+from tests.report.invented import command, invent, study
+
+TRUTH = labels(1800, 200)
+# The timid one ranks the cases best, but never answers the rare class. The rash one too often does.
+PROBAS = {
+    "timid": guesses(TRUTH, 3) * 0.4 + [0.6, 0],
+    "twin": guesses(TRUTH, 3) * 0.3 + [0.7, 0],
+    "sharp": guesses(TRUTH, 2, 1, bias=2),
+    "rash": guesses(TRUTH, 1, 2),
+}
+
+
+@pytest.fixture(scope="module")
+def scores(tmp_path_factory):
+    return answered(tmp_path_factory.mktemp("run"), TRUTH, PROBAS, 10, domains=("d", "e"))
+
+
+def frame(scores, *words):
+    result = command("table", *words, "--results", scores.results.folder, "--format", "csv")
+    return pd.read_csv(io.StringIO(result.stdout))
+
+
+def test_the_metrics_table_starts_with_the_baseline(scores):
+    table = frame(scores, "metrics").set_index("method")
+    names = ["error", "balanced_error", "auc", "log_loss", "brier"]
+    assert list(table) == [*names, *(f"{name}_ci" for name in names)]
+    assert list(table.index) == ["majority", *PROBAS]
+    entropy = -0.9 * np.log(0.9) - 0.1 * np.log(0.1)
+    assert table.loc["majority", names].tolist() == pytest.approx([0.1, 0.5, 0.5, entropy, 0.09])
+    assert table.brier["rash"] == pytest.approx(metrics.brier_score_loss(TRUTH, PROBAS["rash"][:, 1]))
+
+
+def test_recall_precision_and_confusion_are_scikit_learns(scores):
+    said = PROBAS["rash"].argmax(axis=1)
+    table = frame(scores, "classes", "--domain", "e").set_index("method")
+    precision, recall, _, cases = metrics.precision_recall_fscore_support(TRUTH, said)
+    found = table.loc["rash", ["precision", "recall", "cases"]].to_numpy().T
+    assert found == pytest.approx(np.array([precision, recall, cases]))
+    assert table.precision["timid"].isna().tolist() == [False, True]
+    counts = frame(scores, "confusion", "--method", "RASH")["cases"]
+    assert counts.tolist() == metrics.confusion_matrix(TRUTH, said).ravel().tolist()
+
+
+def test_on_unequal_classes_the_best_is_not_chosen_by_error(scores):
+    said = " ".join(verdicts(scores, "d", 0.0))
+    assert "chosen by AUC, not by error: it is timid" in said
+    assert "twin cannot be told from it. sharp and rash are worse." in said
+    assert "sharp has the lowest error" in said
+    assert "By error, rash is worse than that; timid and twin cannot be told from that" in said
+    assert "By AUC, every method is better." in said
+
+
+@pytest.mark.parametrize(
+    ("counts", "options", "criterion"),
+    [
+        ((50, 45), {}, "error:"),
+        ((90, 10), {"mute": ["b"]}, "balanced error, not by error:"),
+        ((90, 10), {"costs": [[0, 1], [9, 0]]}, "cost:"),
+    ],
+)
+def test_the_criterion_suits_the_run(tmp_path, counts, options, criterion):
+    truth = labels(*counts)
+    scores = answered(tmp_path, truth, {"a": guesses(truth, 0), "b": guesses(truth, 4)}, **options)
+    assert f"chosen by {criterion} it is b" in verdicts(scores)[1]
+    assert ("cost" in frame(scores, "metrics")) == ("costs" in options)
+
+
+def test_tables_obey_the_metric(scores):
+    auc = metrics.roc_auc_score(TRUTH, PROBAS["timid"][:, 1])
+    assert frame(scores, "1", "--metric", "auc")["auc"][0] == pytest.approx(auc)
+    ranks = frame(scores, "ranks", "--metric", "auc").set_index("method")
+    assert ranks.mean_rank.to_dict() == {"timid": 1.5, "twin": 1.5, "sharp": 3, "rash": 4}
+    assert ranks.mean_auc["timid"] == pytest.approx(auc)
+    for name, wins in (("auc", 2), ("error", 0)):
+        table = frame(scores, "2", "--metric", name).set_index(["method", "opponent"])
+        assert table.wins["timid", "sharp"] == wins
+    text = command("table", "--metric", "auc", "--format", "markdown", "--results", scores.results.folder)
+    assert f"**{auc:.4f}±" in text.stdout
+    refused = command("table", "domains", "--metric", "auc", "--results", scores.results.folder)
+    assert "--metric does not apply" in refused.stderr
+
+
+def test_a_folder_without_probabilities_says_what_it_lacks(tmp_path):
+    scores = invent(tmp_path, study())
+    assert frame(scores, "metrics")["auc"].isna().tolist() == [False, True, True, True, True]
+    for words in (["metrics"], ["2", "--metric", "brier"]):
+        said = " ".join(command("table", *words, "--results", tmp_path).output.split())
+        assert "no AUC, log loss, Brier score" in said and "Run the config again" in said

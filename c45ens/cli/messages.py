@@ -10,7 +10,7 @@ from c45ens.common.errors import Message, Option
 from c45ens.common.wording import printable, printable_lines
 
 # A flag that is repeated for several values is named for one.
-_SINGULAR = {"types": "type", "domains": "domain", "methods": "method"}
+_SINGULAR = {"types": "type", "domains": "domain", "methods": "method", "costs": "cost"}
 
 
 def as_flag(option: Option) -> str:

@@ -1,7 +1,9 @@
 """The flags and help text of every method, read from the declarations."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -10,8 +12,13 @@ from pydantic.fields import FieldInfo
 
 from c45ens.cli.options import from_options
 from c45ens.common.errors import InputError, Message, Option
+from c45ens.common.wording import quoted
+from c45ens.datasets.labels import LabelIndex
 from c45ens.datasets.options import ReadOptions
+from c45ens.datasets.schema import Label, Schema
 from c45ens.ensembles import METHODS, Learner, make_learner
+from c45ens.ensembles.class_weights import ClassWeight, read_class_weight
+from c45ens.ensembles.costs import Costs, read_costs
 from c45ens.tree import TreeSettings
 
 _TAKERS: dict[str, dict[str, FieldInfo]] = defaultdict(dict)  # per option, the methods that declare it
@@ -44,6 +51,65 @@ def learner_from(method: str, size: int | None, flags: Mapping[str, Any]) -> Lea
     if method in METHODS and (strays := [name for name in given if method not in _TAKERS[name]]):
         raise InputError(_stray(name, method) for name in strays)
     return make_learner(method, given, from_options(TreeSettings, flags), size)
+
+
+def class_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The flags that name classes. They are read once the data is, since a label may hold `:` or `=`."""
+    weight = click.option(
+        "--class-weight",
+        multiple=True,
+        metavar="balanced|CLASS=FACTOR",
+        help="Weigh a class's rows in training. Repeatable.",
+    )
+    cost = click.option(
+        "--cost",
+        "costs",
+        multiple=True,
+        metavar="TRUE:PREDICTED=COST",
+        help="Predict the class of least expected cost. Other mistakes cost 1. Repeatable.",
+    )
+    return weight(cost(command))
+
+
+def with_classes(learner: Learner, flags: Mapping[str, Any], schema: Schema) -> Learner:
+    """The learner with the flags of `class_options`, checked against the data."""
+    costs = costs_from(flags["costs"], schema.classes)
+    learner = replace(learner, class_weight=class_weight_from(flags["class_weight"]), costs=costs)
+    learner.check(schema)
+    return learner
+
+
+def class_weight_from(texts: Sequence[str]) -> ClassWeight:
+    if [text.lower() for text in texts] == ["balanced"]:
+        return "balanced"
+    form, place = "CLASS=FACTOR, or balanced alone", Option("class_weight")
+    pairs = [_with_number(text, form, place) for text in texts]
+    if len(dict(pairs)) < len(pairs):
+        raise InputError("one class has two weights.", "Keep one.", place=place)
+    return read_class_weight(pairs)
+
+
+def costs_from(texts: Sequence[str], classes: Sequence[Label]) -> Costs:
+    index, form, place, triples = LabelIndex(classes), "TRUE:PREDICTED=COST", Option("costs"), []
+    for text in texts:
+        names, cost = _with_number(text, form, place)
+        pairs = [(names[:at], names[at + 1 :]) for at, mark in enumerate(names) if mark == ":"]
+        if not pairs:
+            raise InputError(f"should be {form}, not {quoted(text)}.", place=place)
+        known = [sum(index.find(name) >= 0 for name in pair) for pair in pairs]
+        if known.count(2) > 1:
+            fix = "Rename a class, or give the costs in a config."
+            raise InputError(f"{quoted(names)} names more than one pair of classes.", fix, place=place)
+        triples.append((*pairs[known.index(max(known))], cost))
+    return read_costs(triples)
+
+
+def _with_number(text: str, form: str, place: Option) -> tuple[str, float]:
+    name, _, number = text.rpartition("=")
+    with suppress(ValueError):
+        if name:
+            return name, float(number)
+    raise InputError(f"should be {form}, not {quoted(text)}.", place=place)
 
 
 def _stray(name: str, method: str) -> Message:

@@ -3,6 +3,7 @@
 from c45ens.ensembles.assembly import concurrent, sequential, standalone
 from c45ens.ensembles.classifier import Classifier, SingleTree, State, Trial
 from c45ens.ensembles.committee import Committee
+from c45ens.ensembles.decision import Decider
 from c45ens.ensembles.declaration import METHODS, Method
 from c45ens.ensembles.learner import Learner, fit, fit_both, make_learner
 from c45ens.ensembles.methods.active import Judge, most_uncertain

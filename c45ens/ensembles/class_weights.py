@@ -1,5 +1,6 @@
 """How much each class matters. Class weights are relative: they never change the total weight."""
 
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -8,7 +9,7 @@ from c45ens.common.arrays import Floats
 from c45ens.common.errors import InputError, Option
 from c45ens.common.wording import quoted, suggestion
 from c45ens.datasets.dataset import Dataset
-from c45ens.datasets.labels import as_labels
+from c45ens.datasets.labels import LabelIndex, as_labels
 from c45ens.datasets.schema import Label
 from c45ens.datasets.weights import ratios
 
@@ -43,10 +44,30 @@ def class_factors(class_weight: ClassWeight, data: Dataset, cases: Floats) -> Fl
     return scaled
 
 
-def _listed(weights: dict[Label, float], classes: tuple[Label, ...]) -> Floats:
+def class_positions(labels: Iterable[Label], classes: Sequence[Label], place: Option) -> list[int]:
+    """Where the classes that a user names are. Flags and configs spell even numbers as text."""
+    index, positions = LabelIndex(classes), []
+    for label in labels:
+        if (position := index.find(label)) < 0:
+            fix = suggestion(str(label), map(str, classes))
+            raise InputError(f"{quoted(label)} is not a class.", fix, place=place)
+        positions.append(position)
+    return positions
+
+
+def check_class_weight(class_weight: ClassWeight, classes: Sequence[Label]) -> None:
+    """For a whole data set, which lacks no class."""
+    if isinstance(class_weight, tuple):
+        class_positions(dict(class_weight), classes, _PLACE)
+        ratios(_listed(dict(class_weight), classes), "class")
+
+
+def _listed(weights: dict[Label, float], classes: Sequence[Label]) -> Floats:
+    positions = list(map(LabelIndex(classes).find, weights))
+    found = {at: weight for at, weight in zip(positions, weights.values(), strict=True) if at >= 0}
     # A class that one training fold lacks is no mistake, unless another then goes without a weight.
-    strangers = [label for label in weights if label not in classes]
-    if strangers and any(label not in weights for label in classes):
-        fix = suggestion(str(strangers[0]), map(repr, classes))
-        raise InputError(f"{strangers[0]!r} is not a class.", fix, place=_PLACE)
-    return np.array([weights.get(label, 1.0) for label in classes])
+    if len(found) < len(classes):
+        class_positions(weights, classes, _PLACE)
+    if len(found) + positions.count(-1) < len(positions):
+        raise InputError("one class has two weights.", "Keep one.", place=_PLACE)
+    return np.array([found.get(at, 1.0) for at in range(len(classes))])

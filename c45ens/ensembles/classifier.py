@@ -103,8 +103,7 @@ class SingleTree(Classifier, kind="tree"):
 
     def predict_proba(self, X: Floats, rows: Ints | None = None) -> Floats:
         proba = self.tree.predict_proba(X, rows)
-        # Weighted by cost, so that the likeliest class is the one predicted.
-        return proba if self.tree.costs is None else normalized(proba * self.tree.costs)
+        return proba if self.tree.costs is None else cost_weighted(proba, np.diag(self.tree.costs))
 
     def state(self) -> State:
         return {"tree": self.tree}
@@ -122,6 +121,14 @@ def normalized(scores: Floats) -> Floats:
         totals = scores.sum(axis=1, keepdims=True)
     proba: Floats = scores / totals
     return proba
+
+
+def cost_weighted(proba: Floats, savings: Floats) -> Floats:
+    """Each class's share of the expected savings, so that the likeliest is the cheapest to predict.
+
+    `savings` is true class x predicted class. If it is diagonal, this weighs each class by its cost.
+    """
+    return normalized(np.einsum("it,tp->ip", proba, savings))  # BLAS would round by the size of the batch
 
 
 def softmax(log_scores: Floats) -> Floats:

@@ -12,8 +12,9 @@ from c45ens.common.options import checked
 from c45ens.common.wording import quoted, suggestion
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.schema import Schema
-from c45ens.ensembles.class_weights import ClassWeight, class_factors, read_class_weight
+from c45ens.ensembles.class_weights import ClassWeight, check_class_weight, class_factors, read_class_weight
 from c45ens.ensembles.classifier import Classifier
+from c45ens.ensembles.costs import Costs, cost_matrix, read_costs
 from c45ens.ensembles.declaration import METHODS, Method
 from c45ens.ensembles.options import SIZE, EnsembleOptions, MethodOptions
 from c45ens.ensembles.selection import check_comparable
@@ -28,17 +29,21 @@ class Learner:
     tree: TreeSettings
     size: int | None
     class_weight: ClassWeight = None
+    costs: Costs = None  # no part of training: a `Decider` applies them to what `fit` returns
 
     def describe(self) -> dict[str, Any]:
         """The arguments of `make_learner` in JSON's types, with the defaults spelt out."""
         options, tree = self.options.model_dump(mode="json"), self.tree.model_dump(mode="json")
         described = {"method": self.method, "options": options, "tree": tree, "size": self.size}
         # Left out where there are none, since a cell's key is made from this.
-        return described | {"class_weight": self.class_weight} if self.class_weight else described
+        optional = {"class_weight": self.class_weight, "costs": self.costs}
+        return described | {name: value for name, value in optional.items() if value}
 
     def check(self, schema: Schema) -> None:
         """Raise InputError if this learner does not suit such data."""
         self.options.check(schema)
+        check_class_weight(self.class_weight, schema.classes)
+        cost_matrix(self.costs, schema.classes)
 
 
 def make_learner(
@@ -47,6 +52,7 @@ def make_learner(
     tree: TreeSettings | None = None,
     size: int | None = None,
     class_weight: object = None,
+    costs: object = None,
 ) -> Learner:
     """Check a method's settings and fill in the defaults. The InputError has a message for each mistake."""
     if not isinstance(method, str) or method not in METHODS:
@@ -66,7 +72,9 @@ def make_learner(
         check_limit("ensemble members", size, SIZE)
         if isinstance(options, EnsembleOptions):
             check_comparable(options, size)
-    return Learner(method, options, tree or TreeSettings(), size, read_class_weight(class_weight))
+    return Learner(
+        method, options, tree or TreeSettings(), size, read_class_weight(class_weight), read_costs(costs)
+    )
 
 
 def _size_mistakes(method: Method, size: object) -> list[Message]:
@@ -106,7 +114,8 @@ def fit_both(
 def _task(
     learner: Learner, data: Dataset, weights: Floats, seed: int, jobs: int, watch: Bools | None
 ) -> Task:
-    learner.check(data.schema)
+    learner.options.check(data.schema)
+    cost_matrix(learner.costs, data.schema.classes)
     cases = as_cases(weights, len(data))
     if jobs > 1:
         _ = data.ranks  # ranked here, or each thread would do it

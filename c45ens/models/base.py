@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
 
@@ -45,6 +45,7 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     subsets: bool = False
     criterion: Literal["gain_ratio", "gain"] = "gain_ratio"
     class_weight: Mapping[Any, float] | str | None = None
+    costs: Mapping[Any, Mapping[Any, float]] | ArrayLike | None = None
     weighting: Weighting = "auto"
 
     _method: ClassVar[str]
@@ -57,6 +58,8 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         try:
             learner, table = self._learner(), inputs.as_table(X)
             data, originals = inputs.training_data(table, y)
+            if self.costs is not None:
+                learner = replace(learner, costs=inputs.as_costs(self.costs, data.schema.classes, originals))
         except InputError as error:
             error.spell = inputs.as_parameter
             raise
@@ -70,12 +73,12 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The class of each row. A DataFrame's columns are matched by name."""
-        classifier = self._fitted().classifier
-        return self._labels.take(self._apply(classifier.predict, X))
+        decider = self._fitted().decider
+        return self._labels.take(self._apply(decider.predict, X))
 
     def predict_proba(self, X: Any) -> Floats:
-        """Rows x classes, in the order of `classes_`."""
-        predict_proba = self._fitted().classifier.predict_proba
+        """Rows x classes, in the order of `classes_`. The highest is always that of `predict`'s class."""
+        predict_proba = self._fitted().decider.predict_proba
         return self._apply(lambda rows: self._in_order(predict_proba(rows)), X)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
@@ -91,10 +94,10 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def staged_predict(self, X: Any) -> Iterator[NDArray[Any]]:
         """The predictions of the first member, of the first two, and so on."""
-        return (self._labels[stage] for stage in self._fitted().classifier.staged_predict(self._encode(X)))
+        return (self._labels[stage] for stage in self._fitted().decider.staged_predict(self._encode(X)))
 
     def staged_predict_proba(self, X: Any) -> Iterator[Floats]:
-        return map(self._in_order, self._fitted().classifier.staged_proba(self._encode(X)))
+        return map(self._in_order, self._fitted().decider.staged_proba(self._encode(X)))
 
     def export_text(self) -> str:
         """What `c45ens show` prints: a summary, then the tree or the importances."""

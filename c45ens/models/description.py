@@ -49,6 +49,8 @@ def summarize(model: Model) -> str:
     if weights := learner.class_weight:
         pairs = [weights] if isinstance(weights, str) else [f"{label}: {value:g}" for label, value in weights]
         facts["Class weights"] = _listed(pairs)
+    if costs := learner.costs:
+        facts["Costs"] = _listed([f"{true} predicted as {said}: {cost:g}" for true, said, cost in costs])
     if unused := model.unused():
         facts["Unused"] = _listed([f"{name} ({why})" for name, why in unused.items()])
     if model.tree and model.tree.node_count == 1:

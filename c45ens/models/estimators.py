@@ -19,6 +19,7 @@ from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.weights import Weighting
 from c45ens.ensembles import out_of_bag
 from c45ens.ensembles.class_weights import ClassWeight
+from c45ens.ensembles.costs import by_true_class
 from c45ens.ensembles.options import Combiner
 from c45ens.models.archive import damaged
 from c45ens.models.base import C45Estimator
@@ -44,6 +45,8 @@ class C45Classifier(C45Estimator):
     subsets : test nominal columns by groups of values.
     criterion : the score by which tests are compared, "gain_ratio" or "gain".
     class_weight : "balanced", or a dict from class to its relative weight.
+    costs : {true class: {predicted class: cost}}, or a square array in the order of `classes_`. `predict`
+        then gives the class of least expected cost, and `predict_proba` is weighted by the costs.
     weighting : whether `sample_weight` holds "counts" or "relative" weights; "auto" judges by the values.
     """
 
@@ -109,7 +112,12 @@ class BaggedC45Classifier(_Ensemble):
         if self.oob_score:
             model = self.model_
             judged = out_of_bag(
-                model.classifier, data, weights, seed=model.seed, class_weight=model.learner.class_weight
+                model.classifier,
+                data,
+                weights,
+                seed=model.seed,
+                class_weight=model.learner.class_weight,
+                costs=model.costs,
             )
             self.record_[OUT_OF_BAG_ERROR] = None if np.isnan(judged.error) else judged.error
             self.oob_decision_function_ = self._in_order(judged.proba)
@@ -250,6 +258,7 @@ def _unfitted(model: Model, saved: _Saved) -> C45Estimator:
         **options,
         "prune": model.pruned,
         "class_weight": dict(class_weight) if isinstance(class_weight, tuple) else class_weight,
+        "costs": by_true_class(learner.costs),
         "weighting": saved.weighting,
         "n_estimators": learner.size,
         "n_jobs": saved.n_jobs,

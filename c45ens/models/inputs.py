@@ -3,6 +3,7 @@
 scikit-learn's own validation costs more than growing a small tree, so it sees only unusual input.
 """
 
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import compress
 from numbers import Integral
@@ -20,8 +21,10 @@ from c45ens.datasets.encoding._codes import mark_present
 from c45ens.datasets.encoding.training import encode_training
 from c45ens.datasets.formats.frames import listed_index, named_table, to_column, unmasked
 from c45ens.datasets.raw import Coded, RawColumn, RawTable
+from c45ens.datasets.schema import Label
 from c45ens.datasets.weights import Weighting, as_counts
-from c45ens.models.labels import Originals, by_name
+from c45ens.ensembles.costs import Costs, read_costs
+from c45ens.models.labels import Originals, by_name, outward
 
 
 def as_parameter(option: Option) -> str:
@@ -121,6 +124,21 @@ def case_weights(data: Dataset, sample_weight: Any, weighting: Weighting) -> Flo
     if weights.shape != (len(data),):
         raise InputError(f"sample_weight has shape {weights.shape}.", "Give one weight for each row of X.")
     return as_counts(weights, weighting)
+
+
+def as_costs(given: Any, classes: tuple[Label, ...], originals: Originals | None) -> Costs:
+    """From a dict of dicts, a DataFrame with a row per true class, or an array in the order of `classes_`."""
+    if isinstance(given, pd.DataFrame):
+        given = given.to_dict("index")
+    if isinstance(given, Mapping):
+        return read_costs(given)
+    names, matrix = [classes[at] for at in outward(classes, originals)[1]], np.array(given, dtype=object)
+    if matrix.shape != (n := len(names), n):
+        problem = (
+            f"should be {{true class: {{predicted class: cost}}}}, or a {n} x {n} array for {n} classes."
+        )
+        raise InputError(problem, place=Option("costs"))
+    return read_costs([(names[row], names[column], cost) for (row, column), cost in np.ndenumerate(matrix)])
 
 
 def draw_seed(random_state: Any) -> int:

@@ -1,6 +1,7 @@
 """A fitted classifier with all that is needed to apply, explain and store it."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,9 @@ import numpy as np
 from c45ens.common.arrays import Floats
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.schema import Schema
-from c45ens.ensembles import Classifier, Committee, Learner, SingleTree, fit, make_learner
+from c45ens.ensembles import Classifier, Committee, Decider, Learner, SingleTree, fit, make_learner
+from c45ens.ensembles.classifier import cost_weighted, normalized
+from c45ens.ensembles.costs import cost_matrix
 from c45ens.tree import Tree
 
 BLOCK_SCORES = 2**20  # rows times classes
@@ -30,11 +33,34 @@ class Model:
         """What happened in training, such as why it stopped."""
         return self.classifier.record
 
-    @property
+    @cached_property
+    def costs(self) -> Floats | None:
+        """True class x predicted class."""
+        return cost_matrix(self.learner.costs, self.schema.classes)
+
+    @cached_property
+    def decider(self) -> Decider:
+        """What answers users. `classifier` knows nothing of costs, and leaves ties in its probabilities."""
+        return Decider(self.classifier, self.costs)
+
+    @cached_property
     def tree(self) -> Tree | None:
-        """The tree, if the model is nothing but one."""
+        """The tree, if the model is nothing but one. Its leaves name the class that the model predicts."""
         plain = isinstance(self.classifier, SingleTree | Committee) and self.classifier.n_members == 1
-        return self.classifier.trees[0] if plain else None
+        if not plain:
+            return None
+        return self.classifier.trees[0] if self.costs is None else self._relabelled(self.classifier.trees[0])
+
+    def _relabelled(self, tree: Tree) -> Tree:
+        nodes, counts = tree.nodes.copy(), tree.distributions
+        if isinstance(self.classifier, Committee) and self.classifier.rule == "vote":
+            proba = np.eye(tree.n_classes)[nodes["prediction"]]
+        else:  # an empty leaf answers as its parent
+            proba = normalized(np.where(counts.any(axis=1, keepdims=True), counts, counts[tree.parents]))
+            proba = proba if tree.costs is None else cost_weighted(proba, np.diag(tree.costs))
+        nodes["label"] = nodes["prediction"] = labels = self.decider.answer(proba)[0]
+        nodes["error"] = counts.sum(axis=1) - counts[np.arange(len(nodes)), labels]
+        return Tree(nodes, tree.class_weights, tree.subsets, tree.n_classes, tree.costs)
 
     @property
     def votes(self) -> Floats:

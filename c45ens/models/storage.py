@@ -12,6 +12,7 @@ from c45ens.common.options import Options, mistakes
 from c45ens.datasets.schema import Label, Schema
 from c45ens.ensembles import from_state, make_learner, to_state
 from c45ens.ensembles.class_weights import ClassWeight
+from c45ens.ensembles.costs import Costs, cost_matrix
 from c45ens.models.archive import damaged, read_archive, write_archive
 from c45ens.models.model import Model
 from c45ens.tree import TreeSettings
@@ -23,6 +24,7 @@ class _Learner(Options):
     tree: TreeSettings
     size: int | None
     class_weight: ClassWeight = None
+    costs: Costs = None
 
 
 class _Header(Options):
@@ -55,6 +57,7 @@ def read_model(path: Path) -> Model:
         header = _Header.model_validate(stored)
         _check_schema(header.table)
         learner = make_learner(**dict(header.learner))
+        cost_matrix(learner.costs, header.table.classes)
         classifier = from_state(header.state, arrays, header.table)
     except ValidationError as error:
         raise damaged(path, str(mistakes(error)[0])) from error

@@ -8,7 +8,7 @@ import numpy as np
 
 from c45ens.cli.confusion import evaluation
 from c45ens.cli.messages import say
-from c45ens.cli.method_options import MethodCommand, MethodFlags, learner_from
+from c45ens.cli.method_options import MethodCommand, MethodFlags, class_options, learner_from, with_classes
 from c45ens.cli.options import from_options, model_options
 from c45ens.cli.rows import beside, print_csv, verbatim_option
 from c45ens.common.errors import InputError
@@ -35,6 +35,7 @@ from c45ens.tree import TreeSettings
 @click.option("-j", "--jobs", type=click.IntRange(1, 4096), help="Threads.  [default: one a core]")
 @click.option("--suspects", is_flag=True, help="Print, as CSV, the rows whose labels the method doubts.")
 @verbatim_option
+@class_options
 @model_options(ReadOptions)
 @model_options(TreeSettings)
 @model_options(MethodFlags)
@@ -58,6 +59,7 @@ def fit(
     data = load_dataset(file, options)
     _check_output(output, file, options)
     say(*data.notices)
+    learner = with_classes(learner, flags, data.schema)
     weights = data.training_weights()
     model = fit_model(learner, data, weights, prune=prune, seed=seed, jobs=jobs or available_cores())
     write_model(model, output)
@@ -81,7 +83,7 @@ def _test_evaluation(model: Model, data: Dataset) -> str:
     rows = np.flatnonzero(~data.is_training)
     names = np.array([str(label) for label in data.schema.classes], dtype=object)
     blocks = model.blocks(len(rows))
-    predicted = np.concatenate([model.classifier.predict(data.X, rows[block]) for block in blocks])
+    predicted = np.concatenate([model.decider.predict(data.X, rows[block]) for block in blocks])
     return evaluation(names[data.y[rows]].tolist(), names[predicted].tolist(), names.tolist(), "test rows")
 
 

@@ -44,10 +44,10 @@ def predict(
     spelt, predicted = np.array(names, dtype=object), np.empty(len(rows), dtype=np.int32)
 
     def classify(block: slice) -> dict[str, Any]:
-        predicted[block] = model.classifier.predict(rows.X[block])
+        predicted[block] = model.decider.predict(rows.X[block])
         columns: dict[str, Any] = {"prediction": spelt[predicted[block]]}
         if proba:
-            chances = model.classifier.predict_proba(rows.X[block]).round(_DECIMALS)
+            chances = model.decider.predict_proba(rows.X[block]).round(_DECIMALS)
             columns |= {f"proba_{name}": column for name, column in zip(names, chances.T, strict=True)}
         return beside(rows.kept.iloc[block], columns)
 

@@ -11,6 +11,7 @@ from c45ens.ensembles.assembly import concurrent
 from c45ens.ensembles.class_weights import ClassWeight, class_factors
 from c45ens.ensembles.classifier import Classifier
 from c45ens.ensembles.committee import Committee
+from c45ens.ensembles.decision import Decider
 from c45ens.ensembles.declaration import Method
 from c45ens.ensembles.options import AveragingOptions
 from c45ens.ensembles.task import Grown, Task, as_cases, as_seed
@@ -28,7 +29,13 @@ class OutOfBag:
 
 
 def out_of_bag(
-    bagged: Classifier, data: Dataset, weights: Floats, *, seed: int, class_weight: ClassWeight = None
+    bagged: Classifier,
+    data: Dataset,
+    weights: Floats,
+    *,
+    seed: int,
+    class_weight: ClassWeight = None,
+    costs: Floats | None = None,
 ) -> OutOfBag:
     """Classify each training row by the members that did not see it. Give the arguments of the fit."""
     if not isinstance(bagged, Committee):
@@ -40,10 +47,11 @@ def out_of_bag(
         rows = task.rows[task.sample(t)[task.rows] == 0]
         scores[rows] += bagged.member_scores(place, data.X, rows)
         judged[rows] = True
-    proba = np.where(judged[:, None], bagged.proba(scores), np.nan)
+    labels, proba = Decider(bagged, costs).answer(bagged.proba(scores), bagged.decide(scores))
+    proba = np.where(judged[:, None], proba, np.nan)
     if not judged.any():
         return OutOfBag(proba, np.nan)
-    wrong = bagged.decide(scores[judged]) != data.y[judged]
+    wrong = labels[judged] != data.y[judged]
     return OutOfBag(proba, float(np.average(wrong, weights=task.weights[judged])))
 
 

@@ -8,9 +8,9 @@ from pydantic import Field
 
 from c45ens.common.arrays import Floats
 from c45ens.common.errors import InputError, Option
-from c45ens.common.wording import counted, quoted, suggestion
-from c45ens.datasets.labels import LabelIndex
+from c45ens.common.wording import counted
 from c45ens.datasets.schema import Label, Schema
+from c45ens.ensembles.class_weights import class_positions
 from c45ens.ensembles.classifier import Classifier, SingleTree
 from c45ens.ensembles.declaration import Method
 from c45ens.ensembles.options import MethodOptions
@@ -42,11 +42,9 @@ class CostOptions(MethodOptions):
                 "Only binary classification is supported. ",  # scikit-learn looks for these words
                 "Use another method, or merge the classes into two.",
             )
-        index = 1 if self.positive is None else LabelIndex(schema.classes).find(self.positive)
-        if index < 0:
-            fix = suggestion(str(self.positive), map(str, schema.classes))
-            raise InputError(f"{quoted(self.positive)} is not a class.", fix, place=Option("positive"))
-        return index
+        if self.positive is None:
+            return 1
+        return class_positions([self.positive], schema.classes, Option("positive"))[0]
 
     def costs(self, schema: Schema) -> Floats | None:
         """Per class, the cost of misclassifying one of its cases; None if they are equal."""

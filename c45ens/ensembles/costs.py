@@ -1,0 +1,70 @@
+"""What each kind of mistake costs. Costs change a model's decisions, and nothing in its training."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from c45ens.common.arrays import Floats
+from c45ens.common.errors import InputError, Option
+from c45ens.common.wording import quoted
+from c45ens.datasets.labels import as_labels
+from c45ens.datasets.schema import Label
+from c45ens.ensembles.class_weights import class_positions
+
+Costs = tuple[tuple[Label, Label, float], ...] | None  # the true class, the predicted one, and the cost
+MOST = 1e100  # keeps every sum of costs finite
+_PLACE = Option("costs")
+
+
+def read_costs(given: Any) -> Costs:
+    """From None, {true class: {predicted class: cost}}, or the triples that this returns."""
+    if given is None:
+        return None
+    try:
+        triples = given
+        if isinstance(given, Mapping):
+            triples = [(true, said, cost) for true, row in given.items() for said, cost in row.items()]
+        rows = [(true, said, float(cost)) for true, said, cost in triples]
+    except (TypeError, ValueError, AttributeError, OverflowError):
+        problem = f"should be {{true class: {{predicted class: cost}}}}, not {quoted(given)}."
+        raise InputError(problem, place=_PLACE) from None
+    if not rows:
+        return None
+    truths, predictions, costs = zip(*rows, strict=True)
+    for cost in costs:
+        if not 0 <= cost <= MOST:
+            fix = "To reward a prediction, add the same amount to all the costs of its true class."
+            problem = f"a cost is a number from 0 to {MOST:g}, not {cost:g}."
+            raise InputError(problem, fix if cost < 0 else "", place=_PLACE)
+    labels = as_labels([*truths, *predictions])
+    return tuple(zip(labels[: len(rows)], labels[len(rows) :], costs, strict=True))
+
+
+def by_true_class(costs: Costs) -> dict[Label, dict[Label, float]] | None:
+    """The inverse of `read_costs`."""
+    nested: dict[Label, dict[Label, float]] = {}
+    for true, said, cost in costs or ():
+        nested.setdefault(true, {})[said] = cost
+    return nested or None
+
+
+def cost_matrix(costs: Costs, classes: Sequence[Label]) -> Floats | None:
+    """True class x predicted class. Where no cost is given, a mistake costs 1 and a right answer 0."""
+    if not costs:
+        return None
+    truths, predictions, values = zip(*costs, strict=True)
+    rows, columns = (class_positions(labels, classes, _PLACE) for labels in (truths, predictions))
+    matrix = np.full((len(classes), len(classes)), np.nan)
+    for row, column, cost in zip(rows, columns, values, strict=True):
+        if not np.isnan(matrix[row, column]):
+            problem = f"predicting {classes[column]!r} for {classes[row]!r} has two costs."
+            raise InputError(problem, "Keep one.", place=_PLACE)
+        matrix[row, column] = cost
+    return np.where(np.isnan(matrix), 1 - np.eye(len(classes)), matrix)
+
+
+def savings(matrix: Floats) -> Floats:
+    """What each prediction saves against the worst for that true class: the most saved is the least paid."""
+    saved: Floats = matrix.max(axis=1, keepdims=True) - matrix
+    return saved

@@ -1,0 +1,91 @@
+"""A classifier's answers as users get them: with any costs applied, and the predicted class the likeliest.
+
+Classifiers inside others, such as stacking's bases, answer without either.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from c45ens.common.arrays import Floats, Ints
+from c45ens.ensembles.classifier import TIE, Classifier, Trial, cost_weighted, normalized
+from c45ens.ensembles.costs import savings
+
+HAIR = 1e-10  # a winner's least lead: it outlasts rounding to 12 decimals
+
+
+class Decider:
+    def __init__(self, classifier: Classifier, costs: Floats | None = None) -> None:
+        """`costs` is true class x predicted class."""
+        self.classifier = classifier
+        is_plain = costs is None or np.array_equal(costs, 1 - np.eye(len(costs)))
+        self._savings = None if costs is None or is_plain else savings(costs)
+
+    def predict(self, X: Floats, rows: Ints | None = None) -> Ints:
+        if self._savings is None:
+            return self.classifier.predict(X, rows)
+        return self.answer(self.classifier.predict_proba(X, rows))[0]
+
+    def predict_proba(self, X: Floats, rows: Ints | None = None) -> Floats:
+        proba = self.classifier.predict_proba(X, rows)
+        if self._savings is not None:
+            return self.answer(proba)[1]
+        if len(tied := _tied(proba)):  # only these rows need classifying again
+            _lift(proba, tied, self.classifier.predict(X, tied if rows is None else rows[tied]))
+        return proba
+
+    def answer(self, proba: Floats, labels: Ints | None = None) -> tuple[Ints, Floats]:
+        """The classes and probabilities to give, from the classifier's own."""
+        if self._savings is not None:
+            proba, labels = cost_weighted(proba, self._savings), None
+        labels = self.classifier.decide(proba) if labels is None else labels
+        return labels, with_winners(proba, labels)
+
+    def staged_predict(self, X: Floats) -> Iterator[Ints]:
+        if self._savings is None:
+            return self.classifier.staged_predict(X)
+        return (self.answer(proba)[0] for proba in self.classifier.staged_proba(X))
+
+    def staged_proba(self, X: Floats) -> Iterator[Floats]:
+        stages = zip(self.classifier.staged_proba(X), self.classifier.staged_predict(X), strict=True)
+        return (self.answer(proba, labels)[1] for proba, labels in stages)
+
+    def trial(self, X: Floats, rows: Ints | None = None) -> Trial:
+        trial = self.classifier.trial(X, rows)
+        prediction, proba = self.answer(trial.proba, trial.prediction)
+        staged = trial.staged_predictions
+        if self._savings is not None:
+            staged = np.stack(list(self.staged_predict(X if rows is None else X[rows])))
+        return replace(trial, prediction=prediction, proba=proba, staged_predictions=staged)
+
+
+def cheapest(proba: Floats, costs: Floats) -> tuple[Ints, Floats]:
+    """As `Decider.answer`, for probabilities from elsewhere. The first class wins a tie."""
+    proba = cost_weighted(proba, savings(costs))
+    labels = proba.argmax(axis=1).astype(np.int32)
+    return labels, with_winners(proba, labels)
+
+
+def with_winners(proba: Floats, labels: Ints) -> Floats:
+    """`proba` with each tie broken, by a hair, towards that row's label."""
+    if len(tied := _tied(proba)):
+        proba = proba.copy()
+        _lift(proba, tied, labels[tied])
+    return proba
+
+
+def _tied(proba: Floats) -> Ints:
+    """The rows in which a second class is so near the first that a rule for ties may have chosen."""
+    highest = np.take_along_axis(proba, proba.argmax(axis=1)[:, None], axis=1)
+    near = proba >= highest - (HAIR + TIE * proba.shape[1])
+    if np.count_nonzero(near) == len(proba):
+        return np.empty(0, dtype=np.intp)
+    rows = np.flatnonzero(near) // proba.shape[1]
+    return np.unique(rows[1:][rows[1:] == rows[:-1]])
+
+
+def _lift(proba: Floats, tied: Ints, winners: Ints) -> None:
+    lifted = proba[tied]
+    lifted[np.arange(len(tied)), winners] = lifted.max(axis=1) + HAIR
+    proba[tied] = normalized(lifted)

@@ -22,6 +22,7 @@ _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _POINT_ZERO = re.compile(r"(-?[0-9]+)[.,]0{1,2}")
 _MOMENT = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2})[T ]([0-9:.]{8,})")
 _MIDNIGHT = " 00:00:00"
+_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # full-width forms of ASCII
 _STORABLE = frozenset((str, int, float, bool))
 _DECIMAL = re.compile(r"[+-]?[0-9]{1,15}(?:[.,][0-9]{1,2}|\.[0-9]+)?")
 
@@ -107,10 +108,12 @@ def plain(label: Label) -> str:
 
 
 def fold(label: Label, is_answer: bool) -> Label:
-    """Plain, and in lower case. A code whose case may matter (A, Aa, AaBb) keeps it."""
+    """Plain, in lower case and with no full stop. A code whose case may matter (A, Aa, AaBb) keeps it."""
     if not isinstance(label, str):
         return label
-    text = plain(label)
+    text = plain(label if label.isascii() else label.translate(_NARROW))
+    if text.endswith(".") and text[-3:-1].isalpha():
+        text = text[:-1]
     folded = text.casefold()
     is_word = is_answer or len(text) > 2 or folded in ("no", "ok")
     return folded if is_word and (text.isupper() or text.istitle() or text[1:].islower()) else text

@@ -44,6 +44,7 @@ PLAIN = {
     for mark in ".,"
 }
 PADDED = re.compile(r"0[0-9]+")
+_MINUS_LAST = re.compile(r"[0-9][0-9.,]*[.,][0-9]+-")  # as ledgers print it; but "65-" is a range
 _BARE = re.compile(r"[0-9.eE+-]*")
 _INFINITY = re.compile(r"[-+]?inf(?:inity)?", re.IGNORECASE)
 
@@ -52,6 +53,8 @@ def to_number(text: str, mark: str) -> float | None:
     """The nearest double to what `text` says with this decimal mark; None if it is no number."""
     if PLAIN[mark].fullmatch(text) or _INFINITY.fullmatch(text):
         return float(text.replace(",", "."))
+    if _MINUS_LAST.fullmatch(text):
+        text = f"-{text[:-1]}"
     if not (dressed := _DRESSED.fullmatch(text)) or not (
         digits := _DIGITS[mark].fullmatch(dressed["digits"])
     ):

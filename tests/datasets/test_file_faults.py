@@ -300,3 +300,9 @@ def test_a_gzip_file_past_the_row_limit_is_refused_without_being_held(tmp_path, 
     tracemalloc.stop()
     assert peak < 200_000 * len(line) / 2
     assert text.read_utf8(write(tmp_path, gzip.compress(line * 150_000), "a.csv.gz"))[0] == line * 150_000
+
+
+def test_a_minus_may_come_last_and_rare_spellings_are_slips(tmp_path):
+    content = "n,band,y\n" + "1.5,65-,kept\n2.5,-20,lost\n" * 4 + "3.25-,65-,kept.\n4,65-,\uff4cost\n"
+    found = decoded(load(tmp_path, content))
+    assert (found["n"][-2:], found["band"][-1], found["y"][-2:]) == ([-3.25, 4], "65-", ["kept", "lost"])

@@ -55,7 +55,7 @@ def _without_slips(reading: Reading, name: str, cells: Coded) -> Coded:
         reading.note(problem, "To keep them apart, use ", as_nominal(name), ".")
     if apart:
         shown = listed_values(list(dict.fromkeys(apart)))
-        reading.note(f"{name!r}: kept {shown} apart. They differ only in letter case, but each is common.")
+        reading.note(f"{name!r}: kept {shown} apart. They are spelt nearly alike, but each is common.")
     return cells.respell(values)
 
 

@@ -243,6 +243,8 @@ def test_arff_as_weka_reads_it(tmp_path):
     data = load(tmp_path, header + "'g\\th',2001,q\n{0 gth}\n'g\\11h',?,p\n", "a.arff")
     days = [datetime(2001, 1, 1), datetime(1970, 1, 1), None]
     assert decoded(data) == {"v": ["g\th", "gth", "g\th"], "d": days, "y": ["q", "p", "p"]}
+    short = load(tmp_path, header.replace("yyyy", "yy") + "gth,12,p\ngth,40,q\n", "a.arff", first_year=1900)
+    assert [day.year for day in decoded(short)["d"]] == [1912, 1940]
     weeks = header.replace("yyyy", "yyyy-ww") + "gth,2024-05,p\ngth,2024-06,q\n"
     with pytest.raises(InputError, match="cannot read the 'ww'"):
         load(tmp_path, weeks, "a.arff")

@@ -1,7 +1,7 @@
 """Weka's ARFF: dense rows in bulk where they are regular, and any others line by line."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -23,6 +23,7 @@ from c45ens.datasets.formats.arff_header import (
 from c45ens.datasets.formats.bulk import Dialect, map_columns, split_rows
 from c45ens.datasets.formats.java_dates import by_java_pattern
 from c45ens.datasets.formats.text import lines_from
+from c45ens.datasets.options import ReadOptions
 from c45ens.datasets.raw import Cells, Coded, RawColumn, RawTable, check_size, code_rows
 from c45ens.datasets.schema import Attribute
 from c45ens.datasets.texts import Texts
@@ -34,7 +35,7 @@ _WEIGHT = re.compile(r"\{([^{}'\"]*)\}")
 _ENTRY = re.compile(rf"\s*+([0-9]{{1,9}})\s++({QUOTED}|[^,]++)\s*+(?:,|\Z)")
 
 
-def parse_arff(data: bytes, source: str, ignored: Sequence[str] = ()) -> RawTable:
+def parse_arff(data: bytes, source: str, options: ReadOptions) -> RawTable:
     header = parse_header(data, source)
     check_size(data.count(b"\n", header.start), len(header.attributes), source)
     *cells, weights = read_in_bulk(header, source) or read_by_line(header, source)
@@ -48,9 +49,11 @@ def parse_arff(data: bytes, source: str, ignored: Sequence[str] = ()) -> RawTabl
         if (
             attribute.kind == "date"
             and isinstance(found, Coded)
-            and find_name(attribute.name, ignored) is None
+            and find_name(attribute.name, options.ignore) is None
         ):
-            found = _seconds(found, attribute.name, header.date_formats[attribute.name], table)
+            found = _seconds(
+                found, attribute.name, header.date_formats[attribute.name], table, options.first_year
+            )
         columns.append(RawColumn(attribute.name, found, attribute, tidy=True))
     assert isinstance(weights, Coded)
     return replace(table, columns=columns, weights=_weights(weights, table))
@@ -175,10 +178,10 @@ def _weights(cells: Coded, table: RawTable) -> Floats | None:
     return cells.spread(weights, 1.0)
 
 
-def _seconds(cells: Coded, name: str, pattern: str, table: RawTable) -> Floats:
+def _seconds(cells: Coded, name: str, pattern: str, table: RawTable, first_year: int | None) -> Floats:
     fix = "Correct the one or the other, or leave the column out with ", Option("ignore", [name]), "."
     try:
-        seconds = by_java_pattern(cells.values, pattern)
+        seconds = by_java_pattern(cells.values, pattern, first_year)
     except InputError as error:
         raise InputError(error.messages[0].problem, *fix, place=f"{table.source}, column {name!r}") from error
     if _OMITTED in cells.values:

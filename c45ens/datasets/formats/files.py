@@ -66,7 +66,7 @@ def _parse(data: bytes, path: Path, options: ReadOptions, hints: Hints, names_fi
             raise InputError(found.problem, *fix, place=found.place) from error
         return replace(c45.parse_cases(data.decode(), str(path), names, hints.every_row), notices=notices)
     if suffix(path) == ".arff" or _ARFF_START.match(data):
-        return parse_arff(data, str(path), options.ignore)
+        return parse_arff(data, str(path), options)
     if not options.delimiter and _LIBSVM_START.match(data):
         raise _other_format("LIBSVM", path)
     return parse_delimited(data, str(path), options, hints)

@@ -22,7 +22,7 @@ _WORDS = {"M": "[a-z]+", "E": "[a-z]+", "a": "[ap]m", "z": _ZONE, "Z": _ZONE, "X
 _HOURS_AHEAD = {"z": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2, "est": -5, "edt": -4, "pst": -8, "pdt": -7}
 
 
-def by_java_pattern(texts: list[str], pattern: str) -> Floats:
+def by_java_pattern(texts: list[str], pattern: str, first_year: int | None = None) -> Floats:
     """Seconds since 1970, and NaN for what does not fit. Without a pattern, dates are ISO 8601."""
     if not pattern:
         return dates.from_timestamps(pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True))
@@ -34,7 +34,7 @@ def by_java_pattern(texts: list[str], pattern: str) -> Floats:
             values = cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
             if letter == "y" and widths[letter] <= 2:
                 is_short = pc.equal(pc.utf8_length(cells), 2).fill_null(False).to_numpy(zero_copy_only=False)
-                values = np.where(is_short, dates.full_year(values), values)
+                values = np.where(is_short, dates.full_year(values, first_year or dates.FIRST_YEAR), values)
             low, high = _RANGES[letter]
             fields[letter] = np.where((low <= values) & (values <= high), values, np.nan)
         else:

@@ -9,12 +9,14 @@ _MOST_CLASSES = 26  # one letter each; a wider matrix cannot be read
 _MOST_CONFUSIONS = 10
 
 
-def evaluation(truth: Sequence[str], predicted: Sequence[str], order: Sequence[str], what: str) -> str:
+def evaluation(
+    truth: Sequence[str], predicted: Sequence[str], order: Sequence[str], what: str, name: str = "Error"
+) -> str:
     """The error rate and the confusion matrix. Labels outside `order` follow those in it."""
     counts = Counter(zip(truth, predicted, strict=True))
     mistakes = Counter({pair: count for pair, count in counts.items() if pair[0] != pair[1]})
     errors = mistakes.total()
-    lines = [f"Error on {len(truth):,} {what}: {errors / len(truth):.2%} ({errors:,} wrong)", ""]
+    lines = [f"{name} on {len(truth):,} {what}: {errors / len(truth):.2%} ({errors:,} wrong)", ""]
     present = {label for pair in counts for label in pair}
     labels = [label for label in order if label in present] + sorted(present.difference(order))
     if len(labels) <= _MOST_CLASSES:

@@ -1,17 +1,36 @@
 """A run's progress on standard error: a bar on a terminal, and a line now and then in a log."""
 
+import gc
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from pathlib import Path
 from typing import Any
+
+import click
 
 from c45ens.cli.messages import say
 from c45ens.common.wording import counted
-from c45ens.experiment.running.runner import OnProgress
+from c45ens.experiment.config.plan import Plan
+from c45ens.experiment.folder.results import Results
+from c45ens.experiment.running.executors import Executor
+from c45ens.experiment.running.runner import OnProgress, run_plan
+from c45ens.report.tables.by_name import write_tables
 
 _LOG_SECONDS = 15
+_INTERRUPTED = 130  # what shells report for Ctrl-C
+
+
+def run_with_progress(plan: Plan, folder: Path, executor: Executor) -> Results:
+    try:
+        with progress_bar(plan.design.name, plan.design.n_cells) as on_progress:
+            return run_plan(plan, folder, executor, on_progress, say, write_tables)
+    except KeyboardInterrupt:
+        say(f"Interrupted. Finished cells are kept in {folder}; the same command resumes.")
+        gc.freeze()  # else Python spends most of a second collecting the libraries' objects on its way out
+        raise click.exceptions.Exit(_INTERRUPTED) from None
 
 
 def status(done: int, total: int, share: float, elapsed: float) -> str:

@@ -1,6 +1,6 @@
-"""What `fit`, `predict` and `query` share: printing rows as CSV."""
+"""What several commands share: writing rows as CSV."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import click
@@ -17,6 +17,11 @@ verbatim_option = click.option(
 
 
 def print_csv(blocks: Iterable[Mapping[str, Any]], verbatim: bool) -> None:
+    for text in csv_text(blocks, verbatim):
+        emit(text)
+
+
+def csv_text(blocks: Iterable[Mapping[str, Any]], verbatim: bool) -> Iterator[str]:
     """One table, from blocks of rows that each have all its columns."""
     told = False
     for at, columns in enumerate(blocks):
@@ -27,7 +32,7 @@ def print_csv(blocks: Iterable[Mapping[str, Any]], verbatim: bool) -> None:
                 f"Text such as {guarded[0][:40]!r} has a leading apostrophe, or a spreadsheet would run it "
                 "as a formula. --verbatim leaves that out."
             )
-        emit(text)
+        yield text
 
 
 def beside(kept: pd.DataFrame, added: Mapping[str, Any]) -> dict[str, Any]:

@@ -107,6 +107,8 @@ def _size(model: Model) -> str:
 
 def _why_one_leaf(model: Model, tree: Tree) -> str:
     cases, least = float(tree.nodes["weight"][0]), model.learner.tree.min_cases
+    if model.learner.method == "majority":
+        return "the baseline tests no column."
     if np.count_nonzero(tree.distributions[0]) < 2:
         return "all training cases are of one class."
     if cases < 2 * least:

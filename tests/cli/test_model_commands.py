@@ -265,3 +265,15 @@ def test_the_commands_do_without_scikit_learn():
         [sys.executable, "-c", script], capture_output=True, text=True, cwd=Path(__file__).parents[2]
     )
     assert result.returncode == 0, result.stderr
+
+
+def test_fit_without_a_model_file_prints_the_tree_and_its_training_error():
+    printed = c45ens("fit", "data.csv", "--target", "left", "--test", "data.csv").stdout
+    assert [path.name for path in Path().iterdir()] == ["data.csv"]
+    X, y = read_data("data.csv", "left")
+    model = C45Classifier().fit(X, y)
+    wrong = (model.predict(X) != y).sum()
+    assert printed.startswith(model.export_text()) and wrong
+    assert f"Training error on {len(y)} training rows: {wrong / len(y):.2%} ({wrong} wrong)" in printed
+    assert f"Error on {len(y)} test rows" in printed
+    assert list(table(c45ens("fit", "data.csv", "--method", "robust", "--suspects")))[-1] == "row"

@@ -6,9 +6,12 @@ from unittest.mock import patch
 
 import pytest
 
+from c45ens import load_domain
 from c45ens.ensembles import METHODS
+from c45ens.experiment.cell import CellStore
+from c45ens.experiment.design import CellId, Series
 from c45ens.experiment.folder.results import Results
-from tests.experiment.support import command
+from tests.experiment.support import command, run
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -55,3 +58,26 @@ def test_version_2_has_the_notices():
     notice, _ = results.notices
     assert notice.startswith("flowers: ") and "'ticket'" in notice
     assert results.cell("flowers", 0, "c45", fold=1).n_train == results.folds.n_train[1] == 75
+
+
+def test_cells_of_version_2_have_probabilities():
+    store = CellStore(FIXTURES / "cells-v2")
+    cells = [store.load(path.stem) for path in store.folder.iterdir()]
+    assert sorted(row for cell in cells for row in cell.rows) == list(range(57))
+    for cell in cells:
+        outcome = cell.outcomes["pruned"]
+        assert (outcome.proba.argmax(axis=1) == outcome.prediction).all()
+        assert outcome.proba.sum(axis=1) == pytest.approx(1) and outcome.proba.min() < 0.5
+
+
+def test_a_rerun_computes_cells_of_version_1_again_and_so_gains_probabilities(folder):
+    old = Results(folder)
+    series = Series("labor", 0, "c45")
+    before = old.cell(*series).outcomes["pruned"]
+    assert before.proba is None and not old.has_probabilities(series)
+    X, y = load_domain("labor")
+    config = {"domain": {"data": X.join(y), "label": "labor"}, "method": "c45", **old.config.model_dump()}
+    new = run(config, folder)
+    assert new.design.spec(CellId(*series)).key == old.design.spec(CellId(*series)).key
+    assert new.computed == new.design.n_cells and new.has_probabilities(series)
+    assert (new.cell(*series).outcomes["pruned"].prediction == before.prediction).all()

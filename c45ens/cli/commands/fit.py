@@ -1,4 +1,4 @@
-"""`c45ens fit`: from a data file to a model file."""
+"""`c45ens fit`: from a data file to a model, saved or printed."""
 
 from pathlib import Path
 from typing import Any
@@ -7,17 +7,18 @@ import click
 import numpy as np
 
 from c45ens.cli.confusion import evaluation
-from c45ens.cli.messages import say
+from c45ens.cli.messages import emit, say
 from c45ens.cli.method_options import MethodCommand, MethodFlags, class_options, learner_from, with_classes
 from c45ens.cli.options import from_options, model_options
+from c45ens.cli.outputs import check_output
 from c45ens.cli.rows import beside, print_csv, verbatim_option
-from c45ens.common.errors import InputError
+from c45ens.common.arrays import Bools
 from c45ens.common.threads import available_cores
 from c45ens.datasets.dataset import Dataset
-from c45ens.datasets.loading import data_files, load_dataset, read_rows
+from c45ens.datasets.loading import load_dataset, read_rows
 from c45ens.datasets.options import ReadOptions
 from c45ens.models.archive import check_replaceable
-from c45ens.models.description import summarize
+from c45ens.models.description import describe, summarize
 from c45ens.models.model import Model, fit_model
 from c45ens.models.storage import write_model
 from c45ens.tree import TreeSettings
@@ -26,7 +27,10 @@ from c45ens.tree import TreeSettings
 @click.command(cls=MethodCommand)
 @click.argument("file")
 @click.option(
-    "-o", "--output", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The model file."
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The model file. Without it, the model is printed.",
 )
 @click.option("--method", default="c45", show_default=True, metavar="NAME", help="One of the methods below.")
 @click.option("--ensemble-size", "--size", type=int, help="The most members.  [default: the method's size]")
@@ -41,7 +45,7 @@ from c45ens.tree import TreeSettings
 @model_options(MethodFlags)
 def fit(
     file: str,
-    output: Path,
+    output: Path | None,
     method: str,
     ensemble_size: int | None,
     prune: bool,
@@ -51,40 +55,39 @@ def fit(
     verbatim: bool,
     **flags: Any,
 ) -> None:
-    """Fit a model to FILE, a data file or the name of a bundled domain, and save it.
+    """Fit a model to FILE, a data file or the name of a bundled domain, and save it or print it.
 
     If the data has a test set, the model is fitted without it and then scored on it.
     """
     learner, options = learner_from(method.lower(), ensemble_size, flags), from_options(ReadOptions, flags)
     data = load_dataset(file, options)
-    _check_output(output, file, options)
+    if output:
+        check_output(output, file, options, "the model", "-o")
+        check_replaceable(output)
     say(*data.notices)
     learner = with_classes(learner, flags, data.schema)
     weights = data.training_weights()
     model = fit_model(learner, data, weights, prune=prune, seed=seed, jobs=jobs or available_cores())
-    write_model(model, output)
-    click.echo(summarize(model), err=True)
-    if data.n_test:
-        click.echo(f"{_test_evaluation(model, data)}\n", err=True)
-    say(f"Saved the model as {output}")
+    tested = f"{_evaluation(model, data, ~data.is_training, 'test rows')}\n" if data.n_test else ""
+    if output:
+        write_model(model, output)
+    if output or suspects:  # standard output is then free for the suspects
+        click.echo("\n".join(filter(None, [summarize(model), tested])), err=True)
+    else:
+        trained = _evaluation(model, data, weights > 0, "training rows", "Training error")
+        emit("\n".join(filter(None, [describe(model), f"{trained}\n", tested])))
+        say("Training error flatters a model: `c45ens evaluate` estimates the error on new rows.")
+    say(f"Saved the model as {output}" if output else "Not saved. To save it, add -o FILE.")
     if suspects:
         _print_suspects(model, file, options, verbatim)
 
 
-def _check_output(output: Path, file: str, options: ReadOptions) -> None:
-    if not output.parent.is_dir():
-        raise InputError(f"there is no folder {output.parent}.", "Make it, or save elsewhere.", place=output)
-    if output.is_file() and any(map(output.samefile, data_files(file, options))):
-        raise InputError("the model would overwrite the data.", "Give -o another name.", place=output)
-    check_replaceable(output)
-
-
-def _test_evaluation(model: Model, data: Dataset) -> str:
-    rows = np.flatnonzero(~data.is_training)
+def _evaluation(model: Model, data: Dataset, among: Bools, what: str, name: str = "Error") -> str:
+    rows = np.flatnonzero(among)
     names = np.array([str(label) for label in data.schema.classes], dtype=object)
     blocks = model.blocks(len(rows))
     predicted = np.concatenate([model.decider.predict(data.X, rows[block]) for block in blocks])
-    return evaluation(names[data.y[rows]].tolist(), names[predicted].tolist(), names.tolist(), "test rows")
+    return evaluation(names[data.y[rows]].tolist(), names[predicted].tolist(), names.tolist(), what, name)
 
 
 def _print_suspects(model: Model, file: str, options: ReadOptions, verbatim: bool) -> None:

@@ -1,6 +1,5 @@
 """`c45ens run`."""
 
-import gc
 from collections import Counter
 from pathlib import Path
 
@@ -8,16 +7,13 @@ import click
 
 from c45ens.analysis.scores import Scores
 from c45ens.cli.messages import say
-from c45ens.cli.progress import progress_bar
+from c45ens.cli.progress import run_with_progress
 from c45ens.common.errors import InputError
 from c45ens.experiment.config.plan import Plan, load_plan
 from c45ens.experiment.folder import layout
-from c45ens.experiment.running.runner import absent_cells, failure_notice, make_executor, run_plan
-from c45ens.report.tables.by_name import write_tables
+from c45ens.experiment.running.runner import absent_cells, failure_notice, make_executor
 from c45ens.report.tables.numbered import table_1
 from c45ens.report.tables.table import render
-
-_INTERRUPTED = 130  # what shells report for Ctrl-C
 
 
 @click.command()
@@ -53,14 +49,7 @@ def run(
     if dry_run:
         click.echo(_work_list(plan, folder))
         return
-    executor = make_executor(jobs, scheduler, say)
-    try:
-        with progress_bar(plan.design.name, plan.design.n_cells) as on_progress:
-            results = run_plan(plan, folder, executor, on_progress, say, write_tables)
-    except KeyboardInterrupt:
-        say(f"Interrupted. Finished cells are kept in {folder}; the same command resumes.")
-        gc.freeze()  # else Python spends most of a second collecting the libraries' objects on its way out
-        raise click.exceptions.Exit(_INTERRUPTED) from None
+    results = run_with_progress(plan, folder, make_executor(jobs, scheduler, say))
     if len(results.missing) < plan.design.n_cells:
         click.echo(render(table_1(Scores(results)), "text"), nl=False)
     say(f"Results are in {results.folder}.")

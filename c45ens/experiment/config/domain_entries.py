@@ -101,7 +101,7 @@ def read_domains(
             continue  # most likely a misspelt `path`, which is named already
         with document.catching(place):
             source = _source(given, base)
-            label = label or _default_label(source)
+            label = label or default_label(source)
             if label in domains:
                 fix = "Give one a `label`; for several noise rates, give one entry a `noise` list."
                 raise InputError(f"two domains are called {label!r}.", fix)
@@ -137,7 +137,7 @@ def _source(given: dict[str, Any], base: Path) -> str | Path | pd.DataFrame:
     raise InputError(f"there is no domain or file {quoted(str(value))}.", suggestion(str(value), DOMAINS))
 
 
-def _default_label(source: str | Path | pd.DataFrame) -> str:
+def default_label(source: str | Path | pd.DataFrame) -> str:
     if isinstance(source, Path):
         stem = Path(source.stem).stem if source.suffix.lower() == ".gz" else source.stem
         return "".join(char if char.isprintable() else "?" for char in stem)

@@ -6,7 +6,7 @@ from c45ens.common.errors import InputError, Option
 from c45ens.common.limits import check_limit
 from c45ens.common.names import canonical
 from c45ens.common.wording import quoted, suggestion
-from c45ens.ensembles import METHODS, make_learner
+from c45ens.ensembles import METHODS, Learner, make_learner
 from c45ens.experiment.config.document import Document, Place
 from c45ens.experiment.config.fields import each, read_each, read_label, read_model, read_size, with_keys
 from c45ens.experiment.config.rivals import describe_rival, parameter_defaults, rival_class
@@ -30,7 +30,7 @@ def read_methods(
             fix = "Write `bagging`, or `{name: bagging, ensemble_size: 50}`."
             document.complain(place, f"{quoted(item)} names no method.", fix)
             continue
-        name = canonical(name.replace("4.5", "45"), METHODS)
+        name = method_name(name)
         label = read_label(document, (*place, "label"), entry.pop("label", name.rpartition(".")[2] or name))
         _ungroup(document, place, entry)
         variants = []
@@ -50,6 +50,15 @@ def read_methods(
             methods[full] = place, method
         check_limit("methods", len(methods), document.origin)
     return methods
+
+
+def method_name(spelt: str) -> str:
+    return canonical(spelt.replace("4.5", "45"), METHODS)
+
+
+def describe_learner(learner: Learner) -> MethodInfo:
+    name, options = learner.method, learner.options.model_dump(mode="json")
+    return MethodInfo(name, METHODS[name].title, LearnerSpec(name, options, learner.tree, learner.size))
 
 
 def _method_fix(name: str) -> str:
@@ -95,9 +104,7 @@ def _declared(
             (*place, key), "is a tree setting.", "Write ", Option(key, typed(entry.pop(key))), "."
         )
     options = read_model(document, place, declared.options, entry, beside=_KEYS)
-    stored = options.model_dump(mode="json")
-    checked = [make_learner(name, options, tree, size).size for size in sizes or [None]]
-    return [MethodInfo(name, declared.title, LearnerSpec(name, stored, tree, size)) for size in checked]
+    return [describe_learner(make_learner(name, options, tree, size)) for size in sizes or [None]]
 
 
 def _rival(document: Document, place: Place, name: str, params: dict[str, Any]) -> MethodInfo:

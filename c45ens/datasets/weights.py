@@ -6,9 +6,11 @@ import numpy as np
 
 from c45ens.common.arrays import Floats
 from c45ens.common.errors import InputError
+from c45ens.datasets.schema import Label
 
 Meaning = Literal["counts", "relative"]
 Weighting = Literal["auto", "counts", "relative"]
+ClassWeight = tuple[tuple[Label, float], ...] | Literal["balanced"] | None
 
 LIGHTEST = 1e-30  # no training row weighs less, so none underflows out of the training set
 

@@ -1,7 +1,7 @@
 """How much each class matters. Class weights are relative: they never change the total weight."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -11,9 +11,9 @@ from c45ens.common.wording import quoted, suggestion
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.labels import LabelIndex, as_labels
 from c45ens.datasets.schema import Label
+from c45ens.datasets.weights import ClassWeight as ClassWeight
 from c45ens.datasets.weights import ratios
 
-ClassWeight = tuple[tuple[Label, float], ...] | Literal["balanced"] | None
 _PLACE = Option("class_weight")
 
 

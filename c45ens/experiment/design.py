@@ -13,6 +13,7 @@ from pydantic import Field
 
 from c45ens.common.options import Options
 from c45ens.datasets.schema import Label
+from c45ens.datasets.weights import ClassWeight
 from c45ens.tree.settings import TreeSettings
 
 if TYPE_CHECKING:
@@ -27,6 +28,11 @@ Pruning = Literal["pruned", "unpruned", "inner-cv", "best-on-test"]
 def digest(*parts: object) -> str:
     """SHA-256 of JSON-able values, the same on every machine."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+
+
+def _if_given(**settings: object) -> dict[str, Any]:
+    """A setting enters a key only where it is used, so that other cells keep theirs."""
+    return {name: value for name, value in settings.items() if value is not None}
 
 
 class Evaluation(Options):
@@ -69,27 +75,30 @@ class LearnerSpec:
     options: dict[str, Any]  # in JSON's types
     tree: TreeSettings
     size: int | None
+    class_weight: ClassWeight = None
 
     @cached_property
     def learner(self) -> "Learner":
         from c45ens.ensembles import make_learner  # reading results needs no learner
 
-        return make_learner(self.method, self.options, self.tree, self.size)
+        return make_learner(self.method, self.options, self.tree, self.size, self.class_weight)
 
     @cached_property
     def as_json(self) -> dict[str, Any]:
         tree = self.tree.model_dump(mode="json")
-        return {"method": self.method, "options": self.options, "tree": tree, "size": self.size}
+        described = {"method": self.method, "options": self.options, "tree": tree, "size": self.size}
+        return described | _if_given(class_weight=self.class_weight)
 
 
 @dataclass(frozen=True)
 class RivalSpec:
     params: dict[str, Any]  # those that differ from its defaults
     version: str
+    class_weight: ClassWeight = None  # given to it as case weights
 
     @property
     def as_json(self) -> dict[str, Any]:
-        return {"params": self.params, "version": self.version}
+        return {"params": self.params, "version": self.version} | _if_given(class_weight=self.class_weight)
 
 
 @dataclass(frozen=True)
@@ -154,6 +163,7 @@ class CellSpec:
             evaluation.folds if self.domain.design == "cv" else None,
             (self.method.name, self.method.settings.as_json),
             (pruning, evaluation.inner_folds if pruning == "inner-cv" else None),
+            *_if_given(costs=self.domain.costs).items(),
         )[:32]
 
 

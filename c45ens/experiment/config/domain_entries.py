@@ -15,13 +15,15 @@ from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.domains.catalogue import DOMAINS, ORIGINALS, is_domain
 from c45ens.datasets.loading import load_dataset
 from c45ens.datasets.options import ReadOptions
+from c45ens.ensembles.costs import Costs, cost_matrix
 from c45ens.experiment.config.document import Document, Place
 from c45ens.experiment.config.fields import each, read_each, read_label, read_model, with_keys
+from c45ens.experiment.config.weighing import costs_at
 from c45ens.experiment.design import DomainInfo
 
 _RUN_AGAIN = "Run the experiment again."
 _SOURCES = ("name", "path", "data")
-_KEYS = (*_SOURCES, "label", "noise")
+_KEYS = (*_SOURCES, "label", "noise", "costs")
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +32,7 @@ class DomainEntry:
     source: str | Path | pd.DataFrame  # a string names a bundled domain
     options: ReadOptions
     noise: tuple[float, ...]
+    costs: Costs = None
 
     def describe(self, data: Dataset, n_folds: int) -> DomainInfo:
         name = self.source if isinstance(self.source, str) else ""
@@ -39,6 +42,7 @@ class DomainEntry:
         column = {data.fold_column.role: data.fold_column.name} if data.fold_column else {}
         if "order" in column:
             share_trained_on = 1 / 2
+        costs = cost_matrix(self.costs, data.schema.classes)
         return DomainInfo(
             index=paper.index if paper and self.options == ReadOptions() else None,
             stand_in=DOMAINS[name].stand_in if name in DOMAINS else None,
@@ -51,6 +55,7 @@ class DomainEntry:
             target=None if name and self.options.target is None else data.schema.target,
             group=column.get("group"),
             order=column.get("order"),
+            costs=None if costs is None else costs.tolist(),
             source=self._stored_source(),
         )
 
@@ -82,7 +87,7 @@ def reload(label: str, domain: DomainInfo) -> Dataset:
 
 
 def read_domains(
-    document: Document, value: object, noise: tuple[float, ...], base: Path
+    document: Document, value: object, noise: tuple[float, ...], base: Path, shared_costs: Costs
 ) -> dict[str, DomainEntry]:
     """The entries by label. Paths are relative to `base`."""
     domains: dict[str, DomainEntry] = {}
@@ -92,6 +97,7 @@ def read_domains(
         label = read_label(document, (*place, "label"), entry.pop("label")) if "label" in entry else None
         own = entry.pop("noise", None)
         rates = noise if own is None else read_each(document, (*place, "noise"), own, read_rate)
+        costs = costs_at(document, place, entry.pop("costs")) if "costs" in entry else shared_costs
         n_mistakes = len(document.mistakes)
         options = read_model(document, place, ReadOptions, entry, beside=_KEYS)
         if options.test:
@@ -106,7 +112,7 @@ def read_domains(
                 fix = "Give one a `label`; for several noise rates, give one entry a `noise` list."
                 raise InputError(f"two domains are called {label!r}.", fix)
             if not misread:  # loading it with some options missing would only add false mistakes
-                domains[label] = DomainEntry(place, source, options, tuple(sorted(rates)))
+                domains[label] = DomainEntry(place, source, options, tuple(sorted(rates)), costs)
     return domains
 
 

@@ -11,17 +11,19 @@ from c45ens.experiment.config.document import Document, Place
 from c45ens.experiment.config.fields import each, read_each, read_label, read_model, read_size, with_keys
 from c45ens.experiment.config.rivals import describe_rival, parameter_defaults, rival_class
 from c45ens.experiment.config.spelling import typed
+from c45ens.experiment.config.weighing import class_weight_at, has_own_class_weight, weighed
 from c45ens.experiment.design import LearnerSpec, MethodInfo
 from c45ens.tree.settings import TreeSettings
 
-_KEYS = ("name", "label", "ensemble_size", "tree")
+_KEYS = ("name", "label", "ensemble_size", "tree", "class_weight")
 _GROUPS = ("options", "params")  # either may hold the entry's options, which may also stand beside its name
 
 
 def read_methods(
-    document: Document, value: object, tree: TreeSettings, sizes: tuple[int, ...]
+    document: Document, value: object, tree: TreeSettings, sizes: tuple[int, ...], class_weight: object
 ) -> dict[str, tuple[Place, MethodInfo]]:
     methods: dict[str, tuple[Place, MethodInfo]] = {}
+    shared = class_weight_at(document, (), class_weight)
     for place, item in each(document, ("method",), value):
         entry = item if isinstance(item, dict) else {"name": item}
         entry = with_keys(document, place, entry, _KEYS + _GROUPS)
@@ -35,12 +37,18 @@ def read_methods(
         _ungroup(document, place, entry)
         variants = []
         with document.catching(place):
+            weights, own = shared, entry.get("class_weight")
+            if not isinstance(own, dict | None) and "." in name and has_own_class_weight(name):
+                weights = None  # its own parameter, which may take other words than ours
+            elif "class_weight" in entry:
+                weights = class_weight_at(document, place, entry.pop("class_weight"))
             if name in METHODS:
                 variants = _declared(document, place, name, entry, tree, sizes)
             elif "." in name:
                 variants = [_rival(document, place, name, entry)]
             else:
                 raise InputError(f"there is no method {name!r}.", _method_fix(name))
+            variants = [weighed(method, weights) for method in variants]
         for method in variants:
             full = f"{label}-{method.size}" if len(variants) > 1 else label
             if full in methods:

@@ -18,19 +18,22 @@ from c45ens.common.wording import quoted, suggestion
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.formats.text import read_text
 from c45ens.datasets.loading import load_dataset
+from c45ens.ensembles.class_weights import check_class_weight
+from c45ens.ensembles.costs import cost_matrix
 from c45ens.experiment.config.document import Document, from_yaml
 from c45ens.experiment.config.domain_entries import DomainEntry, read_domains
 from c45ens.experiment.config.fields import read_each, read_model, read_size, with_keys
 from c45ens.experiment.config.fold_checks import check_folds, fold_notices
 from c45ens.experiment.config.method_entries import read_methods
-from c45ens.experiment.config.rivals import check_takes_weights
+from c45ens.experiment.config.rivals import check_takes_weights, gives_probabilities
 from c45ens.experiment.config.spelling import GROUPS, as_key, typed
+from c45ens.experiment.config.weighing import costs_at
 from c45ens.experiment.design import Design, LearnerSpec, MethodInfo, Settings
 
 ConfigSource = str | PathLike[str] | Mapping[str, Any]
 
 DEFAULT_METHODS = ["c45", "randomization", "bagging", "boosting"]
-_AXES = ("domain", "method", "noise", "ensemble_size")
+_AXES = ("domain", "method", "noise", "ensemble_size", "class_weight", "costs")
 
 
 @dataclass(frozen=True)
@@ -83,13 +86,16 @@ def _plan(document: Document, name: str, base: Path, only: list[str]) -> Plan:
     noise = read_each(document, ("noise",), axes.get("noise", 0), read_rate)
     size = axes.get("ensemble_size")
     sizes = () if size is None else read_each(document, ("ensemble_size",), size, read_size)
-    methods = read_methods(document, axes.get("method", DEFAULT_METHODS), settings.tree, sizes)
+    methods = read_methods(
+        document, axes.get("method", DEFAULT_METHODS), settings.tree, sizes, axes.get("class_weight")
+    )
     if "domain" not in axes:
         document.complain(
             ("domain",), "is required.", "Name a bundled domain or a file, as in `domain: sonar`."
         )
         document.raise_mistakes()
-    entries = read_domains(document, axes["domain"], noise, base)
+    costs = costs_at(document, (), axes.get("costs"))
+    entries = read_domains(document, axes["domain"], noise, base, costs)
     chosen = _choose(document, entries, only)
 
     # Every series has at least one cell a repeat, so most oversized grids are refused before data is read.
@@ -100,11 +106,17 @@ def _plan(document: Document, name: str, base: Path, only: list[str]) -> Plan:
         with document.catching(entry.place):
             datasets[label] = load_dataset(entry.source, entry.options)
             _check_domain(label, datasets[label], entry, settings)
+    for label, data in datasets.items():
+        entry = chosen[label]
+        is_own = entry.costs is not costs
+        with document.catching(entry.place if is_own else (), within=f"on {label}"):
+            cost_matrix(entry.costs, data.schema.classes)
     for (place, method), (label, data) in product(methods.values(), datasets.items()):
         with document.catching(place, within=f"on {label}"):
             if isinstance(method.settings, LearnerSpec):
                 method.settings.learner.check(data.schema)
-            elif data.weights is not None:
+            elif data.weights is not None or method.settings.class_weight:
+                check_class_weight(method.settings.class_weight, data.schema.classes)
                 check_takes_weights(method)
     document.raise_mistakes()
 
@@ -131,6 +143,12 @@ def make_plan(
         for label, data in datasets.items()
         for notice in _notices(data, entries[label], settings)
     ]
+    if any(domain.costs for domain in domains.values()):
+        notices += [
+            Message("It gives no probabilities, so its predictions ignore the costs.", place=label)
+            for label, method in methods.items()
+            if not gives_probabilities(method)
+        ]
     return Plan(Design(name, settings, domains, methods), datasets, True, notices)
 
 

@@ -98,4 +98,12 @@ def describe_rival(name: str, params: dict[str, Any]) -> MethodInfo:
 def check_takes_weights(method: MethodInfo) -> None:
     parameters = inspect.signature(rival_class(method.name).fit).parameters.values()
     if not any(p.name == "sample_weight" or p.kind == p.VAR_KEYWORD for p in parameters):
-        raise InputError(f"{method.title} takes no case weights, and the data has some.", "Leave one out.")
+        need = "which `class_weight` needs" if method.settings.class_weight else "and the data has some"
+        raise InputError(f"{method.title} takes no case weights, {need}.", "Leave one out.")
+
+
+def gives_probabilities(method: MethodInfo) -> bool:
+    spec = method.settings
+    return not isinstance(spec, RivalSpec) or hasattr(
+        rival_class(method.name)(**spec.params), "predict_proba"
+    )

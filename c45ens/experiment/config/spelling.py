@@ -9,7 +9,7 @@ import yaml
 from c45ens.common.errors import Option
 from c45ens.common.options import Options
 from c45ens.datasets.options import ReadOptions
-from c45ens.experiment.design import Design, Evaluation, MethodInfo, RivalSpec
+from c45ens.experiment.design import Design, DomainInfo, Evaluation, MethodInfo, RivalSpec
 from c45ens.tree.settings import TreeSettings
 
 # The keys that hold keys of their own.
@@ -54,7 +54,12 @@ def config_text(design: Design) -> str:
     """A config with every default spelt out, which gives the same design."""
     config = {
         "domain": [
-            {**(domain.source or {"data": "a data frame"}), "label": label, "noise": list(domain.noise)}
+            {
+                **(domain.source or {"data": "a data frame"}),
+                "label": label,
+                "noise": list(domain.noise),
+                **_costs(domain),
+            }
             for label, domain in design.domains.items()
         ],
         "method": [_method_entry(label, method) for label, method in design.methods.items()],
@@ -63,8 +68,18 @@ def config_text(design: Design) -> str:
     return _dump(config, default_flow_style=None)
 
 
+def _costs(domain: DomainInfo) -> dict[str, Any]:
+    if domain.costs is None:
+        return {}
+    rows = (dict(zip(domain.classes, row, strict=True)) for row in domain.costs)
+    return {"costs": dict(zip(domain.classes, rows, strict=True))}
+
+
 def _method_entry(label: str, method: MethodInfo) -> dict[str, Any]:
-    entry, spec = {"name": method.name, "label": label}, method.settings
+    entry: dict[str, Any] = {"name": method.name, "label": label}
+    spec = method.settings
+    if weights := spec.class_weight:
+        entry["class_weight"] = weights if isinstance(weights, str) else dict(weights)
     if isinstance(spec, RivalSpec):
         return {**entry, "params": spec.params}
     size = {"ensemble_size": spec.size} if spec.size else {}

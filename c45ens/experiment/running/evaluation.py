@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from c45ens.common.arrays import Ints
+from c45ens.common.arrays import Floats, Ints
 from c45ens.datasets.dataset import Dataset
-from c45ens.ensembles import Classifier, Learner, fit, fit_both
+from c45ens.ensembles import Classifier, Decider, Learner, fit, fit_both
+from c45ens.ensembles.decision import cheapest
 from c45ens.experiment.cell import Cell, Outcome
 from c45ens.experiment.design import CellSpec, RivalSpec
 from c45ens.experiment.running.rival_fitting import rival_predictions
@@ -20,11 +21,13 @@ def evaluate(spec: CellSpec, clean: Dataset) -> Cell:
     truth = partition.data.y[rows]
     # The name alone, so that a method's variants and sizes share their draws.
     seed = derive_seed(partition.seed, spec.method.name)
-    selected = None
+    selected, costs = None, None if spec.domain.costs is None else np.array(spec.domain.costs)
     if isinstance(method := spec.method.settings, RivalSpec):
         prediction, proba = rival_predictions(
             spec.method.name, method, partition.data, partition.train, rows, seed
         )
+        if costs is not None and proba is not None:
+            prediction, proba = cheapest(proba, costs)
         errors = np.count_nonzero(prediction != truth)
         outcome = Outcome(
             prediction, prediction[None], np.array([1]), np.array([errors]), "members", {}, proba=proba
@@ -33,9 +36,11 @@ def evaluate(spec: CellSpec, clean: Dataset) -> Cell:
         outcomes = {"unpruned": outcome}
     else:
         classifiers = _fit(method.learner, partition, settings.pruning, seed)
-        outcomes = {side: _test(classifier, partition.data, rows) for side, classifier in classifiers.items()}
+        outcomes = {
+            side: _test(classifier, partition.data, rows, costs) for side, classifier in classifiers.items()
+        }
         if settings.pruning == "inner-cv":
-            selected = _select(method.learner, partition, settings.evaluation.inner_folds, seed)
+            selected = _select(method.learner, partition, settings.evaluation.inner_folds, seed, costs)
     return Cell(rows, truth, int(partition.train.sum()), int(partition.corrupted.sum()), outcomes, selected)
 
 
@@ -50,8 +55,8 @@ def _fit(learner: Learner, partition: Partition, pruning: str, seed: int) -> dic
     return {"pruned": pruned, "unpruned": unpruned}
 
 
-def _test(classifier: Classifier, data: Dataset, rows: Ints) -> Outcome:
-    trial = classifier.trial(data.X, rows)
+def _test(classifier: Classifier, data: Dataset, rows: Ints, costs: Floats | None) -> Outcome:
+    trial = Decider(classifier, costs).trial(data.X, rows)
     return Outcome(
         prediction=trial.prediction,
         member_predictions=trial.member_predictions,
@@ -64,16 +69,18 @@ def _test(classifier: Classifier, data: Dataset, rows: Ints) -> Outcome:
     )
 
 
-def _select(learner: Learner, partition: Partition, n_folds: int, seed: int) -> str:
+def _select(learner: Learner, partition: Partition, n_folds: int, seed: int, costs: Floats | None) -> str:
     """Pruned or unpruned, by a cross-validation inside the training rows. A tie goes to the smaller trees."""
     data = partition.data
     n_folds = min(n_folds, most_folds(data, partition.train))  # groups or early dates may be few
     if n_folds < 2:
         return "pruned"
     folds = divide(data, partition.train, n_folds, derive_seed(partition.seed, "inner folds"))
-    errors = np.zeros(2, dtype=np.int64)
+    paid = np.zeros(2)
     for fold in range(n_folds):
         rows, weights = folds.test(fold), data.training_weights(partition.train & folds.train(fold))
         both = fit_both(learner, data, weights, seed=derive_seed(seed, "inner", fold))
-        errors += [np.count_nonzero(classifier.predict(data.X, rows) != data.y[rows]) for classifier in both]
-    return "pruned" if errors[0] <= errors[1] else "unpruned"
+        for side, classifier in enumerate(both):
+            truth, said = data.y[rows], Decider(classifier, costs).predict(data.X, rows)
+            paid[side] += np.sum(truth != said if costs is None else costs[truth, said])
+    return "pruned" if paid[0] <= paid[1] else "unpruned"

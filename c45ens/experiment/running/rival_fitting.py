@@ -7,6 +7,7 @@ import numpy as np
 from c45ens.common.arrays import Bools, Floats, Ints
 from c45ens.common.errors import InputError
 from c45ens.datasets.dataset import Dataset
+from c45ens.ensembles.class_weights import class_factors
 from c45ens.ensembles.classifier import normalized
 from c45ens.experiment.config.rivals import rival_class, rival_version
 from c45ens.experiment.design import RivalSpec
@@ -66,7 +67,10 @@ def rival_predictions(
         **{key: ours[key] for key in estimator.get_params() if key in ours and spec.params.get(key) is None}
     )
     X = encode_for_rival(data, train)
-    weights = {} if data.weights is None else {"sample_weight": data.training_weights(train)[train]}
+    cases = data.training_weights(train)
+    if (factors := class_factors(spec.class_weight, data, cases)) is not None:
+        cases = cases * factors[data.y]
+    weights = {} if data.weights is None and factors is None else {"sample_weight": cases[train]}
     with single_threaded():
         estimator.fit(X[train], y, **weights)
         answers = np.ravel(estimator.predict(X[test_rows]))

@@ -17,11 +17,13 @@ if SANITIZE:
     COMPILE = ["-Og", "-g1", "-ffp-contract=off", "-fsanitize=address", "-fno-omit-frame-pointer"]
     LINK = ["-fsanitize=address"]
 
-# Further builds of the kernels; c45ens/tree/split/vectors.py picks one at run time.
+# Further builds of the VECTORISED modules; c45ens/tree/split/vectors.py picks one at run time.
+AVX2 = ["-mavx2", "-mfma", "-mbmi", "-mbmi2"]
 VECTOR_BUILDS = {
-    "avx2": ["-mavx2"],
-    "avx512": ["-mavx512f", "-mavx512dq", "-mavx512vl", "-mavx512bw", "-mprefer-vector-width=512"],
+    "avx2": AVX2,
+    "avx512": [*AVX2, "-mavx512f", "-mavx512dq", "-mavx512vl", "-mavx512bw", "-mprefer-vector-width=512"],
 }
+VECTORISED = {"_kernels", "_screen", "_tiny"}
 
 # The target, which in a cross-build is not this machine. macOS names its targets in ARCHFLAGS.
 targets = os.environ.get("ARCHFLAGS", "").split()[1::2] or sysconfig.get_platform().split("-")[-1:]
@@ -34,20 +36,26 @@ def extension(name: str, source: Path, flags: list[str]) -> Extension:
     return Extension(name, [str(source)], extra_compile_args=flags, extra_link_args=LINK)
 
 
-def vector_build(name: str, flags: list[str]) -> Extension:
-    source, text = Path(f"build/_kernels_{name}.pyx"), 'include "c45ens/tree/split/_kernels.pyx"\n'
+def vector_build(path: Path, name: str, flags: list[str]) -> Extension:
+    source, text = Path(f"build/{path.stem}_{name}.pyx"), f'include "{path.as_posix()}"\n'
     if not source.exists() or source.read_text() != text:
         source.parent.mkdir(exist_ok=True)
         source.write_text(text)
-    return extension(f"c45ens.tree.split._kernels_{name}", source, flags)
+    return extension(".".join([*path.parent.parts, source.stem]), source, flags)
 
 
+sources = sorted(Path("c45ens").rglob("*.pyx"))
 extensions = [
     extension(".".join(path.with_suffix("").parts), path, [CPU_TEST] if path.stem == "_cpu" else [])
-    for path in sorted(Path("c45ens").rglob("*.pyx"))
+    for path in sources
 ]
 if FOR_X86:
-    extensions += [vector_build(name, flags) for name, flags in VECTOR_BUILDS.items()]
+    extensions += [
+        vector_build(path, name, flags)
+        for path in sources
+        if path.stem in VECTORISED
+        for name, flags in VECTOR_BUILDS.items()
+    ]
 
 directives = {
     "language_level": 3,

@@ -29,6 +29,11 @@ class Paths:
     values_per_case: float = 2.5  # count an attribute at nodes where it has no more; 0 never counts
     screening: bool = True
     pruning_shortcuts: bool = True
+    tiny_weight: int = 48  # a subtree of no more whole weight is grown as bit masks; at most 64
+    vector_division: bool = True
+    two_valued: bool = True
+    block_bounds: bool = True
+    audit: float = 0  # for tests: raise if screening's error at any cut exceeds this share of its bound
 
 
 FASTEST = Paths(load_kernels(usable_builds()[0]))

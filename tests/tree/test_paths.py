@@ -10,7 +10,8 @@ from c45ens.tree.growing import FASTEST, Paths
 from c45ens.tree.split.vectors import load_kernels, usable_builds
 from tests.tree.tables import assert_equal_trees, random_problem, table
 
-PLAIN = Paths(load_kernels("_kernels"), values_per_case=0, screening=False, pruning_shortcuts=False)
+SWITCHES = "screening", "pruning_shortcuts", "tiny_weight", "vector_division", "two_valued", "block_bounds"
+PLAIN = Paths(load_kernels("_kernels"), values_per_case=0, **dict.fromkeys(SWITCHES, 0))
 
 
 @pytest.mark.parametrize("seed", range(60))

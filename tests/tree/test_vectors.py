@@ -35,5 +35,7 @@ def test_vector_flags_follow_the_target(target, arch_flags, has_avx, monkeypatch
     monkeypatch.setattr(sysconfig, "get_platform", lambda: target)
     monkeypatch.setitem(os.environ, "ARCHFLAGS", arch_flags)
     monkeypatch.chdir(tmp_path)
+    Path("c45ens").mkdir()
+    Path("c45ens/_kernels.pyx").touch()
     runpy.run_path(str(Path(__file__).parents[2] / "setup.py"))
     assert any("-mavx2" in module.extra_compile_args for module in built["ext_modules"]) == has_avx

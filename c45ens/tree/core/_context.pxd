@@ -29,6 +29,9 @@ cdef struct Rules:  # `TreeSettings`, `Randomization` and `Paths`
     uint64_t seed
     double values_per_case
     bint screening, pruning_shortcuts
+    int tiny_weight
+    bint vector_division, two_valued, block_bounds
+    double audit
 
 
 cdef class Context:

@@ -40,6 +40,8 @@ cdef class Context:
             settings.min_cases, settings.min_gap, settings.confidence, <double*> address(costs),
             0, True, False, random_below_root, int(seed) % 2**64,
             paths.values_per_case, paths.screening, paths.pruning_shortcuts,
+            min(paths.tiny_weight, 64), paths.vector_division, paths.two_valued, paths.block_bounds,
+            paths.audit,
         )
         if randomization is not None:
             self.rules.pool, self.rules.mean_gain_filter = randomization.pool, randomization.mean_gain_filter

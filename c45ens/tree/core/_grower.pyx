@@ -45,6 +45,7 @@ cdef enum Counts:  # how a node gets its sheet of the histogram
     AFRESH
     AFRESH_FOR_HEIR  # and then taken from the sheet below, which its largest sibling is to inherit
     INHERITED
+    MASKED  # it needs none, and no lists: it lies in a tiny subtree
 
 
 cdef struct Pending:
@@ -127,14 +128,30 @@ cdef class Grower(Builder):
         cdef Site site = self.site_of(&at)
         cdef Split split
         cdef bint at_random = self.rules.pool and (self.rules.random_below_root or at.node == 0)
-        self.arrange(&at, &site)
-        if self.splitter.choose(&site, at_random, at.seed, &split):
+        cdef bint found
+        if at.counts == MASKED or (site.weight <= self.splitter.tiny_weight and self.enter_tiny(&at, &site)):
+            found = self.splitter.choose_tiny(&site, at_random, at.seed, &split)
+        else:
+            self.arrange(&at, &site)
+            found = self.splitter.choose(&site, at_random, at.seed, &split)
+        if found:
             self.make_test(at.node, &site, &split)
             self.division.divide(
-                site.cases, at.n, &self.draft.nodes[at.node], self.draft.subsets, self.lists.n_listed > 0
+                site.cases, at.n, &self.draft.nodes[at.node], self.draft.subsets,
+                at.counts != MASKED and self.lists.n_listed > 0,
             )
             self.push_branches(&at)
         return tick(self, (at.n + 64) * self.table.n_attributes)
+
+    cdef int enter_tiny(self, Pending* at, const Site* site) except -1 nogil:
+        """Have the node's subtree grown as bit masks, if its cases suit."""
+        if site.n > site.weight or not self.splitter.tiny.enter(site, at.parent_slots):
+            return False
+        if at.counts == AFRESH_FOR_HEIR:
+            self.histogram.turn_to(at.sheet - 1, at.n_slots)
+            self.histogram.add_cases(site.cases, site.n, -1)
+        at.counts = MASKED
+        return True
 
     cdef Site site_of(self, const Pending* at) noexcept nogil:
         cdef const Node* node = &self.draft.nodes[at.node]
@@ -201,6 +218,7 @@ cdef class Grower(Builder):
             for b in range(self.division.n_branches):
                 if self.targets[b] >= 0 and b != heir:
                     end = self.push_branch(at, b, end)
+        if heir >= 0 and at.counts != MASKED:
             if not self.division.deferred:
                 self.bequeath(&self.pending[first_pending], heir)
             self.lists.divide(at.start, at.n, self.division, self.targets, end)
@@ -258,8 +276,9 @@ cdef class Grower(Builder):
         cdef int n_slots = self.histogram.slots_for(n, at.n_slots)
         cdef bint sparse = is_sparse(&self.draft.nodes[at.node], self.draft.subsets)
         cdef uint64_t seed = scramble(at.seed, 2 + (self.division.levels[b] if sparse else b))
+        cdef Counts counts = MASKED if at.counts == MASKED else AFRESH
         self.targets[b] = start
-        self.push(Pending(child, start, n, at.n_slots, n_slots, at.sheet, AFRESH, seed))
+        self.push(Pending(child, start, n, at.n_slots, n_slots, at.sheet, counts, seed))
         return self.place(child, b, start)
 
     cdef void bequeath(self, Pending* heir, int branch) noexcept nogil:
@@ -272,6 +291,8 @@ cdef class Grower(Builder):
         for i in range(&self.pending[self.n_pending] - heir):
             in_leaves -= heir[i].n
         cdef int n_classes = self.draft.nodes[heir.node].n_classes
+        if self.whole_numbers and self.draft.nodes[heir.node].weight <= self.splitter.tiny_weight:
+            return
         if not self.histogram.is_worth_keeping(heir.n_slots, heir.n - in_leaves, n_classes):
             return
         if not self.whole_numbers:

@@ -33,7 +33,6 @@ cdef class Batch(Part):  # `visit` a node, `open`, then `add` attributes for as 
     cdef int open(self, int attribute, Py_ssize_t origin) except -1 nogil
     cdef bint takes(self, int attribute) noexcept nogil
     cdef Py_ssize_t add(self, int attribute) except -1 nogil
-    cdef void move(self, Py_ssize_t first, Py_ssize_t n) noexcept nogil
     cdef double value_of(self, int attribute, int32_t code) noexcept nogil
     # Private:
     cdef Source source_of(self, int attribute) noexcept nogil

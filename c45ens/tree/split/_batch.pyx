@@ -209,17 +209,6 @@ cdef class Batch(Part):
         self.has_by_class = True
         return 0
 
-    cdef void move(self, Py_ssize_t first, Py_ssize_t n) noexcept nogil:
-        """Append n values that lie at or beyond the end."""
-        cdef Py_ssize_t i, k
-        cdef double* left
-        for i in range(n):
-            self.codes[self.end] = self.codes[first + i]
-            left = self.left - self.origin
-            for k in range(self.site.n_classes):
-                left[k * self.stride + self.end] = left[k * self.stride + first + i]
-            self.end += 1
-
     cdef double value_of(self, int attribute, int32_t code) noexcept nogil:
         cdef const Ranked* column = &self.table.columns[attribute]
         if is_counted(self.histogram, column):

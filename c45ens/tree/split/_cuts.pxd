@@ -9,7 +9,6 @@ from c45ens.tree.split._vectors cimport Best, Sides
 
 cdef struct Profile:  # a numeric attribute at the node in hand: a cut follows each value but the last
     Py_ssize_t first, n  # its values in the batch's arrays
-    Py_ssize_t count  # T, if screening found it; else 0
     double penalty
     Py_ssize_t best  # the place of the cut that C4.5 takes
 
@@ -21,21 +20,18 @@ cdef class Cuts(Part):  # `offer` and `value_of` speak of the node last given to
     cdef bint held  # every attribute's cuts are still in the batch's arrays
     cdef Profile* profiles  # per attribute
     cdef double* scores
-    cdef float* rough
     cdef char* ends  # per value of the batch, 1 if it is its attribute's last; zero between uses
     cdef Best* bests
 
     cdef int start(self, Context context) except -1
     cdef int rate_all(
-        self, const Site* site, bint for_pool, double* gains, double* split_infos, Candidate* cuts
+        self, const Site* site, int first, bint for_pool, double* gains, double* split_infos, Candidate* cuts
     ) except -1 nogil
     cdef int offer(self, Pool pool, int attribute, double least_gain) except -1 nogil
     cdef double value_of(self, int attribute, int32_t code) noexcept nogil
     # Private:
-    cdef int rate(self, const int* attributes, int n, Py_ssize_t origin, bint only_best) except -1 nogil
+    cdef int rate(self, const int* attributes, int n, Py_ssize_t origin) except -1 nogil
     cdef Sides sides(self) noexcept nogil
-    cdef int screen(self, const int* attributes, int n, const Sides* sides) except -1 nogil
-    cdef bint has_narrow_gaps(self, int attribute) noexcept nogil
     cdef void close_narrow_gaps(self, int attribute) noexcept nogil
     cdef double penalty(self, Py_ssize_t count) noexcept nogil
     cdef int pick(self, const int* attributes, int n) except -1 nogil

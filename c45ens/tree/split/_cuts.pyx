@@ -6,11 +6,10 @@ from c45ens.tree.core._common cimport EPSILON, TIE, choose
 from c45ens.tree.core._workspace cimport reserve
 from c45ens.tree.split._batch cimport SUMMED
 from c45ens.tree.split._entropy cimport xlogx
-from c45ens.tree.split._vectors cimport NOT_A_CUT, Leaders, best_of, consider, padded
+from c45ens.tree.split._node cimport has_narrow_gaps, least_side
+from c45ens.tree.split._vectors cimport NOT_A_CUT, best_of, consider, padded
 
 cdef enum:
-    MOST_SIDE = 25  # C4.5's cap on the least weight of a side
-    WORTH_SCREENING = 20  # values per attribute
     SHORT_RUN = 16  # values per attribute; see `pick_short_runs`
     MOST_HELD = 1 << 21  # cuts kept for the pool; past this they are worked out twice instead
     TABULATED = 256
@@ -42,15 +41,15 @@ cdef class Cuts(Part):
         return self.batch.start(context)
 
     cdef int rate_all(
-        self, const Site* site, bint for_pool, double* gains, double* split_infos, Candidate* cuts
+        self, const Site* site, int first, bint for_pool, double* gains, double* split_infos, Candidate* cuts
     ) except -1 nogil:
-        """Write each numeric attribute's best cut at its index in the three arrays."""
-        cdef int j, a, n, done = 0
+        """Write the best cut of each of `numeric`, from the `first` on, at its index in the arrays."""
+        cdef int j, a, n, done = first
         cdef Py_ssize_t place, origin = 0
         self.batch.visit(site)
         self.held = for_pool
         while done < self.n_numeric:
-            n = self.rate(self.numeric + done, self.n_numeric - done, origin, not for_pool)
+            n = self.rate(self.numeric + done, self.n_numeric - done, origin)
             self.pick(self.numeric + done, n)
             for j in range(done, done + n):
                 a = self.numeric[j]
@@ -65,7 +64,7 @@ cdef class Cuts(Part):
     cdef int offer(self, Pool pool, int attribute, double least_gain) except -1 nogil:
         """Offer the pool every cut of one attribute."""
         if not self.held:
-            self.rate(&attribute, 1, 0, False)
+            self.rate(&attribute, 1, 0)
         cdef Profile profile = self.profiles[attribute]
         cdef const double* scores = self.score(attribute, least_gain)
         cdef const int32_t* codes = self.batch.codes + profile.first
@@ -82,7 +81,7 @@ cdef class Cuts(Part):
     cdef double value_of(self, int attribute, int32_t code) noexcept nogil:
         return self.batch.value_of(attribute, code)
 
-    cdef int rate(self, const int* attributes, int n, Py_ssize_t origin, bint only_best) except -1 nogil:
+    cdef int rate(self, const int* attributes, int n, Py_ssize_t origin) except -1 nogil:
         """Rate the cuts of as many of the attributes as fit in one batch, and return how many did.
 
         The batch's `info` then holds gains, and its `weight` split information.
@@ -92,7 +91,7 @@ cdef class Cuts(Part):
         self.batch.open(attributes[0], origin)
         while j == 0 or (j < n and self.batch.takes(attributes[j])):
             profile = &self.profiles[attributes[j]]
-            profile.first, profile.count = self.batch.end, 0
+            profile.first = self.batch.end
             profile.n = self.batch.add(attributes[j])
             j += 1
         n = j
@@ -100,10 +99,7 @@ cdef class Cuts(Part):
             return n
         cdef Sides sides = self.sides()
         reserve(self, &self.scores, sides.stride * sizeof(double))
-        cdef bint may_screen = only_best and self.rules.screening and not self.rules.classic
         if self.batch.source != SUMMED:
-            if may_screen and self.batch.end - origin >= WORTH_SCREENING * n:
-                self.screen(attributes, n, &sides)
             self.kernels.sum_classes(
                 self.batch.info + origin, self.batch.weight + origin, self.batch.end - origin, &sides
             )
@@ -130,43 +126,15 @@ cdef class Cuts(Part):
                 sides.known_info -= xlogx(sides.totals[k])
             sides.known_info += xlogx(sides.known)
             sides.whole_info -= xlogx(weight - sides.known)
-        if 0.1 * sides.known / self.table.n_classes > least:
-            sides.least_side = min(0.1 * sides.known / self.table.n_classes, MOST_SIDE)
+        sides.least_side = least_side(&self.rules, sides.known, self.table.n_classes)
         return sides
-
-    cdef int screen(self, const int* attributes, int n, const Sides* sides) except -1 nogil:
-        """Under release8 only the greatest gain counts. Drop the cuts that rough arithmetic rules out."""
-        cdef Py_ssize_t origin = self.batch.origin, first
-        cdef float error = 7e-6 + 3e-6 * sides.n_classes  # of the logarithms, and of rounding each share
-        cdef Profile* profile
-        cdef Leaders leaders
-        cdef int j
-        for j in range(n):
-            if self.has_narrow_gaps(attributes[j]):
-                return 0
-        reserve(self, &self.rough, sides.stride * sizeof(float))
-        self.kernels.rate_roughly(self.rough, self.batch.weight + origin, self.batch.end - origin, sides)
-        self.batch.end = origin
-        for j in range(n):
-            profile = &self.profiles[attributes[j]]
-            first = profile.first
-            leaders = self.kernels.rough_leaders(self.rough + (first - origin), profile.n - 1, 2 * error)
-            profile.first, profile.n, profile.count = self.batch.end, 0, leaders.count
-            if leaders.count and leaders.highest + error > self.penalty(leaders.count):
-                profile.n = leaders.last - leaders.first + 2
-                self.batch.move(first + leaders.first, profile.n)
-        return 0
-
-    cdef inline bint has_narrow_gaps(self, int attribute) noexcept nogil:
-        cdef double min_gap = self.rules.min_gap
-        return min_gap and self.table.columns[attribute].closest <= 2 * min_gap
 
     cdef void close_narrow_gaps(self, int attribute) noexcept nogil:
         cdef Profile profile = self.profiles[attribute]
         cdef Py_ssize_t i
         cdef double lower
         cdef const int32_t* codes = self.batch.codes
-        if not self.has_narrow_gaps(attribute):
+        if not has_narrow_gaps(&self.rules, &self.table.columns[attribute]):
             return
         for i in range(profile.first, profile.first + profile.n - 1):
             lower = self.batch.value_of(attribute, codes[i])
@@ -195,7 +163,7 @@ cdef class Cuts(Part):
             best = best_of(self.kernels, scores, profile.n - 1, self.rules.classic)
             profile.best += best.place
             if not self.rules.classic:
-                profile.penalty = self.penalty(max(best.count, profile.count))
+                profile.penalty = self.penalty(best.count)
         return 0
 
     cdef int pick_short_runs(self, const int* attributes, int n) except -1 nogil:
@@ -223,7 +191,7 @@ cdef class Cuts(Part):
         for j in range(n):
             profile = &self.profiles[attributes[j]]
             profile.best = found.place * (profile.n > 0)
-            profile.penalty = self.penalty(max(found.count * (profile.n > 0), profile.count))
+            profile.penalty = self.penalty(found.count * (profile.n > 0))
             found += profile.n > 0
         return 0
 

@@ -1,14 +1,13 @@
 # The arithmetic of information, shared by the vector kernels and the scalar code.
 
 from libc.math cimport fabs
-from libc.stdint cimport int32_t, uint64_t
+from libc.stdint cimport int64_t, uint64_t
 
 from c45ens.tree.core._common cimport EPSILON, TIE, Bits
 
 
-cdef union FloatBits:
-    float real
-    int32_t whole
+cdef extern from *:
+    const double FIXED_UNIT "68719476736.0"  # 2^36
 
 
 cdef struct Reduced:  # log2(x) = exponent + 2·atanh(s) / ln 2, with |s| < 0.172
@@ -48,20 +47,12 @@ cdef inline double xlogx(double x) noexcept nogil:
     return x * logarithm(reduced.exponent, reduced.s)
 
 
-cdef inline float rough_xlogx(float x) noexcept nogil:
-    """The same for x up to 1, at a fifth of the cost, with the logarithm good to 3e-6."""
-    cdef FloatBits mantissa
-    mantissa.real = x
-    cdef int32_t shifted = (mantissa.whole & 0x7FFFFFFF) - 0x3F3504F3
-    mantissa.whole = (shifted & 0x007FFFFF) + 0x3F3504F3
-    cdef float t = mantissa.real - <float> 1, tt = t * t
-    return x * (
-        (<float> (shifted >> 23) + (<float> -1.69588841e-06 + <float> 1.4427095 * t))
-        + tt * (
-            (<float> -0.721020947 + <float> 0.479587772 * t)
-            + tt * ((<float> -0.369369218 + <float> 0.319914128 * t) + tt * <float> -0.196548278)
-        )
-    )
+cdef inline int64_t fixed_point(double x) noexcept nogil:
+    """A gain or score in units of 2^-36. Sums and maxima of integers vectorise; those of floats may not."""
+    cdef Bits shifted, origin
+    origin.real = 98304.0  # 1.5 * 2^16, where the last bit is worth 2^-36
+    shifted.real = x + origin.real
+    return shifted.signed_whole - origin.signed_whole
 
 
 cdef inline double score(double gain, double split_info, double least_gain, bint by_gain) noexcept nogil:

@@ -3,11 +3,10 @@
 from cpython.pycapsule cimport PyCapsule_New
 from libc.stdint cimport int32_t, int64_t
 
-from c45ens.tree.core._common cimport EPSILON, TIE, Bits
-from c45ens.tree.split._entropy cimport FloatBits, Reduced, logarithm, reduce, rough_xlogx, score, xlogx
-from c45ens.tree.split._vectors cimport (
-    LANES, NOT_A_CUT, Input, Kernels, Leaders, Output, RoughOutput, Sides, padded,
-)
+from c45ens.tree.core._common cimport EPSILON, TIE
+from c45ens.tree.split._entropy cimport FIXED_UNIT, Reduced, fixed_point, logarithm, reduce, score, xlogx
+from c45ens.tree.split._vectors cimport LANES, NOT_A_CUT, Input, Kernels, Leaders, Output, Sides, padded
+from c45ens.tree.split.simd._dividing cimport deal
 
 cdef enum:
     CHUNK = 128  # cuts whose partial results are kept on the stack
@@ -15,14 +14,6 @@ cdef enum:
 
 cdef inline Py_ssize_t whole_vectors(Py_ssize_t n) noexcept nogil:
     return (n + LANES - 1) & ~(<Py_ssize_t> LANES - 1)
-
-
-cdef inline int64_t fixed_point(double x) noexcept nogil:
-    """A gain or score in units of 2^-36. Sums and maxima of integers vectorise; those of floats may not."""
-    cdef Bits shifted, origin
-    origin.real = 98304.0  # 1.5 * 2^16, where the last bit is worth 2^-36
-    shifted.real = x + origin.real
-    return shifted.signed_whole - origin.signed_whole
 
 
 cdef inline double as_gain(double gain, double left, const Sides* sides) noexcept nogil:
@@ -97,25 +88,6 @@ cdef void rate_cuts(Output info, Output weight, Py_ssize_t n, const Sides* sides
         at += CHUNK
 
 
-cdef void rate_roughly(RoughOutput gain, Output weight, Py_ssize_t n, const Sides* sides) noexcept nogil:
-    """Each cut's gain in single precision, from the classes' shares of the known weight."""
-    cdef Sides s = sides[0]
-    cdef Py_ssize_t i, k
-    cdef double per_known = 1 / s.known
-    cdef float share, total, base = s.known_info * s.per_weight, scale = s.known * s.per_weight
-    sum_weights(weight, n, sides)
-    for i in range(padded(n)):
-        share = <float> (weight[i] * per_known)
-        gain[i] = -(rough_xlogx(share) + rough_xlogx(<float> 1 - share))
-    for k in range(s.n_classes):
-        total = <float> (s.totals[k] * per_known)
-        for i in range(padded(n)):
-            share = <float> (s.left[k * s.stride + i] * per_known)
-            gain[i] += rough_xlogx(share) + rough_xlogx(total - share)
-    for i in range(padded(n)):
-        gain[i] = <float> as_gain(base + scale * gain[i], weight[i], &s)
-
-
 cdef double mean_gain(Input gain, Py_ssize_t n) noexcept nogil:
     """Of those that are cuts; NaN if none is."""
     cdef int64_t i, count = 0, total = 0, counts
@@ -123,7 +95,7 @@ cdef double mean_gain(Input gain, Py_ssize_t n) noexcept nogil:
         counts = (gain[i] > NOT_A_CUT) & (i < n)
         count += counts
         total += fixed_point(gain[i]) & -counts
-    return total / (count * 68719476736.0)
+    return total / (count * FIXED_UNIT)
 
 
 cdef void score_all(
@@ -148,27 +120,21 @@ cdef Leaders leaders(Input scores, Py_ssize_t n) noexcept nogil:
         value = -((fixed_point(scores[i]) >= floor) & (i < n))
         first = min(first, (i & value) | (n & ~value))
         last = max(last, i & value)
-    return Leaders(first, last, count, top / 68719476736.0)
+    return Leaders(first, last, count, top / FIXED_UNIT)
 
 
-cdef Leaders rough_leaders(const float* gain, Py_ssize_t length, float margin) noexcept nogil:
-    cdef FloatBits bits  # positive floats compare as their bits do
-    cdef int32_t i, value, n = length, end = padded(length), top = 0, first = n, last = 0, count = 0
-    for i in range(end):
-        bits.real = gain[i] + <float> 1
-        value = bits.whole & -(i < n)
-        top = max(top, value)
-        count += value > 0
-    bits.whole = top
-    cdef float highest = bits.real - <float> 1, least = highest - margin
-    for i in range(end):
-        value = -((gain[i] >= least) & (i < n))
-        first = min(first, (i & value) | (n & ~value))
-        last = max(last, i & value)
-    return Leaders(first, last, count, highest)
+cdef void divide_list(
+    const int32_t* entries, Py_ssize_t n, const int32_t* to, int32_t* kept, int32_t* moved
+) noexcept nogil:
+    """See `deal`. `kept` may be `entries`, and `moved` NULL."""
+    if moved:
+        deal(entries, n, to, kept, moved, True)
+    else:
+        deal(entries, n, to, kept, NULL, False)
 
 
+cdef bytes SUFFIX = __name__.rpartition("_kernels")[2].encode()
 cdef Kernels kernels = Kernels(
-    add, add_xlogx, sum_classes, rate_cuts, rate_roughly, mean_gain, score_all, leaders, rough_leaders
+    add, add_xlogx, sum_classes, rate_cuts, mean_gain, score_all, leaders, divide_list, SUFFIX
 )
 KERNELS = PyCapsule_New(&kernels, "kernels", NULL)

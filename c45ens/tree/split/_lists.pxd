@@ -43,6 +43,7 @@ cdef class SortedLists(Part):  # the grower keeps them; raters read them through
         self, Py_ssize_t start, Py_ssize_t n, Division division, const Py_ssize_t* targets, Py_ssize_t end
     ) except -1 nogil
     # Private:
+    cdef int write_destinations(self, Division division, Py_ssize_t n, int side) except -1 nogil
     cdef int begin_binned(self, int attribute, const Site* site) except -1 nogil
     cdef Entry* room(self, int attribute, Py_ssize_t start, Py_ssize_t end) except NULL nogil
 

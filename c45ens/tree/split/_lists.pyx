@@ -1,16 +1,18 @@
 """Sorted lists: a node's cases in order of value, kept so from parent to child with no further sort."""
 
 cimport cython
-from libc.stdint cimport INT32_MAX, uint16_t, uint32_t
+from libc.stdint cimport INT32_MAX, INT32_MIN, uint16_t, uint32_t
 from libc.string cimport memcpy, memset
 
 from c45ens.datasets._ranks cimport NEW_VALUE_BIT, ROW_MASK, Ranked
 from c45ens.tree.core._division cimport Route
 from c45ens.tree.core._workspace cimport capacity, enlarge, release, reserve, tick
+from c45ens.tree.split.simd._lanes cimport SPARE
 
 
 cdef enum:
     FEW_CASES = 64
+    WORTH_VECTORS = 12  # entries
 
 
 cdef struct Writer:
@@ -187,14 +189,17 @@ cdef class SortedLists(Part):
         """Replace the top node's lists by its branches', which start at `targets` (-1: a leaf needs none)."""
         cdef int j, b, n_growing = 0, side = targets[0] != start
         cdef Entry* entries
-        reserve(self, &self.spare, (n + 1) * sizeof(Entry))
+        reserve(self, &self.spare, (n + SPARE) * sizeof(Entry))
         reserve(self, &self.cursors, division.n_branches * sizeof(Cursor))
         reserve(self, &self.growing, division.n_branches * sizeof(int))
         for b in range(division.n_branches):
             self.growing[n_growing] = b
             n_growing += targets[b] >= 0
+        cdef bint by_vectors = self.rules.vector_division and division.two_way and n >= WORTH_VECTORS
+        if by_vectors and self.n_listed:
+            self.write_destinations(division, n, side)
         for j in range(self.n_listed):
-            entries = self.room(self.listed[j], start, end)
+            entries = self.room(self.listed[j], start, max(end, start + n))
             if not division.two_way:
                 memcpy(self.spare, entries, n * sizeof(Entry))
                 for b in range(division.n_branches):
@@ -202,9 +207,18 @@ cdef class SortedLists(Part):
                     self.cursors[b].value = 0
                 scatter(self.spare, n, division, self.cursors, self.growing, n_growing)
             elif targets[1 - side] < 0:
-                keep_one_side(entries, n, division.routes, side)
+                if by_vectors:
+                    self.kernels.divide_list(entries, n, self.places, entries, NULL)
+                else:
+                    keep_one_side(entries, n, division.routes, side)
             else:
-                keep_both_sides(entries, n, division.routes, side, self.spare)
+                if not by_vectors:
+                    keep_both_sides(entries, n, division.routes, side, self.spare)
+                elif division.n_unknown:
+                    self.kernels.divide_list(entries, n, self.places + n, self.spare, NULL)
+                    self.kernels.divide_list(entries, n, self.places, entries, NULL)
+                else:
+                    self.kernels.divide_list(entries, n, self.places, entries, self.spare)
                 memcpy(
                     entries + division.branches[side].n, self.spare,
                     division.branches[1 - side].n * sizeof(Entry),
@@ -212,10 +226,24 @@ cdef class SortedLists(Part):
             tick(self, n + division.n_unknown * n_growing + division.n_branches)
         return 0
 
+    cdef int write_destinations(self, Division division, Py_ssize_t n, int side) except -1 nogil:
+        """Put in `places` what `divide_list` needs to keep `side`, and if cases were split, the other."""
+        reserve(self, &self.places, (2 if division.n_unknown else 1) * n * sizeof(int32_t))
+        cdef int32_t* to = self.places
+        cdef const Route* routes = division.routes
+        cdef int32_t here, there
+        cdef Py_ssize_t i
+        for i in range(n):
+            here, there = routes[i].to[side], routes[i].to[1 - side]
+            to[i] = <uint32_t> (here if here >= 0 else there) << FLAG_BITS | (here & INT32_MIN)
+        for i in range(n if division.n_unknown else 0):
+            to[n + i] = <uint32_t> routes[i].to[1 - side] << FLAG_BITS
+        return 0
+
     cdef inline Entry* room(self, int attribute, Py_ssize_t start, Py_ssize_t end) except NULL nogil:
-        """The entries at `start`, with room up to `end` and for the one that branch-free loops overwrite."""
+        """The entries at `start`, with room up to `end` and for those that branch-free loops overwrite."""
         cdef ListStack* stack = &self.stacks[attribute]
-        cdef size_t size = (end + 1 - stack.origin) * sizeof(Entry)
+        cdef size_t size = (end + SPARE - stack.origin) * sizeof(Entry)
         if size >= capacity(stack.entries):
             enlarge(<void**> &stack.entries, size)
         return stack.entries + (start - stack.origin)

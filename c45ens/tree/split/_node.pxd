@@ -2,7 +2,12 @@
 
 from libc.stdint cimport int32_t
 
+from c45ens.datasets._ranks cimport Ranked
 from c45ens.tree.core._common cimport Case, ClassWeight
+from c45ens.tree.core._context cimport Rules
+
+cdef enum:
+    MOST_SIDE = 25  # C4.5's cap on the least weight of a side
 
 
 cdef struct Site:
@@ -32,3 +37,14 @@ cdef struct Split:  # the chosen test
     int attribute, n_branches
     double lower, upper  # numeric: the values on either side of the cut
     const int32_t* branches  # subset test: each level's branch, until the next choice; else NULL
+
+
+cdef inline double least_side(const Rules* rules, double known, int n_classes) noexcept nogil:
+    """M."""
+    cdef double share = 0.1 * known / n_classes
+    return min(share, <double> MOST_SIDE) if share > rules.min_cases else rules.min_cases
+
+
+cdef inline bint has_narrow_gaps(const Rules* rules, const Ranked* column) noexcept nogil:
+    """Whether `min_gap` may forbid some of a numeric attribute's cuts."""
+    return rules.min_gap and column.closest <= 2 * rules.min_gap

@@ -1,6 +1,7 @@
 from libc.stdint cimport uint64_t
 
 from c45ens.tree.core._context cimport Part
+from c45ens.tree.core._random cimport uniform
 from c45ens.tree.split._node cimport Candidate
 
 
@@ -13,3 +14,8 @@ cdef class Pool(Part):  # at each node: `open`, `offer` whatever exceeds `bar`, 
     cdef int open(self, uint64_t seed) except -1 nogil
     cdef void offer(self, Candidate candidate) noexcept nogil
     cdef Candidate draw(self) noexcept nogil
+
+
+cdef inline int drawn_rank(Pool pool, int n) noexcept nogil:
+    """Which test an open pool will draw uniformly if it is offered n, counting from 1 for the best."""
+    return pool.room if n >= pool.room else 1 + <int> (uniform(pool.seed, 1) * n)

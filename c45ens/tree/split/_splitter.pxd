@@ -6,6 +6,7 @@ from c45ens.tree.split._levels cimport Levels
 from c45ens.tree.split._node cimport Candidate, Site, Split
 from c45ens.tree.split._pool cimport Pool
 from c45ens.tree.split._subsets cimport Subsets
+from c45ens.tree.split.simd._interfaces cimport Screen, Tiny
 
 
 cdef class Splitter(Part):  # reads the histogram and the lists, which must be at the site to `choose` for
@@ -13,6 +14,9 @@ cdef class Splitter(Part):  # reads the histogram and the lists, which must be a
     cdef Levels levels
     cdef Subsets subsets
     cdef Pool pool
+    cdef Tiny tiny
+    cdef Screen screen
+    cdef double tiny_weight  # the most that `tiny` takes; 0 under rules that it does not know
     cdef int* nominal  # those that may be tested
     cdef int* many_valued  # those left out of the mean gain
     cdef int n_nominal, n_many_valued
@@ -24,7 +28,10 @@ cdef class Splitter(Part):  # reads the histogram and the lists, which must be a
 
     cdef int start(self, Context context) except -1
     cdef int choose(self, const Site* site, bint at_random, uint64_t seed, Split* split) except -1 nogil
+    cdef int choose_tiny(self, const Site* site, bint at_random, uint64_t seed, Split* split) except -1 nogil
     # Private:
+    cdef int choose_test(self, const Site* site, bint at_random, Candidate* test) except -1 nogil
+    cdef double least_gain(self, bint at_random) noexcept nogil
     cdef int rate_nominal(self, const Site* site) except -1 nogil
     cdef double mean_gain(self) noexcept nogil
     cdef Candidate best(self) noexcept nogil

@@ -10,6 +10,8 @@ from c45ens.tree.core._workspace cimport reserve, tick
 from c45ens.tree.split._node cimport Rating
 from c45ens.tree.split._vectors cimport NOT_A_CUT, best_of, padded
 
+from c45ens.tree.split.vectors import load_part
+
 cdef double MANY_LEVELS = 0.3  # C4.5's bound, as a share of the training set
 cdef double NO_MEAN = 1e6  # C4.5's mean gain of no attributes, which no test reaches
 
@@ -25,8 +27,11 @@ cdef class Splitter(Part):
         self.subsets, self.pool = Subsets(), Pool()
 
     cdef int start(self, Context context) except -1:
+        if context.kernels != self.kernels:
+            suffix = context.kernels.suffix.decode()
+            self.tiny = load_part("_tiny", suffix).Masks(self.levels.lists, self.pool)
         Part.start(self, context)
-        for part in (self.cuts, self.levels, self.subsets, self.pool):
+        for part in (self.cuts, self.levels, self.subsets, self.pool, self.tiny):
             (<Part> part).start(context)
         cdef Py_ssize_t row, width = padded(self.table.n_attributes)
         cdef int a, n_allowed = 0
@@ -51,24 +56,26 @@ cdef class Splitter(Part):
                     self.n_many_valued += 1
         if self.rules.subsets or self.n_many_valued == n_allowed:
             self.n_many_valued = 0
+        self.tiny_weight = self.rules.tiny_weight
+        if self.rules.by_gain or self.rules.draw_by_gain or self.n_many_valued:
+            self.tiny_weight = 0
+        if self.rules.subsets and self.n_nominal:
+            self.tiny_weight = 0
         return 0
+
+    cdef int choose_tiny(self, const Site* site, bint at_random, uint64_t seed, Split* split) except -1 nogil:
+        """As `choose`, in the subtree that `tiny` has entered."""
+        if at_random:
+            self.pool.open(seed)
+        return self.tiny.find_test(site, at_random, split)
 
     cdef int choose(self, const Site* site, bint at_random, uint64_t seed, Split* split) except -1 nogil:
         """Write the node's test in `split`. False if none is usable."""
         cdef Rating unused
-        if self.n_nominal:
-            self.rate_nominal(site)
-        self.cuts.rate_all(site, at_random, self.gains, self.split_infos, self.tests)
-        cdef bint filtered = self.rules.mean_gain_filter or not at_random
-        cdef double least_gain = (self.mean_gain() if filtered else 0) - EPSILON
-        self.kernels.score(
-            self.scores, self.gains, self.split_infos, self.table.n_attributes,
-            0, least_gain, self.rules.by_gain,
-        )
+        cdef Candidate test
         if at_random:
             self.pool.open(seed)
-            self.fill_pool(least_gain)
-        cdef Candidate test = self.pool.draw() if at_random else self.best()
+        self.choose_test(site, at_random, &test)
         if test.attribute < 0:
             return False
         cdef int a = test.attribute, n_levels = self.table.columns[a].n_levels
@@ -79,6 +86,23 @@ cdef class Splitter(Part):
             self.subsets.search(site, a, &unused)  # again, for its groups
             split.n_branches, split.branches = self.subsets.n_branches, self.subsets.branches
         return True
+
+    cdef int choose_test(self, const Site* site, bint at_random, Candidate* test) except -1 nogil:
+        if self.n_nominal:
+            self.rate_nominal(site)
+        self.cuts.rate_all(site, 0, at_random, self.gains, self.split_infos, self.tests)
+        cdef double least_gain = self.least_gain(at_random)
+        self.kernels.score(
+            self.scores, self.gains, self.split_infos, self.table.n_attributes,
+            0, least_gain, self.rules.by_gain,
+        )
+        if at_random:
+            self.fill_pool(least_gain)
+        test[0] = self.pool.draw() if at_random else self.best()
+        return 0
+
+    cdef inline double least_gain(self, bint at_random) noexcept nogil:
+        return (self.mean_gain() if self.rules.mean_gain_filter or not at_random else 0) - EPSILON
 
     cdef int rate_nominal(self, const Site* site) except -1 nogil:
         cdef int j, a

@@ -2,18 +2,17 @@
 # picks one; all do the same operations on each element, so the results are the same to the bit.
 # They work in whole vectors, so every array needs room up to `padded(n)`.
 
-from libc.stdint cimport int64_t
+from libc.stdint cimport int32_t, int64_t
 
 from c45ens.tree.core._common cimport TIE, Bits
 
 cdef enum:
     LANES = 8
-    ROUGH_LANES = 16
+    PADDING = 16
 
 cdef extern from *:
     const double NOT_A_CUT "(-1.0)"  # below any gain or score
     ctypedef double* Output "double *__restrict"
-    ctypedef float* RoughOutput "float *__restrict"
     ctypedef const double* Input "const double *__restrict"
 
 
@@ -47,17 +46,19 @@ cdef struct Kernels:
     void (*add_xlogx)(Output total, Input row, Py_ssize_t n) noexcept nogil
     void (*sum_classes)(Output info, Output weight, Py_ssize_t n, const Sides* sides) noexcept nogil
     void (*rate_cuts)(Output info, Output weight, Py_ssize_t n, const Sides* sides) noexcept nogil
-    void (*rate_roughly)(RoughOutput gain, Output weight, Py_ssize_t n, const Sides* sides) noexcept nogil
     double (*mean_gain)(Input gain, Py_ssize_t n) noexcept nogil
     void (*score)(
         Output scores, Input gain, Input split_info, Py_ssize_t n, double penalty, double least, bint by_gain
     ) noexcept nogil
     Leaders (*leaders)(Input scores, Py_ssize_t n) noexcept nogil
-    Leaders (*rough_leaders)(const float* gain, Py_ssize_t n, float margin) noexcept nogil
+    void (*divide_list)(
+        const int32_t* entries, Py_ssize_t n, const int32_t* to, int32_t* kept, int32_t* moved
+    ) noexcept nogil
+    const char* suffix  # of the modules built for the same instruction set
 
 
 cdef inline Py_ssize_t padded(Py_ssize_t n) noexcept nogil:
-    return (n + ROUGH_LANES - 1) & ~(<Py_ssize_t> ROUGH_LANES - 1)
+    return (n + PADDING - 1) & ~(<Py_ssize_t> PADDING - 1)
 
 
 cdef inline int64_t comparable(double score) noexcept nogil:

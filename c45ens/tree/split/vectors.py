@@ -1,6 +1,7 @@
 """Picks the build of the vector kernels that suits this CPU. All builds give the same results."""
 
 from importlib import import_module
+from types import ModuleType
 
 from c45ens.tree.split._cpu import has_avx2, has_avx512
 
@@ -13,3 +14,8 @@ def usable_builds() -> list[str]:
 
 def load_kernels(build: str) -> object:
     return import_module(f"c45ens.tree.split.{build}").KERNELS
+
+
+def load_part(module: str, suffix: str) -> ModuleType:
+    """A module of `simd`, as built for the kernels whose name ends in `suffix`."""
+    return import_module(f"c45ens.tree.split.simd.{module}{suffix}")

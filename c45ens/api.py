@@ -1,20 +1,25 @@
 """Running an experiment from Python."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from c45ens.analysis.comparison import tallies, win_frame
 from c45ens.analysis.scores import Scores, error_frame
+from c45ens.common.arrays import Ints
 from c45ens.common.errors import InputError, Message, warn
 from c45ens.experiment.config.plan import ConfigSource, load_plan
 from c45ens.experiment.folder.layout import RESULTS
 from c45ens.experiment.folder.manifest import Missing
 from c45ens.experiment.running.runner import failure_notice, make_executor, run_plan
 from c45ens.report.tables.by_name import write_tables
+from c45ens.report.tables.evaluation import metrics_table
+from c45ens.report.tables.predictions import prediction_frames
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +39,36 @@ class ExperimentResult:
     folds: pd.DataFrame
     failures: pd.DataFrame
     folder: Path
+    _scores: Scores
+    _row_numbers: dict[str, Ints]
+
+    @cached_property
+    def metrics(self) -> pd.DataFrame:
+        """Every metric and its 95% limit, as `c45ens evaluate` prints them, per domain and noise rate."""
+        return self._stacked(lambda domain, noise: [metrics_table(self._scores, domain, noise).data])
+
+    @cached_property
+    def predictions(self) -> pd.DataFrame:
+        """Each tested row's class and probabilities, as `c45ens evaluate --predictions` writes them."""
+        return self._stacked(
+            lambda domain, noise: prediction_frames(self._scores, domain, noise, self._row_numbers[domain])
+        )
+
+    def _stacked(self, frames: Callable[[str, float], Iterable[Any]]) -> pd.DataFrame:
+        scores = self._scores
+        parts = {
+            (domain, noise): pd.concat(frames(domain, noise))
+            for noise in scores.noises()
+            for domain in scores.domains(noise)
+            if any(scores.get(domain, noise, method) for method in scores.methods(noise))
+        }
+        if not parts:
+            return pd.DataFrame()
+        return (
+            pd.concat(parts, names=["domain", "noise"])
+            .reset_index(["domain", "noise"])
+            .reset_index(drop=True)
+        )
 
     def __repr__(self) -> str:
         return f"Results in {self.folder}\n{self.errors}"
@@ -77,7 +112,8 @@ def run_experiment(
     failures = pd.DataFrame(results.missing, columns=list(Missing._fields))
     scores = Scores(results)
     wins = win_frame({noise: tallies(scores, scores.domains(noise), noise) for noise in scores.noises()})
-    return ExperimentResult(_errors(scores), wins, results.folds, failures, results.folder)
+    rows = {label: data.row_numbers for label, data in plan.datasets.items()}
+    return ExperimentResult(_errors(scores), wins, results.folds, failures, results.folder, scores, rows)
 
 
 def _errors(scores: Scores) -> pd.DataFrame:

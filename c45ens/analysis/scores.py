@@ -18,7 +18,7 @@ from c45ens.common.errors import InputError, Message
 from c45ens.common.names import find_name
 from c45ens.common.wording import quoted, suggestion
 from c45ens.experiment.design import Series
-from c45ens.experiment.folder.results import Results
+from c45ens.experiment.folder.results import FoldPredictions, Results
 
 NORMAL_QUANTILE = float(special.ndtri(1 - LEVEL / 2))
 _COUNTS = ("errors", "n_test", "n_train", "members", "converged_at")
@@ -67,17 +67,21 @@ class Score:
     def has_probabilities(self) -> bool:
         return self.derived is not None or self.results.has_probabilities(self.series)
 
-    def answers(self, *, proba: bool = False) -> Answers:
-        """Split after split: the same order for every method."""
-        if self.derived:
-            return self.derived
+    def splits(self, *, probabilities: bool = False) -> list[FoldPredictions]:
+        """Each with the pruning chosen for it, in the same order for every method."""
         found = {
             (split.repeat, split.fold): split
             for pruning in {"pruned" if pruned else "unpruned" for pruned in self.pruned.flat}
-            for split in self.results.predictions(*self.series, pruning, probabilities=proba)
+            for split in self.results.predictions(*self.series, pruning, probabilities=probabilities)
             if self.pruning_at(split.repeat, split.fold) == pruning
         }
-        splits, info = [found[key] for key in sorted(found)], self.results.domains[self.series.domain]
+        return [found[key] for key in sorted(found)]
+
+    def answers(self, *, proba: bool = False) -> Answers:
+        """Split after split."""
+        if self.derived:
+            return self.derived
+        splits, info = self.splits(probabilities=proba), self.results.domains[self.series.domain]
         probas = [split.proba for split in splits if split.proba is not None]
         return Answers(
             np.concatenate([split.truth for split in splits]),

@@ -14,13 +14,14 @@ from c45ens.common.wording import printable
 
 # Each lives in the module of its name, which loads only when called, so that --help is instant.
 COMMANDS = {
+    "evaluate": "Cross-validate the main methods on a data file.",
     "run": "Run the experiment that a config describes.",
     "table": "Print a table from stored results.",
     "plot": "Draw a figure from stored results.",
     "report": "Write a run's tables, figures and HTML report.",
     "data": "List, inspect or fetch data sets.",
     "init": "Write a commented starter config.",
-    "fit": "Fit a model to a data file and save it.",
+    "fit": "Fit a model to a data file, and save or print it.",
     "predict": "Classify the rows of a file with a saved model.",
     "show": "Print a saved model.",
     "query": "Print the unlabelled rows most worth labelling next.",

@@ -1,6 +1,8 @@
-"""What `table`, `plot` and `report` share: finding the results, and passing options on."""
+"""What the commands that show results share: finding them, passing options on, and printing a table."""
 
 import inspect
+import shutil
+import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -9,10 +11,11 @@ import click
 
 from c45ens.analysis.metrics import METRICS
 from c45ens.analysis.significance import TESTS
-from c45ens.cli.messages import as_flag, say
+from c45ens.cli.messages import as_flag, emit, say
 from c45ens.common.errors import InputError, Option
 from c45ens.common.wording import listed
 from c45ens.experiment.folder.results import Results, find_results
+from c45ens.report.tables.table import SUFFIXES, WIDTH, Table, render
 
 results_option = click.option(
     "--results",
@@ -20,6 +23,13 @@ results_option = click.option(
     type=click.Path(path_type=Path),
     metavar="DIR",
     help="The result folder. Default: the latest run made here, else results/paper.",
+)
+format_option = click.option(
+    "--format",
+    "form",
+    type=click.Choice(list(SUFFIXES), case_sensitive=False),
+    default="text",
+    show_default=True,
 )
 test_option = click.option(
     "--test",
@@ -41,6 +51,16 @@ def open_results(folder: Path | None) -> Results:
     if folder is None:
         say(f"Using the results in {results.folder}")
     return results
+
+
+def print_table(table: Table, form: str) -> None:
+    width = max(shutil.get_terminal_size().columns, 40) if sys.stdout.isatty() else WIDTH
+    text = render(table, form, width)
+    if form == "csv":
+        emit(text)
+        say(*table.notes)  # it has no place for them
+    else:
+        click.echo(text, nl=False)
 
 
 def menu(heading: str, builders: Mapping[str, Callable[..., Any]]) -> str:

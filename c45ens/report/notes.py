@@ -88,9 +88,20 @@ def _by_design(scores: Scores, domains: Sequence[str], cross_validated: str, hel
 def split_name(scores: Scores, domains: Sequence[str]) -> str:
     evaluation = scores.results.config.evaluation
     repeats = f"{evaluation.repeats} repeats of " if evaluation.repeats > 1 else ""
+    kinds: dict[str, list[str]] = {}
+    for domain in domains:
+        if (info := scores.results.domains[domain]).design == "cv":
+            kinds.setdefault(_folds_name(evaluation.folds, info.group, info.order), []).append(domain)
+    names = [f"{name} for {listed(some)}" for name, some in kinds.items()] if len(kinds) > 1 else list(kinds)
     return repeats + _by_design(
-        scores, domains, f"stratified {evaluation.folds}-fold cross-validation", "a train/test split"
+        scores, domains, listed(names) or _folds_name(evaluation.folds), "a train/test split"
     )
+
+
+def _folds_name(n_folds: int, group: str | None = None, order: str | None = None) -> str:
+    if order is not None:
+        return f"{n_folds} forward folds by {order!r}"
+    return f"stratified {n_folds}-fold cross-validation" + ("" if group is None else f" grouped by {group!r}")
 
 
 def name_of_test(scores: Scores, domains: Sequence[str], test: str) -> str:

@@ -39,7 +39,7 @@ def fold_notices(data: Dataset, settings: Settings, noise: float) -> list[Messag
             if not (column or data.n_test)
             else ("Remove them.",)
         )
-        notices.append(Message(problem, "Copies make the scores too good. ", *fix))
+        notices.append(Message(problem, "If they are copies, the scores are too good. ", *fix))
     if not data.n_test and (small := _in_too_few_folds(data, folds.of_row, n_folds)):
         unit = "groups" if column and column.role == "group" else "rows"
         problem = (

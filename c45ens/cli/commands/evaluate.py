@@ -1,0 +1,125 @@
+"""`c45ens evaluate`: how good each method is on one table, with no config."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+from c45ens.analysis.baseline import MAJORITY
+from c45ens.analysis.scores import Scores
+from c45ens.cli.messages import as_flag, say
+from c45ens.cli.method_options import MethodCommand
+from c45ens.cli.options import from_options, model_options
+from c45ens.cli.outputs import check_output
+from c45ens.cli.progress import run_with_progress
+from c45ens.cli.rows import csv_text, verbatim_option
+from c45ens.cli.viewing import format_option, print_table
+from c45ens.common.errors import InputError, Option
+from c45ens.common.files import write_atomically
+from c45ens.datasets.options import ReadOptions
+from c45ens.experiment.config.one_table import DEFAULT_METHODS, plan_one_table
+from c45ens.experiment.design import Evaluation, Settings
+from c45ens.experiment.folder import layout
+from c45ens.experiment.folder.manifest import MANIFEST
+from c45ens.experiment.folder.publishing import SUMMARY
+from c45ens.experiment.running.runner import failure_notice, make_executor
+from c45ens.report.tables.evaluation import classes_table, confusion_table, metrics_table, verdicts
+from c45ens.report.tables.predictions import prediction_frames
+from c45ens.tree import TreeSettings
+
+
+@click.command(cls=MethodCommand)
+@click.argument("file")
+@click.option(
+    "--method",
+    "methods",
+    multiple=True,
+    metavar="NAME",
+    help=f"A method to set beside {MAJORITY}. Repeatable.  [default: {', '.join(DEFAULT_METHODS)}]",
+)
+@click.option("--folds", default=5, show_default=True, help="Folds, unless the data has a test set.")
+@click.option("--ensemble-size", "--size", type=int, help="The most members.  [default: each method's size]")
+@click.option("--prune/--no-prune", default=True, show_default=True, help="Prune the trees.")
+@click.option("--seed", default=0, show_default=True, help="The source of all randomness.")
+@click.option("-j", "--jobs", type=click.IntRange(1, 4096), help="Fits at once.  [default: one a core]")
+@format_option
+@click.option(
+    "--predictions",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write each row's out-of-fold predictions to this CSV file.",
+)
+@verbatim_option
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The result folder.  [default: results/evaluate-<file name>]",
+)
+@model_options(ReadOptions)
+@model_options(TreeSettings)
+def evaluate(
+    file: str,
+    methods: tuple[str, ...],
+    ensemble_size: int | None,
+    prune: bool,
+    jobs: int | None,
+    form: str,
+    predictions: Path | None,
+    verbatim: bool,
+    out: Path | None,
+    **flags: Any,
+) -> None:
+    """Cross-validate methods on FILE, a data file or a bundled domain, beside the majority class.
+
+    Finished fits are kept, as by `run`, and `table`, `plot` and `report` can show more of them.
+    """
+    options = from_options(ReadOptions, flags)
+    parts = {"tree": from_options(TreeSettings, flags), "evaluation": from_options(Evaluation, flags)}
+    settings = from_options(Settings, {**flags, **parts, "pruning": "pruned" if prune else "unpruned"})
+    plan = plan_one_table(file, options, methods, ensemble_size, settings, as_flag)
+    [(label, data)] = plan.datasets.items()
+    folder = out or layout.RESULTS / plan.design.name
+    if predictions:
+        _check_predictions(predictions, folder, file, options)
+    say(*(notice.at("") for notice in plan.notices))
+    if (
+        data.n_test
+        and click.get_current_context().get_parameter_source("folds") is not ParameterSource.DEFAULT
+    ):
+        say(f"{label} has a test set, so --folds does not apply.")
+    results = run_with_progress(plan, folder, make_executor(jobs, None, say))
+    if len(results.missing) < plan.design.n_cells:
+        scores = Scores(results)
+        if predictions:
+            frames = prediction_frames(scores, label, 0.0, data.row_numbers)
+            write_atomically(predictions, "".join(csv_text((dict(one.items()) for one in frames), verbatim)))
+        _print_findings(scores, form)
+    say(f"Results are in {results.folder}.")
+    if results.missing:
+        raise InputError([failure_notice(results)])
+
+
+def _check_predictions(path: Path, folder: Path, file: str, options: ReadOptions) -> None:
+    is_beside_results = path.parent.resolve() == folder.resolve()
+    if is_beside_results and path.name in (*SUMMARY, MANIFEST):
+        raise InputError(
+            "the results need this name.", "Give ", Option("predictions"), " another.", place=path
+        )
+    if folder.is_dir() or not is_beside_results:  # else the run makes its folder
+        check_output(path, file, options, "the predictions", "--predictions")
+
+
+def _print_findings(scores: Scores, form: str) -> None:
+    metrics, said = metrics_table(scores), verdicts(scores)
+    if form == "csv":
+        print_table(replace(metrics, notes=[*metrics.notes, *said]), form)
+        return
+    classes, confusion = (
+        replace(table, notes=[note for note in table.notes if note not in metrics.notes])
+        for table in (classes_table(scores), confusion_table(scores))
+    )
+    print_table(replace(metrics, notes=[*said, *metrics.notes]), form)
+    for table in (classes, confusion):
+        click.echo()
+        print_table(table, form)

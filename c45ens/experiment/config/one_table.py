@@ -1,0 +1,44 @@
+"""The plan that compares methods on one table, made without a config."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from c45ens.common.errors import Spell
+from c45ens.common.limits import check_limit
+from c45ens.datasets.domains.catalogue import is_domain
+from c45ens.datasets.loading import load_dataset
+from c45ens.datasets.options import ReadOptions
+from c45ens.ensembles import METHODS, make_learner
+from c45ens.experiment.config.domain_entries import DomainEntry, default_label
+from c45ens.experiment.config.fold_checks import check_folds
+from c45ens.experiment.config.method_entries import describe_learner, method_name
+from c45ens.experiment.config.plan import Plan, make_plan
+from c45ens.experiment.design import Settings
+
+DEFAULT_METHODS = ("c45", "bagging", "boosting", "randomization", "robust")
+
+
+def plan_one_table(
+    file: str,
+    options: ReadOptions,
+    methods: Sequence[str],
+    size: int | None,
+    settings: Settings,
+    spell: Spell,
+) -> Plan:
+    """The baseline comes first. `size` is for the methods that take one."""
+    learners = {}
+    for name in map(method_name, ["majority", *(methods or DEFAULT_METHODS)]):
+        takes_size = name in METHODS and METHODS[name].default_size
+        learners[name] = make_learner(name, None, settings.tree, size if takes_size else None)
+    data = load_dataset(file, options)
+    source = file if is_domain(file) else Path(file).expanduser()
+    label = default_label(source)
+    check_folds(label, data, settings)
+    for learner in learners.values():
+        learner.check(data.schema)
+    entries = {label: DomainEntry((), source, options, (0.0,))}
+    described = {name: describe_learner(learner) for name, learner in learners.items()}
+    plan = make_plan(f"evaluate-{label}", settings, entries, {label: data}, described, spell)
+    check_limit("experiment cells", plan.design.n_cells, label)
+    return plan

@@ -1,5 +1,7 @@
 """Class weights and costs in a config."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from sklearn.naive_bayes import GaussianNB
@@ -9,7 +11,8 @@ from c45ens.datasets.loading import load_dataset
 from c45ens.experiment.config.plan import load_plan
 from c45ens.experiment.config.spelling import config_text
 from c45ens.experiment.design import CellId
-from tests.experiment.support import TOYS, run, write
+from c45ens.experiment.folder.results import Results
+from tests.experiment.support import TOYS, command, run, write
 
 BAYES = "sklearn.naive_bayes.GaussianNB"
 FOREST = "sklearn.ensemble.RandomForestClassifier"
@@ -32,6 +35,14 @@ def test_cells_give_the_answers_of_python_and_of_the_rival():
     cheapest = (bayes.predict_proba(IRIS.X[~train]) @ matrix).argmin(axis=1)
     assert (cheapest != bayes.predict(IRIS.X[~train])).any()
     assert results.cell("iris", 0, "GaussianNB").outcomes["unpruned"].prediction.tolist() == cheapest.tolist()
+
+
+def test_evaluate_takes_them_as_flags():
+    flags = ["--method", "c45", "--folds", "2", "--class-weight", f"{B}=4", "--cost", f"{C}:{B}=30"]
+    command("evaluate", "iris", *flags, "--out", "flags")
+    ours, theirs = Results(Path("flags")), run(BASE | {"class_weight": {B: 4}, "costs": {C: {B: 30}}})
+    assert (ours.domains, ours.methods["c45"]) == (theirs.domains, theirs.methods["c45"])
+    assert ours.methods["majority"].settings.class_weight is None
 
 
 def test_the_curve_ends_at_the_cheapest_predictions():

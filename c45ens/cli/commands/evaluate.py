@@ -1,6 +1,7 @@
 """`c45ens evaluate`: how good each method is on one table, with no config."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from click.core import ParameterSource
 from c45ens.analysis.baseline import MAJORITY
 from c45ens.analysis.scores import Scores
 from c45ens.cli.messages import as_flag, say
-from c45ens.cli.method_options import MethodCommand
+from c45ens.cli.method_options import MethodCommand, class_options, class_weight_from, costs_from
 from c45ens.cli.options import from_options, model_options
 from c45ens.cli.outputs import check_output
 from c45ens.cli.progress import run_with_progress
@@ -51,6 +52,7 @@ from c45ens.tree import TreeSettings
     help="Write each row's out-of-fold predictions to this CSV file.",
 )
 @verbatim_option
+@class_options
 @click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
@@ -77,7 +79,8 @@ def evaluate(
     options = from_options(ReadOptions, flags)
     parts = {"tree": from_options(TreeSettings, flags), "evaluation": from_options(Evaluation, flags)}
     settings = from_options(Settings, {**flags, **parts, "pruning": "pruned" if prune else "unpruned"})
-    plan = plan_one_table(file, options, methods, ensemble_size, settings, as_flag)
+    weights, costs = class_weight_from(flags["class_weight"]), partial(costs_from, flags["costs"])
+    plan = plan_one_table(file, options, methods, ensemble_size, settings, as_flag, weights, costs)
     [(label, data)] = plan.datasets.items()
     folder = out or layout.RESULTS / plan.design.name
     if predictions:

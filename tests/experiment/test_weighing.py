@@ -39,10 +39,12 @@ def test_cells_give_the_answers_of_python_and_of_the_rival():
 
 def test_evaluate_takes_them_as_flags():
     flags = ["--method", "c45", "--folds", "2", "--class-weight", f"{B}=4", "--cost", f"{C}:{B}=30"]
-    command("evaluate", "iris", *flags, "--out", "flags")
-    ours, theirs = Results(Path("flags")), run(BASE | {"class_weight": {B: 4}, "costs": {C: {B: 30}}})
+    flags += ["--cost", f"{C}:{A}=30"]
+    printed = command("evaluate", "iris", *flags, "--out", "flags")
+    ours, theirs = Results(Path("flags")), run(BASE | {"class_weight": {B: 4}, "costs": {C: {B: 30, A: 30}}})
     assert (ours.domains, ours.methods["c45"]) == (theirs.domains, theirs.methods["c45"])
     assert ours.methods["majority"].settings.class_weight is None
+    assert f"the cheapest class, {C!r}" in " ".join(printed.output.split())
 
 
 def test_the_curve_ends_at_the_cheapest_predictions():

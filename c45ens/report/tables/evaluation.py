@@ -66,6 +66,8 @@ class Evaluation:
         said = [f"The test cases of {notes.split_name(self.scores, [self.domain])} are pooled.{noisy}"]
         if self.baseline.derived and not knows_training_labels(self.baseline):
             said.append("The majority class is that of the test cases, which flatters it.")
+        if METRICS["cost"] in self.metrics:
+            said.append("The probabilities are weighted by the costs, so log loss and Brier score mislead.")
         return [*said, *notes.caveats(self.scores, [self.domain], [self.noise])]
 
     def criterion(self) -> tuple[Metric, str]:
@@ -204,7 +206,8 @@ def verdicts(scores: Scores, domain: str | None = None, noise: float | None = No
     metric, why = found.criterion()
     answers = found.baseline.answers()
     label = quoted(found.classes[np.bincount(answers.prediction).argmax()])
-    baseline = f"Always answering the majority class, {label}, has an error of {answers.wrong.mean():.4f}."
+    which = "cheapest" if metric.name == "cost" and not found.baseline.derived else "majority"
+    baseline = f"Always answering the {which} class, {label}, has an error of {answers.wrong.mean():.4f}."
     if not found.methods:
         return [baseline]
     test = notes.name_of_test(scores.by(metric.name), [found.domain], TEST)

@@ -64,11 +64,8 @@ class ExperimentResult:
         }
         if not parts:
             return pd.DataFrame()
-        return (
-            pd.concat(parts, names=["domain", "noise"])
-            .reset_index(["domain", "noise"])
-            .reset_index(drop=True)
-        )
+        whole: pd.DataFrame = pd.concat(parts, names=["domain", "noise"])
+        return whole.reset_index(["domain", "noise"]).reset_index(drop=True)
 
     def __repr__(self) -> str:
         return f"Results in {self.folder}\n{self.errors}"

@@ -94,6 +94,15 @@ def test_the_command_a_config_and_python_agree_and_share_their_cells():
     )
 
 
+def test_class_weights_leave_the_baseline_alone_in_a_config_too():
+    save()
+    table = printed("--method", "c45", "--class-weight", "yes=9")
+    config = {"domain": "data.csv", "method": METHODS[:2], "evaluation": {"folds": 3}}
+    result = run_experiment(config | {"class_weight": {"yes": 9}})
+    pd.testing.assert_frame_equal(result.metrics[list(table)], table, atol=1e-9)
+    assert table["error"][0] < 0.5
+
+
 def test_the_text_has_the_verdicts_the_classes_and_the_best_methods_confusion():
     save()
     best = printed().set_index("method")["auc"].idxmax()

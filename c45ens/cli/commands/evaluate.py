@@ -96,7 +96,8 @@ def evaluate(
         scores = Scores(results)
         if predictions:
             frames = prediction_frames(scores, label, 0.0, data.row_numbers)
-            write_atomically(predictions, "".join(csv_text((dict(one.items()) for one in frames), verbatim)))
+            blocks = ({str(name): frame[name] for name in frame} for frame in frames)
+            write_atomically(predictions, "".join(csv_text(blocks, verbatim)))
         _print_findings(scores, form)
     say(f"Results are in {results.folder}.")
     if results.missing:

@@ -37,7 +37,8 @@ def read_methods(
         _ungroup(document, place, entry)
         variants = []
         with document.catching(place):
-            weights, own = shared, entry.get("class_weight")
+            weights = None if name == "majority" else shared  # the baseline stays the majority class
+            own = entry.get("class_weight")
             if not isinstance(own, dict | None) and "." in name and has_own_class_weight(name):
                 weights = None  # its own parameter, which may take other words than ours
             elif "class_weight" in entry:

@@ -24,6 +24,13 @@ def knows_training_labels(score: Score) -> bool:
     return bool((score.n_train + score.n_test == score.n_test.sum(axis=1, keepdims=True)).all())
 
 
+def guessing(baseline: Score) -> Score:
+    """The baseline with one probability for all cases. Its own vary by fold, so its pooled AUC is not 0.5."""
+    answers = baseline.answers()
+    proba = np.full((len(answers.truth), answers.n_classes), 1 / answers.n_classes)
+    return replace(baseline, derived=replace(answers, proba=proba))
+
+
 def _derived(like: Score) -> Score:
     """It answers with the classes' shares in training or, where those are not stored, in the test cases."""
     answers, sizes = like.answers(), like.n_test.ravel()

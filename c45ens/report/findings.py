@@ -1,53 +1,49 @@
 """What a run found, in plain sentences."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 import numpy as np
 
-from c45ens.analysis.comparison import compare, surviving_wins, tally
+from c45ens.analysis.comparison import surviving_wins, tally
 from c45ens.analysis.ranking import Standings, standings
 from c45ens.analysis.scores import Scores
 from c45ens.common.wording import counted, listed, percent
 from c45ens.report import notes
+from c45ens.report.tables.evaluation import verdicts
 
 FEW_DOMAINS = 10  # below this, Wilcoxon-Holm can hardly find a difference
 MOST_RIVALS = 5  # to a single tree, in one sentence
 
 
-def findings(scores: Scores) -> list[str]:
+def incompleteness(scores: Scores) -> list[str]:
+    missing = counted(len(scores.results.missing), "cell")
+    said = f"This run is incomplete: {missing} failed or did not run, and the tables show the gaps."
+    return [said] if scores.results.missing else []
+
+
+def findings(scores: Scores, told: Container[tuple[str, float]] = ()) -> list[str]:
+    """At the lowest and the highest noise rate. The verdicts on `told` (domain, rate) stand elsewhere."""
     rates = scores.noises()
     said = []
-    if scores.gaps:
-        missing = counted(len(scores.results.missing), "cell")
-        said.append(f"This run is incomplete: {missing} failed or did not run, and the tables show the gaps.")
     for noise in dict.fromkeys([rates[0], rates[-1]]):
-        found = standings(scores, noise)
-        if found.domains:
-            opening = notes.at_noise(noise).capitalize()
-            said.append(f"{opening}, {_leader(scores, noise, found)}")
-            said += [f"{opening}, {sentence}" for sentence in _against_one_tree(scores, noise)]
+        found, opening = standings(scores, noise), notes.at_noise(noise).capitalize()
+        if len(found.domains) > 1:
+            said.append(f"{opening} and by error, {_leader(found)}")
+        elif found.domains and (found.domains[0], noise) not in told:
+            sentences = " ".join(verdicts(scores, found.domains[0], noise))
+            said.append(f"{opening}, on {notes.domain_name(scores, found.domains[0])}: {sentences}")
+        said += [f"{opening}, {sentence}" for sentence in _against_one_tree(scores, noise)]
     return [*said, *_cost_of_noise(scores)]
 
 
-def _leader(scores: Scores, noise: float, found: Standings) -> str:
+def _leader(found: Standings) -> str:
     best, *others = found.methods
-    if len(found.domains) == 1:
-        score = scores[found.domains[0], noise, best]
-        place = f"on {notes.domain_name(scores, found.domains[0])}"
-        figure = f"{score.error:.1%} ± {score.limit:.1%}"
-        if not others:
-            return f"{best} has an error rate of {figure} {place}."
-        feat = f"the lowest error {place}, {figure}"
-        rivals = [scores[found.domains[0], noise, other] for other in others]
-        apart = [rival.series.method for rival in rivals if compare(score, rival, "corrected-t").outcome == 1]
-        test = f"the {notes.name_of_test(scores, found.domains, 'corrected-t')}"
-    else:
-        place = f"over {len(found.domains)} domains"
-        if not others:
-            return f"{best} has a mean error rate of {found.losses.mean():.1%} {place}."
-        feat = f"the best mean rank {place}, {found.mean_ranks[0]:.2f} among {len(found.methods)} methods"
-        apart = [other for at, other in enumerate(others, start=1) if found.differ(0, at)]
-        test = "Friedman's test with Wilcoxon-Holm"
+    place = f"over {len(found.domains)} domains"
+    if not others:
+        return f"{best} has a mean error rate of {found.losses.mean():.1%} {place}."
+    feat = f"the best mean rank {place}, {found.mean_ranks[0]:.2f} among {len(found.methods)} methods"
+    apart = [other for at, other in enumerate(others, start=1) if found.differ(0, at)]
+    test = "Friedman's test with Wilcoxon-Holm"
     leaders = [
         method
         for method, rank in zip(found.methods, found.mean_ranks, strict=True)
@@ -55,7 +51,7 @@ def _leader(scores: Scores, noise: float, found: Standings) -> str:
     ]
     lead = f"{best} has {feat}." if len(leaders) == 1 else f"{listed(leaders)} share {feat}."
     if not apart:
-        weak = " With so few domains, that says little." if 1 < len(found.domains) < FEW_DOMAINS else ""
+        weak = " With so few domains, that says little." if len(found.domains) < FEW_DOMAINS else ""
         return f"{lead} By {test}, no other method differs significantly from {best}.{weak}"
     level = [other for other in others if other not in apart]
     rest = f", but not from {listed(level)}" if level else ""

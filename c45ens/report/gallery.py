@@ -1,18 +1,21 @@
 """Which figures a report holds: the paper's nine where the run has their domains, and some for any run."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from c45ens.analysis.scores import Scores
 from c45ens.common.errors import InputError, Message
 from c45ens.common.files import write_atomically
 from c45ens.report.figures import FIGURES, Order
-from c45ens.report.figures.canvas import styled
+from c45ens.report.figures.canvas import Plot, styled
 from c45ens.report.figures.choices import NotApplicable
+from c45ens.report.figures.columns import importances, top_of_tree
 from c45ens.report.paper.figures import paper_figures
 
 FOLDER = "figures"
 MOST_DOMAINS = 4  # with figures of their own
+DRAWERS: Mapping[str, Callable[..., Plot]] = {**FIGURES, "importances": importances, "tree": top_of_tree}
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ def orders(scores: Scores) -> list[Order]:
     others: list[Order] = [
         *((f"ranks-{rate:g}", "ranks", {"noise": rate}) for rate in ends),
         ("noise", "noise", {}),
-        ("kohavi", "kohavi", {}),
+        *([("kohavi", "kohavi", dict[str, Any]())] if len(cleanest) > 1 else []),
         ("labels", "labels", {}),
         ("convergence", "convergence", {"domains": [one for one in examples if one in cleanest]}),
         # Files are numbered, since a domain's label need not be fit for a file name.
@@ -48,15 +51,26 @@ def orders(scores: Scores) -> list[Order]:
     return [*paper, *(order for order in others if order[1] not in drawn)]
 
 
-def write_figures(scores: Scores, forms: Sequence[str], notify: Callable[[Message], None]) -> list[Picture]:
-    """Write each figure that applies to the run, as PNG and in `forms`."""
+def domain_orders(domain: str, number: int, noise: float) -> list[Order]:
+    """The figures that describe one of a user's own domains."""
+    chosen = {"domains": [domain], "noise": noise}
+    return [
+        *((f"{kind}-{number}", kind, chosen) for kind in ("roc", "calibration")),
+        *((f"{kind}-{number}", kind, {"domain": domain}) for kind in ("importances", "tree")),
+    ]
+
+
+def write_figures(
+    scores: Scores, wanted: Iterable[Order], forms: Sequence[str], notify: Callable[[Message], None]
+) -> list[Picture]:
+    """Write each wanted figure that applies to the run, as PNG and in `forms`."""
     folder = scores.results.folder / FOLDER
     folder.mkdir(exist_ok=True)
     pictures = []
-    for stem, kind, options in orders(scores):
+    for stem, kind, options in wanted:
         with styled():
             try:
-                plot = FIGURES[kind](scores, **options)
+                plot = DRAWERS[kind](scores, **options)
             except NotApplicable:
                 continue
             except InputError as error:

@@ -14,10 +14,11 @@ from c45ens.common.files import write_atomically
 from c45ens.common.wording import counted
 from c45ens.experiment.folder.results import Results
 from c45ens.report import notes
-from c45ens.report.findings import findings
-from c45ens.report.gallery import write_figures
+from c45ens.report.findings import findings, incompleteness
+from c45ens.report.gallery import orders, write_figures
 from c45ens.report.paper.claims import claims_table, without_untested
 from c45ens.report.paper.diagnostics import write_diagnostics
+from c45ens.report.portraits import portraits
 from c45ens.report.tables.by_name import WRITTEN_BY_RUN, write_tables
 from c45ens.report.tables.table import Strong, render
 
@@ -32,23 +33,30 @@ def write_report(results: Results, forms: Sequence[str] = (), *, notify: Callabl
     claims = claims_table(scores)
     tested = without_untested(claims)
     tables = write_tables(results, ["claims", *WRITTEN_BY_RUN, "rules"] if tested.rows else WRITTEN_BY_RUN)
-    said = findings(scores)
+    described = list(portraits(scores, forms, notify))
+    said = findings(scores, [(one.domain, one.noise) for one in described])
     if tested.rows:
         write_atomically(results.folder / CLAIMS, render(claims, "csv"))
         tables["claims"] = tested
         said.insert(0, claims.notes[0])  # the verdicts, counted
     domains = scores.domains()
+    if len(domains) == 1 and described:
+        # Over one domain, counts and ranks say nothing that its portrait does not.
+        idle = ("1", "2", "ranks") if len(scores.noises()) > 1 else ("1", "2", "3", "ranks")
+        tables = {name: table for name, table in tables.items() if name not in idle}
     page = _template().render(
         name=results.name,
         design=(
             f"{counted(len(scores.methods()), 'method')} on {counted(len(domains), 'domain')}, "
             f"by {notes.split_name(scores, domains)}."
         ),
+        warnings=incompleteness(scores),
+        portraits=described,
         findings=said,
         caveats=notes.caveats(scores, domains),
         notices=results.notices,
         tables=tables,
-        pictures=write_figures(scores, forms, notify),
+        pictures=write_figures(scores, orders(scores), forms, notify),
         config=results.config_text,
         provenance=results.provenance,
     )

@@ -23,7 +23,7 @@ def wrong_on_last(count):
     return np.where(np.arange(len(TRUTH)) >= len(TRUTH) - count, 1 - TRUTH, TRUTH)
 
 
-def outcome(errors, name):
+def outcome(errors, name, proba=False):
     members = 1 if name == "c45" or "sampling" in name else MEMBERS
     stages = np.arange(1, MEMBERS + 1) * 10 if "sampling" in name else np.arange(1, members + 1)
     return Outcome(
@@ -34,11 +34,21 @@ def outcome(errors, name):
         "labels" if "sampling" in name else "members",
         {"watched_weight": WATCHED} if name == "boosting" else {},
         members,
+        np.eye(2)[wrong_on_last(errors)] if proba else None,
     )
 
 
 def invent(
-    folder, errors, *, pruning="pruned", repeats=1, names=None, stand_ins=(), indexes=None, notices=()
+    folder,
+    errors,
+    *,
+    pruning="pruned",
+    repeats=1,
+    names=None,
+    stand_ins=(),
+    indexes=None,
+    notices=(),
+    proba=False,
 ):
     """`errors` maps (domain, noise, method) to the errors in 100 test cases, split after split.
 
@@ -80,7 +90,7 @@ def invent(
                 continue
             counts = count if isinstance(count, tuple) else (count,)
             sides = zip(("pruned", "unpruned"), counts, strict=False)
-            outcomes = {side: outcome(count, declared[series.method]) for side, count in sides}
+            outcomes = {side: outcome(count, declared[series.method], proba) for side, count in sides}
             cell = Cell(np.arange(100), TRUTH, 900, round(900 * series.noise), outcomes, *counts[2:])
             key = design.spec(cell_id).key
             (folder / layout.CELLS).mkdir(exist_ok=True)

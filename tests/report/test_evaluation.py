@@ -3,8 +3,9 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn import metrics
+from sklearn import calibration, metrics
 
+from c45ens.report.figures import FIGURES
 from c45ens.report.tables.evaluation import verdicts
 from tests.report.answered import answered, guesses, labels
 from tests.report.invented import command, invent, study
@@ -87,6 +88,39 @@ def test_tables_obey_the_metric(scores):
     assert f"**{auc:.4f}±" in text.stdout
     refused = command("table", "domains", "--metric", "auc", "--results", scores.results.folder)
     assert "--metric does not apply" in refused.stderr
+
+
+@pytest.mark.parametrize(("counts", "shown"), [((200, 400), [0]), ((300, 200, 250), [0, 1, 2])])
+def test_roc_and_calibration_are_scikit_learns(tmp_path, counts, shown):
+    truth = labels(*counts)
+    proba = guesses(truth, 1)
+    scores = answered(tmp_path, truth, {"own": proba, "mute": proba}, mute=["mute"])
+    rocs, calibrations = (FIGURES[name](scores) for name in ("roc", "calibration"))
+    assert "No probabilities are stored for mute." in rocs.notes
+    for label, roc, reliability in zip(shown, rocs.figure.axes, calibrations.figure.axes, strict=True):
+        problem = truth == label, proba[:, label]
+        assert metrics.auc(*roc.lines[1].get_data()) == pytest.approx(metrics.roc_auc_score(*problem))
+        found, said = calibration.calibration_curve(*problem, n_bins=10)
+        assert reliability.lines[1].get_xydata()[:8] == pytest.approx(np.column_stack([said, found])[:8])
+
+
+@pytest.mark.parametrize("name", ["kohavi", "size", "ranks"])
+def test_figures_obey_the_metric(scores, name):
+    methods = [] if name == "ranks" else ["timid", "sharp"]
+    by_error, by_auc = (FIGURES[name](scores.by(one), methods=methods) for one in ("error", "auc"))
+    if name == "ranks":
+        firsts = [plot.figure.axes[0].get_yticklabels()[0].get_text() for plot in (by_error, by_auc)]
+        assert firsts == ["sharp", "timid"]
+    else:
+        assert [len(plot.legend["timid wins"].get_xdata()) for plot in (by_error, by_auc)] == [0, 2]
+
+
+def test_a_method_that_guesses_is_no_better_than_a_baseline_that_pooling_puts_below_one_half(tmp_path):
+    truth = labels(90, 10)
+    folds = np.r_[np.arange(90) % 10, np.arange(10) % 5]
+    scores = answered(tmp_path, truth, {"flat": np.tile([0.9, 0.1], (100, 1))}, folds)
+    assert frame(scores, "metrics")["auc"][0] < 0.3
+    assert "By AUC, flat cannot be told from that." in verdicts(scores)[0]
 
 
 def test_a_folder_without_probabilities_says_what_it_lacks(tmp_path):

@@ -17,7 +17,9 @@ METHODS = ("c45", "randomization", "bagging", "boosting", "uncertainty-sampling"
 
 @pytest.fixture(scope="module")
 def scores(tmp_path_factory):
-    return invent(tmp_path_factory.mktemp("run"), study(METHODS), stand_ins=["one"], pruning="best-on-test")
+    return invent(
+        tmp_path_factory.mktemp("run"), study(METHODS), stand_ins=["one"], pruning="best-on-test", proba=True
+    )
 
 
 def draw(name, scores, **options):

@@ -1,5 +1,9 @@
 from html.parser import HTMLParser
 
+import numpy as np
+import pandas as pd
+
+from c45ens import run_experiment
 from c45ens.report.findings import findings
 from c45ens.report.gallery import orders
 from tests.report.invented import command, invent, study
@@ -31,12 +35,32 @@ def test_a_users_report_is_self_contained_and_keeps_their_text_as_text(tmp_path)
     assert all(text in page.text for text in (domain, label, "<b>boom</b>", "<i>any</i>"))
     assert (
         page.text.index("3 cells failed")
-        < page.text.index("has the lowest error")
+        < page.text.index("Always answering the majority class")
         < page.text.index("Left out the column <b>id</b>.")
-        < page.text.index("Table 1")
+        < page.text.index("The domains")
     )
     assert {"kappa-1-0.png", "kappa-1-0.svg"} <= {path.name for path in (tmp_path / "figures").iterdir()}
     assert not (tmp_path / "claims.csv").exists()
+    assert "No probabilities are stored" in page.text and "hold no tree" in page.text
+
+
+def test_a_report_on_a_dataframe_opens_with_the_baseline_and_shows_its_tree(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    age = np.arange(120) // 2
+    frame = pd.DataFrame(
+        {"age in $": age, "noise": np.arange(120) * 7 % 11, "left": np.where(age < 15, "yes", "no")}
+    )
+    run_experiment(
+        {"domain": {"data": frame, "target": "left"}, "method": "c45", "evaluation": {"folds": 3}}, out="out"
+    )
+    assert command("report", "--results", "out", "--format", "svg").stderr == ""
+    text = Page(tmp_path / "out" / "report.html").text
+    assert text.index("majority class, 'no', has an error of 0.2500") < text.index("Recall / precision")
+    assert "Table 1" not in text and "hold no tree" not in text
+    drawn = {path.stem: path.read_text("utf-8") for path in (tmp_path / "out" / "figures").glob("*.svg")}
+    assert set(drawn) == {"roc-1", "calibration-1", "importances-1", "tree-1"}
+    assert "age in $" in drawn["importances-1"] and "100.0%" in drawn["importances-1"]
+    assert "yes (30.0/" in drawn["tree-1"] and "Class yes" in drawn["roc-1"]
 
 
 def test_a_run_on_the_papers_domains_gets_its_claims(tmp_path):
@@ -49,7 +73,7 @@ def test_a_run_on_the_papers_domains_gets_its_claims(tmp_path):
     assert (tmp_path / "claims.csv").read_text(encoding="utf-8").startswith("id,claim")
     text = Page(tmp_path / "report.html").text
     assert "needs c45 on letter" not in text and "Notices" not in text
-    assert text.index("Dietterich") < text.index("share the lowest error")
+    assert "Dietterich" in text
 
 
 def test_the_papers_figures_are_numbered_only_for_its_own_domains(tmp_path):
@@ -82,4 +106,4 @@ def test_findings_on_many_domains(tmp_path):
 def test_findings_claim_no_difference_that_the_test_does_not_find(tmp_path):
     errors = {("d", 0.0, "a"): [10, 20, 15], ("d", 0.0, "b"): [20, 10, 15], ("d", 0.0, "c"): [12, 19, 18]}
     (said,) = findings(invent(tmp_path, errors))
-    assert "a and b share the lowest error on d, 15.0%" in said and "no other method differs" in said
+    assert "it is a, with 0.3750" in said and "b and c cannot be told from it." in said

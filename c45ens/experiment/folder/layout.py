@@ -13,6 +13,7 @@ LATEST = RESULTS / ".latest"
 CONFIG = "resolved-config.yaml"
 PROVENANCE = "provenance.json"
 CELLS = "cells"
+TREES = "trees"
 EARLIER = "earlier"  # the summaries that a different run took the place of
 PARTIAL = "partial"  # the summaries of incomplete runs, where complete ones must stay
 

@@ -102,7 +102,7 @@ def _make_room(folder: Path, manifest: Manifest) -> tuple[Path, Message | None]:
         return folder, None
     shelf = folder / layout.EARLIER / previous.fingerprint
     shelf.mkdir(parents=True, exist_ok=True)
-    for name in (*DERIVED, *SUMMARY, MANIFEST):  # the manifest last: a killed move is then taken up again
+    for name in (*DERIVED, layout.TREES, *SUMMARY, MANIFEST):  # the manifest last, so a killed move resumes
         if (folder / name).is_dir() and (shelf / name).is_dir():  # these results were shelved once before
             shutil.copytree(folder / name, shelf / name, dirs_exist_ok=True)
             shutil.rmtree(folder / name)

@@ -18,6 +18,7 @@ from c45ens.experiment.folder import layout
 from c45ens.experiment.folder.manifest import MANIFEST
 from c45ens.experiment.folder.publishing import claimed, publish
 from c45ens.experiment.folder.results import Results
+from c45ens.experiment.folder.trees import write_trees
 from c45ens.experiment.running.executors import Executor, FinishedCells, Threads
 from c45ens.experiment.running.rival_fitting import single_threaded
 from c45ens.experiment.running.schedule import Schedule
@@ -88,6 +89,7 @@ def run_plan(
         layout.mark_latest(target)
         results = Results(target)
         write_tables(results)
+        write_trees(target, plan.design, plan.datasets)
     if notice:
         on_notice(notice)
     return results

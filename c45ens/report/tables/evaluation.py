@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from c45ens.analysis.baseline import knows_training_labels, with_baseline
+from c45ens.analysis.baseline import guessing, knows_training_labels, with_baseline
 from c45ens.analysis.comparison import compare
 from c45ens.analysis.metrics import DIGITS, ERROR, METRICS, Metric
 from c45ens.analysis.scores import Score, Scores, no_probabilities
@@ -76,7 +76,7 @@ class Evaluation:
             return METRICS["cost"], "The run has a cost matrix, so the best method is chosen by cost"
         counts = self.baseline.answers().counts
         if counts.max() < UNEQUAL * counts[counts > 0].min():
-            return ERROR, "The classes are of like size, so the best method is chosen by error"
+            return ERROR, "No tested class is much rarer than another, so the best method is chosen by error"
         metric = METRICS[
             "auc" if all(score.has_probabilities for score in self.methods) else "balanced-error"
         ]
@@ -127,6 +127,8 @@ def metrics_table(scores: Scores, domain: str | None = None, noise: float | None
         values[metric.column] = [column[one].pooled if one in column else np.nan for one in labels]
         limits[f"{metric.column}_ci"] = [column[one].limit if one in column else np.nan for one in labels]
     said = [" ".join(note for metric in found.metrics for note in metric.notes)]
+    if abs(values["auc"][0] - 0.5) > 0.005:
+        said.append("The majority's AUC is not 0.5, since the classes' shares differ from fold to fold.")
     if lacking := [score for score in found.methods if not score.has_probabilities]:
         said.append(str(no_probabilities(_names(lacking))))
     return Table(
@@ -252,7 +254,8 @@ def _on_the_best(found: Evaluation, metric: Metric, why: str) -> Iterator[str]:
 
 
 def _on_the_baseline(found: Evaluation, metric: Metric) -> str:
-    worse, tied, better = _by_outcome(_measured(found.methods, metric), found.baseline.by(metric))
+    baseline = guessing(found.baseline) if metric.name == "auc" else found.baseline
+    worse, tied, better = _by_outcome(_measured(found.methods, metric), baseline.by(metric))
     parts = [
         worse and f"{_are(worse)} worse than that",
         tied and f"{_names(tied)} cannot be told from that",

@@ -15,9 +15,9 @@ if TYPE_CHECKING:
         C45Classifier,
         EnsembleClassifier,
         RandomizedC45Classifier,
-        load_model,
-        save_model,
     )
+    from c45ens.models.robust import RobustC45Classifier
+    from c45ens.models.saving import load_model, save_model
 
 __all__ = [
     "BaggedC45Classifier",
@@ -27,6 +27,7 @@ __all__ = [
     "InputError",
     "NoticeWarning",
     "RandomizedC45Classifier",
+    "RobustC45Classifier",
     "load_domain",
     "load_model",
     "read_data",
@@ -37,9 +38,12 @@ __all__ = [
 _HOMES = {
     "InputError": "common.errors",
     "NoticeWarning": "common.errors",
+    "RobustC45Classifier": "models.robust",
     "load_domain": "datasets.loading",
+    "load_model": "models.saving",
     "read_data": "datasets.loading",
     "run_experiment": "api",
+    "save_model": "models.saving",
 }
 
 

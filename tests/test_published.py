@@ -14,7 +14,7 @@ from c45ens.experiment.design import ALGORITHM_VERSION
 from c45ens.experiment.folder.results import Results
 
 ROOT = Path(__file__).parents[1]
-RAISE = "A prediction changed. If that is meant, raise ALGORITHM_VERSION and rerun the published results."
+RAISE = "A prediction changed. If that is meant, raise ALGORITHM_VERSION or the method's revision, and rerun."
 
 # Small domains, each at one noise rate, with numbers, levels, unknown values and many classes among them.
 RECOMPUTED = {
@@ -47,7 +47,7 @@ VARIANTS = {
     "combiner-attributes": {"name": "combiner-tree", "with_attributes": True},
 }
 
-# By algorithm version, a digest of each variant's rows and predictions. Add a version; never edit one.
+# By algorithm version, a digest of each variant's rows and predictions. Add new ones; never edit one.
 PINS = {
     1: {
         "c45": "35d9473eb0eb",
@@ -56,6 +56,7 @@ PINS = {
         "bagging": "a2306de08851",
         "boosting": "064eaf81f3ee",
         "robust": "49c941d8dfa3",
+        "robust, revision 1": "4bd35f2714c5",
         "boosting-sampling": "d3646060eec1",
         "arc-x4": "2d800f2c182e",
         "limited-discrepancy": "ea7a9ae0d1d7",
@@ -113,10 +114,12 @@ def test_a_published_study_gives_its_committed_rows(study):
     if isinstance(config["method"], list):  # a rival's draws belong to its library
         config["method"] = [entry for entry in config["method"] if not is_rival(entry)]
     fresh, published = Results(run_experiment(config, out="out").folder), Results(ROOT / "results" / study)
-    series = fresh.folds[["domain", "noise", "method"]].drop_duplicates()
+    current = [label for label, method in published.methods.items() if not method.is_outdated]
+    folds = fresh.folds[fresh.folds["method"].isin(current)].reset_index(drop=True)
+    series = folds[["domain", "noise", "method"]].drop_duplicates()
     assert set(series["domain"]) == set(RECOMPUTED[study])
-    pd.testing.assert_frame_equal(fresh.folds, published.folds.merge(series), obj=RAISE)
-    for key in keys(fresh):
+    pd.testing.assert_frame_equal(folds, published.folds.merge(series), obj=RAISE)
+    for key in (key for key in keys(fresh) if key[2] in current):
         assert np.array_equal(answers(fresh, key), answers(published, key)), f"{key}: {RAISE}"
 
 
@@ -138,4 +141,7 @@ def pin(label):
 
 @pytest.mark.parametrize("label", VARIANTS)
 def test_every_method_is_pinned(label):
-    assert pin(label) == PINS[ALGORITHM_VERSION].get(label), RAISE
+    revision = METHODS[VARIANTS[label]["name"]].revision
+    assert pin(label) == PINS[ALGORITHM_VERSION].get(
+        f"{label}, revision {revision}" if revision else label
+    ), RAISE

@@ -18,6 +18,7 @@ class Method:
     reweights: bool = False  # boosts the case weights, and records the share on the watched rows
     asks_labels: bool = False  # learns actively: its stages count labels, not members
     is_base: bool = False  # may be a base learner of stacking and grading
+    revision: int = 0  # raise it whenever this method alone would give other predictions
 
 
 METHODS: dict[str, Method] = {}  # by name; the `methods` package fills it

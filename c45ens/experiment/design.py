@@ -76,6 +76,7 @@ class LearnerSpec:
     tree: TreeSettings
     size: int | None
     class_weight: ClassWeight = None
+    revision: int = 0  # the method's, when the design was made
 
     @cached_property
     def learner(self) -> "Learner":
@@ -87,7 +88,7 @@ class LearnerSpec:
     def as_json(self) -> dict[str, Any]:
         tree = self.tree.model_dump(mode="json")
         described = {"method": self.method, "options": self.options, "tree": tree, "size": self.size}
-        return described | _if_given(class_weight=self.class_weight)
+        return described | _if_given(class_weight=self.class_weight, revision=self.revision or None)
 
 
 @dataclass(frozen=True)
@@ -110,6 +111,14 @@ class MethodInfo:
     @property
     def is_rival(self) -> bool:
         return isinstance(self.settings, RivalSpec)
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether its method has been revised since."""
+        from c45ens.ensembles import METHODS
+
+        spec, declared = self.settings, METHODS.get(self.name)
+        return isinstance(spec, LearnerSpec) and declared is not None and declared.revision != spec.revision
 
     @property
     def size(self) -> int | None:

@@ -58,7 +58,7 @@ def summarize(model: Model) -> str:
     for key, value in model.record.items():
         if key in _ROW_LISTS and isinstance(value, list):
             facts[_ROW_LISTS[key]] = _rows(value)
-        else:
+        elif key != "verdicts":  # on the suspects, for a table of their own
             facts.setdefault(key.replace("_", " ").capitalize(), _recorded(value))
     width = max(map(len, facts)) + 2
     return "".join(f"{printable(f'{name}:'):{width}}{printable(fact)}\n" for name, fact in facts.items())

@@ -1,30 +1,19 @@
-"""The scikit-learn classifiers, and saving and loading them."""
+"""The scikit-learn classifiers."""
 
-import os
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import KW_ONLY, dataclass, fields, replace
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from numbers import Integral
-from pathlib import Path
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
-from pydantic import ValidationError
 
 from c45ens.common.arrays import Floats
 from c45ens.common.errors import InputError
-from c45ens.common.options import Options, mistakes
 from c45ens.datasets.dataset import Dataset
-from c45ens.datasets.weights import Weighting
 from c45ens.ensembles import out_of_bag
-from c45ens.ensembles.class_weights import ClassWeight
-from c45ens.ensembles.costs import by_true_class
 from c45ens.ensembles.options import Combiner
-from c45ens.models.archive import damaged
 from c45ens.models.base import C45Estimator
-from c45ens.models.model import Model
-from c45ens.models.storage import read_model, write_model
 from c45ens.tree import Tree
 
 OUT_OF_BAG_ERROR = "out_of_bag_error"
@@ -58,7 +47,7 @@ class C45Classifier(C45Estimator):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class _Ensemble(C45Estimator):
+class EnsembleEstimator(C45Estimator):
     n_jobs: int | None = None
     random_state: int | np.random.RandomState | None = 0
 
@@ -79,7 +68,7 @@ class _Ensemble(C45Estimator):
 
 
 @dataclass(eq=False, repr=False)
-class BaggedC45Classifier(_Ensemble):
+class BaggedC45Classifier(EnsembleEstimator):
     """`n_estimators` trees, each from a bootstrap sample.
 
     Their leaves' distributions are averaged; `combiner="own"` gives the plain vote.
@@ -124,7 +113,7 @@ class BaggedC45Classifier(_Ensemble):
 
 
 @dataclass(eq=False, repr=False)
-class BoostedC45Classifier(_Ensemble):
+class BoostedC45Classifier(EnsembleEstimator):
     """AdaBoost.M1 by weighting, for at most `n_estimators` rounds.
 
     The rounds depend on each other and draw nothing, so `n_jobs` speeds only prediction, and `random_state`
@@ -146,7 +135,7 @@ class BoostedC45Classifier(_Ensemble):
 
 
 @dataclass(eq=False, repr=False)
-class RandomizedC45Classifier(_Ensemble):
+class RandomizedC45Classifier(EnsembleEstimator):
     """`n_estimators` trees whose tests are each drawn from the `pool` best.
 
     `mean_gain_filter` leaves out splits of less than the mean gain, as C4.5 does. `draw` is "uniform", or
@@ -165,7 +154,7 @@ class RandomizedC45Classifier(_Ensemble):
 
 
 @dataclass(eq=False, repr=False)
-class EnsembleClassifier(_Ensemble):
+class EnsembleClassifier(EnsembleEstimator):
     """Any method of docs/methods.md, with a dict of its `options`.
 
     `n_estimators` is by default the method's own. The other parameters are those of `C45Classifier`.
@@ -200,69 +189,3 @@ class EnsembleClassifier(_Ensemble):
         if not isinstance(self.options, Mapping | None):
             raise InputError(f"options must be a dict or None, not {self.options!r}.")
         return self.method, self.options
-
-
-_BY_METHOD: dict[str, type[C45Estimator]] = {
-    estimator._method: estimator
-    for estimator in (C45Classifier, BaggedC45Classifier, BoostedC45Classifier, RandomizedC45Classifier)
-}
-
-
-class _Saved(Options):
-    """What an estimator has beyond its model. The defaults suit a model from the command line."""
-
-    general: bool = False  # an EnsembleClassifier, even if its method has a class of its own
-    named: bool = True
-    class_weight: ClassWeight = None  # version 1 has it here, not in the learner
-    weighting: Weighting = "auto"
-    n_jobs: int | None = None
-
-
-def save_model(estimator: C45Estimator, path: str | os.PathLike[str]) -> None:
-    """Write a fitted estimator as a model file, which `load_model` and the commands open."""
-    if not isinstance(estimator, C45Estimator):
-        raise TypeError(
-            f"save_model takes a c45ens estimator and then a path, not a {type(estimator).__name__}. "
-            "From a search or a pipeline, save its best_estimator_ or its last step."
-        )
-    model, n_jobs = estimator._fitted(), getattr(estimator, "n_jobs", None)
-    saved = {
-        "general": isinstance(estimator, EnsembleClassifier),
-        "named": estimator._named,
-        "class_weight": model.estimator.get("class_weight"),
-        "weighting": estimator.weighting,
-        "n_jobs": int(n_jobs) if isinstance(n_jobs, Integral) else None,
-    }
-    write_model(replace(model, estimator=_Saved.model_validate(saved).model_dump()), Path(path))
-
-
-def load_model(path: str | os.PathLike[str]) -> Any:
-    """The fitted estimator in a file from `save_model` or `c45ens fit`. Nothing in the file is run."""
-    model = read_model(Path(path))
-    try:
-        saved = _Saved.model_validate(model.estimator)
-    except ValidationError as error:
-        raise damaged(Path(path), str(mistakes(error)[0])) from error
-    return _unfitted(model, saved)._adopt(model, named=saved.named)
-
-
-def _unfitted(model: Model, saved: _Saved) -> C45Estimator:
-    """The estimator that, given the same data, would fit this model again."""
-    learner, options = model.learner, model.learner.options.model_dump(exclude_defaults=True)
-    kind = _BY_METHOD.get(learner.method)
-    if saved.general or kind is None or not options.keys() <= set(kind._option_names):
-        kind, options = EnsembleClassifier, {"method": learner.method, "options": options or None}
-    class_weight = learner.class_weight or saved.class_weight
-    parameters = {
-        **learner.tree.model_dump(),
-        **options,
-        "prune": model.pruned,
-        "class_weight": dict(class_weight) if isinstance(class_weight, tuple) else class_weight,
-        "costs": by_true_class(learner.costs),
-        "weighting": saved.weighting,
-        "n_estimators": learner.size,
-        "n_jobs": saved.n_jobs,
-        "random_state": model.seed,
-        "oob_score": OUT_OF_BAG_ERROR in model.record,
-    }
-    return kind(**{field.name: parameters[field.name] for field in fields(kind) if field.name in parameters})

@@ -241,6 +241,16 @@ def test_suspect_rows_are_shown_kept_and_printed_as_in_the_file(monkeypatch):
     assert load_model("m").record_["suspects"] == [39]
 
 
+def test_robust_prints_the_suspects_that_python_gives():
+    lines = [f"{x % 10 + 100 * (x % 2)},{'ab'[x % 2]}" for x in range(100)]
+    lines[40] = "0,b"
+    write("noisy.csv", "x,y", *lines)
+    result = c45ens("fit", "noisy.csv", "--method", "robust", "--suspects", "-o", "m")
+    ((row, label, suggested, score),) = load_model("m").suspects_.itertuples(index=False)
+    assert (row, label, suggested) == (40, "b", "a")
+    assert result.stdout == f"x,y,row,label,suggested,score\n0,b,41,b,a,{score}\n"
+
+
 @pytest.mark.parametrize("method", ["c45", "naive-bayes"])
 def test_query_prints_the_doubtful_rows_of_the_pool(method):
     write("known.csv", "c,y", *["p,a", "q,b", "r,a", "r,b"] * 10)

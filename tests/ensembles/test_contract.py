@@ -46,7 +46,8 @@ VARIANTS = [
 def learner(request):
     name, options = request.param
     small = {key: value for key, value in SMALL.items() if key in METHODS[name].options.model_fields}
-    return make_learner(name, small | options, size=METHODS[name].default_size and 6)
+    size = 24 if name == "robust" else 6  # with fewer it would not calibrate
+    return make_learner(name, small | options, size=METHODS[name].default_size and size)
 
 
 def n_classes(learner):

@@ -1,10 +1,16 @@
-"""`robust` finds planted wrong labels, keeps them out of boosting, and goes on where AdaBoost.M1 stops."""
+"""`robust` finds planted wrong labels, spares a rare class, and gives calibrated probabilities."""
 
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.stats import chi2_contingency
 
-from c45ens.ensembles.methods.robust import Booster, Jury, noise_rate
+from c45ens import InputError, RobustC45Classifier, load_model, save_model
+from c45ens.ensembles import fit, from_state, make_learner, to_state
+from c45ens.ensembles.methods.calibration import Curve, fit_curve
+from c45ens.ensembles.methods.robust import Jury, attribute_chances, surest_error
 from c45ens.experiment.splits import corrupt
+from c45ens.models.inputs import as_table, training_data
 from tests.ensembles.samples import fitted, mixed, numeric, same_model, same_trees, task_of
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -58,46 +64,139 @@ def test_without_noise_it_errs_less_than_bagging_on_a_slanted_border():
     assert robust < 0.9 * bagged
 
 
-def test_it_goes_on_where_boosting_stops_at_once():
-    data = numeric(np.arange(240) % 2, np.arange(240) % 8, tuple("abcdefgh"))
-    assert fitted("boosting", data).n_members == 1
-    assert fitted("robust", data, size=75).n_members == 75
-
-
-def test_the_noise_rate_is_read_from_the_surer_half():
+def test_the_doubt_is_read_from_the_surer_half():
     certainty = np.array([0.9, 0.5, 1.0, 0.6, 0.8, 0.4, 0.95, 0.7])
     outvoted = np.array([1, 1, 0, 1, 0, 1, 0, 1], dtype=bool)
-    assert noise_rate(certainty, outvoted) == pytest.approx(1.5 / 5)
+    assert surest_error(certainty, outvoted) == pytest.approx(1.5 / 5)
 
 
-def test_a_narrow_loss_earns_weight_and_a_rout_earns_suspicion():
+def test_a_narrow_loss_earns_weight_and_a_rout_loses_it():
     jury = Jury(task_of(numeric(range(40), [0] * 20 + [1] * 20)))
-    jury.votes[:20], jury.votes[20:] = (40, 0), (0, 40)
-    jury.votes[:4] = (3, 37), (17, 23), (0, 40), (0, 0)
+    votes = np.repeat([(40.0, 0), (0, 40)], 20, axis=0)
+    votes[:4] = (3, 37), (17, 23), (0, 40), (0, 0)
+    jury.add(np.arange(40), votes)
     jury.deliberate(even_samples=True)
-    assert jury.suspects().tolist() == [2, 0]
     assert jury.emphasis[2] < jury.emphasis[10] < jury.emphasis[1]
 
 
-def test_boosted_trees_never_see_a_suspect():
-    data = mixed(150)
-    suspected = np.arange(150) % 4 == 0
-    relabelled = data.relabel(np.where(suspected, (data.y + 1) % 3, data.y))
-    first, second = (
-        [booster.next_tree(key, suspected) for key in range(8)]
-        for booster in (Booster(task_of(data)), Booster(task_of(relabelled)))
-    )
-    assert same_trees(first, second)
+def two_groups(low, high, idle_columns=0):
+    """Exactly these rates in two groups of 1,000 rows, and new rows of each group."""
+    rng, group = np.random.default_rng(0), np.arange(2000) // 1000
+    X, new = (np.column_stack([group, rng.normal(size=(2000, idle_columns))]) for _ in range(2))
+    return X, (np.arange(2000) % 1000 < 1000 * np.where(group, high, low)).astype(int), new
 
 
-def test_a_boosted_tree_is_left_with_half_the_weight_on_its_mistakes():
-    data = mixed(150)
-    booster = Booster(task_of(data))
-    missed = booster.next_tree(0, np.zeros(150, dtype=bool)).predict(data.X) != data.y
-    assert (booster.cases[missed].sum(), booster.cases.sum()) == pytest.approx((75, 150))
+def group_rates(model, new):
+    return model.predict_proba(new)[:, 1].reshape(2, -1).mean(axis=1)
 
 
-# The contract's ensembles end within the first block. These reach the steered and the boosted ones.
+@pytest.mark.parametrize("idle_columns", [0, 3])
+@pytest.mark.parametrize("rates", [(0.05, 0.3), (0.15, 0.45)])
+def test_two_groups_get_their_rates(rates, idle_columns):
+    X, y, new = two_groups(*rates, idle_columns)
+    assert group_rates(RobustC45Classifier().fit(X, y), new) == pytest.approx(rates, abs=0.03)
+
+
+def test_a_floor_under_both_classes_is_halved():
+    X, y, new = two_groups(0.2, 0.8, 3)
+    assert group_rates(RobustC45Classifier().fit(X, y), new) == pytest.approx((0.1, 0.9), abs=0.04)
+
+
+def test_class_weights_multiply_the_odds():
+    X, y, new = two_groups(0.05, 0.3)
+    model = RobustC45Classifier(class_weight={0: 1, 1: 4}).fit(X, y)
+    assert group_rates(model, new) == pytest.approx((0.2 / 1.15, 1.2 / 1.9), abs=0.04)
+    assert model.predict([[0], [1]]).tolist() == [0, 1]
+
+
+def test_the_curve_that_drew_the_labels_is_found():
+    rng = np.random.default_rng(0)
+    shares = rng.dirichlet([0.4] * 3, 20_000)
+    odds = (shares + 0.01) ** 2 * np.exp([0.5, 0, -0.5])
+    proba = 0.7 * odds / odds.sum(axis=1, keepdims=True) + 0.1
+    curve = fit_curve(shares, rng.multinomial(1, proba).argmax(axis=1), np.ones(20_000))
+    assert (curve.slope, curve.floor, *curve.biases) == pytest.approx((2, 0.3, 0.5, 0, -0.5), abs=0.1)
+    np.testing.assert_allclose(Curve(2, np.array([0.5, 0, -0.5]), 0.3)(shares), proba)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        {"slope": [np.nan]},
+        {"floor": [1.5]},
+        {"biases": [0, 0]},
+        {"biases": [0, 0, 1e9]},
+        {"factors": [0] * 3},
+    ],
+)
+def test_a_damaged_calibration_is_refused(damage, monkeypatch):
+    data = mixed(60)
+    model = fitted("robust", data, size=20)
+    state = model.state() | {key: np.array(value, dtype=float) for key, value in damage.items()}
+    monkeypatch.setattr(model, "state", lambda: state)
+    with pytest.raises(InputError, match=next(iter(damage))):
+        from_state(*to_state(model), data.schema)
+
+
+def test_one_class_put_into_another_is_found_with_its_true_label(tmp_path):
+    data, _ = clusters(600, 3)
+    y, planted = np.array(["a", "b", "c"])[data.y], np.flatnonzero(data.y == 0)[::5]
+    y[planted] = "c"
+    model = RobustC45Classifier().fit(data.X, y)
+    found = model.suspects_
+    assert list(found) == ["row", "label", "suggested", "score"] and found.score.is_monotonic_decreasing
+    right = found[found.row.isin(planted)]
+    assert len(right) >= 0.9 * max(len(planted), len(found))
+    assert set(zip(right.label, right.suggested, strict=True)) == {("c", "a")}
+    save_model(model, tmp_path / "m")
+    pd.testing.assert_frame_equal(load_model(tmp_path / "m").suspects_, found)
+
+
+def test_a_rare_class_that_overlaps_is_not_noise():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(4000, 3))
+    y = rng.random(4000) < 0.008 + 0.7 * (X[:, 0] > 2)
+    assert RobustC45Classifier().fit(X, y).suspects_.label.sum() < 0.1 * y.sum()
+
+
+def table_with_levels():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(6000, 4))).add_prefix("x")
+    y = X.x0 + X.x1 * X.x2 + rng.normal(size=6000) > 0
+    return X, y, rng.integers(400, size=6000)
+
+
+def error(X, y):
+    return 1 - RobustC45Classifier(60).fit(X[:2000], y[:2000]).score(X[2000:], y[2000:])
+
+
+def test_an_irrelevant_column_of_400_levels_costs_under_a_hundredth():
+    X, y, levels = table_with_levels()
+    assert error(X.assign(shop=pd.Categorical(levels)), y) < error(X, y) + 0.01
+
+
+def test_a_relevant_column_of_many_levels_is_used():
+    X, y, levels = table_with_levels()
+    y |= levels % 2 == 0
+    assert error(X.assign(shop=pd.Categorical(levels % 100)), y) < error(X, y) - 0.05
+
+
+def test_a_column_of_many_levels_gets_the_share_of_chi_squared_that_chance_leaves():
+    X, y, levels = table_with_levels()
+    y, levels = (y | (levels % 20 < 2)).astype(int), levels % 20
+    data, _ = training_data(as_table(X.assign(shop=pd.Categorical(levels))), y)
+    chi_squared = chi2_contingency(pd.crosstab(levels, y)).statistic
+    assert attribute_chances(task_of(data)) == pytest.approx([1] * 4 + [1 - (19 + 2 * 38**0.5) / chi_squared])
+
+
+@pytest.mark.parametrize(
+    "options", [{"combiner": "performance"}, {"selection": "kappa"}, {"selection": "out-of-bag"}]
+)
+def test_other_combiners_and_selections_keep_the_suspects(options):
+    data, planted = clusters(300, noise=0.05)
+    model = fit(make_learner("robust", options, size=40), data, np.ones(300), seed=0, prune=True)
+    assert set() < set(model.record["suspects"]) <= planted
+    assert np.mean(model.predict(data.X) != data.y) == pytest.approx(0.05, abs=0.02)
 
 
 def test_threads_size_and_rows_of_weight_zero_change_no_tree():

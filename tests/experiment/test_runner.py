@@ -7,11 +7,11 @@ import pytest
 
 from c45ens.common.errors import InputError
 from c45ens.datasets.loading import load_dataset
-from c45ens.ensembles import fit, make_learner
+from c45ens.ensembles import METHODS, fit, make_learner
 from c45ens.experiment import design as design_module
 from c45ens.experiment.config.plan import load_plan
 from c45ens.experiment.design import CellId, Series
-from c45ens.experiment.folder.results import find_results
+from c45ens.experiment.folder.results import Results, find_results
 from c45ens.experiment.running.evaluation import evaluate
 from c45ens.experiment.running.schedule import Schedule
 from c45ens.experiment.splits import make_partition
@@ -112,6 +112,19 @@ def test_a_changed_setting_is_never_served_a_stale_cell(change):
 def test_the_algorithm_version_is_part_of_the_key():
     task = load_plan({"domain": "iris"}).design.spec(CellId("iris", 0.0, "c45"))
     assert replace(task, algorithm=task.algorithm + 1).key != task.key
+
+
+def test_a_revised_method_loses_its_own_cells_only(monkeypatch):
+    config = {"domain": "iris", "method": ["c45", "bagging"], "ensemble_size": 3, "evaluation": {"folds": 2}}
+    old = Results(run(config).folder)
+    shutil.copytree(old.folder, "bare", ignore=shutil.ignore_patterns("*.cell"))
+    monkeypatch.setitem(METHODS, "bagging", replace(METHODS["bagging"], revision=1))
+    assert (
+        old.cell("iris", 0, "bagging").n_train == Results(Path("bare")).cell("iris", 0, "c45").n_train == 75
+    )
+    with pytest.raises(InputError, match="computes cells differently"):
+        Results(Path("bare")).cell("iris", 0, "bagging")
+    assert run(config).computed == 2
 
 
 def test_an_edited_file_recomputes_only_its_domain():

@@ -19,19 +19,20 @@ from c45ens import (
     EnsembleClassifier,
     InputError,
     RandomizedC45Classifier,
+    RobustC45Classifier,
     load_domain,
 )
 from c45ens.ensembles import METHODS
 from c45ens.tree import Randomization, TreeSettings
 from tests.models.tables import mixed
 
-ENSEMBLES = [BaggedC45Classifier, BoostedC45Classifier, RandomizedC45Classifier]
+ENSEMBLES = [BaggedC45Classifier, BoostedC45Classifier, RandomizedC45Classifier, RobustC45Classifier]
 
 
 def excused(estimator):
     """The one check that scikit-learn's own bagging is excused from: a sample is not a weight."""
     draws_samples = getattr(estimator, "method", None) == "bagging" or isinstance(
-        estimator, BaggedC45Classifier
+        estimator, BaggedC45Classifier | RobustC45Classifier
     )
     return {"check_sample_weight_equivalence_on_dense_data": "bootstrap samples"} if draws_samples else {}
 

@@ -21,6 +21,7 @@ from c45ens.models.archive import check_replaceable
 from c45ens.models.description import describe, summarize
 from c45ens.models.model import Model, fit_model
 from c45ens.models.storage import write_model
+from c45ens.models.suspects import suspect_columns
 from c45ens.tree import TreeSettings
 
 
@@ -97,4 +98,6 @@ def _print_suspects(model: Model, file: str, options: ReadOptions, verbatim: boo
     rows = read_rows(file, model.schema, options, keep=None, every_row=False)
     # Training skipped the rows that have no label.
     positions = np.flatnonzero(rows.y >= 0)[model.record["suspects"]]
-    print_csv([beside(rows.kept.iloc[positions], {"row": positions + 1})], verbatim)
+    names = np.array([str(label) for label in model.schema.classes], dtype=object)
+    found = suspect_columns(model, names) if "verdicts" in model.record else {}
+    print_csv([beside(rows.kept.iloc[positions], {**found, "row": positions + 1})], verbatim)

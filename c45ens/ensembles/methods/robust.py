@@ -1,4 +1,4 @@
-"""One method for any noise level: bagged trees judge the labels, and only trusted hard cases gain weight.
+"""One method for any noise level: trees judge the labels that they did not see, and trusted hard cases gain.
 
 docs/robust.md gives the reasons for each step.
 """
@@ -13,82 +13,181 @@ import numpy as np
 from c45ens.common.arrays import Bools, Floats, Ints
 from c45ens.common.threads import thread_map
 from c45ens.ensembles._draws import derive, permutation
-from c45ens.ensembles.assembly import sequential
-from c45ens.ensembles.classifier import normalized
+from c45ens.ensembles.assembly import sequential, standalone
+from c45ens.ensembles.classifier import Classifier, normalized
+from c45ens.ensembles.committee import Committee
 from c45ens.ensembles.declaration import Method
-from c45ens.ensembles.methods.boosting import HALF
+from c45ens.ensembles.methods.calibration import FACTORS, CalibratedCommittee, Curve, fit_curve, without_noise
+from c45ens.ensembles.methods.suspects import find_suspects
 from c45ens.ensembles.options import EnsembleOptions
-from c45ens.ensembles.task import LIGHTEST, Member, Task
+from c45ens.ensembles.task import Member, Task
 from c45ens.tree import Randomization, Tree
 
 BLOCK = 10  # trees between one verdict on the labels and the next
-PLAIN_BLOCKS = 3  # these draw their samples evenly: too few trees have voted to steer by
-BAGGED_BLOCKS = 6  # after these, boosted and bagged blocks take turns
+PLAIN_TREES = 20  # these draw their samples evenly: too few trees have voted to steer by
+PARTS = 4  # each later tree is kept from one part of the rows, in turn
+# C4.5 drops a test that changes a rate but not the class, so every so many trees draw all classes equally.
+BALANCED = 3
+PARTS_KEY = 2**41  # members use the keys from 0 up
 NARROW, WIDE = Randomization(pool=3), Randomization(pool=20)
 SHARE_OF_ATTRIBUTES, FEWEST_ATTRIBUTES = 0.75, 6
+MANY_LEVELS = 12
 SHARPNESS = 2.5  # a vote of randomized trees understates its certainty, so it is raised to this power
 
 
-def robust(task: Task, options: EnsembleOptions) -> Iterator[Member]:
-    jury, booster = Jury(task), Booster(task)
-    # One draw per row, however heavy the rows are: else no sample would leave any out.
-    urn = replace(task, weights=task.weights * (len(task.rows) / task.total))
-    _ = task.data.ranks  # ranked here, or each thread would do it
-    for block, start in enumerate(range(0, task.size, BLOCK)):
-        keys = range(start, min(start + BLOCK, task.size))
-        if block >= BAGGED_BLOCKS and block % 2 == 0:
-            yield from (Member(booster.next_tree(key, jury.suspected)) for key in keys)
-            continue
-        chances = None if block < PLAIN_BLOCKS else _spread(task, task.cases * jury.emphasis)
-        trees = []
-        for tree, unseen, proba in thread_map(partial(_bagged, task, urn, chances), keys, task.jobs):
-            jury.votes[unseen] += proba
-            trees.append(tree)
-        jury.deliberate(even_samples=chances is None)
-        task.record.update(suspects=jury.suspects().tolist(), noise_estimate=jury.noise)
-        yield from map(Member, trees)
+def robust(task: Task, options: EnsembleOptions) -> Classifier:
+    juries: list[Jury] = []
+
+    def members(training: Task, _: EnsembleOptions) -> Iterator[Member]:
+        juries.append(Jury(training))  # some options hold rows out, so this may not be `task`
+        return _members(training, juries[0])
+
+    own = options.combiner == "own"
+    averaged = options.model_copy(update={"combiner": "distribution"}) if own else options
+    (committee,) = sequential(members)(task, averaged, task.sides)
+    assert isinstance(committee, Committee)
+    curve = _conclude(juries[0], task)
+    if curve is None or not own:
+        return committee
+    factors = np.ones(task.data.n_classes) if task.class_factors is None else task.class_factors
+    factors = np.clip(factors[task.class_weights > 0], *FACTORS)
+    calibrated = CalibratedCommittee(committee.trees, committee.votes, task.class_weights, curve, factors)
+    calibrated.record = committee.record
+    return calibrated
+
+
+def _conclude(jury: "Jury", task: Task) -> Curve | None:
+    """Record the suspects, and return the calibration; None if there are too few votes for either."""
+    judged, known = jury.votes.any(axis=0), task.class_weights > 0
+    task.record.update(suspects=[], verdicts={"label": [], "suggested": [], "score": []})
+    if task.size < PLAIN_TREES or not judged.any():
+        return None
+    shares, y = normalized(jury.votes[known][:, judged].T), (known.cumsum() - 1)[jury.task.y[judged]]
+    weights = jury.task.plain.cases[judged]
+    weights = weights / weights.mean()
+    curve = fit_curve(shares, y, weights)
+    found = find_suspects(shares, y, weights, curve)
+    rows = jury.task.rows[judged][found.places]
+    verdicts = {
+        "label": task.data.y[rows].tolist(),
+        "suggested": np.flatnonzero(known)[found.suggested].tolist(),
+        "score": found.scores.round(4).tolist(),
+    }
+    task.record.update(suspects=rows.tolist(), verdicts=verdicts, noise_estimate=round(found.noise, 4))
+    return without_noise(curve, shares)
+
+
+def _members(task: Task, jury: "Jury") -> Iterator[Member]:
+    sampler = Sampler(task)
+    for start in range(0, task.size, BLOCK):
+        if start >= PLAIN_TREES:
+            jury.deliberate(even_samples=start == PLAIN_TREES)
+        grow = partial(sampler.member, jury.emphasis if start >= PLAIN_TREES else None)
+        grown = list(thread_map(grow, range(start, min(start + BLOCK, task.size)), task.jobs))
+        for tree, unseen, proba in grown:
+            jury.add(unseen, proba)
+            yield Member(tree)
+
+
+class Sampler:
+    """Grows each tree on its own sample of the rows and the attributes."""
+
+    def __init__(self, task: Task) -> None:
+        self.task = task
+        # One draw per row, however heavy the rows are: else no sample would leave any out.
+        self.worth = task.plain.total / len(task.rows)
+        self.urn = replace(task, weights=task.weights / self.worth)
+        self.chances = attribute_chances(task.plain)
+        self.doubtful = bool((self.chances < 1).any())
+
+    def member(self, emphasis: Floats | None, key: int) -> tuple[Tree, Ints, Floats]:
+        """A tree, the places in `task.rows` on which it may vote, and its class shares for those."""
+        task, seed = self.task, derive(self.task.seed, key)
+        unseen: Ints
+        if emphasis is None:
+            sample = self.urn.sample(key)
+            unseen = np.flatnonzero(sample.take(task.rows) == 0)
+        else:
+            # Not all that the sample leaves out: the label would then decide which trees vote on a row.
+            size, (turn, part) = len(task.rows) // PARTS, divmod(key, PARTS)
+            unseen = task.shuffled(PARTS_KEY + turn, len(task.rows))[part * size : (part + 1) * size]
+            cases, chances = task.cases * emphasis, np.zeros(len(task.data))
+            if key % BALANCED == 0:
+                cases /= np.bincount(task.y, cases).take(task.y)
+            cases[unseen] = 0
+            chances[task.rows] = cases
+            sample = self.urn.sample(key, chances)
+        tree = task.tree(
+            sample * self.worth,
+            randomization=WIDE if key % 2 else NARROW,
+            seed=derive(seed, 1),
+            attributes=self.attributes(seed),
+        )
+        return tree, unseen, tree.predict_proba(task.data.X, task.rows.take(unseen))
+
+    def attributes(self, seed: int) -> Ints:
+        allowed = self.task.attributes
+        if self.doubtful:
+            allowed = allowed[self.chances > derive(seed, 2) / 2**63]
+        n_seen = max(math.ceil(SHARE_OF_ATTRIBUTES * len(allowed)), FEWEST_ATTRIBUTES)
+        return allowed.take(permutation(derive(seed, 0), len(allowed))[:n_seen])
+
+
+def attribute_chances(task: Task) -> Floats:
+    """For each of `task.attributes`, the share of the trees that may consider it.
+
+    A test of many levels looks good by chance alone. So such an attribute gets the share of its chi-squared
+    with the class that chance does not explain, at two standard deviations.
+    """
+    chances, n_levels = np.ones(len(task.attributes)), task.data.schema.n_levels[task.attributes]
+    for at in np.flatnonzero(n_levels > MANY_LEVELS):
+        values = task.data.X[task.rows, task.attributes[at]]
+        known = ~np.isnan(values)
+        levels, y = values[known].astype(np.intp), task.y[known]
+        by_level, by_class = np.bincount(levels), np.bincount(y)
+        if np.count_nonzero(by_level) > MANY_LEVELS:
+            cells, counts = np.unique(levels * len(by_class) + y, return_counts=True)
+            expected = by_level[cells // len(by_class)] * by_class[cells % len(by_class)] / len(y)
+            chi_squared = (counts**2 / expected).sum() - len(y)
+            freedom = (np.count_nonzero(by_level) - 1) * (np.count_nonzero(by_class) - 1)
+            chances[at] = max(1 - (freedom + 2 * math.sqrt(2 * freedom)) / max(chi_squared, 1e-9), 0)
+    return chances
 
 
 class Jury:
     """Judges each training label by the trees that did not see it. Its arrays follow `task.rows`."""
 
     def __init__(self, task: Task) -> None:
-        n = len(task.rows)
         self.task = task
-        self.votes = np.zeros((n, task.data.n_classes))
-        self.noise = 0.0
-        self.trust: Floats = np.ones(n)  # the chance that the label is right
-        self.emphasis: Floats = np.ones(n)  # the relative chance of being drawn for the next sample
-        self.suspected: Bools = np.zeros(n, dtype=bool)
+        self.votes = np.zeros((task.data.n_classes, len(task.rows)))  # sums over classes are quick this way
+        self.doubt = 0.0
+        self.emphasis: Floats = np.ones(len(task.rows))  # the relative chance of being drawn
+
+    def add(self, unseen: Ints, proba: Floats) -> None:
+        self.votes[:, unseen] += proba.T
 
     def deliberate(self, *, even_samples: bool) -> None:
         y = self.task.y
-        labels, n_votes, class_sizes = (np.arange(len(y)), y), self.votes.sum(axis=1), np.bincount(y)
-        shares = normalized(self.votes)
+        labels, n_votes, class_sizes = (y, np.arange(len(y))), self.votes.sum(axis=0), np.bincount(y)
+        shares = self.votes / np.maximum(n_votes, 1)
         own = shares[labels]
         shares[labels] = 0
-        rival = shares.max(axis=1)
-        outvoted, judged = own < rival, n_votes > 0
-        if even_samples:  # later, a row's label decides which trees vote on it, and so how sure they are
-            self.noise = noise_rate(np.maximum(own, rival)[judged], outvoted[judged])
+        rival = shares.max(axis=0)
+        if even_samples:  # emphasis makes the later trees less sure
+            judged = n_votes > 0
+            self.doubt = surest_error(np.maximum(own, rival)[judged], (own < rival)[judged])
 
         support = self.votes + 1
         support[labels] += n_votes / (2 * class_sizes[y])  # trees that hardly know a class cannot vote for it
-        belief = normalized(support**SHARPNESS)[labels]
-        right = belief * (1 - self.noise)
-        wrong = (1 - belief) * self.noise / max(int(np.count_nonzero(class_sizes)) - 1, 1)
-        self.trust = right / (right + wrong)
-        self.suspected = outvoted & (self.trust < 0.5)
-        # A low margin earns weight, as in boosting; noise raises the floor, which leads back to bagging.
-        self.emphasis = self.trust * (0.2 + 6 * self.noise + (1 - (own - rival)) ** 2)
-
-    def suspects(self) -> Ints:
-        """The rows whose label is more likely wrong than right, the least trusted first."""
-        rows: Ints = self.task.rows[self.suspected][self.trust[self.suspected].argsort(kind="stable")]
-        return rows
+        support **= SHARPNESS
+        belief = support[labels] / support.sum(axis=0)
+        right = belief * (1 - self.doubt)
+        wrong = (1 - belief) * self.doubt / max(int(np.count_nonzero(class_sizes)) - 1, 1)
+        # A low margin earns weight, as in boosting; doubt raises the floor, which leads back to bagging.
+        self.emphasis = right / (right + wrong) * (0.05 + 6 * self.doubt + (1 - (own - rival)) ** 2)
 
 
-def noise_rate(certainty: Floats, outvoted: Bools) -> float:
+def surest_error(certainty: Floats, outvoted: Bools) -> float:
     """The share of outvoted labels where the vote is surest, since there it is the label that errs."""
     n = len(certainty)
     if n == 0:
@@ -98,56 +197,12 @@ def noise_rate(certainty: Floats, outvoted: Bools) -> float:
     return (int(surest.sum()) + 0.5) / (len(surest) + 1)
 
 
-class Booster:
-    """AdaBoost.M1's reweighting of the cases that are not suspected. Where that stops, this starts afresh."""
-
-    def __init__(self, task: Task) -> None:
-        self.task = task
-        self.cases = task.cases  # the next round's weights for `task.rows`
-
-    def next_tree(self, key: int, suspected: Bools) -> Tree:
-        task = self.task
-        trusted = ~suspected | suspected.all()
-        total = float(task.cases[trusted].sum())
-        cases = np.maximum(self.cases * (total / self.cases[trusted].sum()), LIGHTEST) * trusted
-        tree = _tree(task, key, _spread(task, cases), NARROW)
-        missed = tree.predict(task.data.X, task.rows) != task.y
-        error = float((cases * missed).sum()) / total
-        if 0 < error < HALF:
-            self.cases = np.where(trusted, cases / np.where(missed, 2 * error, 2 * (1 - error)), task.cases)
-        else:
-            self.cases = task.sample(key)[task.rows] + LIGHTEST
-        return tree
-
-
-def _bagged(task: Task, urn: Task, chances: Floats | None, key: int) -> tuple[Tree, Ints, Floats]:
-    """A tree on a sample, the places in `task.rows` that it left out, and its class shares for those."""
-    weights = urn.sample(key, chances) * (task.total / len(task.rows))
-    tree = _tree(task, key, weights, WIDE if key % 2 else NARROW)
-    unseen = np.flatnonzero(weights[task.rows] == 0)
-    return tree, unseen, tree.predict_proba(task.data.X, task.rows[unseen])
-
-
-def _tree(task: Task, key: int, weights: Floats, draw: Randomization) -> Tree:
-    """A randomized tree on most of the attributes."""
-    n, seed = len(task.attributes), derive(task.seed, key)
-    n_seen = max(math.ceil(SHARE_OF_ATTRIBUTES * n), FEWEST_ATTRIBUTES)
-    seen = task.attributes[permutation(derive(seed, 0), n)[:n_seen]]
-    return task.tree(weights, randomization=draw, seed=derive(seed, 1), attributes=seen)
-
-
-def _spread(task: Task, cases: Floats) -> Floats:
-    """Weights for `task.rows` as weights for all the rows of the data."""
-    weights = np.zeros(len(task.data))
-    weights[task.rows] = cases
-    return weights
-
-
 ROBUST = Method(
     "robust",
     "Robust C4.5",
-    "Finds suspect labels, and boosts on the others.",
-    sequential(robust),
+    "Finds suspect labels, attends to the other hard cases, and calibrates its probabilities.",
+    standalone(robust),
     EnsembleOptions,
-    200,
+    150,
+    revision=1,
 )

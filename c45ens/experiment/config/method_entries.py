@@ -67,7 +67,8 @@ def method_name(spelt: str) -> str:
 
 def describe_learner(learner: Learner) -> MethodInfo:
     name, options = learner.method, learner.options.model_dump(mode="json")
-    return MethodInfo(name, METHODS[name].title, LearnerSpec(name, options, learner.tree, learner.size))
+    spec = LearnerSpec(name, options, learner.tree, learner.size, revision=METHODS[name].revision)
+    return MethodInfo(name, METHODS[name].title, spec)
 
 
 def _method_fix(name: str) -> str:

@@ -15,6 +15,7 @@ import c45ens
 from c45ens.common.errors import InputError, Message
 from c45ens.common.threads import Stopped, stopped_by
 from c45ens.datasets.dataset import Dataset
+from c45ens.ensembles import METHODS
 from c45ens.experiment.design import ALGORITHM_VERSION, CellId, CellSpec
 from c45ens.experiment.running.executors import Finished, FinishedCells, attempt
 
@@ -42,7 +43,8 @@ class _Datasets(WorkerPlugin):
 
 
 def _version() -> str:
-    return f"{c45ens.__version__} (algorithm {ALGORITHM_VERSION})"
+    revisions = "".join(f", {name} {method.revision}" for name, method in METHODS.items() if method.revision)
+    return f"{c45ens.__version__} (algorithm {ALGORITHM_VERSION}{revisions})"
 
 
 def _check_version(worker: str, theirs: object, ours: str) -> None:

@@ -138,8 +138,10 @@ def failure_notice(results: Results) -> Message:
 
 def recompute(design: Design, ids: list[CellId], store: CellStore) -> dict[CellId, Cell]:
     """The few cells that a plot needs and a folder lacks, as on a fresh clone."""
-    if design.algorithm != ALGORITHM_VERSION:
-        problem = f"it lacks {ids[0]}, and this c45ens computes cells differently from the one that made it."
+    outdated = [cell for cell in ids if design.methods[cell.method].is_outdated]
+    if design.algorithm != ALGORITHM_VERSION or outdated:
+        cell = (outdated or ids)[0]
+        problem = f"it lacks {cell}, and this c45ens computes cells differently from the one that made it."
         raise InputError(problem, "Run the experiment again.", place=store.folder)
     home = store.folder.parent.resolve()  # stored paths start here
     design = design.with_paths(lambda path: os.path.normpath(home / path))

@@ -1,0 +1,141 @@
+"""From the trees' mean distribution to probabilities, by a curve fitted to their votes on unseen rows."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from c45ens.common.arrays import Floats, Ints
+from c45ens.datasets.schema import Schema
+from c45ens.ensembles.classifier import State, Trial, normalized
+from c45ens.ensembles.committee import Committee
+from c45ens.ensembles.state import require, stored_floats
+from c45ens.tree import Tree, predict_each
+
+SMOOTHING = 0.01  # added to each share of the vote, so that a share of 0 rules nothing out
+RIDGE = 2.0  # pulls the curve towards the vote as it is, which matters only with few rows
+SLOPES, FLOORS, BIASES = (0.1, 20.0), (0.0, 0.9), (-50.0, 50.0)
+FACTORS = 1e-100, 1e100
+DECIMALS = 3  # the optimizer's last digits differ between machines
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """softmax(slope * log(shares) + biases), mixed with a `floor` of labels that are drawn at random."""
+
+    slope: float
+    biases: Floats
+    floor: float
+
+    def clean(self, shares: Floats) -> Floats:
+        """The probabilities without the floor."""
+        return _softmax(self.slope, self.biases, _logs(shares)).T
+
+    def __call__(self, shares: Floats) -> Floats:
+        return (1 - self.floor) * self.clean(shares) + self.floor / len(self.biases)
+
+
+def _logs(shares: Floats) -> Floats:
+    """Classes x rows: sums over a few classes are far quicker that way round."""
+    logs: Floats = np.log(np.ascontiguousarray(shares.T) + SMOOTHING)
+    return logs
+
+
+def _softmax(slope: float, biases: Floats, logs: Floats) -> Floats:
+    odds: Floats = np.exp(slope * logs + (biases - biases.max())[:, None])
+    odds /= odds.sum(axis=0)
+    return odds
+
+
+def fit_curve(shares: Floats, y: Ints, weights: Floats, noise: Floats | None = None) -> Curve:
+    """The likeliest curve for the labels `y`. The weights should average 1.
+
+    `noise`, the chance of each label (column) for each true class (row), takes the place of the floor.
+    """
+    from scipy.optimize import minimize
+
+    n, n_classes = shares.shape
+    logs, labelled = _logs(shares), (np.eye(n_classes) if noise is None else noise).take(y, axis=1)
+    ridge = RIDGE * (np.arange(2 + n_classes) != 1)
+
+    def loss(at: Floats) -> tuple[float, Floats]:
+        """Its value and gradient at (log slope, floor, biases)."""
+        slope, floor = math.exp(at[0]), at[1]
+        proba = _softmax(slope, at[2:], logs)
+        own = (proba * labelled).sum(axis=0)
+        chance = (1 - floor) * own + floor / n_classes + 1e-9
+        pull = weights / chance
+        residuals = proba * (own - labelled) * ((1 - floor) * pull)
+        gradient = [
+            slope * (residuals * logs).sum(),
+            ((own - 1 / n_classes) * pull).sum(),
+            *residuals.sum(axis=1),
+        ]
+        value = (ridge * at**2).sum() - (weights * np.log(chance)).sum()
+        return value / n, (gradient + 2 * ridge * at) / n
+
+    start = np.concatenate([[0.4, 0.05], np.zeros(n_classes)])
+    bounds = [np.log(SLOPES), FLOORS if noise is None else (0, 0), *[BIASES] * n_classes]
+    best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-6).x
+    slope, floor = round(math.exp(best[0]), DECIMALS), round(float(best[1]), DECIMALS)
+    return Curve(slope, best[2:].round(DECIMALS), floor)
+
+
+def without_noise(curve: Curve, shares: Floats) -> Curve:
+    """The curve for true classes rather than for labels: with a lower floor, where that looks like noise.
+
+    Wrong labels leave a floor under every class. So does a real risk, such as 5% in one group and 30% in
+    another; but then no second class is all but certain anywhere, and the floor stays. If one is, the
+    labels cannot tell the two apart, and half of the floor goes.
+    """
+    if len(curve.biases) < 2:
+        return curve
+    few = math.ceil(math.sqrt(len(shares)) / 4)
+    surest = np.partition(curve.clean(shares), -few, axis=0)[-few:].mean(axis=0)
+    evidence = float(np.clip((np.sort(surest)[-2] - 0.5) / 0.3, 0, 1))
+    return Curve(curve.slope, curve.biases, round(curve.floor * (1 - evidence / 2), DECIMALS))
+
+
+class CalibratedCommittee(Committee, kind="calibrated-committee"):
+    """Its curve covers the classes that had training cases. `factors` are the user's class weights."""
+
+    def __init__(
+        self, trees: Sequence[Tree], votes: Floats, class_weights: Floats, curve: Curve, factors: Floats
+    ) -> None:
+        super().__init__(trees, votes, class_weights, "distribution")
+        self.curve, self.factors = curve, factors
+
+    def proba(self, scores: Floats) -> Floats:
+        known, proba = self.class_weights > 0, np.zeros(scores.shape)
+        proba[:, known] = self.curve(normalized(scores[:, known])) * self.factors
+        return normalized(proba)
+
+    def predict(self, X: Floats, rows: Ints | None = None) -> Ints:
+        return self.decide(self.predict_proba(X, rows))
+
+    def staged_predict(self, X: Floats) -> Iterator[Ints]:
+        return map(self.decide, self.staged_proba(X))
+
+    def trial(self, X: Floats, rows: Ints | None = None) -> Trial:
+        X = X if rows is None else X[rows]
+        staged, each = np.stack(list(self.staged_predict(X))), predict_each(self.trees, X)
+        return Trial(staged[-1], self.predict_proba(X), each, np.arange(1, len(each) + 1), staged)
+
+    def state(self) -> State:
+        slope, floor = np.array([self.curve.slope]), np.array([self.curve.floor])
+        curve = {"slope": slope, "biases": self.curve.biases, "floor": floor}
+        return {**super().state(), **curve, "factors": self.factors}
+
+    @classmethod
+    def restore(cls, state: State, schema: Schema) -> Self:
+        plain = Committee.restore(state, schema)
+        require(plain.rule == "distribution", "the calibrated committee's rule")
+        n_known = int(np.count_nonzero(plain.class_weights))
+        (slope,) = stored_floats(state, "slope", 1, low=SLOPES[0], high=SLOPES[1])
+        (floor,) = stored_floats(state, "floor", 1, low=FLOORS[0], high=FLOORS[1])
+        biases = stored_floats(state, "biases", n_known, low=BIASES[0], high=BIASES[1])
+        curve = Curve(float(slope), biases, float(floor))
+        factors = stored_floats(state, "factors", n_known, low=FACTORS[0], high=FACTORS[1])
+        return cls(plain.trees, plain.votes, plain.class_weights, curve, factors)

@@ -1,0 +1,53 @@
+"""Which training labels look wrong, by Bayes' rule and a noise rate for each pair of classes."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from c45ens.common.arrays import Floats, Ints
+from c45ens.ensembles.classifier import normalized
+from c45ens.ensembles.methods.calibration import Curve, fit_curve
+
+SUREST = 0.25  # of the rows that a class wins, this share is taken to belong to it
+PRIOR_ROWS = 5  # the weight, beside those rows, of noise that is spread evenly
+LEAST_SCORE = 0.4  # under a half, since a label is cheaper to check than to miss
+FAINT_NOISE, MOST_FAINT = 0.03, 0.05
+
+
+class Suspects(NamedTuple):
+    """The most suspect first."""
+
+    places: Ints
+    suggested: Ints
+    scores: Floats  # the chance that the label is wrong
+    noise: float  # the mean of that chance over all rows
+
+
+def find_suspects(shares: Floats, y: Ints, weights: Floats, curve: Curve) -> Suspects:
+    """From each row's vote by trees that did not see it, and the curve that was fitted to those."""
+    noise = noise_matrix(curve.clean(shares), y, curve.floor)
+    truth = normalized(fit_curve(shares, y, weights, noise).clean(shares) * noise.T[y])
+    truth[np.arange(len(y)), y] = 0
+    scores, suggested = truth.sum(axis=1), truth.argmax(axis=1)
+    places = np.flatnonzero(scores > LEAST_SCORE)
+    places = places[(-scores[places]).argsort(kind="stable")]
+    # A rare class is not noise. Real exceptions leave a trace of it in a large class, and that trace may be
+    # much of it. So where there is no more than a trace, only a small share of a class is listed.
+    faint = 1 - noise.diagonal()[suggested[places]] < FAINT_NOISE
+    listed, sizes = np.ones(len(places), dtype=bool), np.bincount(y)
+    for label in np.unique(y[places[faint]]):
+        listed[np.flatnonzero(faint & (y[places] == label))[math.ceil(MOST_FAINT * sizes[label]) :]] = False
+    places = places[listed]
+    return Suspects(places, suggested[places], scores[places], float(np.average(scores, weights=weights)))
+
+
+def noise_matrix(proba: Floats, y: Ints, floor: float) -> Floats:
+    """True class x label: the labels' shares among the rows that most surely are of that class."""
+    n_classes, winners = proba.shape[1], proba.argmax(axis=1)
+    counts = PRIOR_ROWS * ((1 - floor) * np.eye(n_classes) + floor / n_classes) + 1e-6
+    for winner in np.unique(winners):
+        won = np.flatnonzero(winners == winner)
+        surest = won[proba[won, winner] >= np.quantile(proba[won, winner], 1 - SUREST, method="lower")]
+        counts[winner] += np.bincount(y[surest], minlength=n_classes)
+    return normalized(counts)

@@ -23,7 +23,7 @@ VECTOR_BUILDS = {
     "avx2": AVX2,
     "avx512": [*AVX2, "-mavx512f", "-mavx512dq", "-mavx512vl", "-mavx512bw", "-mprefer-vector-width=512"],
 }
-VECTORISED = {"_kernels", "_screen", "_tiny"}
+VECTORISED = {"_kernels", "_scorer", "_screen", "_tiny"}
 
 # The target, which in a cross-build is not this machine. macOS names its targets in ARCHFLAGS.
 targets = os.environ.get("ARCHFLAGS", "").split()[1::2] or sysconfig.get_platform().split("-")[-1:]

@@ -21,7 +21,7 @@ from c45ens.ensembles.classifier import (
     tie_order,
 )
 from c45ens.ensembles.state import require, stored_floats
-from c45ens.tree import Tree, predict_each, vote
+from c45ens.tree import Forest, Tree, predict_each, vote
 
 # What a member adds to the scores: a vote, its class distribution, or its leaf's log likelihood ratios.
 Rule = Literal["vote", "distribution", "likelihood"]
@@ -41,6 +41,7 @@ class Committee(Classifier, kind="committee"):
         self.class_weights = class_weights  # of the training cases
         self.rule = rule
         self._tie_order = tie_order(class_weights)
+        self._forest = Forest(self._trees, self.votes, by_distribution=rule == "distribution")
 
     @property
     def trees(self) -> Sequence[Tree]:
@@ -85,8 +86,8 @@ class Committee(Classifier, kind="committee"):
             yield scores
 
     def _scores(self, X: Floats, rows: Ints | None) -> Floats:
-        if self.rule == "vote":
-            return vote(self._trees, self.votes, X, rows)
+        if self.rule != "likelihood":
+            return self._forest.scores(X, rows)
         *_, scores = self._staged_scores(X, rows)
         return scores
 

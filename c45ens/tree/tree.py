@@ -13,6 +13,8 @@ from c45ens.tree.core._predictor import Predictor
 from c45ens.tree.core._tree import FlatTree, compact
 from c45ens.tree.storage import pack, unpack
 
+_WHOLE = np.ones(1)
+
 
 class Tree(FlatTree):
     """Immutable. `nodes` lists the root, then each level in turn; a node's children are consecutive.
@@ -109,7 +111,7 @@ class Tree(FlatTree):
         return classes
 
     def predict_proba(self, X: Floats, rows: Ints | None = None) -> Floats:
-        return Predictor([self], X, rows).distributions()
+        return Predictor([self], X, rows).distributions(_WHOLE)
 
     def reach(self, X: Floats, rows: Ints | None = None) -> tuple[Ints, Ints, Floats]:
         """(row position, leaf, fraction) for each leaf that a row ends in; unknown values make several."""

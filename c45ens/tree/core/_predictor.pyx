@@ -117,17 +117,20 @@ cdef class Predictor(Workspace):
                     rows[i * width + classes[i]] += weight
         return result
 
-    def distributions(self):
-        """For each row, the sum of the trees' class distributions."""
+    def distributions(self, const double[::1] weights not None):
+        """For each row, the weighted sum of the trees' class distributions."""
+        if weights.shape[0] != self.n_trees:
+            raise ValueError("each tree needs one weight")
         result = np.zeros((self.n_rows, self.n_classes))
         cdef double[:, ::1] scores = result
         cdef Py_ssize_t i
         with nogil:
             while self.walk_next_group():
                 for i in range(self.walk.n):
-                    self.follow(i)
-                    while self.n_waiting:
-                        self.next_leaf(i)
+                    if self.walk.any_split and self.walk.fraction[i] < 1:
+                        self.add_split_row(i, weights[self.t], &scores[self.first + i, 0])
+                    else:
+                        self.leaf = Fraction(self.walk.reached[i], weights[self.t])
                         self.add_scores(self.leaf, &scores[self.first + i, 0])
         return result
 
@@ -210,6 +213,17 @@ cdef class Predictor(Workspace):
             scores[c] *= costs[c] if costs else 1
             best = c if scores[c] > scores[best] + TIE else best
         return best
+
+    cdef int add_split_row(self, Py_ssize_t place, double weight, double* scores) except -1 nogil:
+        cdef int c
+        memset(self.scores, 0, self.n_classes * sizeof(double))
+        self.follow(place)
+        while self.n_waiting:
+            self.next_leaf(place)
+            self.add_scores(self.leaf, self.scores)
+        for c in range(self.n_classes):
+            scores[c] += self.scores[c] * weight
+        return 0
 
     cdef inline double add_scores(self, Fraction at, double* scores) noexcept nogil:
         """Add a leaf's share to the scores, and return the highest that it changed."""

@@ -1,0 +1,13 @@
+from collections.abc import Iterable
+
+from c45ens.tree.core._tree import FlatTree
+
+class Unsuited(Exception): ...
+
+class Layout:
+    n_members: int
+    n_columns: int
+    n_forks: int
+    n_toggles: int
+    n_masks: int
+    def __init__(self, trees: Iterable[FlatTree], votes: Iterable[float], by_distribution: bool) -> None: ...

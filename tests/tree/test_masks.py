@@ -1,0 +1,130 @@
+import pickle
+import threading
+
+import numpy as np
+import pytest
+
+from c45ens.common.threads import Stopped, stopped_by
+from c45ens.tree import Forest, TreeSettings, grow, grow_sides
+from c45ens.tree.predict import forest
+from c45ens.tree.split.vectors import usable_builds
+from tests.tree.naive import NaiveC45, first_best
+from tests.tree.tables import random_problem, table
+
+
+@pytest.fixture(params=usable_builds())
+def build(request, monkeypatch):
+    monkeypatch.setattr(forest, "SCORER", forest.load_scorer(request.param))
+
+
+def new_rows(data, rng, n_rows, unknown):
+    """Training values, which thresholds equal, in new combinations; and levels that no test knows."""
+    X = np.array([rng.choice(column, n_rows) for column in data.X.T]).T
+    odd = rng.random(X.shape) < unknown
+    X[odd] = rng.choice([np.nan, np.nan, -1, 70, 1e300, -1e9], odd.sum())
+    return X.copy(order=rng.choice(["C", "F"]))
+
+
+def assert_same_bits(trees, votes, X):
+    for by_distribution in (False, True):
+        model = Forest(trees, votes, by_distribution)
+        assert model.layouts
+        np.testing.assert_array_equal(model.by_masks(X), model.by_walk(X))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_masks_give_the_bits_of_the_walk(seed, build):
+    rng = np.random.default_rng(seed)
+    data, weights, settings = random_problem(seed, int(rng.choice([60, 300, 1500])))
+    if seed % 5 == 0:
+        data = table(data.X, (data.y + rng.integers(12, size=len(data))), list(data.schema.n_levels))
+    settings = settings.model_copy(update={"subsets": seed % 3 == 0 and len(data) < 1000})
+    costs = np.array([1, 3.5]) if data.n_classes == 2 and seed % 4 < 2 else None
+    trees = [
+        tree
+        for _ in range(rng.integers(1, 6))
+        for tree in grow_sides(
+            data, weights * rng.integers(1, 4, len(data)), settings, (False, True), costs=costs
+        )
+    ]
+    votes = rng.choice([0, 1, 0.1, np.pi], len(trees))
+    votes[0] = 1
+    assert_same_bits(
+        trees, votes, new_rows(data, rng, rng.choice([1, 700, 1024, 2100]), rng.choice([0, 0.1]))
+    )
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_masks_give_the_scores_of_the_naive_tree(seed, build):
+    data, weights, settings = random_problem(seed, 60, kinds=(0, 0, 2, 3, 6))
+    settings = settings.model_copy(update={"subsets": seed % 3 == 0})
+    naive, trees = NaiveC45(data, weights, settings), [grow(data, weights, settings)]
+    X = np.where(np.random.default_rng(seed).random(data.X.shape) < 0.1, np.nan, data.X)
+    root = naive.grow()
+    expected = np.array([naive.classify(root, row) for row in X])
+    np.testing.assert_allclose(Forest(trees, [2], True).by_masks(X), 2 * expected, atol=1e-9)
+    winners = [first_best(range(len(scores)), scores.__getitem__) for scores in expected]
+    assert (Forest(trees, [2], False).by_masks(X) == 2 * np.eye(data.n_classes)[winners]).all()
+
+
+@pytest.mark.parametrize("scale", [5e-324, 1e-300, 1, 1e305])
+@pytest.mark.parametrize("skew", [1, 9])
+def test_thresholds_of_any_spread(scale, skew, build):
+    rng = np.random.default_rng(0)
+    values = (np.linspace(-1, 1, 1500) ** skew * 1500) * scale
+    data = table(np.c_[values, rng.permutation(values)], rng.integers(2, size=1500))
+    tree = grow(data, np.full(1500, 3.0), TreeSettings(variant="classic", criterion="gain", min_cases=1))
+    assert tree.leaf_count > 256 or skew > 1
+    assert_same_bits([tree], [1], np.r_[data.X, np.nextafter(data.X, np.inf), np.nextafter(data.X, -np.inf)])
+
+
+def test_sparse_tests(build):
+    rng = np.random.default_rng(0)
+    levels = rng.choice(rng.permutation(500)[:40], 3000)
+    data = table(np.c_[levels, rng.random(3000)], levels % 3, [500, 0])
+    tree = grow(data, np.ones(3000), TreeSettings())
+    assert tree.node_count > len(tree.nodes)
+    assert_same_bits([tree], [1], np.c_[[*range(-1, 502), np.nan], rng.random(504)])
+
+
+def noisy_trees(n_trees):
+    rng = np.random.default_rng(0)
+    data = table(rng.random((400, 3)), rng.integers(3, size=400))
+    settings = TreeSettings(variant="classic")
+    return [grow(data, rng.poisson(1, 400) * 1.0, settings) for _ in range(n_trees)], rng.random((3000, 3))
+
+
+def test_a_large_ensemble_is_laid_out_in_runs(monkeypatch):
+    monkeypatch.setattr(forest, "NODES_PER_LAYOUT", 500)
+    trees, X = noisy_trees(12)
+    assert len(Forest(trees, np.ones(12), True).layouts) > 2
+    assert_same_bits(trees, np.linspace(0.1, 1, 12), X)
+
+
+def test_only_many_rows_lay_the_trees_out_and_that_is_not_pickled():
+    trees, X = noisy_trees(12)
+    model = Forest(trees, np.ones(12), True)
+    before, one = pickle.dumps(model), model.scores(X[:1])
+    assert "layouts" not in vars(model)
+    assert (model.scores(X)[:1] == one).all()
+    assert vars(model)["layouts"]
+    assert pickle.dumps(model) == before
+
+
+def test_a_very_deep_tree_is_walked():
+    rows = np.arange(3000)
+    chain = table(rows // 2, rows // 2 % 2)
+    model = Forest([grow(chain, np.full(3000, 15.0), TreeSettings(variant="classic"))], [1], False)
+    assert not model.layouts
+    assert (model.scores(np.tile(chain.X, (20, 1))).argmax(axis=1) == np.tile(chain.y, 20)).all()
+
+
+def test_masks_refuse_a_narrow_table_and_stop_when_called_off():
+    trees, X = noisy_trees(12)
+    model, stop = Forest(trees, np.ones(12), True), threading.Event()
+    with pytest.raises(ValueError, match="do not fit"):
+        model.by_masks(X[:, :2])
+    stop.set()
+    for rows in (np.broadcast_to(0.5, (1_000_000, 3)), np.full((1000, 3), np.nan)):
+        with stopped_by(stop), pytest.raises(Stopped):
+            model.by_masks(rows)

@@ -13,6 +13,6 @@ method:
   - {name: heterogeneous-sampling, label: heterogeneous-lr-3, budget: 250, loss_ratio: 3}
   - {name: heterogeneous-sampling, label: heterogeneous-lr-0.33, budget: 250, loss_ratio: 0.33}
 
-evaluation: {folds: 10, repeats: 5}
+evaluation: {folds: 10, repeats: 5, test: paper}
 pruning: pruned
 seed: 0

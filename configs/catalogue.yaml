@@ -34,4 +34,5 @@ method:
 
 ensemble_size: 100
 pruning: pruned
+evaluation: {test: paper}
 seed: 0

@@ -11,4 +11,5 @@ method:
   - boosting
 pruning: inner-cv
 tree: {variant: classic, confidence: 0.10, min_gap: 0.00001}
+evaluation: {test: paper}
 seed: 0

@@ -12,4 +12,5 @@ method:
   - boosting
 pruning: best-on-test
 tree: {variant: classic, confidence: 0.10, min_gap: 0.00001}
+evaluation: {test: paper}
 seed: 0

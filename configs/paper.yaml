@@ -50,5 +50,6 @@ tree:
   confidence: 0.10
   min_gap: 0.00001   # the original C4.5 cannot cut between values closer than this
 
-evaluation: {folds: 10}   # satimage, phoneme and shuttle use their own test sets
+# The paper's t test ignores the overlap of the training sets, and so finds too many differences.
+evaluation: {folds: 10, test: paper}   # satimage, phoneme and shuttle use their own test sets
 seed: 0

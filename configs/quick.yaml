@@ -11,4 +11,5 @@ noise: [0, 20%]
 ensemble_size: 50
 pruning: pruned
 tree: {variant: classic, confidence: 0.10, min_gap: 0.00001}
+evaluation: {test: paper}
 seed: 0

@@ -20,4 +20,5 @@ noise: [0, 20%]
 ensemble_size: 50
 pruning: pruned
 tree: {variant: classic, confidence: 0.10, min_gap: 0.00001}   # the paper's tree
+evaluation: {test: paper}
 seed: 0

@@ -10,4 +10,5 @@ method:
   - boosting
 pruning: best-on-test
 tree: {variant: release8, confidence: 0.10, min_gap: 0.00001}
+evaluation: {test: paper}
 seed: 0

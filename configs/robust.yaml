@@ -15,5 +15,5 @@ method:
   - {name: sklearn.ensemble.HistGradientBoostingClassifier, label: gradient-boosting}
 
 pruning: pruned
-evaluation: {folds: 10}   # phoneme and shuttle use their own test sets
+evaluation: {folds: 10, test: paper}   # phoneme and shuttle use their own test sets
 seed: 0

@@ -36,7 +36,7 @@ method:
   - {name: randomization, combiner: own}
   - {name: bagging, combiner: own}
   - boosting
-evaluation: {folds: 10, repeats: 5}
+evaluation: {folds: 10, repeats: 5, test: paper}
 pruning: best-on-test
 tree: {variant: classic, confidence: 0.10, min_gap: 0.00001}
 seed: 0

@@ -7,4 +7,5 @@ noise: [0, 20%]
 method: {name: randomization, mean_gain_filter: false, combiner: own}
 pruning: best-on-test
 tree: {variant: classic, confidence: 0.10, min_gap: 0.00001}
+evaluation: {test: paper}
 seed: 0

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 ALGORITHM_VERSION = 1
 
 Pruning = Literal["pruned", "unpruned", "inner-cv", "best-on-test"]
+TestName = Literal["corrected-t", "paper", "mcnemar", "5x2cv-t", "5x2cv-f"]
 
 
 def digest(*parts: object) -> str:
@@ -39,6 +40,7 @@ class Evaluation(Options):
     folds: int = Field(default=10, ge=2, description="Folds of the stratified cross-validation.")
     repeats: int = Field(default=1, ge=1, description="Repeats, each with fresh noise and folds.")
     inner_folds: int = Field(default=3, ge=2, le=100, description="Folds by which inner-cv picks a pruning.")
+    test: TestName = Field(default="corrected-t", description="The test that decides wins and losses.")
 
 
 class Settings(Options):

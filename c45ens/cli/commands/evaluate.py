@@ -77,7 +77,8 @@ def evaluate(
     Finished fits are kept, as by `run`, and `table`, `plot` and `report` can show more of them.
     """
     options = from_options(ReadOptions, flags)
-    parts = {"tree": from_options(TreeSettings, flags), "evaluation": from_options(Evaluation, flags)}
+    evaluation = from_options(Evaluation, {"folds": flags["folds"]})  # here --test names a file
+    parts = {"tree": from_options(TreeSettings, flags), "evaluation": evaluation}
     settings = from_options(Settings, {**flags, **parts, "pruning": "pruned" if prune else "unpruned"})
     weights, costs = class_weight_from(flags["class_weight"]), partial(costs_from, flags["costs"])
     plan = plan_one_table(file, options, methods, ensemble_size, settings, as_flag, weights, costs)

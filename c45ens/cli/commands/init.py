@@ -38,8 +38,16 @@ tree:
 evaluation:            # a domain with a test set of its own uses that in place of folds
   folds: 10
   repeats: 1
+  test: corrected-t    # or paper, mcnemar, 5x2cv-t, 5x2cv-f
 
 seed: 0
+
+# For the whole protocol of Dietterich (2000), put these in place of the keys above. It flatters:
+# its pruning peeks at the test data, and its test finds too many differences.
+# method: [c45, {name: randomization, combiner: own}, {name: bagging, combiner: own}, boosting]
+# pruning: best-on-test
+# tree: {variant: classic, confidence: 0.10, min_gap: 0.00001}
+# evaluation: {folds: 10, test: paper}
 """
 
 

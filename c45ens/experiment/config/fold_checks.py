@@ -7,7 +7,7 @@ from c45ens.common.arrays import Ints
 from c45ens.common.errors import InputError, Message, Option
 from c45ens.common.wording import counted, listed_values
 from c45ens.datasets.dataset import Dataset
-from c45ens.experiment.design import Settings
+from c45ens.experiment.design import Evaluation, Settings
 from c45ens.experiment.splits import make_partition, most_folds
 
 
@@ -25,6 +25,19 @@ def check_folds(label: str, data: Dataset, settings: Settings) -> None:
     if settings.pruning == "inner-cv" and n_train < evaluation.inner_folds:
         problem = f"{label} trains on {n_train} rows, too few for {evaluation.inner_folds} inner folds."
         raise InputError(problem, "Lower ", Option("inner_folds"), ", or choose another `pruning`.")
+
+
+def check_test(evaluation: Evaluation, has_test_set: bool) -> None:
+    """Refuse now a test that the tables could not run at the end."""
+    test, splits = evaluation.test, (evaluation.folds, evaluation.repeats)
+    if test == "mcnemar" and evaluation.repeats > 1:
+        need = "one repeat"
+    elif test.startswith("5x2cv") and (has_test_set or splits != (2, 5)):
+        need = "2 folds, 5 repeats, and no domain with a test set of its own"
+    else:
+        return
+    fix = "Change that, or write ", Option("test", "corrected-t"), "."
+    raise InputError(f"{test} needs {need}.", *fix, place=Option("test"))
 
 
 def fold_notices(data: Dataset, settings: Settings, noise: float) -> list[Message]:

@@ -23,7 +23,7 @@ from c45ens.ensembles.costs import cost_matrix
 from c45ens.experiment.config.document import Document, from_yaml
 from c45ens.experiment.config.domain_entries import DomainEntry, read_domains
 from c45ens.experiment.config.fields import read_each, read_model, read_size, with_keys
-from c45ens.experiment.config.fold_checks import check_folds, fold_notices
+from c45ens.experiment.config.fold_checks import check_folds, check_test, fold_notices
 from c45ens.experiment.config.method_entries import read_methods
 from c45ens.experiment.config.rivals import check_takes_weights, gives_probabilities
 from c45ens.experiment.config.spelling import GROUPS, as_key, typed
@@ -106,6 +106,8 @@ def _plan(document: Document, name: str, base: Path, only: list[str]) -> Plan:
         with document.catching(entry.place):
             datasets[label] = load_dataset(entry.source, entry.options)
             _check_domain(label, datasets[label], entry, settings)
+    with document.catching(("evaluation",)):
+        check_test(settings.evaluation, any(data.n_test for data in datasets.values()))
     for label, data in datasets.items():
         entry = chosen[label]
         is_own = entry.costs is not costs

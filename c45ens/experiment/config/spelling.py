@@ -2,14 +2,14 @@
 
 import math
 import re
-from typing import Any
+from typing import Any, get_args
 
 import yaml
 
 from c45ens.common.errors import Option
 from c45ens.common.options import Options
 from c45ens.datasets.options import ReadOptions
-from c45ens.experiment.design import Design, DomainInfo, Evaluation, MethodInfo, RivalSpec
+from c45ens.experiment.design import Design, DomainInfo, Evaluation, MethodInfo, RivalSpec, TestName
 from c45ens.tree.settings import TreeSettings
 
 # The keys that hold keys of their own.
@@ -38,7 +38,11 @@ def typed(value: object) -> Any:
 
 def as_key(option: Option) -> str:
     """An option as a config spells it, within the key that it goes under."""
-    name, is_for_reading = option.name, option.name in ReadOptions.model_fields
+    name = option.name
+    # `test` is both a domain's test file and the significance test.
+    is_for_reading = name in ReadOptions.model_fields and not (
+        name == "test" and option.value in get_args(TestName)
+    )
     if option.value is None:
         return f"the domain's `{name}`" if is_for_reading else f"`{name}`"
     pair = f"{name}: ..."

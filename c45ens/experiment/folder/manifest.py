@@ -55,8 +55,10 @@ def read_manifest(folder: Path) -> Manifest | None:
     try:
         stored = json.loads(path.read_bytes())
         if stored["format_version"] <= FORMAT_VERSION:
+            # A folder that names no test has always shown the paper's.
+            stored["design"]["settings"]["evaluation"].setdefault("test", "paper")
             return _ADAPTER.validate_python(stored)
-    except (ValueError, TypeError, KeyError, RecursionError) as error:
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
         fix = "Move it away and run the experiment again: finished cells are reused."
         raise InputError("the file is damaged, or is not from c45ens.", fix, place=path) from error
     raise InputError("a newer c45ens wrote it.", "Upgrade c45ens, or use another folder.", place=path)

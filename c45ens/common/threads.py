@@ -6,13 +6,15 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
+from queue import SimpleQueue
 from threading import Event
-from typing import TypeVar
+from typing import Any, Self, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _events: ContextVar[tuple[Event, ...]] = ContextVar("stop_events", default=())
+_in_crew: ContextVar[bool] = ContextVar("in_crew", default=False)
 
 
 class Stopped(BaseException):
@@ -40,26 +42,60 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def free_jobs(jobs: int) -> int:
+    """`jobs`, or 1 on a thread of a crew, whose fellows have the other cores."""
+    return 1 if jobs <= 1 or _in_crew.get() else jobs
+
+
+class Crew:
+    """Up to `jobs` threads. Leaving the block stops the calls that are under way, and waits for them."""
+
+    def __init__(self, jobs: int) -> None:
+        self.jobs = jobs
+        self._pool, self._stop = ThreadPoolExecutor(jobs), Event()
+        self._unjoined: deque[None] = deque()  # a count that any thread may raise
+        self._ended: SimpleQueue[Future[Any]] = SimpleQueue()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._stop.set()
+        self._pool.shutdown(cancel_futures=True)
+
+    def start(self, function: Callable[..., Result], *arguments: Any) -> Future[Result]:
+        """A call whose result the caller waits for itself."""
+        return self._pool.submit(copy_context().run, self._call, function, *arguments)
+
+    def submit(self, function: Callable[..., Result], *arguments: Any) -> Future[Result]:
+        """A call for `join` to wait for. It may submit others."""
+        self._unjoined.append(None)
+        future = self.start(function, *arguments)
+        future.add_done_callback(self._ended.put)
+        return future
+
+    def join(self) -> None:
+        """Wait for all that was submitted, or raise the first error as soon as it happens."""
+        while self._unjoined:
+            self._ended.get().result()
+            self._unjoined.pop()
+
+    def _call(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        _in_crew.set(True)
+        with stopped_by(self._stop):
+            return function(*arguments)
+
+
 def thread_map(function: Callable[[Item], Result], items: Iterable[Item], jobs: int) -> Iterator[Result]:
     """`map` on `jobs` threads, in order. An error or Ctrl-C stops the calls that are under way."""
-    if jobs <= 1:
+    if free_jobs(jobs) == 1:
         yield from map(function, items)
         return
-    stop = Event()
-
-    def call(item: Item) -> Result:
-        with stopped_by(stop):
-            return function(item)
-
     pending: deque[Future[Result]] = deque()
-    pool = ThreadPoolExecutor(jobs)
-    try:
+    with Crew(jobs) as crew:
         for item in items:
-            pending.append(pool.submit(copy_context().run, call, item))
+            pending.append(crew.start(function, item))
             if len(pending) > 2 * jobs:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
-    finally:
-        stop.set()
-        pool.shutdown(cancel_futures=True)

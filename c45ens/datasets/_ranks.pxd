@@ -32,9 +32,9 @@ cdef class Ranks:
     cdef const uint16_t* bins  # rows x slots
     cdef object source, arrays
 
-    cdef bin_columns(self)
+    cdef bin_columns(self, int jobs)
     cdef add_slot(self, int attribute, int count, values, double* ranked, uint16_t* bin_of)
-    cdef order_columns(self, X, attributes)
+    cdef order_columns(self, attributes, int jobs)
 
 
 cdef inline double cell(const char* cells, Py_ssize_t row_stride, Py_ssize_t row) noexcept nogil:

@@ -1,5 +1,7 @@
 """Values become ranks, once per data set, so that no tree has to sort numbers."""
 
+from functools import partial
+
 import numpy as np
 
 from cpython.exc cimport PyErr_CheckSignals
@@ -8,7 +10,7 @@ from libc.stdint cimport uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy, memset
 
-from c45ens.common.threads import checkpoint
+from c45ens.common.threads import checkpoint, thread_map
 
 cdef enum:
     MOST_LEVELS = 64  # past this, sweeping a nominal attribute's bins costs small nodes more than its cases
@@ -16,6 +18,7 @@ cdef enum:
     MOST_BINS = 0xFFFF
     HASH_BITS = 13
     SORT_CELLS = 1 << 17  # short columns are sorted several at a time, to share the cost of the call
+    THREAD_CELLS = 1 << 19  # a smaller table does not repay starting threads
 
 
 cdef inline uint64_t sort_key(double value) noexcept nogil:
@@ -108,15 +111,17 @@ cdef struct Numbered:
     const uint16_t* bins  # per number
 
 
-cdef void write_bins(const Numbered* slots, Py_ssize_t width, Py_ssize_t n, uint16_t* bins) noexcept nogil:
+cdef void write_bins(
+    const Numbered* slots, Py_ssize_t width, Py_ssize_t first, Py_ssize_t end, uint16_t* bins
+) noexcept nogil:
     """Turn columns into rows, a few rows at a time so that they stay in the cache."""
     cdef Py_ssize_t block, slot, row
     cdef Numbered one, other
-    for block in range(0, n, 256):
+    for block in range(first, end, 256):
         for slot in range(0, width, 2):
             slot = max(min(slot, width - 2), 0)
             one, other = slots[slot], slots[slot + (width > 1)]
-            for row in range(block, min(block + 256, n)):
+            for row in range(block, min(block + 256, end)):
                 bins[row * width + slot] = one.bins[one.numbers[row]]
                 bins[row * width + slot + (width > 1)] = other.bins[other.numbers[row]]
 
@@ -158,7 +163,7 @@ cdef bint mark_new_values(Ranked* column, Py_ssize_t stride, Py_ssize_t n, uint3
 cdef class Ranks:
     """The columns of X in the two forms that split search reads. X itself is kept, not copied."""
 
-    def __cinit__(self, X, n_levels, usable):
+    def __cinit__(self, X, n_levels, usable, int jobs=1):
         cdef const double[:, :] view = X
         cdef const int[::1] levels = n_levels
         cdef int a
@@ -179,9 +184,11 @@ cdef class Ranks:
             self.columns[a].n_levels = levels[a]
             self.columns[a].cells = <const char*> &view[0, a]
             self.columns[a].slot = -1
-        self.bin_columns()
+        if self.n_rows * self.n_attributes < THREAD_CELLS:
+            jobs = 1
+        self.bin_columns(jobs)
         self.order_columns(
-            X, [a for a in range(self.n_attributes) if self.columns[a].usable and self.columns[a].slot < 0]
+            [a for a in range(self.n_attributes) if self.columns[a].usable and self.columns[a].slot < 0], jobs
         )
         for a in range(self.n_attributes):
             self.has_unknown |= self.columns[a].has_unknown
@@ -194,45 +201,63 @@ cdef class Ranks:
     def __reduce__(self):
         return Ranks, self.source
 
-    cdef bin_columns(self):
+    cdef bin_columns(self, int jobs):
         """Give bins to the attributes that have few values."""
-        cdef Py_ssize_t n = self.n_rows, i = 0, step = max(1, SORT_CELLS // n)
-        cdef int a, count, start = 0, most = min(MOST_VALUES, n // 3)
-        cdef Ranked* column
-        # Per attribute, from its `start`: its values as they appeared, and then each number's bin.
-        cdef Py_ssize_t room = min(MOST_BINS, <Py_ssize_t> self.n_attributes * (most + MOST_LEVELS + 1))
-        cdef double[::1] values = np.empty(room + most + 1)
-        cdef uint16_t[::1] bin_of = np.empty(room, dtype=np.uint16)
-        cdef uint16_t[:, ::1] numbers = np.empty((min(self.n_attributes, MOST_BINS), n), dtype=np.uint16)
-        found = []
-        for a in range(self.n_attributes):
-            column = &self.columns[a]
-            if not column.usable or column.n_levels > MOST_LEVELS or start == MOST_BINS:
-                continue
-            with nogil:
-                count = number_column(column, self.row_stride, n, most, &numbers[i, 0], &values[start])
-            if 0 <= count < MOST_BINS - start:
-                found.append((column.n_levels == 0, count, a, i, start))
-                start += count + 1
-                i += 1
-            if a % step == step - 1:
-                PyErr_CheckSignals()
-                checkpoint()
+        cdef Py_ssize_t n = self.n_rows, i, step = max(1, SORT_CELLS // n)
+        cdef int a, count, start = 0
+        cdef uint16_t[:, ::1] numbers
+        attributes = [
+            a for a in range(self.n_attributes)
+            if self.columns[a].usable and self.columns[a].n_levels <= MOST_LEVELS
+        ]
+        batches = [attributes[first:first + step] for first in range(0, len(attributes), step)]
+        found, kept = [], []
+        for batch, counts, numbers, values in thread_map(self._number_batch, batches, jobs):
+            for i, count in enumerate(counts):
+                if 0 <= count < MOST_BINS - start:
+                    a = batch[i]
+                    own = None if self.columns[a].n_levels else values[i, :count]
+                    found.append((own is not None, count, a, <size_t> &numbers[i, 0], own, start))
+                    start += count + 1
+            if found and found[len(found) - 1][2] >= batch[0]:
+                kept.append(numbers.base)
         if not found:
             return
         found.sort()
         cdef uint16_t[:, ::1] bins = np.empty((n, len(found)), dtype=np.uint16)
         cdef double[::1] ranked = np.empty(start)
+        cdef uint16_t[::1] bin_of = np.empty(start, dtype=np.uint16)  # per attribute from its `start`
         cdef bytearray slots = bytearray(len(found) * sizeof(Numbered))
         cdef Numbered* numbered = <Numbered*> <char*> slots
         self.bins = &bins[0, 0]
         self.arrays += [bins, ranked]
-        for is_numeric, count, a, i, start in found:
-            numbered[self.n_binned].numbers, numbered[self.n_binned].bins = &numbers[i, 0], &bin_of[start]
-            own = values.base[start:start + count] if is_numeric else None
+        for _, count, a, address, own, start in found:
+            numbered[self.n_binned] = Numbered(<uint16_t*> <size_t> address, &bin_of[start])
             self.add_slot(a, count, own, &ranked[0], &bin_of[start])
+        step = max(1, 8 * SORT_CELLS // self.n_binned)
+        list(thread_map(partial(self._write_bins, slots, step), range(0, n, step), jobs))
+
+    def _number_batch(self, list batch):
+        """Per attribute: how many values it has, each row's number, and the values as they appeared."""
+        cdef Py_ssize_t n = self.n_rows, j
+        cdef int count, most = min(MOST_VALUES, n // 3)
+        cdef uint16_t[:, ::1] numbers = np.empty((len(batch), n), dtype=np.uint16)
+        cdef double[:, ::1] values = np.empty((len(batch), most + 1))
+        cdef Ranked* column
+        counts = []
+        for j in range(len(batch)):
+            column = &self.columns[<int> batch[j]]
+            with nogil:
+                count = number_column(column, self.row_stride, n, most, &numbers[j, 0], &values[j, 0])
+            counts.append(count)
+        PyErr_CheckSignals()
+        checkpoint()
+        return batch, counts, numbers.base, values.base
+
+    def _write_bins(self, bytearray slots, Py_ssize_t n, Py_ssize_t first):
+        cdef const Numbered* numbered = <Numbered*> <char*> slots
         with nogil:
-            write_bins(numbered, self.n_binned, n, &bins[0, 0])
+            write_bins(numbered, self.n_binned, first, min(first + n, self.n_rows), <uint16_t*> self.bins)
 
     cdef add_slot(self, int attribute, int count, values, double* ranked, uint16_t* bin_of):
         """Give an attribute the next bins. A numeric one's `values` are in the order of their numbers."""
@@ -256,34 +281,37 @@ cdef class Ranks:
             if i:
                 column.closest = min(column.closest, ranked[first + i] - ranked[first + i - 1])
 
-    cdef order_columns(self, X, attributes):
+    cdef order_columns(self, attributes, int jobs):
         """Sort the rows by each of the other attributes."""
-        if not attributes:
-            return
-        cdef Py_ssize_t n = self.n_rows, row, i, j, step = max(1, SORT_CELLS // n)
-        cdef uint32_t[:, ::1] order = np.empty((len(attributes), n), dtype=np.uint32)
-        cdef uint64_t[:, ::1] keys
+        cdef Py_ssize_t step = max(1, SORT_CELLS // self.n_rows)
+        batches = [attributes[first:first + step] for first in range(0, len(attributes), step)]
+        self.arrays += thread_map(self._order_batch, batches, jobs)
+
+    def _order_batch(self, list batch):
+        cdef Py_ssize_t n = self.n_rows, stride = self.row_stride, row, j
+        cdef uint32_t[:, ::1] order = np.empty((len(batch), n), dtype=np.uint32)
+        cdef uint64_t[:, ::1] keys = np.empty((len(batch), n), dtype=np.uint64)
         cdef uint64_t row_bits = (1 << int(n).bit_length()) - 1
         cdef Ranked* column
         cdef bint ordered
-        self.arrays.append(order)
-        for first in range(0, len(attributes), step):
-            batch = attributes[first:first + step]
-            keys = np.empty((len(batch), n), dtype=np.uint64)
-            for j in range(len(batch)):
-                write_keys(self.columns[<int> batch[j]].cells, self.row_stride, n, row_bits, &keys[j, 0])
-            keys.base.sort()
-            for j in range(len(batch)):
-                column, i = &self.columns[<int> batch[j]], first + j
-                column.order = &order[i, 0]
+        for j in range(len(batch)):
+            column = &self.columns[<int> batch[j]]
+            with nogil:
+                write_keys(column.cells, stride, n, row_bits, &keys[j, 0])
+        keys.base.sort()
+        for j in range(len(batch)):
+            column = &self.columns[<int> batch[j]]
+            column.order = &order[j, 0]
+            with nogil:
                 if n > SORT_CELLS:  # shorter columns seldom have any
-                    settle_near_ties(column.cells, self.row_stride, n, row_bits, &keys[j, 0])
+                    settle_near_ties(column.cells, stride, n, row_bits, &keys[j, 0])
                 for row in range(n):
-                    order[i, row] = keys[j, row] & row_bits
-                ordered = mark_new_values(column, self.row_stride, n, &order[i, 0])
-                if not ordered:  # some values differ only in those low bits
-                    rows = order.base[i] & ROW_MASK
-                    order.base[i] = rows[X[rows, batch[j]].argsort(kind="stable")]
-                    mark_new_values(column, self.row_stride, n, &order[i, 0])
-            PyErr_CheckSignals()
-            checkpoint()
+                    order[j, row] = keys[j, row] & row_bits
+                ordered = mark_new_values(column, stride, n, &order[j, 0])
+            if not ordered:  # some values differ only in those low bits
+                rows = order.base[j] & ROW_MASK
+                order.base[j] = rows[self.source[0][rows, batch[j]].argsort(kind="stable")]
+                mark_new_values(column, stride, n, &order[j, 0])
+        PyErr_CheckSignals()
+        checkpoint()
+        return order

@@ -71,9 +71,12 @@ class Dataset:
     @property
     def ranks(self) -> Ranks:
         """The attributes ranked, once for all the trees grown on these rows."""
+        return self.rank()
+
+    def rank(self, jobs: int = 1) -> Ranks:
         if not self._ranks:
             usable = [attribute.unused is None for attribute in self.schema.attributes]
-            self._ranks.append(Ranks(self.X, self.schema.n_levels, usable))
+            self._ranks.append(Ranks(self.X, self.schema.n_levels, usable, jobs))
         return self._ranks[0]
 
     def relabel(self, y: Ints, classes: tuple[str, ...] | None = None) -> "Dataset":

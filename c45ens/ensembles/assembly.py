@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from c45ens.common.arrays import Floats, Ints
+from c45ens.common.progress import advance
 from c45ens.common.threads import thread_map
 from c45ens.ensembles._tallies import weigh_errors
 from c45ens.ensembles.classifier import Classifier, tie_order
@@ -97,6 +98,7 @@ def _assemble(
     task: Task, options: EnsembleOptions, candidates: Iterable[Candidate], record: dict[str, Any]
 ) -> Committee:
     outcome: dict[str, Any] = {}
+    candidates = _reported(candidates)
     if options.needs_unseen_cases:
         members = list(_validated(task, options, candidates, outcome))
     else:
@@ -108,6 +110,12 @@ def _assemble(
     committee = Committee([member.tree for member in members], weigh(task, members), task.class_weights, rule)
     committee.record = record | outcome
     return committee
+
+
+def _reported(candidates: Iterable[Candidate]) -> Iterator[Candidate]:
+    for candidate in candidates:
+        advance("members", 1)
+        yield candidate
 
 
 def _validated(

@@ -118,6 +118,6 @@ def _task(
     cost_matrix(learner.costs, data.schema.classes)
     cases = as_cases(weights, len(data))
     if jobs > 1:
-        _ = data.ranks  # ranked here, or each thread would do it
+        data.rank(jobs)  # ranked here, or each thread would do it
     task = Task(data, cases, learner.tree, as_seed(seed), learner.size or 1, jobs=jobs, watch=watch)
     return task.favouring(class_factors(learner.class_weight, data, cases))

@@ -1,13 +1,14 @@
 """What a method is asked to learn from: the training cases, the tree settings and a seed."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
 from c45ens.common.arrays import Bools, Floats, Ints
 from c45ens.common.errors import InputError
+from c45ens.common.threads import free_jobs, thread_map
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.weights import LIGHTEST as LIGHTEST
 from c45ens.datasets.weights import check_weights
@@ -17,6 +18,7 @@ from c45ens.tree import Growth, Tree, TreeSettings, grow_sides, prune
 
 MOST_CASES = 1e15  # float64 still counts exactly here, and sums are far from overflow
 FEWEST_CASES = 2  # a smaller total is no count of cases: it could not even be split
+ROWS_PER_THREAD = 20_000  # to classify with one tree; fewer do not repay starting it
 
 
 def as_cases(weights: Floats, n_rows: int) -> Floats:
@@ -135,7 +137,7 @@ class Task:
     def grow(self, weights: Floats | None = None, **how: Unpack[Growth]) -> Grown:
         """C4.5 on the training cases, or on `weights`, for each side."""
         weights = self.weights if weights is None else weights
-        return Grown(grow_sides(self.data, weights, self.settings, self.sides, **how), weights)
+        return Grown(grow_sides(self.data, weights, self.settings, self.sides, self.jobs, **how), weights)
 
     def tree(self, weights: Floats | None = None, **how: Unpack[Growth]) -> Tree:
         """The same for a task with one side."""
@@ -148,6 +150,14 @@ class Task:
             prune(unpruned, self.data, self.weights, self.settings) if s else unpruned for s in self.sides
         ]
         return Grown(trees, self.weights)
+
+    def predictions(self, tree: Tree) -> Ints:
+        """The tree's class for each of `rows`."""
+        jobs = free_jobs(min(self.jobs, len(self.rows) // ROWS_PER_THREAD))
+        if jobs == 1:
+            return tree.predict(self.data.X, self.rows)
+        blocks = np.array_split(self.rows, jobs)
+        return np.concatenate(list(thread_map(partial(tree.predict, self.data.X), blocks, jobs)))
 
     def error(self, predicted: Ints) -> float:
         """The share of the training cases that `predicted`, one class for each of `rows`, gets wrong."""

@@ -47,6 +47,7 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     class_weight: Mapping[Any, float] | str | None = None
     costs: Mapping[Any, Mapping[Any, float]] | ArrayLike | None = None
     weighting: Weighting = "auto"
+    n_jobs: int | None = None
 
     _method: ClassVar[str]
     _option_names: ClassVar[tuple[str, ...]] = ()  # the method's options that are parameters
@@ -167,7 +168,7 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return make_learner(*self._recipe(), settings, getattr(self, "n_estimators", None), self.class_weight)
 
     def _jobs(self) -> int:
-        return inputs.count_jobs(self.n_jobs) if hasattr(self, "n_jobs") else 1
+        return inputs.count_jobs(self.n_jobs)
 
     def _adopt(self, model: Model, *, named: bool, originals: Originals | None = None) -> Self:
         # The model keeps the declared order of classes, which breaks ties. Scorers assume the sorted one.

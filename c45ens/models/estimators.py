@@ -37,6 +37,7 @@ class C45Classifier(C45Estimator):
     costs : {true class: {predicted class: cost}}, or a square array in the order of `classes_`. `predict`
         then gives the class of least expected cost, and `predict_proba` is weighted by the costs.
     weighting : whether `sample_weight` holds "counts" or "relative" weights; "auto" judges by the values.
+    n_jobs : threads for a large table, as in scikit-learn. They never change the result.
     """
 
     _method: ClassVar[str] = "c45"
@@ -48,7 +49,6 @@ class C45Classifier(C45Estimator):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class EnsembleEstimator(C45Estimator):
-    n_jobs: int | None = None
     random_state: int | np.random.RandomState | None = 0
 
     @cached_property
@@ -116,8 +116,8 @@ class BaggedC45Classifier(EnsembleEstimator):
 class BoostedC45Classifier(EnsembleEstimator):
     """AdaBoost.M1 by weighting, for at most `n_estimators` rounds.
 
-    The rounds depend on each other and draw nothing, so `n_jobs` speeds only prediction, and `random_state`
-    has no effect. The other parameters are those of `C45Classifier`.
+    The rounds depend on each other, so `n_jobs` threads share each tree of a large table. They draw
+    nothing, so `random_state` has no effect. The other parameters are those of `C45Classifier`.
     """
 
     n_estimators: int = 100

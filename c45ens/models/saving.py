@@ -55,7 +55,7 @@ def save_model(estimator: C45Estimator, path: str | os.PathLike[str]) -> None:
             f"save_model takes a c45ens estimator and then a path, not a {type(estimator).__name__}. "
             "From a search or a pipeline, save its best_estimator_ or its last step."
         )
-    model, n_jobs = estimator._fitted(), getattr(estimator, "n_jobs", None)
+    model, n_jobs = estimator._fitted(), estimator.n_jobs
     saved = {
         "general": isinstance(estimator, EnsembleClassifier),
         "named": estimator._named,

@@ -8,6 +8,7 @@ from typing import TypedDict, Unpack
 
 from c45ens.common.arrays import Floats, Ints
 from c45ens.common.errors import InputError, Option
+from c45ens.common.threads import Crew, free_jobs
 from c45ens.common.wording import quoted
 from c45ens.datasets.dataset import Dataset
 from c45ens.tree.core._context import Context
@@ -15,10 +16,12 @@ from c45ens.tree.core._grower import TooManyFractions, Worker
 from c45ens.tree.editing import drop_unreachable_levels, graft
 from c45ens.tree.settings import Randomization, TreeSettings
 from c45ens.tree.split.vectors import load_kernels, usable_builds
+from c45ens.tree.team import Team
 from c45ens.tree.tree import Tree
 
 # A thread keeps its worker's buffers for the next tree, unless the table is larger than this.
 MOST_CELLS_KEPT = 2_000_000
+FEWEST_PIECES = 16  # a table with fewer cells than this many pieces does not repay starting threads
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class Paths:
     """Which fast paths to take. Every choice gives the same tree, as the tests check."""
 
     kernels: object
+    piece_cells: int = 30_000  # the fewest cases times attributes that are worth handing to another thread
     values_per_case: float = 2.5  # count an attribute at nodes where it has no more; 0 never counts
     screening: bool = True
     pruning_shortcuts: bool = True
@@ -56,12 +60,26 @@ def grow(data: Dataset, weights: Floats, settings: TreeSettings, **how: Unpack[G
 
 
 def grow_sides(
-    data: Dataset, weights: Floats, settings: TreeSettings, sides: Sequence[bool], **how: Unpack[Growth]
+    data: Dataset,
+    weights: Floats,
+    settings: TreeSettings,
+    sides: Sequence[bool],
+    jobs: int = 1,
+    **how: Unpack[Growth],
 ) -> list[Tree]:
-    """Grow once, and return the tree pruned or not for each side. Quicker than `prune` after `grow`."""
+    """Grow once, and return the tree pruned or not for each side. Quicker than `prune` after `grow`.
+
+    A large tree takes up to `jobs` threads, which never change it.
+    """
+    context = Context(data, weights, settings, **{"paths": FASTEST, **how})
+    cells = how.get("paths", FASTEST).piece_cells
     try:
         with _worker(data) as worker:
-            grown = worker.grow(Context(data, weights, settings, **{"paths": FASTEST, **how}), sides)
+            if jobs > 1 and data.X.size > FEWEST_PIECES * cells and free_jobs(jobs) > 1:
+                with Crew(jobs) as crew:
+                    grown = worker.grow(context, sides, Team(context, crew, cells, data.X.shape[1]))
+            else:
+                grown = worker.grow(context, sides)
     except TooManyFractions as error:
         raise _too_many_fractions(data, *error.args) from None
     trees = [Tree(*arrays, data.n_classes, how.get("costs")) for arrays in grown]

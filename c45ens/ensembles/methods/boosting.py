@@ -29,7 +29,7 @@ def adaboost(task: Task, options: EnsembleOptions, *, resample: bool = False) ->
     task.record["stop_reason"] = "size reached"
     for t in range(task.size):
         tree = task.tree(task.sample(t, weights) if resample else weights)
-        predicted = tree.predict(task.data.X, task.rows)
+        predicted = task.predictions(tree)
         right, wrong = weigh_errors(weights, task.rows, predicted, task.y)
         if wrong >= HALF * (right + wrong):
             task.record["stop_reason"] = "error of one half or more"
@@ -63,7 +63,7 @@ def arc_x4(task: Task, options: ArcOptions) -> Iterator[Member]:
         tree = task.tree(task.sample(t, weights) if options.resample else weights)
         _note_watched(task, weights)
         yield Member(tree)
-        misses += tree.predict(task.data.X, task.rows) != task.y
+        misses += task.predictions(tree) != task.y
         weights[task.rows] = arc_weights(misses, task.cases)
 
 

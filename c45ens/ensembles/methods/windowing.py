@@ -54,7 +54,7 @@ def cycles(task: Task, options: WindowingOptions, trial: int) -> Iterator[tuple[
     while len(added):
         window[task.rows[added]], outside[added], size = task.cases[added], False, size + len(added)
         tree = grow(task.data, window, task.settings, whole=task.weights)
-        predicted = tree.predict(task.data.X, task.rows)
+        predicted = task.predictions(tree)
         yield tree, task.error(predicted), size
         missed = order[((predicted != task.y) & outside)[order]]
         added = missed[: max(min(len(missed), increment), len(missed) // 2)]

@@ -5,6 +5,8 @@ the cases down it, and `push_branches` puts the children that need a test on the
 the tests that save no error, and _pruner.pyx prunes. The notation is in _common.pxd.
 """
 
+from functools import partial
+
 import numpy as np
 
 cimport cython
@@ -15,6 +17,7 @@ from c45ens.tree.core._cases cimport Builder, CaseStack, Span, put_branch
 from c45ens.tree.core._common cimport FEW_LEVELS, TIE, Case, Node, is_sparse
 from c45ens.tree.core._context cimport Context
 from c45ens.tree.core._division cimport Branch, Division, child_of
+from c45ens.tree.core._pieces cimport Piece, Sharing
 from c45ens.tree.core._random cimport scramble
 from c45ens.tree.core._tally cimport Leaf, Tally
 from c45ens.tree.core._tree cimport Draft, FlatTree, add_node
@@ -27,6 +30,7 @@ from c45ens.tree.split._prospects cimport Prospects
 from c45ens.tree.split._splitter cimport Splitter
 from c45ens.tree.split._thresholds cimport Thresholds
 
+from c45ens.common.progress import advance
 from c45ens.tree.core._pruner import Pruner
 
 cdef enum:
@@ -56,6 +60,7 @@ cdef struct Pending:
     int sheet
     Counts counts
     uint64_t seed  # follows from its path, so the order of growing does not matter
+    bint whole_numbers
 
 
 cdef bint are_whole_numbers(const Case* cases, Py_ssize_t n) noexcept nogil:
@@ -77,38 +82,93 @@ cdef class Grower(Builder):
     cdef Py_ssize_t n_pending
     cdef Py_ssize_t* targets  # per branch, where its cases go on the stack
     cdef bint in_place  # every node's cases still lie at its span, since none has been split
-    cdef bint whole_numbers  # every weight so far is one, so that sums and differences are exact
+    cdef bint whole_numbers  # every weight in hand is one, so that sums and differences are exact
+    cdef Sharing team  # None if it works alone
+    cdef double root_weight, settled  # the latter has reached leaves since the last report
 
     def __cinit__(self):
         self.histogram, self.lists, self.thresholds = Histogram(), SortedLists(), Thresholds()
         self.splitter, self.prospects = Splitter(self.histogram, self.lists), Prospects()
 
-    def grow(self, Context context not None, bint for_pruning):
-        """Write the unpruned tree in the draft. True if the stack is left with every node's cases."""
+    def grow(self, Context context not None, bint for_pruning, Sharing team):
+        """Write the uncollapsed tree in the draft. True if the stack is left with every node's cases."""
         self.start(context)
+        self.team, self.in_place = team, for_pruning and self.rules.pruning_shortcuts
+        with nogil:
+            self.grow_from_root(self.stack.load(), scramble(self.rules.seed, 0))
+        self.team = None
+        return self.in_place
+
+    cdef int start(self, Context context) except -1:
+        Builder.start(self, context)
         self.histogram.start(context)
         self.lists.start(context)
         self.thresholds.start(context)
         self.splitter.start(context)
         self.prospects.start(context)
-        self.in_place = for_pruning and self.rules.pruning_shortcuts
+        self.settled = 0
+        return 0
+
+    def grow_piece(self, Sharing team not None, Piece piece not None):
+        """Go on where `hand_over` left off. This grower serves no other team."""
+        cdef Pending at
+        team.n_waiting -= 1
+        if not self.root_weight:
+            self.start(team.context)
+        at, self.root_weight = piece.pending
+        self.team, self.draft, self.stack, self.in_place = team, piece.draft, piece.stack, piece.in_place
         with nogil:
-            self.grow_from_root(self.stack.load(), scramble(self.rules.seed, 0))
-            self.draft.collapse()
-        return self.in_place
+            self.histogram.turn_to(at.sheet, at.n_slots)
+            piece.unpack_counts(self.histogram)
+            piece.trade_lists(self.lists)
+            self.push(at)
+            self.grow_pending()
+            piece.trade_lists(self.lists)
+        self.team, piece.lists, piece.in_place = None, None, self.in_place
+
+    cdef bint should_hand_over(self, const Pending* at) noexcept nogil:
+        if self.team is None or self.n_pending == 0:
+            return False
+        return at.n >= self.team.fewest_grown and self.team.n_waiting < self.team.jobs - 1
+
+    cdef int hand_over(self, Pending at, const Site* site) except -1 with gil:
+        """Leave an arranged node to the team."""
+        cdef Piece piece = self.team.piece_of(self, at.node, at.start, at.n)
+        self.team.n_waiting += 1
+        at.node, at.start, at.parent_slots, at.counts = 1, 0, at.n_slots, INHERITED  # 0 is the tree's root
+        piece.pending, piece.in_place, piece.lists = (at, self.root_weight), self.in_place, SortedLists()
+        piece.lists.start(self.team.context)
+        with nogil:
+            piece.cut(at.node)
+            piece.pack(self.histogram, self.lists, site)
+        self.settled -= site.weight
+        self.team.grow_later(piece)
+        return 0
+
+    cdef int check_for_stop(self) except -1 nogil:
+        with gil:
+            advance("cases", self.settled / self.root_weight)
+        self.settled = 0
+        return Builder.check_for_stop(self)
 
     cdef int grow_from_root(self, Py_ssize_t n, uint64_t seed) except -1 nogil:
         cdef int n_slots = self.table.n_binned
-        self.whole_numbers = are_whole_numbers(self.stack.cases, n)
+        cdef bint whole = are_whole_numbers(self.stack.cases, n)
         self.draft.n_nodes = self.draft.n_class_weights = self.draft.n_subsets = self.n_pending = 0
         self.draft.add_leaves(1, 0)
         self.record_span(0, 0, n)
         self.tally.add_cases(self.stack.cases, n)
         if self.describe(0):
             self.lists.begin_ordered(self.stack.cases, n)
-            self.push(Pending(0, 0, n, n_slots, self.histogram.slots_for(n, n_slots), 0, AFRESH, seed))
+            self.push(Pending(0, 0, n, n_slots, self.histogram.slots_for(n, n_slots), 0, AFRESH, seed, whole))
+        self.root_weight = self.draft.nodes[0].weight
+        return self.grow_pending()
+
+    cdef int grow_pending(self) except -1 nogil:
         while self.n_pending:
             self.n_pending -= 1
+            self.whole_numbers = self.pending[self.n_pending].whole_numbers
+            self.settled += self.draft.nodes[self.pending[self.n_pending].node].weight
             self.grow_node(self.pending[self.n_pending])
         return 0
 
@@ -133,6 +193,8 @@ cdef class Grower(Builder):
             found = self.splitter.choose_tiny(&site, at_random, at.seed, &split)
         else:
             self.arrange(&at, &site)
+            if self.should_hand_over(&at):
+                return self.hand_over(at, &site)
             found = self.splitter.choose(&site, at_random, at.seed, &split)
         if found:
             self.make_test(at.node, &site, &split)
@@ -278,7 +340,8 @@ cdef class Grower(Builder):
         cdef uint64_t seed = scramble(at.seed, 2 + (self.division.levels[b] if sparse else b))
         cdef Counts counts = MASKED if at.counts == MASKED else AFRESH
         self.targets[b] = start
-        self.push(Pending(child, start, n, at.n_slots, n_slots, at.sheet, counts, seed))
+        self.settled -= self.draft.nodes[child].weight
+        self.push(Pending(child, start, n, at.n_slots, n_slots, at.sheet, counts, seed, self.whole_numbers))
         return self.place(child, b, start)
 
     cdef void bequeath(self, Pending* heir, int branch) noexcept nogil:
@@ -339,16 +402,27 @@ cdef class Worker:
         lent = self.draft, self.stack, Tally(), self.division
         self.grower, self.pruner = Grower(*lent), Pruner(*lent)
 
-    def grow(self, context, sides):
+    def grow(self, context, sides, team=None):
         """The arrays of the tree for each side: pruned or not."""
-        as_grown = self.grower.grow(context, True in sides)
+        if team is None:
+            as_grown = self.grower.grow(context, True in sides, None)
+        else:
+            as_grown = team.grow(partial(self.grower.grow, context, True in sides, team))
+        with nogil:
+            self.draft.collapse()
         arrays = {False: self.draft.finish()} if False in sides else {}
         if True in sides:
-            arrays[True] = self.pruner.prune(context, None, as_grown)
+            arrays[True] = self.pruner.prune(context, None, as_grown, team)
         return [arrays[side] for side in sides]
 
     def prune(self, context, tree):
         return self.pruner.prune(context, tree)
+
+    def grow_piece(self, team, piece):
+        self.grower.grow_piece(team, piece)
+
+    def prune_piece(self, team, piece):
+        self.pruner.prune_piece(team, piece)
 
     def weights_down(self, Context context not None, FlatTree tree not None, path):
         """Each row's weight at the end of a path of nodes, which starts at the root."""

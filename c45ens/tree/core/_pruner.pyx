@@ -8,12 +8,14 @@ from c45ens.tree.core._cases cimport Builder, Span, put_branch
 from c45ens.tree.core._common cimport TIE, Case, ClassWeight, Node
 from c45ens.tree.core._context cimport Context
 from c45ens.tree.core._division cimport child_of
+from c45ens.tree.core._pieces cimport Piece, Sharing
 from c45ens.tree.core._tally cimport Leaf, first_reaching, worth
 from c45ens.tree.core._tree cimport FlatTree, add_node, as_leaf, label_bar, make_leaf
 from c45ens.tree.core._workspace cimport reserve
 
 cdef enum:
     TABULATED = 32
+    FEWEST_PIECES = 8  # a subtree is shared out if it has the cases for this many
 
 cdef double SLACK = 0.1  # estimated errors that C4.5 gives up for a smaller tree
 cdef double GAVE_UP = -1  # see `trial`
@@ -74,15 +76,25 @@ cdef class Pruner(Builder):
     cdef Py_ssize_t top  # of the case stack
     cdef Visit* visits
     cdef Py_ssize_t n_visits
+    cdef Sharing team  # None if it works alone
 
-    def prune(self, Context context not None, FlatTree tree=None, bint as_grown=False):
+    def prune(self, Context context not None, FlatTree tree=None, bint as_grown=False, Sharing team=None):
         """The arrays of `tree` pruned, or else of the draft. `as_grown` is what `Grower.grow` answered."""
         if tree is not None:
             self.draft.load(tree)
         self.start(context)
+        self.team = team
         with nogil:
             self.run(self.stack.spans[0].n if as_grown else self.stack.load(), as_grown)
+        self.team = None
         return self.draft.finish()
+
+    def prune_piece(self, Sharing team not None, Piece piece not None):
+        self.draft, self.stack = piece.draft, piece.stack
+        self.start(team.context)
+        with nogil:
+            piece.cut(0)
+            self.run(piece.n, piece.in_place)
 
     cdef int start(self, Context context) except -1:
         cdef int n, e
@@ -97,20 +109,55 @@ cdef class Pruner(Builder):
         return 0
 
     cdef int run(self, Py_ssize_t n_cases, bint as_grown) except -1 nogil:
-        cdef Visit at
         reserve(self.stack, &self.stack.spans, self.draft.n_nodes * sizeof(Span))
         self.top, self.n_visits = n_cases, 0
         self.push(0, 0, n_cases, as_grown)
-        while self.n_visits:
+        return self.run_down_to(0)
+
+    cdef int run_down_to(self, Py_ssize_t floor) except -1 nogil:
+        cdef Visit at
+        while self.n_visits > floor:
             self.n_visits -= 1
             at = self.visits[self.n_visits]
             if at.top >= 0:
                 self.decide(&at)
                 self.top = at.top
-            elif at.as_grown:
-                self.revisit(&at)
+            elif self.team is not None and at.n >= FEWEST_PIECES * self.team.fewest_pruned:
+                self.share_out()
             else:
-                self.visit(&at)
+                self.descend(&at)
+        return 0
+
+    cdef inline int descend(self, const Visit* at) except -1 nogil:
+        return self.revisit(at) if at.as_grown else self.visit(at)
+
+    cdef int share_out(self) except -1 with gil:
+        """Have the team prune the subtrees below the top of the visit just taken. Leave the top to decide."""
+        cdef Py_ssize_t floor = self.n_visits, most = self.visits[floor].n // (2 * self.team.jobs)
+        cdef Visit at
+        cdef Piece piece
+        pieces, undecided = [], []
+        self.n_visits += 1
+        while self.n_visits > floor:
+            self.n_visits -= 1
+            at = self.visits[self.n_visits]
+            if at.top >= 0:
+                undecided.append(at)
+            elif at.n < self.team.fewest_pruned:
+                with nogil:
+                    self.n_visits += 1
+                    self.run_down_to(self.n_visits - 1)
+            elif at.n > most or self.draft.nodes[at.node].n_children == 0:
+                with nogil:
+                    self.descend(&at)
+            else:
+                piece = self.team.piece_of(self, at.node, at.start, at.n)
+                piece.in_place = at.as_grown
+                pieces.append(piece)
+        self.team.prune_all(pieces)
+        for at in reversed(undecided):  # all their cases stay on the stack until the first is decided
+            self.push(at.node, at.start, at.n, at.as_grown)
+            self.visits[self.n_visits - 1].top = at.top if self.n_visits == floor + 1 else self.top
         return 0
 
     cdef inline int push(

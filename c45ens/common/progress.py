@@ -1,0 +1,26 @@
+"""Telling whoever watches how far a fit has come, from any of its threads."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Literal
+
+# "members" of an ensemble come one by one; "cases" is the share of a tree's that have reached leaves.
+Unit = Literal["members", "cases"]
+Watcher = Callable[[Unit, float], None]
+
+_watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
+
+
+@contextmanager
+def watched_by(watcher: Watcher) -> Iterator[None]:
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
+
+
+def advance(unit: Unit, amount: float) -> None:
+    if watcher := _watcher.get():
+        watcher(unit, amount)

@@ -1,0 +1,126 @@
+"""A piece is a subtree that is cut out, grown or pruned on another thread, and grafted back.
+
+It takes along all that its root would have had at home, down to the rounding in its counts and the order of
+its cases. So the tree is the same, bit for bit, wherever it is cut. tree/team.py runs the threads.
+"""
+
+cimport cython
+from libc.stdint cimport int32_t
+from libc.string cimport memcpy
+
+from c45ens.tree.core._cases cimport Span
+from c45ens.tree.core._common cimport Case, ClassWeight, Node
+from c45ens.tree.core._workspace cimport reserve
+from c45ens.tree.split._lists cimport Entry, ListStack, list_at
+
+
+cdef int copy_subtree(
+    Draft source, CaseStack source_stack, Py_ssize_t root, Draft draft, CaseStack stack, Py_ssize_t target,
+    Py_ssize_t shift,
+) except -1 nogil:
+    """Write the root over `target`, and append the rest. Their spans move by `shift`."""
+    cdef Py_ssize_t b, first, n_weights, index = target, following = draft.n_nodes
+    cdef const int32_t* entry
+    cdef Node node
+    draft.nodes[target], stack.spans[target] = source.nodes[root], source_stack.spans[root]
+    while index < draft.n_nodes:  # each node copied still points into the source, until its turn comes
+        node, n_weights = draft.nodes[index], draft.n_class_weights
+        stack.spans[index].start += shift
+        draft.n_class_weights += node.n_classes
+        if draft.n_class_weights != <int32_t> draft.n_class_weights:
+            raise MemoryError
+        reserve(draft, &draft.class_weights, draft.n_class_weights * sizeof(ClassWeight))
+        for b in range(node.n_classes):
+            draft.class_weights[n_weights + b] = source.class_weights[node.first_class + b]
+        node.first_class = n_weights
+        if node.n_children:
+            first = draft.add_leaves(node.n_children, 0)
+            reserve(stack, &stack.spans, draft.n_nodes * sizeof(Span))
+            for b in range(node.n_children):
+                draft.nodes[first + b] = source.nodes[node.first_child + b]
+                stack.spans[first + b] = source_stack.spans[node.first_child + b]
+            node.first_child = first
+            if node.subset >= 0:
+                entry = source.subsets + node.subset
+                node.subset = draft.add_entry(
+                    entry[0], entry + 1, node.n_children - 1 if entry[0] < 0 else entry[0]
+                )
+        draft.nodes[index] = node
+        index, following = following, following + 1
+    return 0
+
+
+@cython.final
+cdef class Piece(Workspace):
+    cdef int cut(self, Py_ssize_t root) except -1 nogil:
+        """Copy the subtree and its cases from home, which is only read."""
+        self.root = root
+        self.draft.add_leaves(root + 1, 0)
+        reserve(self.stack, &self.stack.spans, (root + 1) * sizeof(Span))
+        reserve(self.stack, &self.stack.cases, self.n * sizeof(Case))
+        memcpy(self.stack.cases, self.home_stack.cases + self.start, self.n * sizeof(Case))
+        return copy_subtree(
+            self.home_draft, self.home_stack, self.node, self.draft, self.stack, root, -self.start
+        )
+
+    def graft(self, bint with_cases):
+        """Put the subtree back. No other thread may be using its home."""
+        with nogil:
+            reserve(self.stack, &self.stack.spans, self.draft.n_nodes * sizeof(Span))
+            copy_subtree(
+                self.draft, self.stack, self.root, self.home_draft, self.home_stack, self.node, self.start
+            )
+            if with_cases:
+                memcpy(self.home_stack.cases + self.start, self.stack.cases, self.n * sizeof(Case))
+
+    cdef int pack(self, Histogram histogram, SortedLists lists, const Site* site) except -1 nogil:
+        """Copy the counts and lists of the node in hand."""
+        cdef int j, a
+        for j in range(lists.n_listed):
+            a = self.lists.listed[j] = lists.listed[j]
+            memcpy(self.lists.room(a, 0, site.n), list_at(lists, a, site.start), site.n * sizeof(Entry))
+        self.lists.n_listed, self.sheet = lists.n_listed, histogram.sheets[histogram.sheet]
+        cdef size_t n_bins = histogram.table.first_bins[histogram.n_slots]
+        reserve(self, &self.counts, site.n_classes * n_bins * sizeof(double))
+        self.copy_counts(histogram, False)
+        return 0
+
+    cdef void unpack_counts(self, Histogram histogram) noexcept nogil:
+        """Into the sheet that the histogram is turned to."""
+        histogram.sheets[histogram.sheet] = self.sheet
+        self.copy_counts(histogram, True)
+
+    cdef void copy_counts(self, Histogram histogram, bint outward) noexcept nogil:
+        cdef const Node* root = &self.draft.nodes[self.root]
+        cdef Py_ssize_t k, n_bins = histogram.table.first_bins[histogram.n_slots]
+        cdef double* own
+        cdef double* row
+        for k in range(root.n_classes):
+            own = self.counts + k * n_bins
+            row = histogram.cells + self.draft.class_weights[root.first_class + k].label * histogram.stride
+            memcpy(row if outward else own, own if outward else row, n_bins * sizeof(double))
+
+    cdef void trade_lists(self, SortedLists lists) noexcept nogil:
+        """Lend the lists to a grower, or take them back."""
+        cdef ListStack other
+        cdef int j, a
+        for j in range(self.lists.n_listed):
+            a = self.lists.listed[j]
+            other = lists.stacks[a]
+            lists.stacks[a] = self.lists.stacks[a]
+            self.lists.stacks[a] = other
+
+
+cdef class Sharing:
+    """What a grower and a pruner know of their team. A subclass gives it `grow_later` and `prune_all`."""
+
+    def __init__(self, Context context not None, int jobs, Py_ssize_t fewest_grown, Py_ssize_t fewest_pruned):
+        self.context, self.jobs = context, jobs
+        self.fewest_grown, self.fewest_pruned = fewest_grown, fewest_pruned
+
+    cdef Piece piece_of(self, Builder home, Py_ssize_t node, Py_ssize_t start, Py_ssize_t n):
+        cdef Piece piece = Piece()
+        piece.draft, piece.stack = Draft(), CaseStack()
+        piece.home_draft, piece.home_stack = home.draft, home.stack
+        piece.node, piece.start, piece.n = node, start, n
+        return piece

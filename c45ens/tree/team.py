@@ -1,0 +1,55 @@
+"""Several threads on one tree. core/_pieces.pyx says why the tree stays the same.
+
+A grower hands over the node in hand whenever few pieces are waiting, and goes on with its other nodes.
+Pruning starts once all is grown: the subtrees below the top go to the threads, and the top is decided last.
+"""
+
+from collections.abc import Callable
+from operator import attrgetter
+
+from c45ens.common.threads import Crew
+from c45ens.tree.core._context import Context
+from c45ens.tree.core._grower import Worker
+from c45ens.tree.core._pieces import Piece, Sharing
+
+FEWEST_CASES = 65  # a smaller subtree may be grown as bit masks, which cannot be handed over
+CELLS_PER_PRUNED_CASE = 32  # pruning a case takes about as long as growing from this many cells
+
+
+class Team(Sharing):
+    """For one tree. A piece is worth its cost from `cells` on: its cases times the attributes."""
+
+    def __init__(self, context: Context, crew: Crew, cells: int, n_attributes: int) -> None:
+        fewest_grown = max(cells // n_attributes, FEWEST_CASES)
+        super().__init__(context, crew.jobs, fewest_grown, 1 + cells // CELLS_PER_PRUNED_CASE)
+        self._crew = crew
+        self._idle: list[Worker] = []
+        self._pieces: list[Piece] = []
+
+    def grow(self, grow_root: Callable[[], bool]) -> bool:
+        """Grow the root and all that is handed over. True if every piece left its cases in place."""
+        root = self._crew.submit(grow_root)
+        self._crew.join()
+        in_place = root.result() and all(piece.in_place for piece in self._pieces)
+        while self._pieces:  # a piece was cut after its home, and so goes back before it
+            self._pieces.pop().graft(in_place)
+        return in_place
+
+    def grow_later(self, piece: Piece) -> None:
+        self._pieces.append(piece)
+        self._crew.submit(self._work, Worker.grow_piece, piece)
+
+    def prune_all(self, pieces: list[Piece]) -> None:
+        for piece in sorted(pieces, key=attrgetter("n"), reverse=True):
+            self._crew.submit(self._work, Worker.prune_piece, piece)
+        self._crew.join()
+        for piece in pieces:
+            piece.graft(True)
+
+    def _work(self, job: Callable[[Worker, Sharing, Piece], None], piece: Piece) -> None:
+        try:
+            worker = self._idle.pop()
+        except IndexError:
+            worker = Worker()
+        job(worker, self, piece)
+        self._idle.append(worker)

@@ -1,0 +1,127 @@
+"""Any number of threads gives the same tree, bit for bit, and they stop together."""
+
+import signal
+import threading
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from c45ens.common.progress import watched_by
+from c45ens.common.threads import checkpoint, thread_map
+from c45ens.ensembles import fit, make_learner
+from c45ens.tree import Randomization, TreeSettings, grow_sides, growing
+from c45ens.tree.team import Team
+from tests.tree.tables import random_problem, table
+
+SHARED = replace(growing.FASTEST, piece_cells=0)
+
+
+def bits(trees):
+    return [array.tobytes() for tree in trees for array in (tree.nodes, tree.class_weights, tree.subsets)]
+
+
+@pytest.fixture
+def pieces(monkeypatch):
+    """Those handed over for growing, and for pruning."""
+    grown, pruned, grow_later, prune_all = [], [], Team.grow_later, Team.prune_all
+    monkeypatch.setattr(Team, "grow_later", lambda team, one: (grown.append(one), grow_later(team, one)))
+    monkeypatch.setattr(Team, "prune_all", lambda team, many: (pruned.extend(many), prune_all(team, many)))
+    return grown, pruned
+
+
+def problem(kind, seed):
+    data, weights, settings = random_problem(seed, 2000)
+    how = {"paths": SHARED}
+    if kind == "subsets":
+        data, weights, settings = random_problem(seed, 2000, kinds=(0, 3, 5, 9))
+        settings = settings.model_copy(update={"subsets": True})
+    elif kind == "randomized":
+        how |= {"randomization": Randomization(), "seed": seed}
+    elif kind == "sparse tests":
+        data, weights, settings = random_problem(seed, 2000, kinds=(0, 3, 70))
+        rng = np.random.default_rng(seed)
+        wide = np.where(rng.random(2000) < 0.1 * (seed % 2), np.nan, data.y + rng.integers(8, size=2000))
+        data = table(np.c_[data.X, wide], data.y, [*data.schema.n_levels, 300])
+    elif kind == "counted":
+        how["paths"] = replace(SHARED, values_per_case=np.inf)
+    elif kind == "no shortcuts":
+        how["paths"] = replace(SHARED, pruning_shortcuts=False)
+    elif kind == "costs":
+        data, how["costs"] = data.relabel(data.y % 2, (0, 1)), np.array([1.0, 3.0])
+    return data, weights, settings, how
+
+
+@pytest.mark.parametrize(
+    "kind", ["plain", "subsets", "randomized", "sparse tests", "counted", "no shortcuts", "costs"]
+)
+def test_threads_change_no_bit(kind, pieces):
+    for seed in range(16):  # with every kind of weights, and unknown values if it is odd
+        data, weights, settings, how = problem(kind, seed)
+        expected = bits(grow_sides(data, weights, settings, [True, False], **how))
+        for jobs in (2, 3, 16):
+            assert bits(grow_sides(data, weights, settings, [True, False], jobs, **how)) == expected
+    assert min(map(len, pieces)) > 100
+
+
+def large_table(rows=45_000):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(rows, 12))
+    y = (X[:, 0] * X[:, 1] + X[:, 2] + X[:, 5] + rng.normal(size=rows) / 2 > 0).astype(int)
+    X[:, 4:8], X[:, 8:] = X[:, 4:8].round(1), rng.integers(4, size=(rows, 4))
+    X[rng.random(X.shape) < 0.01] = np.nan
+    return table(X, y, [0] * 8 + [4] * 4)
+
+
+def test_boosting_ranks_grows_and_classifies_alike_on_threads(pieces):
+    def boosted(jobs):
+        data = large_table()
+        model = fit(make_learner("boosting", size=2), data, np.ones(len(data)), seed=0, prune=True, jobs=jobs)
+        return bits(model.trees)
+
+    alone = boosted(1)
+    assert not any(pieces)
+    assert boosted(3) == alone
+    assert all(pieces)
+
+
+def test_small_tables_and_trees_on_threads_of_their_own_are_not_shared(pieces):
+    data, weights, settings = random_problem(0, 2000)
+    grow_sides(data, weights, settings, [True], 4)
+    list(thread_map(lambda _: grow_sides(data, weights, settings, [True], 4, paths=SHARED), range(2), 2))
+    assert not any(pieces)
+
+
+@pytest.mark.parametrize("error", [MemoryError, KeyboardInterrupt])
+def test_an_error_or_ctrl_c_ends_every_thread(error, monkeypatch):
+    first, stopped, before = threading.Lock(), [], threading.active_count()
+
+    def work(team, job, piece):
+        if first.acquire(blocking=False):
+            try:
+                for _ in range(2000):
+                    checkpoint()
+                    threading.Event().wait(0.005)
+            except BaseException:
+                stopped.append(piece)
+                raise
+        elif error is MemoryError:
+            raise MemoryError
+        elif once.acquire(blocking=False):
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+
+    once = threading.Lock()
+    monkeypatch.setattr(Team, "_work", work)
+    data = large_table(5000)
+    with pytest.raises(error):
+        grow_sides(data, np.ones(len(data)), TreeSettings(), [True], 3, paths=SHARED)
+    assert stopped
+    assert threading.active_count() == before
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_the_shares_of_settled_cases_add_up_to_nearly_all(jobs):
+    data, shares = large_table(150_000), []
+    with watched_by(lambda unit, share: shares.append(share)):
+        grow_sides(data, np.ones(len(data)), TreeSettings(), [False], jobs)
+    assert 0.6 < sum(shares) < 1 + 1e-9

@@ -135,21 +135,20 @@ def ydf(task: str, data: Input) -> Timing | None:
 
 def weka(task: str, data: Input) -> Timing:
     """Timed inside the JVM after a warm-up. Its ensembles have five trees, since it is slow."""
-    spec = find_spec("weka")
-    assert spec and spec.origin
     with tempfile.TemporaryDirectory() as folder:
-        files = [
-            _write_arff(Path(folder, f"{side}.arff"), data, data.train == side) for side in (True, False)
-        ]
-        options = ["-Dweka.packageManager.offline=true", "-cp", str(Path(spec.origin).parent / "lib" / "*")]
-        source = Path(__file__).with_name("WekaTimer.java")
-        output = subprocess.run(
-            ["java", *options, source, task, *files], capture_output=True, text=True, check=True
-        )
-    return Timing(*map(float, output.stdout.split()[-2:]))
+        files = [write_arff(Path(folder, f"{side}.arff"), data, data.train == side) for side in (True, False)]
+        printed = run_weka(Path(__file__).with_name("WekaTimer.java"), task, *files)
+    return Timing(*map(float, printed.split()[-2:]))
 
 
-def _write_arff(path: Path, data: Input, rows: Any) -> Path:
+def run_weka(*arguments: str | Path) -> str:
+    spec = find_spec("weka")
+    assert spec and spec.origin, "install python-weka-wrapper3"
+    options = ["-Dweka.packageManager.offline=true", "-cp", str(Path(spec.origin).parent / "lib" / "*")]
+    return subprocess.run(["java", *options, *arguments], capture_output=True, text=True, check=True).stdout
+
+
+def write_arff(path: Path, data: Input, rows: Any) -> Path:
     table = data.frame.assign(label=pd.Categorical(data.y))
     header, columns = ["@relation r"], {}
     for a, (_, column) in enumerate(table.items()):

@@ -35,9 +35,13 @@ def last_best(items, key):
     return best
 
 
-def extra_errors(n, e, confidence):
+def deviate(confidence):
     table = [0, 0.001, 0.005, 0.01, 0.05, 0.1, 0.2, 0.4, 1], [4, 3.09, 2.58, 2.33, 1.65, 1.28, 0.84, 0.25, 0]
-    zz = np.interp(confidence, *table) ** 2
+    return np.interp(confidence, *table)
+
+
+def extra_errors(n, e, confidence):
+    zz = deviate(confidence) ** 2
     if e < 0.9999:
         none = n * (1 - confidence ** (1 / n))
         return none if e < 1e-6 else none + e * (extra_errors(n, 1, confidence) - none)

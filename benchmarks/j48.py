@@ -1,0 +1,51 @@
+"""Tree sizes beside those of Weka's J48, and the two rules that account for the difference."""
+
+import re
+import sys
+import tempfile
+from pathlib import Path
+from statistics import NormalDist
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+
+from benchmarks.inputs import Input
+from benchmarks.learners import run_weka, write_arff
+from c45ens import C45Classifier, load_domain
+from c45ens.datasets.loading import load_dataset
+from c45ens.datasets.options import ReadOptions
+from c45ens.tree import TreeSettings
+from tests.tree import naive
+
+GAP = 1e-5  # J48 never cuts between closer values
+
+
+def j48_size(data: Input) -> int:
+    with tempfile.TemporaryDirectory() as folder:
+        file = write_arff(Path(folder, "all.arff"), data, np.ones(len(data.y), bool))
+        printed = run_weka("weka.classifiers.trees.J48", "-no-cv", "-t", file)
+    return int(re.findall(r"Size of the tree :\s+(\d+)", printed)[0])
+
+
+def size_with_exact_quantile(domain: str, min_gap: float) -> int:
+    """By the tests' plain C4.5, since ours has only the original's table of deviates."""
+
+    def size(node: dict[str, Any]) -> int:
+        return 1 + sum(map(size, node.get("children", [])))
+
+    data = load_dataset(domain, ReadOptions())
+    plain: Any = naive.NaiveC45
+    learner = plain(data, np.ones(len(data)), TreeSettings(min_gap=min_gap))
+    with patch.object(naive, "deviate", lambda confidence: NormalDist().inv_cdf(1 - confidence)):
+        return size(learner.prune(learner.grow()))
+
+
+if __name__ == "__main__":
+    row = "{:12}{:>6}{:>9}{:>16}{:>6}{:>6}".format
+    print(row("nodes", "ours", "min_gap", "exact quantile", "both", "J48"))
+    for domain in sys.argv[1:] or ["glass", "breast-w"]:
+        X, y = load_domain(domain)
+        ours = [C45Classifier(min_gap=gap).fit(X, y).tree_.node_count for gap in (0, GAP)]
+        exact = [size_with_exact_quantile(domain, gap) for gap in (0, GAP)]
+        print(row(domain, *ours, *exact, j48_size(Input(domain, X, np.array(y.cat.codes, np.int64)))))

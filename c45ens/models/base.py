@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from base64 import b64encode
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from sklearn import get_config
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
 
@@ -20,7 +22,7 @@ from c45ens.datasets.encoding.rows import encode_rows
 from c45ens.datasets.weights import Weighting
 from c45ens.ensembles import Learner, make_learner
 from c45ens.models import inputs
-from c45ens.models.description import describe, only_tree
+from c45ens.models.description import describe, draw, only_tree
 from c45ens.models.labels import Originals, outward
 from c45ens.models.model import BLOCK_SCORES, Model, fit_model
 from c45ens.tree import Tree, TreeSettings
@@ -113,10 +115,28 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return to_dot(self._only_tree(), self.model_.schema)
 
     def plot(self, *, max_depth: int | None = None, ax: Axes | None = None) -> Axes:
-        """Draw the tree, by default as deep as stays readable and on a figure of the size that it needs."""
-        from c45ens.tree.export.drawing import draw
+        """Draw the tree: by default as much as a page holds, on a figure of the size that it needs."""
+        drawing = draw(self._fitted(), "estimators_[N]", max_depth)
+        if ax is None:
+            import matplotlib.pyplot as plt
 
-        return draw(self._only_tree(), self.model_.schema, max_depth=max_depth, ax=ax)
+            ax = plt.figure(figsize=drawing.inches).add_axes((0, 0, 1, 1))
+        return drawing.paint(ax)
+
+    def _repr_svg_(self) -> str | None:
+        """A fitted single tree's picture, for notebooks."""
+        if get_config()["display"] == "diagram" and hasattr(self, "model_") and self.model_.tree:
+            return draw(self.model_, "estimators_[N]").encode("svg").decode()
+        return None
+
+    def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, str]:
+        bundle: dict[str, str] = super()._repr_mimebundle_(**kwargs)
+        if svg := self._repr_svg_():
+            # A notebook shows only one form, and prefers HTML.
+            source = f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"
+            bundle["text/html"] += f'<img alt="The decision tree" src="{source}">'
+            bundle["image/svg+xml"] = svg
+        return bundle
 
     @property
     def feature_importances_(self) -> Floats:

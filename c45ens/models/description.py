@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,7 +12,10 @@ from c45ens.ensembles import METHODS
 from c45ens.models.model import Model
 from c45ens.tree import Tree
 from c45ens.tree.export.data import to_records
-from c45ens.tree.export.text import to_text
+from c45ens.tree.export.text import legend, to_text
+
+if TYPE_CHECKING:
+    from c45ens.tree.export.drawing import Drawing
 
 _LONGEST_LIST = 20
 _BAR_WIDTH = 30
@@ -28,10 +31,17 @@ def only_tree(model: Model, chooser: str | Option) -> Tree:
     return model.tree
 
 
+def draw(model: Model, chooser: str | Option, max_depth: int | None = None) -> "Drawing":
+    from c45ens.tree.export.drawing import Drawing  # matplotlib is slow to import
+
+    return Drawing(only_tree(model, chooser), model.schema, max_depth=max_depth, weighted=model.is_weighted)
+
+
 def describe(model: Model) -> str:
     """The summary, then the tree; or, for an ensemble, the importances."""
-    body = to_text(model.tree, model.schema) if model.tree else "".join(_importance_lines(model))
-    return f"{summarize(model)}\n{body}"
+    if tree := model.tree:
+        return f"{summarize(model)}\n{legend(tree, model.pruned)}\n\n{to_text(tree, model.schema)}"
+    return f"{summarize(model)}\n{''.join(_importance_lines(model))}"
 
 
 def summarize(model: Model) -> str:

@@ -33,6 +33,12 @@ class Model:
         """What happened in training, such as why it stopped."""
         return self.classifier.record
 
+    @property
+    def is_weighted(self) -> bool:
+        """Whether its cases are known not to be plain rows."""
+        more = self.learner.method == "c45" and self.tree and self.tree.nodes["weight"][0] > self.n_rows + 0.5
+        return bool(self.learner.class_weight or self.schema.weight or more)
+
     @cached_property
     def costs(self) -> Floats | None:
         """True class x predicted class."""

@@ -60,7 +60,7 @@ def test_a_report_on_a_dataframe_opens_with_the_baseline_and_shows_its_tree(tmp_
     drawn = {path.stem: path.read_text("utf-8") for path in (tmp_path / "out" / "figures").glob("*.svg")}
     assert set(drawn) == {"roc-1", "calibration-1", "importances-1", "tree-1"}
     assert "age in $" in drawn["importances-1"] and "100.0%" in drawn["importances-1"]
-    assert "yes (30.0/" in drawn["tree-1"] and "Class yes" in drawn["roc-1"]
+    assert "30 of 30 (100%)" in drawn["tree-1"] and "Class yes" in drawn["roc-1"]
 
 
 def test_a_run_on_the_papers_domains_gets_its_claims(tmp_path):

@@ -9,13 +9,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from c45ens import C45Classifier, InputError, read_data
+from c45ens import C45Classifier, read_data
 from c45ens.common.wording import printable
 from c45ens.datasets.schema import Attribute
 from c45ens.tree.export.data import to_records
 from c45ens.tree.export.outline import spell_threshold
 from c45ens.tree.export.text import to_text
-from tests.models.tables import AWKWARD, awkward, chain, mixed
+from tests.models.tables import mixed
 
 REFERENCE = os.environ.get("C45ENS_REFERENCE")
 PRINTED = sorted(Path(REFERENCE).glob("*/*.txt")) if REFERENCE else []
@@ -115,33 +115,14 @@ def test_records_hold_the_whole_tree():
     assert (sun["threshold"], sun["children"]) == (2.5, [3, 4])
 
 
-@pytest.fixture
-def plt():
-    import matplotlib.pyplot as plt
-
-    plt.switch_backend("agg")
-    yield plt
-    plt.close("all")
-
-
-def test_a_drawing_shows_text_as_it_is(plt):
-    X, y = awkward()
-    ax = C45Classifier(prune=False).fit(X.rename(columns={"a:b|c": r"$\nope$"}), y).plot()
-    ax.figure.canvas.draw()  # mathtext would fail here
-    expected = [r"$\nope$", *(f"= {level}" for level in AWKWARD), *(f"{label} (4.0)" for label in AWKWARD)]
-    assert sorted(text.get_text() for text in ax.texts) == sorted(expected)
-
-
-def test_no_labels_of_a_drawing_collide_or_leave_it(plt):
-    ax = C45Classifier(prune=False).fit(*mixed(150, noise=0.2)).plot()
-    boxes = [text.get_window_extent() for text in ax.texts]
-    assert len(boxes) > 20
-    assert all(box.count_overlaps(boxes) == 1 for box in boxes)
-    assert all(ax.figure.bbox.count_contains(box.corners()) == 4 for box in boxes)
-
-
-def test_a_large_tree_is_drawn_in_part_or_refused(plt):
-    tree = chain(1000)
-    assert sum(text.get_text().startswith("…") for text in tree.plot(max_depth=2).texts) == 1
-    with pytest.raises(InputError, match="max_depth=199"):
-        tree.plot(max_depth=250)
+@pytest.mark.parametrize(
+    ("settings", "leaf", "meaning"),
+    [
+        ({}, "a (6.0/1.2)", "a pessimistic estimate of errors, not a count"),
+        ({"prune": False}, "a (6.0)", "errors among them"),
+        ({"costs": {"a": {"b": 2}}}, "a (6.0)", "errors among them"),
+    ],
+)
+def test_the_legend_says_whether_errors_are_counted(settings, leaf, meaning):
+    text = C45Classifier(**settings).fit([[0], [1]] * 6, ["a", "b"] * 6).export_text()
+    assert f"Each leaf: class (training cases/{meaning})\n" in text and leaf in text

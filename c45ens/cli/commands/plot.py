@@ -15,11 +15,11 @@ from c45ens.cli.viewing import (
     results_option,
     test_option,
 )
-from c45ens.common.errors import InputError
 from c45ens.common.files import write_atomically
 from c45ens.common.options import read_rate
+from c45ens.common.pictures import picture_format
 from c45ens.report.figures import FIGURES, TAKE_A_METRIC
-from c45ens.report.figures.canvas import METADATA, styled
+from c45ens.report.figures.canvas import styled
 
 
 @click.command(epilog=menu("Figures", FIGURES))
@@ -48,8 +48,7 @@ def plot(name: str, folder: Path | None, output: Path | None, **options: Any) ->
     """Draw a figure from stored results, and print the name of its file."""
     given = given_options(f"plot {name}", FIGURES[name], options, metric=name in TAKE_A_METRIC)
     output = output or Path(f"{name}.png")
-    if (form := output.suffix.lower().removeprefix(".")) not in METADATA:
-        raise InputError("a figure's name must end in .png, .svg or .pdf.", place=output)
+    form = picture_format(output)
     scores = Scores(open_results(folder), given.pop("metric", "error"))
     with styled():
         content = FIGURES[name](scores, **given).encode(form)

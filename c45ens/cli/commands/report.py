@@ -6,7 +6,7 @@ import click
 
 from c45ens.cli.messages import say
 from c45ens.cli.viewing import open_results, results_option
-from c45ens.report.figures.canvas import METADATA
+from c45ens.common.pictures import METADATA
 from c45ens.report.page import write_report
 
 

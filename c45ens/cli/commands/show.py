@@ -1,14 +1,17 @@
-"""`c45ens show`: print a saved model."""
+"""`c45ens show`: print or draw a saved model."""
 
 import json
 from collections.abc import Callable
 from pathlib import Path
 
 import click
+from click.core import ParameterSource
 
-from c45ens.cli.messages import emit
+from c45ens.cli.messages import emit, say
 from c45ens.common.errors import InputError, Option
-from c45ens.models.description import as_data, describe, only_tree
+from c45ens.common.files import write_atomically
+from c45ens.common.wording import listed_values
+from c45ens.models.description import as_data, describe, draw, only_tree
 from c45ens.models.model import Model
 from c45ens.models.storage import read_model
 from c45ens.tree.export.data import to_dot
@@ -33,11 +36,40 @@ FORMATS: dict[str, Callable[[Model], str]] = {
     help="C4.5's layout, one rule per leaf, Graphviz or JSON.",
 )
 @click.option("--member", type=int, metavar="N", help="One tree of an ensemble, counting from 0.")
-def show(model_file: Path, form: str, member: int | None) -> None:
-    """Print a tree; for an ensemble, a summary with attribute importances, or one member."""
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Draw the tree in this .svg, .png or .pdf file.",
+)
+@click.option("--max-depth", type=int, metavar="N", help="Draw N tests deep.  [default: what a page holds]")
+def show(model_file: Path, form: str, member: int | None, output: Path | None, max_depth: int | None) -> None:
+    """Print or draw a tree; for an ensemble, a summary with attribute importances, or one member."""
+    if output and click.get_current_context().get_parameter_source("form") != ParameterSource.DEFAULT:
+        raise InputError("-o draws a picture, and --format prints text.", "To save the text, use > FILE.")
+    if max_depth is not None and not output:
+        raise InputError("--max-depth applies only to a picture.", "Add -o tree.svg.")
     model = read_model(model_file)
-    text = FORMATS[form](model if member is None else _member(model, member))
-    emit(text)
+    model = model if member is None else _member(model, member)
+    if output:
+        _save_picture(model, output, max_depth)
+    else:
+        emit(FORMATS[form](model))
+
+
+def _save_picture(model: Model, output: Path, max_depth: int | None) -> None:
+    # Here, since matplotlib is slow to import.
+    from c45ens.common.pictures import check_only_a_picture, picture_format
+    from c45ens.tree.export.lettering import missing_letters
+
+    form = picture_format(output)
+    check_only_a_picture(output)
+    drawing = draw(model, Option("member", "N"), max_depth)
+    output.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(output, drawing.encode(form))
+    if form != "svg" and (missing := missing_letters("".join(text for *_, (text, _) in drawing.texts))):
+        say(f"The font lacks {listed_values(missing)}. An .svg file shows every script.")
+    say(f"Saved the picture as {output}")
 
 
 def _member(model: Model, index: int) -> Model:

@@ -1,15 +1,12 @@
 """What the figures share: their look, their title, legend and notes, and their files."""
 
-import io
 import math
 import textwrap
-import warnings
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any
 
-import matplotlib
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -19,10 +16,12 @@ from matplotlib.textpath import text_to_path
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from c45ens.analysis.scores import Scores
+from c45ens.common.pictures import WIDTH as WIDTH
+from c45ens.common.pictures import encode, own_style
+from c45ens.common.pictures import short as short
 from c45ens.common.wording import printable
 from c45ens.ensembles import METHODS
 
-WIDTH = 6.5  # inches: the text width of a paper
 LINE = 0.2  # inches per line of the title or legend
 NOTE_LINE = 0.15
 # Okabe and Ito's colours, which the colour-blind can tell apart. Their yellow is too faint on white.
@@ -31,14 +30,7 @@ BLUE, RED, GREY = COLOURS[2], COLOURS[3], "#767676"
 FIXED_LOOKS = 4  # the methods declared first look the same in every run
 MARKERS = "os^DvP"
 DASHES = ("-", "--", ":", "-.")
-# No dates or versions, so that the same results give the same bytes.
-METADATA: Mapping[str, dict[str, None]] = {
-    "png": {"Software": None},
-    "svg": {"Date": None, "Creator": None},
-    "pdf": {"CreationDate": None, "Creator": None, "Producer": None},
-}
 _STYLE: Mapping[Any, Any] = {
-    "text.parse_math": False,  # a $ in a user's label is a dollar sign
     "font.size": 10,
     "axes.titlesize": 10,
     "axes.titlelocation": "left",
@@ -53,20 +45,12 @@ _STYLE: Mapping[Any, Any] = {
     "legend.fontsize": 9,
     "legend.frameon": False,
     "lines.markersize": 4.5,
-    "savefig.dpi": 200,
-    "svg.hashsalt": "c45ens",
-    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
 }
 
 
-@contextmanager
-def styled() -> Iterator[None]:
-    """Figures are made and saved within this, whatever the user's matplotlibrc says."""
-    with matplotlib.rc_context(), warnings.catch_warnings():
-        matplotlib.rcdefaults()
-        matplotlib.rcParams.update(_STYLE)
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")  # one per letter; the gap shows
-        yield
+def styled() -> AbstractContextManager[None]:
+    """Figures are made and saved within this."""
+    return own_style(_STYLE)
 
 
 @dataclass(frozen=True)
@@ -101,9 +85,7 @@ class Plot:
             )
 
     def encode(self, form: str) -> bytes:
-        content = io.BytesIO()
-        self.figure.savefig(content, format=form, metadata=METADATA[form])
-        return content.getvalue()
+        return encode(self.figure, form)
 
 
 def _wrapped(text: str, font: FontProperties) -> list[str]:
@@ -142,12 +124,6 @@ def log_scale(axis: Axis) -> None:
     axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
     axis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
     axis.set_minor_formatter(NullFormatter())
-
-
-def short(label: str, most: int = 32) -> str:
-    """A label on one line, with its middle left out if it would crowd the panels."""
-    label = printable(label)
-    return label if len(label) <= most else f"{label[: most // 2]}…{label[1 - most // 2 :]}"
 
 
 def method_name(scores: Scores, method: str) -> str:

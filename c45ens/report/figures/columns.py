@@ -8,16 +8,12 @@ from c45ens.analysis.scores import Scores
 from c45ens.common.wording import counted
 from c45ens.experiment.folder.trees import read_tree
 from c45ens.models.model import Model
-from c45ens.report.figures.canvas import BLUE, WIDTH, Plot, panels, short
+from c45ens.report.figures.canvas import BLUE, Plot, panels, short
 from c45ens.report.figures.choices import NotApplicable
 from c45ens.tree import Tree
-from c45ens.tree.export.drawing import MAX_LINES, draw
+from c45ens.tree.export.drawing import Drawing
 
 MOST_BARS = 15
-# What a page's width holds in letters that can still be read.
-MOST_LINES, MOST_DEPTH = 20, 3
-LINE = 0.28  # inches
-WHOLE = {"left": 0.01, "right": 0.99, "bottom": 0, "top": 1}  # the drawing sizes its letters by this
 
 
 def _stored(scores: Scores, domain: str) -> tuple[Model, Tree, str]:
@@ -51,24 +47,8 @@ def importances(scores: Scores, domain: str) -> Plot:
 
 def top_of_tree(scores: Scores, domain: str) -> Plot:
     model, tree, source = _stored(scores, domain)
-    depth, lines = _readable_depth(tree.in_full())
-    if lines > MAX_LINES:
-        raise NotApplicable("The first test has too many branches to draw.")
-    figure = Figure(figsize=(WIDTH, LINE * (lines + 1)))
-    draw(tree, model.schema, max_depth=depth, ax=figure.subplots(gridspec_kw=WHOLE))
-    cut = depth < tree.depths.max()
-    said = [
-        source,
-        f"It has {counted(tree.leaf_count, 'leaf', 'leaves')}.",
-        *(["A dashed box stands for a subtree."] if cut else []),
-        "In brackets: the cases that arrive, and after a slash the errors that C4.5 expects of a leaf there.",
-    ]
-    return Plot(figure, f"{'The top of a' if cut else 'A'} tree for {short(domain)}", said)
-
-
-def _readable_depth(tree: Tree) -> tuple[int, int]:
-    """The depth to draw, and how many lines that takes. The first test is always drawn."""
-    inner = tree.depths[tree.nodes["n_children"] > 0]
-    lines = np.cumsum(np.bincount(tree.depths)) - np.r_[0, np.cumsum(np.bincount(inner))]
-    depth = int(np.count_nonzero(lines[1:2]) + np.count_nonzero(lines[2 : MOST_DEPTH + 1] <= MOST_LINES))
-    return depth, int(lines[depth])
+    drawing = Drawing(tree, model.schema, weighted=model.is_weighted, titled=False)
+    figure = Figure(figsize=drawing.inches)
+    drawing.paint(figure.subplots(gridspec_kw={"left": 0, "right": 1, "bottom": 0, "top": 1}))
+    top = "The top of a" if any(box.is_cut_off for box in drawing.boxes) else "A"
+    return Plot(figure, f"{top} tree for {short(model.schema.target)} in {short(domain)}", [source])

@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
+import numpy as np
+
+from c45ens.common.arrays import Floats
 from c45ens.common.wording import printable
 from c45ens.datasets.schema import Attribute, Schema
 from c45ens.tree import Tree
@@ -35,6 +38,7 @@ class Outline:
         self.tested: list[int] = nodes["attribute"].tolist()
         self.thresholds: list[float] = nodes["threshold"].tolist()
         self.labels: list[int] = nodes["label"].tolist()
+        self.predictions: list[int] = nodes["prediction"].tolist()  # not the label where classes tie
         self.weights: list[float] = nodes["weight"].tolist()
         self.errors: list[float] = nodes["error"].tolist()
         self._has_entry: list[bool] = (nodes["subset"] >= 0).tolist()
@@ -75,6 +79,12 @@ class Outline:
             threshold = self.threshold(node)
             return [f"<= {threshold}", f"> {threshold}"]
         return [spell_levels(levels) for levels in self.levels(node)]
+
+    def counts(self, nodes: list[int]) -> Floats:
+        """The training weight of each class at these nodes together."""
+        spans = self.tree.nodes[["first_class", "n_classes"]][nodes].tolist()
+        held = np.concatenate([self.tree.class_weights[first : first + n] for first, n in spans])
+        return np.bincount(held["label"], held["weight"], self.tree.n_classes).astype(np.float64)
 
     def label(self, node: int) -> str:
         return printable(self.schema.classes[self.labels[node]])

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from c45ens.common.wording import printable
 from c45ens.datasets.schema import Schema
 from c45ens.tree import Tree
@@ -28,6 +30,19 @@ def to_text(tree: Tree, schema: Schema) -> str:
             lines += ["", "", f"Subtree [S{number}]", ""]
         lines += _subtree(outline, root, roots)
     return "\n".join(lines) + "\n"
+
+
+def legend(tree: Tree, pruned: bool) -> str:
+    """What a leaf's figures mean. Pruning leaves estimates in place of counts, unless costs relabel it."""
+    owners = np.repeat(tree.nodes[["attribute", "label"]], tree.nodes["n_classes"])
+    wrong = tree.class_weights["weight"][
+        (owners["attribute"] < 0) & (owners["label"] != tree.class_weights["label"])
+    ]
+    errors = "errors among them"
+    if not np.isclose(tree.nodes["error"][tree.nodes["attribute"] < 0].sum(), wrong.sum()):
+        errors = "errors" if tree.costs is None else "the cost of errors"
+        errors = f"a pessimistic estimate of {errors}, not a count" if pruned else errors
+    return f"Each leaf: class (training cases/{errors})"
 
 
 def _subtree(outline: Outline, root: int, postponed: list[int]) -> Iterator[str]:

@@ -1,0 +1,71 @@
+"""`show -o`."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from c45ens import BaggedC45Classifier, C45Classifier, save_model
+from tests.models.tables import c45ens
+
+X, Y = [[0], [1]] * 6, ["a", "b"] * 6
+
+
+@pytest.fixture(autouse=True)
+def tree(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    save_model(tree := C45Classifier().fit(X, Y), "m")
+    return tree
+
+
+@pytest.mark.parametrize(
+    ("name", "start"), [("t.svg", b"<?xml"), ("t.PNG", b"\x89PNG"), ("a/t.pdf", b"%PDF")]
+)
+def test_a_picture_repeats_and_replaces_an_older_one(name, start):
+    c45ens("show", "m", "-o", name)
+    first = Path(name).read_bytes()
+    c45ens("show", "m", "-o", name, "--max-depth", 0)
+    assert first.startswith(start) and Path(name).read_bytes() != first
+    c45ens("show", "m", "-o", name)
+    assert Path(name).read_bytes() == first
+
+
+def test_it_is_the_notebook_s_picture_and_needs_no_pyplot(tree):
+    code = "import sys; sys.modules['matplotlib.pyplot'] = None; import c45ens.__main__"
+    subprocess.run([sys.executable, "-c", code, "show", "m", "-o", "t.svg"], check=True)
+    assert Path("t.svg").read_text(encoding="utf-8") == tree._repr_svg_()
+
+
+def test_it_replaces_no_model_or_data():
+    Path("link.svg").symlink_to("m")
+    Path("data.png").write_text("a,b\n1,2\n")
+    for name in ("link.svg", "data.png"):
+        before = Path(name).read_bytes()
+        assert "not a picture" in c45ens("show", "m", "-o", name, status=1).stderr
+        assert Path(name).read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        ("-o m", "must end in"),
+        ("-o t.svg --format dot", "> FILE"),
+        ("--max-depth 2", "Add -o"),
+        ("-o t.svg --max-depth -1", "--max-depth: should be"),
+    ],
+)
+def test_mistakes(arguments, said):
+    assert said in c45ens("show", "m", *arguments.split(), status=1).stderr
+
+
+def test_an_ensemble_is_drawn_by_member():
+    save_model(BaggedC45Classifier(3).fit(X, Y), "m")
+    assert "--member N" in c45ens("show", "m", "-o", "t.svg", status=1).stderr
+    assert "Saved" in c45ens("show", "m", "-o", "t.svg", "--member", 2).stderr
+
+
+def test_letters_that_the_font_lacks_are_named():
+    save_model(C45Classifier().fit(X, ["是", "否"] * 6), "m")
+    assert "'是'" in c45ens("show", "m", "-o", "t.png").stderr
+    assert "font" not in c45ens("show", "m", "-o", "t.svg").stderr

@@ -32,6 +32,8 @@ CPU_TEST = f"-DC45ENS_CPU_SUPPORTS(feature)={'__builtin_cpu_supports(feature)' i
 
 
 def extension(name: str, source: Path, flags: list[str]) -> Extension:
+    if name.startswith("c45ens.tree.split.simd"):  # its loops unroll only where a constant is inlined
+        flags = [*flags, "-DCYTHON_INLINE=inline __attribute__((always_inline))"]
     flags = [*COMPILE, *flags, f"-DC45ENS_SANITIZE={SANITIZE:d}"]
     return Extension(name, [str(source)], extra_compile_args=flags, extra_link_args=LINK)
 

@@ -30,7 +30,7 @@ class Paths:
 
     kernels: object
     piece_cells: int = 30_000  # the fewest cases times attributes that are worth handing to another thread
-    values_per_case: float = 2.5  # count an attribute at nodes where it has no more; 0 never counts
+    values_per_case: float = 1  # count an attribute at nodes where it has no more; 0 never counts
     screening: bool = True
     pruning_shortcuts: bool = True
     tiny_weight: int = 48  # a subtree of no more whole weight is grown as bit masks; at most 64

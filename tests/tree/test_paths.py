@@ -29,6 +29,67 @@ def test_counting_and_shortcuts_change_nothing(seed):
     assert_equal_trees(both[1], expected)
 
 
+def varied_problem(seed):
+    """(data, weights, settings, options), which between them reach every path and every rule."""
+    rng = np.random.default_rng(seed)
+    n = int(rng.choice([40, 150, 600, 1500]))
+    data, weights, settings = random_problem(
+        seed, n, kinds=(0, 0, 0, 0, 0, 2, 3, 70)[: rng.choice([5, 7, 8])]
+    )
+    X, n_levels = data.X, data.schema.n_levels.tolist()
+    if rng.random() < 0.3:  # columns of two values, or one
+        flags = rng.random((n, 9)) < rng.choice([0, 0.05, 0.3], 9) * (1 + data.y[:, None] % 2)
+        X, n_levels = np.c_[X, flags * rng.choice([0.01, 1, 1, 1], 9)], n_levels + [0] * 9
+    if rng.random() < 0.3:  # a copy ties with its original at every cut
+        X, n_levels = np.c_[X, X[:, 0]], n_levels + n_levels[:1]
+    if rng.random() < 0.3:
+        weights = rng.integers(1, 4, n) * rng.choice([1, 1, 0.5, 1000.0])
+    options = {"seed": seed}
+    if rng.random() < 0.4:
+        options["randomization"] = Randomization(
+            pool=int(rng.choice([1, 3, 20, 100])),
+            mean_gain_filter=bool(rng.random() < 0.7),
+            draw=str(rng.choice(["uniform", "gain"], p=[0.9, 0.1])),
+        )
+    if data.n_classes == 2 and rng.random() < 0.3:
+        options["costs"] = np.array([1, 3.0])
+    if rng.random() < 0.2:
+        options["attributes"] = rng.permutation(len(n_levels))[: 1 + len(n_levels) // 2]
+    settings = settings.model_copy(update={"subsets": rng.random() < 0.1 and max(n_levels) < 70})
+    return table(X, data.y, n_levels, data.n_classes), weights, settings, options
+
+
+@pytest.mark.parametrize("first_seed", range(0, 300, 30))
+def test_each_path_alone_and_all_together_give_the_plain_tree(first_seed):
+    alone = [replace(PLAIN, values_per_case=1, **{name: getattr(FASTEST, name)}) for name in SWITCHES]
+    together = [
+        replace(FASTEST, kernels=load_kernels(build), tiny_weight=64, audit=1) for build in usable_builds()
+    ]
+    for seed in range(first_seed, first_seed + 30):
+        data, weights, settings, options = varied_problem(seed)
+        expected = grow(data, weights, settings, paths=PLAIN, **options)
+        for paths in (alone[seed % len(alone)], *together):
+            assert_equal_trees(grow(data, weights, settings, paths=paths, **options), expected)
+
+
+@pytest.mark.parametrize("build", usable_builds())
+@pytest.mark.parametrize(
+    ("n_rows", "n_classes", "n_values"), [(20_000, 2, 1e9), (3000, 14, 1e9), (3000, 300, 40)]
+)
+def test_rough_figures_are_within_their_bound_at_every_cut(build, n_rows, n_classes, n_values):
+    rng = np.random.default_rng(0)
+    X = np.floor(rng.random((n_rows, 2)) * n_values)
+    data = table(X, ((X[:, 0] / n_values + rng.random(n_rows) / 9) % 1 * n_classes).astype(int))
+    audited = replace(FASTEST, kernels=load_kernels(build), block_bounds=False, audit=1)
+    # The last weights all round the same way, which is the worst case.
+    for weights in (np.ones(n_rows), 10 ** rng.uniform(-8, 1, n_rows), np.full(n_rows, 1 + 2.0**-16.01)):
+        expected = grow(data, weights, TreeSettings(), paths=PLAIN)
+        for paths in (audited, replace(audited, block_bounds=True)):
+            assert_equal_trees(grow(data, weights, TreeSettings(), paths=paths), expected)
+    with pytest.raises(ArithmeticError, match="off by"):
+        grow(data, weights, TreeSettings(), paths=replace(audited, audit=0.01))
+
+
 def awkward_problem(kind, seed):
     rng, n = np.random.default_rng(seed), 1500 if kind == "bins" else 300
     data, weights, settings = random_problem(seed, n)

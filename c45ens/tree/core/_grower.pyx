@@ -221,7 +221,7 @@ cdef class Grower(Builder):
         cdef Site site = Site(
             self.stack.cases + at.start, at.start, at.n,
             self.draft.class_weights + node.first_class, node.n_classes,
-            node.weight, 1 / node.weight, weight_info, weight_info,
+            node.weight, 1 / node.weight, weight_info, weight_info, self.whole_numbers,
         )
         cdef int k
         for k in range(site.n_classes):

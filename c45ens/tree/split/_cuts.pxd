@@ -17,6 +17,7 @@ cdef class Cuts(Part):  # `offer` and `value_of` speak of the node last given to
     cdef Batch batch
     cdef int* numeric  # those that may be tested, in the order in which they stop being counted
     cdef int n_numeric
+    cdef int n_pairs  # the first ones, which `Pairs` can rate
     cdef bint held  # every attribute's cuts are still in the batch's arrays
     cdef Profile* profiles  # per attribute
     cdef double* scores
@@ -29,6 +30,7 @@ cdef class Cuts(Part):  # `offer` and `value_of` speak of the node last given to
     ) except -1 nogil
     cdef int offer(self, Pool pool, int attribute, double least_gain) except -1 nogil
     cdef double value_of(self, int attribute, int32_t code) noexcept nogil
+    cdef bint is_pair(self, int attribute) noexcept nogil
     # Private:
     cdef int rate(self, const int* attributes, int n, Py_ssize_t origin) except -1 nogil
     cdef Sides sides(self) noexcept nogil

@@ -2,6 +2,7 @@
 
 cimport cython
 
+from c45ens.datasets._ranks cimport Ranked
 from c45ens.tree.core._common cimport EPSILON, TIE, choose
 from c45ens.tree.core._workspace cimport reserve
 from c45ens.tree.split._batch cimport SUMMED
@@ -26,19 +27,27 @@ cdef class Cuts(Part):
     cdef int start(self, Context context) except -1:
         Part.start(self, context)
         cdef int a, slot
+        cdef bint pairs
         columns = self.table.columns
         reserve(self, &self.profiles, self.table.n_attributes * sizeof(Profile))
         reserve(self, &self.numeric, self.table.n_attributes * sizeof(int))
         self.n_numeric = 0
-        for slot in range(self.table.n_nominal, self.table.n_binned):
-            if self.table.allowed[self.table.binned[slot]]:
-                self.numeric[self.n_numeric] = self.table.binned[slot]
-                self.n_numeric += 1
+        for pairs in (True, False):
+            for slot in range(self.table.n_nominal, self.table.n_binned):
+                a = self.table.binned[slot]
+                if self.table.allowed[a] and self.is_pair(a) == pairs:
+                    self.numeric[self.n_numeric] = a
+                    self.n_numeric += 1
+            self.n_pairs = self.n_numeric if pairs else self.n_pairs
         for a in range(self.table.n_attributes):
             if self.table.allowed[a] and columns[a].slot < 0 and not columns[a].n_levels:
                 self.numeric[self.n_numeric] = a
                 self.n_numeric += 1
         return self.batch.start(context)
+
+    cdef bint is_pair(self, int attribute) noexcept nogil:
+        cdef const Ranked* column = &self.table.columns[attribute]
+        return column.n_values <= 2 and not (column.has_unknown or has_narrow_gaps(&self.rules, column))
 
     cdef int rate_all(
         self, const Site* site, int first, bint for_pool, double* gains, double* split_infos, Candidate* cuts

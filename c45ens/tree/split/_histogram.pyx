@@ -30,6 +30,7 @@ cdef class Histogram(Part):
         """How many slots to count: not the numeric attributes with far more values than cases."""
         cdef const int* first_bins = self.table.first_bins
         cdef double most_bins = self.rules.values_per_case * n_cases
+        most_bins = max(most_bins, min(2.5 * most_bins, 40))  # a few bins cost less than any list
         cdef int n = min(most_slots, self.most_slots)
         while n > self.table.n_nominal and first_bins[n] - first_bins[n - 1] > most_bins:
             n -= 1

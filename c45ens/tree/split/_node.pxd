@@ -20,6 +20,7 @@ cdef struct Site:
     double per_weight  # 1 / W
     double weight_info  # xlogx(W)
     double info  # I(n) of all the cases
+    bint is_whole  # every weight is known to be a whole number
 
 
 cdef struct Rating:

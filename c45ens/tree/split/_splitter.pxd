@@ -4,6 +4,7 @@ from c45ens.tree.core._context cimport Context, Part
 from c45ens.tree.split._cuts cimport Cuts
 from c45ens.tree.split._levels cimport Levels
 from c45ens.tree.split._node cimport Candidate, Site, Split
+from c45ens.tree.split._pairs cimport Pairs
 from c45ens.tree.split._pool cimport Pool
 from c45ens.tree.split._subsets cimport Subsets
 from c45ens.tree.split.simd._interfaces cimport Screen, Tiny
@@ -14,8 +15,10 @@ cdef class Splitter(Part):  # reads the histogram and the lists, which must be a
     cdef Levels levels
     cdef Subsets subsets
     cdef Pool pool
+    cdef Pairs pairs
     cdef Tiny tiny
     cdef Screen screen
+    cdef bint screening
     cdef double tiny_weight  # the most that `tiny` takes; 0 under rules that it does not know
     cdef int* nominal  # those that may be tested
     cdef int* many_valued  # those left out of the mean gain
@@ -31,8 +34,9 @@ cdef class Splitter(Part):  # reads the histogram and the lists, which must be a
     cdef int choose_tiny(self, const Site* site, bint at_random, uint64_t seed, Split* split) except -1 nogil
     # Private:
     cdef int choose_test(self, const Site* site, bint at_random, Candidate* test) except -1 nogil
+    cdef int count_pairs(self) noexcept nogil
     cdef double least_gain(self, bint at_random) noexcept nogil
     cdef int rate_nominal(self, const Site* site) except -1 nogil
     cdef double mean_gain(self) noexcept nogil
     cdef Candidate best(self) noexcept nogil
-    cdef int fill_pool(self, double least_gain) except -1 nogil
+    cdef int fill_pool(self, double least_gain, bint with_pairs) except -1 nogil

@@ -25,7 +25,7 @@ cdef class Screen(Part):
         raise NotImplementedError
 
     cdef int certify(self, double least_gain) except -1 nogil:
-        """Make exact the figures that could decide which test is best. True if any changed."""
+        """Make exact the figures that could decide which test is best. True if that took all."""
         raise NotImplementedError
 
     cdef int settle(self) except -1 nogil:

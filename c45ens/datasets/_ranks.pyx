@@ -15,6 +15,7 @@ from c45ens.common.threads import checkpoint, thread_map
 cdef enum:
     MOST_LEVELS = 64  # past this, sweeping a nominal attribute's bins costs small nodes more than its cases
     MOST_VALUES = 2048  # past this, a numeric attribute's bins fall out of the cache
+    FEW_VALUES = 48
     MOST_BINS = 0xFFFF
     HASH_BITS = 13
     SORT_CELLS = 1 << 17  # short columns are sorted several at a time, to share the cost of the call
@@ -160,6 +161,22 @@ cdef bint mark_new_values(Ranked* column, Py_ssize_t stride, Py_ssize_t n, uint3
     return True
 
 
+cdef int argsort(bytes packed, int n, Py_ssize_t* ascending) except -1:
+    """Of n distinct values. A few are sorted sooner than NumPy is called."""
+    cdef const double* values = <const double*> <const char*> packed
+    cdef int i, j, rank
+    if n > FEW_VALUES:
+        order = np.frombuffer(packed).argsort().tobytes()
+        memcpy(ascending, <const char*> order, n * sizeof(Py_ssize_t))
+        return 0
+    for i in range(n):
+        rank = 0
+        for j in range(n):
+            rank += values[j] < values[i]
+        ascending[rank] = i
+    return 0
+
+
 cdef class Ranks:
     """The columns of X in the two forms that split search reads. X itself is kept, not copied."""
 
@@ -206,6 +223,7 @@ cdef class Ranks:
         cdef Py_ssize_t n = self.n_rows, i, step = max(1, SORT_CELLS // n)
         cdef int a, count, start = 0
         cdef uint16_t[:, ::1] numbers
+        cdef double[:, ::1] values
         attributes = [
             a for a in range(self.n_attributes)
             if self.columns[a].usable and self.columns[a].n_levels <= MOST_LEVELS
@@ -216,7 +234,8 @@ cdef class Ranks:
             for i, count in enumerate(counts):
                 if 0 <= count < MOST_BINS - start:
                     a = batch[i]
-                    own = None if self.columns[a].n_levels else values[i, :count]
+                    own = (<char*> &values[i, 0])[:count * sizeof(double)]
+                    own = None if self.columns[a].n_levels else own
                     found.append((own is not None, count, a, <size_t> &numbers[i, 0], own, start))
                     start += count + 1
             if found and found[len(found) - 1][2] >= batch[0]:
@@ -260,11 +279,13 @@ cdef class Ranks:
             write_bins(numbered, self.n_binned, first, min(first + n, self.n_rows), <uint16_t*> self.bins)
 
     cdef add_slot(self, int attribute, int count, values, double* ranked, uint16_t* bin_of):
-        """Give an attribute the next bins. A numeric one's `values` are in the order of their numbers."""
+        """Give an attribute the next bins. A numeric one's `values` are bytes, in the order of their numbers."""
         cdef Ranked* column = &self.columns[attribute]
         cdef int i, first = self.first_bins[self.n_binned]
-        cdef const double[::1] unsorted = values
-        cdef const Py_ssize_t[::1] ascending = None if values is None else values.argsort()
+        cdef const double* unsorted = NULL if values is None else <const double*> <const char*> values
+        cdef Py_ssize_t[MOST_VALUES] ascending
+        if unsorted:
+            argsort(values, count, ascending)
         column.slot, column.first_bin, column.n_values = self.n_binned, first, count
         column.values, column.closest = ranked + first, INFINITY
         self.binned[self.n_binned] = attribute

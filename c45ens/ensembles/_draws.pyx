@@ -26,10 +26,16 @@ def permutation(uint64_t seed, Py_ssize_t n):
 
 def draw_evenly(uint64_t seed, const Py_ssize_t[::1] rows, double[::1] counts):
     """Draw as many of `rows` as there are, with replacement, into `counts`."""
-    cdef Py_ssize_t i, n = rows.shape[0]
+    cdef Py_ssize_t i, size, first = 0, n = rows.shape[0]
+    cdef Py_ssize_t[256] drawn  # reading a batch first lets the cache misses overlap
     with nogil:
-        for i in range(n):
-            counts[rows[<Py_ssize_t> (uniform(seed, i) * n)]] += 1
+        while first < n:
+            size = min(n - first, 256)
+            for i in range(size):
+                drawn[i] = rows[<Py_ssize_t> (uniform(seed, first + i) * n)]
+            for i in range(size):
+                counts[drawn[i]] += 1
+            first += size
 
 
 def draw_by_weight(

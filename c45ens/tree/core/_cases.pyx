@@ -1,8 +1,9 @@
 """The stack on which each node's cases lie together. The grower and then the pruner borrow it."""
 
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, uint64_t
 
 from c45ens.tree.core._workspace cimport reserve
+from c45ens.tree.split.simd._lanes cimport lowest_bit
 
 
 cdef class CaseStack(Part):
@@ -12,15 +13,21 @@ cdef class CaseStack(Part):
         cdef Case* cases = self.cases
         cdef const double* weights = self.table.weights
         cdef const int32_t* y = self.table.y
-        cdef Py_ssize_t row, n = 0
+        cdef Py_ssize_t row, end, first = 0, n = 0
+        cdef uint64_t present
         cdef unsigned n_classes = self.table.n_classes
         cdef bint sound = True
-        for row in range(self.table.n_rows):
-            cases[n] = Case(weights[row], row, y[row])
-            n += weights[row] > 0
-            sound &= (weights[row] == 0) | (
-                (weights[row] > 0) & (weights[row] < 1e200) & (<unsigned> y[row] < n_classes)
-            )
+        while first < self.table.n_rows:
+            end, present = min(first + 64, self.table.n_rows), 0
+            for row in range(end - 1, first - 1, -1):
+                present = 2 * present + (weights[row] != 0)
+            while present:
+                row = first + lowest_bit(present)
+                cases[n] = Case(weights[row], row, y[row])
+                sound &= (weights[row] > 0) & (weights[row] < 1e200) & (<unsigned> y[row] < n_classes)
+                n += 1
+                present &= present - 1
+            first = end
         if not (sound and n):
             raise ValueError("a tree needs rows with a class and a positive, finite weight")
         return n

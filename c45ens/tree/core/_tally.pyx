@@ -25,12 +25,15 @@ cdef class Tally(Part):
 
     cdef void add_cases(self, const Case* cases, Py_ssize_t n) noexcept nogil:
         cdef double* sums = self.sums
+        cdef double* places[COPIES]
         cdef Py_ssize_t i, copy, width = self.table.n_classes, done = 0
         if n > 16 + 2 * width:
             done = n - n % COPIES
             for i in range(n // COPIES):
                 for copy in range(COPIES):
-                    sums[copy * width + cases[i * COPIES + copy].label] += cases[i * COPIES + copy].weight
+                    places[copy] = sums + copy * width + cases[i * COPIES + copy].label
+                for copy in range(COPIES):
+                    places[copy][0] += cases[i * COPIES + copy].weight
             for i in range(width):
                 for copy in range(1, COPIES):
                     sums[i] += sums[copy * width + i]

@@ -1,14 +1,29 @@
 """Counting: a node's weight per class and value, for the attributes that have few values."""
 
 cimport cython
-from libc.stdint cimport uint16_t
+from libc.stdint cimport uint16_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from c45ens.tree.split._vectors cimport LANES, padded
 from c45ens.tree.core._workspace cimport reserve
 
+cdef extern from *:
+    void prefetch "__builtin_prefetch" (const void* address) noexcept nogil
+
 cdef enum:
+    AHEAD = 6  # cases
     MOST_CELLS = 1 << 22  # in all sheets together
+
+
+cdef inline void add_to_bins(double* row, const uint16_t* bins, int n_words, double weight) noexcept nogil:
+    """Four bins to a word, all read before the first is written; see core/_division.pyx."""
+    cdef uint64_t[4] words
+    cdef int i, j
+    for i in range(n_words):
+        memcpy(&words[i], bins + 4 * i, sizeof(uint64_t))
+    for i in range(n_words):
+        for j in range(4):
+            row[<uint16_t> (words[i] >> 16 * j)] += weight
 
 
 @cython.final
@@ -84,10 +99,12 @@ cdef class Histogram(Part):
             bins = self.table.bins + cases[i].row * width
             row = self.cells + cases[i].label * self.stride
             weight = sign * cases[i].weight
-            for slot in range(0, n_slots - 3, 4):  # unrolled: this is the core's hottest loop
-                row[bins[slot]] += weight
-                row[bins[slot + 1]] += weight
-                row[bins[slot + 2]] += weight
-                row[bins[slot + 3]] += weight
+            prefetch(self.table.bins + cases[min(i + AHEAD, n - 1)].row * width)
+            for slot in range(n_slots >> 4):  # this is the core's hottest loop
+                add_to_bins(row, bins + 16 * slot, 4, weight)
+            if n_slots & 8:
+                add_to_bins(row, bins + (n_slots & ~15), 2, weight)
+            if n_slots & 4:
+                add_to_bins(row, bins + (n_slots & ~7), 1, weight)
             for slot in range(n_slots & ~3, n_slots):
                 row[bins[slot]] += weight

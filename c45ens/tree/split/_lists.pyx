@@ -12,6 +12,7 @@ from c45ens.tree.split.simd._lanes cimport SPARE
 
 cdef enum:
     FEW_CASES = 64
+    BATCH = 4  # read before any is written; see core/_division.pyx
     WORTH_VECTORS = 12  # entries
 
 
@@ -94,6 +95,32 @@ cdef void place_by_comparing(int32_t* keys, int n, int n_values, Entry* entries)
         previous = code
 
 
+cdef void place_by_counting(
+    int32_t* codes, int n, int n_values, int32_t* starts, Entry* entries
+) noexcept nogil:
+    """Sort the cases by their codes, after which there is room for as many ranks."""
+    cdef int32_t* ranks = codes + n + BATCH  # among the cases of the same value
+    cdef int32_t[BATCH] some
+    cdef int32_t i, j, batch, start = 0
+    for j in range(BATCH):
+        codes[n + j] = n_values + 1
+    memset(starts, 0, (n_values + 2) * sizeof(int32_t))
+    for batch in range((n + BATCH - 1) // BATCH):
+        for j in range(BATCH):
+            some[j] = codes[batch * BATCH + j]
+        for j in range(BATCH):
+            ranks[batch * BATCH + j] = starts[some[j]]
+            starts[some[j]] += 1
+    for i in range(n_values + 2):
+        starts[i], start = start, start + starts[i]
+    for batch in range((n + BATCH - 1) // BATCH):
+        for j in range(BATCH):
+            some[j] = starts[codes[batch * BATCH + j]] + ranks[batch * BATCH + j]
+        for j in range(BATCH):
+            i = batch * BATCH + j
+            entries[some[j]] = (i << FLAG_BITS) | (ranks[i] == 0) | UNKNOWN * (codes[i] == n_values)
+
+
 @cython.final
 cdef class SortedLists(Part):
     def __dealloc__(self):
@@ -121,23 +148,24 @@ cdef class SortedLists(Part):
         cdef int j
         cdef const Ranked* column
         cdef const uint32_t* order
-        cdef Writer writer
         if self.n_ordered == 0:
             return 0
         reserve(self, &self.places, n_rows * sizeof(int32_t))
+        reserve(self, &self.spare, (n_rows + SPARE) * sizeof(Entry))
         cdef int32_t* places = self.places
+        cdef Entry* everyone = self.spare
         memset(places, -1, n_rows * sizeof(int32_t))
         for i in range(n):
-            places[cases[i].row] = i
+            places[cases[i].row] = i << FLAG_BITS
         for j in range(self.n_ordered):
             column = &self.table.columns[self.listed[j]]
             self.stacks[self.listed[j]].origin = 0
-            writer, order = Writer(self.room(self.listed[j], 0, n), 0), column.order
-            for i in range(column.n_known):
-                offer(&writer, places[order[i] & ROW_MASK], order[i] >> NEW_VALUE_BIT)
-            writer.flags = NEW_VALUE
+            order = column.order
+            for i in range(n_rows):
+                everyone[i] = (order[i] & ROW_MASK) << FLAG_BITS | order[i] >> NEW_VALUE_BIT
             for i in range(column.n_known, n_rows):
-                offer(&writer, places[order[i] & ROW_MASK], UNKNOWN)
+                everyone[i] = (everyone[i] & ~FLAGS) | UNKNOWN | (i == column.n_known)
+            self.kernels.divide_list(everyone, n_rows, places, self.room(self.listed[j], 0, n), NULL)
             tick(self, n_rows)
         return 0
 
@@ -161,26 +189,21 @@ cdef class SortedLists(Part):
         cdef const uint16_t* bins = self.table.bins + column.slot
         cdef const Case* cases = site.cases
         cdef Py_ssize_t i, start = site.start, n = site.n, width = self.table.n_binned
-        cdef int32_t code, place = 0, n_values = column.n_values, first_bin = column.first_bin
+        cdef int32_t n_values = column.n_values, first_bin = column.first_bin
         self.stacks[attribute].origin = start
         cdef Entry* entries = self.room(attribute, start, start + n)
-        reserve(self, &self.places, (n_values + 1 + FEW_CASES) * sizeof(int32_t))
+        reserve(self, &self.places, (n_values + 2 + FEW_CASES) * sizeof(int32_t))
         cdef int32_t* places = self.places
         if n <= FEW_CASES and n * n < 4 * n_values:
             for i in range(n):
                 places[i] = (bins[cases[i].row * width] - first_bin) * FEW_CASES + i
             place_by_comparing(places, n, n_values, entries)
             return 0
-        memset(places, 0, (n_values + 1) * sizeof(int32_t))
+        reserve(self, &self.spare, 2 * (n + BATCH) * sizeof(int32_t))
+        cdef int32_t* codes = self.spare
         for i in range(n):
-            places[bins[cases[i].row * width] - first_bin] += 1
-        for code in range(n_values + 1):  # a value's next place, doubled, over the flag for its first entry
-            places[code], place = place | NEW_VALUE, place + 2 * places[code]
-        for i in range(n):
-            code = bins[cases[i].row * width] - first_bin
-            place = places[code]
-            entries[place >> 1] = (i << FLAG_BITS) | (place & NEW_VALUE) | UNKNOWN * (code == n_values)
-            places[code] = (place | NEW_VALUE) + 1
+            codes[i] = bins[cases[i].row * width] - first_bin
+        place_by_counting(codes, n, n_values, places, entries)
         return 0
 
     cdef int divide(

@@ -12,4 +12,6 @@ cdef class Pairs(Part):
 
     cdef int rate_all(self, const Site* site, const int* attributes, int n, Ratings ratings) except -1 nogil
     # Private:
-    cdef void add_sides(self, double* info, const double* row, double whole, int n) noexcept nogil
+    cdef void add_sides(
+        self, double* info, const double* row, double whole, int n, bint is_tabulated
+    ) noexcept nogil

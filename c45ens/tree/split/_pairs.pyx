@@ -5,8 +5,14 @@ from libc.string cimport memset
 
 from c45ens.tree.core._common cimport EPSILON, TIE, choose
 from c45ens.tree.core._workspace cimport reserve
+from c45ens.tree.split._entropy cimport xlogx
 from c45ens.tree.split._node cimport least_side
 from c45ens.tree.split._vectors cimport NOT_A_CUT, padded
+
+cdef enum:
+    TABULATED = 1024
+
+cdef double[TABULATED] XLOGX = [xlogx(count) for count in range(TABULATED)]
 
 
 @cython.final
@@ -21,7 +27,7 @@ cdef class Pairs(Part):
         reserve(self, &self.sums, 4 * padded(n) * sizeof(double))
         cdef const double* totals = self.histogram.totals
         cdef double least = least_side(&self.rules, site.weight, self.table.n_classes)
-        cdef double gain, least_usable = -EPSILON if self.rules.classic else TIE
+        cdef double gain, weight, least_usable = -EPSILON if self.rules.classic else TIE
         cdef int j, k, a, first_bin, n_live = 0
         least = max(least, self.rules.min_cases) - TIE
         for j in range(n):
@@ -32,10 +38,11 @@ cdef class Pairs(Part):
         cdef double* between = self.sums + 2 * padded(n_live)
         cdef double* within = between + padded(n_live)
         memset(between, 0, 2 * padded(n_live) * sizeof(double))
-        self.add_sides(between, totals, site.weight, n_live)
+        self.add_sides(between, totals, site.weight, n_live, site.is_whole and site.weight < TABULATED)
         for k in range(site.n_classes):
             totals = self.histogram.cells + site.classes[k].label * self.histogram.stride
-            self.add_sides(within, totals, site.classes[k].weight, n_live)
+            weight = site.classes[k].weight
+            self.add_sides(within, totals, weight, n_live, site.is_whole and weight < TABULATED)
         for j in range(n_live):
             a, gain = self.live[j], (site.info - between[j] + within[j]) * site.per_weight
             ratings.gains[a] = choose(gain > least_usable, gain, NOT_A_CUT)
@@ -43,11 +50,18 @@ cdef class Pairs(Part):
             ratings.tests[a].low, ratings.tests[a].high = 0, 1
         return 0
 
-    cdef void add_sides(self, double* info, const double* row, double whole, int n) noexcept nogil:
+    cdef void add_sides(
+        self, double* info, const double* row, double whole, int n, bint is_tabulated
+    ) noexcept nogil:
         """Add xlogx of each live attribute's two bins in a row."""
         cdef double* left = self.sums
         cdef double* right = left + padded(n)
-        cdef int j
+        cdef int j, part
+        if is_tabulated:
+            for j in range(n):
+                part = <int> row[self.bins[j]]
+                info[j] += XLOGX[part] + XLOGX[<int> whole - part]
+            return
         for j in range(n):
             left[j], right[j] = row[self.bins[j]], whole - row[self.bins[j]]
         self.kernels.add_xlogx(info, left, n)

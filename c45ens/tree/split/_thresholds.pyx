@@ -6,6 +6,9 @@ from libc.string cimport memset
 from c45ens.datasets._ranks cimport ROW_MASK, cell
 from c45ens.tree.core._workspace cimport reserve
 
+cdef enum:
+    WAYS = 8  # values read at once, so that their cache misses overlap
+
 
 cdef inline double ranked_value(const Ranked* column, Py_ssize_t row_stride, Py_ssize_t rank) noexcept nogil:
     if column.slot >= 0:
@@ -21,6 +24,10 @@ cdef class Thresholds(Part):
         reserve(self, &self.searched, self.table.n_binned * sizeof(Py_ssize_t))
         memset(self.seen, 0, self.table.first_bins[self.table.n_binned])
         memset(self.searched, 0, self.table.n_binned * sizeof(Py_ssize_t))
+        cdef Py_ssize_t row = 0
+        while row < self.table.n_rows and self.table.whole[row] > 0:
+            row += 1
+        self.has_every_row = row == self.table.n_rows
         return 0
 
     cdef void learn(self, const double* totals, int n_slots) noexcept nogil:
@@ -34,26 +41,36 @@ cdef class Thresholds(Part):
 
     cdef double between(self, int attribute, double lower, double upper) noexcept nogil:
         cdef const Ranked* column = &self.table.columns[attribute]
-        cdef Py_ssize_t half, rank = 0, stride = self.table.row_stride
+        cdef Py_ssize_t j, step, n_within, rank = 0, stride = self.table.row_stride
         cdef Py_ssize_t span = column.n_values if column.slot >= 0 else column.n_known
         cdef double midpoint = (lower + upper) / 2
         if not lower <= midpoint < upper:  # neighbouring floats, or overflow
             midpoint = lower
+        cdef Py_ssize_t last = span - 1
         while span > 1:
-            half = span // 2
-            rank += half * (ranked_value(column, stride, rank + half) <= midpoint)
-            span -= half
+            step, n_within = (span + WAYS - 1) // WAYS, 0
+            for j in range(1, WAYS):
+                n_within += ranked_value(column, stride, min(rank + j * step, last)) <= midpoint
+            rank, span = rank + n_within * step, step
         # The ranks cover test rows too, whose values must not leak into the tree.
         while ranked_value(column, stride, rank) > lower and not self.in_training(column, rank):
             rank -= 1
         return ranked_value(column, stride, rank) + 0.0  # never -0.0
 
     cdef bint in_training(self, const Ranked* column, Py_ssize_t rank) noexcept nogil:
+        if self.has_every_row:
+            return True
         if column.slot < 0:
             return self.table.whole[column.order[rank] & ROW_MASK] > 0
-        cdef Py_ssize_t row = self.searched[column.slot], width = self.table.n_binned
+        cdef Py_ssize_t j, at, row = self.searched[column.slot], width = self.table.n_binned
+        cdef int[WAYS] found  # other rows mark the bin for unknown, which is never asked about
         while row < self.table.n_rows and not self.seen[column.first_bin + rank]:
-            self.seen[self.table.bins[row * width + column.slot]] |= self.table.whole[row] > 0
-            row += 1
+            for j in range(WAYS):
+                at = min(row + j, self.table.n_rows - 1)
+                found[j] = self.table.bins[at * width + column.slot]
+                found[j] = found[j] if self.table.whole[at] > 0 else column.first_bin + column.n_values
+            for j in range(WAYS):
+                self.seen[found[j]] = True
+            row += WAYS
         self.searched[column.slot] = row
         return self.seen[column.first_bin + rank]

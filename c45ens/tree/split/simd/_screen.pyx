@@ -475,28 +475,39 @@ cdef class Intervals(Screen):
         self, const Profile* profile, const int32_t* ends, const int32_t* cuts, int n
     ) except -1 nogil:
         """Fill `exact` for some ascending cuts, in one pass over the attribute's entries or bins."""
-        cdef int i, j, k, place = 0, n_classes = self.site.n_classes
+        cdef int j, k, end, place = 0, n_classes = self.site.n_classes
         cdef double* left = self.per_class
-        cdef double* other = left + n_classes  # a second sum, so that a run of one class waits less
-        cdef const Case* case
         reserve(self, &self.exact, n * sizeof(Rating))
         for k in range(n_classes):
             left[k] = 0
         for j in range(n):
-            for k in range(n_classes):
-                other[k] = 0
+            end = ends[cuts[j]] + 1
             if profile.entries:
-                for i in range(place, ends[cuts[j]] + 1):
-                    case = &self.site.cases[case_of(profile.entries[i])]
-                    left[(i & 1) * n_classes + self.places[case.label]] += case.weight
+                self.add_entries(profile.entries + place, end - place)
             else:
                 for k in range(n_classes):
-                    other[k] = sum_between(self.cells[k] + profile.column.first_bin, place, ends[cuts[j]] + 1)
-            for k in range(n_classes):
-                left[k] += other[k]
-            place = ends[cuts[j]] + 1
+                    left[k] += sum_between(self.cells[k] + profile.column.first_bin, place, end)
+            place = end
             self.exact[j] = self.rate_exactly(profile)
         return 0
+
+    cdef inline void add_entries(self, const Entry* entries, int n) noexcept nogil:
+        """Add to the start of `per_class`, through four sums, so that a run of one class waits less."""
+        cdef int i, j, n_classes = self.site.n_classes, done = n - n % 8 if n >= 32 else 0
+        cdef const Case* cases = self.site.cases
+        cdef double* sums = self.per_class
+        cdef double* targets[8]
+        for i in range(n_classes, 4 * n_classes if done else 0):
+            sums[i] = 0
+        for i in range(done // 8):
+            for j in range(8):
+                targets[j] = sums + j % 4 * n_classes + self.places[cases[case_of(entries[8 * i + j])].label]
+            for j in range(8):
+                targets[j][0] += cases[case_of(entries[8 * i + j])].weight
+        for i in range(n_classes if done else 0):
+            sums[i] += sums[n_classes + i] + sums[2 * n_classes + i] + sums[3 * n_classes + i]
+        for i in range(done, n):
+            sums[self.places[cases[case_of(entries[i])].label]] += cases[case_of(entries[i])].weight
 
     cdef inline Rating rate_exactly(self, const Profile* profile) noexcept nogil:
         """The cut whose class weights on the left are at the start of `per_class`."""

@@ -59,30 +59,39 @@ cdef struct Run:  # one attribute's masks
 
 cdef inline int narrow_cuts(const Mask* old, int n_old, uint64_t node, int least, Mask* new) noexcept nogil:
     """Keep the distinct cuts that leave the `least` weight on both sides, and return how many."""
-    cdef int i, n = 0
+    cdef int i, first = 0, n = 0
     cdef unsigned weight, span = popcount(node) - 2 * least
-    cdef uint64_t key, previous = 0
-    for i in range(n_old):
-        weight = popcount(old[i].cases & node)
-        key = <uint64_t> old[i].attribute << WEIGHT_BITS | weight
-        new[n] = Mask(old[i].cases & node, old[i].attribute, weight)
-        n += (key != previous) & (weight - least <= span)
-        previous = key
+    cdef uint64_t key, kept, previous = 0
+    while first < n_old:  # in batches; see core/_division.pyx
+        kept = 0
+        for i in range(min(n_old - first, <int> BITS)):
+            weight = popcount(old[first + i].cases & node)
+            key = <uint64_t> old[first + i].attribute << WEIGHT_BITS | weight
+            kept |= <uint64_t> ((key != previous) & (weight - least <= span)) << i
+            previous = key
+        while kept:
+            i = first + lowest_bit(kept)
+            new[n] = Mask(old[i].cases & node, old[i].attribute, popcount(old[i].cases & node))
+            n += 1
+            kept &= kept - 1
+        first += BITS
     return n
 
 
 cdef inline int narrow_levels(const Mask* old, int n_old, uint64_t node, int least, Mask* new) noexcept nogil:
     """Keep the levels present, of the attributes with two of the `least` weight, and return how many."""
-    cdef int i, weight, fresh, n = 0, first = 0, n_large = 0, previous = -1
+    cdef int i, fresh, n = 0, first = 0, n_large = 0, previous = -1
+    cdef Mask level, following = old[0]
     for i in range(n_old):
-        fresh = -(old[i].attribute != previous)
-        previous = old[i].attribute
+        level, following = following, old[i + 1]
+        level.cases &= node
+        level.weight = popcount(level.cases)
+        fresh, previous = -(level.attribute != previous), level.attribute
         n -= (n - first) & fresh & -(n_large < 2)
         first ^= (first ^ n) & fresh
-        weight = popcount(old[i].cases & node)
-        new[n] = Mask(old[i].cases & node, previous, weight)
-        n += weight != 0
-        n_large = (n_large & ~fresh) + (weight >= least)
+        new[n] = level
+        n += level.weight != 0
+        n_large = (n_large & ~fresh) + (level.weight >= least)
     return n if n_large >= 2 else first
 
 
@@ -220,21 +229,23 @@ cdef class Masks(Tiny):
         cdef uint64_t[MOST_WORDS] present
         cdef uint64_t left, words = 0, so_far = 0, keeps = -<uint64_t> (column.n_levels == 0)
         cdef Py_ssize_t i, word, width = self.table.n_binned
-        cdef unsigned value, n = 0, first_bin = column.first_bin
-        if column.n_values <= BITS:
-            left = 0
-            for i in range(self.site.n):
-                value = bins[cases[i].row * width] - first_bin
-                self.by_value[value] |= bits[i]
-                left |= <uint64_t> 1 << value
-            present[0], words = left, 1
-        else:
+        cdef unsigned value, other, n = 0, first_bin = column.first_bin
+        cdef unsigned[BITS] values
+        left = 0
+        for i in range(self.site.n):
+            values[i] = bins[cases[i].row * width] - first_bin
+            left |= <uint64_t> 1 << values[i] % BITS
+        for i in range(self.site.n // 2 + 1):  # two at a time; a case may be added twice
+            word = self.site.n - 1 - i
+            value, other = values[i], values[word]
+            self.by_value[value] |= bits[i]
+            self.by_value[other] |= bits[word]
+        present[0], words = left, 1
+        if column.n_values > BITS:
             memset(present, 0, sizeof(present))
             for i in range(self.site.n):
-                value = bins[cases[i].row * width] - first_bin
-                self.by_value[value] |= bits[i]
-                present[value // BITS] |= <uint64_t> 1 << value % BITS
-                words |= <uint64_t> 1 << value // BITS
+                present[values[i] // BITS] |= <uint64_t> 1 << values[i] % BITS
+                words |= <uint64_t> 1 << values[i] // BITS
         while words:
             word = lowest_bit(words)
             left = present[word]
@@ -442,7 +453,7 @@ cdef class Masks(Tiny):
         cdef const double* split_infos = self.split_infos
         cdef double gain, floor = -EPSILON if self.rules.classic else TIE
         cdef int a, i, word, n = 0
-        cdef uint64_t left
+        cdef uint64_t left, counting
         cdef Rated own
         for word in range(self.table.n_attributes // BITS + 1):
             left, self.usable[word] = self.usable[word], 0
@@ -452,10 +463,15 @@ cdef class Masks(Tiny):
                 if own.first == own.end:
                     candidates[n] = Candidate(a, 0, 0, own.gain, own.split_info)
                     n += own.gain >= least_gain
-                for i in range(own.first, own.end):
+                counting = 0
+                for i in range(own.end - 1, own.first - 1, -1):
                     gain = gains[i] - own.penalty
-                    candidates[n] = Candidate(a, i, 0, gain, split_infos[i])
-                    n += (gain >= least_gain) & (gain > floor)
+                    counting = 2 * counting + ((gain >= least_gain) & (gain > floor))
+                while counting:
+                    i = own.first + lowest_bit(counting)
+                    candidates[n] = Candidate(a, i, 0, gains[i] - own.penalty, split_infos[i])
+                    n += 1
+                    counting &= counting - 1
                 left &= left - 1
         if n == 0:
             return Candidate(-1, 0, 0, 0, 0)

@@ -1,14 +1,14 @@
 """The benchmark's tables: those that the core was tuned on, and those kept out of tuning."""
 
-from dataclasses import dataclass
-from functools import cached_property
+import os
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from c45ens import load_domain
+from benchmarks.learners import Input
+from c45ens import load_domain, read_data
 from c45ens.datasets.domains.catalogue import DOMAINS
 from c45ens.experiment.splits import corrupt
 
@@ -40,25 +40,21 @@ GENERATED |= {
     "mid-mixed": (20_000, 30, 5, 12, 0.0),
     "broad": (2_000, 100, 4, 0, 0.02),
 }
+SPARSE = "wide-sparse"
 
-
-@dataclass(frozen=True)
-class Input:
-    """Nine rows in ten are for training."""
-
-    name: str
-    frame: pd.DataFrame
-    y: NDArray[np.int64]
-
-    @cached_property
-    def train(self) -> NDArray[np.bool_]:
-        return np.random.default_rng(0).permutation(len(self.y)) % 10 > 0
-
-    @cached_property
-    def numbers(self) -> NDArray[np.float32]:
-        """One-hot, imputed and in single precision, for the peers that need it. They are not timed for it."""
-        table = pd.get_dummies(self.frame, dtype=np.float32)
-        return np.ascontiguousarray(table.fillna(table.median()).fillna(0), dtype=np.float32)
+# Real tables in the folder that C45ENS_TABLES names, as NAME.arff.gz or NAME.csv.gz with the class last.
+_folder = os.environ.get("C45ENS_TABLES")
+REAL = {path.name.split(".")[0]: path for path in sorted(Path(_folder).glob("*.gz"))} if _folder else {}
+_TUNED_REAL = [
+    "magic",
+    "first-order-theorem",
+    "semeion",
+    "abalone-3class",
+    "wine-quality-red",
+    "plant-species-leaves-margin",
+]
+TUNED += [SPARSE, *(name for name in _TUNED_REAL if name in REAL)]
+HELD_OUT_REAL = [name for name in REAL if name not in TUNED]
 
 
 def generate(rows: int, columns: int, classes: int, levels: int = 0, unknown: float = 0) -> tuple[Any, Any]:
@@ -77,11 +73,23 @@ def generate(rows: int, columns: int, classes: int, levels: int = 0, unknown: fl
     return frame, y
 
 
+def generate_sparse(rows: int = 1_080, columns: int = 856, classes: int = 9) -> tuple[Any, Any]:
+    """Short texts as words that are there or not. Each class has its own Zipf's law over the words."""
+    rng = np.random.default_rng(0)
+    y = np.arange(rows) % classes
+    zipf = 1 / np.arange(3, columns + 3)
+    rates = np.array([zipf + rng.permutation(zipf) for _ in range(classes)]) * 3.5 / zipf.sum()
+    X = rng.random((rows, columns)) < rates[y]
+    return pd.DataFrame(X, columns=[f"x{a}" for a in range(columns)], dtype=float), y
+
+
 def load(name: str) -> Input:
-    """A generated table, a domain, or `domain+percent` for one with label noise."""
+    """A generated table, a real one, a domain, or `domain+percent` for one with label noise."""
+    if name == SPARSE:
+        return Input(name, *generate_sparse())
     if name in GENERATED:
         return Input(name, *generate(*GENERATED[name]))
     domain, _, percent = name.partition("+")
-    frame, labels = load_domain(domain)
+    frame, labels = read_data(REAL[domain]) if domain in REAL else load_domain(domain)
     y = corrupt(labels.cat.codes.to_numpy(), int(percent or 0) / 100, seed=0)
     return Input(name, frame, y.astype(np.int64))

@@ -10,8 +10,7 @@ from unittest.mock import patch
 
 import numpy as np
 
-from benchmarks.inputs import Input
-from benchmarks.learners import run_weka, write_arff
+from benchmarks.learners import Input, run_weka, write_arff
 from c45ens import C45Classifier, load_domain
 from c45ens.datasets.loading import load_dataset
 from c45ens.datasets.options import ReadOptions

@@ -1,20 +1,30 @@
 """c45ens and its peers behind one interface: full-depth trees, all attributes, two cases per leaf."""
 
+import os
+import pickle
 import shutil
 import subprocess
+import sys
 import tempfile
+import warnings
+from collections import deque
 from collections.abc import Callable
+from copy import copy, deepcopy
 from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
 from importlib import import_module
+from importlib.machinery import ModuleSpec
 from importlib.util import find_spec
+from itertools import cycle, islice
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 import c45ens
-from benchmarks.inputs import Input
 from benchmarks.timing import best_time
 
 SIZES = {
@@ -23,9 +33,50 @@ SIZES = {
     "unpruned-bagging": 20,
     "boosting": 20,
     "randomization": 20,
-    "prediction": 200,
+    "prediction": 100,
+    "probabilities": 100,
 }
-PREDICTED_ROWS = 10_000
+PREDICTING = {"prediction": "predict", "probabilities": "predict_proba"}
+PREDICTED_ROWS = 20_000
+BUDGET = 0.1  # seconds of repeated runs
+
+
+@dataclass(frozen=True, eq=False)
+class Input:
+    """Nine rows in ten are for training."""
+
+    name: str
+    frame: pd.DataFrame
+    y: NDArray[np.int64]
+
+    @cached_property
+    def train(self) -> NDArray[np.bool_]:
+        return np.random.default_rng(0).permutation(len(self.y)) % 10 > 0
+
+    def new_rows(self) -> pd.DataFrame:
+        """Rows to classify, as distinct as can be. A small table's columns are resampled within class."""
+        rng, (n, width) = np.random.default_rng(0), self.frame.shape
+        by_class, counts = self.y.argsort(), np.bincount(self.y)
+        for n_drawn in (PREDICTED_ROWS, 3 * PREDICTED_ROWS):
+            if n >= PREDICTED_ROWS:
+                picks = [rng.permutation(n)] * width
+            else:
+                y = rng.choice(self.y, n_drawn)
+                first, size = (counts.cumsum() - counts)[y], counts[y]
+                picks = [by_class[first + (rng.random(n_drawn) * size).astype(int)] for _ in range(width)]
+            pairs = zip(self.frame.items(), picks, strict=True)
+            rows = pd.DataFrame({name: column.array.take(at) for (name, column), at in pairs})
+            repeated = pd.util.hash_pandas_object(rows, index=False).duplicated().to_numpy()
+            if not repeated.any():
+                break
+        return rows.take(repeated.argsort(kind="stable")[:PREDICTED_ROWS]).reset_index(drop=True)
+
+    def numbers(self, rows: pd.DataFrame) -> NDArray[np.float32]:
+        """One-hot, imputed and in single precision, for the peers that need it. They are not timed for it."""
+        table = pd.get_dummies(rows, dtype=np.float32) if "category" in list(rows.dtypes) else rows
+        if table.isna().any(axis=None):
+            table = table.fillna(self.frame.median(numeric_only=True)).fillna(0)
+        return np.ascontiguousarray(table, dtype=np.float32)
 
 
 @dataclass(frozen=True)
@@ -34,22 +85,38 @@ class Timing:
     error: float
 
 
+# What the tasks on one input share, so that nothing is fitted or drawn twice.
+_bagged: dict[tuple[str, int], Any] = {}
+_new_rows = cache(Input.new_rows)
+
+
+def forget() -> None:
+    _bagged.clear()
+    _new_rows.cache_clear()
+
+
 def _time(
-    task: str, data: Input, table: Any, fit: Callable[[Any, Any], Any], size: Callable[[Any], int]
+    learner: str,
+    task: str,
+    data: Input,
+    convert: Callable[[pd.DataFrame], Any],
+    fit: Callable[[Any, Any], Any],
+    size: Callable[[Any], int],
+    grown: int | None = None,  # trees, if `fit` grows fewer than the task has
+    deploy: Callable[[Any], Any] = lambda model: model,
 ) -> Timing:
-    X, y, models = table[data.train], data.y[data.train], [None]
-
-    def refit() -> None:
-        models[0] = fit(X, y)
-
-    if task == "prediction":
-        refit()
-        picked = np.resize(np.arange(len(table)), PREDICTED_ROWS)
-        rows = table.iloc[picked] if isinstance(table, pd.DataFrame) else table[picked]
-    model: Any = models[0]
-    seconds = best_time(lambda: model.predict(rows)) / len(rows) if task == "prediction" else best_time(refit)
-    model = models[0]
-    error = np.mean(model.predict(table[~data.train]) != data.y[~data.train])
+    X, y, key = convert(data.frame[data.train]), data.y[data.train], (learner, grown or SIZES[task])
+    if task in PREDICTING:
+        if key not in _bagged:
+            _bagged[key] = fit(X, y)
+        model, rows = deploy(_bagged[key]), convert(_new_rows(data))
+        seconds = best_time(lambda: getattr(model, PREDICTING[task])(rows), BUDGET) / len(rows)
+    else:
+        latest: deque[Any] = deque(maxlen=1)
+        seconds, model = best_time(lambda: latest.append(fit(X, y)), BUDGET), latest[0]
+        if task == "bagging":
+            _bagged[key] = model
+    error = np.mean(model.predict(convert(data.frame[~data.train])) != data.y[~data.train])
     return Timing(seconds / size(model), float(error))
 
 
@@ -61,7 +128,49 @@ def ours(task: str, data: Input) -> Timing:
         "boosting": c45ens.BoostedC45Classifier(size),
         "randomization": c45ens.RandomizedC45Classifier(size),
     }.get(task, c45ens.BaggedC45Classifier(size, prune=task != "unpruned-bagging"))
-    return _time(task, data, data.frame, model.fit, _trees_grown)
+    return _time("c45ens", task, data, lambda rows: rows, model.fit, _trees_grown)
+
+
+class Build:
+    """The c45ens that is built in `folder`, in a process of its own."""
+
+    def __init__(self, folder: Path, avx2: bool) -> None:
+        start = (
+            f"import sys; sys.path.insert(0, {str(folder)!r}); import c45ens; del sys.path[0]; "
+            f"from benchmarks.learners import serve; serve({avx2})"
+        )
+        pipe, root = subprocess.PIPE, Path(__file__).parents[1]
+        self.process: Any = subprocess.Popen([sys.executable, "-c", start], stdin=pipe, stdout=pipe, cwd=root)
+
+    def __call__(self, task: str, data: Input) -> Timing:
+        pickle.dump((task, data), self.process.stdin)
+        self.process.stdin.flush()
+        timing: Timing = pickle.load(self.process.stdout)
+        return timing
+
+
+def serve(avx2: bool) -> None:
+    """Answer a `Build` until it is gone."""
+    warnings.simplefilter("ignore")
+    if avx2:
+        sys.meta_path.insert(0, SimpleNamespace(find_spec=_as_avx2))
+    stdin, data = os.fdopen(0, "rb"), None
+    while stdin.peek():
+        task, sent = pickle.load(stdin)
+        if data is None or sent.name != data.name:
+            forget()
+            data = sent
+        pickle.dump(ours(task, data), sys.stdout.buffer)
+        sys.stdout.flush()
+
+
+def _as_avx2(name: str, *_: object) -> ModuleSpec | None:
+    """Answers an import of AVX-512 kernels with the AVX2 ones, which needs no switch in either build."""
+    if not (name.startswith("c45ens.") and name.endswith("_avx512")):
+        return None
+    module = import_module(name.replace("_avx512", "_avx2"))
+    loader: Any = SimpleNamespace(create_module=lambda _: module, exec_module=lambda _: None)
+    return ModuleSpec(name, loader)
 
 
 def _trees_grown(model: Any) -> int:
@@ -70,25 +179,66 @@ def _trees_grown(model: Any) -> int:
     return int(getattr(model, "n_estimators_", 1) + dropped)
 
 
-def _scikit(task: str, data: Input, criterion: str) -> Timing:
+def _scikit(task: str, data: Input, criterion: str, deploy: Callable[[Any], Any]) -> Timing:
     from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
     from sklearn.tree import DecisionTreeClassifier
 
     settings = {"criterion": criterion, "min_samples_leaf": 2, "random_state": 0}
-    model = DecisionTreeClassifier(**settings)
+    model, grown = DecisionTreeClassifier(**settings), min(SIZES[task], SIZES["bagging"])
     if task == "boosting":
-        model = AdaBoostClassifier(model, n_estimators=SIZES[task], random_state=0)
+        model = AdaBoostClassifier(model, n_estimators=grown, random_state=0)
     elif task != "tree":
-        model = RandomForestClassifier(SIZES[task], max_features=None, **settings)
-    return _time(task, data, data.numbers, model.fit, lambda model: len(getattr(model, "estimators_", [0])))
+        model = RandomForestClassifier(grown, max_features=None, **settings)
+
+    def size(model: Any) -> int:
+        return len(model.estimators_) if task == "boosting" else SIZES[task]
+
+    return _time(criterion, task, data, data.numbers, model.fit, size, grown, deploy)
+
+
+def _copied(forest: Any) -> Any:
+    """A forest of the size for predicting, from copies of its trees. Growing them all would take minutes."""
+    full = copy(forest)
+    full.n_estimators = SIZES["prediction"]
+    full.estimators_ = [deepcopy(tree) for tree in islice(cycle(forest.estimators_), full.n_estimators)]
+    return full
 
 
 def scikit_learn(task: str, data: Input) -> Timing:
-    return _scikit(task, data, "entropy")
+    return _scikit(task, data, "entropy", _copied)
 
 
 def scikit_learn_gini(task: str, data: Input) -> Timing | None:
-    return None if task == "prediction" else _scikit(task, data, "gini")
+    return None if task in PREDICTING else _scikit(task, data, "gini", _copied)
+
+
+@lru_cache(maxsize=1)
+def _in_onnx(forest: Any) -> Any:
+    """As `_copied`, in ONNX Runtime. The trees are copied after converting them, which is slow."""
+    runtime, example = import_module("onnxruntime"), np.zeros((1, forest.n_features_in_), np.float32)
+    graph = import_module("skl2onnx").to_onnx(forest, example, options={"zipmap": False})
+    n_copies = SIZES["prediction"] // forest.n_estimators
+    [ensemble] = [node for node in graph.graph.node if node.op_type == "TreeEnsembleClassifier"]
+    for field in ensemble.attribute:
+        if field.name.startswith(("nodes_", "class_")):
+            values = field.ints or field.floats or field.strings
+            once = list(values)
+            if field.name == "class_weights":
+                values[:] = once = (np.array(once) / n_copies).tolist()
+            for at in range(1, n_copies):
+                is_tree = field.name.endswith("treeids")
+                values.extend((np.array(once) + at * forest.n_estimators).tolist() if is_tree else once)
+    options = runtime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    session = runtime.InferenceSession(graph.SerializeToString(), options, ["CPUExecutionProvider"])
+    return SimpleNamespace(
+        predict=lambda X: session.run(["label"], {"X": X})[0],
+        predict_proba=lambda X: session.run(["probabilities"], {"X": X})[0],
+    )
+
+
+def onnx(task: str, data: Input) -> Timing | None:
+    return _scikit(task, data, "entropy", _in_onnx) if task in PREDICTING else None
 
 
 def intelex(task: str, data: Input) -> Timing | None:
@@ -98,15 +248,15 @@ def intelex(task: str, data: Input) -> Timing | None:
     model = import_module("sklearnex.ensemble").RandomForestClassifier(
         SIZES[task], max_features=None, min_samples_leaf=2, bootstrap=task != "tree", n_jobs=1, random_state=0
     )
-    return _time(task, data, data.numbers, model.fit, lambda _: SIZES[task])
+    return _time("intelex", task, data, data.numbers, model.fit, lambda _: SIZES[task])
 
 
 class _Ydf:
-    def __init__(self, task: str, X: pd.DataFrame, y: Any) -> None:
+    def __init__(self, size: int, X: pd.DataFrame, y: Any) -> None:
         learner = import_module("ydf").RandomForestLearner(
             label="label",
-            num_trees=SIZES[task],
-            bootstrap_training_dataset=task != "tree",
+            num_trees=size,
+            bootstrap_training_dataset=size > 1,
             num_candidate_attributes=-1,
             max_depth=-1,
             min_examples=2,
@@ -115,26 +265,35 @@ class _Ydf:
         )
         self.model = learner.train(X.assign(label=y), verbose=0)
 
+    def predict_proba(self, X: pd.DataFrame) -> Any:
+        return self.model.predict(X, num_threads=1)
+
     def predict(self, X: pd.DataFrame) -> Any:
-        scores = self.model.predict(X, num_threads=1)
+        scores = self.predict_proba(X)
         winners = scores.argmax(axis=1) if scores.ndim == 2 else (scores > 0.5).astype(int)
         return np.array(self.model.label_classes(), dtype=int)[winners]
+
+
+def _for_ydf(rows: pd.DataFrame) -> pd.DataFrame:
+    columns = {
+        f"x{a}": ("v" + column.cat.codes.astype(str)).astype(object).where(column.notna(), "")
+        if column.dtype == "category"
+        else column.astype(np.float32)
+        for a, (_, column) in enumerate(rows.items())
+    }
+    return pd.DataFrame(columns)
 
 
 def ydf(task: str, data: Input) -> Timing | None:
     if task == "boosting":
         return None
-    columns = {
-        f"x{a}": ("v" + column.cat.codes.astype(str)).astype(object).where(column.notna(), "")
-        if column.dtype == "category"
-        else column.astype(np.float32)
-        for a, (_, column) in enumerate(data.frame.items())
-    }
-    return _time(task, data, pd.DataFrame(columns), lambda X, y: _Ydf(task, X, y), lambda _: SIZES[task])
+    return _time("ydf", task, data, _for_ydf, lambda X, y: _Ydf(SIZES[task], X, y), lambda _: SIZES[task])
 
 
-def weka(task: str, data: Input) -> Timing:
+def weka(task: str, data: Input) -> Timing | None:
     """Timed inside the JVM after a warm-up. Its ensembles have five trees, since it is slow."""
+    if task == "probabilities":
+        return None
     with tempfile.TemporaryDirectory() as folder:
         files = [write_arff(Path(folder, f"{side}.arff"), data, data.train == side) for side in (True, False)]
         printed = run_weka(Path(__file__).with_name("WekaTimer.java"), task, *files)
@@ -168,6 +327,7 @@ PEERS: dict[str, tuple[Learner, bool]] = {
     "scikit-learn": (scikit_learn, True),
     "scikit-learn-gini": (scikit_learn_gini, True),
     "intelex": (intelex, bool(find_spec("sklearnex"))),
+    "onnx": (onnx, bool(find_spec("onnxruntime") and find_spec("skl2onnx"))),
     "ydf": (ydf, bool(find_spec("ydf"))),
     "weka": (weka, bool(find_spec("weka") and shutil.which("java"))),
 }

@@ -2,57 +2,100 @@
 
 import argparse
 import os
+import platform
+import re
+import sys
 import warnings
-from functools import cache
+from pathlib import Path
 from statistics import geometric_mean
 
 from benchmarks import inputs
-from benchmarks.learners import PEERS, SIZES, Timing, ours
+from benchmarks.learners import PEERS, PREDICTING, SIZES, Build, Learner, Timing, forget
 from benchmarks.timing import print_header, print_row
+from c45ens.tree.split.vectors import usable_builds
 
-load = cache(inputs.load)
+QUICK_PEERS = ["scikit-learn", "intelex", "onnx"]  # the others take several minutes more
 
-
-@cache
-def time_peer(peer: str, task: str, name: str) -> Timing | None:
-    if task in ("randomization", "unpruned-bagging"):  # no peer has the one; most do not prune anyway
-        return time_peer(peer, "bagging", name)
-    learner, installed = PEERS[peer]
-    return learner(task, load(name)) if installed else None
+Timings = dict[str, Timing | None]  # by learner
 
 
-def compare(task: str, names: list[str], peers: list[str]) -> None:
-    unit, scale = ("ns per row and tree", 1e9) if task == "prediction" else ("ms per tree", 1e3)
+def measure(name: str, tasks: list[str], learners: dict[str, Learner]) -> dict[str, Timings]:
+    """One input's timings, by task."""
+    data, found = inputs.load(name), {}
+    by_task: dict[str, Timings] = {task: {} for task in tasks}
+    for task in tasks:
+        for label, learner in learners.items():
+            # No peer has randomization, and most do not prune anyway.
+            as_bagging = label in PEERS and task in ("randomization", "unpruned-bagging")
+            if (key := (label, "bagging" if as_bagging else task)) not in found:
+                found[key] = learner(key[1], data)
+            by_task[task][label] = found[key]
+    forget()
+    return by_task
+
+
+def print_table(task: str, by_input: dict[str, Timings], others: list[str]) -> None:
+    unit, scale = ("ns per row and tree", 1e9) if task in PREDICTING else ("ms per tree", 1e3)
     print(f"\n{task}: our time in {unit}, then each peer's time over ours; test error in brackets\n")
-    print_header("input", "c45ens", *peers, "fastest peer")
-    ratios: dict[str, list[float]] = {peer: [] for peer in [*peers, "fastest"]}
-    for name in names:
-        own, cells, row = ours(task, load(name)), [], []
-        for peer in peers:
-            timing = time_peer(peer, task, name)
-            if timing:
-                row.append(timing.seconds / own.seconds)
-                ratios[peer].append(row[-1])
-            cells.append(f"{row[-1]:.1f}x ({timing.error:.3f})" if timing else "not run")
-        ratios["fastest"] += [min(row)] if row else []
-        fastest = f"{min(row):.1f}x" if row else ""
+    print_header("input", "c45ens", *others, "fastest peer")
+    ratios: dict[str, list[float]] = {label: [] for label in [*others, "fastest"]}
+    for name, timings in by_input.items():
+        own, cells, of_peers = timings["c45ens"], [], []
+        assert own
+        for label in others:
+            if timing := timings[label]:
+                ratios[label].append(timing.seconds / own.seconds)
+                of_peers += ratios[label][-1:] if label in PEERS else []
+            cells.append(f"{ratios[label][-1]:.1f}x ({timing.error:.3f})" if timing else "not run")
+        ratios["fastest"] += [min(of_peers)] if of_peers else []
+        fastest = f"{min(of_peers):.1f}x" if of_peers else ""
         print_row(name, f"{own.seconds * scale:.3g} ({own.error:.3f})", *cells, fastest)
-    print_row("geometric mean", "", *(f"{geometric_mean(r):.1f}x" if r else "" for r in ratios.values()))
+    print_row("geometric mean", "", *(f"{geometric_mean(r):.2f}x" if r else "" for r in ratios.values()))
+
+
+def cpu_name() -> str:
+    if sys.platform != "linux":
+        return platform.processor()
+    fields = dict(re.findall(r"(.+?)\t+: (.*)", Path("/proc/cpuinfo").read_text()))
+    if "model name" not in fields:
+        return platform.machine()
+    return f"{fields['model name']} (family {fields.get('cpu family')}, model {fields.get('model')})"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("inputs", nargs="*", help="domains, such as sick or sick+20, or generated tables")
-    parser.add_argument("--held-out", action="store_true", help="the inputs that were kept out of tuning")
+    parser.add_argument("inputs", nargs="*", help="domains, such as sick or sick+20, or other tables")
+    parser.add_argument(
+        "--held-out",
+        action="store_true",
+        help="the inputs kept out of tuning: real tables in $C45ENS_TABLES, or else the other domains",
+    )
     parser.add_argument("--tasks", nargs="+", choices=list(SIZES), default=list(SIZES))
-    parser.add_argument("--peers", nargs="*", choices=list(PEERS), default=list(PEERS))
+    parser.add_argument("--peers", nargs="*", choices=list(PEERS), default=QUICK_PEERS)
+    parser.add_argument("--avx2", action="store_true", help="keep c45ens, but not its peers, from AVX-512")
+    parser.add_argument(
+        "--release", type=Path, metavar="DIR", help="also time the c45ens that is built there"
+    )
     options = parser.parse_args()
+    if options.release and not (options.release / "c45ens").is_dir():
+        parser.error(f"{options.release} is not a checkout of c45ens")
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     warnings.simplefilter("ignore")
-    names = options.inputs or (inputs.HELD_OUT if options.held_out else inputs.TUNED)
+    learners: dict[str, Learner] = {"c45ens": Build(Path(__file__).parents[1], options.avx2)}
+    if options.release:
+        learners["release"] = Build(options.release.resolve(), options.avx2)
+    learners |= {peer: PEERS[peer][0] for peer in options.peers if PEERS[peer][1]}
+    build = next(name for name in usable_builds() if not (options.avx2 and name.endswith("512")))
+    print(f"One core of {cpu_name()}, with the {build.partition('_kernels_')[2] or 'plain'} kernels")
+    results = {}
+    for name in options.inputs or (
+        inputs.HELD_OUT_REAL or inputs.HELD_OUT if options.held_out else inputs.TUNED
+    ):
+        print(name, end=" ", file=sys.stderr, flush=True)
+        results[name] = measure(name, options.tasks, learners)
     for task in options.tasks:
-        compare(task, names, options.peers)
+        print_table(task, {name: by_task[task] for name, by_task in results.items()}, list(learners)[1:])
 
 
 if __name__ == "__main__":

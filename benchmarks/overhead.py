@@ -65,6 +65,7 @@ class Clock:
                     setattr(module, name, timed)
         for name in ("predict", "predict_proba", "reach"):
             setattr(c45ens.tree.Tree, name, self.wrap(getattr(c45ens.tree.Tree, name), "trees"))
+        c45ens.tree.Forest.scores = self.wrap(c45ens.tree.Forest.scores, "trees")  # type: ignore[method-assign]
         for name in ("learn", "predict_proba", "certainty"):
             setattr(NaiveBayes, name, self.wrap(getattr(NaiveBayes, name), "bayes"))
 

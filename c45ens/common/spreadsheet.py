@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 # A spreadsheet evaluates a cell that starts with one of these, blanks aside.
 _FORMULA = re.compile(r"\s*[=+\-@]")
@@ -13,6 +15,7 @@ _FORMULA = re.compile(r"\s*[=+\-@]")
 _INERT = re.compile(r"\s*(?:[+-](?:\d[\d.,]*|[.,]\d+)(?:[eE][+-]?\d+)?%?|[+-][+\-/]*|[=@])\s*")
 # Wider than the csv module's rule: a bare carriage return, tab or semicolon can also start a new cell.
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
+_BYTES, _KEEP = pa.large_binary(), "surrogatepass"  # Arrow's strings refuse some of Python's
 
 
 def as_text(cell: str) -> str:
@@ -43,11 +46,26 @@ def to_csv(
             text = safe
         return _field(text)
 
-    # Predictions and votes take few distinct values, so each is spelt once.
     blank = '""' if len(columns) == 1 else ""
+
+    def spell(cells: Any) -> Any:
+        """Labels and votes take few distinct values, so each is spelt once."""
+        codes, values = pd.factorize(cells)
+        spelt = [*(field(value) or blank for value in values.tolist()), blank]
+        return pa.array([text.encode(errors=_KEEP) for text in spelt], _BYTES).take(codes % len(spelt))
+
     fields = []
-    for name, cells in columns.items():
-        codes, values = pd.factorize(pd.Series(cells))
-        spelt = np.array([*(field(value) or blank for value in values.tolist()), blank], dtype=object)
-        fields.append([field(name)] * header + spelt[codes].tolist())
-    return "\n".join(map(",".join, zip(*fields, strict=True))) + "\n", guarded
+    for cells in columns.values():
+        cells = pd.Series(cells, copy=False)
+        if cells.dtype != np.float64:
+            fields.append(spell(cells))
+            continue
+        # Probabilities take many. Arrow writes plain fractions as Python does, and far sooner.
+        sizes = np.abs(numbers := cells.to_numpy())
+        others = ~((sizes >= 1e-4) & (sizes < 1e9) & (sizes != np.floor(sizes)))
+        fractions = pa.array(numbers, mask=others).cast(pa.large_string()).cast(_BYTES)
+        fields.append(pc.replace_with_mask(fractions, others, spell(numbers[others])))
+    lines = pc.binary_join_element_wise(*fields, pa.scalar(b",", _BYTES))
+    body = pc.binary_join(pa.LargeListArray.from_arrays([0, len(lines)], lines), pa.scalar(b"\n", _BYTES))
+    first = ",".join(map(field, columns)) + "\n" if header else ""
+    return first + (body[0].as_py().decode(errors=_KEEP) + "\n" if len(lines) else ""), guarded

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from libc.math cimport INFINITY
+
 
 def weigh_errors(
     const double[::1] weights, const Py_ssize_t[::1] rows, const int[::1] predicted, const int[::1] truth
@@ -77,3 +79,38 @@ def agreements(const int[:, ::1] labels, const double[::1] weights):
                 for b in range(a + 1):
                     lower[a, b] += weight if column[b] == label else 0.0
     return np.asarray(lower) + np.tril(lower, -1).T
+
+
+def elect(const double[:, :] scores, const Py_ssize_t[::1] preference):
+    """Each row's highest class. `preference` lists the classes in the order in which they win ties."""
+    if scores.shape[1] != preference.shape[0]:
+        raise ValueError("each class needs one score")
+    winners = np.empty(scores.shape[0], dtype=np.int32)
+    cdef int[::1] out = winners
+    cdef Py_ssize_t i, k, best
+    cdef double score, most
+    with nogil:
+        for i in range(scores.shape[0]):
+            best, most = 0, scores[i, preference[0]]
+            for k in range(1, preference.shape[0]):
+                score = scores[i, preference[k]]
+                best += (k - best) * (score > most)
+                most = max(most, score)
+            out[i] = preference[best]
+    return winners
+
+
+def close_calls(const double[:, :] proba, double margin):
+    """The rows in which a second class comes within `margin` of the highest."""
+    rows = np.empty(proba.shape[0], dtype=np.intp)
+    cdef Py_ssize_t[::1] out = rows
+    cdef Py_ssize_t i, k, n = 0
+    cdef double first, second
+    with nogil:
+        for i in range(proba.shape[0]):
+            first = second = -INFINITY
+            for k in range(proba.shape[1]):
+                second, first = max(second, min(first, proba[i, k])), max(first, proba[i, k])
+            out[n] = i
+            n += second >= first - margin
+    return rows[:n]

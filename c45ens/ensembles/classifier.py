@@ -138,8 +138,3 @@ def softmax(log_scores: Floats) -> Floats:
 def tie_order(class_weights: Floats) -> Ints:
     """The classes in the order in which they win tied votes: most frequent in training, then first."""
     return (-class_weights).argsort(kind="stable")
-
-
-def elect(scores: Floats, order: Ints) -> Ints:
-    winners: Ints = order[scores[:, order].argmax(axis=1)].astype(np.int32)
-    return winners

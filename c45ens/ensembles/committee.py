@@ -9,13 +9,12 @@ from c45ens.common.arrays import Floats, Ints
 from c45ens.common.threads import checkpoint
 from c45ens.datasets.schema import Schema
 from c45ens.ensembles._leaves import sufficiencies
-from c45ens.ensembles._tallies import staged_winners
+from c45ens.ensembles._tallies import elect, staged_winners
 from c45ens.ensembles.classifier import (
     Classifier,
     SingleTree,
     State,
     Trial,
-    elect,
     normalized,
     softmax,
     tie_order,
@@ -85,14 +84,14 @@ class Committee(Classifier, kind="committee"):
                 scores += self.member_scores(t, X, rows)
             yield scores
 
-    def _scores(self, X: Floats, rows: Ints | None) -> Floats:
+    def _scores(self, X: Floats, rows: Ints | None, winner_only: bool = False) -> Floats:
         if self.rule != "likelihood":
-            return self._forest.scores(X, rows)
+            return self._forest.scores(X, rows, winner_only=winner_only)
         *_, scores = self._staged_scores(X, rows)
         return scores
 
     def predict(self, X: Floats, rows: Ints | None = None) -> Ints:
-        return self.decide(self._scores(X, rows))
+        return self.decide(self._scores(X, rows, winner_only=True))
 
     def predict_proba(self, X: Floats, rows: Ints | None = None) -> Floats:
         return self.proba(self._scores(X, rows))

@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from c45ens.common.arrays import Floats, Ints
+from c45ens.ensembles._tallies import close_calls
 from c45ens.ensembles.classifier import TIE, Classifier, Trial, cost_weighted, normalized
 from c45ens.ensembles.costs import savings
 
@@ -77,12 +78,7 @@ def with_winners(proba: Floats, labels: Ints) -> Floats:
 
 def _tied(proba: Floats) -> Ints:
     """The rows in which a second class is so near the first that a rule for ties may have chosen."""
-    highest = np.take_along_axis(proba, proba.argmax(axis=1)[:, None], axis=1)
-    near = proba >= highest - (HAIR + TIE * proba.shape[1])
-    if np.count_nonzero(near) == len(proba):
-        return np.empty(0, dtype=np.intp)
-    rows = np.flatnonzero(near) // proba.shape[1]
-    return np.unique(rows[1:][rows[1:] == rows[:-1]])
+    return close_calls(proba, HAIR + TIE * proba.shape[1])
 
 
 def _lift(proba: Floats, tied: Ints, winners: Ints) -> None:

@@ -18,7 +18,7 @@ from c45ens.common.errors import InputError, warn
 from c45ens.common.options import checked
 from c45ens.common.threads import thread_map
 from c45ens.datasets.dataset import Dataset
-from c45ens.datasets.encoding.rows import encode_rows
+from c45ens.datasets.encoding.rows import encode_rows, ready_rows
 from c45ens.datasets.weights import Weighting
 from c45ens.ensembles import Learner, make_learner
 from c45ens.models import inputs
@@ -212,7 +212,10 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return only_tree(self._fitted(), "estimators_[N]")
 
     def _encode(self, X: Any, stacklevel: int = 3) -> Floats:
-        table, schema = inputs.as_table(X), self._fitted().schema
+        schema = self._fitted().schema
+        if (ready := ready_rows(X, schema)) is not None:
+            return ready
+        table = inputs.as_table(X)
         by_position = not (table.named and self._named)
         if by_position and len(table.columns) != self.n_features_in_:
             raise InputError(

@@ -271,3 +271,21 @@ def test_exports_need_one_fitted_tree():
         C45Classifier().export_text()
     with pytest.raises(InputError, match=r"estimators_\[N\], for N from 0 to 2"):
         BaggedC45Classifier(3).fit(*mixed()).export_dot()
+
+
+@pytest.mark.parametrize(
+    "kinds", [(float, float), (int, float), (np.float32, float), (np.float32, np.float32)]
+)
+@pytest.mark.parametrize("named", [True, False])
+def test_a_few_rows_get_the_answers_that_they_get_among_many(kinds, named):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.integers(50, size=(3000, 2)) / 10, columns=["a", "b"]).mask(
+        rng.random((3000, 2)) < 0.1
+    )
+    as_given = (lambda frame: frame) if named else pd.DataFrame.to_numpy
+    model = BaggedC45Classifier(20).fit(as_given(X[:500]), (X.sum(axis=1) + rng.normal(size=3000))[:500] > 5)
+    rows = as_given(X.fillna({"a": 0}).astype(dict(zip(X, kinds, strict=True))))
+    for answer in (model.predict, model.predict_proba):
+        np.testing.assert_array_equal(answer(rows[:40]), answer(rows)[:40])
+    with pytest.raises(InputError, match="infinity"):
+        model.predict(as_given(X[:1].assign(b=np.inf)))

@@ -25,11 +25,17 @@ def new_rows(data, rng, n_rows, unknown):
     return X.copy(order=rng.choice(["C", "F"]))
 
 
+def is_highest(scores):
+    return scores == scores.max(axis=1, keepdims=True)
+
+
 def assert_same_bits(trees, votes, X):
     for by_distribution in (False, True):
         model = Forest(trees, votes, by_distribution)
         assert model.layouts
-        np.testing.assert_array_equal(model.by_masks(X), model.by_walk(X))
+        expected = model.by_walk(X)
+        np.testing.assert_array_equal(model.by_masks(X), expected)
+        np.testing.assert_array_equal(is_highest(model.by_masks(X, winner_only=True)), is_highest(expected))
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -96,9 +102,12 @@ def noisy_trees(n_trees):
 
 def test_a_large_ensemble_is_laid_out_in_runs(monkeypatch):
     monkeypatch.setattr(forest, "NODES_PER_LAYOUT", 500)
-    trees, X = noisy_trees(12)
-    assert len(Forest(trees, np.ones(12), True).layouts) > 2
-    assert_same_bits(trees, np.linspace(0.1, 1, 12), X)
+    trees, X = noisy_trees(60)
+    X[::2, 0] = np.nan
+    model = Forest(trees, np.ones(60), True)
+    assert len(model.layouts) > 2
+    assert (model.by_masks(X, winner_only=True).sum(axis=1) < 59).any()
+    assert_same_bits(trees, np.linspace(0.1, 1, 60), X)
 
 
 def test_only_many_rows_lay_the_trees_out_and_that_is_not_pickled():

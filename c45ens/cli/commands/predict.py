@@ -41,11 +41,14 @@ def predict(
     rows = read_rows(file, model.schema, from_options(ReadOptions, flags), keep)
     say(*rows.notices)
     names = [str(label) for label in model.schema.classes]
-    spelt, predicted = np.array(names, dtype=object), np.empty(len(rows), dtype=np.int32)
+    predicted = np.empty(len(rows), dtype=np.int32)
+    codes, spelt = pd.factorize(np.array(names, dtype=object))  # 1 and "1" are two classes
 
     def classify(block: slice) -> dict[str, Any]:
         predicted[block] = model.decider.predict(rows.X[block])
-        columns: dict[str, Any] = {"prediction": spelt[predicted[block]]}
+        columns: dict[str, Any] = {
+            "prediction": pd.Categorical.from_codes(codes[predicted[block]], pd.Index(spelt, dtype=object))
+        }
         if proba:
             chances = model.decider.predict_proba(rows.X[block]).round(_DECIMALS)
             columns |= {f"proba_{name}": column for name, column in zip(names, chances.T, strict=True)}

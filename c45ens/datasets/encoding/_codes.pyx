@@ -1,9 +1,13 @@
-"""Single passes over integer codes, where NumPy would need several."""
+"""Single passes over codes and values, where NumPy would need several."""
 
 import numpy as np
 
-from libc.math cimport NAN
-from libc.stdint cimport int8_t, int16_t, int32_t, int64_t
+from libc.math cimport NAN, fabs
+from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint64_t
+from libc.string cimport memcpy
+
+cdef enum:
+    SPARE_BITS = 29  # that a double has below a float32's last
 
 ctypedef fused code:
     int8_t
@@ -35,3 +39,28 @@ def mark_present(const code[:] codes, Py_ssize_t n):
             return None
         present[codes[row]] = 1
     return present.base.view(bool) if codes.shape[0] else None
+
+
+def has_infinity(const double[::1] values):
+    cdef Py_ssize_t i
+    cdef uint64_t bits, found = 0
+    with nogil:
+        for i in range(values.shape[0]):
+            memcpy(&bits, &values[i], sizeof(bits))
+            bits = (bits << 1 >> 1) ^ (<uint64_t> 0x7FF << 52)
+            found |= bits - 1  # the top bit is set only by 0
+    return found >> 63 != 0
+
+
+def lower_to_doubles(double[::1] values):
+    """To the lowest that rounds to each float32: half a step down, less a bit if a tie rounds away."""
+    cdef Py_ssize_t i
+    cdef int64_t bits, step
+    cdef double moved
+    with nogil:
+        for i in range(values.shape[0]):
+            memcpy(&bits, &values[i], sizeof(bits))
+            step = (<uint64_t> bits >> SPARE_BITS & 1) - (1 << SPARE_BITS - 1)
+            bits += (step ^ bits >> 63) - (bits >> 63)  # the bits count away from zero
+            memcpy(&moved, &bits, sizeof(bits))
+            values[i] = moved if fabs(values[i]) > 0 else values[i]

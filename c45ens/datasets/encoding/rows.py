@@ -1,6 +1,7 @@
 """The one encoder of rows to classify: columns are matched by name, and levels by label."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -8,17 +9,19 @@ from c45ens.common.arrays import Floats
 from c45ens.common.errors import InputError, Message, Option
 from c45ens.common.names import NameIndex, find_name
 from c45ens.common.wording import listed_values
+from c45ens.datasets.encoding._codes import has_infinity
 from c45ens.datasets.encoding.cells import Reading
 from c45ens.datasets.encoding.columns import encode_column
 from c45ens.datasets.encoding.precision import match_precision
 from c45ens.datasets.encoding.unknowns import without_markers
 from c45ens.datasets.encoding.unused import finite_range
+from c45ens.datasets.formats.frames import as_doubles
 from c45ens.datasets.options import DEFAULTS, ReadOptions
 from c45ens.datasets.raw import Block, RawTable, default_names
 from c45ens.datasets.schema import Schema
 
 _FEW_LEVELS = 50
-_SMALL = 4096  # cells; up to here, one pass with a temporary beats two without
+_FEW_ROWS = 100
 
 
 def encode_rows(
@@ -38,13 +41,21 @@ def encode_rows(
                 into[:] = np.nan
             else:
                 encode_column(reading, columns[position], attribute, into)
-    if X.size > _SMALL or np.isinf(X).any():
+    if not X.flags.forc or has_infinity(X.ravel("K")):
         finite_range(X, schema.names, table)
     if reading.strangers:
         _refuse_other_codes(reading, X)
     if (table.float32 or schema.float32) and (table.float32 != schema.float32 or table.names != schema.names):
         X = match_precision(X, table, positions, schema)
     return X, [*table.notices, *reading.notices]
+
+
+def ready_rows(X: Any, schema: Schema) -> Floats | None:
+    """A few rows that `encode_rows` would pass as they are. Asking it takes longer than classifying one."""
+    if not schema.is_numeric or schema.unknown or schema.float32 or getattr(X, "ndim", 0) != 2:
+        return None
+    rows = as_doubles(X, schema.names) if 0 < X.shape[0] <= _FEW_ROWS else None
+    return None if rows is None or has_infinity(rows.ravel("K")) else rows
 
 
 def _refuse_other_codes(reading: Reading, X: Floats) -> None:

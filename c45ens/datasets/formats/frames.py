@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from c45ens.common.arrays import Floats
 from c45ens.common.errors import InputError
 from c45ens.datasets import dates
 from c45ens.datasets.labels import as_labels
@@ -15,6 +16,7 @@ from c45ens.datasets.schema import Attribute
 
 _READ: dict[tuple[int, str], tuple[Attribute, list[Any]]] = {}
 _NUMBERS = frozenset("fiu")
+_DOUBLE, _WIDE = np.dtype(np.float64), frozenset("dlq")
 _NUMBER_CODES = frozenset(np.typecodes["AllInteger"] + np.typecodes["Float"])
 
 
@@ -44,6 +46,15 @@ def named_table(X: Any, names: list[str] | None, source: str, first_row: int) ->
     elif "f" in codes or "Of" in codes:
         table.float32 = tuple(name for name, code in zip(names, codes, strict=True) if code[-1] == "f")
     return table
+
+
+def as_doubles(X: Any, names: list[str]) -> Floats | None:
+    """The values of a table, if they are doubles or integers in columns of just these names."""
+    if type(X) is np.ndarray:
+        return X if X.dtype == _DOUBLE and default_names(X.shape[1]) == names else None
+    if type(X) is pd.DataFrame and listed_index(X.columns) == names and _WIDE.issuperset(_dtype_codes(X)):
+        return X.to_numpy(_DOUBLE)
+    return None
 
 
 def unmasked(cells: Any) -> Any:

@@ -8,8 +8,9 @@ import numpy as np
 
 from c45ens.common.arrays import Floats, Ints
 from c45ens.datasets.schema import Schema
+from c45ens.ensembles._tallies import elect
 from c45ens.ensembles.assembly import standalone
-from c45ens.ensembles.classifier import Classifier, State, elect, normalized, tie_order
+from c45ens.ensembles.classifier import Classifier, State, normalized, tie_order
 from c45ens.ensembles.declaration import Method
 from c45ens.ensembles.methods.bases import BaseOptions, learn_bases
 from c45ens.ensembles.state import require, restore, stored_floats

@@ -8,11 +8,8 @@ from libc.string cimport memset
 
 from c45ens.tree.core._common cimport TIE, ClassWeight, Node, branch_of
 from c45ens.tree.core._tree cimport Arrays, FlatTree, Step
-from c45ens.tree.core._walk cimport WALK_ROWS, Walk, heaviest_branch, step_of, descend
+from c45ens.tree.core._walk cimport WALK_ROWS, Walk, heaviest_branch, step_of, descend, fetch
 from c45ens.tree.core._workspace cimport Workspace, address, reserve, tick
-
-cdef extern from *:
-    void prefetch "__builtin_prefetch" (const void* address) noexcept nogil
 
 cdef enum:
     BLOCK_CELLS = 1 << 16  # of the table; they stay in the cache from one tree to the next
@@ -21,13 +18,6 @@ cdef enum:
 cdef struct Fraction:
     Py_ssize_t node
     double weight
-
-
-cdef inline void fetch(const void* start, Py_ssize_t size) noexcept nogil:
-    """Read ahead in order, which is far quicker than missing the cache at each node."""
-    cdef Py_ssize_t line
-    for line in range(size // 64):
-        prefetch(<const char*> start + 64 * line)
 
 
 cdef prepare(FlatTree tree):

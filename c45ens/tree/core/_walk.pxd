@@ -7,6 +7,9 @@ from libc.stdint cimport int32_t
 from c45ens.tree.core._common cimport TIE, Node, branch_of
 from c45ens.tree.core._tree cimport Arrays, Step
 
+cdef extern from *:
+    void prefetch "__builtin_prefetch" (const void* address) noexcept nogil
+
 cdef enum:
     WALK_ROWS = 256  # their cells fit in the fastest cache
     STRIDE = 3  # levels between looks for the rows that have arrived
@@ -26,6 +29,13 @@ cdef struct Walk:
     int32_t reached[WALK_ROWS]
     bint any_split
     double fraction[WALK_ROWS]  # if any is: the part of each row that reached its leaf
+
+
+cdef inline void fetch(const void* start, Py_ssize_t size) noexcept nogil:
+    """Read ahead in order, which is far quicker than missing the cache at each node."""
+    cdef Py_ssize_t line
+    for line in range(size // 64):
+        prefetch(<const char*> start + 64 * line)
 
 
 cdef inline Step step_of(const Node* nodes, Py_ssize_t index) noexcept nogil:

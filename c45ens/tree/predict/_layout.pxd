@@ -4,13 +4,16 @@ from c45ens.tree.core._common cimport Node
 from c45ens.tree.core._tree cimport Arrays
 from c45ens.tree.core._workspace cimport Workspace
 
+cdef extern from *:
+    int trailing_zeros "__builtin_ctzll" (unsigned long long bits) noexcept nogil
+
 cdef enum:
     PLANES = 16
     MOST_DEPTH = 500
     NO_ROW = PLANES  # the slots start with the planes
     EVERY_ROW = PLANES + 1
     N_SLOTS = EVERY_ROW + 2 * MOST_DEPTH + 3
-    WIDEST = 8  # with more classes, a leaf lists only those that it has
+    WIDEST = 16  # with more classes, a leaf lists only those that it has
 
 
 cdef struct Cut:
@@ -50,7 +53,7 @@ cdef struct Member:
     Arrays tree
     double vote
     Py_ssize_t first_fork, n_forks  # leaf number n_forks + 1 adds nothing
-    Py_ssize_t first_output  # in `table` or `shares`
+    Py_ssize_t first_output, n_outputs  # in `table` or `shares`
 
 
 cdef struct Branch:  # the children of a test from `branch` on, waiting to be laid out
@@ -73,6 +76,7 @@ cdef class Layout(Workspace):
     cdef int32_t* buckets  # the number of a column's thresholds in those before
     cdef double* table
     cdef Share* shares
+    cdef readonly double votes
     cdef readonly Py_ssize_t n_members, n_columns, n_forks, n_toggles, n_masks
     # While it is written:
     cdef Cut* cuts

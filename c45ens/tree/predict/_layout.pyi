@@ -5,6 +5,7 @@ from c45ens.tree.core._tree import FlatTree
 class Unsuited(Exception): ...
 
 class Layout:
+    votes: float
     n_members: int
     n_columns: int
     n_forks: int

@@ -10,9 +10,6 @@ from c45ens.tree.core._common cimport ClassWeight, is_sparse
 from c45ens.tree.core._tree cimport FlatTree
 from c45ens.tree.core._workspace cimport address, reserve, tick
 
-cdef extern from *:
-    int trailing_zeros "__builtin_ctz" (unsigned int bits) noexcept nogil
-
 cdef enum:
     BUCKETS_PER_CUT = 4
     MOST_SUBSET_WORK = 1 << 16  # levels times branches
@@ -32,7 +29,7 @@ cdef class Layout(Workspace):
         self.owners, self.by_distribution = tuple(trees), by_distribution
         self.n_classes = (<FlatTree?> self.owners[0]).n_classes
         if self.n_classes <= WIDEST:
-            self.width = 2 if self.n_classes <= 2 else 4 if self.n_classes <= 4 else WIDEST
+            self.width = 2 if self.n_classes <= 2 else (self.n_classes + 3) // 4 * 4
         self.n_masks = 1  # the first has every row
         reserve(self, &self.members, len(self.owners) * sizeof(Member))
         for owner, vote in zip(self.owners, votes, strict=True):
@@ -42,10 +39,11 @@ cdef class Layout(Workspace):
             self.n_attributes = max(self.n_attributes, tree.n_attributes)
             reserve(self, &self.column_of, self.n_attributes * sizeof(int32_t))
             reserve(self, &self.leaves, len(tree.nodes) * sizeof(int32_t))
-            member[0] = Member(tree.arrays, vote, self.n_forks, 0, self.n_outputs)
+            member[0] = Member(tree.arrays, vote, self.n_forks, 0, self.n_outputs, 0)
             self.add_forks(member)
             self.add_outputs(member)
             self.n_members += 1
+            self.votes += member.vote
             tick(self, 16 * len(tree.nodes))
         self.number_cuts()
         self.fill_buckets()
@@ -184,6 +182,7 @@ cdef class Layout(Workspace):
                     at = self.n_outputs
                     self.n_outputs += 1
                 self.shares[at] = share
+        member.n_outputs = self.n_outputs - member.first_output
         return 0
 
     cdef int number_cuts(self) except -1:

@@ -6,20 +6,21 @@ Row `LANES * b + i` of a block is bit b of a mask's lane i, so that every loop r
 cimport cython
 from cpython.buffer cimport PyBUF_RECORDS_RO, PyBuffer_Release, PyObject_GetBuffer
 from libc.math cimport INFINITY
-from libc.stdint cimport int32_t, int64_t, uint16_t
+from libc.stdint cimport int32_t, int64_t, uint16_t, uint64_t
 from libc.string cimport memset
 
 from c45ens.tree.core._common cimport TIE
+from c45ens.tree.core._walk cimport fetch
 from c45ens.tree.core._workspace cimport Workspace, address, reserve, tick
 from c45ens.tree.predict._fractions cimport Fractions, Rows
 from c45ens.tree.predict._layout cimport (
     EVERY_ROW, N_SLOTS, PLANES, WIDEST, Column, Fork, Layout, Member, Share, Toggle, bucket_of,
+    trailing_zeros,
 )
 
 cdef extern from *:
     ctypedef uint16_t* Written "uint16_t *__restrict"
     ctypedef const uint16_t* Read "const uint16_t *__restrict"
-    ctypedef double* Scores "double *__restrict"
     ctypedef const double* Values "const double *__restrict"
     ctypedef int32_t* Ranks "int32_t *__restrict"
 
@@ -27,6 +28,8 @@ cdef enum:
     LANES = 64
     BLOCK = PLANES * LANES
     GROUP = 4  # trees whose leaves are added in one pass over the scores
+    AHEAD = 12  # forks between asking for a mask and using it
+    SETTLE_EVERY = 4  # trees
     FEW_TO_SEARCH = 6  # cuts; up to here, a value is compared with each
     FEW_TO_SCATTER = 24  # and up to here, a rank
 
@@ -91,11 +94,15 @@ cdef inline bint is_unknown(double value, double n_levels) noexcept nogil:
     return value != value if n_levels == 0 else not ((value >= 0) & (value < n_levels))
 
 
-cdef inline bint find_unknown(Written mask, Written flags, Values values, double n_levels) noexcept nogil:
+cdef inline bint find_unknown(
+    Written mask, Written flags, Values values, double n_levels, const char* wanted_next
+) noexcept nogil:
     cdef int64_t n = 0
-    cdef int i
-    for i in range(BLOCK):
-        n += is_unknown(values[i], n_levels)
+    cdef int b, i
+    for b in range(PLANES):
+        fetch(wanted_next + b * LANES * sizeof(double), LANES * sizeof(double))
+        for i in range(LANES):
+            n += is_unknown(values[LANES * b + i], n_levels)
     if n == 0:
         memset(mask, 0, sizeof(Mask))
         return False
@@ -118,6 +125,28 @@ cdef inline void note_split(Written split, Read left, Read right, Read unknown) 
     cdef int i
     for i in range(LANES):
         split[i] |= (left[i] ^ right[i]) & unknown[i]
+
+
+cdef inline void blank_rows(Written leaves, Read mask, uint16_t blank) noexcept nogil:
+    cdef int b, i
+    for b in range(PLANES):
+        for i in range(LANES):
+            leaves[LANES * b + i] = blank if mask[i] & <uint16_t> (1 << b) else leaves[LANES * b + i]
+
+
+cdef inline Py_ssize_t list_rows(int32_t* rows, Read mask, Py_ssize_t n_rows) noexcept nogil:
+    cdef Py_ssize_t i, b, row, n = 0
+    cdef uint64_t bits
+    for i in range(LANES // 4):
+        bits = 0
+        for b in range(4):
+            bits |= <uint64_t> mask[4 * i + b] << PLANES * b
+        while bits:
+            b = trailing_zeros(bits)
+            rows[n] = row = LANES * (b % PLANES) + 4 * i + b // PLANES
+            n += row < n_rows
+            bits &= bits - 1
+    return n
 
 
 cdef inline void swap_bits(uint16_t* words, int shift, uint16_t kept) noexcept nogil:
@@ -152,8 +181,9 @@ cdef inline void number_leaves(Written leaves, Written planes, int n_planes) noe
 
 
 cdef inline void add_table_rows(
-    Scores scores, Py_ssize_t n, Read leaves, const double** tables, int n_trees, int width
+    double* scores, Py_ssize_t n, Read leaves, const double** tables, int n_trees, int width
 ) noexcept nogil:
+    """Vectors run along the classes. With `restrict`, compilers would run them along the rows instead."""
     cdef double[WIDEST] sums
     cdef const double* added
     cdef Py_ssize_t i, t, c
@@ -169,13 +199,17 @@ cdef inline void add_table_rows(
 
 
 cdef inline void add_tables(
-    Scores scores, Py_ssize_t n, Read leaves, const double** tables, int n_trees, int width
+    double* scores, Py_ssize_t n, Read leaves, const double** tables, int n_trees, int width
 ) noexcept nogil:
     """Makes the width a constant."""
     if width == 2:
         add_table_rows(scores, n, leaves, tables, n_trees, 2)
     elif width == 4:
         add_table_rows(scores, n, leaves, tables, n_trees, 4)
+    elif width == 8:
+        add_table_rows(scores, n, leaves, tables, n_trees, 8)
+    elif width == 12:
+        add_table_rows(scores, n, leaves, tables, n_trees, 12)
     else:
         add_table_rows(scores, n, leaves, tables, n_trees, WIDEST)
 
@@ -197,8 +231,12 @@ cdef class Scorer(Workspace):
     cdef uint16_t* leaves  # of each row, for the trees that wait to be added
     cdef const double* tables[GROUP]
     cdef int n_waiting
+    cdef double votes_before, all_votes
+    cdef Mask unsettled
 
-    def __cinit__(self, Layout layout not None):
+    def __cinit__(self, Layout layout not None, double votes_before, double all_votes):
+        """Unless `all_votes` is infinite, split rows are scored only until their winner is sure."""
+        self.votes_before, self.all_votes = votes_before, all_votes
         self.layout, self.fractions, self.width = layout, Fractions(), layout.width or layout.n_classes
         reserve(self, &self.masks, layout.n_masks * sizeof(Mask))
         reserve(self, &self.slots, N_SLOTS * sizeof(Mask))
@@ -229,17 +267,22 @@ cdef class Scorer(Workspace):
             PyBuffer_Release(&table)
 
     cdef int score_block(self, double* result) except -1 nogil:
-        cdef Py_ssize_t i, c, t, n_classes = self.layout.n_classes
+        cdef Py_ssize_t i, c, t, n_classes = self.layout.n_classes, n_columns = self.layout.n_columns
         cdef bint may_split = self.layout.n_toggles > 0  # a subset test may leave out a level
-        for c in range(self.layout.n_columns):
-            may_split |= self.mask_column(&self.layout.columns[c])
+        for c in range(n_columns):
+            may_split |= self.mask_column(&self.layout.columns[c], &self.layout.columns[(c + 1) % n_columns])
             tick(self, BLOCK)
         self.toggle()
+        cdef double cast = self.votes_before
         self.scores = result if self.width == n_classes else self.padded
         for i in range(self.n if self.scores != result else 0):
             for c in range(n_classes):
                 self.scores[i * self.width + c] = result[i * n_classes + c]
+        memset(&self.unsettled, 0xFF, sizeof(Mask))
         for t in range(self.layout.n_members):
+            cast += self.layout.members[t].vote
+            if may_split and t % SETTLE_EVERY == 0 and 2 * cast > self.all_votes:
+                self.settle()
             self.add_member(&self.layout.members[t], may_split)
             tick(self, BLOCK + 4 * self.layout.members[t].n_forks)
         self.add_waiting()
@@ -248,7 +291,7 @@ cdef class Scorer(Workspace):
                 result[i * n_classes + c] = self.scores[i * self.width + c]
         return 0
 
-    cdef bint mask_column(self, const Column* column) noexcept nogil:
+    cdef bint mask_column(self, const Column* column, const Column* following) noexcept nogil:
         """Make the masks of a column's cuts, and say whether any value is unknown."""
         cdef const char* cells = self.rows.first + column.attribute * self.rows.column_stride
         cdef const double* values = <const double*> cells
@@ -282,9 +325,10 @@ cdef class Scorer(Workspace):
                     masks[ranks[LANES * b + i]].lanes[i] |= 1 << b
             for j in range(n_cuts - 1, 0, -1):
                 add_rows(masks[j].lanes, masks[j + 1].lanes)
+        cells = self.rows.first + following.attribute * self.rows.column_stride
         if column.n_levels:
-            return find_unknown(self.masks[column.unknown].lanes, few, values, column.n_levels)
-        return find_unknown(self.masks[column.unknown].lanes, few, values, 0)
+            return find_unknown(self.masks[column.unknown].lanes, few, values, column.n_levels, cells)
+        return find_unknown(self.masks[column.unknown].lanes, few, values, 0, cells)
 
     cdef void toggle(self) noexcept nogil:
         cdef const Toggle* toggle
@@ -304,10 +348,11 @@ cdef class Scorer(Workspace):
         cdef uint16_t* leaves = self.leaves + BLOCK * self.n_waiting
         cdef Mask split
         cdef Fork fork
-        cdef Py_ssize_t f
+        cdef Py_ssize_t f, n_forks = member.n_forks
         memset(&split, 0, sizeof(Mask))
-        for f in range(member.n_forks):
+        for f in range(n_forks):
             fork = forks[f]
+            fetch(&masks[forks[min(f + AHEAD, n_forks - 1)].test], sizeof(Mask))
             if may_split:
                 note_split(
                     split.lanes, slots[fork.left].lanes, slots[fork.right].lanes, masks[fork.unknown].lanes
@@ -326,19 +371,33 @@ cdef class Scorer(Workspace):
         cdef int32_t[BLOCK] sent
         cdef Py_ssize_t i, n_sent = 0
         if not is_empty(split.lanes):
-            for i in range(self.n):
-                sent[n_sent] = i
-                n_sent += split.lanes[i % LANES] >> (i // LANES) & 1
-            for i in range(n_sent):
-                leaves[sent[i]] = member.n_forks + 1
+            blank_rows(leaves, split.lanes, n_forks + 1)
+            for i in range(LANES):
+                split.lanes[i] &= self.unsettled.lanes[i]
+            n_sent = list_rows(sent, split.lanes, self.n)
         if self.layout.width:
             self.tables[self.n_waiting] = self.layout.table + member.first_output * self.width
             self.n_waiting += 1
             if n_sent or self.n_waiting == GROUP:
                 self.add_waiting()
         else:
+            fetch(self.layout.shares + member.first_output, min(member.n_outputs, 4 * self.n) * sizeof(Share))
             self.add_shares(self.layout.shares + member.first_output)
         return self.add_split_rows(member, sent, n_sent) if n_sent else 0
+
+    cdef void settle(self) noexcept nogil:
+        """Note the rows whose leader is further ahead than all the votes that they still lack."""
+        cdef int32_t[BLOCK] rows
+        cdef const double* scores
+        cdef Py_ssize_t i, c
+        cdef double first, second, given, enough = self.all_votes * 1.001  # stored weights add up only nearly
+        self.add_waiting()
+        for i in range(list_rows(rows, self.unsettled.lanes, self.n)):
+            scores, first, second, given = self.scores + rows[i] * self.width, 0, 0, 0
+            for c in range(self.width):
+                second, first = max(second, min(first, scores[c])), max(first, scores[c])
+                given += scores[c]
+            self.unsettled.lanes[rows[i] % LANES] ^= (first - second + given > enough) << rows[i] // LANES
 
     cdef void add_waiting(self) noexcept nogil:
         cdef int t

@@ -19,9 +19,9 @@ FEWEST_ROWS = 48  # a block costs the same however few it holds
 NODES_PER_LAYOUT = 2**18  # bounds the masks of a block, at about 16 MB
 
 # Rough nanoseconds, which only decide the path.
-_WALK_LEVEL, _WALK_LEAF = 1.2, 4
-_LAY_OUT_NODE, _LAY_OUT = 40, 20_000
-_BLOCK_NODE, _BLOCK_TREE, _BLOCK_COLUMN = 2, 600, 1000
+_WALK_LEVEL, _WALK_LEAF = 4, 2
+_LAY_OUT_NODE, _LAY_OUT = 70, 100_000
+_BLOCK_NODE, _BLOCK_TREE, _BLOCK_COLUMN = 2, 400, 1500
 
 
 def load_scorer(build: str) -> ModuleType:
@@ -42,20 +42,22 @@ class Forest:
     def __reduce__(self) -> tuple[Any, ...]:
         return Forest, (self.trees, self.votes, self.by_distribution)
 
-    def scores(self, X: Floats, rows: Ints | None = None) -> Floats:
-        """Rows x classes. The path changes no bit."""
+    def scores(self, X: Floats, rows: Ints | None = None, *, winner_only: bool = False) -> Floats:
+        """Rows x classes. The path changes no bit, or with `winner_only` no row's highest class."""
         if rows is None and len(X) >= FEWEST_ROWS and self._masks_repay(*X.shape) and self.layouts:
-            return self.by_masks(X)
+            return self.by_masks(X, winner_only)
         return self.by_walk(X, rows)
 
     def by_walk(self, X: Floats, rows: Ints | None = None) -> Floats:
         predictor = Predictor(self.trees, X, rows)
         return predictor.distributions(self.votes) if self.by_distribution else predictor.vote(self.votes)
 
-    def by_masks(self, X: Floats) -> Floats:
+    def by_masks(self, X: Floats, winner_only: bool = False) -> Floats:
         scores = np.zeros((len(X), self.trees[0].n_classes))
+        before, all_votes = 0.0, self.votes.sum() if winner_only else np.inf
         for layout in self.layouts:
-            SCORER.Scorer(layout).add(X, scores)
+            SCORER.Scorer(layout, before, all_votes).add(X, scores)
+            before += layout.votes
         return scores
 
     @cached_property

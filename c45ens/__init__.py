@@ -17,6 +17,7 @@ if TYPE_CHECKING:
         RandomizedC45Classifier,
     )
     from c45ens.models.robust import RobustC45Classifier
+    from c45ens.models.rules import RuleSetClassifier
     from c45ens.models.saving import load_model, save_model
 
 __all__ = [
@@ -28,6 +29,7 @@ __all__ = [
     "NoticeWarning",
     "RandomizedC45Classifier",
     "RobustC45Classifier",
+    "RuleSetClassifier",
     "load_domain",
     "load_model",
     "read_data",
@@ -39,6 +41,7 @@ _HOMES = {
     "InputError": "common.errors",
     "NoticeWarning": "common.errors",
     "RobustC45Classifier": "models.robust",
+    "RuleSetClassifier": "models.rules",
     "load_domain": "datasets.loading",
     "load_model": "models.saving",
     "read_data": "datasets.loading",

@@ -51,6 +51,7 @@ VARIANTS = {
 PINS = {
     1: {
         "c45": "35d9473eb0eb",
+        "rules": "61e85be71add",
         "majority": "498a7e32099b",
         "randomization": "d811309e202c",
         "bagging": "a2306de08851",

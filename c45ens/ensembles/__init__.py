@@ -9,6 +9,7 @@ from c45ens.ensembles.learner import Learner, fit, fit_both, make_learner
 from c45ens.ensembles.methods.active import Judge, most_uncertain
 from c45ens.ensembles.methods.bagging import OutOfBag, out_of_bag
 from c45ens.ensembles.options import AveragingOptions, EnsembleOptions, MethodOptions
+from c45ens.ensembles.rules.rule_set import RuleSet
 from c45ens.ensembles.selection import cohen_kappa
 from c45ens.ensembles.state import from_state, to_state
 from c45ens.ensembles.task import Grown, Member, Task

@@ -22,12 +22,11 @@ from c45ens.datasets.encoding.rows import encode_rows, ready_rows
 from c45ens.datasets.weights import Weighting
 from c45ens.ensembles import Learner, make_learner
 from c45ens.models import inputs
-from c45ens.models.description import describe, draw, only_tree
+from c45ens.models.description import as_rules, describe, draw, only_tree
 from c45ens.models.labels import Originals, outward
 from c45ens.models.model import BLOCK_SCORES, Model, fit_model
 from c45ens.tree import Tree, TreeSettings
 from c45ens.tree.export.data import to_dot
-from c45ens.tree.export.rules import to_rules
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -107,8 +106,8 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return describe(self._fitted())
 
     def export_rules(self) -> str:
-        """One rule per leaf."""
-        return to_rules(self._only_tree(), self.model_.schema)
+        """A rule set's rules, or one for each leaf of a tree that has cases."""
+        return as_rules(self._fitted(), "estimators_[N]")
 
     def export_dot(self) -> str:
         """The tree in Graphviz's language."""

@@ -8,10 +8,12 @@ import numpy as np
 
 from c45ens.common.errors import InputError, Option
 from c45ens.common.wording import counted, listed, printable
-from c45ens.ensembles import METHODS
+from c45ens.ensembles import METHODS, RuleSet
 from c45ens.models.model import Model
+from c45ens.models.rule_list import rule_records, rule_size, rule_text
 from c45ens.tree import Tree
 from c45ens.tree.export.data import to_records
+from c45ens.tree.export.rules import to_rules
 from c45ens.tree.export.text import legend, to_text
 
 if TYPE_CHECKING:
@@ -23,6 +25,8 @@ _ROW_LISTS = {"suspects": "Suspect labels", "asked": "Labels asked for"}  # a re
 
 
 def only_tree(model: Model, chooser: str | Option) -> Tree:
+    if isinstance(model.classifier, RuleSet):
+        raise InputError("This model is a rule set, and has no tree.", "Print it as text or as rules.")
     if model.tree is None:
         last = len(model.classifier.trees) - 1
         raise InputError(
@@ -37,8 +41,16 @@ def draw(model: Model, chooser: str | Option, max_depth: int | None = None) -> "
     return Drawing(only_tree(model, chooser), model.schema, max_depth=max_depth, weighted=model.is_weighted)
 
 
+def as_rules(model: Model, chooser: str | Option) -> str:
+    if isinstance(model.classifier, RuleSet):
+        return rule_text(model)
+    return to_rules(only_tree(model, chooser), model.schema)
+
+
 def describe(model: Model) -> str:
-    """The summary, then the tree; or, for an ensemble, the importances."""
+    """The summary, then the tree or rules; or, for an ensemble, the importances."""
+    if isinstance(model.classifier, RuleSet):
+        return f"{summarize(model)}\n{rule_text(model)}"
     if tree := model.tree:
         return f"{summarize(model)}\n{legend(tree, model.pruned)}\n\n{to_text(tree, model.schema)}"
     return f"{summarize(model)}\n{''.join(_importance_lines(model))}"
@@ -86,6 +98,8 @@ def as_data(model: Model) -> dict[str, Any]:
         "importances": dict(zip(names, model.importances().tolist(), strict=True)),
         "tree_sizes": [tree.node_count for tree in model.classifier.trees],
     }
+    if isinstance(model.classifier, RuleSet):
+        return data | rule_records(model, model.classifier)
     return data | {"nodes": to_records(model.tree, model.schema)} if model.tree else data
 
 
@@ -105,6 +119,8 @@ def _rows(indices: list[Any]) -> str:
 
 
 def _size(model: Model) -> str:
+    if isinstance(model.classifier, RuleSet):
+        return rule_size(model.classifier)
     if tree := model.tree:
         if tree.node_count == 1:
             return "1 node, a leaf"

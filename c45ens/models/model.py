@@ -9,7 +9,7 @@ import numpy as np
 from c45ens.common.arrays import Floats
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.schema import Schema
-from c45ens.ensembles import Classifier, Committee, Decider, Learner, SingleTree, fit, make_learner
+from c45ens.ensembles import Classifier, Committee, Decider, Learner, RuleSet, SingleTree, fit, make_learner
 from c45ens.ensembles.classifier import cost_weighted, normalized
 from c45ens.ensembles.costs import cost_matrix
 from c45ens.tree import Tree
@@ -88,6 +88,8 @@ class Model:
 
     def importances(self) -> Floats:
         """Each attribute's share of the information gained, with trees weighted by their votes."""
+        if isinstance(self.classifier, RuleSet):
+            return _shares(self.classifier.importances(len(self.schema.attributes)))
         total = np.zeros(len(self.schema.attributes))
         for tree, vote in zip(self.classifier.trees, self.votes, strict=True):
             total += vote * _shares(tree.importances(len(total)))

@@ -24,6 +24,7 @@ from c45ens.models.estimators import (
 )
 from c45ens.models.model import Model
 from c45ens.models.robust import RobustC45Classifier
+from c45ens.models.rules import RuleSetClassifier
 from c45ens.models.storage import read_model, write_model
 
 _BY_METHOD: dict[str, type[C45Estimator]] = {
@@ -34,6 +35,7 @@ _BY_METHOD: dict[str, type[C45Estimator]] = {
         BoostedC45Classifier,
         RandomizedC45Classifier,
         RobustC45Classifier,
+        RuleSetClassifier,
     )
 }
 

@@ -99,7 +99,8 @@ def test_a_trial_agrees_with_predicting_and_with_the_stages(model, data):
     np.testing.assert_allclose(list(model.staged_proba(X))[-1], model.predict_proba(X))
     assert trial.member_predictions.shape == (model.n_members, len(X))
     assert len(trial.stages) == len(trial.staged_predictions)
-    assert model.trees and all(tree.n_classes == data.n_classes for tree in model.trees)
+    assert bool(model.trees) == (model.kind != "rules")
+    assert all(tree.n_classes == data.n_classes for tree in model.trees)
 
 
 def test_threads_and_fitting_both_sides_change_nothing(learner, data, model):

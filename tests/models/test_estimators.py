@@ -20,6 +20,7 @@ from c45ens import (
     InputError,
     RandomizedC45Classifier,
     RobustC45Classifier,
+    RuleSetClassifier,
     load_domain,
 )
 from c45ens.ensembles import METHODS
@@ -32,7 +33,7 @@ ENSEMBLES = [BaggedC45Classifier, BoostedC45Classifier, RandomizedC45Classifier,
 def excused(estimator):
     """The one check that scikit-learn's own bagging is excused from: a sample is not a weight."""
     draws_samples = getattr(estimator, "method", None) == "bagging" or isinstance(
-        estimator, BaggedC45Classifier | RobustC45Classifier
+        estimator, BaggedC45Classifier | RobustC45Classifier | RuleSetClassifier
     )
     return {"check_sample_weight_equivalence_on_dense_data": "bootstrap samples"} if draws_samples else {}
 
@@ -43,6 +44,7 @@ def excused(estimator):
         *(kind(5) for kind in ENSEMBLES),
         EnsembleClassifier(n_estimators=5),
         EnsembleClassifier("loss-ratio"),
+        RuleSetClassifier(),
     ],
     expected_failed_checks=excused,
 )

@@ -11,15 +11,14 @@ from c45ens.cli.messages import emit, say
 from c45ens.common.errors import InputError, Option
 from c45ens.common.files import write_atomically
 from c45ens.common.wording import listed_values
-from c45ens.models.description import as_data, describe, draw, only_tree
+from c45ens.models.description import as_data, as_rules, describe, draw, only_tree
 from c45ens.models.model import Model
 from c45ens.models.storage import read_model
 from c45ens.tree.export.data import to_dot
-from c45ens.tree.export.rules import to_rules
 
 FORMATS: dict[str, Callable[[Model], str]] = {
     "text": describe,
-    "rules": lambda model: to_rules(only_tree(model, Option("member", "N")), model.schema),
+    "rules": lambda model: as_rules(model, Option("member", "N")),
     "dot": lambda model: to_dot(only_tree(model, Option("member", "N")), model.schema),
     "json": lambda model: json.dumps(as_data(model), ensure_ascii=False) + "\n",
 }
@@ -33,7 +32,7 @@ FORMATS: dict[str, Callable[[Model], str]] = {
     type=click.Choice(list(FORMATS), case_sensitive=False),
     default="text",
     show_default=True,
-    help="C4.5's layout, one rule per leaf, Graphviz or JSON.",
+    help="C4.5's layout, rules, Graphviz or JSON.",
 )
 @click.option("--member", type=int, metavar="N", help="One tree of an ensemble, counting from 0.")
 @click.option(
@@ -55,6 +54,8 @@ def show(model_file: Path, form: str, member: int | None, output: Path | None, m
         _save_picture(model, output, max_depth)
     else:
         emit(FORMATS[form](model))
+    if form == "rules" and model.tree:
+        say("These are a tree's leaves. `c45ens fit --method rules` gives a shorter list.")
 
 
 def _save_picture(model: Model, output: Path, max_depth: int | None) -> None:
@@ -73,7 +74,8 @@ def _save_picture(model: Model, output: Path, max_depth: int | None) -> None:
 
 
 def _member(model: Model, index: int) -> Model:
-    members = model.members()
+    if not (members := model.members()):
+        raise InputError("This model is a rule set, and has no member trees.", "Leave out --member.")
     if not 0 <= index < len(members):
         raise InputError(f"There is no member {index}. The trees are numbered 0 to {len(members) - 1}.")
     return members[index]

@@ -12,11 +12,12 @@ from c45ens.ensembles.methods.single import C45, LOSS_RATIO, MAJORITY
 from c45ens.ensembles.methods.stacking import STACKING
 from c45ens.ensembles.methods.variation import RANDOMIZATION, SUBSPACE, VARIED_SETTINGS
 from c45ens.ensembles.methods.windowing import WINDOWING
+from c45ens.ensembles.rules.learning import RULES
 
 METHODS.update(
     (method.name, method)
     for method in (
-        *(C45, RANDOMIZATION, BAGGING, BOOSTING, ROBUST),
+        *(C45, RANDOMIZATION, BAGGING, BOOSTING, ROBUST, RULES),
         *(BOOSTING_SAMPLING, ARC_X4, LIMITED_DISCREPANCY, SUBSPACE, VARIED_SETTINGS, WINDOWING, LOSS_RATIO),
         *(UNCERTAINTY_SAMPLING, HETEROGENEOUS_SAMPLING, RANDOM_SAMPLING),
         *(STACKING, GRADING, ARBITER_TREE, COMBINER_TREE, MAJORITY),

@@ -1,59 +1,89 @@
-"""A tree as one rule per leaf."""
+"""Conditions in words that read back exactly, and a tree as one rule per leaf."""
 
+import math
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from c45ens.common.wording import printable
-from c45ens.datasets.schema import Attribute, Schema
+from c45ens.common.wording import counted
+from c45ens.datasets.schema import Label, Schema
 from c45ens.tree import Tree
 from c45ens.tree.export.outline import Outline, spell_levels, spell_threshold
 
+_WORDS = re.compile(r"[\w.+/%-]+(?: [\w.+/%-]+)*")
+_KEYWORDS = frozenset(("if", "then", "else", "and", "or", "in", "is", "unknown"))
 
-class _Condition(NamedTuple):
-    """All that a path asks of one attribute."""
 
-    above: float | None = None
-    at_most: float | None = None
-    levels: tuple[int, ...] | None = None
+class Condition(NamedTuple):
+    """All that a rule asks of one attribute: a number in a range, or one of some levels."""
+
+    attribute: int
+    above: float = -math.inf
+    at_most: float = math.inf
+    levels: tuple[int, ...] | None = None  # empty, for an attribute of any kind, if no known value passes
+    unknown: bool = False  # whether an unknown value passes
+
+    @property
+    def n_tests(self) -> int:
+        """A range with two bounds counts twice."""
+        return 1 + (math.isfinite(self.above) and math.isfinite(self.at_most))
+
+
+def spell_label(label: Label) -> str:
+    """A name, level or class; as a Python string if it could be taken for part of the rule."""
+    text = str(label)
+    return text if _WORDS.fullmatch(text) and _KEYWORDS.isdisjoint(text.split()) else repr(text)
+
+
+def spell_condition(condition: Condition, schema: Schema) -> str:
+    attribute = schema.attributes[condition.attribute]
+    name = spell_label(attribute.name)
+    if condition.levels == ():
+        return f"{name} is unknown"
+    if condition.levels:
+        text = f"{name} {spell_levels([spell_label(attribute.levels[level]) for level in condition.levels])}"
+    else:
+        bounds = [
+            bound for bound in ((">", condition.above), ("<=", condition.at_most)) if math.isfinite(bound[1])
+        ]
+        text = " and ".join(f"{name} {sign} {spell_threshold(value, attribute)}" for sign, value in bounds)
+    return f"({text} or unknown)" if condition.unknown else text or f"{name} is known"
 
 
 def to_rules(tree: Tree, schema: Schema) -> str:
-    """`if ... then class (cases/errors)` per leaf. Tests of one attribute merge, so deep rules stay short."""
+    """`if ... then class (cases/errors)` per leaf that has cases. Tests of one attribute merge."""
     outline = Outline(tree, schema)
     lines = []
     # Each path maps the attributes tested so far to their condition and its text.
-    stack: list[tuple[int, dict[int, tuple[_Condition, str]]]] = [(0, {})]
+    stack: list[tuple[int, dict[int, tuple[Condition, str]]]] = [(0, {})]
     while stack:
         node, path = stack.pop()
         if outline.is_leaf(node):
             premise = " and ".join(text for _, text in path.values()) or "true"
-            lines.append(f"if {premise} then {outline.verdict(node)}\n")
+            label = spell_label(schema.classes[outline.labels[node]])
+            lines.append(f"if {premise} then {label} {outline.cases(node)}\n")
             continue
-        tested, attribute = outline.tested[node], outline.attribute(node)
-        so_far = path[tested][0] if tested in path else _Condition()
+        tested = outline.tested[node]
+        so_far = path[tested][0] if tested in path else Condition(tested)
         branches = list(zip(outline.children(node), _narrowed(outline, node, so_far), strict=True))
         for child, condition in reversed(branches):
-            stack.append((child, {**path, tested: (condition, _spell(condition, attribute))}))
+            if outline.weights[child] > 0 and condition.levels != ():
+                stack.append((child, {**path, tested: (condition, spell_condition(condition, schema))}))
+    if n_empty := tree.leaf_count - len(lines):
+        lines.append(
+            f"\nLeft out: {counted(n_empty, 'rule')} with no training case. "
+            "A row that meets no rule gets the class of the last node on its path that has cases.\n"
+        )
     return "".join(lines)
 
 
-def _narrowed(outline: Outline, node: int, so_far: _Condition) -> Iterator[_Condition]:
+def _narrowed(outline: Outline, node: int, so_far: Condition) -> Iterator[Condition]:
     if outline.is_cut(node):
         # A raised subtree can bring along a test that is looser than one above it.
-        cut, above, at_most = outline.thresholds[node], so_far.above, so_far.at_most
-        yield _Condition(above, cut if at_most is None else min(cut, at_most))
-        yield _Condition(cut if above is None else max(cut, above), at_most)
+        cut = outline.thresholds[node]
+        yield so_far._replace(at_most=min(cut, so_far.at_most))
+        yield so_far._replace(above=max(cut, so_far.above))
         return
     allowed = None if so_far.levels is None else set(so_far.levels)
     for branch in outline.tree.branch_levels(node):
-        yield _Condition(levels=tuple(level for level in branch if allowed is None or level in allowed))
-
-
-def _spell(condition: _Condition, attribute: Attribute) -> str:
-    name = printable(attribute.name)
-    if condition.levels is not None:
-        return f"{name} {spell_levels([printable(attribute.levels[level]) for level in condition.levels])}"
-    bounds = ((">", condition.above), ("<=", condition.at_most))
-    return " and ".join(
-        f"{name} {sign} {spell_threshold(bound, attribute)}" for sign, bound in bounds if bound is not None
-    )
+        yield so_far._replace(levels=tuple(level for level in branch if allowed is None or level in allowed))

@@ -1,0 +1,3 @@
+from c45ens.common.arrays import Floats, Ints
+
+def first_met(X: Floats, rows: Ints, ends: Ints, tests: Ints, bounds: Floats, levels: Ints) -> Ints: ...

@@ -42,6 +42,7 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     confidence: float = 0.25
     min_cases: int = 2
     min_gap: float = 0.0
+    max_depth: int | None = None
     prune: bool = True
     subsets: bool = False
     criterion: Literal["gain_ratio", "gain"] = "gain_ratio"

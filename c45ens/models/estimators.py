@@ -30,6 +30,7 @@ class C45Classifier(C45Estimator):
     confidence : the pruning confidence; lower prunes more.
     min_cases : a test needs two branches with at least this many cases.
     min_gap : never cut between values this close or closer.
+    max_depth : the most tests from the root to a leaf; None for any number.
     prune : whether to prune.
     subsets : test nominal columns by groups of values.
     criterion : the score by which tests are compared, "gain_ratio" or "gain".

@@ -117,6 +117,8 @@ def redraw(
     """
     how = Growth(randomization=randomization, random_below_root=False, seed=seed, costs=tree.costs)
     how["whole"] = weights
+    if settings.max_depth:  # the node is a test, so at least 1 is left
+        settings = settings.model_copy(update={"max_depth": settings.max_depth - int(tree.depths[node])})
     subtree = grow(data, weights_at(tree, node, data, weights, settings), settings, **how)
     return graft(tree, node, subtree)
 

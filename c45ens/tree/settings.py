@@ -1,8 +1,8 @@
 """C4.5's options, declared once for the config, the command line and the estimators."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
 
 from c45ens.common.options import Options
 
@@ -20,6 +20,17 @@ class TreeSettings(Options):
     criterion: Literal["gain_ratio", "gain"] = Field(
         default="gain_ratio", description="The score by which tests are compared."
     )
+    max_depth: int | None = Field(
+        default=None,
+        ge=1,
+        lt=2**31,
+        description="The most tests from the root to a leaf; by default any number.",
+    )
+
+    @model_serializer(mode="wrap")
+    def _without_none(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """Cells are keyed by this, and those from before `max_depth` keep their keys."""
+        return {name: value for name, value in dump(self).items() if value is not None}
 
 
 class Randomization(Options):

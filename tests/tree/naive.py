@@ -214,10 +214,12 @@ class NaiveC45:
             for part, size in zip(parts.values(), sizes, strict=True)
         ]
 
-    def grow(self, cases=None):
+    def grow(self, cases=None, depth=0):
         cases = cases or self.cases
         leaf = self.leaf(cases)
         if leaf["error"] <= TIE or sum(leaf["weights"]) < 2 * self.settings.min_cases - TIE:
+            return leaf
+        if depth == self.settings.max_depth:
             return leaf
         tests = list(self.best_per_attribute(cases))
         mean = self.mean_gain(tests)
@@ -226,7 +228,9 @@ class NaiveC45:
             return leaf
         node = {**leaf, "attribute": test.attribute, "threshold": self.threshold(test), "groups": test.groups}
         empty = self.leaf([], leaf["label"])
-        node["children"] = [self.grow(part) if part else empty for part in self.divide(node, cases)]
+        node["children"] = [
+            self.grow(part, depth + 1) if part else empty for part in self.divide(node, cases)
+        ]
         error = sum(child["error"] for child in node["children"])
         return {**(leaf if error >= leaf["error"] - EPSILON else node), "error": error}
 

@@ -53,6 +53,11 @@ def random_problem(seed, n_rows, kinds=(0, 0, 0, 0, 2, 3, 5, 70)):
     return table(X, y, n_levels, n_classes + int(rng.integers(2))), weights, settings
 
 
+def some_depth(seed):
+    """A `max_depth` for one seed in five."""
+    return (3, 1, 6, 2, 9, 4)[seed // 5 % 6] if seed % 5 == 4 else None
+
+
 def assert_equal_trees(one, other):
     for field in ("attribute", "threshold", "n_children", "label", "prediction"):
         np.testing.assert_array_equal(one.nodes[field], other.nodes[field], err_msg=field)

@@ -34,6 +34,12 @@ def test_subset_tests(seed):
     compare(data, weights, settings.model_copy(update={"subsets": True}), seed)
 
 
+@pytest.mark.parametrize("seed", range(30))
+def test_a_depth_limit(seed):
+    data, weights, settings = random_problem(seed, 60 + 2 * seed)
+    compare(data, weights, settings.model_copy(update={"max_depth": 1 + seed % 4}), seed)
+
+
 def compare(data, weights, settings, seed):
     naive = NaiveC45(data, weights, settings)
     unpruned, expected = grow(data, weights, settings), naive.grow()

@@ -8,7 +8,7 @@ import pytest
 from c45ens.tree import Randomization, TreeSettings, grow, grow_sides, prune
 from c45ens.tree.growing import FASTEST, Paths
 from c45ens.tree.split.vectors import load_kernels, usable_builds
-from tests.tree.tables import assert_equal_trees, random_problem, table
+from tests.tree.tables import assert_equal_trees, random_problem, some_depth, table
 
 SWITCHES = "screening", "pruning_shortcuts", "tiny_weight", "vector_division", "two_valued", "block_bounds"
 PLAIN = Paths(load_kernels("_kernels"), values_per_case=0, **dict.fromkeys(SWITCHES, 0))
@@ -17,7 +17,7 @@ PLAIN = Paths(load_kernels("_kernels"), values_per_case=0, **dict.fromkeys(SWITC
 @pytest.mark.parametrize("seed", range(60))
 def test_counting_and_shortcuts_change_nothing(seed):
     data, weights, settings = random_problem(seed, 300 + 30 * seed)
-    settings = settings.model_copy(update={"subsets": seed % 7 == 0})
+    settings = settings.model_copy(update={"subsets": seed % 7 == 0, "max_depth": some_depth(seed)})
     options = {"randomization": Randomization(), "seed": seed} if seed % 3 == 0 else {}
     expected = grow(data, weights, settings, paths=PLAIN, **options)
     for paths in (FASTEST, replace(FASTEST, values_per_case=np.inf), replace(FASTEST, values_per_case=0.1)):
@@ -27,6 +27,7 @@ def test_counting_and_shortcuts_change_nothing(seed):
     both = grow_sides(data, weights, settings, [True, False], **options)
     assert_equal_trees(both[0], pruned)
     assert_equal_trees(both[1], expected)
+    assert expected.depths.max() <= (settings.max_depth or np.inf)
 
 
 def varied_problem(seed):
@@ -106,7 +107,11 @@ def awkward_problem(kind, seed):
     elif kind == "neighbouring floats":  # beside a column with no known value, and with negative strides
         X = np.c_[X, 1 + 2e-16 * (rng.integers(n, size=n) + 100 * y), np.full(n, np.nan)]
         X, n_levels = np.flip(np.flip(X).copy()), [*n_levels, 0, 0]
-    return table(X, y, n_levels, n_classes), weights, settings
+    return (
+        table(X, y, n_levels, n_classes),
+        weights,
+        settings.model_copy(update={"max_depth": some_depth(seed)}),
+    )
 
 
 @pytest.mark.parametrize("kind", ["boosted", "classes", "levels", "bins", "neighbouring floats"])

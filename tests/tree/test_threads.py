@@ -43,6 +43,8 @@ def problem(kind, seed):
         rng = np.random.default_rng(seed)
         wide = np.where(rng.random(2000) < 0.1 * (seed % 2), np.nan, data.y + rng.integers(8, size=2000))
         data = table(np.c_[data.X, wide], data.y, [*data.schema.n_levels, 300])
+    elif kind == "depth limit":
+        settings = settings.model_copy(update={"max_depth": 3 + seed // 2})
     elif kind == "counted":
         how["paths"] = replace(SHARED, values_per_case=np.inf)
     elif kind == "no shortcuts":
@@ -53,7 +55,8 @@ def problem(kind, seed):
 
 
 @pytest.mark.parametrize(
-    "kind", ["plain", "subsets", "randomized", "sparse tests", "counted", "no shortcuts", "costs"]
+    "kind",
+    ["plain", "subsets", "randomized", "sparse tests", "counted", "no shortcuts", "costs", "depth limit"],
 )
 def test_threads_change_no_bit(kind, pieces):
     for seed in range(16):  # with every kind of weights, and unknown values if it is odd

@@ -23,6 +23,7 @@ cdef struct TrainingData:  # the training data; down to `bins`, as in `Ranks`
 cdef struct Rules:  # `TreeSettings`, `Randomization` and `Paths`
     bint classic, by_gain, subsets
     double min_cases, min_gap, confidence
+    int max_depth  # 0: no limit
     const double* costs  # per class; NULL if all are 1
     int pool  # 0: no randomization
     bint mean_gain_filter, draw_by_gain, random_below_root

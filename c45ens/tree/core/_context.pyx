@@ -37,7 +37,8 @@ cdef class Context:
         )
         self.rules = Rules(
             settings.variant == "classic", settings.criterion == "gain", settings.subsets,
-            settings.min_cases, settings.min_gap, settings.confidence, <double*> address(costs),
+            settings.min_cases, settings.min_gap, settings.confidence, settings.max_depth or 0,
+            <double*> address(costs),
             0, True, False, random_below_root, int(seed) % 2**64,
             paths.values_per_case, paths.screening, paths.pruning_shortcuts,
             min(paths.tiny_weight, 64), paths.vector_division, paths.two_valued, paths.block_bounds,

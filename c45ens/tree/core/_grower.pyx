@@ -61,6 +61,7 @@ cdef struct Pending:
     Counts counts
     uint64_t seed  # follows from its path, so the order of growing does not matter
     bint whole_numbers
+    int depth
 
 
 cdef bint are_whole_numbers(const Case* cases, Py_ssize_t n) noexcept nogil:
@@ -160,7 +161,9 @@ cdef class Grower(Builder):
         self.tally.add_cases(self.stack.cases, n)
         if self.describe(0):
             self.lists.begin_ordered(self.stack.cases, n)
-            self.push(Pending(0, 0, n, n_slots, self.histogram.slots_for(n, n_slots), 0, AFRESH, seed, whole))
+            self.push(
+                Pending(0, 0, n, n_slots, self.histogram.slots_for(n, n_slots), 0, AFRESH, seed, whole, 0)
+            )
         self.root_weight = self.draft.nodes[0].weight
         return self.grow_pending()
 
@@ -270,7 +273,7 @@ cdef class Grower(Builder):
         cdef int b
         if self.division.n_unknown:
             self.in_place = self.whole_numbers = False
-        cdef int heir = self.describe_branches(at.node)
+        cdef int heir = self.describe_branches(at.node, at.depth + 1 != self.rules.max_depth)
         cdef Py_ssize_t n_placed = self.division.n_divided
         if self.division.deferred:
             n_placed = self.choose_deferred(at.node, &heir)
@@ -290,7 +293,7 @@ cdef class Grower(Builder):
                     end = self.place(first_child + b, b, end)
         return 0
 
-    cdef int describe_branches(self, Py_ssize_t parent) except -2 nogil:
+    cdef int describe_branches(self, Py_ssize_t parent, bint may_test) except -2 nogil:
         """Mark in `targets` those that need a test, and return the largest of them, or -1."""
         cdef const Branch* branches = self.division.branches
         cdef Py_ssize_t first_child = self.draft.nodes[parent].first_child
@@ -307,7 +310,7 @@ cdef class Grower(Builder):
                 self.division.tally_branch(b, self.tally)
             else:
                 continue
-            if self.describe(first_child + b):
+            if self.describe(first_child + b) and may_test:
                 self.targets[b] = 0
                 heir = b if heir < 0 or branches[b].n > branches[heir].n else heir
         return heir
@@ -341,7 +344,11 @@ cdef class Grower(Builder):
         cdef Counts counts = MASKED if at.counts == MASKED else AFRESH
         self.targets[b] = start
         self.settled -= self.draft.nodes[child].weight
-        self.push(Pending(child, start, n, at.n_slots, n_slots, at.sheet, counts, seed, self.whole_numbers))
+        self.push(
+            Pending(
+                child, start, n, at.n_slots, n_slots, at.sheet, counts, seed, self.whole_numbers, at.depth + 1
+            )
+        )
         return self.place(child, b, start)
 
     cdef void bequeath(self, Pending* heir, int branch) noexcept nogil:

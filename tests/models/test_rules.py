@@ -173,7 +173,7 @@ def test_settings_that_shorten_the_list():
 
 def test_a_sample_keeps_a_rare_class_and_all_rows_are_counted(monkeypatch):
     monkeypatch.setattr(learning, "MOST_ROWS", 1000)
-    monkeypatch.setattr(teacher, "MOST_ROWS", 1000)
+    monkeypatch.setattr(teacher, "COPIES_UP_TO", ())
     X, y = planted(20_000)
     y = np.where(X.d + X.c + X.b == 0, "rare", y.astype(str))
     fitted = RuleSetClassifier(class_weight="balanced").fit(X, y)

@@ -19,8 +19,7 @@ N_TREES = 24
 POOL = 10  # every other tree draws its tests from this many
 LABELS = 0.4  # their share of the gain; the trees' opinion has the rest
 MADE_UP = 0.5  # the made-up rows' share of the gain
-MOST_COPIES = 2  # made-up rows per real one
-MOST_ROWS = 20_000  # real and made-up; a larger table needs none
+COPIES_UP_TO = (1_500, 10_000)  # each row gets a made-up one for each of these that the table is within
 SWAP = 0.15  # the chance that a made-up row has another row's level
 
 
@@ -47,11 +46,11 @@ def teach(task: Task) -> Lesson:
     if len(always_seen := np.flatnonzero(~opinions.any(axis=1))):  # as heavy rows are
         opinions[always_seen] = forest.scores(X, always_seen)
     errors = float(task.cases[opinions.argmax(axis=1) != task.y].sum())
-    copies = min(MOST_COPIES, MOST_ROWS // len(X) - 1)
-    gains = ((1 - MADE_UP if copies > 0 else 1) - LABELS) * normalized(opinions)
+    copies = sum(len(X) <= rows for rows in COPIES_UP_TO)
+    gains = ((1 - MADE_UP if copies else 1) - LABELS) * normalized(opinions)
     gains[np.arange(len(X)), task.y] += LABELS
     gains *= task.cases[:, None]
-    if copies < 1:
+    if not copies:
         return Lesson(trees, X, gains, errors)
     made = _made_up(task, X, copies, trees)
     # Squared, since the mean of many trees is less sure than it should be.

@@ -5,7 +5,7 @@ VARIANTS := release8 unfiltered inner-cv originals
 FOUR := --method robust --method bagging --method boosting --method randomization
 
 .PHONY: studies seeds $(VARIANTS) fetch-originals false-alarms disagreements
-.PHONY: refinements catalogue active robust
+.PHONY: refinements catalogue active robust noise-kinds
 
 # $(call summarize,TABLE,OPTIONS,SUFFIX): store a table of this target's run, and print it.
 define summarize
@@ -49,3 +49,9 @@ robust: $(READY)
 	$(C45ENS) run configs/$@.yaml --out results/$@
 	$(call summarize,ranks)
 	$(call summarize,ranks,$(FOUR),-of-four)
+
+noise-kinds: $(READY)
+	$(C45ENS) run configs/$@.yaml --out results/$@
+	$(call summarize,ranks,--noise-kind uniform,-uniform)
+	$(call summarize,ranks,--noise-kind flip,-flip)
+	$(call summarize,ranks,--noise-kind boundary,-boundary)

@@ -77,17 +77,18 @@ def run_experiment(
     out: str | PathLike[str] | None = None,
     jobs: int | None = None,
     domains: str | Iterable[str] = (),
-    scheduler: str | None = None,
+    scheduler: Any = None,
 ) -> ExperimentResult:
     """Run or resume an experiment, as `c45ens run` does.
 
     Args:
         config: A YAML file, a bundled config's name, or a dict with a config's keys. In a dict, a domain
-            may also be a DataFrame, or `{"data": frame, "target": "left", "label": "churn"}`.
+            may also be a DataFrame, or `{"data": frame, "target": "left", "label": "churn"}`; and a method
+            may be an estimator or a Pipeline, or `{"name": estimator, "label": "svm", "input": "frame"}`.
         out: The result folder; by default `results/<config name>`, or `results/experiment` for a dict.
         jobs: How many cells run at once; by default one a core.
         domains: Run only the domains with these labels.
-        scheduler: The address of a Dask scheduler to run the cells on.
+        scheduler: A Dask scheduler's address, or a Cluster or Client, which stays open.
 
     Raises:
         InputError: If the config has mistakes, all of which it names, or if every cell fails.

@@ -30,6 +30,11 @@ class Learner:
     size: int | None
     class_weight: ClassWeight = None
     costs: Costs = None  # no part of training: a `Decider` applies them to what `fit` returns
+    unlisted: Method | None = None  # the method, if it is not in `METHODS`
+
+    @property
+    def declared(self) -> Method:
+        return self.unlisted or METHODS[self.method]
 
     def describe(self) -> dict[str, Any]:
         """The arguments of `make_learner` in JSON's types, with the defaults spelt out."""
@@ -47,7 +52,7 @@ class Learner:
 
 
 def make_learner(
-    method: str,
+    method: str | Method,
     options: Mapping[str, Any] | MethodOptions | None = None,
     tree: TreeSettings | None = None,
     size: int | None = None,
@@ -55,10 +60,11 @@ def make_learner(
     costs: object = None,
 ) -> Learner:
     """Check a method's settings and fill in the defaults. The InputError has a message for each mistake."""
-    if not isinstance(method, str) or method not in METHODS:
+    unlisted = method if isinstance(method, Method) else None
+    if not unlisted and (not isinstance(method, str) or method not in METHODS):
         fix = suggestion(str(method), METHODS)
         raise InputError(f"there is no method {quoted(method)}.", fix, place=Option("method"))
-    declared = METHODS[method]
+    declared = unlisted or METHODS[str(method)]
     wrong = _size_mistakes(declared, size)
     try:
         if not isinstance(options, declared.options):
@@ -72,9 +78,8 @@ def make_learner(
         check_limit("ensemble members", size, SIZE)
         if isinstance(options, EnsembleOptions):
             check_comparable(options, size)
-    return Learner(
-        method, options, tree or TreeSettings(), size, read_class_weight(class_weight), read_costs(costs)
-    )
+    name, weights = unlisted.name if unlisted else str(method), read_class_weight(class_weight)
+    return Learner(name, options, tree or TreeSettings(), size, weights, read_costs(costs), unlisted)
 
 
 def _size_mistakes(method: Method, size: object) -> list[Message]:
@@ -99,7 +104,7 @@ def fit(
 ) -> Classifier:
     """Learn from the rows of positive weight. Weights count cases; `jobs` never changes the result."""
     task = _task(learner, data, weights, seed, jobs, watch)
-    return METHODS[learner.method].fitter(task, learner.options, [prune])[0]
+    return learner.declared.fitter(task, learner.options, [prune])[0]
 
 
 def fit_both(
@@ -107,7 +112,7 @@ def fit_both(
 ) -> tuple[Classifier, Classifier]:
     """The pruned and the unpruned classifier, as from two fits, but growing each tree once where it can."""
     task = _task(learner, data, weights, seed, 1, watch)
-    pruned, unpruned = METHODS[learner.method].fitter(task, learner.options, [True, False])
+    pruned, unpruned = learner.declared.fitter(task, learner.options, [True, False])
     return pruned, unpruned
 
 

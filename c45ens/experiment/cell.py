@@ -41,7 +41,7 @@ class Outcome:
 @dataclass(frozen=True, eq=False)
 class Cell:
     rows: Ints  # the test rows
-    truth: Ints  # their labels, after noise
+    truth: Ints  # their labels, after noise unless they are kept clean
     n_train: int
     n_corrupted: int  # training cases whose label the noise changed
     outcomes: dict[str, Outcome]  # "pruned", "unpruned" or both

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
 
 from pydantic import Field
 
@@ -21,8 +21,11 @@ if TYPE_CHECKING:
 
 # Raise this whenever the same data and settings would give other predictions: no stale cell is then served.
 ALGORITHM_VERSION = 1
+RIVAL_REVISION = 1  # the same, for how rivals are fed and what is kept of them
 
 Pruning = Literal["pruned", "unpruned", "inner-cv", "best-on-test"]
+NoiseKind = Literal["uniform", "flip", "boundary"]
+RivalInput = Literal["frame", "numbers", "unscaled"]
 TestName = Literal["corrected-t", "paper", "mcnemar", "5x2cv-t", "5x2cv-f"]
 
 
@@ -41,6 +44,7 @@ class Evaluation(Options):
     repeats: int = Field(default=1, ge=1, description="Repeats, each with fresh noise and folds.")
     inner_folds: int = Field(default=3, ge=2, le=100, description="Folds by which inner-cv picks a pruning.")
     test: TestName = Field(default="corrected-t", description="The test that decides wins and losses.")
+    test_labels: Literal["noisy", "clean"] = Field(default="noisy", description="Whether noise reaches them.")
 
 
 class Settings(Options):
@@ -67,6 +71,7 @@ class DomainInfo:
     group: str | None = None  # the column whose groups the folds keep whole
     order: str | None = None  # the column by which each fold tests only on later rows
     costs: list[list[float]] | None = None  # true class x predicted class, in the order of `classes`
+    noise_kind: NoiseKind = "uniform"
 
 
 @dataclass(frozen=True)
@@ -79,18 +84,27 @@ class LearnerSpec:
     size: int | None
     class_weight: ClassWeight = None
     revision: int = 0  # the method's, when the design was made
+    source: str | None = None  # a digest of its code, if that is not ours
 
     @cached_property
     def learner(self) -> "Learner":
         from c45ens.ensembles import make_learner  # reading results needs no learner
+        from c45ens.experiment.config.own_methods import find_method
 
-        return make_learner(self.method, self.options, self.tree, self.size, self.class_weight)
+        return make_learner(find_method(self.method), self.options, self.tree, self.size, self.class_weight)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {
+            name: value for name, value in vars(self).items() if name != "learner"
+        }  # a worker finds its own
 
     @cached_property
     def as_json(self) -> dict[str, Any]:
         tree = self.tree.model_dump(mode="json")
         described = {"method": self.method, "options": self.options, "tree": tree, "size": self.size}
-        return described | _if_given(class_weight=self.class_weight, revision=self.revision or None)
+        return described | _if_given(
+            class_weight=self.class_weight, revision=self.revision or None, source=self.source
+        )
 
 
 @dataclass(frozen=True)
@@ -98,15 +112,22 @@ class RivalSpec:
     params: dict[str, Any]  # those that differ from its defaults
     version: str
     class_weight: ClassWeight = None  # given to it as case weights
+    input: RivalInput = "unscaled"  # "numbers" are standardized; before revision 1, none were
+    revision: int = 0
+    is_object: bool = False  # given as an estimator that `params` cannot spell; `version` then covers it all
+    estimator: Annotated[Any, Field(exclude=True)] = field(default=None, compare=False, repr=False)
 
     @property
     def as_json(self) -> dict[str, Any]:
-        return {"params": self.params, "version": self.version} | _if_given(class_weight=self.class_weight)
+        fed = {"input": self.input, "revision": self.revision} if self.revision else {}
+        return {"params": self.params, "version": self.version, **fed} | _if_given(
+            class_weight=self.class_weight
+        )
 
 
 @dataclass(frozen=True)
 class MethodInfo:
-    name: str  # a declared method, or the import path of a rival's class
+    name: str  # a declared method, or the import path of a `Method` or of a rival's class
     title: str
     settings: LearnerSpec | RivalSpec
 
@@ -120,7 +141,9 @@ class MethodInfo:
         from c45ens.ensembles import METHODS
 
         spec, declared = self.settings, METHODS.get(self.name)
-        return isinstance(spec, LearnerSpec) and declared is not None and declared.revision != spec.revision
+        if isinstance(spec, RivalSpec):
+            return spec.revision != RIVAL_REVISION
+        return declared is not None and declared.revision != spec.revision
 
     @property
     def size(self) -> int | None:
@@ -167,6 +190,8 @@ class CellSpec:
         """Names the stored cell. It covers all that decides the predictions, and no label or position."""
         evaluation = self.settings.evaluation
         pruning = None if self.method.is_rival else self.settings.pruning
+        kind = self.domain.noise_kind if self.id.noise and self.domain.noise_kind != "uniform" else None
+        labels = "clean" if self.id.noise and evaluation.test_labels == "clean" else None
         return digest(
             self.algorithm,
             self.domain.checksum,
@@ -174,7 +199,7 @@ class CellSpec:
             evaluation.folds if self.domain.design == "cv" else None,
             (self.method.name, self.method.settings.as_json),
             (pruning, evaluation.inner_folds if pruning == "inner-cv" else None),
-            *_if_given(costs=self.domain.costs).items(),
+            *_if_given(costs=self.domain.costs, noise_kind=kind, test_labels=labels).items(),
         )[:32]
 
 

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from c45ens.common.arrays import Bools, Ints
 from c45ens.datasets.dataset import Dataset
-from c45ens.experiment.design import digest
+from c45ens.experiment.boundary import Boundary, boundary
+from c45ens.experiment.design import NoiseKind, digest
 
 _PLACED_SINGLY = 1000  # groups; a smaller one holds under a thousandth of the rows
 
@@ -24,8 +25,13 @@ def _draws(seed: int, count: int) -> NDArray[np.uint64]:
     return np.random.PCG64(seed).random_raw(count)
 
 
-def corrupt(y: Ints, rate: float, seed: int, n_test: int = 0) -> Ints:
-    """Give exactly `rate` of the labels another class that occurs, sharing them fairly with a test set."""
+def corrupt(
+    y: Ints, rate: float, seed: int, n_test: int = 0, *, flip: bool = False, near: Boundary | None = None
+) -> Ints:
+    """Give exactly `rate` of the labels another class that occurs, sharing them fairly with a test set.
+
+    With `flip` it is the next class. With `near`, rows are drawn in proportion to their rank, and cross over.
+    """
     noisy = y.copy()
     if rate == 0:
         return noisy
@@ -35,12 +41,14 @@ def corrupt(y: Ints, rate: float, seed: int, n_test: int = 0) -> Ints:
 
     n_train = len(y) - n_test
     keys, steps = _draws(seed, 2 * len(y)).reshape(2, -1)
-    train_rows = np.argsort(keys[:n_train], kind="stable")[: share(n_train)]
-    test_rows = n_train + np.argsort(keys[n_train:], kind="stable")[: share(len(y)) - share(n_train)]
+    turns = keys if near is None else keys / near.rank
+    train_rows = np.argsort(turns[:n_train], kind="stable")[: share(n_train)]
+    test_rows = n_train + np.argsort(turns[n_train:], kind="stable")[: share(len(y)) - share(n_train)]
     rows = np.concatenate([train_rows, test_rows])
     classes = np.flatnonzero(np.bincount(y))
-    shifts = 1 + (steps[rows] % np.uint64(len(classes) - 1)).astype(np.int64)
-    noisy[rows] = classes[(np.searchsorted(classes, y[rows]) + shifts) % len(classes)]
+    shifts = 1 if flip else 1 + (steps[rows] % np.uint64(len(classes) - 1)).astype(np.int64)
+    shifted = classes[(np.searchsorted(classes, y[rows]) + shifts) % len(classes)]
+    noisy[rows] = shifted if near is None else near.across[rows]
     return noisy
 
 
@@ -125,11 +133,17 @@ class Partition:
     seed: int  # of this partition, shared by all methods
 
 
-def make_partition(data: Dataset, seed: int, noise: float, n_folds: int, repeat: int, fold: int) -> Partition:
+def make_partition(
+    data: Dataset, seed: int, noise: float, n_folds: int, repeat: int, fold: int, kind: NoiseKind = "uniform"
+) -> Partition:
     # A domain is known by its labels, so renaming its file or ignoring a column keeps its noise and folds.
     domain = hashlib.sha256(data.y.astype("<i4").tobytes()).hexdigest()
     identity = (seed, domain, noise, repeat)
-    noisy = data.relabel(corrupt(data.y, noise, derive_seed("noise", *identity), data.n_test))
+    near = boundary(data) if noise and kind == "boundary" else None
+    labels = corrupt(
+        data.y, noise, derive_seed("noise", *identity), data.n_test, flip=kind == "flip", near=near
+    )
+    noisy = data.relabel(labels)
     if data.n_test:
         folds = Folds(np.where(data.is_training, -1, fold))
     else:

@@ -66,12 +66,13 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         except InputError as error:
             error.spell = inputs.as_parameter
             raise
-        warn(data.notices, inputs.as_parameter)
+        warn(() if table.declared else data.notices, inputs.as_parameter)  # an experiment has given its own
         weights = inputs.case_weights(data, sample_weight, self.weighting)
         seed = inputs.draw_seed(getattr(self, "random_state", 0))
         model = fit_model(learner, data, weights, prune=bool(self.prune), seed=seed, jobs=self._jobs())
         self._adopt(model, named=table.named, originals=originals)
         self._after_fit(data, weights)
+        warn(model.notices, inputs.as_parameter)
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:

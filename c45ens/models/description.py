@@ -8,7 +8,7 @@ import numpy as np
 
 from c45ens.common.errors import InputError, Option
 from c45ens.common.wording import counted, listed, printable
-from c45ens.ensembles import METHODS, RuleSet
+from c45ens.ensembles import RuleSet
 from c45ens.models.model import Model
 from c45ens.models.rule_list import rule_records, rule_size, rule_text
 from c45ens.tree import Tree
@@ -63,7 +63,7 @@ def summarize(model: Model) -> str:
     )
     settings = ["pruned" if model.pruned else "unpruned", *(f"{k}={v}" for k, v in changed.items())]
     facts = {
-        "Method": f"{METHODS[learner.method].title} ({', '.join(settings)})",
+        "Method": f"{learner.declared.title} ({', '.join(settings)})",
         "Target": f"{schema.target} ({_listed(schema.classes)})",
         "Trained on": f"{counted(model.n_rows, 'row')}, {counted(len(schema.attributes), 'column')}",
         "Size": _size(model),

@@ -51,7 +51,9 @@ def as_table(X: Any) -> RawTable:
     if not isinstance(X, pd.DataFrame) and hasattr(X, "to_pandas"):  # Polars and Arrow keep names and types
         X = X.to_pandas()
     if isinstance(X, pd.DataFrame):
-        return named_table(X, _names(listed_index(X.columns)), "X", first_row=0)
+        table = named_table(X, _names(listed_index(X.columns)), "X", first_row=0)
+        table.declared = X.attrs.get("declared") is True  # by an experiment, which has settled the columns
+        return table
     if not (type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind != "c"):
         if isinstance(X, list | tuple):
             X = np.array(X, dtype=object)  # or NumPy would turn the numbers of a mixed row into text

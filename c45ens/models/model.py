@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 
 from c45ens.common.arrays import Floats
+from c45ens.common.errors import Message, Option
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.schema import Schema
 from c45ens.ensembles import Classifier, Committee, Decider, Learner, RuleSet, SingleTree, fit, make_learner
 from c45ens.ensembles.classifier import cost_weighted, normalized
 from c45ens.ensembles.costs import cost_matrix
+from c45ens.ensembles.methods.boosting import EARLY_STOPS, PERFECT
 from c45ens.tree import Tree
 
 BLOCK_SCORES = 2**20  # rows times classes
@@ -38,6 +40,15 @@ class Model:
         """Whether its cases are known not to be plain rows."""
         more = self.learner.method == "c45" and self.tree and self.tree.nodes["weight"][0] > self.n_rows + 0.5
         return bool(self.learner.class_weight or self.schema.weight or more)
+
+    @property
+    def notices(self) -> list[Message]:
+        """What whoever trained it should know."""
+        reason = self.record.get("stop_reason")
+        if reason not in EARLY_STOPS or self.classifier.n_members > 1 or self.learner.size == 1:
+            return []
+        fix = ("For weaker trees, raise ", Option("min_cases"), ".") if reason == PERFECT else ()
+        return [Message(f"Boosting stopped at one tree ({reason}), so this is no ensemble.", *fix)]
 
     @cached_property
     def costs(self) -> Floats | None:

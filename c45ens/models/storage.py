@@ -9,8 +9,9 @@ from pydantic import Field, ValidationError
 from c45ens.common.errors import InputError
 from c45ens.common.limits import check_limit
 from c45ens.common.options import Options, mistakes
+from c45ens.common.wording import quoted
 from c45ens.datasets.schema import Label, Schema
-from c45ens.ensembles import from_state, make_learner, to_state
+from c45ens.ensembles import METHODS, from_state, make_learner, to_state
 from c45ens.ensembles.class_weights import ClassWeight
 from c45ens.ensembles.costs import Costs, cost_matrix
 from c45ens.models.archive import damaged, read_archive, write_archive
@@ -55,6 +56,12 @@ def read_model(path: Path) -> Model:
     stored, arrays = read_archive(path)
     try:
         header = _Header.model_validate(stored)
+    except ValidationError as error:
+        raise damaged(path, str(mistakes(error)[0])) from error
+    if (method := header.learner.method) not in METHODS:  # a file never decides what is imported
+        fix = "Add it to `c45ens.ensembles.METHODS` before loading the model, or upgrade c45ens."
+        raise InputError(f"its method, {quoted(method)}, is not installed.", fix, place=path)
+    try:
         _check_schema(header.table)
         learner = make_learner(**dict(header.learner))
         cost_matrix(learner.costs, header.table.classes)

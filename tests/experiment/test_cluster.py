@@ -6,13 +6,24 @@ import multiprocessing
 import os
 import signal
 import socket
+import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
 import c45ens
-from tests.experiment.support import SMALL, TOYS, command, process, stored_cells, summary, wait_until, write
+from tests.experiment.support import (
+    SMALL,
+    TOYS,
+    command,
+    process,
+    stored_cells,
+    summary,
+    wait_until,
+    write,
+    write_data,
+)
 
 distributed = pytest.importorskip("distributed")
 
@@ -23,13 +34,15 @@ NO_DASHBOARD = {"host": LOOPBACK, "port": 0, "dashboard": False, "dashboard_addr
 
 
 async def schedule():
-    async with distributed.Scheduler(**NO_DASHBOARD) as scheduler:
+    async with distributed.Scheduler(
+        allowed_failures=int(os.environ.get("DEATHS_ALLOWED", 3)), **NO_DASHBOARD
+    ) as scheduler:
         write("draft", json.dumps(scheduler.address))
         Path("draft").replace("address")
         await scheduler.finished()
 
 
-async def work(address, version):
+async def work(address, version, threads):
     c45ens.__version__ = version
     home, setup = Path.cwd(), cluster_module._Datasets.setup
 
@@ -43,7 +56,7 @@ async def work(address, version):
     private.mkdir()
     os.chdir(private)
     async with distributed.Worker(
-        address, nthreads=1, local_directory=str(private), **NO_DASHBOARD
+        address, nthreads=threads, local_directory=str(private), **NO_DASHBOARD
     ) as worker:
         (private / "ready").touch()
         await worker.finished()
@@ -59,8 +72,8 @@ class LocalCluster:
         self.processes.append(started)
         return started
 
-    def add_worker(self, version=c45ens.__version__):
-        worker = self.start(work, self.address, version)
+    def add_worker(self, version=c45ens.__version__, threads=1):
+        worker = self.start(work, self.address, version, threads)
         wait_until(Path(f"worker-{worker.pid}/ready").exists)
         return worker
 
@@ -158,3 +171,45 @@ def test_an_address_with_no_scheduler_gets_a_clear_message():
             client.join(30)
             assert client.exitcode == 1
             assert "No Dask scheduler answers" in client.output.read()
+
+
+def test_a_cell_that_kills_its_worker_does_not_take_its_neighbours(monkeypatch, request):
+    monkeypatch.setenv("DEATHS_ALLOWED", "0")  # Dask then gives up on all that a dead worker was running
+    cluster = request.getfixturevalue("cluster")
+    worker = cluster.add_worker(threads=2)
+    config = f"domain: {write_data('d.csv', 31)}\nmethod: {TOYS}.Deadly\nevaluation: {{folds: 2}}"
+    with cluster.run(write("study.yaml", config)) as client:
+        for _ in range(2):  # beside its neighbour, and alone
+            worker.join(30)
+            assert worker.exitcode == 1
+            worker = cluster.add_worker(threads=2)
+        client.join(30)
+        assert "1 of 2 cells failed" in client.output.read()
+    assert len(stored_cells()) == 1
+
+
+def test_a_cluster_or_client_with_tls_is_used_and_left_open():
+    request = "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -days 1 -subj /CN=localhost"
+    subprocess.run(["openssl", *request.split()], check=True, capture_output=True)
+    files = {
+        f"tls_{role}_{part}": f"{part}.pem"
+        for role in ("client", "scheduler", "worker")
+        for part in ("key", "cert")
+    }
+    security = distributed.Security(tls_ca_file="cert.pem", require_encryption=True, **files)
+    config = {"domain": "iris", "method": "c45", "evaluation": {"folds": 2}}
+    local = {"host": LOOPBACK, "dashboard_address": f"{LOOPBACK}:0", "scheduler_kwargs": {"dashboard": False}}
+    c45ens.run_experiment(config, out="here")
+    with distributed.LocalCluster(
+        n_workers=1, threads_per_worker=1, processes=False, protocol="tls://", security=security, **local
+    ) as started:
+        c45ens.run_experiment(config, out="cluster", scheduler=started)
+        with distributed.Client(started) as client:
+            c45ens.run_experiment(config, out="client", scheduler=client)
+            assert client.submit(abs, -1).result() == 1
+        with pytest.raises(c45ens.InputError, match="needs TLS certificates"):
+            c45ens.run_experiment(config, scheduler=started.scheduler_address)
+    assert summary("cluster") == summary("client") == summary("here")
+    for closed in (started, client):
+        with pytest.raises(c45ens.InputError, match="not running"):
+            c45ens.run_experiment(config, scheduler=closed)

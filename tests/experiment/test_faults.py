@@ -123,6 +123,9 @@ def test_a_full_disk(unbroken, room):
 
 
 def test_a_read_only_folder(unbroken):
+    # Another user may be unable to read the libraries, so this run imports all that a file needs.
+    assert command("run", write("own.yaml", f"domain: {write_data('d.csv')}"), "--dry-run").exit_code == 0
+
     def lose_privileges():
         if os.getuid() == 0:  # root may write anywhere
             os.setuid(NOBODY)

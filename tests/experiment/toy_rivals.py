@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_info
 
+from c45ens.common.errors import InputError, Option
+
 SEEN = []
 
 
@@ -52,6 +54,21 @@ class Waiting(Majority):
         while not Path(self.cue, "go").exists():
             time.sleep(0.01)
         super().fit(X, y)
+
+
+class Deadly(Majority):
+    """Ends its process on an odd number of rows. Its other fits last, and so are often caught up in that."""
+
+    def fit(self, X, y):
+        time.sleep(0.1 if len(y) % 2 else 0.4)
+        if len(y) % 2:
+            os._exit(1)
+        super().fit(X, y)
+
+
+class Refusing(Majority):
+    def fit(self, X, y):
+        raise InputError("too many unknowns.", "Use ", Option("unknown_as_level", ["a"]), ".")
 
 
 class Inventive(Majority):

@@ -71,6 +71,7 @@ def fit(
     weights = data.training_weights()
     with fit_meter(learner):
         model = fit_model(learner, data, weights, prune=prune, seed=seed, jobs=jobs or available_cores())
+    say(*model.notices)
     tested = f"{_evaluation(model, data, ~data.is_training, 'test rows')}\n" if data.n_test else ""
     if output:
         write_model(model, output)

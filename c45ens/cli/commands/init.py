@@ -16,6 +16,7 @@ domain:
   - iris                                # a bundled domain: see `c45ens data list`
   - sonar
   # - {path: churn.csv, target: left}   # your own file, relative to this one
+  # - data/*.arff                       # many files; `all` is every bundled domain
   # - {path: train.arff, test: test.arff, label: mine, noise: [0, 10%]}
 
 method:
@@ -23,10 +24,11 @@ method:
   - randomization
   - bagging
   - boosting
-  # - {name: randomization, label: top-5, pool: 5, ensemble_size: 50}
+  # - {name: randomization, label: top, pool: [2, 5], ensemble_size: 50}
   # - {name: sklearn.ensemble.RandomForestClassifier, label: forest, params: {n_estimators: 200}}
 
 noise: 0               # the share of labels changed to another class, such as [0, 5%, 20%]
+noise_kind: uniform    # or flip (to the next class), or boundary (likelier near another class)
 pruning: pruned        # pruned, unpruned, inner-cv, or best-on-test (which peeks at the test data)
 # ensemble_size: 200   # by default 200, and 100 for boosting
 
@@ -39,6 +41,7 @@ evaluation:            # a domain with a test set of its own uses that in place 
   folds: 10
   repeats: 1
   test: corrected-t    # or paper, mcnemar, 5x2cv-t, 5x2cv-f
+  test_labels: noisy   # or clean
 
 seed: 0
 

@@ -16,6 +16,7 @@ from c45ens.ensembles.task import LIGHTEST, Member, Task
 
 # A tree that repeats the last one has an error of exactly one half, give or take rounding.
 HALF = 0.5 - 1e-12
+EARLY_STOPS = TOO_WEAK, PERFECT = "error of one half or more", "no training error"
 
 
 class ArcOptions(EnsembleOptions):
@@ -32,14 +33,14 @@ def adaboost(task: Task, options: EnsembleOptions, *, resample: bool = False) ->
         predicted = task.predictions(tree)
         right, wrong = weigh_errors(weights, task.rows, predicted, task.y)
         if wrong >= HALF * (right + wrong):
-            task.record["stop_reason"] = "error of one half or more"
+            task.record["stop_reason"] = TOO_WEAK
             if t == 0:  # a weak tree is better than none
                 _note_watched(task, weights)
                 yield Member(tree)
             return
         _note_watched(task, weights)
         if wrong == 0:
-            task.record["stop_reason"] = "no training error"
+            task.record["stop_reason"] = PERFECT
             yield Member(tree, math.log(max(2 * task.total - 1, 1)))  # as if it had missed half a case
             return
         yield Member(tree, math.log(right / wrong))

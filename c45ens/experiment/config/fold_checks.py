@@ -7,7 +7,7 @@ from c45ens.common.arrays import Ints
 from c45ens.common.errors import InputError, Message, Option
 from c45ens.common.wording import counted, listed_values
 from c45ens.datasets.dataset import Dataset
-from c45ens.experiment.design import Evaluation, Settings
+from c45ens.experiment.design import Evaluation, NoiseKind, Settings
 from c45ens.experiment.splits import make_partition, most_folds
 
 
@@ -40,10 +40,10 @@ def check_test(evaluation: Evaluation, has_test_set: bool) -> None:
     raise InputError(f"{test} needs {need}.", *fix, place=Option("test"))
 
 
-def fold_notices(data: Dataset, settings: Settings, noise: float) -> list[Message]:
+def fold_notices(data: Dataset, settings: Settings, noise: float, kind: NoiseKind) -> list[Message]:
     """About the folds of the first repeat at that noise rate."""
     n_folds, column = settings.evaluation.folds, data.fold_column
-    folds = make_partition(data, settings.seed, noise, n_folds, 0, 0).folds
+    folds = make_partition(data, settings.seed, noise, n_folds, 0, 0, kind).folds
     notices = []
     if twins := _n_twins(data, folds.of_row, folds.forward):
         problem = f"{counted(twins, 'test row has', 'test rows have')} an identical row in training."

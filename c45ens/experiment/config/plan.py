@@ -21,19 +21,20 @@ from c45ens.datasets.loading import load_dataset
 from c45ens.ensembles.class_weights import check_class_weight
 from c45ens.ensembles.costs import cost_matrix
 from c45ens.experiment.config.document import Document, from_yaml
-from c45ens.experiment.config.domain_entries import DomainEntry, read_domains
+from c45ens.experiment.config.domain_entries import DomainEntry, read_domains, read_noise_kind
 from c45ens.experiment.config.fields import read_each, read_model, read_size, with_keys
 from c45ens.experiment.config.fold_checks import check_folds, check_test, fold_notices
-from c45ens.experiment.config.method_entries import read_methods
+from c45ens.experiment.config.method_entries import read_methods, read_trees
 from c45ens.experiment.config.rivals import check_takes_weights, gives_probabilities
 from c45ens.experiment.config.spelling import GROUPS, as_key, typed
 from c45ens.experiment.config.weighing import costs_at
 from c45ens.experiment.design import Design, LearnerSpec, MethodInfo, Settings
+from c45ens.tree.settings import TreeSettings
 
 ConfigSource = str | PathLike[str] | Mapping[str, Any]
 
 DEFAULT_METHODS = ["c45", "randomization", "bagging", "boosting"]
-_AXES = ("domain", "method", "noise", "ensemble_size", "class_weight", "costs")
+_AXES = ("domain", "method", "noise", "noise_kind", "ensemble_size", "class_weight", "costs")
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Plan:
     notices: list[
         Message
     ]  # about the data and its folds, in the user's words, each placed at its domain's label
+    spell: Spell = as_key  # the user's way to write an option
 
 
 def bundled_configs() -> dict[str, Path]:
@@ -82,12 +84,22 @@ def _plan(document: Document, name: str, base: Path, only: list[str]) -> Plan:
         raise InputError(problem, "`c45ens init` writes one to start from.", place=document.origin)
     values = with_keys(document, (), document.value, [*_AXES, *Settings.model_fields])
     axes = {key: values.pop(key) for key in _AXES if key in values}
-    settings = _read_settings(document, values)
+    tree = values.pop("tree", {})
+    tree = with_keys(document, ("tree",), tree, TreeSettings.model_fields) if isinstance(tree, dict) else tree
+    trees = read_trees(
+        document, ("tree",), tree
+    )  # each method has its own; the first serves the report's tree
+    settings = _read_settings(document, values | ({"tree": trees[0][1]} if trees else {}))
     noise = read_each(document, ("noise",), axes.get("noise", 0), read_rate)
     size = axes.get("ensemble_size")
     sizes = () if size is None else read_each(document, ("ensemble_size",), size, read_size)
     methods = read_methods(
-        document, axes.get("method", DEFAULT_METHODS), settings.tree, sizes, axes.get("class_weight")
+        document,
+        axes.get("method", DEFAULT_METHODS),
+        tree if isinstance(tree, dict) else {},
+        sizes,
+        axes.get("class_weight"),
+        base,
     )
     if "domain" not in axes:
         document.complain(
@@ -95,7 +107,8 @@ def _plan(document: Document, name: str, base: Path, only: list[str]) -> Plan:
         )
         document.raise_mistakes()
     costs = costs_at(document, (), axes.get("costs"))
-    entries = read_domains(document, axes["domain"], noise, base, costs)
+    kinds = read_each(document, ("noise_kind",), axes.get("noise_kind", "uniform"), read_noise_kind)
+    entries = read_domains(document, axes["domain"], noise, kinds, base, costs)
     chosen = _choose(document, entries, only)
 
     # Every series has at least one cell a repeat, so most oversized grids are refused before data is read.
@@ -137,9 +150,7 @@ def make_plan(
     spell: Spell,
 ) -> Plan:
     """From parts that were checked, each by label."""
-    domains = {
-        label: entries[label].describe(data, settings.evaluation.folds) for label, data in datasets.items()
-    }
+    domains = {label: entries[label].describe(data, settings.evaluation) for label, data in datasets.items()}
     notices = [
         Message(_without_folders(notice.words(spell), entries[label]), place=label)
         for label, data in datasets.items()
@@ -151,7 +162,7 @@ def make_plan(
             for label, method in methods.items()
             if not gives_probabilities(method)
         ]
-    return Plan(Design(name, settings, domains, methods), datasets, True, notices)
+    return Plan(Design(name, settings, domains, methods), datasets, True, notices, spell)
 
 
 def _notices(data: Dataset, entry: DomainEntry, settings: Settings) -> Iterator[Message]:
@@ -161,7 +172,7 @@ def _notices(data: Dataset, entry: DomainEntry, settings: Settings) -> Iterator[
             f"Its weights are {data.weighting}. They apply in training; errors count each test row once."
         )
     if not isinstance(entry.source, str):  # a bundled domain is what it is
-        yield from fold_notices(data, settings, min(entry.noise))
+        yield from fold_notices(data, settings, min(entry.noise), entry.noise_kind)
 
 
 def _without_folders(text: str, entry: DomainEntry) -> str:
@@ -174,7 +185,7 @@ def _without_folders(text: str, entry: DomainEntry) -> str:
 
 def _read_settings(document: Document, values: dict[str, Any]) -> Settings:
     for group, model in GROUPS.items():
-        if group in values:
+        if group in values and not isinstance(values[group], model):
             values[group] = read_model(document, (group,), model, values[group])
         for key in values.keys() & model.model_fields.keys():
             document.complain(

@@ -62,6 +62,7 @@ def config_text(design: Design) -> str:
                 **(domain.source or {"data": "a data frame"}),
                 "label": label,
                 "noise": list(domain.noise),
+                "noise_kind": domain.noise_kind,
                 **_costs(domain),
             }
             for label, domain in design.domains.items()
@@ -85,7 +86,8 @@ def _method_entry(label: str, method: MethodInfo) -> dict[str, Any]:
     if weights := spec.class_weight:
         entry["class_weight"] = weights if isinstance(weights, str) else dict(weights)
     if isinstance(spec, RivalSpec):
-        return {**entry, "params": spec.params}
+        params = {"object": "given in Python"} if spec.is_object else spec.params
+        return {**entry, "input": spec.input, "params": params}
     size = {"ensemble_size": spec.size} if spec.size else {}
     return {**entry, **size, "options": spec.options, "tree": spec.tree.model_dump(mode="json")}
 

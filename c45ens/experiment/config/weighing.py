@@ -28,8 +28,12 @@ def weighed(method: MethodInfo, class_weight: ClassWeight) -> MethodInfo:
         return method
     if isinstance(class_weight, tuple):  # their order must not reach a cell's key
         class_weight = tuple(sorted(class_weight, key=lambda pair: str(pair[0])))
-    elif isinstance(method.settings, RivalSpec) and has_own_class_weight(method.name):
-        return describe_rival(method.name, {**method.settings.params, "class_weight": class_weight})
+    elif (
+        isinstance(spec := method.settings, RivalSpec)
+        and not spec.is_object
+        and has_own_class_weight(method.name)
+    ):
+        return describe_rival(method.name, {**spec.params, "class_weight": class_weight}, spec.input)
     return replace(method, settings=replace(method.settings, class_weight=class_weight))
 
 

@@ -133,7 +133,9 @@ def _provenance(design: Design, effort: dict[str, object]) -> str:
     versions = {"c45ens": __version__, "python": platform.python_version()}
     versions |= {library: metadata.version(library) for library in ("numpy", "pandas", "scipy")}
     versions |= {
-        m.name: m.settings.version for m in design.methods.values() if isinstance(m.settings, RivalSpec)
+        label if m.settings.is_object else m.name: m.settings.version
+        for label, m in design.methods.items()
+        if isinstance(m.settings, RivalSpec)
     }
     provenance = {
         "versions": versions,

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,7 +17,7 @@ from c45ens.common.wording import suggestion
 from c45ens.experiment.cell import Cell
 from c45ens.experiment.design import CellId, Series
 from c45ens.experiment.folder import layout
-from c45ens.experiment.folder.manifest import MANIFEST, read_manifest
+from c45ens.experiment.folder.manifest import MANIFEST, Manifest, read_manifest
 from c45ens.experiment.folder.summary import FOLDS, PredictionFile, ProbabilityFile, read_folds
 
 
@@ -32,11 +33,15 @@ class FoldPredictions(NamedTuple):
 class Results:
     """The results in a folder. All but `cell` and `cells` need only the summary files."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, noise_kind: str | None = None) -> None:
+        """With `noise_kind`, only the domains that have that kind."""
         if (manifest := read_manifest(folder)) is None:
             if (folder / layout.CELLS).is_dir():
                 raise InputError("its run has not finished.", "Repeat `c45ens run` to resume.", place=folder)
             raise InputError("it holds no results.", "Make some with `c45ens run CONFIG`.", place=folder)
+        if noise_kind is not None:
+            manifest = _of_kind(manifest, noise_kind, folder)
+        self._is_part = noise_kind is not None
         self.folder = folder
         self.design = manifest.design
         self.fingerprint = manifest.fingerprint
@@ -71,6 +76,8 @@ class Results:
     def folds(self) -> pd.DataFrame:
         """`folds.csv`: a row per cell and pruning."""
         folds = read_folds(self.folder)
+        if self._is_part:
+            folds = folds[folds["domain"].isin(list(self.domains))].reset_index(drop=True)
         n_cells = len(folds.drop_duplicates(list(CellId._fields)))
         if n_cells != self.design.n_cells - len(self.missing):
             raise layout.damaged(self.folder / FOLDS)
@@ -140,6 +147,15 @@ class Results:
             stored = f"repeats 0 to {repeats - 1} and folds 0 to {folds - 1} of {cell.domain}"
             raise InputError(f"it has {stored}, not repeat {cell.repeat}, fold {cell.fold}.", place=folder)
         return CellId(cell.domain, float(cell.noise), cell.method, int(cell.repeat), int(cell.fold))
+
+
+def _of_kind(manifest: Manifest, kind: str, folder: Path) -> Manifest:
+    domains = manifest.design.domains
+    if not (kept := {label: domain for label, domain in domains.items() if domain.noise_kind == kind}):
+        kinds = sorted({domain.noise_kind for domain in domains.values()})
+        raise InputError(f"it has no noise of the kind {kind!r}.", suggestion(kind, kinds), place=folder)
+    missing = [cell for cell in manifest.missing if cell.domain in kept]
+    return replace(manifest, design=replace(manifest.design, domains=kept), missing=missing)
 
 
 def find_results(folder: Path | None = None) -> Results:

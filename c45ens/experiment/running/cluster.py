@@ -7,15 +7,19 @@ from dataclasses import replace
 from itertools import count, islice
 from threading import Event
 from typing import Any
+from uuid import uuid4
 
 from distributed import Client, KilledWorker, WorkerPlugin, as_completed, get_worker
 from distributed.comm.addressing import get_address_host_port
+from distributed.deploy.cluster import Cluster as Deployment
 
 import c45ens
-from c45ens.common.errors import InputError, Message
+from c45ens.common.errors import InputError, Message, Option
 from c45ens.common.threads import Stopped, stopped_by
+from c45ens.common.wording import quoted
 from c45ens.datasets.dataset import Dataset
 from c45ens.ensembles import METHODS
+from c45ens.experiment.config.own_methods import check_source
 from c45ens.experiment.design import ALGORITHM_VERSION, CellId, CellSpec
 from c45ens.experiment.running.executors import Finished, FinishedCells, attempt
 
@@ -23,6 +27,7 @@ _CONNECT_SECONDS = 10
 _QUEUED_PER_THREAD = 4
 _FEWEST_QUEUED = 32  # an adaptive cluster grows only if it sees waiting work
 _RECOUNT_CELLS = 50  # workers come and go
+_KILLER = "every worker that tried it died, even with no other cell, perhaps for want of memory"
 _SAME_VERSION = "Install the same c45ens on the scheduler and every worker."
 
 
@@ -57,20 +62,41 @@ def _attempt_on_worker(plugin_name: str, version: str, spec: CellSpec) -> Finish
     worker = get_worker()
     _check_version(worker.address, _version(), version)  # it may have joined after the first check
     plugin: Any = worker.plugins[plugin_name]
+    try:
+        check_source(spec.method)
+    except InputError as error:
+        fix = "Put the same code on every worker."
+        raise InputError(
+            f"The worker at {worker.address} cannot run {spec.id.method}: {error}", fix
+        ) from error
     with suppress(Stopped), stopped_by(plugin.stop):
         return attempt(spec, plugin.datasets[spec.id.domain])
     return None  # the worker is closing
 
 
 class Cluster:
-    def __init__(self, address: str, on_notice: Callable[[Message], None]) -> None:
-        self.address = address
+    """Runs on a scheduler's address, or on Dask's own Cluster or Client, which is left open."""
+
+    def __init__(self, scheduler: Any, on_notice: Callable[[Message], None]) -> None:
+        if not isinstance(scheduler, str | Client | Deployment):
+            problem = f"should be an address, a Dask Cluster or a Client, not {quoted(scheduler)}."
+            raise InputError(problem, place=Option("scheduler"))
+        status = getattr(scheduler, "status", "running")  # a Cluster's is an Enum
+        if getattr(status, "name", status) != "running":
+            raise InputError("it is not running.", "Start a new one.", place=Option("scheduler"))
+        self.scheduler = scheduler
+        self.address: Any = scheduler
+        if isinstance(scheduler, Deployment):
+            self.address = scheduler.scheduler_address
+        elif isinstance(scheduler, Client):
+            self.address = getattr(scheduler.scheduler, "address", None)
         self.on_notice = on_notice
         self.workers = 0  # the most threads seen
 
     def run(self, specs: Iterator[CellSpec], datasets: Mapping[str, Dataset]) -> FinishedCells:
-        client = self._connect()
-        plugin_name = f"c45ens-{client.id}"
+        client: Any = self.scheduler if isinstance(self.scheduler, Client) else self._connect()
+        plugin_name = f"c45ens-{uuid4()}"
+        running: dict[Any, CellSpec] = {}
         try:
             versions = client.run(_version, on_error="return")
             for worker, version in versions.items():
@@ -78,27 +104,46 @@ class Cluster:
             if not versions:
                 self.on_notice(Message(f"The cluster at {self.address} has no workers yet. Waiting for one."))
             client.register_plugin(_Datasets(datasets), name=plugin_name)
-            yield from self._stream(client, plugin_name, specs)
+            suspects: list[CellSpec] = []
+            yield from self._stream(client, plugin_name, specs, running, suspects)
+            # Dask blames every cell that was on a dying worker. Alone, only the guilty kill one.
+            for spec in suspects:
+                guilty: list[CellSpec] = []
+                yield from self._stream(client, plugin_name, iter([spec]), running, guilty)
+                if guilty:
+                    yield Finished(spec.id, 0.0, failure=_KILLER)
         except (OSError, CancelledError) as error:
             fix = "Finished cells are kept; the next run resumes."
             raise InputError(f"Lost the scheduler at {self.address}.", fix) from error
         finally:
             if client.status == "running":
                 with suppress(Exception):  # never registered, or the scheduler is gone
+                    client.cancel(list(running))
                     client.unregister_worker_plugin(plugin_name)
-            client.close()
+            if client is not self.scheduler:
+                client.close()
 
     def _connect(self) -> Any:
         options = {"timeout": _CONNECT_SECONDS, "set_as_default": False}
         try:
             get_address_host_port(self.address)  # a client given a malformed address hangs as it closes
-            return Client(self.address, **options)  # type: ignore[no-untyped-call]
+            return Client(self.scheduler, **options)  # type: ignore[no-untyped-call]
+        except TypeError as error:  # how Dask refuses TLS without certificates
+            fix = "Name them in Dask's configuration, or give `run_experiment` a Client that has them."
+            raise InputError(f"The scheduler at {self.address!r} needs TLS certificates.", fix) from error
         except (OSError, ValueError, RuntimeError) as error:
             fix = "Give the address that `dask scheduler` prints, such as tcp://HOST:8786."
             raise InputError(f"No Dask scheduler answers at {self.address!r}.", fix) from error
 
-    def _stream(self, client: Any, plugin_name: str, specs: Iterator[CellSpec]) -> Iterator[Finished]:
-        running: dict[Any, CellSpec] = {}
+    def _stream(
+        self,
+        client: Any,
+        plugin_name: str,
+        specs: Iterator[CellSpec],
+        running: dict[Any, CellSpec],
+        killed: list[CellSpec],
+    ) -> Iterator[Finished]:
+        """The finished cells. Those that Dask gives up on, as their workers died, are added to `killed`."""
         finished: Any = as_completed(loop=client.loop)  # type: ignore[no-untyped-call]
         order = count()
 
@@ -118,7 +163,9 @@ class Cluster:
             if not running:
                 return
             spec = running.pop(future := next(finished))
-            if (result := _result(future, spec.id)) is None:
+            if future.status == "error" and isinstance(future.exception(), KilledWorker):
+                killed.append(spec)
+            elif (result := _result(future, spec.id)) is None:
                 submit(spec)
             else:
                 yield result
@@ -127,8 +174,6 @@ class Cluster:
 def _result(future: Any, cell: CellId) -> Finished | None:
     try:
         result: Finished | None = future.result()
-    except KilledWorker:
-        return Finished(cell, 0.0, failure="every worker that tried it died, perhaps for want of memory")
     except (InputError, OSError, CancelledError):
         raise
     except Exception as error:  # a cell's own errors are in its result, so the worker could not even start it

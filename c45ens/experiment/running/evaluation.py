@@ -8,37 +8,42 @@ from c45ens.ensembles import Classifier, Decider, Learner, fit, fit_both
 from c45ens.ensembles.decision import cheapest
 from c45ens.experiment.cell import Cell, Outcome
 from c45ens.experiment.design import CellSpec, RivalSpec
-from c45ens.experiment.running.rival_fitting import rival_predictions
+from c45ens.experiment.running.rival_fitting import rival_answers
 from c45ens.experiment.splits import Partition, derive_seed, divide, make_partition, most_folds
 
 
 def evaluate(spec: CellSpec, clean: Dataset) -> Cell:
     settings, cell = spec.settings, spec.id
     partition = make_partition(
-        clean, settings.seed, cell.noise, settings.evaluation.folds, cell.repeat, cell.fold
+        clean,
+        settings.seed,
+        cell.noise,
+        settings.evaluation.folds,
+        cell.repeat,
+        cell.fold,
+        spec.domain.noise_kind,
     )
     rows = partition.test
-    truth = partition.data.y[rows]
+    tested = clean if settings.evaluation.test_labels == "clean" else partition.data
+    truth = tested.y[rows]
     # The name alone, so that a method's variants and sizes share their draws.
     seed = derive_seed(partition.seed, spec.method.name)
     selected, costs = None, None if spec.domain.costs is None else np.array(spec.domain.costs)
     if isinstance(method := spec.method.settings, RivalSpec):
-        prediction, proba = rival_predictions(
-            spec.method.name, method, partition.data, partition.train, rows, seed
-        )
+        prediction, proba, members = rival_answers(spec.method, partition.data, partition.train, rows, seed)
         if costs is not None and proba is not None:
             prediction, proba = cheapest(proba, costs)
-        errors = np.count_nonzero(prediction != truth)
+        size, errors = len(members), np.count_nonzero(prediction != truth)
+        members = members if size > 1 else prediction[None]
+        # How it would combine fewer members is its own affair, so its one stage is the whole.
         outcome = Outcome(
-            prediction, prediction[None], np.array([1]), np.array([errors]), "members", {}, proba=proba
+            prediction, members, np.array([size]), np.array([errors]), "members", {}, size, proba
         )
         # Its key leaves out `pruning`, so nothing here may depend on that.
         outcomes = {"unpruned": outcome}
     else:
         classifiers = _fit(method.learner, partition, settings.pruning, seed)
-        outcomes = {
-            side: _test(classifier, partition.data, rows, costs) for side, classifier in classifiers.items()
-        }
+        outcomes = {side: _test(classifier, tested, rows, costs) for side, classifier in classifiers.items()}
         if settings.pruning == "inner-cv":
             selected = _select(method.learner, partition, settings.evaluation.inner_folds, seed, costs)
     return Cell(rows, truth, int(partition.train.sum()), int(partition.corrupted.sum()), outcomes, selected)

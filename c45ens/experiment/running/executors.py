@@ -8,6 +8,7 @@ from queue import SimpleQueue
 from threading import Event, Thread
 from typing import Protocol
 
+from c45ens.common.errors import InputError, Message, Spell
 from c45ens.common.threads import Stopped, stopped_by
 from c45ens.datasets.dataset import Dataset
 from c45ens.experiment.cell import encode_cell
@@ -15,6 +16,7 @@ from c45ens.experiment.design import CellId, CellSpec
 from c45ens.experiment.running.evaluation import evaluate
 
 _QUEUED_PER_JOB = 4  # keeps the threads busy while the finished cells are written
+_LONGEST_REASON = 500
 _GRACE_SECONDS = 0.15  # our own fits stop within this; a rival's cannot be stopped, and is abandoned
 
 
@@ -23,7 +25,11 @@ class Finished:
     id: CellId
     seconds: float
     content: bytes = b""  # the encoded cell
-    failure: str | None = None
+    failure: str | tuple[Message, ...] | None = None  # a refusal is data until its reader is known
+
+    def reason(self, spell: Spell) -> str:
+        text = InputError(self.failure).words(spell) if isinstance(self.failure, tuple) else str(self.failure)
+        return " ".join(text.split())[:_LONGEST_REASON]
 
 
 FinishedCells = Generator[Finished, None, None]
@@ -34,8 +40,10 @@ def attempt(spec: CellSpec, data: Dataset) -> Finished:
     start = time.perf_counter()
     try:
         content = encode_cell(evaluate(spec, data), spec.key)
+    except InputError as error:
+        return Finished(spec.id, time.perf_counter() - start, failure=error.messages)
     except (Exception, SystemExit) as error:
-        message = " ".join(str(error).split())[:500]
+        message = str(error).strip()
         failure = f"{type(error).__name__}: {message}" if message else type(error).__name__
         return Finished(spec.id, time.perf_counter() - start, failure=failure)
     return Finished(spec.id, time.perf_counter() - start, content)

@@ -1,18 +1,31 @@
-"""Fitting a rival on one split. All that it learns of the encoding comes from the training rows."""
+"""Fitting a rival on one split."""
 
-from contextlib import AbstractContextManager
+import inspect
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, suppress
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from c45ens.common.arrays import Bools, Floats, Ints
 from c45ens.common.errors import InputError
 from c45ens.datasets.dataset import Dataset
+from c45ens.datasets.labels import LabelIndex
 from c45ens.ensembles.class_weights import class_factors
 from c45ens.ensembles.classifier import normalized
-from c45ens.experiment.config.rivals import rival_class, rival_version
-from c45ens.experiment.design import RivalSpec
+from c45ens.experiment.cell import narrow
+from c45ens.experiment.config.rivals import input_tag, new_estimator, weight_argument
+from c45ens.experiment.design import MethodInfo, RivalSpec
+from c45ens.experiment.running.rival_input import as_frame, as_numbers
 
-MAX_INDICATORS = 256  # per nominal attribute; its rarer levels share the last
+_WORKING_MB = 64  # for a block of distances; scikit-learn's default is a gigabyte
+
+
+class Answers(NamedTuple):
+    prediction: Ints
+    proba: Floats | None  # if it gives any
+    members: Ints  # members x rows; the prediction alone, if it is no ensemble
 
 
 def single_threaded() -> AbstractContextManager[object]:
@@ -25,67 +38,127 @@ def single_threaded() -> AbstractContextManager[object]:
     return threadpool_limits(1)  # type: ignore[no-any-return]
 
 
-def encode_for_rival(data: Dataset, train: Bools) -> Floats:
-    """All rows as plain numbers, by medians and levels that come from the training rows alone."""
-    columns: list[Floats | Bools] = []
-    for attribute, values in zip(data.schema.attributes, data.X.T, strict=True):
-        unknown = np.isnan(values)
-        known = values[train & ~unknown]
-        if attribute.unused or not len(known):
-            continue
-        if attribute.kind == "nominal":
-            counts = np.bincount(known.astype(np.intp))
-            levels = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-            kept = len(levels) if len(levels) <= MAX_INDICATORS else MAX_INDICATORS - 1
-            columns.extend(values == level for level in np.sort(levels[:kept]))
-            if kept < len(levels):
-                columns.append(np.isin(values, levels[kept:]))
-        else:
-            columns.append(np.where(unknown, np.median(known), values))
-        if unknown[train].any():
-            columns.append(unknown)
-    return np.column_stack(columns or [np.zeros(len(data))]).astype(np.float64, copy=False)
+def rival_answers(method: MethodInfo, data: Dataset, train: Bools, test_rows: Ints, seed: int) -> Answers:
+    """Fit the rival, and classify the test rows."""
+    from sklearn import config_context
 
-
-def rival_predictions(
-    name: str, spec: RivalSpec, data: Dataset, train: Bools, test_rows: Ints, seed: int
-) -> tuple[Ints, Floats | None]:
-    """Fit the rival, and classify the test rows: their classes, and their probabilities if it gives any."""
-    rival = rival_class(name)
-    if (version := rival_version(rival)) != spec.version:
-        raise InputError(f"{name} is version {version} here, not {spec.version}.")
+    spec, estimator = method.settings, new_estimator(method)
+    assert isinstance(spec, RivalSpec)
     # A fold may lack a class, and some libraries take only labels 0 to k-1.
     classes, y = np.unique(data.y[train], return_inverse=True)
-    estimator = rival(**spec.params)
     proba = np.zeros((len(test_rows), data.n_classes)) if hasattr(estimator, "predict_proba") else None
     if len(classes) == 1:
         if proba is not None:
             proba[:, classes] = 1
-        return np.full(len(test_rows), classes[0]), proba
-    ours = {"random_state": seed % 2**31, "n_jobs": 1}
-    estimator.set_params(
-        **{key: ours[key] for key in estimator.get_params() if key in ours and spec.params.get(key) is None}
-    )
-    X = encode_for_rival(data, train)
+        prediction = np.full(len(test_rows), classes[0])
+        return Answers(prediction, proba, prediction[None])
+    _prepare(estimator, spec, seed, data, classes)
+    X, X_test = _tables(estimator, spec, data, np.flatnonzero(train), test_rows)
     cases = data.training_weights(train)
     if (factors := class_factors(spec.class_weight, data, cases)) is not None:
         cases = cases * factors[data.y]
-    weights = {} if data.weights is None and factors is None else {"sample_weight": cases[train]}
-    with single_threaded():
-        estimator.fit(X[train], y, **weights)
-        answers = np.ravel(estimator.predict(X[test_rows]))
+    weights = (
+        {} if data.weights is None and factors is None else {str(weight_argument(estimator)): cases[train]}
+    )
+    with single_threaded(), config_context(working_memory=_WORKING_MB):
+        estimator.fit(X, y, **weights)
+        answers = np.ravel(estimator.predict(X_test))
         if proba is not None:  # asked apart, since a rival's class need not be its likeliest
             proba[:, classes] = _checked(
-                estimator.predict_proba(X[test_rows]), len(test_rows), len(classes), rival
+                estimator.predict_proba(X_test), len(test_rows), len(classes), method
             )
-    if len(answers) != len(test_rows) or not np.isin(answers, np.arange(len(classes))).all():
-        raise ValueError(f"{rival.__name__}.predict must return one of the training labels for each row.")
-    predictions: Ints = classes[answers.astype(np.intp)]
-    return predictions, proba
+        members = _member_answers(estimator, X_test, len(classes))
+    if not _are_labels(answers, len(test_rows), len(classes)):
+        raise ValueError(f"{method.title}.predict must return one of the training labels for each row.")
+    prediction = classes[answers.astype(np.intp)]
+    return Answers(prediction, proba, prediction[None] if members is None else narrow(classes)[members])
 
 
-def _checked(given: object, n_rows: int, n_classes: int, rival: type) -> Floats:
+def _tables(estimator: Any, spec: RivalSpec, data: Dataset, train: Ints, test: Ints) -> tuple[Any, Any]:
+    if spec.input == "frame":
+        frame = as_frame(data)
+        return frame.iloc[train].reset_index(drop=True), frame.iloc[test].reset_index(drop=True)
+    is_training = np.isin(np.arange(len(data)), train)
+    X = as_numbers(data, is_training, scaled=spec.input == "numbers", sparse=input_tag(estimator, "sparse"))
+    return X[train], X[test]
+
+
+def _prepare(estimator: Any, spec: RivalSpec, seed: int, data: Dataset, classes: Ints) -> None:
+    """Seed it and all that it holds, and keep them to one thread, unless the user has said otherwise."""
+    params, ours = estimator.get_params(), dict[str, Any]()
+    for key, value in params.items():
+        within, _, name = key.rpartition("__")
+        owner = params.get(within, estimator)
+        is_open = (value if spec.is_object or within else spec.params.get(key)) is None
+        if name == "random_state" and is_open:
+            ours[key] = (seed + sum(other.endswith(name) for other in ours)) % 2**31
+        elif name == "n_jobs" and is_open and not (value is None and _is_serial_by_default(owner)):
+            ours[key] = 1
+        elif name == "weighting" and value == "auto" and type(owner).__module__.startswith("c45ens."):
+            ours[key] = "counts"  # their meaning is settled
+        elif name in ("class_weight", "costs") and isinstance(value, Mapping) and spec.is_object:
+            ours[key] = _by_code(value, LabelIndex(data.schema.classes), classes.tolist())
+    estimator.set_params(**ours)
+
+
+def _is_serial_by_default(estimator: object) -> bool:
+    """scikit-learn's `n_jobs=None` is one thread, and some of its classes warn at any other value."""
+    bases = (base for base in type(estimator).__mro__ if base.__module__.startswith("sklearn."))
+    return any("n_jobs" in inspect.signature(base).parameters for base in bases)
+
+
+def _by_code(by_class: Mapping[Any, Any], index: LabelIndex, present: list[int]) -> dict[int, Any]:
+    """A parameter that names the data's classes, for the labels that the rival gets."""
+    coded = {}
+    for label, value in by_class.items():
+        if (at := index.find(label)) < 0:
+            raise InputError(f"its parameters name the class {label!r}, which the data lacks.")
+        if at in present:
+            coded[present.index(at)] = (
+                _by_code(value, index, present) if isinstance(value, Mapping) else value
+            )
+    return coded
+
+
+def _are_labels(answers: Any, n_rows: int, n_classes: int) -> bool:
+    return len(answers) == n_rows and bool(np.isin(answers, np.arange(n_classes)).all())
+
+
+def _member_answers(estimator: Any, X: Any, n_classes: int) -> Ints | None:
+    """Each member's labels, if the members are classifiers that answer the ensemble's own question.
+
+    An ensemble that encodes its labels for them leaves ours as they are: 0 to k-1.
+    """
+    if hasattr(estimator, "best_estimator_"):
+        return _member_answers(estimator.best_estimator_, X, n_classes)
+    with suppress(Exception):  # an `estimators_` that follows no convention must not fail the cell
+        if steps := getattr(estimator, "steps", None):
+            if hasattr(steps[-1][1], "estimators_") or hasattr(steps[-1][1], "best_estimator_"):
+                return _member_answers(
+                    steps[-1][1], estimator[:-1].transform(X) if steps[1:] else X, n_classes
+                )
+            return None
+        members = list(estimator.estimators_)
+        # One class against the rest is another question, and gradient boosting's trees have no classes.
+        is_reduction = any(base.__module__ == "sklearn.multiclass" for base in type(estimator).__mro__)
+        if is_reduction or {label for m in members for label in m.classes_} != set(range(n_classes)):
+            return None
+        features = getattr(estimator, "estimators_features_", [None] * len(members))
+        answers = [_answer(member, X, columns) for member, columns in zip(members, features, strict=True)]
+        if all(_are_labels(answer, X.shape[0], n_classes) for answer in answers):
+            return narrow(np.array(answers))
+    return None
+
+
+def _answer(member: Any, X: Any, columns: Ints | None) -> Any:
+    if isinstance(X, pd.DataFrame):
+        X = X if columns is None else X.iloc[:, columns]
+        return np.ravel(member.predict(X if hasattr(member, "feature_names_in_") else X.to_numpy()))
+    return np.ravel(member.predict(X if columns is None else X[:, columns]))
+
+
+def _checked(given: object, n_rows: int, n_classes: int, method: MethodInfo) -> Floats:
     proba = np.asarray(given, dtype=np.float64)
     if proba.shape != (n_rows, n_classes) or not (np.isfinite(proba) & (proba >= 0)).all():
-        raise ValueError(f"{rival.__name__}.predict_proba must return a probability for each row and class.")
+        raise ValueError(f"{method.title}.predict_proba must return a probability for each row and class.")
     return normalized(proba)  # single precision sums to 1 only roughly

@@ -9,10 +9,14 @@ from pathlib import Path
 
 from c45ens.common.errors import InputError, Message, Option
 from c45ens.common.threads import available_cores
+from c45ens.common.wording import counted, listed
 from c45ens.datasets.dataset import Dataset
+from c45ens.ensembles.methods.boosting import EARLY_STOPS
 from c45ens.experiment.cell import Cell, CellStore, decode_cell
 from c45ens.experiment.config.domain_entries import reload
+from c45ens.experiment.config.own_methods import check_source
 from c45ens.experiment.config.plan import Plan
+from c45ens.experiment.config.spelling import as_key
 from c45ens.experiment.design import ALGORITHM_VERSION, CellId, Design, Series
 from c45ens.experiment.folder import layout
 from c45ens.experiment.folder.manifest import MANIFEST
@@ -34,12 +38,13 @@ def _quiet(*news: object) -> None:
     pass
 
 
-def make_executor(jobs: int | None, scheduler: str | None, on_notice: OnNotice) -> Executor:
+def make_executor(jobs: int | None, scheduler: object, on_notice: OnNotice) -> Executor:
+    """`scheduler` is None, an address, or a Dask Cluster or Client."""
     if jobs is not None and jobs < 1:
         raise InputError(f"should be 1 or more, not {jobs}.", place=Option("jobs"))
     if scheduler is None:
         return Threads(jobs or available_cores())
-    if not scheduler.strip():
+    if isinstance(scheduler, str) and not scheduler.strip():
         raise InputError(
             "it is empty.", "Give an address, such as tcp://HOST:8786.", place=Option("scheduler")
         )
@@ -92,7 +97,20 @@ def run_plan(
         write_trees(target, plan.design, plan.datasets)
     if notice:
         on_notice(notice)
+    for lone in _lone_trees(results):
+        on_notice(lone)
     return results
+
+
+def _lone_trees(results: Results) -> Iterator[Message]:
+    """For each boosting method, where it was no ensemble."""
+    folds = results.folds
+    alone = folds[(folds["members"] == 1) & folds["stop_reason"].isin(EARLY_STOPS)]
+    for label, rows in alone.groupby("method"):
+        if (results.methods[str(label)].size or 1) > 1:
+            n_cells = len(rows.drop_duplicates(list(CellId._fields)))
+            where = f"{counted(n_cells, 'cell')} of {listed(list(rows['domain'].unique()))}"
+            yield Message(f"It stopped at one tree in {where}.", "It is plain C4.5 there.", place=str(label))
 
 
 def _run_cells(
@@ -113,7 +131,7 @@ def _compute(
             if result.failure is None:
                 store.save(plan.design.spec(result.id).key, result.content)
             else:
-                failures[result.id] = result.failure
+                failures[result.id] = result.reason(plan.spell)
             schedule.record(result.id, result.seconds)
             if count == schedule.total or time.monotonic() - reported > _REPORT_SECONDS:
                 on_progress(count, schedule.total, schedule.share_done())
@@ -143,6 +161,8 @@ def recompute(design: Design, ids: list[CellId], store: CellStore) -> dict[CellI
         cell = (outdated or ids)[0]
         problem = f"it lacks {cell}, and this c45ens computes cells differently from the one that made it."
         raise InputError(problem, "Run the experiment again.", place=store.folder)
+    for label in {cell.method for cell in ids}:
+        check_source(design.methods[label])
     home = store.folder.parent.resolve()  # stored paths start here
     design = design.with_paths(lambda path: os.path.normpath(home / path))
     datasets = {label: reload(label, design.domains[label]) for label in {cell.domain for cell in ids}}
@@ -150,7 +170,7 @@ def recompute(design: Design, ids: list[CellId], store: CellStore) -> dict[CellI
     with closing(_run_cells(design, ids, datasets, Threads(available_cores()))) as results:
         for result in results:
             if result.failure is not None:
-                raise InputError(f"{result.id} failed: {result.failure}")
+                raise InputError(f"{result.id} failed: {result.reason(as_key)}")
             cells[result.id] = decode_cell(result.content)
             with suppress(OSError):  # a read-only folder still gets its plot
                 store.save(design.spec(result.id).key, result.content)

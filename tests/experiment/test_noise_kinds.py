@@ -9,7 +9,7 @@ from c45ens.datasets.schema import Attribute, Schema
 from c45ens.experiment.boundary import boundary
 from c45ens.experiment.folder.results import Results
 from c45ens.experiment.splits import corrupt, make_partition
-from tests.experiment.support import run
+from tests.experiment.support import command, run
 
 IRIS = {"domain": "iris", "method": "c45", "noise": [0, 0.2], "evaluation": {"folds": 3}}
 
@@ -60,3 +60,5 @@ def test_kinds_share_a_config_and_are_told_apart():
     assert results.computed == 6  # uniform noise keeps its keys, and so does none
     assert len({tuple(results.cell(domain, 0.2, "c45").truth) for domain in results.domains}) > 1
     assert set(Results(Path("out"), "flip").folds.domain) == {"iris-flip"}
+    table = command("table", "1", "--results", "out", "--noise-kind", "flip").stdout
+    assert "iris-flip" in table and "iris-uniform" not in table

@@ -18,6 +18,7 @@ from c45ens.cli.viewing import (
     test_option,
 )
 from c45ens.common.options import read_rate
+from c45ens.experiment.folder.results import Results
 from c45ens.report.tables.by_name import TABLES, TAKE_A_METRIC
 
 
@@ -28,6 +29,7 @@ from c45ens.report.tables.by_name import TABLES, TAKE_A_METRIC
 @click.option(
     "--noise", type=read_rate, metavar="RATE", help="As 0.2 or 20%. Tables 1 and 2 default to the lowest."
 )
+@click.option("--noise-kind", metavar="KIND", help="Only the domains with this kind of noise.")
 @metric_option
 @test_option
 @click.option(
@@ -41,8 +43,11 @@ from c45ens.report.tables.by_name import TABLES, TAKE_A_METRIC
     metavar="DIR",
     help="The run that the versus tables compare with. Default: results/paper.",
 )
-def table(name: str, folder: Path | None, form: str, **options: Any) -> None:
+def table(name: str, folder: Path | None, form: str, noise_kind: str | None, **options: Any) -> None:
     """Print a table from stored results; Table 1 by default."""
     given = given_options(f"table {name}", TABLES[name], options, metric=name in TAKE_A_METRIC)
-    scores = Scores(open_results(folder), given.pop("metric", "error"))
+    results = open_results(folder)
+    scores = Scores(
+        Results(results.folder, noise_kind) if noise_kind else results, given.pop("metric", "error")
+    )
     print_table(TABLES[name](scores, **given), form)

@@ -79,6 +79,7 @@ cdef class Grower(Builder):
     cdef Splitter splitter
     cdef Prospects prospects
     cdef Thresholds thresholds
+    cdef public object witness  # if set, it is shown the root's choice, and nothing is grown
     cdef Pending* pending
     cdef Py_ssize_t n_pending
     cdef Py_ssize_t* targets  # per branch, where its cases go on the stack
@@ -199,6 +200,10 @@ cdef class Grower(Builder):
             if self.should_hand_over(&at):
                 return self.hand_over(at, &site)
             found = self.splitter.choose(&site, at_random, at.seed, &split)
+            if self.witness is not None:
+                with gil:
+                    self.witness(self.splitter, self.thresholds, split.attribute if found else None)
+                return 0
         if found:
             self.make_test(at.node, &site, &split)
             self.division.divide(
@@ -402,7 +407,7 @@ cdef class Worker:
     cdef Draft draft
     cdef CaseStack stack
     cdef Division division
-    cdef object grower, pruner
+    cdef readonly object grower, pruner
 
     def __cinit__(self):
         self.draft, self.stack, self.division = Draft(), CaseStack(), Division()

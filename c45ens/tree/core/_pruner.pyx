@@ -69,6 +69,7 @@ def extra_errors(double n, double e, double confidence):
 
 @cython.final
 cdef class Pruner(Builder):
+    cdef public object witness  # if set, it is told of each decision before that is carried out
     cdef double level
     cdef Confidence confidence
     cdef double estimates[TABULATED][TABULATED]  # by weight and error, where those are small whole numbers
@@ -285,15 +286,26 @@ cdef class Pruner(Builder):
             as_raised = node.error
         else:
             as_raised = self.try_raising(at, largest, as_test + SLACK)
-        if node.error <= as_raised + SLACK and node.error <= as_test + SLACK:
+        cdef bint to_leaf = node.error <= as_raised + SLACK and node.error <= as_test + SLACK
+        cdef bint to_raise = not to_leaf and as_raised <= as_test + SLACK
+        if self.witness is not None:
+            with gil:
+                self.tell(at.node, largest, as_test, as_raised, to_leaf, to_raise)
+        if to_leaf:
             make_leaf(node)
-        elif as_raised <= as_test + SLACK:
+        elif to_raise:
             node[0] = self.draft.nodes[largest]
             self.push(at.node, at.start, at.n, False)
         else:
             node.error = as_test
         self.stack.spans[at.node].fractional = fractional and node.n_children
         return 0
+
+    cdef tell(self, Py_ssize_t node, largest, as_test, as_raised, to_leaf, to_raise):
+        above = [self.visits[i].node for i in range(self.n_visits) if self.visits[i].top >= 0]
+        action = "leaf" if to_leaf else "raise" if to_raise else "keep"
+        errors = as_test, self.draft.nodes[node].error, as_raised
+        self.witness(self.draft, [*above, node], largest, action, errors)
 
     cdef double try_raising(self, const Visit* at, Py_ssize_t branch, double limit) except? -1 nogil:
         """The estimated error of a branch given all its parent's cases, or infinity if above `limit`."""

@@ -1,0 +1,9 @@
+from typing import Any
+
+from c45ens.common.arrays import Ints
+
+def read_ratings(splitter: object, thresholds: object) -> tuple[float, list[tuple[Any, ...]]]: ...
+def read_node(draft: object, index: int) -> tuple[int, int, float]: ...
+def read_branch(
+    draft: object, parent: int, child: int, n_levels: Ints
+) -> tuple[int, float, int, list[int]]: ...

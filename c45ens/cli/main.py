@@ -23,6 +23,7 @@ COMMANDS = {
     "init": "Write a commented starter config.",
     "fit": "Fit a model to a data file, and save or print it.",
     "predict": "Classify the rows of a file with a saved model.",
+    "explain": "Say why a saved model gives rows their classes.",
     "show": "Print a saved model.",
     "query": "Print the unlabelled rows most worth labelling next.",
 }

@@ -3,7 +3,7 @@
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import timedelta
 from typing import Any
@@ -13,7 +13,7 @@ from c45ens.common.progress import Unit, watched_by
 from c45ens.ensembles import METHODS, Learner
 
 _LOG_SECONDS = 15
-_QUIET_SECONDS = 1.0  # a fit that ends sooner shows nothing
+_QUIET_SECONDS = 1.0  # work that ends sooner shows nothing
 
 
 class Meter:
@@ -82,6 +82,21 @@ def fit_meter(learner: Learner) -> Iterator[None]:
     finally:
         ended.set()
         follower.join()
+
+
+@contextmanager
+def metered(name: str, blocks: Sequence[slice], n_rows: int) -> Iterator[Iterator[slice]]:
+    """Follows blocks of rows as they are printed, unless a terminal shows the rows themselves."""
+
+    def follow() -> Iterator[slice]:
+        start = time.monotonic()
+        for block in blocks:
+            if block.start and time.monotonic() - start > _QUIET_SECONDS and not sys.stdout.isatty():
+                meter.show(f"{block.start:,}/{n_rows:,} rows", block.start / n_rows)
+            yield block
+
+    with closing(Meter(name, transient=True)) as meter:
+        yield follow()
 
 
 def _terminal_bar(measured: bool, transient: bool) -> Any:

@@ -4,10 +4,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import click
-import pandas as pd
 
 from c45ens.cli.messages import emit, say
 from c45ens.common.spreadsheet import to_csv
+
+DECIMALS = 12  # enough to drop the rounding noise of summed votes, and nothing else
+# The reading options that a model has settled.
+TRAINING_ONLY = ("test", "types", "ignore", "weight", "group", "order", "weighting", "unknown_as_level")
 
 verbatim_option = click.option(
     "--verbatim",
@@ -33,14 +36,3 @@ def csv_text(blocks: Iterable[Mapping[str, Any]], verbatim: bool) -> Iterator[st
                 "as a formula. --verbatim leaves that out."
             )
         yield text
-
-
-def beside(kept: pd.DataFrame, added: Mapping[str, Any]) -> dict[str, Any]:
-    """The user's columns and then ours. One of theirs that has the name of one of ours is renamed."""
-    joined = {}
-    for label, cells in kept.items():
-        name = str(label)
-        while name in added or name in joined:
-            name = f"input_{name}"
-        joined[name] = cells
-    return {**joined, **added}

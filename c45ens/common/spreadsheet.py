@@ -69,3 +69,14 @@ def to_csv(
     body = pc.binary_join(pa.LargeListArray.from_arrays([0, len(lines)], lines), pa.scalar(b"\n", _BYTES))
     first = ",".join(map(field, columns)) + "\n" if header else ""
     return first + (body[0].as_py().decode(errors=_KEEP) + "\n" if len(lines) else ""), guarded
+
+
+def beside(kept: pd.DataFrame, added: Mapping[str, Any]) -> dict[str, Any]:
+    """The user's columns and then ours. One of theirs that has the name of one of ours is renamed."""
+    joined = {}
+    for label, cells in kept.items():
+        name = str(label)
+        while name in added or name in joined:
+            name = f"input_{name}"
+        joined[name] = cells
+    return {**joined, **added}

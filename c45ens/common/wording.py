@@ -47,6 +47,10 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
+def spell_cases(weight: float) -> str:
+    return f"{weight:,.1f}".removesuffix(".0")
+
+
 def percent(rate: float) -> str:
     return f"{rate * 100:g}%"
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn import get_config
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -102,6 +103,19 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def staged_predict_proba(self, X: Any) -> Iterator[Floats]:
         return map(self._in_order, self._fitted().decider.staged_proba(self._encode(X)))
+
+    def explain(self, X: Any) -> pd.DataFrame:
+        """Each column's part in each probability. With `base`, the parts add up to `predict_proba`.
+
+        The index is (row, class), with X's own labels for rows. A tree or rule set also gives a `reason`:
+        the tests passed, or the rule that fired.
+        """
+        from c45ens.models.explanation.explainer import Explainer
+
+        explainer, rows = Explainer(self._fitted()), self._encode(X)
+        labels = X.index.to_flat_index() if isinstance(X, pd.DataFrame) else range(len(rows))
+        index = pd.MultiIndex.from_product([labels, self.classes_], names=["row", "class"])
+        return explainer.frame(rows, self._order, self._jobs()).set_axis(index)
 
     def export_text(self) -> str:
         """What `c45ens show` prints: a summary, then the tree or the importances."""

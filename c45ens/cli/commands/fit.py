@@ -12,8 +12,9 @@ from c45ens.cli.meter import fit_meter
 from c45ens.cli.method_options import MethodCommand, MethodFlags, class_options, learner_from, with_classes
 from c45ens.cli.options import from_options, model_options
 from c45ens.cli.outputs import check_output
-from c45ens.cli.rows import beside, print_csv, verbatim_option
+from c45ens.cli.rows import print_csv, verbatim_option
 from c45ens.common.arrays import Bools
+from c45ens.common.spreadsheet import beside
 from c45ens.common.threads import available_cores
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.loading import load_dataset, read_rows

@@ -9,14 +9,14 @@ import pandas as pd
 
 from c45ens.cli.confusion import evaluation
 from c45ens.cli.messages import say
+from c45ens.cli.meter import metered
 from c45ens.cli.options import from_options, model_options
-from c45ens.cli.rows import beside, print_csv, verbatim_option
+from c45ens.cli.rows import DECIMALS, TRAINING_ONLY, print_csv, verbatim_option
 from c45ens.common.arrays import Ints
+from c45ens.common.spreadsheet import beside
 from c45ens.datasets.loading import Rows, read_rows
 from c45ens.datasets.options import ReadOptions
 from c45ens.models.storage import read_model
-
-_DECIMALS = 12  # enough to drop the rounding noise of summed votes, and nothing else
 
 
 @click.command()
@@ -25,10 +25,7 @@ _DECIMALS = 12  # enough to drop the rounding noise of summed votes, and nothing
 @click.option("--proba", is_flag=True, help="Add a column proba_CLASS for each class.")
 @click.option("--keep", multiple=True, metavar="COLUMN", help="Copy this column of FILE. Repeatable.")
 @verbatim_option
-@model_options(
-    ReadOptions,
-    without=("test", "types", "ignore", "weight", "group", "order", "weighting", "unknown_as_level"),
-)
+@model_options(ReadOptions, without=TRAINING_ONLY)
 def predict(
     model_file: Path, file: str, proba: bool, keep: tuple[str, ...], verbatim: bool, **flags: Any
 ) -> None:
@@ -50,11 +47,12 @@ def predict(
             "prediction": pd.Categorical.from_codes(codes[predicted[block]], pd.Index(spelt, dtype=object))
         }
         if proba:
-            chances = model.decider.predict_proba(rows.X[block]).round(_DECIMALS)
+            chances = model.decider.predict_proba(rows.X[block]).round(DECIMALS)
             columns |= {f"proba_{name}": column for name, column in zip(names, chances.T, strict=True)}
         return beside(rows.kept.iloc[block], columns)
 
-    print_csv(map(classify, model.blocks(len(rows))), verbatim)
+    with metered("predict", model.blocks(len(rows)), len(rows)) as blocks:
+        print_csv(map(classify, blocks), verbatim)
     _report_errors(rows, predicted, names)
 
 

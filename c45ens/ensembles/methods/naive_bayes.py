@@ -7,7 +7,7 @@ import numpy as np
 
 from c45ens.common.arrays import Floats, Ints
 from c45ens.datasets.schema import Schema
-from c45ens.ensembles.classifier import Classifier, State
+from c45ens.ensembles.classifier import Classifier, State, softmax
 from c45ens.ensembles.methods._bayes import estimate, posteriors
 from c45ens.ensembles.state import require, stored_floats
 from c45ens.ensembles.task import Task
@@ -21,6 +21,8 @@ class NaiveBayes(Classifier, kind="naive-bayes"):
     def __init__(self, n_levels: Ints, used: Ints, table: Floats, class_weights: Floats) -> None:
         self.n_levels, self.used, self.table, self.class_weights = n_levels, used, table, class_weights
         self._starts = _starts(n_levels, used)
+        with np.errstate(divide="ignore"):  # a class with no training case is never predicted
+            self._log_priors = np.log(class_weights)
 
     @classmethod
     def learn(cls, task: Task) -> Self:
@@ -34,10 +36,24 @@ class NaiveBayes(Classifier, kind="naive-bayes"):
         if X.shape[1] != len(self.n_levels):
             raise ValueError(f"Expected {len(self.n_levels)} attributes, not {X.shape[1]}.")
         every = np.arange(len(X))
-        with np.errstate(divide="ignore"):  # a class with no training case is never predicted
-            log_priors = np.log(self.class_weights)
         rows = every if rows is None else every[rows]
-        return posteriors(X, rows, self.n_levels, self._starts, self.table, log_priors).T
+        return posteriors(X, rows, self.n_levels, self._starts, self.table, self._log_priors).T
+
+    def evidence(self, X: Floats) -> Floats:
+        """Rows x attributes x classes: each value's log likelihoods, less their mean."""
+        logs, every = np.zeros((*X.shape, len(self.class_weights))), np.arange(len(X))
+        for a in self.used.tolist():
+            one, starts = slice(a, a + 1), self._starts[a : a + 2]
+            alone = posteriors(
+                X[:, one], every, self.n_levels[one], starts, self.table, np.zeros(logs.shape[2])
+            )
+            logs[:, a] = np.log(np.maximum(alone.T, sys.float_info.min))
+        centred: Floats = logs - logs.mean(axis=2, keepdims=True)
+        return centred
+
+    def proba(self, evidence: Floats) -> Floats:
+        """From the sum of a row's evidence."""
+        return softmax(evidence + self._log_priors)
 
     def certainty(self, X: Floats, rows: Ints | None) -> Floats:
         highest: Floats = self.predict_proba(X, rows).max(axis=1)

@@ -1,0 +1,63 @@
+"""One row's explanation, to be read."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from c45ens.common.arrays import Floats
+from c45ens.common.wording import counted, printable
+from c45ens.datasets.schema import Attribute, Schema
+from c45ens.models.explanation.explainer import Explainer
+from c45ens.models.explanation.reasons import Reason
+from c45ens.tree.export.outline import spell_threshold
+
+MOST_CLASSES, MOST_COLUMNS = 4, 12
+_VISIBLE = 5e-4  # a smaller part would be printed as 0
+
+
+def as_text(explainer: Explainer, X: Floats, numbers: Sequence[int]) -> Iterator[str]:
+    """A paragraph for each row, which is called by its number."""
+    schema, parts, reasons = explainer.model.schema, explainer.parts(X), explainer.reasons(X)
+    for at, number in enumerate(numbers):
+        proba = parts.total[at]
+        best = int(proba.argmax())
+        lines = [f"Row {number}: {printable(schema.classes[best])}, with probability {proba[best]:.3f}", ""]
+        if reasons:
+            lines += [*_reason(reasons[at]), ""]
+        lines += _table(schema, X[at], parts.base[at], parts.parts[at], proba)
+        yield "".join(f"{line}\n" for line in [*lines, ""])
+
+
+def _reason(ways: Reason) -> Iterator[str]:
+    for way in ways:
+        lines = [*way.tests, f"-> {way.verdict}"]
+        if len(ways) > 1:
+            yield f"  {way.share:.1%} of the row:"
+        yield from (" " * (2 if len(ways) == 1 else 4) + line for line in lines)
+
+
+def _table(schema: Schema, values: Floats, base: Floats, parts: Floats, proba: Floats) -> list[str]:
+    """The likeliest classes, and the columns with the largest parts in them."""
+    classes = np.argsort(-proba, kind="stable")[:MOST_CLASSES]
+    sizes = np.abs(parts[:, classes]).max(axis=1)
+    order = np.argsort(-sizes, kind="stable")
+    shown, rest = np.split(order, [min(int((sizes >= _VISIBLE).sum()), MOST_COLUMNS)])
+
+    def figures(amounts: Floats, sign: str = "") -> list[str]:
+        return [f"{amount:{sign}z.3f}" for amount in amounts[classes]]
+
+    rows = [["", *(printable(schema.classes[c]) for c in classes)], ["Base", *figures(base)]]
+    rows += [[_cell(schema.attributes[a], float(values[a])), *figures(parts[a], "+")] for a in shown]
+    if np.abs((others := parts[rest].sum(axis=0))[classes]).max() >= _VISIBLE:
+        rows.append([counted(len(rest), "other column"), *figures(others, "+")])
+    rows.append(["Probability", *figures(proba)])
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    return ["  ".join(["", name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows]
+
+
+def _cell(attribute: Attribute, value: float) -> str:
+    if math.isnan(value):
+        return printable(f"{attribute.name} unknown")
+    spelt = attribute.levels[int(value)] if attribute.levels else spell_threshold(value, attribute)
+    return printable(f"{attribute.name} = {spelt}")

@@ -1,6 +1,6 @@
 """The small phrases that messages, tables and figures are made of."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from difflib import get_close_matches
 from numbers import Number
 
@@ -53,6 +53,13 @@ def spell_cases(weight: float) -> str:
 
 def percent(rate: float) -> str:
     return f"{rate * 100:g}%"
+
+
+def aligned(rows: Sequence[Sequence[str]], left: Collection[int] = (0,)) -> list[str]:
+    """Indented lines, with the columns flush right but for those in `left`."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    layout = "".join(f"  {{:{'<' if at in left else '>'}{width}}}" for at, width in enumerate(widths))
+    return [layout.format(*row).rstrip() for row in rows]
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:

@@ -103,7 +103,7 @@ def fit(
     watch: Bools | None = None,
 ) -> Classifier:
     """Learn from the rows of positive weight. Weights count cases; `jobs` never changes the result."""
-    task = _task(learner, data, weights, seed, jobs, watch)
+    task = task_for(learner, data, weights, seed, jobs, watch)
     return learner.declared.fitter(task, learner.options, [prune])[0]
 
 
@@ -111,12 +111,12 @@ def fit_both(
     learner: Learner, data: Dataset, weights: Floats, *, seed: int, watch: Bools | None = None
 ) -> tuple[Classifier, Classifier]:
     """The pruned and the unpruned classifier, as from two fits, but growing each tree once where it can."""
-    task = _task(learner, data, weights, seed, 1, watch)
+    task = task_for(learner, data, weights, seed, 1, watch)
     pruned, unpruned = learner.declared.fitter(task, learner.options, [True, False])
     return pruned, unpruned
 
 
-def _task(
+def task_for(
     learner: Learner, data: Dataset, weights: Floats, seed: int, jobs: int, watch: Bools | None
 ) -> Task:
     learner.options.check(data.schema)

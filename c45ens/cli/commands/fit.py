@@ -13,6 +13,7 @@ from c45ens.cli.method_options import MethodCommand, MethodFlags, class_options,
 from c45ens.cli.options import from_options, model_options
 from c45ens.cli.outputs import check_output
 from c45ens.cli.rows import print_csv, verbatim_option
+from c45ens.cli.tracing import DEFAULT_DEPTH, History, check_traceable, is_traceable
 from c45ens.common.arrays import Bools
 from c45ens.common.spreadsheet import beside
 from c45ens.common.threads import available_cores
@@ -41,6 +42,13 @@ from c45ens.tree import TreeSettings
 @click.option("--seed", default=0, show_default=True, help="The source of all randomness.")
 @click.option("-j", "--jobs", type=click.IntRange(1, 4096), help="Threads.  [default: one a core]")
 @click.option("--suspects", is_flag=True, help="Print, as CSV, the rows whose labels the method doubts.")
+@click.option("--trace", is_flag=True, help="Print why a tree's top tests were chosen, and what was pruned.")
+@click.option(
+    "--trace-depth",
+    type=click.IntRange(1),
+    metavar="N",
+    help=f"Trace this many levels.  [default: {DEFAULT_DEPTH}]",
+)
 @verbatim_option
 @class_options
 @model_options(ReadOptions)
@@ -55,6 +63,8 @@ def fit(
     seed: int,
     jobs: int | None,
     suspects: bool,
+    trace: bool,
+    trace_depth: int | None,
     verbatim: bool,
     **flags: Any,
 ) -> None:
@@ -63,6 +73,9 @@ def fit(
     If the data has a test set, the model is fitted without it and then scored on it.
     """
     learner, options = learner_from(method.lower(), ensemble_size, flags), from_options(ReadOptions, flags)
+    trace, jobs = trace or trace_depth is not None, jobs or available_cores()
+    if trace:
+        check_traceable(learner)
     data = load_dataset(file, options)
     if output:
         check_output(output, file, options, "the model", "-o")
@@ -71,16 +84,22 @@ def fit(
     learner = with_classes(learner, flags, data.schema)
     weights = data.training_weights()
     with fit_meter(learner):
-        model = fit_model(learner, data, weights, prune=prune, seed=seed, jobs=jobs or available_cores())
+        model = fit_model(learner, data, weights, prune=prune, seed=seed, jobs=jobs)
     say(*model.notices)
     tested = f"{_evaluation(model, data, ~data.is_training, 'test rows')}\n" if data.n_test else ""
     if output:
         write_model(model, output)
+    tables = ""
+    if trace or (is_traceable(learner) and not (output or suspects)):
+        history = History(model, data, jobs)
+        tables = history.tables()
+        if trace:
+            emit(f"{history.trace(trace_depth or DEFAULT_DEPTH)}\n{tables if output or suspects else ''}")
     if output or suspects:  # standard output is then free for the suspects
         click.echo("\n".join(filter(None, [summarize(model), tested])), err=True)
     else:
         trained = _evaluation(model, data, weights > 0, "training rows", "Training error")
-        emit("\n".join(filter(None, [describe(model), f"{trained}\n", tested])))
+        emit("\n".join(filter(None, [describe(model), tables, f"{trained}\n", tested])))
         say("Training error flatters a model: `c45ens evaluate` estimates the error on new rows.")
     say(f"Saved the model as {output}" if output else "Not saved. To save it, add -o FILE.")
     if suspects:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from c45ens.common.arrays import Floats
-from c45ens.common.wording import counted, printable
+from c45ens.common.wording import aligned, counted, printable
 from c45ens.datasets.schema import Attribute, Schema
 from c45ens.models.explanation.explainer import Explainer
 from c45ens.models.explanation.reasons import Reason
@@ -52,8 +52,7 @@ def _table(schema: Schema, values: Floats, base: Floats, parts: Floats, proba: F
     if np.abs((others := parts[rest].sum(axis=0))[classes]).max() >= _VISIBLE:
         rows.append([counted(len(rest), "other column"), *figures(others, "+")])
     rows.append(["Probability", *figures(proba)])
-    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    return ["  ".join(["", name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows]
+    return aligned(rows)
 
 
 def _cell(attribute: Attribute, value: float) -> str:

@@ -13,12 +13,14 @@ from c45ens import C45Classifier, EnsembleClassifier, load_model, read_data
 from c45ens.ensembles import Committee, SingleTree, make_learner
 from c45ens.ensembles.costs import read_costs
 from c45ens.ensembles.methods.naive_bayes import NaiveBayes
+from c45ens.ensembles.rules.rule_set import RuleSet
 from c45ens.models.explanation import classifiers, explainer
 from c45ens.models.explanation.classifiers import apportion
 from c45ens.models.explanation.explainer import Explainer
 from c45ens.models.explanation.parts import Parts, through
 from c45ens.models.model import fit_model
 from c45ens.tree import TreeSettings, grow_sides
+from c45ens.tree.export.rules import Condition
 from tests.ensembles.samples import fitted, mixed, task_of
 from tests.ensembles.test_contract import learner  # noqa: F401
 from tests.models.tables import c45ens
@@ -146,6 +148,22 @@ def test_a_row_that_reaches_many_leaves_lists_the_heaviest():
     model = model_of(make_learner("c45"), table(np.arange(200) % 20, np.arange(200) % 2, [20]))
     (ways,) = Explainer(model).reasons(np.array([[math.nan]]))
     assert len(ways) == 8 and str(ways[-1]) == "65.0% of the row: 13 more leaves"
+
+
+def test_a_rule_set_on_paper():
+    data = table([[1, 1], [1, 0], [0, 0]], [1, 0, 0])
+    premise, counts = (Condition(0, above=0.0), Condition(1, above=0.0)), np.array([[0.0, 3], [9, 0]])
+    rules = RuleSet([premise], counts, np.ones(2), data.schema.n_levels)
+    found = Explainer(replace(model_of(make_learner("rules"), data), classifier=rules))
+    # Each rule has one more case, of which a quarter is of class 1.
+    fired, default = 3.25 / 4, 0.25 / 10
+    base = (3 * fired + 9 * default) / 12
+    up, down = fired - base, default - base
+    np.testing.assert_allclose(found.parts(data.X).parts[..., 1], [[up / 2] * 2, [0, down], [down / 2] * 2])
+    assert [str(way) for (way,) in found.reasons(data.X[:2])] == [
+        "a0 > 0 and a1 > 0 -> 1 (rule 1, 3 of 3 cases)",
+        "no rule applies -> 0 (the default, 9 of 9 cases)",
+    ]
 
 
 @pytest.fixture

@@ -51,7 +51,7 @@ class RuleSet(Classifier, kind="rules"):
         self.premises = tuple(premises)
         self.counts = counts  # rules x classes: the training cases that each rule is the first to take
         self.factors = factors  # the class weights, which `counts` are without
-        self._matcher = Matcher(premises, n_levels)
+        self.n_levels, self._matcher = n_levels, Matcher(premises, n_levels)
 
     @cached_property
     def distributions(self) -> Floats:

@@ -16,17 +16,20 @@ from c45ens.ensembles.methods.grading import Graded
 from c45ens.ensembles.methods.hierarchies import Arbitration, Combination
 from c45ens.ensembles.methods.naive_bayes import NaiveBayes
 from c45ens.ensembles.methods.stacking import Stacked
+from c45ens.ensembles.rules.rule_set import RuleSet
 from c45ens.models.explanation._paths import Attribution
-from c45ens.models.explanation.parts import Cells, Parts, through
+from c45ens.models.explanation.parts import Apportion, Cells, Parts, through
+from c45ens.models.explanation.rules import apportion_rules
 from c45ens.tree import Tree
-
-Apportion = Callable[[Floats], Parts]
 
 
 @singledispatch
 def apportion(classifier: Classifier) -> Apportion:
     """Prepare for any number of blocks of rows. A classifier of no known kind is one step from the cells."""
     return lambda X: through(classifier.predict_proba, [Cells(X)], classifier.predict_proba(X))
+
+
+apportion.register(RuleSet, apportion_rules)
 
 
 @apportion.register

@@ -1,6 +1,6 @@
 """A model's explanations, a block of rows at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,9 +9,11 @@ import pandas as pd
 from c45ens.common.arrays import Floats
 from c45ens.common.spreadsheet import beside
 from c45ens.common.threads import thread_map
+from c45ens.ensembles.rules.rule_set import RuleSet
 from c45ens.models.explanation.classifiers import apportion
 from c45ens.models.explanation.parts import Parts, through
 from c45ens.models.explanation.reasons import Reason, TreeReasons
+from c45ens.models.explanation.rules import RuleReasons
 from c45ens.models.model import Model
 
 BLOCK_PARTS = 2**18  # rows times columns times classes; they stay in the cache from one tree to the next
@@ -20,7 +22,11 @@ BLOCK_PARTS = 2**18  # rows times columns times classes; they stay in the cache 
 class Explainer:
     def __init__(self, model: Model) -> None:
         self.model, self._parts_of = model, apportion(model.classifier)
-        self._reasons_of = TreeReasons(model.tree, model.schema) if model.tree else None
+        self._reasons_of: Callable[[Floats], list[Reason]] | None = None
+        if isinstance(model.classifier, RuleSet):
+            self._reasons_of = RuleReasons(model, model.classifier)
+        elif model.tree:
+            self._reasons_of = TreeReasons(model.tree, model.schema)
 
     def blocks(self, n_rows: int) -> list[slice]:
         step = BLOCK_PARTS // (len(self.model.schema.attributes) * len(self.model.schema.classes) + 1) + 1

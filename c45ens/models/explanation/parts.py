@@ -51,6 +51,9 @@ class Parts:
         return Parts(base, self.parts, total)
 
 
+Apportion = Callable[[Floats], Parts]  # from rows
+
+
 class Cells:
     """The rows themselves as a step's input. To leave a column out is to make it unknown."""
 

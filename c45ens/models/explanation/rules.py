@@ -29,7 +29,7 @@ def apportion_rules(rules: RuleSet) -> Apportion:
             decisive = np.column_stack([fires | (matcher(X, rows) > 0) for matcher in matchers[at]])
             change = np.where(fires[:, None], own[at], ahead[at + 1]) - ahead[at]
             columns = [condition.attribute for condition in premise]
-            parts[np.ix_(rows, columns)] += normalized(decisive.astype(float))[..., None] * change[:, None]
+            parts[rows[:, None], columns] += normalized(decisive.astype(float))[..., None] * change[:, None]
         return Parts(np.broadcast_to(ahead[0], (len(X), own.shape[1])), parts, own[fired])
 
     return parts_of

@@ -22,7 +22,7 @@ def choices_text(choices: Iterable[Choice], tree: Tree, schema: Schema, settings
     rule = (
         "the highest gain"
         if settings.criterion == "gain"
-        else "the highest ratio, of those whose net gain reaches the mean"
+        else "the highest ratio, if its net gain reaches the mean less 0.001"
     )
     lines = [
         "Growing, in bits a case. Net = gain - penalty, and ratio = net / split info.",
@@ -105,7 +105,7 @@ def decisions_text(decisions: Sequence[Decision], schema: Schema, depth: int) ->
     left_out = set(deeper).difference(
         nlargest(MOST_REPLACEMENTS, deeper, key=lambda at: decisions[at].weight)
     )
-    leaves, raised = map([decision.action for decision in decisions].count, ("leaf", "raise"))
+    leaves, raised = (sum(one.action == action for one in decisions) for action in ("leaf", "raise"))
     lines = [
         "Pruning, from the leaves up, by estimated errors. The simpler choice wins if it is within 0.1.",
         f"Tests replaced by a leaf: {leaves:,}; by their largest branch: {raised:,}.",

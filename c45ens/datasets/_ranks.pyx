@@ -279,12 +279,13 @@ cdef class Ranks:
             write_bins(numbered, self.n_binned, first, min(first + n, self.n_rows), <uint16_t*> self.bins)
 
     cdef add_slot(self, int attribute, int count, values, double* ranked, uint16_t* bin_of):
-        """Give an attribute the next bins. A numeric one's `values` are bytes, in the order of their numbers."""
+        """Give an attribute the next bins. A numeric one's `values` are packed in order of number."""
         cdef Ranked* column = &self.columns[attribute]
         cdef int i, first = self.first_bins[self.n_binned]
-        cdef const double* unsorted = NULL if values is None else <const double*> <const char*> values
+        cdef const double* unsorted = NULL
         cdef Py_ssize_t[MOST_VALUES] ascending
-        if unsorted:
+        if values is not None:
+            unsorted = <const double*> <const char*> values
             argsort(values, count, ascending)
         column.slot, column.first_bin, column.n_values = self.n_binned, first, count
         column.values, column.closest = ranked + first, INFINITY

@@ -1,20 +1,12 @@
-"""Sending cases down the branches of a test; those of unknown value go down all, in fractions.
-
-Many CPUs start no load until they know where every earlier store goes. So the loops here, and others like
-them, first read a batch and only then write to the places that it decides.
-"""
+"""Sending cases down the branches of a test; those of unknown value go down all, in fractions."""
 
 cimport cython
-from libc.stdint cimport uint64_t
 from libc.stdlib cimport qsort
 from libc.string cimport memcpy, memset
 
 from c45ens.datasets._ranks cimport Ranked, cell
 from c45ens.tree.core._common cimport FEW_LEVELS, choose, is_sparse
 from c45ens.tree.core._workspace cimport reserve, tick
-
-cdef enum:
-    BATCH = 64  # cases, with a bit each in one word
 
 
 cdef inline Py_ssize_t sort_sides(
@@ -25,20 +17,14 @@ cdef inline Py_ssize_t sort_sides(
 
     Each case is written to both sides and kept on one, so there is no jump to mispredict.
     """
-    cdef Py_ssize_t i, end, above, first = 0, n_right = 0
-    cdef uint64_t aboves
-    while first < n:
-        end, aboves = min(first + BATCH, n), 0
-        for i in range(end - 1, first - 1, -1):
-            aboves = 2 * aboves + (cell(cells, stride, cases[i].row) > threshold)
-        for i in range(first, end):
-            above, aboves = aboves & 1, aboves >> 1
-            memcpy(left + i - n_right, cases + i, sizeof(Case))
-            memcpy(left + n + n_right, cases + i, sizeof(Case))
-            if with_routes:
-                routes[i].to[0], routes[i].to[1] = (i - n_right) | -above, n_right | (above - 1)
-            n_right += above
-        first = end
+    cdef Py_ssize_t i, above, n_right = 0
+    for i in range(n):
+        above = cell(cells, stride, cases[i].row) > threshold
+        memcpy(left + i - n_right, cases + i, sizeof(Case))
+        memcpy(left + n + n_right, cases + i, sizeof(Case))
+        if with_routes:
+            routes[i].to[0], routes[i].to[1] = (i - n_right) | -above, n_right | (above - 1)
+        n_right += above
     return n - n_right
 
 
@@ -148,26 +134,19 @@ cdef class Division(Part):
         cdef Case* right = self.cases + n
         cdef Route* routes = self.routes
         cdef int32_t* unknown = self.unknown
-        cdef Py_ssize_t i, end, first = 0, n_above = 0, n_below = 0, above, below
-        cdef uint64_t aboves, belows
+        cdef Py_ssize_t i, n_above = 0, n_below = 0, above, below
         cdef double value, left_weight = 0, right_weight = 0
-        while first < n:
-            end, aboves, belows = min(first + BATCH, n), 0, 0
-            for i in range(end - 1, first - 1, -1):
-                value = cell(cells, stride, cases[i].row)
-                aboves, belows = 2 * aboves + (value > threshold), 2 * belows + (value <= threshold)
-            for i in range(first, end):
-                above, below, aboves, belows = aboves & 1, belows & 1, aboves >> 1, belows >> 1
-                memcpy(left + i - n_above, cases + i, sizeof(Case))
-                memcpy(right + i - n_below, cases + i, sizeof(Case))
-                routes[i].to[0], routes[i].to[1] = (i - n_above) | -above, (i - n_below) | -below
-                unknown[i - n_above - n_below] = i
-                n_above += above
-                n_below += below
-            first = end
-        for i in range(n if n_above + n_below < n else 0):
-            left_weight += choose(routes[i].to[1] < 0, cases[i].weight, 0)
-            right_weight += choose(routes[i].to[0] < 0, cases[i].weight, 0)
+        for i in range(n):
+            value = cell(cells, stride, cases[i].row)
+            above, below = value > threshold, value <= threshold
+            memcpy(left + i - n_above, cases + i, sizeof(Case))
+            memcpy(right + i - n_below, cases + i, sizeof(Case))
+            routes[i].to[0], routes[i].to[1] = (i - n_above) | -above, (i - n_below) | -below
+            unknown[i - n_above - n_below] = i
+            left_weight += choose(below, cases[i].weight, 0)
+            right_weight += choose(above, cases[i].weight, 0)
+            n_above += above
+            n_below += below
         self.n_unknown = n - n_above - n_below
         self.branches[0] = Branch(0, n - n_above if n_below else 0, left_weight)
         self.branches[1] = Branch(n, n - n_below if n_above else 0, right_weight)
@@ -189,14 +168,9 @@ cdef class Division(Part):
         cdef int b
         cdef double known = 0
         cdef Case* fraction
-        cdef Case* places[4]
-        cdef Node own = test[0]
-        cdef Py_ssize_t j, first = 0
         memset(branches, 0, self.n_branches * sizeof(Branch))
         for i in range(n):
-            routes[i].to[0] = branch_of(&own, subsets, cell(cells, stride, cases[i].row))
-        for i in range(n):
-            b = routes[i].to[0]
+            b = routes[i].to[0] = branch_of(test, subsets, cell(cells, stride, cases[i].row))
             if b < 0:
                 routes[i].to[1] = n_unknown
                 n_unknown += 1
@@ -213,13 +187,7 @@ cdef class Division(Part):
         if n_unknown and self.table.columns[test.attribute].n_levels > FEW_LEVELS:
             return self.hold_unknown(cases, n)
         reserve(self, &self.cases, end * sizeof(Case))
-        while n_unknown == 0 and first + 4 <= n:
-            for j in range(4):
-                places[j] = self.cases + branches[routes[first + j].to[0]].start + routes[first + j].to[1]
-            for j in range(4):
-                memcpy(places[j], cases + first + j, sizeof(Case))
-            first += 4
-        for i in range(first, n):
+        for i in range(n):
             if routes[i].to[0] >= 0:
                 self.cases[branches[routes[i].to[0]].start + routes[i].to[1]] = cases[i]
                 continue

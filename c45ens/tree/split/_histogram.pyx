@@ -16,7 +16,7 @@ cdef enum:
 
 
 cdef inline void add_to_bins(double* row, const uint16_t* bins, int n_words, double weight) noexcept nogil:
-    """Four bins to a word, all read before the first is written; see core/_division.pyx."""
+    """Four bins to a word, all read before the first is written; see split/__init__.py."""
     cdef uint64_t[4] words
     cdef int i, j
     for i in range(n_words):

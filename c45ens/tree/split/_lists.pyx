@@ -12,7 +12,7 @@ from c45ens.tree.split.simd._lanes cimport SPARE
 
 cdef enum:
     FEW_CASES = 64
-    BATCH = 4  # read before any is written; see core/_division.pyx
+    BATCH = 4  # read before any is written; see split/__init__.py
     WORTH_VECTORS = 12  # entries
 
 

@@ -9,7 +9,7 @@ from c45ens.tree.split.simd._lanes cimport (
 
 
 cdef enum:
-    BATCH = 64  # entries read before any is written; see core/_division.pyx
+    BATCH = 64  # entries read before any is written; see split/__init__.py
 
 
 cdef struct Outlet:

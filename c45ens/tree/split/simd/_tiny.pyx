@@ -62,7 +62,7 @@ cdef inline int narrow_cuts(const Mask* old, int n_old, uint64_t node, int least
     cdef int i, first = 0, n = 0
     cdef unsigned weight, span = popcount(node) - 2 * least
     cdef uint64_t key, kept, previous = 0
-    while first < n_old:  # in batches; see core/_division.pyx
+    while first < n_old:  # in batches; see split/__init__.py
         kept = 0
         for i in range(min(n_old - first, <int> BITS)):
             weight = popcount(old[first + i].cases & node)

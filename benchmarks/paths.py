@@ -16,6 +16,10 @@ WITHOUT = {
     "no counting": replace(FASTEST, values_per_case=0),
     "no switch to lists": replace(FASTEST, values_per_case=np.inf),
     "no screening": replace(FASTEST, screening=False),
+    "no block bounds": replace(FASTEST, block_bounds=False),
+    "no tiny subtrees": replace(FASTEST, tiny_weight=0),
+    "no vector division": replace(FASTEST, vector_division=False),
+    "no two-valued columns": replace(FASTEST, two_valued=False),
     "no pruning shortcuts": replace(FASTEST, pruning_shortcuts=False),
     **{
         f"{build.removeprefix('_kernels').strip('_') or 'baseline'} kernels": replace(

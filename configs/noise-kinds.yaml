@@ -13,7 +13,7 @@ method:
   - {name: bagging, combiner: own}
   - boosting
   - robust
-ensemble_size: 50
+ensemble_size: 100
 pruning: pruned
 tree: {variant: classic, confidence: 0.10, min_gap: 0.00001}
 evaluation: {folds: 5, test_labels: clean, test: corrected-t}

@@ -55,4 +55,4 @@ def _measure(data: Dataset) -> Boundary:
         across[rows], other = data.y[others[distances.argmin(axis=1)]], distances.min(axis=1)
         with np.errstate(invalid="ignore"):  # alone in its class, or with a twin in each: on the boundary
             nearness[rows] = np.nan_to_num(own / (own + other), nan=0.5)
-    return Boundary(pd.Series(nearness).rank().to_numpy(np.float64), across)
+    return Boundary(np.asarray(pd.Series(nearness).rank(), np.float64), across)

@@ -24,7 +24,8 @@ BAGGING = Series("iris", 0, "bagging")
 )
 def test_they_are_those_of_a_fit_to_the_other_rows(method, pruning, peer):
     X, y = load_domain("iris")
-    results = run(CONFIG | {"method": {"name": method, "label": "m"}})
+    as_they_are = {"input": "unscaled"} if "." in method else {}
+    results = run(CONFIG | {"method": {"name": method, "label": "m", **as_they_are}})
     folds = results.predictions("iris", 0, "m", pruning, probabilities=True)
     assert sorted(np.concatenate([fold.rows for fold in folds])) == list(range(150))
     for fold in folds:

@@ -1,6 +1,6 @@
 """A column of text as Arrow holds it, judged and converted in bulk."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from c45ens.common.arrays import Bools, Floats, Ints
+from c45ens.datasets._hashes import mark_hashes
 from c45ens.datasets.raw import Coded
 
 
@@ -25,8 +27,9 @@ class Texts(Coded):
 
     @cached_property
     def coded(self) -> Coded:
-        codes = self._dictionary.indices.fill_null(-1).to_numpy()
-        return Coded(codes.astype(int), self._dictionary.dictionary.to_pylist())
+        chunks = self.strings.dictionary_encode().chunks  # which share one dictionary
+        codes = _gather((chunk.indices for chunk in chunks), len(self), np.intp, -1)
+        return Coded(codes, chunks[-1].dictionary.to_pylist() if chunks else [])
 
     @property
     def codes(self) -> Ints:  # type: ignore[override]
@@ -35,10 +38,6 @@ class Texts(Coded):
     @property
     def values(self) -> list[Any]:  # type: ignore[override]
         return self.coded.values
-
-    @cached_property
-    def _dictionary(self) -> pa.DictionaryArray:
-        return self.strings.dictionary_encode().combine_chunks()
 
     @cached_property
     def _stripped(self) -> pa.ChunkedArray:
@@ -53,16 +52,21 @@ class Texts(Coded):
     def probe(self, count: int) -> list[str]:
         """About `count` evenly spaced cells, without padding. Slicing all chunks at once would join them."""
         step = 1 + len(self) // count
-        return [(cell or "").strip() for chunk in self.strings.chunks for cell in chunk[::step].to_pylist()]
+        cells = (chunk[row] for chunk in self.strings.chunks for row in range(0, len(chunk), step))
+        return [(cell.as_py() or "").strip() for cell in cells]
 
     def count_filled(self) -> int:
         return len(self) - int(self.strings.null_count)
 
     def fewest_distinct(self) -> int:
-        """A lower bound on the distinct values once padding is gone: those that have none."""
-        values = self._dictionary.dictionary
-        is_bare = pc.and_(pc.equal(values, pc.utf8_trim_whitespace(values)), pc.not_equal(values, ""))
-        return int(is_bare.true_count)
+        """A lower bound on the distinct values once padding is gone: their hashes, of which few collide."""
+        bits, count = np.zeros(4 << max(len(self).bit_length(), 16), np.uint8), 0
+        for chunk in filter(len, self.strings.chunks):
+            stripped = pc.utf8_trim_whitespace(chunk).fill_null("")
+            _, offsets, text = stripped.buffers()
+            offsets = np.frombuffer(offsets, np.int32, len(stripped) + 1, 4 * stripped.offset)
+            count += mark_hashes(np.frombuffer(text, np.uint8), offsets, bits)
+        return count
 
     def holds(self, text: str) -> Bools:
         """The cells that are `text` but for padding."""
@@ -90,18 +94,30 @@ class Texts(Coded):
     def iso_seconds(self) -> Floats | None:
         """The cells as seconds, if all that are not blank are ISO timestamps with no zone."""
         with suppress(pa.ArrowInvalid):
-            return _floats(self.strings.cast(pa.timestamp("us")).cast(pa.int64())) / 1e6
+            times = (chunk.cast(pa.timestamp("us")).view(pa.int64()) for chunk in self.strings.chunks)
+            seconds = _floats(times, len(self))
+            seconds /= 1e6
+            return seconds
         return None
 
 
 def _numbers(cells: pa.ChunkedArray, unknown: Collection[str]) -> Floats | None:
     """Arrow also reads words such as "nan(1)", which are neither numbers nor marks for unknown."""
-    floats = _floats(cells)
+    floats = _floats(cells.chunks, len(cells))
     if np.count_nonzero(gaps := np.isnan(floats)) == cells.null_count:
         return floats
     return floats if set(cells.filter(gaps).drop_null().unique().to_pylist()) <= set(unknown) else None
 
 
-def _floats(cells: pa.ChunkedArray) -> Floats:
-    floats: Floats = cells.cast(pa.float64(), safe=False).to_numpy()
-    return floats
+def _floats(chunks: Iterable[pa.Array], n_rows: int) -> Floats:
+    return _gather((chunk.cast(pa.float64(), safe=False) for chunk in chunks), n_rows, np.float64, np.nan)
+
+
+def _gather(chunks: Iterable[pa.Array], n_rows: int, dtype: type, blank: float) -> NDArray[Any]:
+    """One array, a chunk at a time: fresh memory for a whole column at each step costs more than the work."""
+    whole: NDArray[Any] = np.empty(n_rows, dtype)
+    end = 0
+    for chunk in chunks:
+        start, end = end, end + len(chunk)
+        whole[start:end] = (chunk.fill_null(blank) if chunk.null_count else chunk).to_numpy()
+    return whole

@@ -12,7 +12,7 @@ from c45ens.datasets import numerals
 from c45ens.datasets.formats import quotes
 from c45ens.datasets.formats.bulk import Dialect, map_columns, split_rows
 from c45ens.datasets.formats.layout import Layout, Record, find_end, find_layout, make_table
-from c45ens.datasets.formats.text import lines_from
+from c45ens.datasets.formats.text import count_newlines, lines_from
 from c45ens.datasets.options import ReadOptions
 from c45ens.datasets.raw import Cells, Hints, RawColumn, RawTable, check_size
 from c45ens.datasets.schema import Attribute
@@ -112,7 +112,7 @@ def _read_rows(
 
     last_rows = _last_records(data, delimiter, first.start)
     layout, end = find_end(layout, last_rows, len(data), count_alike, hints)
-    n_lines = data.count(b"\n", first.start, end - 1) + 1
+    n_lines = count_newlines(data, first.start, end - 1) + 1
     check_size(n_lines, n_names, source)
     width = Counter(len(row.cells) for row in layout.sample).most_common(1)[0][0]
     sampled = data[first.start : data.find(b"\n", layout.sample[-1].start) + 1 or end]

@@ -7,6 +7,7 @@ import re
 import zlib
 from pathlib import Path
 
+import numpy as np
 from charset_normalizer import from_bytes
 
 from c45ens.common.errors import InputError, Message, Option
@@ -15,6 +16,7 @@ from c45ens.common.limits import LIMITS
 # Offered more, the detector misreads short files. Windows-1252 fits nearly any bytes, so it comes last.
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _CHUNK = 1 << 22  # bytes that are unzipped at a time
+_CACHED = 1 << 18  # bytes that are compared at a time
 _NAME_IT = "Name its encoding with ", Option("encoding"), "."
 
 
@@ -86,6 +88,13 @@ def _unzip(path: Path) -> bytes:
             return kept.getvalue()
         file.seek(0)
         return file.read()
+
+
+def count_newlines(data: bytes, start: int, end: int) -> int:
+    """Several times quicker than `bytes.count`."""
+    text = np.frombuffer(data, np.uint8)[start:end]
+    blocks = (text[at : at + _CACHED] for at in range(0, len(text), _CACHED))
+    return sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks)
 
 
 def lines_from(data: bytes, start: int) -> io.BytesIO:

@@ -1,10 +1,12 @@
 """Several threads on one tree. core/_pieces.pyx says why the tree stays the same.
 
 A grower hands over the node in hand whenever few pieces are waiting, and goes on with its other nodes.
+Until every thread has a piece, large nodes are shared by attribute (core/_stripes.pyx).
 Pruning starts once all is grown: the subtrees below the top go to the threads, and the top is decided last.
 """
 
 from collections.abc import Callable
+from concurrent.futures import wait
 from operator import attrgetter
 
 from c45ens.common.threads import Crew
@@ -21,7 +23,8 @@ class Team(Sharing):
 
     def __init__(self, context: Context, crew: Crew, cells: int, n_attributes: int) -> None:
         fewest_grown = max(cells // n_attributes, FEWEST_CASES)
-        super().__init__(context, crew.jobs, fewest_grown, 1 + cells // CELLS_PER_PRUNED_CASE)
+        fewest_pruned = 1 + cells // CELLS_PER_PRUNED_CASE
+        super().__init__(context, crew.jobs, fewest_grown, fewest_pruned, max(cells, FEWEST_CASES))
         self._crew = crew
         self._idle: list[Worker] = []
         self._pieces: list[Piece] = []
@@ -45,6 +48,20 @@ class Team(Sharing):
         self._crew.join()
         for piece in pieces:
             piece.graft(True)
+
+    def run_all(self, calls: list[Callable[[], None]]) -> None:
+        """The caller makes each call that no other thread has begun, so it never waits for a free one."""
+        futures = [self._crew.start(call) for call in calls[1:]]
+        try:
+            calls[0]()
+            for call, future in zip(calls[1:], futures, strict=True):
+                if future.cancel():
+                    call()
+        finally:  # they work in the caller's buffers
+            begun = [future for future in futures if not future.cancel()]
+            wait(begun)
+        for future in begun:
+            future.result()
 
     def _work(self, job: Callable[[Worker, Sharing, Piece], None], piece: Piece) -> None:
         try:

@@ -95,3 +95,8 @@ def test_each_distinct_cell_gets_one_code(cells):
 @given(st.lists(st.text("ab é\t\xa0", max_size=7), min_size=1))
 def test_the_bound_never_exceeds_the_distinct_values(cells):
     assert texts(cells).fewest_distinct() <= len({cell.strip() for cell in cells} - {""})
+
+
+@pytest.mark.parametrize("form", ["{}", "C{:08}", "{:06}-client-dont-le-nom-est-très-long"])
+def test_the_bound_is_close_for_ids(form):
+    assert 29_000 < texts([form.format(row % 30_000) for row in range(32_000)]).fewest_distinct() <= 30_000

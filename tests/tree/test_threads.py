@@ -67,6 +67,22 @@ def test_threads_change_no_bit(kind, pieces):
     assert min(map(len, pieces)) > 100
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_sharing_nodes_by_attribute_changes_no_bit(seed, monkeypatch):
+    data, weights, settings = random_problem(seed, 600)
+    rng, stripes, run_all = np.random.default_rng(seed), [], Team.run_all
+    monkeypatch.setattr(
+        Team, "run_all", lambda team, calls: (stripes.append(len(calls)), run_all(team, calls))
+    )
+    more = rng.normal(size=(600, 13)) + 0.3 * data.y[:, None]
+    more[rng.random(more.shape) < 0.05 * (seed % 2)] = np.nan
+    data = table(np.c_[data.X, more], data.y, [*data.schema.n_levels, *[0] * 13])
+    expected = bits(grow_sides(data, weights, settings, [True, False]))
+    for jobs in (2, 3, 16):
+        assert bits(grow_sides(data, weights, settings, [True, False], jobs, paths=SHARED)) == expected
+    assert {2, 3} <= set(stripes)
+
+
 def large_table(rows=45_000):
     rng = np.random.default_rng(0)
     X = rng.normal(size=(rows, 12))

@@ -19,6 +19,7 @@ from c45ens.tree.core._context cimport Context
 from c45ens.tree.core._division cimport Branch, Division, child_of
 from c45ens.tree.core._pieces cimport Piece, Sharing
 from c45ens.tree.core._random cimport scramble
+from c45ens.tree.core._stripes cimport Stripes
 from c45ens.tree.core._tally cimport Leaf, Tally
 from c45ens.tree.core._tree cimport Draft, FlatTree, add_node
 from c45ens.tree.core._workspace cimport reserve, tick
@@ -86,6 +87,7 @@ cdef class Grower(Builder):
     cdef bint in_place  # every node's cases still lie at its span, since none has been split
     cdef bint whole_numbers  # every weight in hand is one, so that sums and differences are exact
     cdef Sharing team  # None if it works alone
+    cdef Stripes stripes
     cdef double root_weight, settled  # the latter has reached leaves since the last report
 
     def __cinit__(self):
@@ -95,10 +97,11 @@ cdef class Grower(Builder):
     def grow(self, Context context not None, bint for_pruning, Sharing team):
         """Write the uncollapsed tree in the draft. True if the stack is left with every node's cases."""
         self.start(context)
-        self.team, self.in_place = team, for_pruning and self.rules.pruning_shortcuts
+        self.join(team)
+        self.in_place = for_pruning and self.rules.pruning_shortcuts
         with nogil:
             self.grow_from_root(self.stack.load(), scramble(self.rules.seed, 0))
-        self.team = None
+        self.join(None)
         return self.in_place
 
     cdef int start(self, Context context) except -1:
@@ -118,7 +121,8 @@ cdef class Grower(Builder):
         if not self.root_weight:
             self.start(team.context)
         at, self.root_weight = piece.pending
-        self.team, self.draft, self.stack, self.in_place = team, piece.draft, piece.stack, piece.in_place
+        self.join(team)
+        self.draft, self.stack, self.in_place = piece.draft, piece.stack, piece.in_place
         with nogil:
             self.histogram.turn_to(at.sheet, at.n_slots)
             piece.unpack_counts(self.histogram)
@@ -126,7 +130,17 @@ cdef class Grower(Builder):
             self.push(at)
             self.grow_pending()
             piece.trade_lists(self.lists)
-        self.team, piece.lists, piece.in_place = None, None, self.in_place
+        self.join(None)
+        piece.lists, piece.in_place = None, self.in_place
+
+    cdef join(self, Sharing team):
+        """Begin to grow for a team, or with None leave it."""
+        if self.team is not None:
+            self.team.n_growing -= 1
+        self.team, self.stripes = team, None if team is None else Stripes(team, self.lists, self.splitter)
+
+    cdef inline bint is_large(self, Py_ssize_t n) noexcept nogil:
+        return self.team is not None and n >= self.team.fewest_striped
 
     cdef bint should_hand_over(self, const Pending* at) noexcept nogil:
         if self.team is None or self.n_pending == 0:
@@ -137,6 +151,7 @@ cdef class Grower(Builder):
         """Leave an arranged node to the team."""
         cdef Piece piece = self.team.piece_of(self, at.node, at.start, at.n)
         self.team.n_waiting += 1
+        self.team.n_growing += 1
         at.node, at.start, at.parent_slots, at.counts = 1, 0, at.n_slots, INHERITED  # 0 is the tree's root
         piece.pending, piece.in_place, piece.lists = (at, self.root_weight), self.in_place, SortedLists()
         piece.lists.start(self.team.context)
@@ -161,7 +176,10 @@ cdef class Grower(Builder):
         self.record_span(0, 0, n)
         self.tally.add_cases(self.stack.cases, n)
         if self.describe(0):
-            self.lists.begin_ordered(self.stack.cases, n)
+            if self.is_large(n):
+                self.stripes.begin_ordered(self.stack.cases, n)
+            else:
+                self.lists.begin_ordered(self.stack.cases, n)
             self.push(
                 Pending(0, 0, n, n_slots, self.histogram.slots_for(n, n_slots), 0, AFRESH, seed, whole, 0)
             )
@@ -199,7 +217,11 @@ cdef class Grower(Builder):
             self.arrange(&at, &site)
             if self.should_hand_over(&at):
                 return self.hand_over(at, &site)
-            found = self.splitter.choose(&site, at_random, at.seed, &split)
+            # Stripes rate exactly, and would forgo the screening that whole weights get.
+            if self.is_large(at.n) and not (at_random or self.whole_numbers):
+                found = self.stripes.choose(&site, &split)
+            else:
+                found = self.splitter.choose(&site, at_random, at.seed, &split)
             if self.witness is not None:
                 with gil:
                     self.witness(self.splitter, self.thresholds, split.attribute if found else None)
@@ -291,7 +313,10 @@ cdef class Grower(Builder):
         if heir >= 0 and at.counts != MASKED:
             if not self.division.deferred:
                 self.bequeath(&self.pending[first_pending], heir)
-            self.lists.divide(at.start, at.n, self.division, self.targets, end)
+            if self.is_large(at.n):
+                self.stripes.divide(at.start, at.n, self.division, self.targets, end)
+            else:
+                self.lists.divide(at.start, at.n, self.division, self.targets, end)
         if self.in_place:
             for b in range(self.division.n_branches):
                 if self.targets[b] < 0:

@@ -32,6 +32,9 @@ cdef class Sharing:
     cdef readonly Context context
     cdef readonly int jobs
     cdef readonly Py_ssize_t fewest_grown, fewest_pruned  # cases in a piece
-    cdef int n_waiting  # pieces that no thread has begun. Growers read it without the GIL, as a mere hint
+    cdef readonly Py_ssize_t fewest_striped  # cases in a node that threads share by attribute
+    # Growers read these without the GIL, as mere hints:
+    cdef int n_waiting  # pieces that no thread has begun
+    cdef int n_growing  # the root and the pieces, until they are grown
 
     cdef Piece piece_of(self, Builder home, Py_ssize_t node, Py_ssize_t start, Py_ssize_t n)

@@ -8,4 +8,6 @@ class Piece:
 class Sharing:
     context: Context
     jobs: int
-    def __init__(self, context: Context, jobs: int, fewest_grown: int, fewest_pruned: int) -> None: ...
+    def __init__(
+        self, context: Context, jobs: int, fewest_grown: int, fewest_pruned: int, fewest_striped: int
+    ) -> None: ...

@@ -112,11 +112,12 @@ cdef class Piece(Workspace):
 
 
 cdef class Sharing:
-    """What a grower and a pruner know of their team. A subclass gives it `grow_later` and `prune_all`."""
+    """What growers and pruners know of their team. A subclass adds `grow_later`, `prune_all`, `run_all`."""
 
-    def __init__(self, Context context not None, int jobs, Py_ssize_t fewest_grown, Py_ssize_t fewest_pruned):
-        self.context, self.jobs = context, jobs
+    def __init__(self, Context context not None, int jobs, fewest_grown, fewest_pruned, fewest_striped):
+        self.context, self.jobs, self.n_growing = context, jobs, 1
         self.fewest_grown, self.fewest_pruned = fewest_grown, fewest_pruned
+        self.fewest_striped = fewest_striped
 
     cdef Piece piece_of(self, Builder home, Py_ssize_t node, Py_ssize_t start, Py_ssize_t n):
         cdef Piece piece = Piece()

@@ -70,8 +70,9 @@ cdef class Stripes:
     cdef int choose(self, const Site* site, Split* split) except -1 nogil:
         """Never at random. The splitter rates what is counted, and finds the stripes' ratings in place."""
         cdef int found, end = self.splitter.cuts.n_numeric, first = end
+        cdef const int* numeric = self.splitter.cuts.numeric
         while first and not is_counted(
-            self.splitter.cuts.batch.histogram, &self.lists.table.columns[self.splitter.cuts.numeric[first - 1]]
+            self.splitter.cuts.batch.histogram, &self.lists.table.columns[numeric[first - 1]]
         ):
             first -= 1
         if self.count(end - first) > 1:

@@ -62,9 +62,24 @@ def caveats(
     return [
         *scores.metric.notes,
         *peek_notes(scores),
+        *noise_notes(scores, domains),
         *stand_in_notes(scores, domains),
         *gap_notes(scores, domains, noises or scores.noises(), methods),
     ]
+
+
+def noise_notes(scores: Scores, domains: Iterable[str]) -> list[str]:
+    """How the noise differs from the paper's."""
+    noisy = [info for domain in domains if any((info := scores.results.domains[domain]).noise)]
+    kinds = sorted({info.noise_kind for info in noisy})
+    said = []
+    if len(kinds) > 1:
+        said.append(f"Several kinds of noise are mixed here: {listed(kinds)}.")
+    elif kinds not in ([], ["uniform"]):
+        said.append(f"The kind of noise is {kinds[0]}.")
+    if noisy and scores.results.config.evaluation.test_labels == "clean":
+        said.append("Test labels have no added noise.")
+    return said
 
 
 def zero_variance_notes(domains: Iterable[str]) -> list[str]:

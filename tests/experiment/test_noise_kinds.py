@@ -48,6 +48,8 @@ def test_clean_test_labels_change_the_truth_and_not_the_training():
     clean, y = results.cell("iris", 0.2, "c45"), load_dataset("iris").y
     assert results.computed == 3  # without noise, the cells are the same
     assert (clean.truth == y[clean.rows]).all() and (noisy.truth != clean.truth).any()
+    table = command("table", "--results", "out", "--noise", "20%").stdout
+    assert "Test labels have no added noise." in table and "noisy too" not in table
     outcome = clean.outcomes["pruned"]
     assert (outcome.prediction == noisy.outcomes["pruned"].prediction).all()
     assert outcome.staged_errors[-1] == (outcome.prediction != clean.truth).sum()
@@ -60,5 +62,6 @@ def test_kinds_share_a_config_and_are_told_apart():
     assert results.computed == 6  # uniform noise keeps its keys, and so does none
     assert len({tuple(results.cell(domain, 0.2, "c45").truth) for domain in results.domains}) > 1
     assert set(Results(Path("out"), "flip").folds.domain) == {"iris-flip"}
-    table = command("table", "1", "--results", "out", "--noise-kind", "flip").stdout
+    table = command("table", "1", "--results", "out", "--noise", "20%", "--noise-kind", "flip").stdout
     assert "iris-flip" in table and "iris-uniform" not in table
+    assert "The kind of noise is flip." in table

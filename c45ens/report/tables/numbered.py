@@ -41,7 +41,12 @@ def table_1(scores: Scores, *, noise: float | None = None, balanced: bool = Fals
         rows,
         [
             f"Estimated by {notes.split_name(scores, domains)}."
-            + (" The test labels are noisy too." if noise else ""),
+            + (
+                " The test labels are noisy too."
+                if noise and scores.results.config.evaluation.test_labels == "noisy"
+                else ""
+            ),
+            *notes.noise_notes(scores, domains if noise else ()),
             *scores.metric.notes,
             " ".join([PRUNING_NOTES[scores.results.config.pruning], *notes.peek_notes(scores)]),
             *notes.stand_in_notes(scores, domains),

@@ -1,4 +1,4 @@
-"""What each kind of mistake costs. Costs change a model's decisions, and nothing in its training."""
+"""What each kind of mistake costs. Costs change a model's decisions, and none of its trees."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -62,6 +62,18 @@ def cost_matrix(costs: Costs, classes: Sequence[Label]) -> Floats | None:
             raise InputError(problem, "Keep one.", place=_PLACE)
         matrix[row, column] = cost
     return np.where(np.isnan(matrix), 1 - np.eye(len(classes)), matrix)
+
+
+def from_matrix(matrix: Floats | None, classes: Sequence[Label]) -> Costs:
+    """The inverse of `cost_matrix`."""
+    if matrix is None:
+        return None
+    return tuple((classes[true], classes[said], float(cost)) for (true, said), cost in np.ndenumerate(matrix))
+
+
+def are_equal(matrix: Floats | None) -> bool:
+    """Whether every mistake costs 1, as it does without a matrix."""
+    return matrix is None or np.array_equal(matrix, 1 - np.eye(len(matrix)))
 
 
 def savings(matrix: Floats) -> Floats:

@@ -11,7 +11,7 @@ import numpy as np
 from c45ens.common.arrays import Floats, Ints
 from c45ens.ensembles._tallies import close_calls
 from c45ens.ensembles.classifier import TIE, Classifier, Trial, cost_weighted, normalized
-from c45ens.ensembles.costs import savings
+from c45ens.ensembles.costs import are_equal, savings
 
 HAIR = 1e-10  # a winner's least lead: it outlasts rounding to 12 decimals
 
@@ -20,8 +20,7 @@ class Decider:
     def __init__(self, classifier: Classifier, costs: Floats | None = None) -> None:
         """`costs` is true class x predicted class."""
         self.classifier = classifier
-        is_plain = costs is None or np.array_equal(costs, 1 - np.eye(len(costs)))
-        self._savings = None if costs is None or is_plain else savings(costs)
+        self._savings = None if costs is None or are_equal(costs) else savings(costs)
 
     def predict(self, X: Floats, rows: Ints | None = None) -> Ints:
         if self._savings is None:
@@ -53,19 +52,19 @@ class Decider:
         return (self.answer(proba, labels)[1] for proba, labels in stages)
 
     def trial(self, X: Floats, rows: Ints | None = None) -> Trial:
+        """Its probabilities are not weighted by the costs, so that log loss keeps its sense."""
         trial = self.classifier.trial(X, rows)
         prediction, proba = self.answer(trial.proba, trial.prediction)
-        staged = trial.staged_predictions
-        if self._savings is not None:
-            staged = np.stack(list(self.staged_predict(X if rows is None else X[rows])))
-        return replace(trial, prediction=prediction, proba=proba, staged_predictions=staged)
+        if self._savings is None:
+            return replace(trial, proba=proba)
+        staged = np.stack(list(self.staged_predict(X if rows is None else X[rows])))
+        return replace(trial, prediction=prediction, staged_predictions=staged)
 
 
-def cheapest(proba: Floats, costs: Floats) -> tuple[Ints, Floats]:
-    """As `Decider.answer`, for probabilities from elsewhere. The first class wins a tie."""
-    proba = cost_weighted(proba, savings(costs))
-    labels = proba.argmax(axis=1).astype(np.int32)
-    return labels, with_winners(proba, labels)
+def cheapest(proba: Floats, costs: Floats) -> Ints:
+    """The class of least expected cost, for probabilities from elsewhere. The first wins a tie."""
+    labels: Ints = cost_weighted(proba, savings(costs)).argmax(axis=1).astype(np.int32)
+    return labels
 
 
 def with_winners(proba: Floats, labels: Ints) -> Floats:

@@ -12,9 +12,10 @@ from c45ens.common.options import checked
 from c45ens.common.wording import quoted, suggestion
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.schema import Schema
+from c45ens.ensembles.calibration import fit_for_costs
 from c45ens.ensembles.class_weights import ClassWeight, check_class_weight, class_factors, read_class_weight
 from c45ens.ensembles.classifier import Classifier
-from c45ens.ensembles.costs import Costs, cost_matrix, read_costs
+from c45ens.ensembles.costs import Costs, are_equal, cost_matrix, read_costs
 from c45ens.ensembles.declaration import METHODS, Method
 from c45ens.ensembles.options import SIZE, EnsembleOptions, MethodOptions
 from c45ens.ensembles.selection import check_comparable
@@ -29,7 +30,7 @@ class Learner:
     tree: TreeSettings
     size: int | None
     class_weight: ClassWeight = None
-    costs: Costs = None  # no part of training: a `Decider` applies them to what `fit` returns
+    costs: Costs = None  # a `Decider` applies them to what `fit` returns
     unlisted: Method | None = None  # the method, if it is not in `METHODS`
 
     @property
@@ -104,7 +105,7 @@ def fit(
 ) -> Classifier:
     """Learn from the rows of positive weight. Weights count cases; `jobs` never changes the result."""
     task = task_for(learner, data, weights, seed, jobs, watch)
-    return learner.declared.fitter(task, learner.options, [prune])[0]
+    return _fit(learner, task, [prune])[0]
 
 
 def fit_both(
@@ -112,15 +113,22 @@ def fit_both(
 ) -> tuple[Classifier, Classifier]:
     """The pruned and the unpruned classifier, as from two fits, but growing each tree once where it can."""
     task = task_for(learner, data, weights, seed, 1, watch)
-    pruned, unpruned = learner.declared.fitter(task, learner.options, [True, False])
+    pruned, unpruned = _fit(learner, task, [True, False])
     return pruned, unpruned
+
+
+def _fit(learner: Learner, task: Task, sides: list[bool]) -> list[Classifier]:
+    def fit_sides(task: Task) -> list[Classifier]:
+        return learner.declared.fitter(task, learner.options, sides)
+
+    costs = cost_matrix(learner.costs, task.data.schema.classes)
+    return fit_sides(task) if are_equal(costs) else fit_for_costs(task, fit_sides)
 
 
 def task_for(
     learner: Learner, data: Dataset, weights: Floats, seed: int, jobs: int, watch: Bools | None
 ) -> Task:
     learner.options.check(data.schema)
-    cost_matrix(learner.costs, data.schema.classes)
     cases = as_cases(weights, len(data))
     if jobs > 1:
         data.rank(jobs)  # ranked here, or each thread would do it

@@ -286,4 +286,4 @@ def test_fit_without_a_model_file_prints_the_tree_and_its_training_error():
     assert printed.startswith(model.export_text()) and wrong
     assert f"Training error on {len(y)} training rows: {wrong / len(y):.2%} ({wrong} wrong)" in printed
     assert f"Error on {len(y)} test rows" in printed
-    assert list(table(c45ens("fit", "data.csv", "--method", "robust", "--suspects")))[-1] == "row"
+    assert list(table(c45ens("fit", "data.csv", "--method", "robust", "--suspects")))[-1] == "score"

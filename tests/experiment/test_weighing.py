@@ -29,7 +29,8 @@ def test_cells_give_the_answers_of_python_and_of_the_rival():
     (X, y), cell = load_domain("iris"), results.cell("iris", 0, "c45")
     train = ~np.isin(np.arange(150), cell.rows)
     tree = C45Classifier(**given).fit(X[train], y[train])
-    np.testing.assert_allclose(cell.outcomes["pruned"].proba, tree.predict_proba(X[~train]), atol=1e-12)
+    plain = C45Classifier(class_weight={B: 4}).fit(X[train], y[train])  # cells keep what costs start from
+    np.testing.assert_allclose(cell.outcomes["pruned"].proba, plain.predict_proba(X[~train]), atol=1e-12)
     assert tree.classes_[cell.outcomes["pruned"].prediction].tolist() == tree.predict(X[~train]).tolist()
     bayes = GaussianNB().fit(IRIS.X[train], IRIS.y[train], np.where(IRIS.y[train] == 1, 4, 1))
     cheapest = (bayes.predict_proba(IRIS.X[~train]) @ matrix).argmin(axis=1)
@@ -52,7 +53,7 @@ def test_the_curve_ends_at_the_cheapest_predictions():
     cell = run(BASE | config).cell("iris", 0, "bagging")
     for outcome in cell.outcomes.values():
         assert outcome.staged_errors[-1] == np.count_nonzero(outcome.prediction != cell.truth)
-        assert (outcome.proba.argmax(axis=1) == outcome.prediction).all()
+        assert (outcome.proba.argmax(axis=1) != outcome.prediction).any()
 
 
 @pytest.mark.parametrize("method", ["c45", "GaussianNB"])

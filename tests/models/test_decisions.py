@@ -1,6 +1,7 @@
 """The predicted class is the likeliest, and with costs the cheapest, by every method and way in."""
 
 import io
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,16 @@ import pytest
 from click.testing import CliRunner
 from sklearn.base import clone
 
-from c45ens import BaggedC45Classifier, C45Classifier, EnsembleClassifier, InputError, load_model, save_model
+from c45ens import (
+    BaggedC45Classifier,
+    BoostedC45Classifier,
+    C45Classifier,
+    EnsembleClassifier,
+    InputError,
+    load_domain,
+    load_model,
+    save_model,
+)
 from c45ens.cli.main import main
 from c45ens.cli.method_options import costs_from
 from c45ens.ensembles import METHODS
@@ -67,8 +77,10 @@ def test_the_predicted_class_is_the_likeliest(method, options, costly):
 def test_predictions_have_the_least_expected_cost(method, options, tmp_path):
     X, y = table(5, classes_for(method))
     costs = np.random.default_rng(0).uniform(0, 9, size=(len(y.categories),) * 2)
-    expected = small(method, options).fit(X, y).predict_proba(X) @ costs
-    model = small(method, options, costs=costs).fit(X, y)
+    model, plain = small(method, options, costs=costs).fit(X, y), small(method, options).fit(X, y)
+    if model.model_.classifier.kind != plain.model_.classifier.kind:  # its vote is calibrated for the costs
+        plain.model_ = replace(plain.model_, classifier=model.model_.classifier)
+    expected = plain.predict_proba(X) @ costs
     paid = expected[np.arange(len(X)), np.searchsorted(model.classes_, model.predict(X))]
     np.testing.assert_allclose(paid, expected.min(axis=1), atol=1e-7)
     save_model(model, tmp_path / "model")
@@ -147,3 +159,18 @@ def test_the_command_line_gives_pythons_answers(tmp_path):
     assert (printed.iloc[:, 1:].to_numpy().argmax(axis=1) == printed["prediction"]).all()
     for flag, value in [("--cost", "0:7=2"), ("--class-weight", "7=2")]:
         assert f"{flag}: '7' is not a class" in CliRunner().invoke(main, [*fit, flag, value]).stderr
+
+
+@pytest.mark.parametrize("ratio", [5, 20])
+def test_costs_lower_what_boosting_pays(ratio, tmp_path):
+    X, y = load_domain("sick")
+    rare, common = y.value_counts().index[::-1]
+
+    def paid(model):
+        wrong = model.fit(X[::2], y[::2]).predict(X[1::2]) != y[1::2]
+        return np.where(y[1::2] == rare, ratio, 1)[wrong].sum()
+
+    aware = BoostedC45Classifier(30, costs={rare: {common: ratio}})
+    assert paid(aware) < paid(BoostedC45Classifier(30))
+    save_model(aware, tmp_path / "model")
+    assert np.array_equal(load_model(tmp_path / "model").predict_proba(X), aware.predict_proba(X))

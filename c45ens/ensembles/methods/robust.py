@@ -14,10 +14,10 @@ from c45ens.common.arrays import Bools, Floats, Ints
 from c45ens.common.threads import thread_map
 from c45ens.ensembles._draws import derive, permutation
 from c45ens.ensembles.assembly import sequential, standalone
+from c45ens.ensembles.calibration import FACTORS, CalibratedCommittee, Curve, fit_curve, without_noise
 from c45ens.ensembles.classifier import Classifier, normalized
 from c45ens.ensembles.committee import Committee
 from c45ens.ensembles.declaration import Method
-from c45ens.ensembles.methods.calibration import FACTORS, CalibratedCommittee, Curve, fit_curve, without_noise
 from c45ens.ensembles.methods.suspects import find_suspects
 from c45ens.ensembles.options import EnsembleOptions
 from c45ens.ensembles.task import Member, Task
@@ -51,9 +51,7 @@ def robust(task: Task, options: EnsembleOptions) -> Classifier:
         return committee
     factors = np.ones(task.data.n_classes) if task.class_factors is None else task.class_factors
     factors = np.clip(factors[task.class_weights > 0], *FACTORS)
-    calibrated = CalibratedCommittee(committee.trees, committee.votes, task.class_weights, curve, factors)
-    calibrated.record = committee.record
-    return calibrated
+    return CalibratedCommittee(committee, curve, factors)
 
 
 def _conclude(jury: "Jury", task: Task) -> Curve | None:

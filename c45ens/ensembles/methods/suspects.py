@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from c45ens.common.arrays import Floats, Ints
+from c45ens.ensembles.calibration import Curve, fit_curve
 from c45ens.ensembles.classifier import normalized
-from c45ens.ensembles.methods.calibration import Curve, fit_curve
 
 SUREST = 0.25  # of the rows that a class wins, this share is taken to belong to it
 PRIOR_ROWS = 5  # the weight, beside those rows, of noise that is spread evenly

@@ -1,10 +1,13 @@
 """Computing one cell: add noise, split, fit, and record the answers on the test rows."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from c45ens.common.arrays import Floats, Ints
 from c45ens.datasets.dataset import Dataset
 from c45ens.ensembles import Classifier, Decider, Learner, fit, fit_both
+from c45ens.ensembles.costs import from_matrix
 from c45ens.ensembles.decision import cheapest
 from c45ens.experiment.cell import Cell, Outcome
 from c45ens.experiment.design import CellSpec, RivalSpec
@@ -32,7 +35,7 @@ def evaluate(spec: CellSpec, clean: Dataset) -> Cell:
     if isinstance(method := spec.method.settings, RivalSpec):
         prediction, proba, members = rival_answers(spec.method, partition.data, partition.train, rows, seed)
         if costs is not None and proba is not None:
-            prediction, proba = cheapest(proba, costs)
+            prediction = cheapest(proba, costs)
         size, errors = len(members), np.count_nonzero(prediction != truth)
         members = members if size > 1 else prediction[None]
         # How it would combine fewer members is its own affair, so its one stage is the whole.
@@ -42,10 +45,11 @@ def evaluate(spec: CellSpec, clean: Dataset) -> Cell:
         # Its key leaves out `pruning`, so nothing here may depend on that.
         outcomes = {"unpruned": outcome}
     else:
-        classifiers = _fit(method.learner, partition, settings.pruning, seed)
+        learner = replace(method.learner, costs=from_matrix(costs, clean.schema.classes))
+        classifiers = _fit(learner, partition, settings.pruning, seed)
         outcomes = {side: _test(classifier, tested, rows, costs) for side, classifier in classifiers.items()}
         if settings.pruning == "inner-cv":
-            selected = _select(method.learner, partition, settings.evaluation.inner_folds, seed, costs)
+            selected = _select(learner, partition, settings.evaluation.inner_folds, seed, costs)
     return Cell(rows, truth, int(partition.train.sum()), int(partition.corrupted.sum()), outcomes, selected)
 
 

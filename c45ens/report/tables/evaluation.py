@@ -66,8 +66,6 @@ class Evaluation:
         said = [f"The test cases of {notes.split_name(self.scores, [self.domain])} are pooled.{noisy}"]
         if self.baseline.derived and not knows_training_labels(self.baseline):
             said.append("The majority class is that of the test cases, which flatters it.")
-        if METRICS["cost"] in self.metrics:
-            said.append("The probabilities are weighted by the costs, so log loss and Brier score mislead.")
         return [*said, *notes.caveats(self.scores, [self.domain], [self.noise])]
 
     def criterion(self) -> tuple[Metric, str]:

@@ -1,23 +1,25 @@
-"""From the trees' mean distribution to probabilities, by a curve fitted to their votes on unseen rows."""
+"""From a committee's shares of the vote to probabilities, by a curve fitted to their votes on unseen rows."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from c45ens.common.arrays import Floats, Ints
 from c45ens.datasets.schema import Schema
-from c45ens.ensembles.classifier import State, Trial, normalized
+from c45ens.ensembles.classifier import Classifier, State, Trial, normalized
 from c45ens.ensembles.committee import Committee
-from c45ens.ensembles.state import require, stored_floats
-from c45ens.tree import Tree, predict_each
+from c45ens.ensembles.state import stored_floats
+from c45ens.ensembles.task import Task
+from c45ens.tree import predict_each
 
 SMOOTHING = 0.01  # added to each share of the vote, so that a share of 0 rules nothing out
 RIDGE = 2.0  # pulls the curve towards the vote as it is, which matters only with few rows
 SLOPES, FLOORS, BIASES = (0.1, 20.0), (0.0, 0.9), (-50.0, 50.0)
 FACTORS = 1e-100, 1e100
+FOLDS, FOLDS_KEY = 3, 2**42  # members use the keys from 0 up
 DECIMALS = 3  # the optimizer's last digits differ between machines
 
 
@@ -101,15 +103,13 @@ def without_noise(curve: Curve, shares: Floats) -> Curve:
 class CalibratedCommittee(Committee, kind="calibrated-committee"):
     """Its curve covers the classes that had training cases. `factors` are the user's class weights."""
 
-    def __init__(
-        self, trees: Sequence[Tree], votes: Floats, class_weights: Floats, curve: Curve, factors: Floats
-    ) -> None:
-        super().__init__(trees, votes, class_weights, "distribution")
-        self.curve, self.factors = curve, factors
+    def __init__(self, plain: Committee, curve: Curve, factors: Floats) -> None:
+        super().__init__(plain.trees, plain.votes, plain.class_weights, plain.rule)
+        self.curve, self.factors, self.record = curve, factors, plain.record
 
     def proba(self, scores: Floats) -> Floats:
         known, proba = self.class_weights > 0, np.zeros(scores.shape)
-        proba[:, known] = self.curve(normalized(scores[:, known])) * self.factors
+        proba[:, known] = self.curve(super().proba(scores[:, known])) * self.factors
         return normalized(proba)
 
     def predict(self, X: Floats, rows: Ints | None = None) -> Ints:
@@ -131,11 +131,31 @@ class CalibratedCommittee(Committee, kind="calibrated-committee"):
     @classmethod
     def restore(cls, state: State, schema: Schema) -> Self:
         plain = Committee.restore(state, schema)
-        require(plain.rule == "distribution", "the calibrated committee's rule")
         n_known = int(np.count_nonzero(plain.class_weights))
         (slope,) = stored_floats(state, "slope", 1, low=SLOPES[0], high=SLOPES[1])
         (floor,) = stored_floats(state, "floor", 1, low=FLOORS[0], high=FLOORS[1])
         biases = stored_floats(state, "biases", n_known, low=BIASES[0], high=BIASES[1])
         curve = Curve(float(slope), biases, float(floor))
         factors = stored_floats(state, "factors", n_known, low=FACTORS[0], high=FACTORS[1])
-        return cls(plain.trees, plain.votes, plain.class_weights, curve, factors)
+        return cls(plain, curve, factors)
+
+
+def fit_for_costs(task: Task, fit: Callable[[Task], list[Classifier]]) -> list[Classifier]:
+    """`fit(task)`, with a vote calibrated by inner folds: costs need probabilities, not shares of votes."""
+    fitted, known = fit(task), task.class_weights > 0
+    if type(fitted[0]) is not Committee or fitted[0].rule == "distribution" or len(task.rows) < FOLDS:
+        return fitted
+    folds = task.folds(FOLDS_KEY, FOLDS)
+    shares = np.empty((len(fitted), len(folds), np.count_nonzero(known)))
+    for fold in range(FOLDS):
+        held = folds == fold
+        rest = replace(task.only(task.rows[~held]), watch=None).branch(FOLDS_KEY + 1 + fold)
+        for side, classifier in enumerate(fit(rest)):
+            shares[side, held] = classifier.predict_proba(task.data.X, task.rows[held])[:, known]
+    y, weights = (known.cumsum() - 1)[task.y], task.cases / task.cases.mean()  # class weights are in these
+    return [
+        CalibratedCommittee(one, fit_curve(own, y, weights), np.ones(own.shape[1]))
+        if isinstance(one, Committee)
+        else one
+        for one, own in zip(fitted, shares, strict=True)
+    ]

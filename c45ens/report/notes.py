@@ -68,6 +68,12 @@ def caveats(
     ]
 
 
+def noisy_too(scores: Scores, noise: float) -> str:
+    """To follow the sentence that names the split."""
+    is_noisy = noise and scores.results.config.evaluation.test_labels == "noisy"
+    return " The test labels are noisy too." if is_noisy else ""
+
+
 def noise_notes(scores: Scores, domains: Iterable[str]) -> list[str]:
     """How the noise differs from the paper's."""
     noisy = [info for domain in domains if any((info := scores.results.domains[domain]).noise)]

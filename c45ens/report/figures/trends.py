@@ -42,7 +42,7 @@ def noise(scores: Scores, *, domains: Sequence[str] = (), methods: Sequence[str]
             )
         if len(rates) < 6:
             ax.set_xticks(np.multiply(rates, 100), [f"{rate * 100:g}" for rate in rates])
-    said = [f"Estimated by {notes.split_name(scores, shown)}. The test labels are noisy too."]
+    said = [f"Estimated by {notes.split_name(scores, shown)}.{notes.noisy_too(scores, max(scores.noises()))}"]
     if shown != wanted:
         said.append(f"Not shown: {listed(wanted[len(shown) :])}.")
     said += notes.caveats(scores, shown, methods=lines)

@@ -62,7 +62,7 @@ class Evaluation:
 
     @property
     def notes(self) -> list[str]:
-        noisy = " The test labels are noisy too." if self.noise else ""
+        noisy = notes.noisy_too(self.scores, self.noise)
         said = [f"The test cases of {notes.split_name(self.scores, [self.domain])} are pooled.{noisy}"]
         if self.baseline.derived and not knows_training_labels(self.baseline):
             said.append("The majority class is that of the test cases, which flatters it.")

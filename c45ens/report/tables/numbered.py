@@ -40,12 +40,7 @@ def table_1(scores: Scores, *, noise: float | None = None, balanced: bool = Fals
         header,
         rows,
         [
-            f"Estimated by {notes.split_name(scores, domains)}."
-            + (
-                " The test labels are noisy too."
-                if noise and scores.results.config.evaluation.test_labels == "noisy"
-                else ""
-            ),
+            f"Estimated by {notes.split_name(scores, domains)}.{notes.noisy_too(scores, noise)}",
             *notes.noise_notes(scores, domains if noise else ()),
             *scores.metric.notes,
             " ".join([PRUNING_NOTES[scores.results.config.pruning], *notes.peek_notes(scores)]),

@@ -47,7 +47,8 @@ def test_ids_are_found_without_making_strings(tmp_path, name, header):
 @pytest.mark.parametrize("again", ["{}", "{} ", "{}\xa0"])
 def test_values_that_repeat_only_far_down_are_levels(tmp_path, again):
     words = [f"w{row}" for row in range(ROWS)]
-    assert decoded(load(tmp_path, table(words + [again.format(word) for word in words])))["a"] == words * 2
+    repeats = [again.format(word) for word in words] * 3  # fewer would leave the column many-valued
+    assert decoded(load(tmp_path, table(words + repeats)))["a"] == words * 4
 
 
 def test_a_long_cell_far_down_is_not_cut_short(tmp_path):

@@ -85,21 +85,6 @@ def fit_curve(shares: Floats, y: Ints, weights: Floats, noise: Floats | None = N
     return Curve(slope, best[2:].round(DECIMALS), floor)
 
 
-def without_noise(curve: Curve, shares: Floats) -> Curve:
-    """The curve for true classes rather than for labels: with a lower floor, where that looks like noise.
-
-    Wrong labels leave a floor under every class. So does a real risk, such as 5% in one group and 30% in
-    another; but then no second class is all but certain anywhere, and the floor stays. If one is, the
-    labels cannot tell the two apart, and half of the floor goes.
-    """
-    if len(curve.biases) < 2:
-        return curve
-    few = math.ceil(math.sqrt(len(shares)) / 4)
-    surest = np.partition(curve.clean(shares), -few, axis=0)[-few:].mean(axis=0)
-    evidence = float(np.clip((np.sort(surest)[-2] - 0.5) / 0.3, 0, 1))
-    return Curve(curve.slope, curve.biases, round(curve.floor * (1 - evidence / 2), DECIMALS))
-
-
 class CalibratedCommittee(Committee, kind="calibrated-committee"):
     """Its curve covers the classes that had training cases. `factors` are the user's class weights."""
 

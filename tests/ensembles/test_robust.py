@@ -91,15 +91,18 @@ def group_rates(model, new):
 
 
 @pytest.mark.parametrize("idle_columns", [0, 3])
-@pytest.mark.parametrize("rates", [(0.05, 0.3), (0.15, 0.45)])
+@pytest.mark.parametrize("rates", [(0.05, 0.3), (0.2, 0.8), (0.1, 0.7), (0.15, 0.45)])
 def test_two_groups_get_their_rates(rates, idle_columns):
     X, y, new = two_groups(*rates, idle_columns)
     assert group_rates(RobustC45Classifier().fit(X, y), new) == pytest.approx(rates, abs=0.03)
 
 
-def test_a_floor_under_both_classes_is_halved():
-    X, y, new = two_groups(0.2, 0.8, 3)
-    assert group_rates(RobustC45Classifier().fit(X, y), new) == pytest.approx((0.1, 0.9), abs=0.04)
+def test_one_floor_under_many_regions_is_halved():
+    rng = np.random.default_rng(0)
+    X = rng.integers(8, size=(4000, 1))
+    y = (X[:, 0] % 2 == 1) ^ (rng.random(4000) < 0.2)
+    proba = RobustC45Classifier().fit(X, y).predict_proba(np.arange(8)[:, None])[:, 1]
+    assert proba == pytest.approx([0.1, 0.9] * 4, abs=0.04)
 
 
 def test_class_weights_multiply_the_odds():

@@ -14,14 +14,14 @@ from c45ens.common.arrays import Bools, Floats, Ints
 from c45ens.common.threads import thread_map
 from c45ens.ensembles._draws import derive, permutation
 from c45ens.ensembles.assembly import sequential, standalone
-from c45ens.ensembles.calibration import FACTORS, CalibratedCommittee, Curve, fit_curve, without_noise
+from c45ens.ensembles.calibration import DECIMALS, FACTORS, CalibratedCommittee, Curve, fit_curve
 from c45ens.ensembles.classifier import Classifier, normalized
 from c45ens.ensembles.committee import Committee
 from c45ens.ensembles.declaration import Method
 from c45ens.ensembles.methods.suspects import find_suspects
 from c45ens.ensembles.options import EnsembleOptions
 from c45ens.ensembles.task import Member, Task
-from c45ens.tree import Randomization, Tree
+from c45ens.tree import Randomization, Tree, TreeSettings
 
 BLOCK = 10  # trees between one verdict on the labels and the next
 PLAIN_TREES = 20  # these draw their samples evenly: too few trees have voted to steer by
@@ -32,6 +32,7 @@ PARTS_KEY = 2**41  # members use the keys from 0 up
 NARROW, WIDE = Randomization(pool=3), Randomization(pool=20)
 SHARE_OF_ATTRIBUTES, FEWEST_ATTRIBUTES = 0.75, 6
 MANY_LEVELS = 12
+REGIONS = TreeSettings(min_cases=10)  # a smaller leaf could not show a floor
 SHARPNESS = 2.5  # a vote of randomized trees understates its certainty, so it is raised to this power
 
 
@@ -72,7 +73,27 @@ def _conclude(jury: "Jury", task: Task) -> Curve | None:
         "score": found.scores.round(4).tolist(),
     }
     task.record.update(suspects=rows.tolist(), verdicts=verdicts, noise_estimate=round(found.noise, 4))
-    return without_noise(curve, shares)
+    evidence = _evidence_of_noise(jury.task.plain, judged, curve.clean(shares)) if curve.floor else 0
+    return replace(curve, floor=round(curve.floor * (1 - evidence / 2), DECIMALS))
+
+
+def _evidence_of_noise(task: Task, judged: Bools, proba: Floats) -> float:
+    """From 0 to 1, how much a floor under every class looks like wrong labels rather than real risk.
+
+    Groups with rates of 5% and 30% leave a floor too, but no second class is all but certain anywhere. So do
+    groups of 20% and 80%, but one floor under many separate regions is no coincidence. Even then the labels
+    prove nothing, so at most half of the floor goes.
+    """
+    if proba.shape[1] < 2:
+        return 0.0
+    few = math.ceil(math.sqrt(len(proba)) / 4)
+    second_surest = np.sort(np.partition(proba, -few, axis=0)[-few:].mean(axis=0))[-2]
+    if second_surest <= 0.5:
+        return 0.0
+    rows, verdicts = task.rows[judged], np.zeros(len(task.data), dtype=np.int32)
+    verdicts[rows] = proba.argmax(axis=1)
+    task = replace(task.only(rows), data=task.data.relabel(verdicts), settings=REGIONS, sides=(True,))
+    return float(np.clip([(second_surest - 0.5) / 0.3, (task.tree().leaf_count - 2) / 3], 0, 1).prod())
 
 
 def _members(task: Task, jury: "Jury") -> Iterator[Member]:

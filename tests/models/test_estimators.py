@@ -55,7 +55,7 @@ def test_scikit_learn_checks(estimator, check):
 def test_defaults_are_the_declared_ones():
     assert TreeSettings().model_dump().items() <= C45Classifier().get_params().items()
     assert Randomization().model_dump().items() <= RandomizedC45Classifier().get_params().items()
-    for kind, method in zip(ENSEMBLES, ["bagging", "boosting", "randomization"], strict=True):
+    for kind, method in zip(ENSEMBLES, ["bagging", "boosting", "randomization", "robust"], strict=True):
         assert kind().n_estimators == METHODS[method].default_size
 
 

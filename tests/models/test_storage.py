@@ -34,6 +34,7 @@ from tests.models.tables import AWKWARD, awkward, chain, mixed
 
 FIXTURES = Path(__file__).parent / "version-1"
 VERSION_1 = json.loads((FIXTURES / "expected.json").read_text())
+VERSION_2 = json.loads((FIXTURES.with_name("version-2") / "expected.json").read_text())
 
 
 def small(method):
@@ -154,6 +155,15 @@ def test_version_1_files_still_open(name):
     np.testing.assert_allclose(loaded.predict_proba(X)[:, 1], expected["yes"], atol=1e-6)
     assert expected["parameters"].items() <= loaded.get_params().items()
     assert loaded.record_ == expected["record"]
+
+
+@pytest.mark.parametrize("name", VERSION_2["models"])
+def test_version_2_files_still_open(name):
+    """They hold implied leaves, a tick box, float32 training, costs, calibration and a rule set."""
+    loaded, expected = load_model(FIXTURES.with_name("version-2") / f"{name}.zip"), VERSION_2["models"][name]
+    X = pd.DataFrame(VERSION_2["rows"])
+    assert loaded.predict(X).tolist() == expected["prediction"]
+    np.testing.assert_allclose(loaded.predict_proba(X)[:, 1], expected["yes"], atol=1e-6)
 
 
 def test_every_truncation_is_refused(saved, scratch):

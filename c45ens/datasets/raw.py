@@ -81,6 +81,12 @@ class RawColumn:
     cells: Cells
     declared: Attribute | None = None  # a nominal one with no levels takes them from the cells
     tidy: bool = False  # padding and marks for "unknown" are dealt with: what is left is meant
+    # ARFF dates with two-digit years: the text and its pattern, since the century of `cells` is not settled.
+    short_dates: tuple[Coded, str] | None = None
+
+    def take(self, rows: Ints) -> "RawColumn":
+        short = self.short_dates and (self.short_dates[0][rows], self.short_dates[1])
+        return replace(self, cells=self.cells[rows], short_dates=short)
 
 
 @dataclass(slots=True)
@@ -128,7 +134,7 @@ class RawTable:
     def take(self, rows: Ints) -> "RawTable":
         return replace(
             self,
-            columns=[replace(column, cells=column.cells[rows]) for column in self.columns],
+            columns=[column.take(rows) for column in self.columns],
             place=lambda row: self.place(int(rows[row])),
             weights=None if self.weights is None else self.weights[rows],
             short_rows=np.flatnonzero(np.isin(rows, self.short_rows)),

@@ -292,3 +292,24 @@ def test_a_run_and_its_report_name_the_target(tmp_path, monkeypatch):
     assert "plots: predicting 'soil'." in c45ens("run", "study.yaml", "--jobs", "1").stderr
     page = (tmp_path / c45ens("report").stdout.strip()).read_text()
     assert "The target of plots is 'soil'." in html.unescape(page)
+
+
+def arff_of_dates(*dates):
+    rows = "".join(f"{date},{'pq'[at % 2]}\n" for at, date in enumerate(dates))
+    return f"@relation r\n@attribute d date yyMMdd\n@attribute y {{p,q}}\n@data\n{rows}"
+
+
+@pytest.mark.parametrize(
+    ("trained", "flags"),
+    [(["120101", "400101"], ["--first-year", "1900"]), (["400101", "600101"], [])],
+)
+def test_arff_years_keep_the_century_of_training(tmp_path, trained, flags):
+    c45ens("fit", write(tmp_path, arff_of_dates(*trained), "a.arff"), "-o", tmp_path / "model", *flags)
+    schema = load_model(tmp_path / "model").model_.schema
+    rows = read_rows(write(tmp_path, arff_of_dates("250301", "?"), "new.arff"), schema)
+    assert known(rows.X) == [[pd.Timestamp(1925, 3, 1).timestamp()], [None]]
+
+
+def test_arff_years_that_could_be_in_either_century_are_a_stop(tmp_path):
+    with pytest.raises(InputError, match=r"line 5: '280101'.*could be in 1928 or 2028"):
+        load(tmp_path, arff_of_dates("280101", "310101"), "a.arff")

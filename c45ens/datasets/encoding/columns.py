@@ -12,7 +12,7 @@ from c45ens.datasets.encoding._codes import copy_codes
 from c45ens.datasets.encoding.cells import Reading
 from c45ens.datasets.encoding.kinds import PROBED_VALUES, is_date, is_number, judge_kind
 from c45ens.datasets.encoding.levels import collect_levels, encode_levels
-from c45ens.datasets.encoding.measures import measure
+from c45ens.datasets.encoding.measures import in_century, measure
 from c45ens.datasets.encoding.unused import (
     FEW_ROWS_PER_LEVEL,
     ID_ROWS,
@@ -80,7 +80,8 @@ def encode_column(reading: Reading, column: RawColumn, attribute: Attribute, int
             raise reading.table.mistake(
                 0, f"column {column.name!r} holds dates, but held numbers in training."
             )
-        into[:] = cells
+        short = column.short_dates
+        into[:] = in_century(reading, cells, *short, attribute) if short else cells
     elif (
         isinstance(cells, Texts) and attribute.kind == "date" and (seconds := cells.iso_seconds()) is not None
     ):

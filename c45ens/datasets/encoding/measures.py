@@ -9,12 +9,14 @@ from c45ens.common.arrays import Floats
 from c45ens.common.errors import Option
 from c45ens.datasets import dates, numerals
 from c45ens.datasets.encoding.cells import MARKERS_SHOWN, Reading, as_nominal, without_unknown_words
+from c45ens.datasets.formats import java_dates
 from c45ens.datasets.raw import Coded
 from c45ens.datasets.schema import Attribute
 
 FISCAL = "fiscal year"
 _POSIX_FIRST_YEAR = 1969  # for a model that stores none
 _CLOSE_YEARS = 10
+_GIVE_YEAR = "Give the earliest year that is meant with ", Option("first_year"), "."
 _ONE_UNIT = "Write all its numbers in one unit."
 
 
@@ -66,6 +68,19 @@ def _dates(reading: Reading, cells: Coded, attribute: Attribute) -> tuple[Floats
     return values, replace(attribute, spelling=order, unit=unit)
 
 
+def in_century(reading: Reading, seconds: Floats, spelt: Coded, pattern: str, attribute: Attribute) -> Floats:
+    """An ARFF column's dates, with its two-digit years settled as any others are."""
+    if not (years := java_dates.short_years(spelt.values, pattern)):
+        return seconds
+    first_year = _first_year(reading, spelt, attribute, years)
+    settled = java_dates.by_java_pattern(spelt.values, pattern, first_year)
+    is_date = ~np.isnan(java_dates.by_java_pattern(spelt.values, pattern))  # a sparse row may omit it
+    if (wrong := is_date & np.isnan(settled)).any():  # 1900 had no 29 February
+        problem = f"is no date in the hundred years from {first_year}."
+        raise reading.mistake(attribute.name, spelt, spelt.values[wrong.argmax()], problem, *_GIVE_YEAR)
+    return np.where(spelt.spread(is_date, False) & ~np.isnan(seconds), spelt.spread(settled), seconds)
+
+
 def _date_unit(reading: Reading, cells: Coded, attribute: Attribute) -> str:
     """A number is a date only if it is like 20240131, or if the training rows had such dates."""
     for value in cells.values:
@@ -87,10 +102,9 @@ def _first_year(reading: Reading, cells: Coded, attribute: Attribute, years: dic
     if not reading.is_training:
         return _POSIX_FIRST_YEAR
     full = sorted(map(dates.full_year, years))
-    fix = "Give the earliest year that is meant with ", Option("first_year"), "."
     if full[0] + 100 - full[-1] <= _CLOSE_YEARS:
         problem = f"could be in {full[-1] - 100} or {full[-1]}."
-        raise reading.mistake(attribute.name, cells, years[full[-1] % 100], problem, *fix)
+        raise reading.mistake(attribute.name, cells, years[full[-1] % 100], problem, *_GIVE_YEAR)
     if full[0] < 2000:
         problem = f"{attribute.name!r}: took the two-digit years for {full[0]} to {full[-1]}."
         reading.note(problem, "For others, use ", Option("first_year"), ".")

@@ -21,7 +21,7 @@ from c45ens.datasets.formats.arff_header import (
     without_comment,
 )
 from c45ens.datasets.formats.bulk import Dialect, map_columns, split_rows
-from c45ens.datasets.formats.java_dates import by_java_pattern
+from c45ens.datasets.formats.java_dates import by_java_pattern, short_years
 from c45ens.datasets.formats.text import lines_from
 from c45ens.datasets.options import ReadOptions
 from c45ens.datasets.raw import Cells, Coded, RawColumn, RawTable, check_size, code_rows
@@ -46,15 +46,16 @@ def parse_arff(data: bytes, source: str, options: ReadOptions) -> RawTable:
     table = RawTable(source, [], place, declared=True, as_spelt=True)
     columns = []
     for attribute, found in zip(header.attributes, cells, strict=True):
+        short = None
         if (
             attribute.kind == "date"
             and isinstance(found, Coded)
             and find_name(attribute.name, options.ignore) is None
         ):
-            found = _seconds(
-                found, attribute.name, header.date_formats[attribute.name], table, options.first_year
-            )
-        columns.append(RawColumn(attribute.name, found, attribute, tidy=True))
+            spelt, pattern = found, header.date_formats[attribute.name]
+            found = _seconds(spelt, attribute.name, pattern, table, options.first_year)
+            short = (spelt, pattern) if short_years(spelt.values, pattern) else None
+        columns.append(RawColumn(attribute.name, found, attribute, tidy=True, short_dates=short))
     assert isinstance(weights, Coded)
     return replace(table, columns=columns, weights=_weights(weights, table))
 

@@ -42,6 +42,17 @@ def by_java_pattern(texts: list[str], pattern: str, first_year: int | None = Non
     return _seconds(fields, len(texts))
 
 
+def short_years(texts: list[str], pattern: str) -> dict[int, str]:
+    """The years that the pattern leaves the century of, each with a date that has it."""
+    if not pattern:
+        return {}
+    expression, widths = _expression(pattern)
+    if widths.get("y", 4) > 2:
+        return {}
+    years = pc.struct_field(pc.extract_regex(pa.array(texts, pa.string()), expression), "y").to_pylist()
+    return {int(year): text for year, text in zip(years, texts, strict=True) if year and len(year) == 2}
+
+
 def _is_numeric(letter: str, width: int) -> bool:
     return letter in _RANGES and not (letter == "M" and width > 2)
 

@@ -207,7 +207,7 @@ def _hints_of(schema: Schema, keep: Collection[str] | None = ()) -> Hints:
     def choose(names: list[str]) -> set[str]:
         # Only what is known to be a number, and not spelt in a way of its own, may be read in bulk.
         numbers = [
-            a.name for a in schema.attributes if a.kind == "numeric" and a.spelling != "," and a.unit is None
+            a.name for a in schema.attributes if a.kind == "numeric" and a.spelling != "," and not a.unit
         ]
         return set(names) - (_meant(numbers, names) - _meant(names if keep is None else keep, names))
 

@@ -24,8 +24,8 @@ class Attribute:
     # How the training file wrote it, for batches too small to tell: "day-first", "month-first", "." or ",".
     spelling: str | None = field(default=None, compare=False, repr=False)
     # What its cells were written in: "%", a currency, "fiscal year", "digits" for dates such as 2024, or ""
-    # for none. None if that was not looked at, as with plain numbers.
-    unit: str | None = field(default=None, compare=False, repr=False)
+    # for none. None in a model of version 1, which did not record it.
+    unit: str | None = field(default="", compare=False, repr=False)
     first_year: int | None = field(default=None, compare=False, repr=False)  # that two digits may stand for
     blank: Label | None = field(default=None, repr=False)  # the level that unknown cells have, if any
 

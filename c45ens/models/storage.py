@@ -1,6 +1,6 @@
 """What a model file says, and the checks that it passes before it becomes a `Model`."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -70,9 +70,11 @@ def read_model(path: Path) -> Model:
         raise damaged(path, str(mistakes(error)[0])) from error
     except InputError as error:
         raise damaged(path, str(error)) from error
-    return Model(
-        header.table, classifier, learner, header.pruned, header.seed, header.n_rows, header.estimator
-    )
+    # Version 1 stored no units, so its numbers may have been percentages.
+    found = zip(header.table.attributes, stored["table"]["attributes"], strict=True)
+    attributes = tuple(one if "unit" in fields else replace(one, unit=None) for one, fields in found)
+    schema = replace(header.table, attributes=attributes)
+    return Model(schema, classifier, learner, header.pruned, header.seed, header.n_rows, header.estimator)
 
 
 def _check_schema(schema: Schema) -> None:

@@ -174,7 +174,7 @@ def test_an_odd_number_is_a_stop_wherever_it_is(tmp_path, n_rows, usual, odd, pr
         load(tmp_path, "".join(["x;c\n", *rows[:-1], f"{odd};a\n", rows[-1]]))
 
 
-@pytest.mark.parametrize(("trained", "new"), [("5%", "15"), ("€5", "£5")])
+@pytest.mark.parametrize(("trained", "new"), [("5%", "15"), ("€5", "£5"), ("5", "12%"), ("5.5", "12%")])
 def test_new_rows_keep_the_unit_of_training(tmp_path, trained, new):
     data = load(tmp_path, f"x,c\n{trained},a\n0,b\n")
     with pytest.raises(InputError, match="not in the unit of the training rows"):
@@ -313,3 +313,12 @@ def test_arff_years_keep_the_century_of_training(tmp_path, trained, flags):
 def test_arff_years_that_could_be_in_either_century_are_a_stop(tmp_path):
     with pytest.raises(InputError, match=r"line 5: '280101'.*could be in 1928 or 2028"):
         load(tmp_path, arff_of_dates("280101", "310101"), "a.arff")
+
+
+def test_a_model_of_plain_numbers_refuses_percentages(tmp_path):
+    new = pd.DataFrame({"x": ["12%"]})
+    fitted = C45Classifier().fit(pd.DataFrame({"x": [5.0, 15.0]}), ["a", "b"])
+    stored(tmp_path, "x,c\n5,a\n15,b\n")
+    for model in (fitted, load_model(tmp_path / "model")):
+        with pytest.raises(InputError, match=r"'12%'.*not in the unit of the training rows"):
+            model.predict(new)

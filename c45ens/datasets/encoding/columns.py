@@ -109,7 +109,7 @@ def bulk_spelling(table: RawTable, numbers: Floats) -> str | None:
 def _dated(reading: Reading, attribute: Attribute, seconds: Floats) -> Attribute:
     """With what later rows need: the century of a two-digit year, and whether a number can be a date."""
     first_year = reading.options.first_year or dates.first_year_around(seconds)
-    return replace(attribute, unit=attribute.unit or "", first_year=first_year)
+    return replace(attribute, first_year=first_year)
 
 
 def set_aside(name: str, reason: str, into: Floats) -> Attribute:

@@ -138,7 +138,7 @@ def _unit(reading: Reading, cells: Coded, texts: list[str], attribute: Attribute
     if "%" not in (*examples, attribute.unit) and (attribute.unit or len(examples) > 1):
         examples.pop("", None)
     unit = attribute.unit or next(iter(examples), "")
-    if attribute.unit == "" and unit == "%":
+    if attribute.unit == "" and unit == "%" and not reading.is_training:
         unit = ""
     for text in (text for found, text in examples.items() if found != unit):
         if not reading.is_training:

@@ -163,3 +163,20 @@ def test_mistakes_are_named_in_flags_before_any_work(arguments, words):
     before = Path("data.csv").read_bytes()
     assert words in evaluate(*arguments, status=1).stderr
     assert Path("data.csv").read_bytes() == before and not list(Path().rglob("*.cell"))
+
+
+def test_a_column_that_cannot_fit_ends_the_run_with_one_message():
+    rng = np.random.default_rng(0)
+    shop = rng.integers(10_000, size=100_000)
+    frame = pd.DataFrame({"shop": shop.astype(str), "x": rng.random(len(shop)), "y": shop % 2})
+    frame.assign(shop=("s" + frame["shop"]).where(rng.random(len(shop)) > 0.3)).to_csv(
+        "data.csv", index=False
+    )
+    Path("study.yaml").write_text("domain: data.csv\nmethod: c45\n")
+    for result, way_out in [
+        (evaluate("--method", "c45", status=1), "--unknown-as-level shop."),
+        (command("run", "study.yaml"), "`domain: {path: ..., unknown_as_level: [shop]}`."),
+    ]:
+        last = result.stderr.splitlines()[-1]
+        assert last.startswith("Error: data: Column 'shop' has")
+        assert last.endswith(way_out)

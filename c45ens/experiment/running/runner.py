@@ -11,6 +11,7 @@ from c45ens.common.errors import InputError, Message, Option
 from c45ens.common.threads import available_cores
 from c45ens.common.wording import counted, listed
 from c45ens.datasets.dataset import Dataset
+from c45ens.datasets.options import ReadOptions
 from c45ens.ensembles.methods.boosting import EARLY_STOPS
 from c45ens.experiment.cell import Cell, CellStore, decode_cell
 from c45ens.experiment.config.domain_entries import reload
@@ -23,7 +24,7 @@ from c45ens.experiment.folder.manifest import MANIFEST
 from c45ens.experiment.folder.publishing import claimed, publish
 from c45ens.experiment.folder.results import Results
 from c45ens.experiment.folder.trees import write_trees
-from c45ens.experiment.running.executors import Executor, FinishedCells, Threads
+from c45ens.experiment.running.executors import Executor, Finished, FinishedCells, Threads
 from c45ens.experiment.running.rival_fitting import single_threaded
 from c45ens.experiment.running.schedule import Schedule
 
@@ -130,6 +131,8 @@ def _compute(
         for count, result in enumerate(results, 1):
             if result.failure is None:
                 store.save(plan.design.spec(result.id).key, result.content)
+            elif _blames_the_data(result):  # so its other cells would fail alike, each as slowly
+                raise InputError(result.reason(plan.spell), place=result.id.domain)
             else:
                 failures[result.id] = result.reason(plan.spell)
             schedule.record(result.id, result.seconds)
@@ -137,6 +140,12 @@ def _compute(
                 on_progress(count, schedule.total, schedule.share_done())
                 reported = time.monotonic()
     return failures
+
+
+def _blames_the_data(result: Finished) -> bool:
+    """Whether the way out is to read the domain otherwise, which makes all its cells anew."""
+    messages = result.failure if isinstance(result.failure, tuple) else ()
+    return any(option.name in ReadOptions.model_fields for message in messages for option in message.options)
 
 
 def failure_notice(results: Results) -> Message:

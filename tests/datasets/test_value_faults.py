@@ -322,3 +322,9 @@ def test_a_model_of_plain_numbers_refuses_percentages(tmp_path):
     for model in (fitted, load_model(tmp_path / "model")):
         with pytest.raises(InputError, match=r"'12%'.*not in the unit of the training rows"):
             model.predict(new)
+
+
+def test_a_tick_box_from_read_data_still_takes_blank_for_a_level(tmp_path):
+    X, y = read_data(write(tmp_path, table(box=["x"] * 6 + [""] * 4, c=list("aaaaaabbbb"))))
+    new = pd.DataFrame({"box": ["x", None]})
+    assert C45Classifier().fit(X, y).predict(new).tolist() == ["a", "b"]

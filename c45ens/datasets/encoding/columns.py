@@ -20,6 +20,7 @@ from c45ens.datasets.encoding.unused import (
     MANY_VALUED_SHARE,
     are_ids,
 )
+from c45ens.datasets.labels import BLANK_LEVEL
 from c45ens.datasets.raw import Coded, RawColumn, RawTable
 from c45ens.datasets.schema import Attribute, Kind
 from c45ens.datasets.texts import Texts
@@ -35,6 +36,8 @@ def infer_column(reading: Reading, column: RawColumn, kind: Kind | None, into: F
             if not kind and not reading.table.declared and _are_ids(reading.tidy(column)):
                 return set_aside(name, "id", into)
         encode_column(reading, column, declared, into)
+        if BLANK_LEVEL in declared.levels and not reading.table.declared and not np.isnan(into).any():
+            return replace(declared, blank=BLANK_LEVEL)  # from `read_data`: new rows will have real blanks
         return _dated(reading, declared, into) if declared.kind == "date" else declared
     if not isinstance(cells, Coded) and kind in (None, "numeric"):
         into[:] = cells

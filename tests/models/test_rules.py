@@ -250,3 +250,11 @@ def test_a_trees_rules_leave_out_its_empty_leaves(tmp_path):
     assert shown.stdout.startswith("if c = p then a (6.0)\nif c = q then b (4.0)\n\nLeft out: 2 rules")
     assert "--method rules" in shown.stderr
     assert tree.predict(pd.DataFrame({"c": ["r", "s"]})).tolist() == ["a", "a"]
+
+
+@pytest.mark.parametrize("kind", [C45Classifier, RuleSetClassifier])
+def test_thresholds_of_float32_columns_print_as_they_predict(kind):
+    X = pd.DataFrame({"dose": np.float32([0.1, 0.2, 0.3] * 20)})
+    model = kind().fit(X, ["low", "high", "high"] * 20)
+    assert set(re.findall(r"dose \S+ (\S+)", model.export_rules())) == {"0.1"}
+    assert model.predict(pd.DataFrame({"dose": [0.1, 0.11]})).tolist() == ["low", "high"]

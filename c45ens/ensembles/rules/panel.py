@@ -57,6 +57,10 @@ class Panel:
             return cut
         cells = self.real[:, attribute]
         following = float(cells[cells > cut].min(initial=math.inf))
+        if self.schema.names[attribute] in self.schema.float32:  # where 0.2 is held as a little over 0.2
+            low, high = (float(str(np.float32(value))) for value in (cut, following))
+            rounded = float(np.float32(roundest(low, high))) if low < high else cut
+            return rounded if cut <= rounded < following else cut
         if self.schema.attributes[attribute].kind != "date":
             return roundest(cut, following)
         whole = (float(math.ceil(cut / seconds) * seconds) for seconds in (86_400, 60, 1))

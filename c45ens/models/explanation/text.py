@@ -48,15 +48,19 @@ def _table(schema: Schema, values: Floats, base: Floats, parts: Floats, proba: F
         return [f"{amount:{sign}z.3f}" for amount in amounts[classes]]
 
     rows = [["", *(printable(schema.classes[c]) for c in classes)], ["Base", *figures(base)]]
-    rows += [[_cell(schema.attributes[a], float(values[a])), *figures(parts[a], "+")] for a in shown]
+    rows += [[_cell(schema, schema.attributes[a], float(values[a])), *figures(parts[a], "+")] for a in shown]
     if np.abs((others := parts[rest].sum(axis=0))[classes]).max() >= _VISIBLE:
         rows.append([counted(len(rest), "other column"), *figures(others, "+")])
     rows.append(["Probability", *figures(proba)])
     return aligned(rows)
 
 
-def _cell(attribute: Attribute, value: float) -> str:
+def _cell(schema: Schema, attribute: Attribute, value: float) -> str:
     if math.isnan(value):
         return printable(f"{attribute.name} unknown")
-    spelt = attribute.levels[int(value)] if attribute.levels else spell_threshold(value, attribute)
+    spelt = (
+        attribute.levels[int(value)]
+        if attribute.levels
+        else spell_threshold(value, attribute, schema.float32)
+    )
     return printable(f"{attribute.name} = {spelt}")

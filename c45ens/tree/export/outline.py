@@ -1,6 +1,6 @@
 """A tree's tests and leaves in words, shared by every way of printing or drawing it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -14,13 +14,15 @@ _EPOCH = datetime(1970, 1, 1)
 _ROUNDING_NOISE = 1e-9  # an error below this is what is left of a sum of fractions, and is not printed
 
 
-def spell_threshold(value: float, attribute: Attribute) -> str:
-    """The shortest text that reads back as exactly this number or date."""
+def spell_threshold(value: float, attribute: Attribute, float32: Collection[str] = ()) -> str:
+    """The shortest text that reads back as exactly this number or date. `float32` is the schema's."""
     if attribute.kind == "date":
         try:
             return (_EPOCH + timedelta(seconds=value)).isoformat(" ").removesuffix(" 00:00:00")
         except OverflowError:
             pass  # outside the years 1 to 9999
+    if attribute.name in float32:  # its new values are rounded likewise
+        value = float(str(np.float32(value)))
     return repr(value).removesuffix(".0")
 
 
@@ -66,7 +68,7 @@ class Outline:
         return printable(self.attribute(node).name)
 
     def threshold(self, node: int) -> str:
-        return spell_threshold(self.thresholds[node], self.attribute(node))
+        return spell_threshold(self.thresholds[node], self.attribute(node), self.schema.float32)
 
     def levels(self, node: int) -> list[list[str]]:
         """The values that take each branch of a nominal test."""

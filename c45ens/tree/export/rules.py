@@ -46,7 +46,8 @@ def spell_condition(condition: Condition, schema: Schema) -> str:
         bounds = [
             bound for bound in ((">", condition.above), ("<=", condition.at_most)) if math.isfinite(bound[1])
         ]
-        text = " and ".join(f"{name} {sign} {spell_threshold(value, attribute)}" for sign, value in bounds)
+        spelt = ((sign, spell_threshold(value, attribute, schema.float32)) for sign, value in bounds)
+        text = " and ".join(f"{name} {sign} {value}" for sign, value in spelt)
     return f"({text} or unknown)" if condition.unknown else text or f"{name} is known"
 
 

@@ -72,7 +72,7 @@ def _test(rating: Rating, schema: Schema) -> str:
     return (
         counted(len(attribute.levels), "level")
         if attribute.levels
-        else f"<= {spell_threshold(rating.threshold, attribute)}"
+        else f"<= {spell_threshold(rating.threshold, attribute, schema.float32)}"
     )
 
 
@@ -143,7 +143,9 @@ def _branch(branch: Branch, schema: Schema) -> str:
         levels = [str(attribute.levels[level]) for level in branch.levels[:_MOST_LEVELS]]
         outcome = spell_levels(levels + ["..."] * (len(branch.levels) > _MOST_LEVELS))
     else:
-        outcome = f"{'>' if branch.side else '<='} {spell_threshold(branch.threshold, attribute)}"
+        outcome = (
+            f"{'>' if branch.side else '<='} {spell_threshold(branch.threshold, attribute, schema.float32)}"
+        )
     return printable(f"{attribute.name} {outcome}")
 
 

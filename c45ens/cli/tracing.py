@@ -56,8 +56,12 @@ class History:
         for what, rows in ("training", self._task.rows), ("test", np.flatnonzero(~data.is_training)):
             if len(rows) and model.pruned:
                 blocks = [rows[block] for block in model.blocks(len(rows))]
+                # Training errors are in the cases that the leaves and the estimate count.
+                weights = self._task.weights if what == "training" else np.ones(len(data))
                 errors = [
-                    sum(int((one.predict(data.X, at) != data.y[at]).sum()) for at in blocks) for one in both
+                    round(sum(weights[at] @ (one.predict(data.X, at) != data.y[at]) for at in blocks))
+                    for one in both
                 ]
-                tables.append(pruning_table(what, len(rows), unpruned, pruned, errors))
+                name = what if (weights[rows] == 1).all() else f"weighted {what}"
+                tables.append(pruning_table(name, round(weights[rows].sum()), unpruned, pruned, errors))
         return "\n".join(tables)

@@ -52,7 +52,8 @@ def describe(model: Model) -> str:
     if isinstance(model.classifier, RuleSet):
         return f"{summarize(model)}\n{rule_text(model)}"
     if tree := model.tree:
-        return f"{summarize(model)}\n{legend(tree, model.pruned)}\n\n{to_text(tree, model.schema)}"
+        key = legend(tree, model.pruned, model.is_weighted)
+        return f"{summarize(model)}\n{key}\n\n{to_text(tree, model.schema)}"
     return f"{summarize(model)}\n{''.join(_importance_lines(model))}"
 
 

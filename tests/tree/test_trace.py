@@ -179,3 +179,11 @@ def test_the_table_is_the_original_programs(name):
     expected = pattern.findall((folder / "release8-cf25.txt").read_text())
     assert len(expected) == 2
     assert pattern.findall(c45ens("fit", folder / f"{name}.names").stdout) == expected
+
+
+def test_the_table_counts_the_cases_that_the_leaves_count(tmp_path):
+    (path := tmp_path / "counts.csv").write_text("a,n,y\np,45,u\np,5,v\nq,1,u\nq,49,v\n")
+    printed = c45ens("fit", path, "--weight", "n").stdout
+    assert "weighted training data (100 items)" in printed
+    assert printed.count("6( 6.0%)") == 2
+    assert "4 training rows, each counted once: 50.00%" in printed

@@ -98,7 +98,8 @@ def fit(
     if output or suspects:  # standard output is then free for the suspects
         click.echo("\n".join(filter(None, [summarize(model), tested])), err=True)
     else:
-        trained = _evaluation(model, data, weights > 0, "training rows", "Training error")
+        rows = "training rows" if data.weights is None else "training rows, each counted once"
+        trained = _evaluation(model, data, weights > 0, rows, "Training error")
         emit("\n".join(filter(None, [describe(model), tables, f"{trained}\n", tested])))
         say("Training error flatters a model: `c45ens evaluate` estimates the error on new rows.")
     say(f"Saved the model as {output}" if output else "Not saved. To save it, add -o FILE.")

@@ -32,7 +32,7 @@ def to_text(tree: Tree, schema: Schema) -> str:
     return "\n".join(lines) + "\n"
 
 
-def legend(tree: Tree, pruned: bool) -> str:
+def legend(tree: Tree, pruned: bool, weighted: bool = False) -> str:
     """What a leaf's figures mean. Pruning leaves estimates in place of counts, unless costs relabel it."""
     owners = np.repeat(tree.nodes[["attribute", "label"]], tree.nodes["n_classes"])
     wrong = tree.class_weights["weight"][
@@ -42,7 +42,7 @@ def legend(tree: Tree, pruned: bool) -> str:
     if not np.isclose(tree.nodes["error"][tree.nodes["attribute"] < 0].sum(), wrong.sum()):
         errors = "errors" if tree.costs is None else "the cost of errors"
         errors = f"a pessimistic estimate of {errors}, not a count" if pruned else errors
-    return f"Each leaf: class (training cases/{errors})"
+    return f"Each leaf: class ({'weighted ' if weighted else ''}training cases/{errors})"
 
 
 def _subtree(outline: Outline, root: int, postponed: list[int]) -> Iterator[str]:

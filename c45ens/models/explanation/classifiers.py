@@ -20,7 +20,7 @@ from c45ens.ensembles.rules.rule_set import RuleSet
 from c45ens.models.explanation._paths import Attribution
 from c45ens.models.explanation.parts import Apportion, Cells, Parts, through
 from c45ens.models.explanation.rules import apportion_rules
-from c45ens.tree import Tree
+from c45ens.tree import Tree, vote
 
 
 @singledispatch
@@ -56,7 +56,11 @@ def _committee(committee: Committee) -> Apportion:
     def step(scores: Floats) -> Floats:
         return committee.proba(scores + committee.starting_scores(1) if are_logs else np.maximum(scores, 0))
 
-    return lambda X: through(step, [scores(X)], committee.predict_proba(X))
+    def shares(X: Floats) -> Parts:
+        parts = scores(X)
+        return parts.settled(vote(committee.trees, votes, X, None)) if committee.rule == "vote" else parts
+
+    return lambda X: through(step, [shares(X)], committee.predict_proba(X))
 
 
 @apportion.register
@@ -126,11 +130,11 @@ def _joined(
 
 def _summed_paths(trees: Sequence[Tree], votes: Floats, rule: Rule) -> Apportion:
     attributions = []
-    for tree, vote in zip(trees, votes, strict=True):
+    for tree, weight in zip(trees, votes, strict=True):
         checkpoint()
-        if vote:
+        if weight:
             nodes, labels, scores = _leaf_scores(tree, rule)
-            attributions.append(Attribution(tree, nodes, labels, vote * scores))
+            attributions.append(Attribution(tree, nodes, labels, weight * scores))
     base = np.sum([attribution.base for attribution in attributions], axis=0)
 
     def parts_of(X: Floats) -> Parts:

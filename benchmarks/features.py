@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import matplotlib.pyplot as plt
 import numpy as np
 import yaml
 from click.testing import CliRunner
@@ -105,14 +106,20 @@ def in_python(tables: dict[str, Any]) -> Iterator[Case]:
         shutil.rmtree("fresh", ignore_errors=True)
         return run_experiment(config(domain, keys), out="fresh", jobs=1)
 
+    def draw() -> None:
+        tree.plot()
+        plt.savefig(io.BytesIO(), format="svg")
+        plt.close()
+
     X, y = tables["plain"].drop(columns="label"), tables["plain"]["label"]
-    tree, bagged, robust = C45Classifier(), BaggedC45Classifier(SIZE), RobustC45Classifier(SIZE)
+    tree = C45Classifier()
+    bagged, robust = BaggedC45Classifier(SIZE), RobustC45Classifier(SIZE)
     rules = RuleSetClassifier()
     yield "fit", "", lambda: tree.fit(X, y)
     yield "costs", "fit", lambda: C45Classifier(costs=COSTS).fit(X, y)
     yield "class weights", "fit", lambda: C45Classifier(class_weight={2: 3}).fit(X, y)
     yield "weights", "fit", lambda: C45Classifier().fit(X, y, tables["weight"]["weight"])
-    yield "drawing", "fit", lambda: tree.plot().figure.savefig(io.BytesIO(), format="svg")
+    yield "drawing", "fit", draw
     yield "bagging", "", lambda: bagged.fit(X, y)
     yield "robust", "bagging", lambda: robust.fit(X, y).suspects_
     yield "rules", "bagging", lambda: rules.fit(X, y)

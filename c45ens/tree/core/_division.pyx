@@ -6,7 +6,20 @@ from libc.string cimport memcpy, memset
 
 from c45ens.datasets._ranks cimport Ranked, cell
 from c45ens.tree.core._common cimport FEW_LEVELS, choose, is_sparse
+from c45ens.tree.core._walk cimport prefetch
 from c45ens.tree.core._workspace cimport reserve, tick
+
+cdef enum:
+    AHEAD = 128  # cases
+
+
+cdef inline void fetch_cells(
+    const Case* cases, Py_ssize_t n, const char* cells, Py_ssize_t stride
+) noexcept nogil:
+    """A node's rows lie far apart, so dividing would otherwise wait for one cache miss after another."""
+    cdef Py_ssize_t i
+    for i in range(n):
+        prefetch(cells + stride * cases[i].row)
 
 
 cdef inline Py_ssize_t sort_sides(
@@ -18,10 +31,13 @@ cdef inline Py_ssize_t sort_sides(
     Each case is written to both sides and kept on one, so there is no jump to mispredict.
     """
     cdef Py_ssize_t i, above, n_right = 0
+    cdef Case one
     for i in range(n):
+        fetch_cells(cases + i + AHEAD, i + AHEAD < n, cells, stride)
         above = cell(cells, stride, cases[i].row) > threshold
-        memcpy(left + i - n_right, cases + i, sizeof(Case))
-        memcpy(left + n + n_right, cases + i, sizeof(Case))
+        memcpy(&one, cases + i, sizeof(Case))
+        memcpy(left + i - n_right, &one, sizeof(Case))
+        memcpy(left + n + n_right, &one, sizeof(Case))
         if with_routes:
             routes[i].to[0], routes[i].to[1] = (i - n_right) | -above, n_right | (above - 1)
         n_right += above
@@ -55,6 +71,7 @@ cdef class Division(Part):
         reserve(self, &self.branches, test.n_children * sizeof(Branch))
         reserve(self, &self.routes, n * sizeof(Route))
         tick(self, n + test.n_children)
+        fetch_cells(cases, min(n, <Py_ssize_t> AHEAD), column.cells, self.table.row_stride)
         if not self.two_way:
             return self.divide_many_ways(cases, n, test, subsets, column.cells, self.table.row_stride)
         cdef double threshold = 0.5 if column.n_levels else test.threshold
@@ -136,15 +153,18 @@ cdef class Division(Part):
         cdef int32_t* unknown = self.unknown
         cdef Py_ssize_t i, n_above = 0, n_below = 0, above, below
         cdef double value, left_weight = 0, right_weight = 0
+        cdef Case one
         for i in range(n):
+            fetch_cells(cases + i + AHEAD, i + AHEAD < n, cells, stride)
             value = cell(cells, stride, cases[i].row)
             above, below = value > threshold, value <= threshold
-            memcpy(left + i - n_above, cases + i, sizeof(Case))
-            memcpy(right + i - n_below, cases + i, sizeof(Case))
-            routes[i].to[0], routes[i].to[1] = (i - n_above) | -above, (i - n_below) | -below
-            unknown[i - n_above - n_below] = i
             left_weight += choose(below, cases[i].weight, 0)
             right_weight += choose(above, cases[i].weight, 0)
+            memcpy(&one, cases + i, sizeof(Case))
+            memcpy(left + i - n_above, &one, sizeof(Case))
+            memcpy(right + i - n_below, &one, sizeof(Case))
+            routes[i].to[0], routes[i].to[1] = (i - n_above) | -above, (i - n_below) | -below
+            unknown[i - n_above - n_below] = i
             n_above += above
             n_below += below
         self.n_unknown = n - n_above - n_below
@@ -168,9 +188,11 @@ cdef class Division(Part):
         cdef int b
         cdef double known = 0
         cdef Case* fraction
+        cdef Node own = test[0]  # a copy, which no store can change
         memset(branches, 0, self.n_branches * sizeof(Branch))
         for i in range(n):
-            b = routes[i].to[0] = branch_of(test, subsets, cell(cells, stride, cases[i].row))
+            fetch_cells(cases + i + AHEAD, i + AHEAD < n, cells, stride)
+            b = routes[i].to[0] = branch_of(&own, subsets, cell(cells, stride, cases[i].row))
             if b < 0:
                 routes[i].to[1] = n_unknown
                 n_unknown += 1

@@ -119,4 +119,4 @@ def fit_model(
     learner: Learner, data: Dataset, weights: Floats, *, prune: bool, seed: int, jobs: int
 ) -> Model:
     classifier = fit(learner, data, weights, seed=seed, prune=prune, jobs=jobs)
-    return Model(data.schema, classifier, learner, prune, seed, int(np.count_nonzero(weights)))
+    return Model(data.schema, classifier, learner, prune, seed, int(np.count_nonzero(weights != 0)))

@@ -2,6 +2,9 @@
 
 import numpy as np
 
+from cpython.buffer cimport (
+    PyBUF_C_CONTIGUOUS, PyBUF_FORMAT, PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer,
+)
 from libc.math cimport NAN, fabs
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint64_t
 from libc.string cimport memcpy
@@ -16,18 +19,46 @@ ctypedef fused code:
     int64_t
 
 
-def copy_codes(const code[::1] codes, double[::1] into):
-    """Copy codes, with NaN for -1."""
+cdef void copy_typed(const code* codes, Py_ssize_t n, double* into) noexcept nogil:
     cdef Py_ssize_t row
     cdef code least = 0
-    if codes.shape[0] != into.shape[0]:
-        raise ValueError("the columns differ in length")
-    for row in range(codes.shape[0]):
+    for row in range(n):
         into[row] = codes[row]
         least = min(least, codes[row])
     if least < 0:
-        for row in range(codes.shape[0]):
+        for row in range(n):
             into[row] = into[row] if into[row] >= 0 else NAN
+
+
+def copy_codes(codes, into):
+    """Copy signed codes, with NaN for -1. Setting up memoryviews would cost more than a short column."""
+    cdef Py_buffer source, target
+    PyObject_GetBuffer(codes, &source, PyBUF_C_CONTIGUOUS | PyBUF_FORMAT)
+    try:
+        PyObject_GetBuffer(into, &target, PyBUF_C_CONTIGUOUS | PyBUF_FORMAT | PyBUF_WRITABLE)
+        try:
+            copy_buffer(&source, &target)
+        finally:
+            PyBuffer_Release(&target)
+    finally:
+        PyBuffer_Release(&source)
+
+
+cdef int copy_buffer(const Py_buffer* codes, Py_buffer* into) except -1:
+    cdef Py_ssize_t n = into.len // sizeof(double)
+    if codes.format[0] not in b"bhilq" or into.format[0] != ord("d"):
+        raise TypeError("codes are signed integers, and become doubles")
+    if codes.len != n * codes.itemsize:
+        raise ValueError("the columns differ in length")
+    if codes.itemsize == 1:
+        copy_typed(<const int8_t*> codes.buf, n, <double*> into.buf)
+    elif codes.itemsize == 2:
+        copy_typed(<const int16_t*> codes.buf, n, <double*> into.buf)
+    elif codes.itemsize == 4:
+        copy_typed(<const int32_t*> codes.buf, n, <double*> into.buf)
+    else:
+        copy_typed(<const int64_t*> codes.buf, n, <double*> into.buf)
+    return 0
 
 
 def mark_present(const code[:] codes, Py_ssize_t n):

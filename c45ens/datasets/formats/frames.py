@@ -34,8 +34,7 @@ def named_table(X: Any, names: list[str] | None, source: str, first_row: int) ->
     check_names(names, source)
     columns: Block | list[RawColumn]
     if _NUMBER_CODES.issuperset(codes := _dtype_codes(X)):
-        values = X if isinstance(X, np.ndarray) else X.to_numpy(dtype=np.float64)
-        columns = Block(names, values.astype(np.float64, copy=False), X)
+        columns = Block(names, _doubles(X), X)
     else:
         columns = list(map(to_column, names, _column_arrays(X)))
     table = RawTable(
@@ -53,7 +52,7 @@ def as_doubles(X: Any, names: list[str]) -> Floats | None:
     if type(X) is np.ndarray:
         return X if X.dtype == _DOUBLE and default_names(X.shape[1]) == names else None
     if type(X) is pd.DataFrame and listed_index(X.columns) == names and _WIDE.issuperset(_dtype_codes(X)):
-        return X.to_numpy(_DOUBLE)
+        return _doubles(X)
     return None
 
 
@@ -133,12 +132,25 @@ def listed_index(index: Any) -> list[Any]:
     return index.tolist()  # type: ignore[no-any-return]
 
 
+def _blocks(X: pd.DataFrame) -> Any:
+    """The arrays in which pandas privately keeps a frame's columns."""
+    return getattr(getattr(X, "_mgr", None), "blocks", ())
+
+
+def _doubles(X: Any) -> Floats:
+    if isinstance(X, np.ndarray):
+        return X.astype(_DOUBLE, copy=False)
+    if len(_blocks(X)) > 1 + X.shape[1] // 4:  # `to_numpy` takes microseconds for each
+        return np.array(_column_arrays(X), _DOUBLE).T
+    return X.to_numpy(_DOUBLE)  # type: ignore[no-any-return]
+
+
 def _column_arrays(X: Any) -> Iterable[Any]:
     if isinstance(X, np.ndarray):
         return X.T
-    # pandas' private iterator is ten times cheaper than making a Series of each column.
-    if hasattr(X, "_iter_column_arrays"):
-        return X._iter_column_arrays()  # type: ignore[no-any-return]
-    return (
+    if arrays := [block.values for block in _blocks(X)]:  # far cheaper than making a Series of each column
+        places = zip(X._mgr.blknos.tolist(), X._mgr.blklocs.tolist(), strict=True)
+        return [arrays[block] if arrays[block].ndim == 1 else arrays[block][at] for block, at in places]
+    return [
         column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array for _, column in X.items()
-    )
+    ]

@@ -27,6 +27,8 @@ def as_cases(weights: Floats, n_rows: int) -> Floats:
     if weights.shape != (n_rows,):
         raise InputError(f"There are {weights.size:,} weights for {n_rows:,} rows.", "Give one per row.")
     heaviest = check_weights(weights)
+    if heaviest * n_rows < MOST_CASES / 2 and weights.sum() > 2 * FEWEST_CASES:
+        return weights
     shares = weights / heaviest
     n_cases, share = np.count_nonzero(weights != 0), float(shares.sum())
     total = share * heaviest
@@ -143,6 +145,13 @@ class Task:
         """The same for a task with one side."""
         (tree,) = self.grow(weights, **how).trees
         return tree
+
+    def tree_and_predictions(self, weights: Floats) -> tuple[Tree, Ints]:
+        """`tree`, and its `predictions`. Pruning has often found them already."""
+        classes = np.full(len(self.data), -1, dtype=np.int32)
+        (tree,) = grow_sides(self.data, weights, self.settings, self.sides, self.jobs, classes)
+        classes = classes if len(classes) == len(self.rows) else classes.take(self.rows)
+        return tree, classes if classes.min() >= 0 else self.predictions(tree)
 
     def finish(self, unpruned: Tree) -> Grown:
         """A tree that was made some other way, for each side."""

@@ -65,11 +65,13 @@ def grow_sides(
     settings: TreeSettings,
     sides: Sequence[bool],
     jobs: int = 1,
+    classes: Ints | None = None,
     **how: Unpack[Growth],
 ) -> list[Tree]:
     """Grow once, and return the tree pruned or not for each side. Quicker than `prune` after `grow`.
 
-    A large tree takes up to `jobs` threads, which never change it.
+    A large tree takes up to `jobs` threads, which never change it. Where pruning shows the pruned tree's
+    class for a row, that is written in `classes`; the other rows are left alone.
     """
     context = Context(data, weights, settings, **{"paths": FASTEST, **how})
     cells = how.get("paths", FASTEST).piece_cells
@@ -80,6 +82,8 @@ def grow_sides(
                     grown = worker.grow(context, sides, Team(context, crew, cells, data.X.shape[1]))
             else:
                 grown = worker.grow(context, sides)
+            if classes is not None and True in sides:
+                worker.name_classes(len(grown[sides.index(True)][0]), classes)
     except TooManyFractions as error:
         raise _too_many_fractions(data, *error.args) from None
     trees = [Tree(*arrays, data.n_classes, how.get("costs")) for arrays in grown]

@@ -111,8 +111,16 @@ def test_small_tables_and_trees_on_threads_of_their_own_are_not_shared(pieces):
     assert not any(pieces)
 
 
+@pytest.fixture
+def ctrl_c():
+    """A job that a shell starts in the background ignores it."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 @pytest.mark.parametrize("error", [MemoryError, KeyboardInterrupt])
-def test_an_error_or_ctrl_c_ends_every_thread(error, monkeypatch):
+def test_an_error_or_ctrl_c_ends_every_thread(error, monkeypatch, ctrl_c):
     first, stopped, before = threading.Lock(), [], threading.active_count()
 
     def work(team, job, piece):
@@ -136,6 +144,27 @@ def test_an_error_or_ctrl_c_ends_every_thread(error, monkeypatch):
         grow_sides(data, np.ones(len(data)), TreeSettings(), [True], 3, paths=SHARED)
     assert stopped
     assert threading.active_count() == before
+
+
+def test_a_piece_that_was_never_cut_is_not_grafted(monkeypatch):
+    monkeypatch.setattr(Team, "prune_all", lambda team, pieces: pieces[0].graft(True))
+    data = large_table(5000)
+    with pytest.raises(RuntimeError, match="never cut"):
+        grow_sides(data, np.ones(len(data)), TreeSettings(), [True], 3, paths=SHARED)
+
+
+@pytest.mark.parametrize("kind", ["plain", "subsets", "sparse tests", "no shortcuts", "costs", "depth limit"])
+@pytest.mark.parametrize("jobs", [1, 3])
+def test_the_classes_that_pruning_shows_are_the_trees_predictions(kind, jobs):
+    n_named = 0
+    for seed in range(16):
+        data, weights, settings, how = problem(kind, seed)
+        classes = np.full(len(data), -1, dtype=np.int32)
+        tree, _ = grow_sides(data, weights, settings, [True, False], jobs, classes, **how)
+        if (classes >= 0).any():
+            assert (classes == np.where(weights > 0, tree.predict(data.X), -1)).all()
+            n_named += 1
+    assert n_named >= 6
 
 
 @pytest.mark.parametrize("jobs", [1, 2])

@@ -29,8 +29,7 @@ def adaboost(task: Task, options: EnsembleOptions, *, resample: bool = False) ->
     weights, floors = task.weights.copy(), task.cases * LIGHTEST
     task.record["stop_reason"] = "size reached"
     for t in range(task.size):
-        tree = task.tree(task.sample(t, weights) if resample else weights)
-        predicted = task.predictions(tree)
+        tree, predicted = task.tree_and_predictions(task.sample(t, weights) if resample else weights)
         right, wrong = weigh_errors(weights, task.rows, predicted, task.y)
         if wrong >= HALF * (right + wrong):
             task.record["stop_reason"] = TOO_WEAK

@@ -11,7 +11,7 @@ import numpy as np
 
 cimport cython
 from libc.math cimport INFINITY
-from libc.stdint cimport uint64_t
+from libc.stdint cimport int32_t, uint64_t
 
 from c45ens.tree.core._cases cimport Builder, CaseStack, Span, put_branch
 from c45ens.tree.core._common cimport FEW_LEVELS, TIE, Case, Node, is_sparse
@@ -451,6 +451,22 @@ cdef class Worker:
         if True in sides:
             arrays[True] = self.pruner.prune(context, None, as_grown, team)
         return [arrays[side] for side in sides]
+
+    def name_classes(self, Py_ssize_t n_nodes, int32_t[::1] classes):
+        """Give each case the class of its leaf in the tree just pruned, unless some case is split there."""
+        cdef Py_ssize_t i, j
+        cdef const Case* cases
+        cdef Node node
+        cdef Span span
+        if classes.shape[0] != self.stack.table.n_rows:
+            raise ValueError("each row needs a place for its class")
+        with nogil:
+            for j in range(0 if self.stack.spans[0].fractional else n_nodes):
+                node, span = self.draft.nodes[self.draft.kept[j]], self.stack.spans[self.draft.kept[j]]
+                if node.n_children == 0 and node.n_classes:
+                    cases = self.stack.cases + span.start
+                    for i in range(span.n):
+                        classes[cases[i].row] = node.prediction
 
     def prune(self, context, tree):
         return self.pruner.prune(context, tree)

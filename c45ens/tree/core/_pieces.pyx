@@ -65,6 +65,8 @@ cdef class Piece(Workspace):
 
     def graft(self, bint with_cases):
         """Put the subtree back. No other thread may be using its home."""
+        if self.draft.n_nodes == 0:
+            raise RuntimeError("the piece was never cut")
         with nogil:
             reserve(self.stack, &self.stack.spans, self.draft.n_nodes * sizeof(Span))
             copy_subtree(

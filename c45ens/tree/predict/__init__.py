@@ -8,6 +8,7 @@ fork      A two-way choice. A test of n branches is n - 1 of them, so one lies b
 plane     A mask of one bit of each row's leaf number. In Gray's code, neighbouring leaves differ in one bit,
           so a fork flips one plane. Transposed, the planes are numbers, which index what the leaves add.
 toggle    Takes a level into or out of a mask, for tests whose branches are not runs of levels.
+visit     A node as `_fractions` meets it. A tree's visits are in the walk's order.
 
 `_layout` writes that program, and `_scorer` runs it. Rows that meet an unknown value go on to `_fractions`.
 """

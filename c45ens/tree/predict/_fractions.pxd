@@ -1,37 +1,132 @@
+# Rows with unknown values go down a tree as masks too, and down every branch where they have no value.
+# A row's fraction changes only at such a test and counts only at a leaf, so only there are rows listed.
+# Each row meets its leaves in the walk's order, with the walk's arithmetic, so its sums have the same bits.
+
 from libc.stdint cimport int32_t
 
-from c45ens.tree.core._common cimport Node
-from c45ens.tree.core._tree cimport Arrays
-from c45ens.tree.core._workspace cimport Workspace
+from c45ens.tree.core._common cimport ClassWeight
+from c45ens.tree.core._walk cimport prefetch
+from c45ens.tree.core._workspace cimport Workspace, reserve, tick
+from c45ens.tree.predict._layout cimport NARROW, Layout, Member, Visit
+from c45ens.tree.predict._masks cimport BLOCK, LANES, Mask, Read, Written, is_empty, list_bits
+from c45ens.tree.split.simd._lanes cimport SPARE
+
+cdef enum:
+    READ_AHEAD = 16  # visits, or shares
 
 
-cdef struct Rows:
-    const char* first
-    Py_ssize_t row_stride, column_stride
+cdef struct Level:  # the rows at a test on the way to the node in hand
+    Mask known, unknown
+    Py_ssize_t first, end  # of the unknown, in `bits` and `scales`
 
 
-cdef struct Part:  # of a row
-    double weight
-    int32_t row
-    int32_t place  # among the rows that were sent
+cdef struct Fractions:
+    double* sums  # bits x width
+    Level* levels
+    int32_t* bits
+    double* scales  # fractions per unit of a branch's weight
+    double of_bit[BLOCK]  # the part of each row that reaches the node in hand
 
 
-cdef struct Visit:  # a node, and where in `parts` those that reach it are
-    Py_ssize_t node
-    Py_ssize_t start, n
-    Py_ssize_t shared, n_shared  # its parent's unknown ones, per unit of a branch's weight
-    Py_ssize_t free
+cdef inline void enter_branch(
+    Written mask, Read known, Read unknown, Read onward, Read past, short shared
+) noexcept nogil:
+    cdef int i
+    for i in range(LANES):
+        mask[i] = known[i] & onward[i] & ~past[i] | unknown[i] & shared
 
 
-cdef class Fractions(Workspace):
-    cdef Part* parts
-    cdef Visit* visits
-    cdef Py_ssize_t n_visits
-    cdef int32_t* ends
-    cdef double* sums
+cdef inline void enter_test(Written known, Written unknown, Read reaching, Read lacking) noexcept nogil:
+    cdef int i
+    for i in range(LANES):
+        known[i], unknown[i] = reaching[i] & ~lacking[i], reaching[i] & lacking[i]
 
-    cdef const double* spread(
-        self, const Arrays* tree, int n_classes, Rows rows, const int32_t* sent, Py_ssize_t n
-    ) except NULL nogil
-    cdef void divide_in_two(self, const Arrays* tree, Rows rows, Visit at) noexcept nogil
-    cdef int divide(self, const Arrays* tree, Rows rows, Visit at) except -1 nogil
+
+cdef inline void add_narrow(
+    Fractions* f, const int32_t* bits, Py_ssize_t n, const ClassWeight* classes, int width
+) noexcept nogil:
+    cdef double[NARROW] shares, added
+    cdef double* sums = f.sums
+    cdef Py_ssize_t i, c, bit
+    for c in range(width):
+        shares[c] = classes[c].weight
+    for i in range(n):
+        bit = bits[i]
+        for c in range(width):
+            added[c] = sums[bit * width + c] + f.of_bit[bit] * shares[c]
+        for c in range(width):
+            sums[bit * width + c] = added[c]
+
+
+cdef inline void add_leaf(
+    Fractions* f, const int32_t* bits, Py_ssize_t n, const ClassWeight* classes, int n_classes, int width
+) noexcept nogil:
+    cdef Py_ssize_t i, k, bit
+    if width == 2:
+        add_narrow(f, bits, n, classes, 2)
+    elif width == NARROW:
+        add_narrow(f, bits, n, classes, NARROW)
+    else:
+        for k in range(n_classes):
+            for i in range(n):
+                bit = bits[i]
+                f.sums[bit * width + classes[k].label] += f.of_bit[bit] * classes[k].weight
+
+
+cdef inline void scale_fractions(
+    double* scales, const double* of_bit, const int32_t* bits, Py_ssize_t n, double weight
+) noexcept nogil:
+    """Four at a time, for one vector division. Past the end, `bits` may hold any place in the block."""
+    cdef double[4] some
+    cdef Py_ssize_t i, j
+    for i in range((n + 3) >> 2):
+        for j in range(4):
+            some[j] = of_bit[bits[4 * i + j]]
+        for j in range(4):
+            scales[4 * i + j] = some[j] / weight
+
+
+cdef inline int spread(
+    Workspace owner, Fractions* f, Layout layout, const Member* member, const Mask* masks, const Mask* sent,
+    int width,
+) except -1 nogil:
+    """Add a tree's distributions to the sums of the rows `sent`."""
+    cdef Py_ssize_t i, n, top, v = member.first_visit, end = layout.visits[v].end
+    cdef const Visit* visit
+    cdef Level* above
+    cdef Level* level
+    cdef Mask reaching
+    cdef double weight
+    reserve(owner, &f.sums, <size_t> BLOCK * width * sizeof(double))
+    reserve(owner, &f.levels, (member.depth + 2) * sizeof(Level))
+    f.levels[0].known = sent[0]
+    for i in range(BLOCK):
+        f.of_bit[i] = 1
+    while v < end:
+        visit = &layout.visits[v]
+        prefetch(visit + READ_AHEAD)
+        prefetch(layout.distributions + visit.first_class + READ_AHEAD)
+        above, weight = &f.levels[visit.depth], visit.weight
+        enter_branch(
+            reaching.lanes, above.known.lanes, above.unknown.lanes, masks[visit.onward].lanes,
+            masks[visit.past].lanes, -(weight > 0),
+        )
+        if is_empty(reaching.lanes):
+            v = visit.end
+            continue
+        v, top, n = v + 1, above.end, 0
+        for i in range(above.first, top):
+            f.of_bit[f.bits[i]] = f.scales[i] * weight
+        reserve(owner, &f.bits, (top + BLOCK + SPARE) * sizeof(int32_t))
+        if visit.n_classes:
+            n = list_bits(f.bits + top, reaching.lanes)
+            add_leaf(f, f.bits + top, n, layout.distributions + visit.first_class, visit.n_classes, width)
+        else:
+            level = above + 1
+            enter_test(level.known.lanes, level.unknown.lanes, reaching.lanes, masks[visit.unknown].lanes)
+            n = list_bits(f.bits + top, level.unknown.lanes)
+            level.first, level.end = top, top + n
+            reserve(owner, &f.scales, (top + n + SPARE) * sizeof(double))
+            scale_fractions(f.scales + top, f.of_bit, f.bits + top, n, weight)
+        tick(owner, 64 + n * (4 + visit.n_classes))
+    return 0

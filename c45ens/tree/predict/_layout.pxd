@@ -1,6 +1,6 @@
 from libc.stdint cimport int32_t, uint16_t
 
-from c45ens.tree.core._common cimport Node
+from c45ens.tree.core._common cimport ClassWeight, Node
 from c45ens.tree.core._tree cimport Arrays
 from c45ens.tree.core._workspace cimport Workspace
 
@@ -13,6 +13,8 @@ cdef enum:
     NO_ROW = PLANES  # the slots start with the planes
     EVERY_ROW = PLANES + 1
     N_SLOTS = EVERY_ROW + 2 * MOST_DEPTH + 3
+    NO_MASK = 1  # the first mask has every row, and this one none
+    NARROW = 4  # up to so many classes, `distributions` lists even those that a leaf lacks
     WIDEST = 16  # with more classes, a leaf lists only those that it has
 
 
@@ -39,6 +41,19 @@ cdef struct Fork:
     uint16_t left, right, to, plane  # slots
 
 
+cdef struct Gate:  # a node's masks
+    int32_t onward  # the rows that take its branch or a later one
+    int32_t unknown  # those that its own test splits
+
+
+cdef struct Visit:  # a node, for `_fractions`
+    double weight
+    int32_t onward, past, unknown  # masks: as in its gate, and the next branch's `onward`
+    int32_t depth
+    int32_t end  # of its subtree
+    int32_t first_class, n_classes  # in `distributions`; a test has none
+
+
 cdef struct Toggle:  # masks
     int32_t to, source, lower, upper
 
@@ -52,8 +67,10 @@ cdef struct Share:
 cdef struct Member:
     Arrays tree
     double vote
+    Py_ssize_t first_gate
     Py_ssize_t first_fork, n_forks  # leaf number n_forks + 1 adds nothing
     Py_ssize_t first_output, n_outputs  # in `table` or `shares`
+    Py_ssize_t first_visit, depth
 
 
 cdef struct Branch:  # the children of a test from `branch` on, waiting to be laid out
@@ -71,26 +88,32 @@ cdef class Layout(Workspace):
     cdef Member* members
     cdef Column* columns
     cdef Fork* forks
+    cdef Gate* gates
     cdef Toggle* toggles
     cdef double* thresholds
     cdef int32_t* buckets  # the number of a column's thresholds in those before
     cdef double* table
     cdef Share* shares
+    cdef Visit* visits
+    cdef ClassWeight* distributions
+    cdef bint has_visits
     cdef readonly double votes
     cdef readonly Py_ssize_t n_members, n_columns, n_forks, n_toggles, n_masks
     # While it is written:
     cdef Cut* cuts
     cdef int32_t* column_of  # by attribute, plus one
     cdef int32_t* leaves
-    cdef Py_ssize_t n_cuts, n_outputs
+    cdef Py_ssize_t n_cuts, n_gates, n_outputs, n_visits, n_distributed
 
     cdef int add_forks(self, Member* member) except -1
-    cdef int start_test(self, const Arrays* tree, Branch* at) except -1
-    cdef int pass_branch(self, const Arrays* tree, Branch* at) except -1
+    cdef int start_test(self, const Member* member, Branch* at) except -1
+    cdef int pass_branch(self, const Member* member, Branch* at) except -1
     cdef bint add_alike(self, const Arrays* tree, const Node* one, const Node* other) noexcept
     cdef int32_t cut(self, int attribute, double threshold) except 0
     cdef int32_t toggle(self, int32_t source, const Node* test, const int32_t* entry, int branch) except -1
     cdef int add_outputs(self, Member* member) except -1
+    cdef int need_visits(self) except -1
+    cdef int add_visits(self, Member* member, int at, int32_t past, int depth) except -1
     cdef int number_cuts(self) except -1
     cdef int fill_buckets(self) except -1
 

@@ -1,4 +1,4 @@
-"""Trees as a program over masks. It is read-only once written, so threads share it."""
+"""Trees as a program over masks. Each part is read-only once written, so threads share it."""
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from libc.stdint cimport INT32_MAX
 
 from c45ens.tree.core._common cimport ClassWeight, is_sparse
 from c45ens.tree.core._tree cimport FlatTree
+from c45ens.tree.core._walk cimport heaviest_branch
 from c45ens.tree.core._workspace cimport address, reserve, tick
 
 cdef enum:
@@ -30,7 +31,7 @@ cdef class Layout(Workspace):
         self.n_classes = (<FlatTree?> self.owners[0]).n_classes
         if self.n_classes <= WIDEST:
             self.width = 2 if self.n_classes <= 2 else (self.n_classes + 3) // 4 * 4
-        self.n_masks = 1  # the first has every row
+        self.n_masks = NO_MASK + 1
         reserve(self, &self.members, len(self.owners) * sizeof(Member))
         for owner, vote in zip(self.owners, votes, strict=True):
             tree, member = <FlatTree?> owner, &self.members[self.n_members]
@@ -39,7 +40,9 @@ cdef class Layout(Workspace):
             self.n_attributes = max(self.n_attributes, tree.n_attributes)
             reserve(self, &self.column_of, self.n_attributes * sizeof(int32_t))
             reserve(self, &self.leaves, len(tree.nodes) * sizeof(int32_t))
-            member[0] = Member(tree.arrays, vote, self.n_forks, 0, self.n_outputs, 0)
+            member[0] = Member(tree.arrays, vote, self.n_gates, self.n_forks, 0, self.n_outputs, 0, 0, 0)
+            self.n_gates += len(tree.nodes)
+            reserve(self, &self.gates, self.n_gates * sizeof(Gate))
             self.add_forks(member)
             self.add_outputs(member)
             self.n_members += 1
@@ -72,14 +75,14 @@ cdef class Layout(Workspace):
                 raise Unsuited
             children, child = tree.nodes + node.first_child, node.first_child + at.branch
             if at.branch == 0:
-                self.start_test(tree, &at)
+                self.start_test(member, &at)
             # Neighbouring leaves that add the same need no fork. A test keeps its first, to find unknowns.
             while 0 < at.branch < node.n_children - 1 and self.add_alike(
                 tree, &children[at.branch], &children[at.branch + 1]
             ):
-                self.pass_branch(tree, &at)
+                self.pass_branch(member, &at)
             if at.branch < node.n_children - 1:
-                self.pass_branch(tree, &at)
+                self.pass_branch(member, &at)
                 to = EVERY_ROW + 1 + 2 * n_waiting  # two for each place, since the left edge may lie in one
                 to += to == at.left
                 reserve(self, &self.forks, (self.n_forks + 1) * sizeof(Fork))
@@ -90,7 +93,8 @@ cdef class Layout(Workspace):
                 self.n_forks += 1
             at.node, at.branch, at.depth = child, 0, at.depth + 1
 
-    cdef int start_test(self, const Arrays* tree, Branch* at) except -1:
+    cdef int start_test(self, const Member* member, Branch* at) except -1:
+        cdef const Arrays* tree = &member.tree
         cdef const Node* test = &tree.nodes[at.node]
         cdef int n_levels = test.n_children if test.subset < 0 else abs(tree.subsets[test.subset])
         n_levels *= test.threshold != test.threshold
@@ -110,10 +114,12 @@ cdef class Layout(Workspace):
             if <Py_ssize_t> n_levels * test.n_children > MOST_SUBSET_WORK:
                 raise Unsuited
             at.unknown = self.toggle(at.unknown, test, tree.subsets + test.subset, -1)
+        self.gates[member.first_gate + at.node].unknown = at.unknown
         return 0
 
-    cdef int pass_branch(self, const Arrays* tree, Branch* at) except -1:
+    cdef int pass_branch(self, const Member* member, Branch* at) except -1:
         """Move on to the next branch, and make `taken` the rows of that and the later ones."""
+        cdef const Arrays* tree = &member.tree
         cdef const Node* test = &tree.nodes[at.node]
         if test.threshold == test.threshold:
             at.taken = self.cut(test.attribute, test.threshold)
@@ -122,6 +128,7 @@ cdef class Layout(Workspace):
         else:
             at.taken = self.toggle(at.taken, test, tree.subsets + test.subset, at.branch)
         at.branch += 1
+        self.gates[member.first_gate + test.first_child + at.branch].onward = at.taken
         return 0
 
     cdef bint add_alike(self, const Arrays* tree, const Node* one, const Node* other) noexcept:
@@ -185,6 +192,44 @@ cdef class Layout(Workspace):
         member.n_outputs = self.n_outputs - member.first_output
         return 0
 
+    cdef int need_visits(self) except -1:
+        """Only split rows need them. The GIL is held throughout, so one thread writes them all."""
+        cdef Py_ssize_t t
+        for t in range(0 if self.has_visits else self.n_members):
+            self.members[t].first_visit = self.n_visits
+            self.add_visits(&self.members[t], 0, NO_MASK, 0)
+        self.has_visits = True
+        return 0
+
+    cdef int add_visits(self, Member* member, int at, int32_t past, int depth) except -1:
+        """A subtree in the walk's order: the heaviest branch, then the others from the right."""
+        cdef const Node* node = &member.tree.nodes[at]
+        cdef const ClassWeight* classes = member.tree.class_weights + node.first_class
+        cdef const Gate* gates = self.gates + member.first_gate
+        cdef int i, b, last = node.n_children - 1, n = 0 if node.n_children else max(node.n_classes, 1)
+        cdef int n_listed = self.width if n and self.n_classes <= NARROW else n
+        cdef Py_ssize_t place = self.n_visits, first = self.n_distributed
+        cdef ClassWeight share
+        reserve(self, &self.visits, (place + 1) * sizeof(Visit))
+        reserve(self, &self.distributions, (first + n_listed) * sizeof(ClassWeight))
+        self.visits[place] = Visit(
+            node.weight, gates[at].onward, past, gates[at].unknown, depth, 0, first, n_listed
+        )
+        for i in range(n):
+            share = ClassWeight(1, node.label)
+            if node.n_classes:
+                share = ClassWeight(classes[i].weight / node.weight, classes[i].label)
+            self.distributions[first + (share.label if self.n_classes <= NARROW else i)] = share
+        self.n_visits, self.n_distributed = place + 1, first + n_listed
+        member.depth = max(member.depth, depth)
+        cdef int heaviest = heaviest_branch(member.tree.nodes + node.first_child, node.n_children)
+        for i in range(node.n_children):
+            b = heaviest if i == 0 else last - i + (last - i >= heaviest)
+            past = NO_MASK if b == last else gates[node.first_child + b + 1].onward
+            self.add_visits(member, node.first_child + b, past, depth + 1)
+        self.visits[place].end = self.n_visits
+        return 0
+
     cdef int number_cuts(self) except -1:
         """Give each distinct cut a mask, by column and then by threshold."""
         cdef Py_ssize_t i
@@ -217,6 +262,9 @@ cdef class Layout(Workspace):
         for i in range(self.n_forks):
             if self.forks[i].test < 0:
                 self.forks[i].test = self.cuts[~self.forks[i].test].mask
+        for i in range(self.n_gates):
+            if self.gates[i].onward < 0:
+                self.gates[i].onward = self.cuts[~self.gates[i].onward].mask
         for i in range(self.n_toggles):
             self.toggles[i].lower = self.cuts[~self.toggles[i].lower].mask
             self.toggles[i].upper = self.cuts[~self.toggles[i].upper].mask

@@ -1,32 +1,26 @@
-"""Runs a layout on blocks of rows. Plain loops, built once per instruction set; all give the same bits.
-
-Row `LANES * b + i` of a block is bit b of a mask's lane i, so that every loop runs along the lanes.
-"""
+"""Runs a layout on blocks of rows. Plain loops, built once per instruction set; all give the same bits."""
 
 cimport cython
 from cpython.buffer cimport PyBUF_RECORDS_RO, PyBuffer_Release, PyObject_GetBuffer
 from libc.math cimport INFINITY
-from libc.stdint cimport int32_t, int64_t, uint16_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint16_t
 from libc.string cimport memset
 
 from c45ens.tree.core._common cimport TIE
 from c45ens.tree.core._walk cimport fetch
 from c45ens.tree.core._workspace cimport Workspace, address, reserve, tick
-from c45ens.tree.predict._fractions cimport Fractions, Rows
+from c45ens.tree.predict._fractions cimport Fractions, spread
 from c45ens.tree.predict._layout cimport (
     EVERY_ROW, N_SLOTS, PLANES, WIDEST, Column, Fork, Layout, Member, Share, Toggle, bucket_of,
-    trailing_zeros,
 )
+from c45ens.tree.predict._masks cimport BLOCK, LANES, Mask, Read, Written, is_empty, list_bits, row_of
+from c45ens.tree.split.simd._lanes cimport SPARE
 
 cdef extern from *:
-    ctypedef uint16_t* Written "uint16_t *__restrict"
-    ctypedef const uint16_t* Read "const uint16_t *__restrict"
     ctypedef const double* Values "const double *__restrict"
     ctypedef int32_t* Ranks "int32_t *__restrict"
 
 cdef enum:
-    LANES = 64
-    BLOCK = PLANES * LANES
     GROUP = 4  # trees whose leaves are added in one pass over the scores
     AHEAD = 12  # forks between asking for a mask and using it
     SETTLE_EVERY = 4  # trees
@@ -36,8 +30,9 @@ cdef enum:
 BLOCK_ROWS = BLOCK
 
 
-cdef struct Mask:
-    uint16_t lanes[LANES]
+cdef struct Rows:
+    const char* first
+    Py_ssize_t row_stride, column_stride
 
 
 cdef inline void mask_above(Written mask, Read ranks, uint16_t rank) noexcept nogil:
@@ -54,14 +49,6 @@ cdef inline void add_rows(Written mask, Read other) noexcept nogil:
     cdef int i
     for i in range(LANES):
         mask[i] |= other[i]
-
-
-cdef inline bint is_empty(Read mask) noexcept nogil:
-    cdef uint16_t bits = 0
-    cdef int i
-    for i in range(LANES):
-        bits |= mask[i]
-    return bits == 0
 
 
 cdef inline void count_below(Written ranks, Values values, const double* thresholds, int n) noexcept nogil:
@@ -134,21 +121,6 @@ cdef inline void blank_rows(Written leaves, Read mask, uint16_t blank) noexcept 
             leaves[LANES * b + i] = blank if mask[i] & <uint16_t> (1 << b) else leaves[LANES * b + i]
 
 
-cdef inline Py_ssize_t list_rows(int32_t* rows, Read mask, Py_ssize_t n_rows) noexcept nogil:
-    cdef Py_ssize_t i, b, row, n = 0
-    cdef uint64_t bits
-    for i in range(LANES // 4):
-        bits = 0
-        for b in range(4):
-            bits |= <uint64_t> mask[4 * i + b] << PLANES * b
-        while bits:
-            b = trailing_zeros(bits)
-            rows[n] = row = LANES * (b % PLANES) + 4 * i + b // PLANES
-            n += row < n_rows
-            bits &= bits - 1
-    return n
-
-
 cdef inline void swap_bits(uint16_t* words, int shift, uint16_t kept) noexcept nogil:
     """One of the four steps that transpose 16 x 16 bits."""
     cdef int pair, b
@@ -214,6 +186,16 @@ cdef inline void add_tables(
         add_table_rows(scores, n, leaves, tables, n_trees, WIDEST)
 
 
+cdef inline void move_sums(
+    double* scores, double* sums, const int32_t* bits, Py_ssize_t n, double vote, Py_ssize_t width
+) noexcept nogil:
+    cdef Py_ssize_t i, c
+    for i in range(n):
+        for c in range(width):
+            scores[row_of(bits[i]) * width + c] += sums[bits[i] * width + c] * vote
+        memset(sums + bits[i] * width, 0, width * sizeof(double))
+
+
 @cython.final
 cdef class Scorer(Workspace):
     """The masks and scores of one block. Good for one call."""
@@ -237,7 +219,7 @@ cdef class Scorer(Workspace):
     def __cinit__(self, Layout layout not None, double votes_before, double all_votes):
         """Unless `all_votes` is infinite, split rows are scored only until their winner is sure."""
         self.votes_before, self.all_votes = votes_before, all_votes
-        self.layout, self.fractions, self.width = layout, Fractions(), layout.width or layout.n_classes
+        self.layout, self.width = layout, layout.width or layout.n_classes
         reserve(self, &self.masks, layout.n_masks * sizeof(Mask))
         reserve(self, &self.slots, N_SLOTS * sizeof(Mask))
         reserve(self, &self.values, BLOCK * sizeof(double))
@@ -278,7 +260,8 @@ cdef class Scorer(Workspace):
         for i in range(self.n if self.scores != result else 0):
             for c in range(n_classes):
                 self.scores[i * self.width + c] = result[i * n_classes + c]
-        memset(&self.unsettled, 0xFF, sizeof(Mask))
+        for i in range(LANES):
+            self.unsettled.lanes[i] = (1 << (self.n + LANES - 1 - i) // LANES) - 1
         for t in range(self.layout.n_members):
             cast += self.layout.members[t].vote
             if may_split and t % SETTLE_EVERY == 0 and 2 * cast > self.all_votes:
@@ -368,36 +351,35 @@ cdef class Scorer(Workspace):
             number_leaves(leaves, <uint16_t*> slots, 8)
         else:
             number_leaves(leaves, <uint16_t*> slots, PLANES)
-        cdef int32_t[BLOCK] sent
-        cdef Py_ssize_t i, n_sent = 0
+        cdef bint any_sent = False
         if not is_empty(split.lanes):
             blank_rows(leaves, split.lanes, n_forks + 1)
-            for i in range(LANES):
-                split.lanes[i] &= self.unsettled.lanes[i]
-            n_sent = list_rows(sent, split.lanes, self.n)
+            for f in range(LANES):
+                split.lanes[f] &= self.unsettled.lanes[f]
+            any_sent = not is_empty(split.lanes)
         if self.layout.width:
             self.tables[self.n_waiting] = self.layout.table + member.first_output * self.width
             self.n_waiting += 1
-            if n_sent or self.n_waiting == GROUP:
+            if any_sent or self.n_waiting == GROUP:
                 self.add_waiting()
         else:
             fetch(self.layout.shares + member.first_output, min(member.n_outputs, 4 * self.n) * sizeof(Share))
             self.add_shares(self.layout.shares + member.first_output)
-        return self.add_split_rows(member, sent, n_sent) if n_sent else 0
+        return self.add_split_rows(member, &split) if any_sent else 0
 
     cdef void settle(self) noexcept nogil:
         """Note the rows whose leader is further ahead than all the votes that they still lack."""
-        cdef int32_t[BLOCK] rows
+        cdef int32_t[BLOCK + SPARE] bits
         cdef const double* scores
         cdef Py_ssize_t i, c
         cdef double first, second, given, enough = self.all_votes * 1.001  # stored weights add up only nearly
         self.add_waiting()
-        for i in range(list_rows(rows, self.unsettled.lanes, self.n)):
-            scores, first, second, given = self.scores + rows[i] * self.width, 0, 0, 0
+        for i in range(list_bits(bits, self.unsettled.lanes)):
+            scores, first, second, given = self.scores + row_of(bits[i]) * self.width, 0, 0, 0
             for c in range(self.width):
                 second, first = max(second, min(first, scores[c])), max(first, scores[c])
                 given += scores[c]
-            self.unsettled.lanes[rows[i] % LANES] ^= (first - second + given > enough) << rows[i] // LANES
+            self.unsettled.lanes[bits[i] // PLANES] ^= (first - second + given > enough) << bits[i] % PLANES
 
     cdef void add_waiting(self) noexcept nogil:
         cdef int t
@@ -428,20 +410,28 @@ cdef class Scorer(Workspace):
                 rows[n_more], places[n_more] = row, share.next
                 n_more += share.next != 0
 
-    cdef int add_split_rows(self, const Member* member, const int32_t* sent, Py_ssize_t n) except -1 nogil:
-        cdef Py_ssize_t i, c, best, n_classes = self.layout.n_classes
-        cdef const double* sums = self.fractions.spread(&member.tree, n_classes, self.rows, sent, n)
+    cdef int add_split_rows(self, const Member* member, const Mask* split) except -1 nogil:
+        cdef Fractions* f = &self.fractions
+        cdef int32_t[BLOCK + SPARE] bits
+        cdef Py_ssize_t i, c, best, width = self.width, n = list_bits(bits, split.lanes)
+        if not f.sums:  # the first time
+            with gil:
+                self.layout.need_visits()
+        spread(self, f, self.layout, member, self.masks, split, width)
         cdef const double* costs = member.tree.costs
+        cdef double* sums
         cdef double score, most, vote = member.vote
-        if self.layout.by_distribution:
-            for c in range(n_classes):
-                for i in range(n):
-                    self.scores[sent[i] * self.width + c] += sums[c * n + i] * vote
-            return 0
-        for i in range(n):
-            best, most = 0, -INFINITY
-            for c in range(n_classes):
-                score = sums[c * n + i] * (costs[c] if costs else 1)
-                best, most = (c if score > most + TIE else best), (score if score > most + TIE else most)
-            self.scores[sent[i] * self.width + best] += vote
+        if not self.layout.by_distribution:
+            for i in range(n):
+                sums, best, most = f.sums + bits[i] * width, 0, -INFINITY
+                for c in range(self.layout.n_classes):
+                    score, sums[c] = sums[c] * (costs[c] if costs else 1), 0
+                    best, most = (c if score > most + TIE else best), (score if score > most + TIE else most)
+                self.scores[row_of(bits[i]) * width + best] += vote
+        elif width == 2:
+            move_sums(self.scores, f.sums, bits, n, vote, 2)
+        elif width == 4:
+            move_sums(self.scores, f.sums, bits, n, vote, 4)
+        else:
+            move_sums(self.scores, f.sums, bits, n, vote, width)
         return 0

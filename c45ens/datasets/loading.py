@@ -45,6 +45,7 @@ class Rows:
     y: Ints  # indices into the model's classes; -1 where blank, unseen or absent
     notices: tuple[Message, ...]
     kept: pd.DataFrame  # the columns that were asked for, as the file spells them
+    float32: tuple[str, ...] = ()  # the columns that have that type in the file
 
     def __len__(self) -> int:
         return len(self.X)
@@ -89,9 +90,10 @@ def read_rows(
         labels = cells.spread(np.array(cells.values, dtype=object), None)
         y = cells.spread(find_labels(LabelIndex(schema.classes), cells), -1).astype(np.int32)
     kept = table.columns if keep is None else [table.columns[at] for at in table.positions(keep)]
-    return Rows(
-        X, labels, y, tuple(notices), pd.DataFrame({column.name: as_spelt(column) for column in kept})
-    )
+    spelt = {column.name: as_spelt(column) for column in kept}
+    for name in spelt.keys() & table.float32:  # 0.1, not 0.10000000149011612
+        spelt[name] = spelt[name].astype(np.float32).astype(str).astype(np.float64)
+    return Rows(X, labels, y, tuple(notices), pd.DataFrame(spelt), table.float32)
 
 
 def read_data(

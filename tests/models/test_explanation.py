@@ -246,3 +246,13 @@ def test_arrays_and_classes_in_the_order_of_predict_proba():
     summed = estimator.explain(data.X).sum(axis=1).unstack()
     assert summed.columns.tolist() == estimator.classes_.tolist()
     np.testing.assert_allclose(summed, estimator.predict_proba(data.X), atol=1e-12)
+
+
+def test_float32_cells_are_shown_as_the_file_has_them(tmp_path):
+    frame = pd.DataFrame({"dose": [0.1, 0.2] * 4, "y": ["low", "high"] * 4})
+    train, new, model = (tmp_path / name for name in ("train.csv", "new.parquet", "model"))
+    frame.to_csv(train, index=False)
+    frame.astype({"dose": "float32"}).to_parquet(new)
+    c45ens("fit", train, "-o", model)
+    assert "dose = 0.2 " in c45ens("explain", model, new, "--row", 2).stdout
+    assert c45ens("predict", model, new, "--keep", "dose").stdout.split()[1:3] == ["0.1,low", "0.2,high"]

@@ -71,7 +71,8 @@ def explain(
             print_csv((_columns(explainer, rows, chosen[block]) for block in blocks), verbatim)
         else:
             for block in blocks:
-                emit("".join(as_text(explainer, rows.X[chosen[block]], (chosen[block] + 1).tolist())))
+                at = chosen[block]
+                emit("".join(as_text(explainer, rows.X[at], (at + 1).tolist(), rows.float32)))
 
 
 def _columns(explainer: Explainer, rows: Rows, chosen: Ints) -> dict[str, Any]:

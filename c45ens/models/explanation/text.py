@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,9 +17,10 @@ MOST_CLASSES, MOST_COLUMNS = 4, 12
 _VISIBLE = 5e-4  # a smaller part would be printed as 0
 
 
-def as_text(explainer: Explainer, X: Floats, numbers: Sequence[int]) -> Iterator[str]:
-    """A paragraph for each row, which is called by its number."""
+def as_text(explainer: Explainer, X: Floats, numbers: Sequence[int], float32: Sequence[str]) -> Iterator[str]:
+    """A paragraph for each row, which is called by its number. The `float32` columns came as that type."""
     schema, parts, reasons = explainer.model.schema, explainer.parts(X), explainer.reasons(X)
+    schema = replace(schema, float32=(*schema.float32, *float32))
     for at, number in enumerate(numbers):
         proba = parts.total[at]
         best = int(proba.argmax())

@@ -168,8 +168,9 @@ def make_plan(
 def _notices(data: Dataset, entry: DomainEntry, settings: Settings) -> Iterator[Message]:
     yield from data.notices
     if data.weights is not None:
+        once = "once" if data.weights.all() else "once, even one of weight 0"
         yield Message(
-            f"Its weights are {data.weighting}. They apply in training; errors count each test row once."
+            f"Its weights are {data.weighting}. They apply in training; errors count each test row {once}."
         )
     if not isinstance(entry.source, str):  # a bundled domain is what it is
         yield from fold_notices(data, settings, min(entry.noise), entry.noise_kind)

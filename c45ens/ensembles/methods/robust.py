@@ -57,7 +57,7 @@ def robust(task: Task, options: EnsembleOptions) -> Classifier:
 
 def _conclude(jury: "Jury", task: Task) -> Curve | None:
     """Record the suspects, and return the calibration; None if there are too few votes for either."""
-    judged, known = jury.votes.any(axis=0), task.class_weights > 0
+    judged, known = np.asarray(jury.votes.any(axis=0)), task.class_weights > 0
     task.record.update(suspects=[], verdicts={"label": [], "suggested": [], "score": []})
     if task.size < PLAIN_TREES or not judged.any():
         return None

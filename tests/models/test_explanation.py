@@ -256,3 +256,10 @@ def test_float32_cells_are_shown_as_the_file_has_them(tmp_path):
     c45ens("fit", train, "-o", model)
     assert "dose = 0.2 " in c45ens("explain", model, new, "--row", 2).stdout
     assert c45ens("predict", model, new, "--keep", "dose").stdout.split()[1:3] == ["0.1,low", "0.2,high"]
+
+
+def test_a_probability_that_costs_have_moved_is_named_so(tmp_path):
+    (path := tmp_path / "data.csv").write_text("x,y\n1,no\n2,yes\n3,no\n")
+    c45ens("fit", path, "--cost", "yes:no=6", "-o", tmp_path / "model")
+    printed = c45ens("explain", tmp_path / "model", path, "--row", 1).stdout
+    assert printed.startswith("Row 1: yes, with cost-weighted probability 0.750")  # 6 x 1 against 2

@@ -21,10 +21,11 @@ def as_text(explainer: Explainer, X: Floats, numbers: Sequence[int], float32: Se
     """A paragraph for each row, which is called by its number. The `float32` columns came as that type."""
     schema, parts, reasons = explainer.model.schema, explainer.parts(X), explainer.reasons(X)
     schema = replace(schema, float32=(*schema.float32, *float32))
+    what = "probability" if explainer.model.costs is None else "cost-weighted probability"
     for at, number in enumerate(numbers):
         proba = parts.total[at]
         best = int(proba.argmax())
-        lines = [f"Row {number}: {printable(schema.classes[best])}, with probability {proba[best]:.3f}", ""]
+        lines = [f"Row {number}: {printable(schema.classes[best])}, with {what} {proba[best]:.3f}", ""]
         if reasons:
             lines += [*_reason(reasons[at]), ""]
         lines += _table(schema, X[at], parts.base[at], parts.parts[at], proba)

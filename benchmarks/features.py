@@ -108,7 +108,7 @@ def in_python(tables: dict[str, Any]) -> Iterator[Case]:
 
     def draw() -> None:
         tree.plot()
-        plt.savefig(io.BytesIO(), format="svg")
+        plt.gcf().savefig(io.BytesIO(), format="svg")
         plt.close()
 
     X, y = tables["plain"].drop(columns="label"), tables["plain"]["label"]

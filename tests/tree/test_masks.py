@@ -93,6 +93,17 @@ def test_sparse_tests(build):
     assert_same_bits([tree], [1], np.c_[[*range(-1, 502), np.nan], rng.random(504)])
 
 
+@pytest.mark.parametrize("n_classes", [2, 3, 5, 30])
+def test_rows_that_are_split_at_most_tests(n_classes, build):
+    rng = np.random.default_rng(0)
+    data = table(
+        np.c_[rng.random((300, 3)), rng.integers(4, size=300)], np.arange(300) % n_classes, [0, 0, 0, 4]
+    )
+    trees = [grow(data, rng.poisson(2, 300) * 1.0, TreeSettings(variant="classic")) for _ in range(2)]
+    assert min(tree.leaf_count for tree in trees) > 20
+    assert_same_bits(trees, [1, 0.3], new_rows(data, rng, 1100, 0.8))
+
+
 def noisy_trees(n_trees):
     rng = np.random.default_rng(0)
     data = table(rng.random((400, 3)), rng.integers(3, size=400))

@@ -28,6 +28,17 @@ cdef struct Fractions:
     double of_bit[BLOCK]  # the part of each row that reaches the node in hand
 
 
+cdef struct Parts:  # of some rows, at a node
+    const int32_t* bits
+    Py_ssize_t n
+    const double* values  # their scales if its parent has just split them, or else `of_bit`
+    double weight
+
+
+cdef inline double fraction(Parts parts, Py_ssize_t i, bint just_split) noexcept nogil:
+    return parts.values[i] * parts.weight if just_split else parts.values[parts.bits[i]]
+
+
 cdef inline void enter_branch(
     Written mask, Read known, Read unknown, Read onward, Read past, short shared
 ) noexcept nogil:
@@ -43,34 +54,34 @@ cdef inline void enter_test(Written known, Written unknown, Read reaching, Read 
 
 
 cdef inline void add_narrow(
-    Fractions* f, const int32_t* bits, Py_ssize_t n, const ClassWeight* classes, int width
+    double* sums, Parts parts, const ClassWeight* classes, bint just_split, int width
 ) noexcept nogil:
     cdef double[NARROW] shares, added
-    cdef double* sums = f.sums
     cdef Py_ssize_t i, c, bit
     for c in range(width):
         shares[c] = classes[c].weight
-    for i in range(n):
-        bit = bits[i]
+    for i in range(parts.n):
+        bit = parts.bits[i]
         for c in range(width):
-            added[c] = sums[bit * width + c] + f.of_bit[bit] * shares[c]
+            added[c] = sums[bit * width + c] + fraction(parts, i, just_split) * shares[c]
         for c in range(width):
             sums[bit * width + c] = added[c]
 
 
 cdef inline void add_leaf(
-    Fractions* f, const int32_t* bits, Py_ssize_t n, const ClassWeight* classes, int n_classes, int width
+    double* sums, Parts parts, const ClassWeight* classes, int n_classes, bint just_split, Py_ssize_t width
 ) noexcept nogil:
-    cdef Py_ssize_t i, k, bit
+    cdef Py_ssize_t i, k
     if width == 2:
-        add_narrow(f, bits, n, classes, 2)
+        add_narrow(sums, parts, classes, just_split, 2)
     elif width == NARROW:
-        add_narrow(f, bits, n, classes, NARROW)
+        add_narrow(sums, parts, classes, just_split, NARROW)
     else:
         for k in range(n_classes):
-            for i in range(n):
-                bit = bits[i]
-                f.sums[bit * width + classes[k].label] += f.of_bit[bit] * classes[k].weight
+            for i in range(parts.n):
+                sums[parts.bits[i] * width + classes[k].label] += (
+                    fraction(parts, i, just_split) * classes[k].weight
+                )
 
 
 cdef inline void scale_fractions(
@@ -96,7 +107,8 @@ cdef inline int spread(
     cdef Level* above
     cdef Level* level
     cdef Mask reaching
-    cdef double weight
+    cdef Parts split, others
+    cdef const ClassWeight* classes
     reserve(owner, &f.sums, <size_t> BLOCK * width * sizeof(double))
     reserve(owner, &f.levels, (member.depth + 2) * sizeof(Level))
     f.levels[0].known = sent[0]
@@ -104,29 +116,34 @@ cdef inline int spread(
         f.of_bit[i] = 1
     while v < end:
         visit = &layout.visits[v]
+        above, classes = &f.levels[visit.depth], layout.distributions + visit.first_class
         prefetch(visit + READ_AHEAD)
-        prefetch(layout.distributions + visit.first_class + READ_AHEAD)
-        above, weight = &f.levels[visit.depth], visit.weight
+        prefetch(classes + READ_AHEAD)
+        top = above.end
+        reserve(owner, &f.bits, (top + BLOCK + SPARE) * sizeof(int32_t))
+        reserve(owner, &f.scales, (top + BLOCK + SPARE) * sizeof(double))
+        n = (top - above.first) * (visit.weight > 0)
+        split = Parts(f.bits + above.first, n, f.scales + above.first, visit.weight)
         enter_branch(
             reaching.lanes, above.known.lanes, above.unknown.lanes, masks[visit.onward].lanes,
-            masks[visit.past].lanes, -(weight > 0),
+            masks[visit.past].lanes, -((n > 0) & (visit.n_classes == 0)),
         )
-        if is_empty(reaching.lanes):
+        if visit.n_classes:  # the rows just split are listed already, so `reaching` has only the others
+            add_leaf(f.sums, split, classes, visit.n_classes, True, width)
+            n = list_bits(f.bits + top, reaching.lanes)
+            others = Parts(f.bits + top, n, &f.of_bit[0], 1)
+            add_leaf(f.sums, others, classes, visit.n_classes, False, width)
+        elif is_empty(reaching.lanes):
             v = visit.end
             continue
-        v, top, n = v + 1, above.end, 0
-        for i in range(above.first, top):
-            f.of_bit[f.bits[i]] = f.scales[i] * weight
-        reserve(owner, &f.bits, (top + BLOCK + SPARE) * sizeof(int32_t))
-        if visit.n_classes:
-            n = list_bits(f.bits + top, reaching.lanes)
-            add_leaf(f, f.bits + top, n, layout.distributions + visit.first_class, visit.n_classes, width)
         else:
+            for i in range(split.n):
+                f.of_bit[split.bits[i]] = fraction(split, i, True)
             level = above + 1
             enter_test(level.known.lanes, level.unknown.lanes, reaching.lanes, masks[visit.unknown].lanes)
             n = list_bits(f.bits + top, level.unknown.lanes)
             level.first, level.end = top, top + n
-            reserve(owner, &f.scales, (top + n + SPARE) * sizeof(double))
-            scale_fractions(f.scales + top, f.of_bit, f.bits + top, n, weight)
-        tick(owner, 64 + n * (4 + visit.n_classes))
+            scale_fractions(f.scales + top, f.of_bit, f.bits + top, n, visit.weight)
+        v += 1
+        tick(owner, 64 + (split.n + n) * (4 + visit.n_classes))
     return 0

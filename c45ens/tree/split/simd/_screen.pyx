@@ -36,10 +36,9 @@ from c45ens.tree.split._vectors cimport NOT_A_CUT, Best, consider, padded
 from c45ens.tree.split.simd._blocks cimport Blocks, bound_blocks, count_values, sum_blocks
 from c45ens.tree.split.simd._interfaces cimport Ratings, Screen
 from c45ens.tree.split.simd._lanes cimport (
-    SPARE, WIDTH, Floats, counting, floats, from_bits, greater, greatest, leading_zeros, load_floats, permute,
-    store_floats, to_bits,
+    SPARE, WIDTH, Floats, floats, greater, greatest, leading_zeros,
 )
-from c45ens.tree.split.simd._ranking cimport kth_largest
+from c45ens.tree.split.simd._offers cimport ROUNDING, Offer, Profile, Screened, collect, first_bar, keep_near
 from c45ens.tree.split.simd._rough cimport (
     UNIT_BITS, Doubt, Scaling, count_below, count_up_to, least_ratios, list_reaching, list_rivals,
     rate_roughly, sum_gains,
@@ -52,32 +51,10 @@ cdef enum:
     MOST_ROUNDED = 100_000  # fractional weights; more make e too wide to rule much out
     MOST_HELD = 1 << 22  # cuts kept for the pool
     WORTH_BLOCKS = 200  # values in a list
-    N_LEADERS = 64  # see `first_bar`
     TABULATED = 1024
 
 cdef double MOST_WEIGHT = 1e8
-cdef double ROUNDING = 1e-6  # allowed for in a ratio of floats
 cdef double[TABULATED] LOGARITHMS = [xlogx(count) / max(count, 1) for count in range(TABULATED)]
-
-
-cdef struct Profile:  # a numeric attribute at the node in hand
-    const Ranked* column
-    const Entry* entries  # NULL if it is counted
-    const double* totals  # per class, the known weight
-    double known, known_info, whole_info, penalty
-    Py_ssize_t offset  # of its values in `ends`, `gains` and `split_infos`
-    Py_ssize_t visit  # at which it was found usable
-    int attribute, n_known
-    int first, end  # the cuts that leave M on both sides
-    int32_t best_end  # the item of `ends` for its own cut
-    float top  # the highest rough gain
-    bint is_exact  # its rating
-
-
-cdef struct Offer:  # a test that the pool may draw
-    int attribute, cut  # the cut is -1 if the attribute has just the one test
-    bint is_exact, is_wanted  # exactly
-    double gain, split_info
 
 
 cdef inline double logarithm(Py_ssize_t count) noexcept nogil:
@@ -586,7 +563,12 @@ cdef class Intervals(Screen):
             e, 0, max(least_gain + margin, self.least_usable()) + e + ROUNDING,
             max(least_gain - margin, self.least_usable()) - e - ROUNDING,
         )
-        cdef int j, n = 0, n_offers = self.collect(doubt, self.first_bar(doubt))
+        cdef Screened node = Screened(
+            self.profiles, self.table.n_attributes, self.usable, self.n_usable, self.visit,
+            self.gains, self.split_infos, self.ratings,
+        )
+        cdef float bar = first_bar(&node, self.pool.room, doubt)
+        cdef int j, n = 0, n_offers = collect(&node, doubt, bar, self, &self.offers, self.listed)
         cdef Offer* offers = self.offers
         cdef Offer offer
         for j in range(n_offers):
@@ -604,53 +586,6 @@ cdef class Intervals(Screen):
         if n:
             self.draw_among(n, test)
         return True
-
-    cdef float first_bar(self, Doubt doubt) noexcept nogil:
-        """A score that the drawn test reaches: the cuts are dealt into groups, and each has a leader."""
-        cdef float[4 * (N_LEADERS + SPARE)] leaders
-        cdef const Profile* profile
-        cdef Floats ratios
-        cdef int i, j, group = 0
-        if self.pool.room > N_LEADERS:
-            return 0
-        for i in range(N_LEADERS):
-            leaders[i] = 0
-        for j in range(self.n_usable):
-            profile = &self.profiles[self.usable[j]]
-            doubt.penalty, i = profile.penalty, profile.offset + profile.first
-            while i < (profile.offset + profile.end if profile.top - doubt.penalty >= doubt.surely else 0):
-                ratios = least_ratios(self.gains + i, self.split_infos + i, doubt)
-                ratios = from_bits(permute(to_bits(ratios), counting(3 * j)))  # peaks lie in like places
-                store_floats(leaders + group, greater(load_floats(leaders + group), ratios))
-                group = (group + WIDTH) & (N_LEADERS - 1)
-                i += WIDTH
-        return max(kth_largest(leaders, N_LEADERS, self.pool.room, leaders + N_LEADERS + SPARE) - ROUNDING, 0)
-
-    cdef int collect(self, Doubt doubt, float bar) except -1 nogil:
-        """Fill `offers` with the tests that may reach the bar, in the pool's order. Returns how many."""
-        cdef const Profile* profile
-        cdef const float* gains
-        cdef const float* split_infos
-        cdef double gain, split_info
-        cdef int a, j, cut, n_cuts, n = 0
-        reserve(self, &self.offers, self.table.n_attributes * sizeof(Offer))
-        for a in range(self.table.n_attributes):
-            profile = &self.profiles[a]
-            if profile.visit != self.visit:
-                gain, split_info = self.ratings.gains[a], self.ratings.split_infos[a]
-                self.offers[n] = Offer(a, -1, True, False, gain, split_info)
-                n += (gain >= doubt.maybe) & (gain > -EPSILON) & (gain + doubt.error >= bar * split_info)
-            elif profile.top - profile.penalty >= doubt.maybe:
-                gains, split_infos = self.gains + profile.offset, self.split_infos + profile.offset
-                doubt.penalty = profile.penalty
-                n_cuts = list_rivals(gains, split_infos, profile.first, profile.end, doubt, bar, self.listed)
-                reserve(self, &self.offers, (n + n_cuts + self.table.n_attributes) * sizeof(Offer))
-                for j in range(n_cuts):
-                    cut = self.listed[j]
-                    gain = gains[cut] - profile.penalty
-                    self.offers[n + j] = Offer(a, cut, False, False, gain, split_infos[cut])
-                n += n_cuts
-        return n
 
     cdef int refine(self, int n_offers) except -1 nogil:
         """Make exact the offers that are wanted, in one sweep per attribute."""
@@ -677,23 +612,10 @@ cdef class Intervals(Screen):
     cdef int draw_among(self, int n, Candidate* test) except -1 nogil:
         """All n offers count. Only those whose scores may have the drawn rank go to the pool."""
         reserve(self, &self.bounds, 5 * (n + SPARE) * sizeof(float))
-        cdef float* lows = self.bounds
-        cdef float* highs = lows + n + SPARE
         cdef Offer* offers = self.offers
         cdef Candidate candidate
-        cdef int j, n_near = 0, rank = drawn_rank(self.pool, n)
-        cdef double e
-        for j in range(n):
-            e = self.error * (not offers[j].is_exact)
-            lows[j] = (offers[j].gain - e) / (offers[j].split_info + e) - ROUNDING
-            highs[j] = (offers[j].gain + e) / (offers[j].split_info - e) + ROUNDING
-        cdef float low = kth_largest(lows, n, rank, highs + n + SPARE)
-        cdef float high = kth_largest(highs, n, rank, highs + n + SPARE)
-        for j in range(n):
-            offers[n_near] = offers[j]
-            offers[n_near].is_wanted = True
-            n_near += (highs[j] >= low) & (lows[j] <= high)
-            rank -= lows[j] > high
+        cdef int j, rank = drawn_rank(self.pool, n)
+        cdef int n_near = keep_near(offers, n, self.error, self.bounds, &rank)
         if n_near > 1:
             self.refine(n_near)
         self.pool.room = rank

@@ -116,15 +116,20 @@ cdef void write_bins(
     const Numbered* slots, Py_ssize_t width, Py_ssize_t first, Py_ssize_t end, uint16_t* bins
 ) noexcept nogil:
     """Turn columns into rows, a few rows at a time so that they stay in the cache."""
-    cdef Py_ssize_t block, slot, row
-    cdef Numbered one, other
+    cdef Py_ssize_t block, slot, row, j
+    cdef Numbered[4] some
+    cdef uint16_t[4] found
     for block in range(first, end, 256):
-        for slot in range(0, width, 2):
-            slot = max(min(slot, width - 2), 0)
-            one, other = slots[slot], slots[slot + (width > 1)]
+        for slot in range(0, width if width >= 4 else 0, 4):
+            slot = min(slot, width - 4)
+            memcpy(some, slots + slot, sizeof(some))
             for row in range(block, min(block + 256, end)):
-                bins[row * width + slot] = one.bins[one.numbers[row]]
-                bins[row * width + slot + (width > 1)] = other.bins[other.numbers[row]]
+                for j in range(4):
+                    found[j] = some[j].bins[some[j].numbers[row]]
+                memcpy(bins + row * width + slot, found, sizeof(found))
+        for slot in range(width if width < 4 else 0):
+            for row in range(block, min(block + 256, end)):
+                bins[row * width + slot] = slots[slot].bins[slots[slot].numbers[row]]
 
 
 cdef void settle_near_ties(

@@ -83,6 +83,22 @@ def has_infinity(const double[::1] values):
     return found >> 63 != 0
 
 
+def find_constants(const double[:, :] X):
+    """The one known value of each column that has no other, by position. NaN if it has none."""
+    cdef Py_ssize_t at, row, n = X.shape[0]
+    cdef double value
+    found = {}
+    for at in range(X.shape[1]):
+        row, value = 0, NAN
+        while row < n and value != value:
+            row, value = row + 1, X[row, at]
+        while row < n and not (X[row, at] < value or X[row, at] > value):
+            row += 1
+        if row == n:
+            found[at] = value
+    return found
+
+
 def lower_to_doubles(double[::1] values):
     """To the lowest that rounds to each float32: half a step down, less a bit if a tie rounds away."""
     cdef Py_ssize_t i

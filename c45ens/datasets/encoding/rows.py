@@ -14,7 +14,7 @@ from c45ens.datasets.encoding.cells import Reading
 from c45ens.datasets.encoding.columns import encode_column
 from c45ens.datasets.encoding.precision import match_precision
 from c45ens.datasets.encoding.unknowns import without_markers
-from c45ens.datasets.encoding.unused import finite_range
+from c45ens.datasets.encoding.unused import check_finite
 from c45ens.datasets.formats.frames import as_doubles
 from c45ens.datasets.options import DEFAULTS, ReadOptions
 from c45ens.datasets.raw import Block, RawTable, default_names
@@ -41,8 +41,7 @@ def encode_rows(
                 into[:] = np.nan
             else:
                 encode_column(reading, columns[position], attribute, into)
-    if not X.flags.forc or has_infinity(X.ravel("K")):
-        finite_range(X, schema.names, table)
+    check_finite(X, schema.names, table)
     if reading.strangers:
         _refuse_other_codes(reading, X)
     if (table.float32 or schema.float32) and (table.float32 != schema.float32 or table.names != schema.names):

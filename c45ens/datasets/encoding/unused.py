@@ -11,6 +11,7 @@ import numpy as np
 from c45ens.common.arrays import Floats
 from c45ens.common.errors import Option
 from c45ens.common.wording import listed_values
+from c45ens.datasets.encoding._codes import find_constants, has_infinity
 from c45ens.datasets.encoding.cells import Reading, as_nominal
 from c45ens.datasets.encoding.unknowns import with_blank_level
 from c45ens.datasets.raw import Block, RawTable
@@ -39,8 +40,10 @@ def are_ids(distinct: Any, known: Any) -> bool:
     return bool(known >= ID_ROWS and distinct >= ID_SHARE * known)
 
 
-def finite_range(X: Floats, names: list[str], table: RawTable) -> tuple[Floats, Floats]:
-    """Each column's least and greatest value, NaN if it has none. Refuses infinity, and copies nothing."""
+def check_finite(X: Floats, names: list[str], table: RawTable) -> None:
+    """Refuses infinity, and copies nothing."""
+    if X.flags.forc and not has_infinity(X.ravel("K")):
+        return
     low, high = np.fmin.reduce(X, axis=0, initial=np.nan), np.fmax.reduce(X, axis=0, initial=np.nan)
     if (infinite := np.isinf(low) | np.isinf(high)).any():
         column = int(infinite.argmax())
@@ -49,7 +52,6 @@ def finite_range(X: Floats, names: list[str], table: RawTable) -> tuple[Floats, 
             f"column {names[column]!r} holds infinity or a value too large for a float64.",
             "Use a finite number, or NaN for unknown.",
         )
-    return low, high
 
 
 def mark_unused(
@@ -59,8 +61,9 @@ def mark_unused(
 
     A tick-box column only looks constant, so it gets its second level here, in the X that is returned.
     """
-    low, high = finite_range(X, names, reading.table)
-    idle = {at: "empty" if np.isnan(low[at]) else "constant" for at in (~(low < high)).nonzero()[0].tolist()}
+    check_finite(X, names, reading.table)
+    constants = find_constants(X)
+    idle = {at: "empty" if np.isnan(value) else "constant" for at, value in constants.items()}
     if idle and not reading.table.declared:
         ticks = [at for at in idle if _is_tick_box(attributes[at], X[:, at], at in typed)]
         if ticks:
@@ -69,7 +72,7 @@ def mark_unused(
                 f"Read as tick boxes, with blank as a level: {listed_values([names[at] for at in ticks])}."
             )
         for at in ticks:
-            X[:, at] -= low[at]
+            X[:, at] -= constants[at]
             levels = attributes[at].levels or (1,)
             attributes[at] = with_blank_level(Attribute(names[at], "nominal", levels), X[:, at])
             del idle[at]
@@ -84,8 +87,8 @@ def mark_unused(
         if ids and len(ids) + len(idle) < len(attributes):  # or nothing would be left
             idle |= dict.fromkeys(ids, "id")
     if len(X) >= ID_ROWS:
-        for at in filter(is_open, (high - low == len(X) - 1).nonzero()[0].tolist()):
-            if low[at] in (0, 1) and (np.diff(X[:, at]) == 1).all():
+        for at in filter(is_open, (X[-1] == X[0] + (len(X) - 1)).nonzero()[0].tolist()):
+            if X[0, at] in (0, 1) and (np.diff(X[:, at]) == 1).all():
                 fix = "If it is an id, use ", Option("ignore", [names[at]]), "."
                 reading.note(f"{names[at]!r} counts the rows.", *fix)
     if not idle:

@@ -24,6 +24,7 @@ VECTOR_BUILDS = {
     "avx512": [*AVX2, "-mavx512f", "-mavx512dq", "-mavx512vl", "-mavx512bw", "-mprefer-vector-width=512"],
 }
 VECTORISED = {"_kernels", "_scorer", "_screen", "_tiny"}
+INLINED = ("c45ens.tree.split.simd", "c45ens.tree.core._division")  # their loops need constants inlined
 
 # The target, which in a cross-build is not this machine. macOS names its targets in ARCHFLAGS.
 targets = os.environ.get("ARCHFLAGS", "").split()[1::2] or sysconfig.get_platform().split("-")[-1:]
@@ -32,7 +33,7 @@ CPU_TEST = f"-DC45ENS_CPU_SUPPORTS(feature)={'__builtin_cpu_supports(feature)' i
 
 
 def extension(name: str, source: Path, flags: list[str]) -> Extension:
-    if name.startswith("c45ens.tree.split.simd"):  # its loops unroll only where a constant is inlined
+    if name.startswith(INLINED):
         flags = [*flags, "-DCYTHON_INLINE=inline __attribute__((always_inline))"]
     flags = [*COMPILE, *flags, f"-DC45ENS_SANITIZE={SANITIZE:d}"]
     return Extension(name, [str(source)], extra_compile_args=flags, extra_link_args=LINK)

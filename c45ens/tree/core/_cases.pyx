@@ -6,6 +6,12 @@ from c45ens.tree.core._workspace cimport reserve
 from c45ens.tree.split.simd._lanes cimport lowest_bit
 
 
+cdef inline bint put_case(Case* case, double weight, int row, int label, unsigned n_classes) noexcept nogil:
+    """True if it is sound."""
+    case[0] = Case(weight, row, label)
+    return (weight > 0) & (weight < 1e200) & (<unsigned> label < n_classes)
+
+
 cdef class CaseStack(Part):
     cdef Py_ssize_t load(self) except -1 nogil:
         """Start with a case for each row of positive weight, and return how many."""
@@ -21,10 +27,13 @@ cdef class CaseStack(Part):
             end, present = min(first + 64, self.table.n_rows), 0
             for row in range(end - 1, first - 1, -1):
                 present = 2 * present + (weights[row] != 0)
+            if present == <uint64_t> -1:
+                for row in range(first, end):
+                    sound &= put_case(&cases[n + row - first], weights[row], row, y[row], n_classes)
+                n, present = n + 64, 0
             while present:
                 row = first + lowest_bit(present)
-                cases[n] = Case(weights[row], row, y[row])
-                sound &= (weights[row] > 0) & (weights[row] < 1e200) & (<unsigned> y[row] < n_classes)
+                sound &= put_case(&cases[n], weights[row], row, y[row], n_classes)
                 n += 1
                 present &= present - 1
             first = end

@@ -21,7 +21,7 @@ cdef class Division(Part):  # `divide` copies the cases, and its results hold un
     cdef Case* cases
     cdef Branch* branches
     cdef Route* routes  # per case divided; sure to be filled only `with_routes`
-    cdef int32_t* unknown
+    cdef Route* unknown  # after a two-way test, those of the cases that were split
     cdef int n_branches
     cdef bint two_way
     cdef Py_ssize_t n_unknown  # cases that were split into fractions
@@ -46,9 +46,6 @@ cdef class Division(Part):  # `divide` copies the cases, and its results hold un
     cdef void tally_branch(self, int b, Tally tally) noexcept nogil
     # Private:
     cdef int hold_unknown(self, const Case* cases, Py_ssize_t n) except -1 nogil
-    cdef int share_two_ways(
-        self, const Case* cases, Py_ssize_t n, double threshold, const char* cells, Py_ssize_t stride
-    ) except -1 nogil
     cdef int divide_many_ways(
         self, const Case* cases, Py_ssize_t n, const Node* test, const int32_t* subsets,
         const char* cells, Py_ssize_t stride,

@@ -11,6 +11,7 @@ from c45ens.tree.core._workspace cimport reserve, tick
 
 cdef enum:
     AHEAD = 128  # cases
+    CACHED_ROWS = 4096  # with no more, fetching ahead gains nothing
 
 
 cdef inline void fetch_cells(
@@ -22,9 +23,13 @@ cdef inline void fetch_cells(
         prefetch(cells + stride * cases[i].row)
 
 
+cdef inline Py_ssize_t to_fetch(Division division, Py_ssize_t n) noexcept nogil:
+    return n if division.table.n_rows > CACHED_ROWS else 0
+
+
 cdef inline Py_ssize_t sort_sides(
     const Case* cases, Py_ssize_t n, const char* cells, Py_ssize_t stride, double threshold,
-    Case* left, Route* routes, bint with_routes,
+    Case* left, Route* routes, bint with_routes, Py_ssize_t n_fetched,
 ) noexcept nogil:
     """Two branches, all values known. Returns how many went left; the others start at `left + n`.
 
@@ -33,7 +38,7 @@ cdef inline Py_ssize_t sort_sides(
     cdef Py_ssize_t i, above, n_right = 0
     cdef Case one
     for i in range(n):
-        fetch_cells(cases + i + AHEAD, i + AHEAD < n, cells, stride)
+        fetch_cells(cases + i + AHEAD, i + AHEAD < n_fetched, cells, stride)
         above = cell(cells, stride, cases[i].row) > threshold
         memcpy(&one, cases + i, sizeof(Case))
         memcpy(left + i - n_right, &one, sizeof(Case))
@@ -42,6 +47,45 @@ cdef inline Py_ssize_t sort_sides(
             routes[i].to[0], routes[i].to[1] = (i - n_right) | -above, n_right | (above - 1)
         n_right += above
     return n - n_right
+
+
+cdef inline int share_two_ways(
+    Division self, const Case* cases, Py_ssize_t n, double threshold, const char* cells, Py_ssize_t stride,
+    bint with_routes,
+) except -1 nogil:
+    """As `sort_sides`, where a value may be unknown: that case joins both sides, and is then scaled."""
+    reserve(self, &self.unknown, n * sizeof(Route))
+    cdef Case* left = self.cases
+    cdef Case* right = self.cases + n
+    cdef Route* routes = self.routes
+    cdef Route* unknown = self.unknown
+    cdef Py_ssize_t i, n_left = 0, n_right = 0, goes_left, goes_right, n_fetched = to_fetch(self, n)
+    cdef double value, left_weight = 0, right_weight = 0
+    cdef Case one
+    for i in range(n):
+        fetch_cells(cases + i + AHEAD, i + AHEAD < n_fetched, cells, stride)
+        value = cell(cells, stride, cases[i].row)
+        goes_left, goes_right = not value > threshold, not value <= threshold
+        left_weight += choose(goes_right, 0, cases[i].weight)
+        right_weight += choose(goes_left, 0, cases[i].weight)
+        memcpy(&one, cases + i, sizeof(Case))
+        memcpy(left + n_left, &one, sizeof(Case))
+        memcpy(right + n_right, &one, sizeof(Case))
+        unknown[n_left + n_right - i].to[0], unknown[n_left + n_right - i].to[1] = n_left, n_right
+        if with_routes:
+            routes[i].to[0], routes[i].to[1] = n_left | (goes_left - 1), n_right | (goes_right - 1)
+        n_left += goes_left
+        n_right += goes_right
+    self.n_unknown = n_left + n_right - n
+    self.branches[0] = Branch(0, n_left if n_right < n else 0, left_weight)
+    self.branches[1] = Branch(n, n_right if n_left < n else 0, right_weight)
+    self.n_divided = self.branches[0].n + self.branches[1].n
+    cdef double left_share = left_weight / (left_weight + right_weight)
+    cdef double right_share = right_weight / (left_weight + right_weight)
+    for i in range(self.n_unknown):
+        left[unknown[i].to[0]].weight *= left_share
+        right[unknown[i].to[1]].weight *= right_share
+    return 0
 
 
 cdef int ascending(const void* one, const void* other) noexcept nogil:
@@ -71,18 +115,22 @@ cdef class Division(Part):
         reserve(self, &self.branches, test.n_children * sizeof(Branch))
         reserve(self, &self.routes, n * sizeof(Route))
         tick(self, n + test.n_children)
-        fetch_cells(cases, min(n, <Py_ssize_t> AHEAD), column.cells, self.table.row_stride)
+        cdef Py_ssize_t n_fetched = to_fetch(self, n)
+        fetch_cells(cases, min(n_fetched, <Py_ssize_t> AHEAD), column.cells, self.table.row_stride)
         if not self.two_way:
             return self.divide_many_ways(cases, n, test, subsets, column.cells, self.table.row_stride)
         cdef double threshold = 0.5 if column.n_levels else test.threshold
         cdef Py_ssize_t n_left, stride = self.table.row_stride
         reserve(self, &self.cases, 2 * n * sizeof(Case))
+        cdef const char* cells = column.cells
+        if column.has_unknown and with_routes:
+            return share_two_ways(self, cases, n, threshold, cells, stride, True)
         if column.has_unknown:
-            return self.share_two_ways(cases, n, threshold, column.cells, stride)
+            return share_two_ways(self, cases, n, threshold, cells, stride, False)
         if with_routes:
-            n_left = sort_sides(cases, n, column.cells, stride, threshold, self.cases, self.routes, True)
+            n_left = sort_sides(cases, n, cells, stride, threshold, self.cases, self.routes, True, n_fetched)
         else:
-            n_left = sort_sides(cases, n, column.cells, stride, threshold, self.cases, NULL, False)
+            n_left = sort_sides(cases, n, cells, stride, threshold, self.cases, NULL, False, n_fetched)
         self.branches[0], self.branches[1] = Branch(0, n_left, 0), Branch(n, n - n_left, 0)
         self.n_unknown, self.n_divided = 0, n
         return 0
@@ -142,56 +190,20 @@ cdef class Division(Part):
         self.held_classes.close()
         return 0
 
-    cdef int share_two_ways(
-        self, const Case* cases, Py_ssize_t n, double threshold, const char* cells, Py_ssize_t stride
-    ) except -1 nogil:
-        """As `sort_sides`, where a value may be unknown: that case joins both sides, and is then scaled."""
-        reserve(self, &self.unknown, n * sizeof(int32_t))
-        cdef Case* left = self.cases
-        cdef Case* right = self.cases + n
-        cdef Route* routes = self.routes
-        cdef int32_t* unknown = self.unknown
-        cdef Py_ssize_t i, n_above = 0, n_below = 0, above, below
-        cdef double value, left_weight = 0, right_weight = 0
-        cdef Case one
-        for i in range(n):
-            fetch_cells(cases + i + AHEAD, i + AHEAD < n, cells, stride)
-            value = cell(cells, stride, cases[i].row)
-            above, below = value > threshold, value <= threshold
-            left_weight += choose(below, cases[i].weight, 0)
-            right_weight += choose(above, cases[i].weight, 0)
-            memcpy(&one, cases + i, sizeof(Case))
-            memcpy(left + i - n_above, &one, sizeof(Case))
-            memcpy(right + i - n_below, &one, sizeof(Case))
-            routes[i].to[0], routes[i].to[1] = (i - n_above) | -above, (i - n_below) | -below
-            unknown[i - n_above - n_below] = i
-            n_above += above
-            n_below += below
-        self.n_unknown = n - n_above - n_below
-        self.branches[0] = Branch(0, n - n_above if n_below else 0, left_weight)
-        self.branches[1] = Branch(n, n - n_below if n_above else 0, right_weight)
-        self.n_divided = self.branches[0].n + self.branches[1].n
-        cdef double left_share = left_weight / (left_weight + right_weight)
-        cdef double right_share = right_weight / (left_weight + right_weight)
-        for i in range(self.n_unknown):
-            left[routes[unknown[i]].to[0]].weight *= left_share
-            right[routes[unknown[i]].to[1]].weight *= right_share
-        return 0
-
     cdef int divide_many_ways(
         self, const Case* cases, Py_ssize_t n, const Node* test, const int32_t* subsets,
         const char* cells, Py_ssize_t stride,
     ) except -1 nogil:
         cdef Branch* branches = self.branches
         cdef Route* routes = self.routes
-        cdef Py_ssize_t i, n_unknown = 0, end = 0
+        cdef Py_ssize_t i, n_unknown = 0, end = 0, n_fetched = to_fetch(self, n)
         cdef int b
         cdef double known = 0
         cdef Case* fraction
         cdef Node own = test[0]  # a copy, which no store can change
         memset(branches, 0, self.n_branches * sizeof(Branch))
         for i in range(n):
-            fetch_cells(cases + i + AHEAD, i + AHEAD < n, cells, stride)
+            fetch_cells(cases + i + AHEAD, i + AHEAD < n_fetched, cells, stride)
             b = routes[i].to[0] = branch_of(&own, subsets, cell(cells, stride, cases[i].row))
             if b < 0:
                 routes[i].to[1] = n_unknown

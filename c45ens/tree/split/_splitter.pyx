@@ -40,7 +40,7 @@ cdef class Splitter(Part):
         for part in (self.cuts, self.levels, self.subsets, self.pool, self.pairs, self.tiny, self.screen):
             (<Part> part).start(context)
         cdef Py_ssize_t row, width = padded(self.table.n_attributes)
-        cdef int a, n_allowed = 0
+        cdef int a, n_allowed = 0, most_levels = 0
         cdef double n_cases = 0
         reserve(self, &self.nominal, width * sizeof(int))
         reserve(self, &self.many_valued, width * sizeof(int))
@@ -48,8 +48,12 @@ cdef class Splitter(Part):
         reserve(self, &self.split_infos, width * sizeof(double))
         reserve(self, &self.scores, width * sizeof(double))
         reserve(self, &self.tests, width * sizeof(Candidate))
+        for a in range(self.table.n_attributes):
+            most_levels = max(most_levels, self.table.columns[a].n_levels)
         for row in range(self.table.n_rows):
             n_cases += self.table.whole[row]
+            if n_cases > most_levels / MANY_LEVELS + 2:  # so none has many
+                break
         self.n_nominal = self.n_many_valued = 0
         for a in range(self.table.n_attributes):
             self.gains[a], self.split_infos[a], self.tests[a].attribute = NOT_A_CUT, 1, a

@@ -14,6 +14,8 @@ from c45ens.datasets._ranks import Ranks
 from c45ens.datasets.schema import Schema
 from c45ens.datasets.weights import Meaning, Weighting, as_counts, meaning
 
+MOST_REPEATED_CELLS = 10_000_000
+
 
 class FoldColumn(NamedTuple):
     """The column that folds must follow."""
@@ -67,6 +69,24 @@ class Dataset:
         if self.weights is None:
             return self
         return replace(self, weighting=meaning(self.weights[self.is_training], weighting))
+
+    def case_by_case(self) -> "Dataset":
+        """With a row for each case, if a column counts them: folds and metrics must then count them too."""
+        weights = self.weights
+        if weights is None or self.schema.weight is None or self.weighting != "counts":
+            return self
+        if (weights % 1).any() or weights.sum() * self.X.shape[1] > max(MOST_REPEATED_CELLS, self.X.size):
+            return self
+        rows, column = np.repeat(np.arange(len(self)), weights.astype(np.intp)), self.fold_column
+        if column:
+            column = column._replace(codes=np.unique(column.codes[rows], return_inverse=True)[1])
+        n_test, file_rows = int(np.count_nonzero(~self.is_training[rows])), self.row_numbers[rows] - 1
+        notices = (
+            *self.notices,
+            Message(f"Each row stands for as many cases as {self.schema.weight!r} says."),
+        )
+        X, y = np.asfortranarray(self.X[rows]), self.y[rows]
+        return Dataset(self.schema, X, y, None, n_test, notices, fold_column=column, file_rows=file_rows)
 
     @property
     def ranks(self) -> Ranks:

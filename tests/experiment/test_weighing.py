@@ -3,10 +3,11 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.naive_bayes import GaussianNB
 
-from c45ens import C45Classifier, InputError, load_domain
+from c45ens import C45Classifier, InputError, load_domain, run_experiment
 from c45ens.datasets.loading import load_dataset
 from c45ens.experiment.config.plan import load_plan
 from c45ens.experiment.config.spelling import config_text
@@ -103,3 +104,16 @@ def test_mistakes_are_named_before_any_fit(line, words):
 def test_a_rival_without_probabilities_is_said_to_ignore_costs():
     [notice] = load_plan(BASE | {"method": f"{TOYS}.Majority", "costs": {A: {B: 2}}}).notices
     assert "ignore the costs" in str(notice)
+
+
+def test_a_column_of_counts_is_evaluated_as_the_rows_that_it_stands_for():
+    counted = pd.DataFrame(
+        {"x": list("aabbc"), "n": [90, 10, 1, 49, 0], "y": ["no", "yes", "no", "yes", "no"]}
+    )
+    spelt_out = counted.loc[counted.index.repeat(counted["n"]), ["x", "y"]]
+    found = [
+        run_experiment({"domain": {"target": "y", **domain}, "method": "c45"}, out=out)
+        for out, domain in [("counted", {"data": counted, "weight": "n"}), ("spelt", {"data": spelt_out})]
+    ]
+    assert found[0].folds.equals(found[1].folds)
+    assert found[0].errors["error"].item() == pytest.approx(11 / 150)

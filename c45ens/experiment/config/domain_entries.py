@@ -88,7 +88,7 @@ def reload(label: str, domain: DomainInfo) -> Dataset:
     if not options:
         raise InputError("results do not keep a data frame.", _RUN_AGAIN, place=label)
     source = Path(options.pop("path")) if "path" in options else options.pop("name")
-    data = load_dataset(source, ReadOptions(**options))
+    data = load_dataset(source, ReadOptions(**options)).case_by_case()
     if data.checksum != domain.checksum:
         raise InputError("it has changed since these results were made.", _RUN_AGAIN, place=source)
     return data

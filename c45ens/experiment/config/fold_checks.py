@@ -45,7 +45,8 @@ def fold_notices(data: Dataset, settings: Settings, noise: float, kind: NoiseKin
     n_folds, column = settings.evaluation.folds, data.fold_column
     folds = make_partition(data, settings.seed, noise, n_folds, 0, 0, kind).folds
     notices = []
-    if twins := _n_twins(data, folds.of_row, folds.forward):
+    are_counted = data.schema.weight is not None and data.weights is None  # their copies are true cases
+    if not are_counted and (twins := _n_twins(data, folds.of_row, folds.forward)):
         problem = f"{counted(twins, 'test row has', 'test rows have')} an identical row in training."
         fix = (
             ("Remove them, or use ", Option("group"), ".")

@@ -38,7 +38,7 @@ def plan_one_table(
     for name in map(method_name, ["majority", *(methods or DEFAULT_METHODS)]):
         takes_size = name in METHODS and METHODS[name].default_size
         learners[name] = make_learner(name, None, settings.tree, size if takes_size else None)
-    data = load_dataset(file, options)
+    data = load_dataset(file, options).case_by_case()
     source = file if is_domain(file) else Path(file).expanduser()
     label = default_label(source)
     check_folds(label, data, settings)

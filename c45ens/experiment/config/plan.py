@@ -117,7 +117,7 @@ def _plan(document: Document, name: str, base: Path, only: list[str]) -> Plan:
     datasets = {}
     for label, entry in chosen.items():
         with document.catching(entry.place):
-            datasets[label] = load_dataset(entry.source, entry.options)
+            datasets[label] = load_dataset(entry.source, entry.options).case_by_case()
             _check_domain(label, datasets[label], entry, settings)
     with document.catching(("evaluation",)):
         check_test(settings.evaluation, any(data.n_test for data in datasets.values()))

@@ -3,6 +3,8 @@
 The class shifts two blocks of attributes alike. Each learner is a pruned C4.5 tree that sees one block, so
 by symmetry their expected errors are equal. Every trial draws new data and really trains them, so that
 the overlap between training sets has its effect.
+
+The tests over many domains get three methods whose losses are drawn alike, with and without ties.
 """
 
 from collections import Counter
@@ -11,7 +13,8 @@ import click
 import numpy as np
 from scipy.stats import binomtest
 
-from c45ens.analysis.significance import TESTS, Paired
+from c45ens.analysis.ranking import friedman, wilcoxon
+from c45ens.analysis.significance import LEVEL, TESTS, Paired
 from c45ens.datasets.dataset import Dataset
 from c45ens.experiment.splits import stratify
 from c45ens.models.inputs import as_table, training_data
@@ -30,6 +33,8 @@ DESIGNS = {
     "5 repeats of 2 folds": (5, 2, ["5x2cv-t", "5x2cv-f"]),
     "train on 2/3, test on 1/3": (1, 1, ["paper", "mcnemar"]),
 }
+DOMAIN_COUNTS = (2, 3, 5, 8, 10, 15, 20, 30)
+TIED_VALUES = 4  # so a quarter of the differences are zero, and the rest have three sizes
 
 
 def draw_data(random: np.random.Generator) -> Dataset:
@@ -62,10 +67,21 @@ def evaluate(data: Dataset, repeats: int, folds: int, random: np.random.Generato
     return Paired(first, second, n_test, CASES - n_test, lambda: (only_first.sum(), only_second.sum()))
 
 
-@click.command(help=__doc__)
-@click.option("--trials", type=click.IntRange(1), default=2000, show_default=True)
-@click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
-def main(trials: int, seed: int) -> None:
+def over_domains(trials: int, seed: int) -> Table:
+    random = np.random.default_rng(seed)
+    rows = []
+    for name, test in {"Friedman": friedman, "Wilcoxon": lambda x: wilcoxon(x[:, 0] - x[:, 1])}.items():
+        for tied in (False, True):
+            rows.append([f"{name}, with ties" if tied else name])
+            for count in DOMAIN_COUNTS:
+                losses = random.random((trials, count, 3))
+                alarms = [test(one) <= LEVEL for one in (np.floor(losses * TIED_VALUES) if tied else losses)]
+                rows[-1].append(f"{np.mean(alarms):.1%}")
+    title = f"False alarms at the 5% level by number of domains, in {trials} trials with seed {seed}"
+    return Table(title, ["Domains", *map(str, DOMAIN_COUNTS)], rows)
+
+
+def on_one_domain(trials: int, seed: int) -> Table:
     random = np.random.default_rng(seed)
     alarms: Counter[tuple[str, str]] = Counter()
     for _ in range(trials):
@@ -79,7 +95,19 @@ def main(trials: int, seed: int) -> None:
         low, high = binomtest(count, trials).proportion_ci(method="wilson")
         rows.append([design, test, f"{count / trials:.1%}", f"{low:.1%} to {high:.1%}"])
     title = f"False alarms at the 5% level, in {trials} trials with seed {seed}"
-    click.echo(render(Table(title, ["Design", "Test", "Rate", "95% interval"], rows, labels=2), "markdown"))
+    return Table(title, ["Design", "Test", "Rate", "95% interval"], rows, labels=2)
+
+
+PARTS = {"one-domain": (on_one_domain, 2000), "ranks": (over_domains, 1000)}  # each with its trials
+
+
+@click.command(help=__doc__)
+@click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
+@click.option("--trials", type=click.IntRange(1), help="Default: 2000 on one domain, 1000 for ranks.")
+@click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
+def main(parts: tuple[str, ...], trials: int | None, seed: int) -> None:
+    for measure, default in map(PARTS.__getitem__, parts or PARTS):
+        click.echo(render(measure(trials or default, seed), "markdown"))
 
 
 if __name__ == "__main__":

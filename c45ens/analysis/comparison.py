@@ -13,13 +13,14 @@ from c45ens.analysis.scores import Score, Scores
 from c45ens.analysis.significance import Difference, Paired, find_test
 
 
-def compare(first: Score, second: Score, test: str = "paper") -> Difference:
-    """The first's loss minus the second's, by the named test."""
+def compare(first: Score, second: Score, test: str | None = None) -> Difference:
+    """The first's loss minus the second's, by the named test or else the run's own."""
 
     def discordant() -> tuple[int, int]:
         return int(np.sum(first.wrong & ~second.wrong)), int(np.sum(second.wrong & ~first.wrong))
 
     metric, sizes = first.metric, (first.n_test, first.n_train)
+    test = test or first.results.config.evaluation.test
     if first.counts_errors:
         return find_test(test).run(Paired(first.errors, second.errors, *sizes, discordant))
     # Rounded, or the last bits of two equal scores could make a significant difference.
@@ -64,7 +65,7 @@ class WinCount:
 
 
 def tally(
-    scores: Scores, domains: Sequence[str], noise: float, method: str, opponent: str, test: str = "paper"
+    scores: Scores, domains: Sequence[str], noise: float, method: str, opponent: str, test: str | None = None
 ) -> WinCount:
     result = WinCount()
     for domain in domains:
@@ -80,7 +81,7 @@ def tally(
 
 
 def tallies(
-    scores: Scores, domains: Sequence[str], noise: float, test: str = "paper"
+    scores: Scores, domains: Sequence[str], noise: float, test: str | None = None
 ) -> dict[tuple[str, str], WinCount]:
     """Every (method, opponent), in both orders."""
     found: dict[tuple[str, str], WinCount] = {}
@@ -114,7 +115,7 @@ class Advantage:
     outcome: int  # 1 for a win, -1 for a loss, 0 for a tie
 
 
-def advantage(method: Score, opponent: Score, scale: float, test: str = "paper") -> Advantage:
+def advantage(method: Score, opponent: Score, scale: float, test: str | None = None) -> Advantage:
     """A point of a Kohavi plot. A test that gives no interval gives a bar of no length."""
     found = compare(method, opponent, test)
     low, high = found.interval or (found.difference, found.difference)

@@ -72,8 +72,9 @@ class Versus:
 
     def _same_splits(self, domain: str) -> bool:
         def splits(results: Results, label: str) -> tuple[object, ...]:
-            seed, repeats = results.config.seed, results.config.evaluation.repeats
-            return results.domains[label].checksum, seed, repeats, results.design.n_folds(label)
+            info, evaluation = results.domains[label], results.config.evaluation
+            folds = results.config.seed, evaluation.repeats, results.design.n_folds(label)
+            return info.checksum, info.noise_kind, evaluation.test_labels, *folds
 
         return splits(self.run.results, domain) == splits(self.baseline.results, self.twins[domain])
 

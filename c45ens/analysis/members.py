@@ -18,6 +18,7 @@ class Cloud:
 
     kappa: Floats
     error: Floats  # the mean of the two members' error rates
+    n_constant: int  # pairs that give one and the same class to every case, whose kappa is 0/0 and taken as 1
 
 
 def kappa_matrix(predictions: Ints) -> Floats:
@@ -41,7 +42,9 @@ def kappa_matrix(predictions: Ints) -> Floats:
 def kappa_error(predictions: Ints, truth: Ints) -> Cloud:
     first, second = np.triu_indices(len(predictions), k=1)
     errors = (predictions != truth).mean(axis=1)
-    return Cloud(kappa_matrix(predictions)[first, second], (errors[first] + errors[second]) / 2)
+    _, alike = np.unique(predictions[np.ptp(predictions, axis=1) == 0, 0], return_counts=True)
+    n_constant = int((alike * (alike - 1) // 2).sum())
+    return Cloud(kappa_matrix(predictions)[first, second], (errors[first] + errors[second]) / 2, n_constant)
 
 
 def mean_curve(stages: Sequence[Ints], errors: Sequence[Floats]) -> tuple[Ints, Floats]:

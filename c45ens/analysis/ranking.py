@@ -1,21 +1,20 @@
 """The methods' mean ranks over the domains, and tests of whether they differ, after Demšar (2006)."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from c45ens.analysis.metrics import DIGITS
 from c45ens.analysis.scores import Scores
 from c45ens.analysis.significance import LEVEL
 from c45ens.common.arrays import Floats
 
-EXACT_WILCOXON_UP_TO = 25
+FEW_DOMAINS = 14  # up to here, not counting those that are all ties, no approximation is trusted
+SHUFFLES = 19_999  # drawn with a fixed seed, unless there are no more than this in all
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,7 @@ class Standings:
 
     @cached_property
     def friedman_p(self) -> float:
-        return friedman(self.mean_ranks, len(self.domains))
+        return friedman(self.losses)
 
     @cached_property
     def pair_p(self) -> dict[tuple[int, int], float]:
@@ -46,21 +45,24 @@ class Standings:
         raw = [wilcoxon(self.losses[:, better] - self.losses[:, worse]) for better, worse in pairs]
         return dict(zip(pairs, holm(np.array(raw)).tolist(), strict=True))
 
-    def differ(self, better: int, worse: int) -> bool:
+    def differ(self, one: int, other: int) -> bool:
         """A pair is told apart only if Friedman's test finds some difference."""
-        return self.friedman_p < LEVEL and self.pair_p[better, worse] <= LEVEL
+        return self.friedman_p < LEVEL and self.pair_p[min(one, other), max(one, other)] <= LEVEL
 
     @property
-    def groups(self) -> list[range]:
-        """The longest runs of places of which no two differ."""
-        groups, end = [], 0
-        for start in range(len(self.methods)):
-            covered = end = max(end, start + 1)
-            while end < len(self.methods) and not any(self.differ(one, end) for one in range(start, end)):
-                end += 1
-            if end > covered:
-                groups.append(range(start, end))
-        return groups
+    def groups(self) -> list[list[int]]:
+        """Sets of places of which no two differ. Every pair that does not differ is in one."""
+        places = range(len(self.methods))
+        groups: list[list[int]] = []
+        for first, last in sorted(combinations(places, 2), key=lambda pair: pair[0] - pair[1]):
+            if self.differ(first, last) or any(first in group and last in group for group in groups):
+                continue
+            group = [first, last]
+            for place in (*places[first:], *places[:first][::-1]):  # those between them come first
+                if place not in group and not any(self.differ(place, member) for member in group):
+                    group.append(place)
+            groups.append(sorted(group))
+        return sorted(groups)
 
 
 def standings(scores: Scores, noise: float, among: Sequence[str] = ()) -> Standings:
@@ -77,30 +79,67 @@ def standings(scores: Scores, noise: float, among: Sequence[str] = ()) -> Standi
     return Standings([methods[at] for at in order], domains, losses[:, order], unranked)
 
 
+def _ranks(losses: Floats) -> Floats:
+    """Within each row. The lowest loss has rank 1, and ties share their mean."""
+    return pd.DataFrame(losses.round(DIGITS)).rank(axis=1).to_numpy()
+
+
 def mean_ranks(losses: Floats) -> Floats:
-    """Of the columns of domains x methods. The lowest loss has rank 1, and ties share their mean."""
-    return pd.DataFrame(losses.round(DIGITS)).rank(axis=1).mean().to_numpy()
+    """Of the columns of domains x methods."""
+    return np.asarray(_ranks(losses).mean(axis=0))
 
 
-def friedman(ranks: Floats, n_domains: int) -> float:
-    """The p of Friedman's test on mean ranks, in Iman and Davenport's F form, which SciPy lacks."""
-    k = len(ranks)
-    chi_square = 12 * n_domains / (k * (k + 1)) * max(float(ranks @ ranks) - k * (k + 1) ** 2 / 4, 0)
-    if math.isclose(chi_square, n_domains * (k - 1)):  # every domain gives the same order
-        return 0.0
-    f = (n_domains - 1) * chi_square / (n_domains * (k - 1) - chi_square)
-    return float(special.fdtrc(k - 1, (k - 1) * (n_domains - 1), f))
+def friedman(losses: Floats) -> float:
+    """The p of Friedman's test on domains x methods."""
+    from scipy import stats  # slow to import, and most tables test no ranks
+
+    ranks = _ranks(losses)
+    ranks = ranks[np.ptp(ranks, axis=1) > 0]
+    if len(ranks) < 2:
+        return 1.0
+    if ranks.shape[1] == 2:  # then it is the sign test
+        return float(stats.binomtest(int(np.sum(ranks[:, 0] == 1)), len(ranks)).pvalue)
+    if len(ranks) <= FEW_DOMAINS:
+        return _by_shuffling(ranks)
+    return float(stats.friedmanchisquare(*ranks.T).pvalue)
 
 
 def wilcoxon(differences: Floats) -> float:
-    """The signed-rank test's p. Zeros count half for each side; an odd one is dropped."""
-    from scipy import stats  # slow to import, and most tables test no ranks
+    """The p of the signed-rank test, which leaves zeros out."""
+    from scipy import stats
 
     rounded = differences.round(DIGITS)
-    zeros = np.flatnonzero(rounded == 0)
-    kept = np.delete(rounded, zeros[: len(zeros) % 2])
-    method = "exact" if len(kept) <= EXACT_WILCOXON_UP_TO else "asymptotic"
-    return float(stats.wilcoxon(kept, zero_method="zsplit", method=method).pvalue)
+    kept = rounded[rounded != 0]
+    if len(kept) < 2:
+        return 1.0
+    if len(kept) > FEW_DOMAINS:
+        return float(stats.wilcoxon(kept).pvalue)
+    # With ties `stats.wilcoxon` enumerates the signs too, but ranks anew for each, which takes seconds.
+    return _by_shuffling(stats.rankdata(np.abs(kept))[:, None] * np.column_stack([kept > 0, kept < 0]))
+
+
+def _by_shuffling(ranks: Floats) -> float:
+    """How often the columns' totals are as unequal as these, once each row is shuffled."""
+    # Sorted, so that the order of the domains and methods cannot move a p that is drawn.
+    null, drawn = _shuffled(tuple(sorted(map(tuple, np.sort(ranks).tolist()))))
+    as_unequal = np.count_nonzero(null >= np.square(ranks.sum(axis=0)).sum())
+    return float((as_unequal + drawn) / (len(null) + drawn))
+
+
+@lru_cache(maxsize=128)
+def _shuffled(rows: tuple[tuple[float, ...], ...]) -> tuple[Floats, bool]:
+    """The sum of the squared totals after each shuffle, and whether those are only a sample."""
+    from scipy import stats
+
+    null = stats.permutation_test(
+        np.transpose(rows),
+        lambda *columns, axis: sum(column.sum(axis=axis) ** 2 for column in columns),
+        permutation_type="samples",
+        n_resamples=SHUFFLES,
+        batch=2000,
+        rng=0,
+    ).null_distribution
+    return null, len(null) == SHUFFLES  # no power of a factorial is odd
 
 
 def holm(p: Floats) -> Floats:

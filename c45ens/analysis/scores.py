@@ -151,6 +151,7 @@ class Scores:
 
     def __init__(self, results: Results, metric: str = "error") -> None:
         self.results, self.metric = results, find_metric(metric)
+        self.test: str = results.config.evaluation.test  # unless a user names another
         self.gaps: dict[Series, str] = {}  # the first missing cell's reason
         for missing in results.missing:
             self.gaps.setdefault(missing.cell.series, missing.reason)
@@ -276,10 +277,10 @@ class Scores:
         return _find("method", names, self.methods()) or self.methods()
 
 
-def error_frame(scores: Scores, noise: float) -> pd.DataFrame:
+def error_frame(scores: Scores, noise: float, methods: Sequence[str] = ()) -> pd.DataFrame:
     """Table 1 as plain numbers. A gap is a row whose figures are missing."""
     rows = []
-    for domain, method in product(scores.domains(noise), scores.methods(noise)):
+    for domain, method in product(scores.domains(noise), methods or scores.methods(noise)):
         if score := scores.get(domain, noise, method):
             rows.append((domain, method, score.pruning, score.value, score.limit))
         else:

@@ -34,7 +34,7 @@ format_option = click.option(
 test_option = click.option(
     "--test",
     type=click.Choice(list(TESTS), case_sensitive=False),
-    help="The test that decides wins, losses and intervals. Default: paper.",
+    help="The test that decides wins, losses and intervals. Default: the run's own.",
 )
 metric_option = click.option(
     "--metric",

@@ -80,7 +80,9 @@ def _against_one_tree(scores: Scores, noise: float) -> Iterator[str]:
     said = f"against a single tree ({tree}) on {len(domains)} domains: {records}."
     if len(best) < len(every):
         said += " The tables have the other methods."
-    if wins:
+    if scores.test == "corrected-t":
+        said += f" That is by the {notes.name_of_test(scores, domains, scores.test)}."
+    elif wins:
         said += f" The stricter Nadeau-Bengio test leaves {firm} of the {counted(wins, 'win')}."
     yield said
 
@@ -101,6 +103,5 @@ def _cost_of_noise(scores: Scores) -> Iterator[str]:
     yield (
         f"From {percent(low)} to {percent(high)} noise, the mean error on "
         f"{counted(len(domains), 'domain')} goes up least for {least} "
-        f"({rises[least] * 100:+.1f} points) and most for {most} ({rises[most] * 100:+.1f}). "
-        "Part of that is the noise in the test labels."
-    )
+        f"({rises[least] * 100:+.1f} points) and most for {most} ({rises[most] * 100:+.1f})."
+    ) + (" Part of that is the noise in the test labels." if notes.noisy_too(scores, high) else "")

@@ -1,11 +1,13 @@
 """The sentences that tables, figures and the page share: what was measured, and what to beware of."""
 
 from collections.abc import Iterable, Sequence
+from itertools import product
 
 from c45ens.analysis.metrics import ERROR
 from c45ens.analysis.scores import Scores
 from c45ens.analysis.significance import find_test
-from c45ens.common.wording import listed, percent
+from c45ens.common.wording import counted, listed, percent
+from c45ens.experiment.design import RivalSpec
 
 STAND_IN = "†"
 GAP = "missing"
@@ -13,6 +15,11 @@ PEEK = (
     "Pruned or unpruned trees were chosen by their error on the test data, as in the paper, "
     "which flatters the error rates."
 )
+INPUTS = {
+    "frame": "the table as it is, in a DataFrame",
+    "numbers": "one-hot, imputed and standardized numbers",
+    "unscaled": "one-hot, imputed, unscaled numbers",
+}
 
 
 def p_value(p: float) -> str:
@@ -49,43 +56,70 @@ def gap_notes(
     places: dict[str, list[str]] = {}
     for (domain, noise, method), reason in scores.gaps.items():
         if domain in wanted and noise in rates and (method in methods or not methods):
-            place = f"{method} on {domain}" + (f" at {percent(noise)} noise" if noise else "")
+            place = _place(domain, noise, method)
             places.setdefault(reason.strip().partition("\n")[0][:200], []).append(place)
     notes = [f"Missing: {listed(where, 4)} ({reason})." for reason, where in places.items()]
     return notes if len(notes) <= 5 else [*notes[:4], "More results are missing: run.json lists them all."]
+
+
+def noisy_too(scores: Scores, noise: float) -> str:
+    """To follow a sentence. If they are clean, the caveats say so."""
+    noisy = noise and scores.results.config.evaluation.test_labels == "noisy"
+    return " The test labels are noisy too." if noisy else ""
+
+
+def noise_notes(scores: Scores, domains: Sequence[str], noises: Sequence[float]) -> list[str]:
+    """How the noise differs from the paper's."""
+    infos = [scores.results.domains[domain] for domain in domains]
+    kinds = sorted({info.noise_kind for info in infos if any(rate in noises for rate in info.noise if rate)})
+    said = []
+    if len(kinds) > 1:
+        said.append(f"Several kinds of noise are mixed here: {listed(kinds)}.")
+    elif kinds not in ([], ["uniform"]):
+        said.append(f"The kind of noise is {kinds[0]}.")
+    if kinds and scores.results.config.evaluation.test_labels == "clean":
+        said.append("Test labels have no added noise.")
+    return said
+
+
+def input_notes(scores: Scores, methods: Sequence[str]) -> list[str]:
+    given: dict[str, list[str]] = {}
+    for method in methods:
+        if isinstance(spec := scores.results.methods[method].settings, RivalSpec):
+            given.setdefault(spec.input, []).append(method)
+    return [f"Input of {listed(some, len(some))}: {INPUTS[kind]}." for kind, some in given.items()]
+
+
+def one_tree_notes(
+    scores: Scores, domains: Sequence[str], noises: Sequence[float], methods: Sequence[str]
+) -> list[str]:
+    ensembles = [method for method in methods if (scores.results.methods[method].size or 0) > 1]
+    places = [
+        f"{_place(domain, noise, method)} ({alone} of {counted(score.members.size, 'split')})"
+        for method, domain, noise in product(ensembles, domains, noises)
+        if (score := scores.get(domain, noise, method)) and (alone := int((score.members == 1).sum()))
+    ]
+    return [f"Stopped at one tree, so no ensemble there: {listed(places, 6)}."] if places else []
+
+
+def _place(domain: str, noise: float, method: str) -> str:
+    return f"{method} on {domain}" + (f" at {percent(noise)} noise" if noise else "")
 
 
 def caveats(
     scores: Scores, domains: Sequence[str], noises: Iterable[float] = (), methods: Sequence[str] = ()
 ) -> list[str]:
     """What any summary over these domains must own up to: at the given noise rates, or at any."""
+    rates, methods = list(noises) or scores.noises(), methods or scores.methods()
     return [
         *scores.metric.notes,
         *peek_notes(scores),
-        *noise_notes(scores, domains),
+        *noise_notes(scores, domains, rates),
+        *input_notes(scores, methods),
+        *one_tree_notes(scores, domains, rates, methods),
         *stand_in_notes(scores, domains),
-        *gap_notes(scores, domains, noises or scores.noises(), methods),
+        *gap_notes(scores, domains, rates, methods),
     ]
-
-
-def noisy_too(scores: Scores, noise: float) -> str:
-    """To follow the sentence that names the split."""
-    is_noisy = noise and scores.results.config.evaluation.test_labels == "noisy"
-    return " The test labels are noisy too." if is_noisy else ""
-
-
-def noise_notes(scores: Scores, domains: Iterable[str]) -> list[str]:
-    """How the noise differs from the paper's."""
-    noisy = [info for domain in domains if any((info := scores.results.domains[domain]).noise)]
-    kinds = sorted({info.noise_kind for info in noisy})
-    said = []
-    if len(kinds) > 1:
-        said.append(f"Several kinds of noise are mixed here: {listed(kinds)}.")
-    elif kinds not in ([], ["uniform"]):
-        said.append(f"The kind of noise is {kinds[0]}.")
-    if noisy and scores.results.config.evaluation.test_labels == "clean":
-        said.append("Test labels have no added noise.")
-    return said
 
 
 def zero_variance_notes(domains: Iterable[str]) -> list[str]:

@@ -16,7 +16,7 @@ from c45ens.experiment.folder.results import Results
 from c45ens.report import notes
 from c45ens.report.findings import findings, incompleteness
 from c45ens.report.gallery import orders, write_figures
-from c45ens.report.paper.claims import claims_table, without_untested
+from c45ens.report.paper.claims import claims_table, opening, without_untested
 from c45ens.report.paper.diagnostics import write_diagnostics
 from c45ens.report.portraits import portraits
 from c45ens.report.tables.by_name import WRITTEN_BY_RUN, write_tables
@@ -38,12 +38,14 @@ def write_report(results: Results, forms: Sequence[str] = (), *, notify: Callabl
     if tested.rows:
         write_atomically(results.folder / CLAIMS, render(claims, "csv"))
         tables["claims"] = tested
-        said.insert(0, claims.notes[0])  # the verdicts, counted
     domains = scores.domains()
     if len(domains) == 1 and described:
         # Over one domain, counts and ranks say nothing that its portrait does not.
         idle = ("1", "2", "ranks") if len(scores.noises()) > 1 else ("1", "2", "3", "ranks")
         tables = {name: table for name, table in tables.items() if name not in idle}
+    pictures = write_figures(scores, orders(scores), forms, notify)
+    # The paper's question in one picture, if the run has it.
+    leading = sorted(pictures, key=lambda picture: picture.stem != "noise")[:1] if tested.rows else []
     page = _template().render(
         name=results.name,
         design=(
@@ -56,7 +58,9 @@ def write_report(results: Results, forms: Sequence[str] = (), *, notify: Callabl
         caveats=notes.caveats(scores, domains),
         notices=results.notices,
         tables=tables,
-        pictures=write_figures(scores, orders(scores), forms, notify),
+        paper=opening(tested) if tested.rows else None,
+        leading=leading,
+        pictures=[picture for picture in pictures if picture not in leading],
         config=results.config_text,
         provenance=results.provenance,
     )

@@ -1,4 +1,4 @@
-from itertools import product
+from itertools import combinations, permutations, product
 
 import numpy as np
 import pytest
@@ -7,16 +7,23 @@ from scipy import stats
 from c45ens.analysis import ranking
 
 
-def test_friedman_on_demsars_example():
-    p = ranking.friedman(np.array([44, 28, 40.5, 27.5]) / 14, 14)
-    assert stats.f.isf(p, 3, 39) == pytest.approx(3.69, abs=0.005)
+@pytest.mark.parametrize(("n", "k", "p"), [(2, 2, 0.5), (7, 2, 1 / 64), (2, 3, 1 / 6), (3, 4, 1 / 576)])
+def test_friedman_on_one_order_in_every_domain(n, k, p):
+    assert ranking.friedman(np.tile(np.arange(k) / 10, (n, 1))) == pytest.approx(p)
 
 
-def test_friedman_agrees_with_scipys_chi_square():
-    errors = np.random.default_rng(0).random((12, 4))
-    chi_square = stats.friedmanchisquare(*errors.T).statistic
-    expected = stats.f.sf(11 * chi_square / (36 - chi_square), 3, 33)
-    assert ranking.friedman(ranking.mean_ranks(errors), 12) == pytest.approx(expected)
+def test_friedman_with_ties_is_the_share_of_shuffles_that_are_as_uneven():
+    ranks = np.array([[1, 2, 3], [1.5, 1.5, 3], [1, 2.5, 2.5], [2, 1, 3]])
+    totals = np.array(list(product(*map(permutations, ranks)))).sum(axis=1)
+    assert ranking.friedman(ranks) == pytest.approx(np.mean(totals.var(1) >= ranks.sum(0).var() - 1e-9))
+
+
+@pytest.mark.parametrize("n", [12, 30])
+def test_friedman_nears_scipys_chi_square_in_any_order(n):
+    errors = np.random.default_rng(0).integers(5, size=(n, 4)) + np.array([0, 0, 1.0, 1])
+    p = ranking.friedman(errors)
+    assert p == pytest.approx(stats.friedmanchisquare(*errors.T).pvalue, abs=0.02)
+    assert ranking.friedman(errors[::-1, ::-1]) == pytest.approx(p)
 
 
 def test_ties_share_their_rank_whatever_the_rounding():
@@ -32,17 +39,16 @@ def test_wilcoxon_is_the_share_of_sign_patterns_that_are_as_lopsided(n):
     assert ranking.wilcoxon(differences) == pytest.approx(np.mean(sums >= abs(np.sign(differences) @ sizes)))
 
 
-def test_wilcoxon_is_normal_on_many_domains():
-    differences = np.arange(1, 31) * np.repeat([-1, 1], 15)  # the smaller rank sum is 120
-    z = (120 - 30 * 31 / 4) / (30 * 31 * 61 / 24) ** 0.5
-    assert ranking.wilcoxon(differences) == pytest.approx(2 * stats.norm.cdf(z))
+@pytest.mark.parametrize("n", [6, 30])
+def test_wilcoxon_with_ties_agrees_with_scipy(n):
+    differences = np.random.default_rng(1).integers(-2, 5, n).astype(float)
+    assert ranking.wilcoxon(differences) == pytest.approx(stats.wilcoxon(differences).pvalue)
 
 
 @pytest.mark.filterwarnings("error")
-def test_wilcoxon_splits_zeros_and_drops_an_odd_one():
-    # The zeros share ranks 1 and 2, so the smaller sum is 1.5: 3 of the 32 sign patterns reach 2 or less.
-    assert ranking.wilcoxon(np.array([0, 0, 1, 2, 3.0])) == pytest.approx(6 / 32)
-    assert ranking.wilcoxon(np.array([0, 0, 0, 1, 2, 3.0])) == pytest.approx(6 / 32)
+def test_zeros_are_no_evidence_for_wilcoxon():
+    assert ranking.wilcoxon(np.array([0, 0, 0, 0, 0, 1, 2, 3, 4, 5.0])) == 0.0625
+    assert ranking.wilcoxon(np.repeat([0, 1.0], [25, 5])) == 0.0625
     assert [ranking.wilcoxon(np.zeros(n)) for n in (2, 3, 31)] == [1, 1, 1]
     assert ranking.wilcoxon(np.array([0, 0.1])) == 1
 
@@ -58,9 +64,14 @@ def standings(errors):
 
 def test_methods_that_cannot_be_told_apart_form_groups():
     errors = np.random.default_rng(0).normal([0.3, 0.1, 0.2, 0.1, 0.3], 0.01, (15, 5))
-    assert standings(errors[:, [1, 3, 2, 0, 4]]).groups == [range(2), range(3, 5)]
-    assert standings(np.ones((4, 3))).groups == [range(3)]
+    assert standings(errors[:, [1, 3, 2, 0, 4]]).groups == [[0, 1], [3, 4]]
+    assert standings(np.ones((4, 3))).groups == [[0, 1, 2]]
 
 
-def test_the_same_order_on_every_domain():
-    assert standings(np.tile([0.1, 0.2, 0.3], (7, 1))).friedman_p == 0
+def test_groups_join_just_the_pairs_that_do_not_differ():
+    pairs = list(combinations(range(5), 2))
+    for ps in product([0, 1], repeat=len(pairs)):
+        found = standings(np.ones((2, 5)))
+        vars(found).update(friedman_p=0, pair_p=dict(zip(pairs, ps, strict=True)))
+        joined = {pair for group in found.groups for pair in combinations(group, 2)}
+        assert joined == {pair for pair in pairs if found.pair_p[pair]}

@@ -49,6 +49,7 @@ def invent(
     indexes=None,
     notices=(),
     proba=False,
+    **evaluation,
 ):
     """`errors` maps (domain, noise, method) to the errors in 100 test cases, split after split.
 
@@ -79,7 +80,8 @@ def invent(
         )
         for label, name in declared.items()
     }
-    settings = Settings(pruning=pruning, evaluation={"folds": max(2, *splits.values()), "repeats": repeats})
+    evaluation = {"folds": max(2, *splits.values()), "repeats": repeats, "test": "paper", **evaluation}
+    settings = Settings(pruning=pruning, evaluation=evaluation)
     design = Design("invented", settings, domains, methods)
     found, missing = [], []
     for series in design.series():

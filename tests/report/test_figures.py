@@ -1,15 +1,21 @@
 import re
 from dataclasses import replace
+from itertools import combinations
+from pathlib import Path
 
 import matplotlib
 import numpy as np
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
+from c45ens import run_experiment
+from c45ens.analysis.scores import Scores
 from c45ens.common.errors import InputError
 from c45ens.ensembles import METHODS as DECLARED
+from c45ens.experiment.folder.results import Results
 from c45ens.report.figures import FIGURES
 from c45ens.report.figures.canvas import look, styled
+from c45ens.report.tables.by_name import TABLES
 from tests.report.invented import WATCHED, command, invent, study, wrong_on_last
 
 METHODS = ("c45", "randomization", "bagging", "boosting", "uncertainty-sampling", "random-sampling")
@@ -30,7 +36,7 @@ def draw(name, scores, **options):
 def test_kappa_has_a_panel_per_ensemble_on_shared_axes_and_a_point_per_pair(scores):
     plot = draw("kappa", scores, domains=["two"], fold=2)
     axes = plot.figure.axes
-    assert [ax.get_title("left").split(":")[0] for ax in axes] == ["Randomization", "Bagging", "Boosting"]
+    assert [ax.get_title("left").split(":")[0] for ax in axes] == ["randomization", "bagging", "boosting"]
     assert len({(ax.get_xlim(), ax.get_ylim()) for ax in axes}) == 1
     points = axes[1].lines[0].get_xydata()
     assert len(points) == 15
@@ -51,17 +57,17 @@ def test_kohavi_ascends_and_leaves_out_a_domain_that_cannot_be_scaled(tmp_path):
     scores = invent(tmp_path, errors)
     plot = draw("kohavi", scores)
     assert [label.get_text() for label in plot.figure.axes[0].get_xticklabels()] == ["down", "up"]
-    assert plot.legend["Randomization wins"].get_xydata() == pytest.approx(np.array([[1, 0.22]]))
+    assert plot.legend["randomization wins"].get_xydata() == pytest.approx(np.array([[1, 0.22]]))
     assert any("no error to scale by: perfect" in note for note in plot.notes)
-    assert draw("size", scores).legend["Bagging wins"].get_xydata() == pytest.approx(np.array([[400, -0.25]]))
+    assert draw("size", scores).legend["bagging wins"].get_xydata() == pytest.approx(np.array([[400, -0.25]]))
 
 
 def test_curves_end_at_the_tables_error(scores):
     convergence, labels = draw("convergence", scores).legend, draw("labels", scores, domains=["one"]).legend
-    assert list(convergence) == ["C45", "Randomization", "Bagging", "Boosting"]
-    assert convergence["Boosting"].get_xydata()[-1] == pytest.approx([6, 0.16])
-    assert list(labels) == ["C45", "Uncertainty-Sampling", "Random-Sampling"]
-    assert labels["Random-Sampling"].get_xydata()[-1] == pytest.approx([60, 0.06])
+    assert list(convergence) == ["c45", "randomization", "bagging", "boosting"]
+    assert convergence["boosting"].get_xydata()[-1] == pytest.approx([6, 0.16])
+    assert list(labels) == ["c45", "uncertainty-sampling", "random-sampling"]
+    assert labels["random-sampling"].get_xydata()[-1] == pytest.approx([60, 0.06])
 
 
 def test_a_new_method_is_drawn_by_its_traits(tmp_path, monkeypatch):
@@ -69,13 +75,13 @@ def test_a_new_method_is_drawn_by_its_traits(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="choose what to label"):
         draw("labels", scores)
     monkeypatch.setitem(DECLARED, "my-sampling", replace(DECLARED["c45"], asks_labels=True))
-    assert list(draw("labels", scores).legend) == ["My-Sampling"]
+    assert list(draw("labels", scores).legend) == ["my-sampling"]
 
 
 def test_a_gap_breaks_the_noise_line(tmp_path):
     errors = study(["c45"], ["d"], [0.0, 0.1, 0.2]) | {("d", 0.1, "c45"): [1, None, 1]}
     plot = draw("noise", invent(tmp_path, errors))
-    assert np.isnan(plot.legend["C45"].get_ydata()).tolist() == [False, True, False]
+    assert np.isnan(plot.legend["c45"].get_ydata()).tolist() == [False, True, False]
     assert any(note.startswith("Missing: c45 on d at 10% noise") for note in plot.notes)
 
 
@@ -84,10 +90,46 @@ def test_the_papers_methods_keep_their_colours_in_any_run(tmp_path):
     assert [look(scores, method)["color"] for method in scores.methods()] == ["#CC79A7", "#D55E00", "#0072B2"]
 
 
-def test_ranks_put_the_best_first(scores):
-    (ax,) = draw("ranks", scores).figure.axes
-    assert ax.get_yticklabels()[0].get_text() == "Random-Sampling"
-    assert ax.lines[0].get_xdata().tolist() == [1, 2, 3, 4, 5, 6]
+@pytest.mark.parametrize(("run", "noise"), [("paper", 0), ("paper", 0.2), ("catalogue", 0)])
+def test_the_bars_join_just_the_pairs_that_the_table_does_not_tell_apart(run, noise):
+    scores = Scores(Results(Path(__file__).parents[2] / "results" / run))
+    (ax,) = draw("ranks", scores, noise=noise).figure.axes
+    names = [text.get_text().split()[0] for text in ax.texts]
+    stems = dict(zip(names, ax.lines, strict=False))
+    ranks = TABLES["ranks"](scores, noise=noise).data
+    assert [stems[name].get_xdata()[0] for name in ranks["method"]] == ranks["mean_rank"].tolist()
+    at = {stem.get_xdata()[1]: name for name, stem in stems.items()}
+    bars = [[at[x] for x in line.get_xdata()] for line in ax.lines if line.get_marker() == "o"]
+    level = TABLES["pairs"](scores, noise=noise).data.query("not differ")
+    joined = {pair for bar in bars for pair in combinations(bar, 2)}
+    assert joined == set(zip(level["method"], level["opponent"], strict=True))
+
+
+def test_a_bare_figure_keeps_its_legend_and_prints_its_caption(scores, tmp_path):
+    path = tmp_path / "a.svg"
+    said = command("plot", "kohavi", "--bare", "--results", scores.results.folder, "-o", path).stderr
+    drawn = path.read_text("utf-8")
+    assert all(words in said and words not in drawn for words in ("against bagging", "A point is"))
+    assert drawn.count("bagging wins") == 1
+
+
+def test_a_method_has_one_colour_in_every_figure(scores):
+    assert {
+        draw("kohavi", scores, methods=["boosting", "c45"]).legend["boosting wins"].get_color(),
+        draw("noise", scores).legend["boosting"].get_color(),
+        draw("kappa", scores, methods=["boosting"]).figure.axes[0].lines[0].get_color(),
+        draw("weights", scores).figure.axes[0].lines[0].get_color(),
+    } == {"#D55E00"}
+
+
+def test_a_rival_ensemble_has_a_diagram_that_counts_its_constant_pairs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    stumps = {"name": "sklearn.ensemble.ExtraTreesClassifier", "label": "stumps", "n_estimators": 4}
+    config = {"domain": "labor", "method": {**stumps, "min_samples_split": 99}, "evaluation": {"folds": 2}}
+    plot = draw("kappa", Scores(Results(run_experiment(config, out="out", jobs=1).folder)))
+    assert plot.figure.axes[0].get_title("left") == "stumps: 4 members"
+    assert "Pairs that give one constant class, drawn at κ = 1: 6 of 6 in stumps." in plot.notes
+    assert "Input of stumps: one-hot, imputed and standardized numbers." in plot.notes
 
 
 @pytest.mark.parametrize("name", FIGURES)

@@ -1,6 +1,7 @@
 import io
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -100,6 +101,48 @@ def test_refusals(folder, words, message):
     assert result.exit_code != 0 and message in result.stderr and not result.stdout
 
 
+@pytest.mark.parametrize(("test", "wins"), [("paper", 1), ("corrected-t", 0)])
+def test_tables_use_the_runs_own_test(tmp_path, test, wins):
+    # The differences 3, 5, 7 have t = 4.33, or 3.75 once corrected; 4.30 is significant.
+    invent(tmp_path, {("d", 0.0, "a"): [10] * 3, ("d", 0.0, "b"): [13, 15, 17]}, test=test)
+    assert frame(tmp_path, "2")["wins"][0] == frame(tmp_path, "3")["wins"][0] == wins
+    assert frame(tmp_path, "2", "--test", "paper")["wins"][0] == 1
+
+
+def test_table_1_shows_and_ranks_the_named_methods(folder):
+    said = command("table", "--method", "bagging", "--method", "c45", "--results", folder).stdout
+    assert "mean rank 1.00 2.00" in " ".join(said.split()) and "boosting" not in said
+
+
+def test_pairs(tmp_path):
+    errors = {(f"d{at}", 0.0, "abc"[k]): [10 + k * (at + 1)] * 2 for at in range(7) for k in range(3)}
+    invent(tmp_path, errors)
+    table = frame(tmp_path, "pairs")
+    assert table["median_difference"].tolist() == pytest.approx([-0.04, -0.08, -0.04])
+    assert table["p"].tolist() == [3 * 2 / 2**7] * 3 and table["differ"].all()
+
+
+def test_the_papers_boosting_stops_at_one_tree_on_primary():
+    said = " ".join(command("table", "--results", Path(__file__).parents[2] / "results/paper").stdout.split())
+    assert "Stopped at one tree" in said and "boosting on primary (4 of 10 splits)" in said
+
+
+def test_clean_test_labels_are_noted_where_there_is_noise(tmp_path):
+    invent(tmp_path, study(), test_labels="clean")
+    clean, noisy = (command("table", "--noise", rate, "--results", tmp_path).stdout for rate in (0, 0.2))
+    assert (
+        "Test labels have no added noise" in noisy and "noisy too" not in noisy and "Test labels" not in clean
+    )
+
+
+def test_latex_labels_tell_two_views_of_a_table_apart(folder):
+    for words, label in [([], "table-1"), (["--noise", "20%"], "table-1-0.2")]:
+        assert (
+            rf"\label{{tab:{label}}}"
+            in command("table", *words, "--format=latex", "--results", folder).stdout
+        )
+
+
 def test_gaps_and_identical_methods_leave_no_nan(tmp_path):
     errors = {(domain, 0.0, method): [5, 6, 7] for domain in ("one", "two") for method in ("a", "b", "c")}
     errors |= {("two", 0.0, "b"): [0, None, 0], ("one", 0.0, "c"): [None] * 3, ("two", 0.0, "c"): [None] * 3}
@@ -108,7 +151,7 @@ def test_gaps_and_identical_methods_leave_no_nan(tmp_path):
     assert tables["2"].rows[0] == ["a", "", "‡0-0-1 (0)", "missing"]
     assert all("b on two" in " ".join(tables[name].notes) for name in ("1", "2", "3", "ranks"))
     files = list((tmp_path / "tables").iterdir())
-    assert len(files) == 20 and not any("nan" in path.read_text("utf-8").lower() for path in files)
+    assert len(files) == 25 and not any("nan" in path.read_text("utf-8").lower() for path in files)
 
 
 def test_a_run_in_which_everything_failed_still_has_tables(tmp_path):

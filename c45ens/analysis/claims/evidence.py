@@ -77,7 +77,7 @@ def weight_shares(by_round: list[float]) -> tuple[float, float]:
     return float(shares[EARLY_ROUNDS].mean()), float(shares[EARLY_ROUNDS.stop :].mean())
 
 
-def gather(scores: Scores, members: Mapping[Score, Members], test: str = "paper") -> Evidence:
+def gather(scores: Scores, members: Mapping[Score, Members], test: str | None = None) -> Evidence:
     """`members` holds the measures of the `diagnosed` scores."""
     results, found, run = scores.results, _paper_scores(scores), Evidence()
     for domain, label in domain_labels(results).items():

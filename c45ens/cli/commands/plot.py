@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from c45ens.analysis.scores import Scores
+from c45ens.cli.messages import say
 from c45ens.cli.viewing import (
     given_options,
     menu,
@@ -38,20 +39,25 @@ from c45ens.report.figures.canvas import styled
 @click.option("--fold", type=int, help="The fold that kappa and weights show. Default: 0.")
 @metric_option
 @test_option
+@click.option("--bare", is_flag=True, help="Leave out the title and notes, and print them for a caption.")
 @click.option(
     "-o",
     "--output",
     type=click.Path(dir_okay=False, path_type=Path),
     help="A .png, .svg or .pdf file. Default: FIGURE.png.",
 )
-def plot(name: str, folder: Path | None, output: Path | None, **options: Any) -> None:
+def plot(name: str, folder: Path | None, output: Path | None, bare: bool, **options: Any) -> None:
     """Draw a figure from stored results, and print the name of its file."""
     given = given_options(f"plot {name}", FIGURES[name], options, metric=name in TAKE_A_METRIC)
     output = output or Path(f"{name}.png")
     form = picture_format(output)
     scores = Scores(open_results(folder), given.pop("metric", "error"))
     with styled():
-        content = FIGURES[name](scores, **given).encode(form)
+        drawn = FIGURES[name](scores, **given)
+        if bare:
+            drawn.strip()
+            say(drawn.title, *drawn.notes)
+        content = drawn.encode(form)
     output.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(output, content)
     click.echo(output)

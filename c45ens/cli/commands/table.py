@@ -19,7 +19,7 @@ from c45ens.cli.viewing import (
 )
 from c45ens.common.options import read_rate
 from c45ens.experiment.folder.results import Results
-from c45ens.report.tables.by_name import TABLES, TAKE_A_METRIC
+from c45ens.report.tables.by_name import TABLES, TAKE_A_METRIC, make_table
 
 
 @click.command(epilog=menu("Tables", TABLES))
@@ -50,4 +50,4 @@ def table(name: str, folder: Path | None, form: str, noise_kind: str | None, **o
     scores = Scores(
         Results(results.folder, noise_kind) if noise_kind else results, given.pop("metric", "error")
     )
-    print_table(TABLES[name](scores, **given), form)
+    print_table(make_table(name, scores, **given), form)

@@ -53,7 +53,7 @@ def styled() -> AbstractContextManager[None]:
     return own_style(_STYLE)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Plot:
     figure: Figure
     title: str
@@ -61,13 +61,22 @@ class Plot:
     legend: Mapping[str, Artist] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        """Make room above and below the panels, and write the title, legend and notes there."""
+        self._panels_height = self.figure.get_figheight()
         title = _wrapped(self.title, FontProperties(size=11, weight="bold"))
-        notes = _wrapped(" ".join(self.notes), FontProperties(size=8))
+        self._frame(title, _wrapped(" ".join(self.notes), FontProperties(size=8)))
+
+    def strip(self) -> None:
+        """Drop the title and notes, for a document that has captions of its own."""
+        for artist in (*self.figure.texts, *self.figure.legends):
+            artist.remove()
+        self._frame([], [])
+
+    def _frame(self, title: Sequence[str], notes: Sequence[str]) -> None:
+        """Make room above and below the panels, and write the title, legend and notes there."""
         columns = max(1, min(len(self.legend), 88 // (max(map(len, self.legend), default=0) + 7)))
-        above = LINE * (len(title) + math.ceil(len(self.legend) / columns)) + 0.15
-        below = NOTE_LINE * len(notes) + 0.1
-        height = self.figure.get_figheight() + above + below
+        above = LINE * (len(title) + math.ceil(len(self.legend) / columns)) + (0.15 if title else 0.05)
+        below = NOTE_LINE * len(notes) + (0.1 if notes else 0)
+        height = self._panels_height + above + below
         self.figure.set_figheight(height)
         self.figure.set_layout_engine(
             "constrained", rect=(0, below / height, 1, 1 - (above + below) / height)
@@ -127,9 +136,9 @@ def log_scale(axis: Axis) -> None:
 
 
 def method_name(scores: Scores, method: str) -> str:
-    """The method's title, unless the user gave it a label."""
-    info = scores.results.methods[method]
-    return short(info.title if info.name == method else method)
+    """Its label, as in the tables; shortened, unless another would then read the same."""
+    alike = [other for other in scores.results.methods if short(other) == short(method)]
+    return short(method) if len(alike) == 1 else printable(method)
 
 
 def look(scores: Scores, method: str) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from c45ens.analysis.significance import find_test
 from c45ens.common.errors import InputError, Option
 from c45ens.common.wording import listed
 from c45ens.report import notes
-from c45ens.report.figures.canvas import BLUE, GREY, RED, Plot, log_scale, method_name, panels, short
+from c45ens.report.figures.canvas import GREY, Plot, log_scale, look, method_name, panels, short
 from c45ens.report.figures.choices import NotApplicable, lacking, present
 
 MOST_NAMED = 12  # beyond this many points, names would collide
@@ -24,6 +24,7 @@ MOST_NAMED = 12  # beyond this many points, names would collide
 class _Contrast:
     first: str  # as shown
     second: str
+    colours: list[str]
     noise: float
     points: list[Advantage]  # ascending
     measure: str
@@ -36,7 +37,7 @@ def kohavi(
     domains: Sequence[str] = (),
     noise: float | None = None,
     methods: Sequence[str] = (),
-    test: str = "paper",
+    test: str | None = None,
 ) -> Plot:
     """One method's advantage over another on each domain, in ascending order."""
     found = _contrast(scores, domains, noise, methods, test)
@@ -58,7 +59,7 @@ def size(
     domains: Sequence[str] = (),
     noise: float | None = None,
     methods: Sequence[str] = (),
-    test: str = "paper",
+    test: str | None = None,
 ) -> Plot:
     """The same advantage, against the training cases outside the majority class."""
     found = _contrast(scores, domains, noise, methods, test)
@@ -124,13 +125,14 @@ def _pair(scores: Scores, names: Sequence[str]) -> list[str]:
 
 
 def _contrast(
-    scores: Scores, domains: Sequence[str], noise: float | None, methods: Sequence[str], test: str
+    scores: Scores, domains: Sequence[str], noise: float | None, methods: Sequence[str], test: str | None
 ) -> _Contrast:
-    if not find_test(test).has_interval:
+    if test and not find_test(test).has_interval:
         raise InputError(
             f"{test} gives no interval to draw.", "Use paper or corrected-t.", place=Option("test")
         )
-    noise = scores.find_noise(noise)
+    noise, test = scores.find_noise(noise), test or scores.test
+    has_bars = find_test(test).has_interval
     wanted = scores.find_domains(domains) or scores.domains(noise)
     for domain in wanted:
         scores.find_noise(noise, domain)
@@ -142,7 +144,11 @@ def _contrast(
             points.append(advantage(one, other, scale, test))
         else:
             perfect.append(domain)
-    undefined = [f"Left out, since C4.5 makes no error to scale by: {listed(perfect)}."] if perfect else []
+    undefined = (
+        [f"Left out, since {listed(baseline)} makes no error to scale by: {listed(perfect)}."]
+        if perfect
+        else []
+    )
     if not points:
         message = " ".join([f"There is no domain on which to compare {listed(pair)}.", *undefined])
         raise lacking(scores, message, wanted, noise)
@@ -151,25 +157,32 @@ def _contrast(
     scaled = f", over the {loss} of {method_name(scores, baseline[0])}" if baseline else ""
     said = [
         f"A point is the {loss} of {second} minus that of {first}{scaled}.",
-        f"Bars are 95% intervals by the {notes.name_of_test(scores, wanted, test)},",
+        "Bars are 95% intervals" if has_bars else "Wins are",
+        f"by the {notes.name_of_test(scores, wanted, test)},",
         f"from {notes.split_name(scores, wanted)}.",
         *undefined,
         *notes.zero_variance_notes(
-            point.domain for point in points if point.outcome and point.low == point.high
+            point.domain for point in points if has_bars and point.outcome and point.low == point.high
         ),
         *notes.caveats(scores, wanted, [noise], [*pair, *baseline]),
     ]
-    measure = f"Advantage, as a share of C4.5's {loss}" if baseline else f"Advantage in {scores.metric.noun}"
-    return _Contrast(first, second, noise, sorted(points, key=lambda point: point.value), measure, said)
+    measure = (
+        f"Advantage, as a share of {short(baseline[0])}'s {loss}"
+        if baseline
+        else f"Advantage in {scores.metric.noun}"
+    )
+    colours = [look(scores, method)["color"] for method in pair]
+    points.sort(key=lambda point: point.value)
+    return _Contrast(first, second, colours, noise, points, measure, said)
 
 
 def _draw(ax: Axes, found: _Contrast, positions: Sequence[int]) -> dict[str, Artist]:
     legend: dict[str, Artist] = {}
     points = np.column_stack([positions, [(point.value, point.low, point.high) for point in found.points]])
     for outcome, name, colour, marker in (
-        (1, f"{found.first} wins", BLUE, "^"),
+        (1, f"{found.first} wins", found.colours[0], "^"),
         (0, "Tie", GREY, "o"),
-        (-1, f"{found.second} wins", RED, "v"),
+        (-1, f"{found.second} wins", found.colours[1], "v"),
     ):
         own = [at for at, point in enumerate(found.points) if point.outcome == outcome]
         x, y, low, high = points[own].T

@@ -8,14 +8,14 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from c45ens.analysis.members import kappa_error
+from c45ens.analysis.members import Cloud, kappa_error
 from c45ens.analysis.scores import Score, Scores
 from c45ens.common.arrays import Floats
 from c45ens.common.errors import InputError, Option
 from c45ens.common.wording import counted, listed
 from c45ens.experiment.cell import Cell
 from c45ens.report import notes
-from c45ens.report.figures.canvas import BLUE, GREY, RED, Plot, look, method_name, panels
+from c45ens.report.figures.canvas import GREY, Plot, look, method_name, panels
 from c45ens.report.figures.choices import NotApplicable, having, lacking, one_domain, present
 
 MOST_PANELS = 8  # unless the user names more
@@ -42,6 +42,7 @@ def kappa(
         raise lacking(scores, f"{message} among {listed(wanted)}.", [domain], noise)
     shown = ensembles if methods else ensembles[:MOST_PANELS]
     cells = scores.results.cells((*score.series, 0, fold) for score in shown)
+    clouds = [_cloud(score, cell, fold) for score, cell in zip(shown, cells, strict=True)]
 
     said = [
         f"A point is a pair of members and the cross is their mean, on the {len(cells[0].truth):,} "
@@ -49,6 +50,13 @@ def kappa(
     ]
     if any(score.members[0, fold] > MOST_MEMBERS for score in shown):
         said.append(f"Of a large ensemble, at most {MOST_MEMBERS} evenly spaced members are shown.")
+    constant = [
+        f"{cloud.n_constant:,} of {len(cloud.kappa):,} in {score.series.method}"
+        for score, cloud in zip(shown, clouds, strict=True)
+        if cloud.n_constant
+    ]
+    if constant:
+        said.append(f"Pairs that give one constant class, drawn at κ = 1: {listed(constant, len(constant))}.")
     single = [score.series.method for score in found if score not in ensembles]
     if alone := [method for method in single if methods or scores.results.methods[method].size]:
         said.append(f"Only one member here, so no pairs: {listed(alone)}.")
@@ -56,24 +64,30 @@ def kappa(
         said.append(f"Not shown: {counted(len(ensembles) - len(shown), 'more ensemble')}.")
     said += notes.caveats(scores, [domain], [noise], wanted)
     title = f"κ-error diagram for {notes.domain_name(scores, domain)}, {notes.at_noise(noise)}"
-    return Plot(_diagrams(scores, shown, cells, fold), title, said)
+    return Plot(_diagrams(scores, shown, clouds, fold), title, said)
 
 
-def _diagrams(scores: Scores, shown: Sequence[Score], cells: Sequence[Cell], fold: int) -> Figure:
+def _cloud(score: Score, cell: Cell, fold: int) -> Cloud:
+    predictions = cell.outcomes[score.pruning_at(0, fold)].member_predictions
+    return kappa_error(predictions[:: math.ceil(len(predictions) / MOST_MEMBERS)], cell.truth)
+
+
+def _diagrams(scores: Scores, shown: Sequence[Score], clouds: Sequence[Cloud], fold: int) -> Figure:
     columns, height = 1 if len(shown) <= 4 else 2, 1.9 if len(shown) > 1 else 3.4
     names = "κ (lower is more diverse)", "Pair's mean error"
     figure, axes = panels(len(shown), height, *names, columns=columns, sharex=True, sharey=True)
     dense = max(score.members[0, fold] for score in shown) > 30
     dots: dict[str, Any] = {"ms": 2.2, "alpha": 0.35} if dense else {"ms": 4, "alpha": 0.6}
-    for ax, score, cell in zip(axes, shown, cells, strict=True):
-        method, pruning = score.series.method, score.pruning_at(0, fold)
-        predictions = cell.outcomes[pruning].member_predictions
-        cloud = kappa_error(predictions[:: math.ceil(len(predictions) / MOST_MEMBERS)], cell.truth)
+    for ax, score, cloud in zip(axes, shown, clouds, strict=True):
+        method = score.series.method
+        members = (
+            "members" if scores.results.methods[method].is_rival else f"{score.pruning_at(0, fold)} members"
+        )
         colour = look(scores, method)["color"]
         ax.plot(cloud.kappa, cloud.error, "o", mew=0, color=colour, rasterized=True, clip_on=False, **dots)
         ax.plot(cloud.kappa.mean(), cloud.error.mean(), "X", ms=8, color="black", mec="white", clip_on=False)
         gap = " " if columns == 1 else "\n"
-        ax.set_title(f"{method_name(scores, method)}:{gap}{len(predictions):,} {pruning} members")
+        ax.set_title(f"{method_name(scores, method)}:{gap}{score.members[0, fold]:,} {members}")
         ax.tick_params(labelbottom=True)
     axes[0].xaxis.set_major_locator(MaxNLocator(10 // columns, steps=[1, 2, 5, 10]))
     axes[0].set(xlim=(min(axes[0].get_xlim()[0], 0), 1.01), ylim=(0, 1.08 * axes[0].get_ylim()[1]))
@@ -107,11 +121,12 @@ def weights(
 
     figure, (top, bottom) = panels(2, 2.1, "Round", sharex=True)
     rounds = np.arange(1, len(share) + 1)
+    colour = look(scores, score.series.method)["color"]
     marker = "o" if len(share) < 25 else ""
-    (dirty,) = top.plot(rounds, share * cell.n_train / corrupted, color=RED, marker=marker)
-    (rest,) = top.plot(rounds, (1 - share) * cell.n_train / clean, "--", color=BLUE, marker=marker)
+    (dirty,) = top.plot(rounds, share * cell.n_train / corrupted, color=colour, marker=marker)
+    (rest,) = top.plot(rounds, (1 - share) * cell.n_train / clean, "--", color=GREY, marker=marker)
     top.set(ylabel="Mean weight per case", ylim=(0, None))
-    bottom.plot(rounds, share, color=RED, marker=marker)
+    bottom.plot(rounds, share, color=colour, marker=marker)
     even = bottom.axhline(corrupted / cell.n_train, color=GREY, linestyle=":")
     bottom.set(ylabel="Share of all the weight", ylim=(0, 1), yticks=np.linspace(0, 1, 5))
     bottom.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
@@ -122,6 +137,7 @@ def weights(
             f"{method_name(scores, score.series.method)} with {score.pruning_at(0, fold)} trees, "
             f"on the training cases of {_split(scores, domain, fold)}. Weights average 1.",
             *notes.peek_notes(scores),
+            *notes.noise_notes(scores, [domain], [noise]),
             *notes.stand_in_notes(scores, [domain]),
         ],
         {f"{corrupted:,} corrupted": dirty, f"{clean:,} uncorrupted": rest, "Share at equal weights": even},

@@ -1,13 +1,24 @@
-"""The methods' mean ranks across domains, and which of them cannot be told apart."""
+"""The critical-difference diagram: the methods' mean ranks, and which of them cannot be told apart."""
 
+import math
 from collections.abc import Sequence
+from itertools import pairwise
 
-from c45ens.analysis.ranking import standings
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from scipy.optimize import isotonic_regression
+
+from c45ens.analysis.ranking import Standings, standings
 from c45ens.analysis.scores import Scores
+from c45ens.common.arrays import Floats
 from c45ens.common.wording import counted
 from c45ens.report import notes
-from c45ens.report.figures.canvas import BLUE, GREY, Plot, method_name, panels
+from c45ens.report.figures.canvas import Plot, look, method_name, panels
 from c45ens.report.figures.choices import lacking
+
+BAR, NAME = 0.14, 0.23  # inches of height for each
+BAR_COLOUR = "#333333"
 
 
 def ranks(scores: Scores, *, noise: float | None = None, methods: Sequence[str] = ()) -> Plot:
@@ -17,30 +28,62 @@ def ranks(scores: Scores, *, noise: float | None = None, methods: Sequence[str] 
     if not found.testable:
         message = "Ranking needs at least two methods with results on at least two domains."
         raise lacking(scores, message, scores.domains(noise), noise)
-    count, groups = len(found.methods), found.groups
-    figure, (ax,) = panels(1, 0.3 * count + 0.4, f"Mean rank (1 is the {scores.metric.best})")
-    ax.plot(found.mean_ranks, range(count), "o", color=BLUE, ms=7, clip_on=False)
-    for at, rank in enumerate(found.mean_ranks):
-        ax.annotate(f"{rank:.2f}", (rank, at), xytext=(7, 0), textcoords="offset points", va="center", size=9)
-    # The bars stand to the right of the scale, each in a lane of its own.
-    span = count - 1
-    for lane, group in enumerate(groups):
-        x = count + span * (0.14 + 0.03 * lane)
-        ax.plot([x, x], [min(group) - 0.15, max(group) + 0.15], color=GREY, lw=3.5, solid_capstyle="butt")
-    ax.set_yticks(range(count), [method_name(scores, method) for method in found.methods])
-    ax.set_xticks(range(1, count + 1, 1 + count // 15))
-    ax.spines["bottom"].set_bounds(1, count)
-    ax.set(xlim=(1 - span * 0.04, count + span * (0.14 + 0.03 * len(groups))), ylim=(count - 0.5, -0.5))
+    groups = found.groups
+    bars = (
+        "A bar joins the methods that have a dot on it. No two of them differ, by that test and then "
+        "Wilcoxon's with Holm's adjustment; two that share no bar do."
+    )
     return Plot(
-        figure,
+        _diagram(scores, found, groups),
         f"Mean rank{notes.by_metric(scores)} on {counted(len(found.domains), 'domain')}, "
         f"{notes.at_noise(noise)}",
         [
             f"Friedman's test that all rank alike: {notes.p_value(found.friedman_p)}.",
-            "A bar joins methods that it and Wilcoxon's test with Holm's adjustment do not tell apart."
-            if groups
-            else "Wilcoxon's test with Holm's adjustment tells each method from the next.",
+            bars if groups else "Wilcoxon's test with Holm's adjustment tells every pair apart.",
             f"Estimated by {notes.split_name(scores, found.domains)}.",
-            *notes.caveats(scores, scores.domains(noise), [noise]),
+            *notes.caveats(scores, scores.domains(noise), [noise], scores.find_methods(methods)),
         ],
     )
+
+
+def _diagram(scores: Scores, found: Standings, groups: Sequence[Sequence[int]]) -> Figure:
+    """A stem hangs from each mean rank, and turns left or right to its name. Heights are in inches."""
+    count = len(found.methods)
+    span, half = count - 1, math.ceil(count / 2)
+    below_bars = 0.2 + BAR * len(groups)
+    depth = below_bars + NAME * half
+    figure, (ax,) = panels(1, depth + 0.2, f"Mean rank (1 is the {scores.metric.best})")
+    # Stems lean apart where ranks are close or tied, so that a dot is on one stem only.
+    steps = np.arange(count) * span * min(0.035, 0.7 / count)
+    stems = isotonic_regression(found.mean_ranks - steps).x + steps
+    ends = min(1, stems[0]) - 0.03 * span, max(count, stems[-1]) + 0.03 * span
+    for at, (method, rank, x) in enumerate(zip(found.methods, found.mean_ranks, stems, strict=True)):
+        right = at >= half
+        y = below_bars + NAME * (0.5 + (span - at if right else at))
+        ax.plot(
+            [rank, x, x, ends[right]],
+            [0, 0.14, y, y],
+            color=look(scores, method)["color"],
+            lw=1.3,
+            clip_on=False,
+        )
+        name, offset = f"{method_name(scores, method)} ({rank:.2f})", (4 if right else -4, 0)
+        side = "left" if right else "right"
+        ax.annotate(name, (ends[right], y), offset, textcoords="offset points", ha=side, va="center", size=9)
+    for lane, group in enumerate(groups):
+        _bar(ax, stems, group, 0.26 + BAR * lane)
+    ax.set(xlim=ends, ylim=(depth, 0), xticks=range(1, count + 1, 1 + count // 12), yticks=[])
+    ax.xaxis.tick_top()
+    ax.xaxis.set_label_position("top")
+    ax.spines[["left", "bottom"]].set_visible(False)
+    ax.spines["top"].set(visible=True, bounds=(1, count))
+    ax.grid(False)
+    return figure
+
+
+def _bar(ax: Axes, stems: Floats, group: Sequence[int], y: float) -> None:
+    """Thick between neighbours, and dotted where it passes a method that it does not join."""
+    for one, other in pairwise(group):
+        style, width = ("-", 3) if other == one + 1 else (":", 1.2)
+        ax.plot(stems[[one, other]], [y, y], style, color=BAR_COLOUR, lw=width)
+    ax.plot(stems[list(group)], [y] * len(group), "o", color=BAR_COLOUR, ms=5.5, mec="white", mew=0.5)

@@ -58,7 +58,8 @@ def convergence(
     wanted = scores.find_methods(methods)
     found = [score for domain in shown for score in present(scores, domain, noise, wanted)]
     ensembles = {score.series.method for score in found if score.members.max() > 1}
-    growing = [method for method in wanted if method in ensembles]
+    # Of a rival's ensemble only the final answer is known.
+    growing = [one for one in wanted if one in ensembles and not scores.results.methods[one].is_rival]
     if not growing:
         raise lacking(scores, f"This figure needs an ensemble, and {listed(shown)} has none.", shown, noise)
     figure, axes = _grid(scores, shown, "Members")

@@ -1,7 +1,9 @@
 """The paper's findings beside a run's."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -14,6 +16,30 @@ from c45ens.report import notes
 from c45ens.report.paper.diagnostics import diagnose
 from c45ens.report.tables.table import Strong, Table
 
+_UNLIKE = "Unlike in the paper"
+CITATION = (
+    "Thomas G. Dietterich (2000). An Experimental Comparison of Three Methods for Constructing Ensembles of "
+    "Decision Trees: Bagging, Boosting, and Randomization. Machine Learning 40, 139–157."
+)
+
+
+class Opening(NamedTuple):
+    """What a report says first. The claims are rows of the claims table."""
+
+    citation: str
+    summary: str
+    departures: list[str]
+    failed: list[Sequence[str]]
+    partly: list[Sequence[str]]
+
+
+def opening(claims: Table) -> Opening:
+    failed, partly = (
+        [row for row in claims.rows if row[-1] == one] for one in (Verdict.FAILS, Verdict.PARTLY)
+    )
+    departures = [note for note in claims.notes if note.startswith(_UNLIKE)]
+    return Opening(CITATION, claims.notes[0], departures, failed, partly)
+
 
 def _summary(verdicts: Counter[str]) -> str:
     if not (tested := verdicts.total() - verdicts[Verdict.NOT_TESTED]):
@@ -25,8 +51,9 @@ def _summary(verdicts: Counter[str]) -> str:
     )
 
 
-def claims_table(scores: Scores, *, test: str = "paper") -> Table:
+def claims_table(scores: Scores, *, test: str | None = None) -> Table:
     """Each of the paper's findings beside this run's, with a verdict."""
+    test = test or scores.test
     evidence = gather(scores, diagnose(scores), test)
     rows = [[claim.key, claim.text, claim.paper, *map(str, claim.judge(evidence))] for claim in CLAIMS]
     data = pd.DataFrame(rows, columns=["id", "claim", "paper", "ours", "verdict"])
@@ -74,10 +101,15 @@ def _design_notes(scores: Scores, test: str) -> list[str]:
     ]
     if results.config.pruning != "best-on-test":
         departures.append(f"pruning is {results.config.pruning}, not best-on-test")
+    if test != "paper":
+        departures.append(f"the test is {test}")
     tree = results.config.tree
     return [
         f"Estimated by {notes.split_name(scores, domains)}, with {tree.variant} trees and pruning confidence "
         f"{tree.confidence:g}. Wins and losses are by the {notes.name_of_test(scores, domains, test)}.",
-        *([f"Unlike in the paper: {'; '.join(departures)}."] if departures else []),
-        *(note.removeprefix(f"{notes.STAND_IN} ") for note in notes.caveats(scores, domains, [0, NOISE])),
+        *([f"{_UNLIKE}: {'; '.join(departures)}."] if departures else []),
+        *(
+            note.removeprefix(f"{notes.STAND_IN} ")
+            for note in notes.caveats(scores, domains, [0, NOISE], list(method_labels(scores).values()))
+        ),
     ]

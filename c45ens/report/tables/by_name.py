@@ -1,7 +1,10 @@
 """The tables by name, and their files in a result folder."""
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from typing import Any
 
+from c45ens.analysis.metrics import ERROR
 from c45ens.analysis.scores import Scores
 from c45ens.common.errors import InputError
 from c45ens.common.files import write_atomically
@@ -10,7 +13,7 @@ from c45ens.report.paper.claims import claims_table, rules_table
 from c45ens.report.tables.evaluation import chosen_confusion, classes_table, metrics_table
 from c45ens.report.tables.firmness import spread_table, versus_table, versus_wins_table
 from c45ens.report.tables.numbered import table_1, table_2, table_3
-from c45ens.report.tables.overview import domains_table, ranks_table
+from c45ens.report.tables.overview import domains_table, pairs_table, ranks_table
 from c45ens.report.tables.table import SUFFIXES, Table, render
 
 FOLDER = "tables"
@@ -22,6 +25,7 @@ TABLES: Mapping[str, Callable[..., Table]] = {
     "2": table_2,
     "3": table_3,
     "ranks": ranks_table,
+    "pairs": pairs_table,
     "metrics": metrics_table,
     "classes": classes_table,
     "confusion": chosen_confusion,
@@ -32,8 +36,19 @@ TABLES: Mapping[str, Callable[..., Table]] = {
     "versus": versus_table,
     "versus-wins": versus_wins_table,
 }
-TAKE_A_METRIC = ("1", "2", "3", "ranks", "spread", "versus", "versus-wins")
-WRITTEN_BY_RUN = ("1", "2", "3", "ranks", "domains")
+TAKE_A_METRIC = ("1", "2", "3", "ranks", "pairs", "spread", "versus", "versus-wins")
+WRITTEN_BY_RUN = ("1", "2", "3", "ranks", "pairs", "domains")
+
+
+def _stem(name: str) -> str:
+    return f"table-{name}" if name.isdigit() else name
+
+
+def make_table(name: str, scores: Scores, **options: Any) -> Table:
+    """Its key holds the options too, so that two views of one table can stand in one document."""
+    metric = [] if scores.metric is ERROR else [scores.metric.name]
+    chosen = [option if value is True else str(value) for option, value in sorted(options.items())]
+    return replace(TABLES[name](scores, **options), key=" ".join([_stem(name), *metric, *chosen]))
 
 
 def write_tables(results: Results, names: Iterable[str] = WRITTEN_BY_RUN) -> dict[str, Table]:
@@ -42,10 +57,9 @@ def write_tables(results: Results, names: Iterable[str] = WRITTEN_BY_RUN) -> dic
     folder.mkdir(exist_ok=True)
     written = {}
     for name in names:
-        stem = f"table-{name}" if name.isdigit() else name
-        paths = {form: folder / f"{stem}{suffix}" for form, suffix in SUFFIXES.items()}
+        paths = {form: folder / f"{_stem(name)}{suffix}" for form, suffix in SUFFIXES.items()}
         try:
-            written[name] = TABLES[name](scores)
+            written[name] = make_table(name, scores)
         except InputError:
             for path in paths.values():
                 path.unlink(missing_ok=True)  # it could only be another run's

@@ -16,7 +16,6 @@ from c45ens.report import notes
 from c45ens.report.tables.table import Strong, Table
 
 UNEQUAL = 1.5  # from this ratio of the largest class to the smallest, error alone misleads
-TEST = "corrected-t"
 MOST_NAMED = 30  # methods in one sentence
 NONE = "-"
 
@@ -210,7 +209,7 @@ def verdicts(scores: Scores, domain: str | None = None, noise: float | None = No
     baseline = f"Always answering the {which} class, {label}, has an error of {answers.wrong.mean():.4f}."
     if not found.methods:
         return [baseline]
-    test = notes.name_of_test(scores.by(metric.name), [found.domain], TEST)
+    test = notes.name_of_test(scores.by(metric.name), [found.domain], _test(found.baseline))
     return [
         " ".join([baseline, *(_on_the_baseline(found, one) for one in dict.fromkeys([ERROR, metric]))]),
         *(_on_the_best(found, metric, why) if len(found.methods) > 1 else []),
@@ -218,9 +217,15 @@ def verdicts(scores: Scores, domain: str | None = None, noise: float | None = No
     ]
 
 
+def _test(score: Score) -> str:
+    """The run's own, unless that is McNemar's: the verdicts weigh several metrics, and it fits only error."""
+    test = score.results.config.evaluation.test
+    return "corrected-t" if test == "mcnemar" else test
+
+
 def _by_outcome(scores: Sequence[Score], opponent: Score) -> tuple[list[Score], ...]:
     """Those that are worse than the opponent, that cannot be told from it, and that are better."""
-    outcomes = {score: compare(score, opponent, TEST).outcome for score in scores}
+    outcomes = {score: compare(score, opponent, _test(score)).outcome for score in scores}
     return tuple([score for score in scores if outcomes[score] == outcome] for outcome in (-1, 0, 1))
 
 
@@ -243,7 +248,7 @@ def _on_the_best(found: Evaluation, metric: Metric, why: str) -> Iterator[str]:
     for other in found.metrics:
         measured = {score.series.method: score for score in _measured(found.methods, other)}
         if name in measured and (leader := _best([measured[name], *measured.values()])) is not measured[name]:
-            firm = compare(leader, measured[name], TEST).outcome == 1
+            firm = compare(leader, measured[name], _test(leader)).outcome == 1
             leads.append(
                 f"{leader.series.method} has the {other.best}{'' if firm else ' (not significantly)'}"
             )

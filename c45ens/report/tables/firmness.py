@@ -23,8 +23,9 @@ PAPER_RUN = RESULTS / "paper"
 _PAIR = ["noise", "domains", "method", "opponent"]
 
 
-def spread_table(scores: Scores, *, test: str = "paper") -> Table:
+def spread_table(scores: Scores, *, test: str | None = None) -> Table:
     """The range of each win-loss-tie count over a run's repeats."""
+    test = test or scores.test
     repeats, lowest = each_repeat(scores.results, scores.metric.name), scores.find_noise(None)
     compared_methods(scores)
     # The counts of Table 2, then those of Table 3.
@@ -58,8 +59,9 @@ def _range(counts: Sequence[int]) -> str:
     return str(counts[0]) if len(set(counts)) == 1 else f"{min(counts)} to {max(counts)}"
 
 
-def versus_table(scores: Scores, *, baseline: Path = PAPER_RUN, test: str = "paper") -> Table:
+def versus_table(scores: Scores, *, baseline: Path = PAPER_RUN, test: str | None = None) -> Table:
     """Each error rate beside that of a baseline run."""
+    test = test or scores.test
     versus = Versus(scores, Scores(Results(baseline), scores.metric.name))
     matched = {method for domains in versus.matches.values() for row in domains.values() for method in row}
     methods = [method for method in scores.methods() if method in matched]
@@ -104,8 +106,9 @@ def _means(matches: Sequence[Match]) -> tuple[str, str]:
     return f"{ours:.4f} / {theirs:.4f}", f"{ours - theirs:+.4f}"
 
 
-def versus_wins_table(scores: Scores, *, baseline: Path = PAPER_RUN, test: str = "paper") -> Table:
+def versus_wins_table(scores: Scores, *, baseline: Path = PAPER_RUN, test: str | None = None) -> Table:
     """Each win-loss-tie count beside that of a baseline run."""
+    test = test or scores.test
     versus = Versus(scores, Scores(Results(baseline), scores.metric.name))
     rows, records = [], []
     for noise in versus.matches:

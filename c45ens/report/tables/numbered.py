@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from c45ens.analysis.comparison import surviving_wins, tallies, win_frame
+from c45ens.analysis.ranking import standings
 from c45ens.analysis.scores import Score, Scores, error_frame
 from c45ens.analysis.significance import LEVEL
 from c45ens.common.errors import InputError, Option
@@ -19,14 +20,17 @@ PRUNING_NOTES = {
 }
 
 
-def table_1(scores: Scores, *, noise: float | None = None, balanced: bool = False) -> Table:
+def table_1(
+    scores: Scores, *, noise: float | None = None, methods: Sequence[str] = (), balanced: bool = False
+) -> Table:
     """Each method's error rate, or other metric, on each domain, with its 95% limit."""
     if balanced:
         if scores.metric.name not in ("error", "balanced-error"):
             raise InputError("That is two metrics.", "Leave out ", Option("balanced", None), ".")
         scores = scores.by("balanced-error")
     noise = scores.find_noise(noise)
-    domains, methods = scores.domains(noise), scores.methods(noise)
+    domains = scores.domains(noise)
+    methods = [method for method in scores.find_methods(methods) if method in scores.methods(noise)]
     header = ["domain", *methods]
     rows = [
         [notes.domain_name(scores, domain), *_cells(scores, domain, noise, methods)] for domain in domains
@@ -34,18 +38,23 @@ def table_1(scores: Scores, *, noise: float | None = None, balanced: bool = Fals
     if any(numbers := [scores.results.domains[domain].index for domain in domains]):
         header.insert(0, "#")
         rows = [[str(number or ""), *row] for number, row in zip(numbers, rows, strict=True)]
-    data = error_frame(scores, noise)
+    found, ranked = standings(scores, noise, methods), []
+    if found.testable:
+        ranks = {one: f"{rank:.2f}" for one, rank in zip(found.methods, found.mean_ranks, strict=True)}
+        lead = [""] * (len(header) - len(methods) - 1)
+        rows.append([*lead, "mean rank", *(ranks.get(method, notes.GAP) for method in methods)])
+        if found.domains != domains:
+            ranked = [f"Mean ranks are over the {len(found.domains)} domains on which no result is missing."]
+    data = error_frame(scores, noise, methods)
     return Table(
         f"Table 1. {scores.metric.title} ± 95% limit, {notes.at_noise(noise)}",
         header,
         rows,
         [
             f"Estimated by {notes.split_name(scores, domains)}.{notes.noisy_too(scores, noise)}",
-            *notes.noise_notes(scores, domains if noise else ()),
-            *scores.metric.notes,
             " ".join([PRUNING_NOTES[scores.results.config.pruning], *notes.peek_notes(scores)]),
-            *notes.stand_in_notes(scores, domains),
-            *notes.gap_notes(scores, domains, [noise]),
+            *ranked,
+            *(note for note in notes.caveats(scores, domains, [noise], methods) if note != notes.PEEK),
         ],
         data.rename(columns={"balanced_error": "error"}) if balanced else data,
         labels=len(header) - len(methods),
@@ -53,7 +62,7 @@ def table_1(scores: Scores, *, noise: float | None = None, balanced: bool = Fals
     )
 
 
-def _cells(scores: Scores, domain: str, noise: float, methods: list[str]) -> list[str]:
+def _cells(scores: Scores, domain: str, noise: float, methods: Sequence[str]) -> list[str]:
     row = [scores.get(domain, noise, method) for method in methods]
     chosen = scores.results.config.pruning in ("inner-cv", "best-on-test")
     lowest = min((score.loss for score in row if score), default=0)
@@ -66,16 +75,16 @@ def _cells(scores: Scores, domain: str, noise: float, methods: list[str]) -> lis
     return [cell(score) if score else notes.GAP for score in row]
 
 
-def table_2(scores: Scores, *, noise: float | None = None, test: str = "paper") -> Table:
+def table_2(scores: Scores, *, noise: float | None = None, test: str | None = None) -> Table:
     """Wins, losses and ties of each pair of methods, over all domains."""
     noise = scores.find_noise(noise)
     domains = scores.domains(noise)
     place = f"on {counted(len(domains), 'domain')}, {notes.at_noise(noise)}"
     title = f"Table 2. Wins-losses-ties{notes.by_metric(scores)} {place}"
-    return _win_table(scores, title, {noise: domains}, test)
+    return _win_table(scores, title, {noise: domains}, test or scores.test)
 
 
-def table_3(scores: Scores, *, noise: float | None = None, test: str = "paper") -> Table:
+def table_3(scores: Scores, *, noise: float | None = None, test: str | None = None) -> Table:
     """The same at each noise rate, over the domains that were run at several."""
     study = scores.noise_study()
     if noise is not None:
@@ -83,7 +92,7 @@ def table_3(scores: Scores, *, noise: float | None = None, test: str = "paper") 
         study = {noise: study.get(noise) or scores.domains(noise)}
     count = len({domain for domains in study.values() for domain in domains})
     title = f"Table 3. Wins-losses-ties{notes.by_metric(scores)} on {counted(count, 'domain')}, by noise rate"
-    return _win_table(scores, title, study, test, by_noise=True)
+    return _win_table(scores, title, study, test or scores.test, by_noise=True)
 
 
 def compared_methods(scores: Scores) -> list[str]:

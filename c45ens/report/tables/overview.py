@@ -1,12 +1,14 @@
-"""Tables that the paper lacks: the methods' ranks across domains, and the domains themselves."""
+"""Tables that the paper lacks: the methods' ranks and differences, and the domains themselves."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
+from c45ens.analysis.metrics import DIGITS
 from c45ens.analysis.ranking import standings
 from c45ens.analysis.scores import Scores
+from c45ens.common.errors import InputError
 from c45ens.common.wording import percent
 from c45ens.report import notes
 from c45ens.report.tables.numbered import compared_methods
@@ -17,7 +19,7 @@ def ranks_table(scores: Scores, *, noise: float | None = None, methods: Sequence
     """Each method's mean rank and mean error over the domains, at each noise rate."""
     compared_methods(scores)
     noises = scores.noises() if noise is None else [scores.find_noise(noise)]
-    rows, records, said = [], [], []
+    rows, records, said = [], [], {}
     metric = scores.metric
     for level in noises:
         found = standings(scores, level, methods)
@@ -31,9 +33,9 @@ def ranks_table(scores: Scores, *, noise: float | None = None, methods: Sequence
             rows.append([rate, method, "0", notes.GAP, notes.GAP, ""])
             records.append((level, method, 0, np.nan, np.nan))
         if found.testable:
-            said.append(f"{notes.p_value(found.friedman_p)} at {rate} noise")
+            said[level] = found.friedman_p
     tests = [
-        f"Friedman's test that all methods rank alike: {'; '.join(said)}.",
+        _friedman_note(said),
         "Against the first: Wilcoxon's signed-rank test, with Holm's adjustment for all pairs. "
         "It counts only where Friedman's test finds a difference.",
     ]
@@ -46,11 +48,57 @@ def ranks_table(scores: Scores, *, noise: float | None = None, methods: Sequence
             f"Rank 1 is the {metric.best}. "
             "Only domains on which every ranked method has results are counted.",
             *(tests if said else []),
-            *notes.caveats(scores, domains, noises),
+            *notes.caveats(scores, domains, noises, scores.find_methods(methods)),
         ],
         pd.DataFrame(records, columns=["noise", "method", "domains", "mean_rank", f"mean_{metric.column}"]),
         labels=2,
     )
+
+
+def pairs_table(scores: Scores, *, noise: float | None = None, methods: Sequence[str] = ()) -> Table:
+    """Each pair of methods over the domains: the median difference, and its adjusted p."""
+    compared_methods(scores)
+    noises = scores.noises() if noise is None else [scores.find_noise(noise)]
+    rows, records, said = [], [], {}
+    metric = scores.metric
+    for level in noises:
+        if not (found := standings(scores, level, methods)).testable:
+            continue
+        said[level] = found.friedman_p
+        for (better, worse), p in found.pair_p.items():
+            gap = float(np.median(found.losses[:, better] - found.losses[:, worse]))
+            gap = round(-gap if metric.higher_is_better else gap, DIGITS) + 0.0  # never a negative zero
+            pair, differ = (found.methods[better], found.methods[worse]), found.differ(better, worse)
+            figures = str(len(found.domains)), f"{gap:+.4f}", notes.p_value(p), "yes" if differ else "no"
+            rows.append([percent(level), *pair, *figures])
+            records.append((level, *pair, len(found.domains), gap, p, differ))
+    if not rows:
+        raise InputError("This table needs two methods with results on two domains.", "See `c45ens table 2`.")
+    names = ["noise", "method", "opponent", "domains"]
+    return Table(
+        f"Each pair's difference in {metric.noun} over the domains",
+        [*names, "median difference", "adjusted p", "differ"],
+        rows,
+        [
+            f"A difference is the {metric.noun} of the method, which ranks no worse, minus the opponent's.",
+            "Each p is by Wilcoxon's signed-rank test, with Holm's adjustment for that rate's pairs. "
+            "A pair differs only where Friedman's test finds a difference too.",
+            _friedman_note(said),
+            *notes.caveats(
+                scores,
+                scores.domains(None if noise is None else noises[0]),
+                noises,
+                scores.find_methods(methods),
+            ),
+        ],
+        pd.DataFrame(records, columns=[*names, "median_difference", "p", "differ"]),
+        labels=3,
+    )
+
+
+def _friedman_note(p_by_noise: Mapping[float, float]) -> str:
+    found = (f"{notes.p_value(p)} at {percent(noise)} noise" for noise, p in p_by_noise.items())
+    return f"Friedman's test that all methods rank alike: {'; '.join(found)}."
 
 
 def domains_table(scores: Scores) -> Table:

@@ -20,8 +20,10 @@ SUFFIXES = {"text": ".txt", "markdown": ".md", "latex": ".tex", "csv": ".csv"}
 WIDTH = 110  # of text that does not go to a terminal
 GUTTER = "  "
 NARROWEST_PROSE = 12
-# What fits a page with one-inch margins, in characters and lines of footnote size.
-LATEX_WIDTH, LATEX_GUTTER, LATEX_LINES = 105, 4, 50
+# What fits the page of a plain article, in points and in lines of footnote size.
+LATEX_WIDTH, LATEX_GUTTER, LATEX_LINES = 345, 6, 50
+LATEX_WIDEST = 105  # a column of names; longer ones wrap
+SCRIPT_SIZE = 0.94  # the width of its letters, against footnote size
 
 
 class Strong(str):
@@ -38,6 +40,7 @@ class Table:
     labels: int = 1  # leading columns that name a row. The rest hold figures, and align right.
     prose: bool = False  # all cells are words: they align left, and wrap to fit
     bold: str = ""  # what a `Strong` cell means: a note for the formats that show it
+    key: str = ""  # for LaTeX's label; by default, the title
 
     @property
     def styled_notes(self) -> list[str]:
@@ -150,13 +153,28 @@ def _escape_latex(text: str) -> str:
     return rf"\textbf{{{escaped}}}" if isinstance(text, Strong) else escaped
 
 
-def _pages(rows: Sequence[Sequence[str]], widths: Sequence[int]) -> list[list[int]]:
-    """The rows, in runs that each fit a page once their cells wrap to `widths`."""
+def _points(cell: str) -> int:
+    """About how wide it is in Computer Modern at footnote size, erring on the wide side."""
+    narrow, wide = len(re.findall(r"[ .,:;'()fijlrt-]", cell)), len(re.findall(r"[A-Zmw±%<=>+&#@]", cell))
+    return math.ceil(
+        (4.4 * cell_len(cell) - 1.4 * narrow + 2.8 * wide) * (1.12 if isinstance(cell, Strong) else 1)
+    )
+
+
+def _lines(cell: str, width: int) -> int:
+    if (needed := _points(cell)) <= width:
+        return 1
+    return len(_wrap(cell, len(cell) * width // needed))
+
+
+def _pages(table: Table, widths: Sequence[int]) -> list[list[int]]:
+    """The rows, in runs that each fit a page with the notes, once their cells wrap to `widths`."""
+    room = max(LATEX_LINES - sum(_lines(note, LATEX_WIDTH) for note in table.styled_notes), LATEX_LINES // 4)
     pages: list[list[int]] = [[]]
     used = 0
-    for at, row in enumerate(rows):
-        height = max(map(len, map(_wrap, row, widths)))
-        if pages[-1] and used + height > LATEX_LINES:
+    for at, row in enumerate(table.rows):
+        height = max(map(_lines, row, widths))
+        if pages[-1] and used + height > room:
             pages.append([])
             used = 0
         pages[-1].append(at)
@@ -166,24 +184,33 @@ def _pages(rows: Sequence[Sequence[str]], widths: Sequence[int]) -> list[list[in
 
 def _latex(table: Table) -> str:
     """Floats that need only the booktabs package: one, unless the table is too wide or long for a page."""
-    widths, blocks = _layout(table, _widths(_cells(table)), LATEX_GUTTER, LATEX_WIDTH)
-    if table.prose:
-        shares = [(width + LATEX_GUTTER) / LATEX_WIDTH for width in widths]
-        columns = [rf"p{{\dimexpr {share:.3f}\linewidth-2\tabcolsep}}" for share in shares]
-    else:
-        columns = ["l" if _is_left(table, column) else "r" for column in range(len(widths))]
+    needed = [max(map(_points, column)) for column in zip(table.header, *table.rows, strict=True)]
+    capped = needed if table.prose else [min(width, LATEX_WIDEST) for width in needed]
+    small = not table.prose and sum(capped) + LATEX_GUTTER * (len(capped) - 1) > LATEX_WIDTH
+    room = int(LATEX_WIDTH / (SCRIPT_SIZE if small else 1)) + LATEX_GUTTER
+    widths, blocks = _layout(table, capped, LATEX_GUTTER, room)
+
+    def cell(text: str, column: int) -> str:
+        if _points(text) <= widths[column]:
+            return _escape_latex(text)
+        return rf"\parbox[t]{{{widths[column]}pt}}{{\raggedright {_escape_latex(text)}\strut}}"
+
     title = _escape_latex(re.sub(r"^Table \d+\. ", "", table.title))  # LaTeX does the numbering
+    label = "-".join(re.findall(r"[a-z0-9.]+", (table.key or table.title).lower()))
+    size = r"\scriptsize" if small else r"\footnotesize"
     lines: list[str] = []
-    for block, page in product(blocks, _pages(table.rows, widths)):
+    for block, page in product(blocks, _pages(table, widths)):
         header, *rows = (
-            " & ".join(_escape_latex(row[column]) for column in block) + r" \\"
+            " & ".join(cell(row[column], column) for column in block) + r" \\"
             for row in (table.header, *(table.rows[at] for at in page))
         )
-        caption = rf"\caption{{{title}{' (continued)' if lines else ''}}}"
-        lines += [r"\begin{table}", r"\centering\footnotesize", caption]
-        lines.append(rf"\begin{{tabular}}{{{''.join(columns[column] for column in block)}}}")
-        lines += [r"\toprule", header, r"\midrule", *rows, r"\bottomrule"]
-        lines += [r"\end{tabular}\par\smallskip", r"\end{table}"]
+        caption = [rf"\caption{{{title}{' (continued)' if lines else ''}}}"]
+        caption += [] if lines else [rf"\label{{tab:{label}}}"]
+        lines += [r"\begin{table}[htbp]", *caption]
+        lines.append(rf"\smallskip\centering{size}\setlength{{\tabcolsep}}{{{LATEX_GUTTER // 2}pt}}")
+        columns = "".join("l" if _is_left(table, column) else "r" for column in block)
+        lines += [rf"\begin{{tabular}}{{@{{}}{columns}@{{}}}}", r"\toprule", header, r"\midrule", *rows]
+        lines += [r"\bottomrule", r"\end{tabular}\par\smallskip", r"\end{table}"]
     lines[-1:-1] = [r"\raggedright", *(_escape_latex(note) + r"\par" for note in table.styled_notes)]
     return "\n".join(lines) + "\n"
 

@@ -67,10 +67,14 @@ def evaluate(data: Dataset, repeats: int, folds: int, random: np.random.Generato
     return Paired(first, second, n_test, CASES - n_test, lambda: (only_first.sum(), only_second.sum()))
 
 
+def first_pair(losses: np.ndarray) -> float:
+    return wilcoxon(losses[:, 0] - losses[:, 1])
+
+
 def over_domains(trials: int, seed: int) -> Table:
     random = np.random.default_rng(seed)
     rows = []
-    for name, test in {"Friedman": friedman, "Wilcoxon": lambda x: wilcoxon(x[:, 0] - x[:, 1])}.items():
+    for name, test in {"Friedman": friedman, "Wilcoxon": first_pair}.items():
         for tied in (False, True):
             rows.append([f"{name}, with ties" if tied else name])
             for count in DOMAIN_COUNTS:
@@ -98,16 +102,16 @@ def on_one_domain(trials: int, seed: int) -> Table:
     return Table(title, ["Design", "Test", "Rate", "95% interval"], rows, labels=2)
 
 
-PARTS = {"one-domain": (on_one_domain, 2000), "ranks": (over_domains, 1000)}  # each with its trials
+PARTS = {"one-domain": on_one_domain, "ranks": over_domains}
 
 
 @click.command(help=__doc__)
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
-@click.option("--trials", type=click.IntRange(1), help="Default: 2000 on one domain, 1000 for ranks.")
+@click.option("--trials", type=click.IntRange(1), default=2000, show_default=True)
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
-def main(parts: tuple[str, ...], trials: int | None, seed: int) -> None:
-    for measure, default in map(PARTS.__getitem__, parts or PARTS):
-        click.echo(render(measure(trials or default, seed), "markdown"))
+def main(parts: tuple[str, ...], trials: int, seed: int) -> None:
+    for part in parts or PARTS:
+        click.echo(render(PARTS[part](trials, seed), "markdown"))
 
 
 if __name__ == "__main__":

@@ -146,6 +146,8 @@ def firmness():
 
     for noise in ("0%", "20%"):
         assert sorted(ranking("paper", noise)[0]) == sorted(ENSEMBLES)
+    (friedman,) = re.findall(r"p = ([\d.]+) at 20% noise", committed("paper", "ranks"))
+    assert float(friedman) > 0.05
     noisy = row("seeds", "spread", noise="20%", method="boosting", opponent="c45")
     clean = row("seeds", "spread", domains="28", method="boosting", opponent="randomization")
     repeats = [list(map(int, numbers(clean[f"#{repeat}"]))) for repeat in range(5)]
@@ -153,6 +155,7 @@ def firmness():
     differing = [r["domain"] for r in rows("unfiltered", "versus", noise="0%") if "*" in r["randomization"]]
     pairs = [numbers(record["counts"]) for record in rows("originals", "versus-wins")]
     return [
+        f"narrowly finds no difference (p = {friedman})",
         f"{surviving(2)} wins survive, and {surviving(3)}",
         "{} of bagging's {} wins over boosting".format(*kept("boosting")),
         "only {} of its {} over randomization".format(*kept("randomization")),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import combinations
+from itertools import combinations, permutations
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,8 @@ from c45ens.analysis.significance import LEVEL
 from c45ens.common.arrays import Floats
 
 FEW_DOMAINS = 14  # up to here, not counting those that are all ties, no approximation is trusted
-SHUFFLES = 19_999  # drawn with a fixed seed, unless there are no more than this in all
+FEW_METHODS = 4  # up to here every shuffle is counted, since a sample can misjudge a p near the level
+SHUFFLES = 19_999  # else these are drawn with a fixed seed, unless there are fewer in all
 
 
 @dataclass(frozen=True)
@@ -121,14 +122,11 @@ def wilcoxon(differences: Floats) -> float:
 def _by_shuffling(ranks: Floats) -> float:
     """How often the columns' totals are as unequal as these, once each row is shuffled."""
     # Sorted, so that the order of the domains and methods cannot move a p that is drawn.
-    null, drawn = _shuffled(tuple(sorted(map(tuple, np.sort(ranks).tolist()))))
-    as_unequal = np.count_nonzero(null >= np.square(ranks.sum(axis=0)).sum())
-    return float((as_unequal + drawn) / (len(null) + drawn))
-
-
-@lru_cache(maxsize=128)
-def _shuffled(rows: tuple[tuple[float, ...], ...]) -> tuple[Floats, bool]:
-    """The sum of the squared totals after each shuffle, and whether those are only a sample."""
+    rows = tuple(sorted(map(tuple, np.sort(ranks).tolist())))
+    observed = np.square(ranks.sum(axis=0)).sum()
+    if ranks.shape[1] <= FEW_METHODS:
+        squares, counts = _every_shuffle(rows)
+        return float(counts[squares >= observed].sum() / counts.sum())
     from scipy import stats
 
     null = stats.permutation_test(
@@ -139,7 +137,22 @@ def _shuffled(rows: tuple[tuple[float, ...], ...]) -> tuple[Floats, bool]:
         batch=2000,
         rng=0,
     ).null_distribution
-    return null, len(null) == SHUFFLES  # no power of a factorial is odd
+    drawn = len(null) == SHUFFLES  # no power of a factorial is odd
+    return float((np.count_nonzero(null >= observed) + drawn) / (len(null) + drawn))
+
+
+@lru_cache(maxsize=128)
+def _every_shuffle(rows: tuple[tuple[float, ...], ...]) -> tuple[Floats, Floats]:
+    """Each set of totals that can arise, as the sum of its squares, and in how many ways."""
+    width = len(rows[0])
+    totals, counts = np.zeros((1, width)), np.ones(1)
+    for row in rows:
+        orders = np.array(list(permutations(row)))
+        totals = np.sort((totals[:, None] + orders).reshape(-1, width))
+        keys = totals @ 1000.0 ** np.arange(width)  # totals are halves, and less than 500
+        _, first, which = np.unique(keys, return_index=True, return_inverse=True)
+        totals, counts = totals[first], np.bincount(which, counts.repeat(len(orders))).astype(float)
+    return np.square(totals).sum(axis=1), counts
 
 
 def holm(p: Floats) -> Floats:

@@ -5,7 +5,7 @@ from itertools import product
 
 from c45ens.analysis.metrics import ERROR
 from c45ens.analysis.scores import Scores
-from c45ens.analysis.significance import find_test
+from c45ens.analysis.significance import LEVEL, find_test
 from c45ens.common.wording import counted, listed, percent
 from c45ens.experiment.design import RivalSpec
 
@@ -23,7 +23,8 @@ INPUTS = {
 
 
 def p_value(p: float) -> str:
-    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+    digits = 4 if round(p, 3) == LEVEL else 3  # so that a reader sees on which side it lies
+    return "p < 0.001" if p < 0.001 else f"p = {p:.{digits}f}"
 
 
 def at_noise(noise: float) -> str:

@@ -56,7 +56,7 @@ def test_limits_and_tests_are_students_on_stratified_folds(tmp_path, name):
     )
     scores = scores.by(name)
     assert scores[GOOD].limit == pytest.approx(stats.t.ppf(0.975, 4) * stats.sem(good))
-    assert compare(scores[GOOD], scores[POOR]).p == pytest.approx(stats.ttest_rel(good, poor).pvalue)
+    assert compare(scores[GOOD], scores[POOR], "paper").p == pytest.approx(stats.ttest_rel(good, poor).pvalue)
 
 
 def test_on_one_test_set_auc_has_delongs_limit_and_log_loss_the_paired_t(tmp_path):
@@ -67,7 +67,7 @@ def test_on_one_test_set_auc_has_delongs_limit_and_log_loss_the_paired_t(tmp_pat
     assert scores.by("auc")[GOOD].limit == pytest.approx(stats.norm.ppf(0.975) * np.sqrt(variance))
     losses = [-np.log(proba[np.arange(200), truth].clip(2.0**-52)) for proba in probas.values()]
     scores = scores.by("log-loss")
-    assert compare(scores[GOOD], scores[POOR]).p == pytest.approx(stats.ttest_rel(*losses).pvalue)
+    assert compare(scores[GOOD], scores[POOR], "paper").p == pytest.approx(stats.ttest_rel(*losses).pvalue)
 
 
 @pytest.mark.parametrize("folds", [1, 5])

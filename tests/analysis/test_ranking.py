@@ -7,9 +7,11 @@ from scipy import stats
 from c45ens.analysis import ranking
 
 
-@pytest.mark.parametrize(("n", "k", "p"), [(2, 2, 0.5), (7, 2, 1 / 64), (2, 3, 1 / 6), (3, 4, 1 / 576)])
+@pytest.mark.parametrize(
+    ("n", "k", "p"), [(2, 2, 0.5), (7, 2, 1 / 64), (2, 3, 1 / 6), (9, 4, 24**-8), (2, 5, 1 / 120)]
+)
 def test_friedman_on_one_order_in_every_domain(n, k, p):
-    assert ranking.friedman(np.tile(np.arange(k) / 10, (n, 1))) == pytest.approx(p)
+    assert ranking.friedman(np.tile(np.arange(k) / 10, (n, 1))) == pytest.approx(p, abs=0, rel=1e-9)
 
 
 def test_friedman_with_ties_is_the_share_of_shuffles_that_are_as_uneven():
@@ -18,9 +20,9 @@ def test_friedman_with_ties_is_the_share_of_shuffles_that_are_as_uneven():
     assert ranking.friedman(ranks) == pytest.approx(np.mean(totals.var(1) >= ranks.sum(0).var() - 1e-9))
 
 
-@pytest.mark.parametrize("n", [12, 30])
-def test_friedman_nears_scipys_chi_square_in_any_order(n):
-    errors = np.random.default_rng(0).integers(5, size=(n, 4)) + np.array([0, 0, 1.0, 1])
+@pytest.mark.parametrize(("n", "k"), [(12, 4), (12, 6), (30, 4)])
+def test_friedman_nears_scipys_chi_square_in_any_order(n, k):
+    errors = np.random.default_rng(0).integers(5, size=(n, k)) + np.arange(k) % 2.0
     p = ranking.friedman(errors)
     assert p == pytest.approx(stats.friedmanchisquare(*errors.T).pvalue, abs=0.02)
     assert ranking.friedman(errors[::-1, ::-1]) == pytest.approx(p)

@@ -109,7 +109,7 @@ def test_figures_obey_the_metric(scores, name):
     methods = [] if name == "ranks" else ["timid", "sharp"]
     by_error, by_auc = (FIGURES[name](scores.by(one), methods=methods) for one in ("error", "auc"))
     if name == "ranks":
-        firsts = [plot.figure.axes[0].get_yticklabels()[0].get_text() for plot in (by_error, by_auc)]
+        firsts = [plot.figure.axes[0].texts[0].get_text().split()[0] for plot in (by_error, by_auc)]
         assert firsts == ["sharp", "timid"]
     else:
         assert [len(plot.legend["timid wins"].get_xdata()) for plot in (by_error, by_auc)] == [0, 2]

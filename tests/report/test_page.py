@@ -73,7 +73,7 @@ def test_a_run_on_the_papers_domains_gets_its_claims(tmp_path):
     assert (tmp_path / "claims.csv").read_text(encoding="utf-8").startswith("id,claim")
     text = Page(tmp_path / "report.html").text
     assert "needs c45 on letter" not in text and "Notices" not in text
-    assert text.index("Machine Learning 40") < text.index("Do not hold") < text.index("Table 1")
+    assert text.index("Machine Learning 40") < text.index("Do not hold") < text.index("The domains")
 
 
 def test_the_papers_figures_are_numbered_only_for_its_own_domains(tmp_path):

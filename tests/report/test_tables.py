@@ -122,9 +122,9 @@ def test_pairs(tmp_path):
     assert table["p"].tolist() == [3 * 2 / 2**7] * 3 and table["differ"].all()
 
 
-def test_the_papers_boosting_stops_at_one_tree_on_primary():
+def test_the_papers_boosting_stops_at_one_tree_on_annealing():
     said = " ".join(command("table", "--results", Path(__file__).parents[2] / "results/paper").stdout.split())
-    assert "Stopped at one tree" in said and "boosting on primary (4 of 10 splits)" in said
+    assert "Stopped at one tree" in said and "boosting on annealing (1 of 10 splits)" in said
 
 
 def test_clean_test_labels_are_noted_where_there_is_noise(tmp_path):
@@ -151,7 +151,7 @@ def test_gaps_and_identical_methods_leave_no_nan(tmp_path):
     assert tables["2"].rows[0] == ["a", "", "‡0-0-1 (0)", "missing"]
     assert all("b on two" in " ".join(tables[name].notes) for name in ("1", "2", "3", "ranks"))
     files = list((tmp_path / "tables").iterdir())
-    assert len(files) == 25 and not any("nan" in path.read_text("utf-8").lower() for path in files)
+    assert len(files) == 20 and not any("nan" in path.read_text("utf-8").lower() for path in files)
 
 
 def test_a_run_in_which_everything_failed_still_has_tables(tmp_path):

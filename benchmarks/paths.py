@@ -32,7 +32,7 @@ WITHOUT = {
 
 def seconds(data: Dataset, paths: Paths) -> float:
     weights, settings = np.ones(len(data)), TreeSettings()
-    return best_time(lambda: grow_sides(data, weights, settings, [True], paths=paths), 0.1)
+    return best_time(lambda: grow_sides(data, weights, settings, [True], paths=paths), 0.06)
 
 
 def main() -> None:

@@ -26,6 +26,17 @@ from c45ens.datasets.schema import Attribute, Kind
 from c45ens.datasets.texts import Texts
 
 
+def copy_few_levels(column: RawColumn, declared: Attribute, into: Floats) -> bool:
+    """The usual Categorical, whose codes need no judging and are copied at once. False for any other."""
+    cells, levels = column.cells, declared.levels
+    if not (column.tidy and isinstance(cells, Coded) and 0 < len(levels) < ID_ROWS):
+        return False
+    if declared.unused or declared.blank is not None or tuple(cells.values) != levels:
+        return False
+    copy_codes(np.ascontiguousarray(cells.codes), into)
+    return True
+
+
 def infer_column(reading: Reading, column: RawColumn, kind: Kind | None, into: Floats) -> Attribute:
     """What a training column is; its values go `into` a column of X. `kind` is the user's word on that."""
     declared, name, cells = column.declared, column.name, column.cells

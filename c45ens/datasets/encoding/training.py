@@ -14,7 +14,7 @@ from c45ens.common.wording import counted, listed_values, quoted
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.encoding.cells import Reading, as_nominal
 from c45ens.datasets.encoding.classes import encode_classes, target_cells
-from c45ens.datasets.encoding.columns import bulk_spelling, infer_column, set_aside
+from c45ens.datasets.encoding.columns import bulk_spelling, copy_few_levels, infer_column, set_aside
 from c45ens.datasets.encoding.fold_columns import find_fold_column, read_fold_column
 from c45ens.datasets.encoding.levels import find_labels
 from c45ens.datasets.encoding.rows import check_complete, encode_rows, find_target
@@ -65,6 +65,8 @@ def _attributes(
             into[:] = column.cells
             if not table.typed and (spelling := bulk_spelling(table, into)):
                 attributes[at] = Attribute(column.name, spelling=spelling)
+        elif declared and kind is None and copy_few_levels(column, declared, into):
+            attributes[at] = declared
         elif not declared or declared.unused in (None, "constant", "empty"):
             attributes[at] = infer_column(reading, column, kind, into)
         elif kind:  # a type that the user gives overrules the file's "ignore"

@@ -61,7 +61,8 @@ class LossRatioOptions(CostOptions):
 
 def c45(task: Task, options: MethodOptions, sides: Sequence[bool]) -> list[Classifier]:
     costs = options.costs(task.data.schema) if isinstance(options, CostOptions) else None
-    return [SingleTree(tree) for tree in replace(task, sides=tuple(sides)).grow(costs=costs).trees]
+    task = task if task.sides == tuple(sides) else replace(task, sides=tuple(sides))
+    return [SingleTree(tree) for tree in task.grow(costs=costs).trees]
 
 
 def majority(task: Task, options: MethodOptions, sides: Sequence[bool]) -> list[Classifier]:

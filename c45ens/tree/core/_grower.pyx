@@ -237,6 +237,8 @@ cdef class Grower(Builder):
 
     cdef int enter_tiny(self, Pending* at, const Site* site) except -1 nogil:
         """Have the node's subtree grown as bit masks, if its cases suit."""
+        if self.draft.nodes[at.node].error < 0.4 * (site.weight - 10):  # too few nodes to repay the masks
+            return False
         if site.n > site.weight or not self.splitter.tiny.enter(site, at.parent_slots):
             return False
         if at.counts == AFRESH_FOR_HEIR:

@@ -1,4 +1,5 @@
 import io
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -6,8 +7,10 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from c45ens.report.tables.by_name import write_tables
-from c45ens.report.tables.table import SUFFIXES
+from c45ens.analysis.scores import Scores
+from c45ens.experiment.folder.results import Results
+from c45ens.report.tables.by_name import make_table, write_tables
+from c45ens.report.tables.table import SUFFIXES, render
 from tests.report.invented import command, invent, study
 
 
@@ -141,6 +144,17 @@ def test_latex_labels_tell_two_views_of_a_table_apart(folder):
             rf"\label{{tab:{label}}}"
             in command("table", *words, "--format=latex", "--results", folder).stdout
         )
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
+def test_the_papers_tables_fit_an_articles_page(tmp_path):
+    scores = Scores(Results(Path(__file__).parents[2] / "results/paper"))
+    names = "1", "2", "3", "ranks", "pairs", "domains", "claims", "rules"
+    body = "".join(render(make_table(name, scores), "latex") for name in names)
+    source = rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{body}\end{{document}}"
+    (tmp_path / "a.tex").write_text(source, encoding="utf-8")
+    log = subprocess.check_output(["pdflatex", "-interaction=nonstopmode", "a.tex"], cwd=tmp_path)
+    assert b"Overfull" not in log and b"too large" not in log
 
 
 def test_gaps_and_identical_methods_leave_no_nan(tmp_path):

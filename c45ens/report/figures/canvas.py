@@ -74,7 +74,9 @@ class Plot:
     def _frame(self, title: Sequence[str], notes: Sequence[str]) -> None:
         """Make room above and below the panels, and write the title, legend and notes there."""
         columns = max(1, min(len(self.legend), 88 // (max(map(len, self.legend), default=0) + 7)))
-        above = LINE * (len(title) + math.ceil(len(self.legend) / columns)) + (0.15 if title else 0.05)
+        above = LINE * (len(title) + math.ceil(len(self.legend) / columns)) + (
+            0.15 if title or self.legend else 0.05
+        )
         below = NOTE_LINE * len(notes) + (0.1 if notes else 0)
         height = self._panels_height + above + below
         self.figure.set_figheight(height)

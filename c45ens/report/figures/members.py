@@ -134,7 +134,7 @@ def weights(
         figure,
         f"Weight on corrupted cases in {notes.domain_name(scores, domain)}, {notes.at_noise(noise)}",
         [
-            f"{method_name(scores, score.series.method)} with {score.pruning_at(0, fold)} trees, "
+            f"By {method_name(scores, score.series.method)} with {score.pruning_at(0, fold)} trees, "
             f"on the training cases of {_split(scores, domain, fold)}. Weights average 1.",
             *notes.peek_notes(scores),
             *notes.noise_notes(scores, [domain], [noise]),

@@ -21,7 +21,7 @@ WIDTH = 110  # of text that does not go to a terminal
 GUTTER = "  "
 NARROWEST_PROSE = 12
 # What fits the page of a plain article, in points and in lines of footnote size.
-LATEX_WIDTH, LATEX_GUTTER, LATEX_LINES = 345, 6, 50
+LATEX_WIDTH, LATEX_GUTTER, LATEX_LINES = 338, 6, 50  # the page is 345 wide, but widths are estimates
 LATEX_WIDEST = 105  # a column of names; longer ones wrap
 SCRIPT_SIZE = 0.94  # the width of its letters, against footnote size
 

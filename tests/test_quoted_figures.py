@@ -15,6 +15,7 @@ ROOT = Path(__file__).parents[1]
 RESULTS = ROOT / "results"
 ENSEMBLES = ["randomization", "bagging", "boosting"]
 VARIANTS = ["release8", "unfiltered", "inner-cv", "originals"]
+KINDS = ["uniform", "flip", "boundary"]
 TABLES = {
     "paper": ["table-1", "table-2", "table-3", "ranks", "claims", "rules"],
     "seeds": ["spread"],
@@ -23,6 +24,7 @@ TABLES = {
     "catalogue": ["ranks", "table-2"],
     "active": ["ranks", "table-2"],
     "robust": ["ranks", "ranks-of-four", "table-1", "table-2"],
+    "noise-kinds": [f"ranks-{kind}" for kind in KINDS],
 }
 
 
@@ -196,8 +198,18 @@ def disagreements():
     ]
 
 
+def noise_kinds():
+    def ranks(kind):
+        methods = ["robust", "bagging", "randomization", "c45", "boosting"]
+        level, _ = ranking("noise-kinds", "20%", f"ranks-{kind}")
+        assert {"robust", "bagging"} <= set(level)
+        return " | ".join(row("noise-kinds", f"ranks-{kind}", method=name)["mean rank"] for name in methods)
+
+    return list(map(ranks, KINDS))
+
+
 def reproduction():
-    return findings() + firmness() + disagreements()
+    return findings() + firmness() + noise_kinds() + disagreements()
 
 
 def robust():
@@ -277,6 +289,8 @@ def test_a_committed_table_is_what_the_results_give(study, table):
     words = [table.removeprefix("table-")]
     if table == "ranks-of-four":
         words = ["ranks", *(f"--method={method}" for method in ["robust", *ENSEMBLES])]
+    elif study == "noise-kinds":
+        words = ["ranks", "--noise-kind", table.removeprefix("ranks-")]
     elif study in VARIANTS:
         words += ["--baseline", str(RESULTS / "paper")]
     words += ["--results", str(RESULTS / study), "--format", "markdown"]

@@ -115,12 +115,11 @@ def test_a_published_study_gives_its_committed_rows(study):
     if isinstance(config["method"], list):  # a rival's draws belong to its library
         config["method"] = [entry for entry in config["method"] if not is_rival(entry)]
     fresh, published = Results(run_experiment(config, out="out").folder), Results(ROOT / "results" / study)
-    current = [label for label, method in published.methods.items() if not method.is_outdated]
-    folds = fresh.folds[fresh.folds["method"].isin(current)].reset_index(drop=True)
+    folds = fresh.folds
     series = folds[["domain", "noise", "method"]].drop_duplicates()
     assert set(series["domain"]) == set(RECOMPUTED[study])
     pd.testing.assert_frame_equal(folds, published.folds.merge(series), obj=RAISE)
-    for key in (key for key in keys(fresh) if key[2] in current):
+    for key in keys(fresh):
         assert np.array_equal(answers(fresh, key), answers(published, key)), f"{key}: {RAISE}"
 
 

@@ -280,5 +280,6 @@ def test_members_name_the_datas_classes_where_a_fold_lacks_one():
 
 
 def test_a_refusal_within_a_cell_is_in_the_configs_words():
-    reason = on("iris", f"{TOYS}.Refusing").missing[0].reason
-    assert reason == "too many unknowns. Use `domain: {path: ..., unknown_as_level: [a]}`."
+    with pytest.raises(InputError) as refusal:
+        on("iris", f"{TOYS}.Refusing")
+    assert str(refusal.value) == "iris: too many unknowns. Use `domain: {path: ..., unknown_as_level: [a]}`."

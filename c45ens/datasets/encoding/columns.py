@@ -31,7 +31,12 @@ def copy_few_levels(column: RawColumn, declared: Attribute, into: Floats) -> boo
     cells, levels = column.cells, declared.levels
     if not (column.tidy and isinstance(cells, Coded) and 0 < len(levels) < ID_ROWS):
         return False
-    if declared.unused or declared.blank is not None or tuple(cells.values) != levels:
+    if (
+        declared.unused
+        or declared.blank is not None
+        or BLANK_LEVEL in levels
+        or tuple(cells.values) != levels
+    ):
         return False
     copy_codes(np.ascontiguousarray(cells.codes), into)
     return True

@@ -49,7 +49,7 @@ class ExperimentResult:
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
-        """Each tested row's class and probabilities, as `c45ens evaluate --predictions` writes them."""
+        """Each tested row's class and probabilities, as `c45ens evaluate` writes them."""
         return self._stacked(
             lambda domain, noise: prediction_frames(self._scores, domain, noise, self._row_numbers[domain])
         )

@@ -20,14 +20,14 @@ _EXACT = replace(
 )
 
 
-class Branch(NamedTuple):
+class TakenBranch(NamedTuple):
     attribute: int
     threshold: float  # NaN unless the test is numeric
     side: int  # of the threshold: 1 is above
     levels: list[int]
 
 
-class Rating(NamedTuple):
+class TracedRating(NamedTuple):
     """An attribute's best test at a node. The figures are NaN if it has none."""
 
     attribute: int
@@ -43,8 +43,8 @@ class Rating(NamedTuple):
 
 class Choice(NamedTuple):
     node: int
-    path: list[Branch]
-    ratings: list[Rating]  # none if the node is pure, or too light for a test
+    path: list[TakenBranch]
+    ratings: list[TracedRating]  # none if the node is pure, or too light for a test
     mean_gain: float
     chosen: int | None  # the attribute; the node is a leaf all the same if its subtree saved no error
 
@@ -52,11 +52,11 @@ class Choice(NamedTuple):
 class Decision(NamedTuple):
     """The pruner's, on a test whose branches it has pruned. The errors are estimates."""
 
-    path: list[Branch]
+    path: list[TakenBranch]
     attribute: int
     label: int
     weight: float
-    largest: Branch | None  # what could be raised; None if that is a leaf
+    largest: TakenBranch | None  # what could be raised; None if that is a leaf
     action: Literal["keep", "leaf", "raise"]
     as_test: float
     as_leaf: float
@@ -71,23 +71,23 @@ def choices(
     worker.grower.witness = lambda splitter, thresholds, chosen: seen.append(
         (*read_ratings(splitter, thresholds), chosen)
     )
-    pending: list[tuple[int, list[Branch]]] = [(0, [])]
+    pending: list[tuple[int, list[TakenBranch]]] = [(0, [])]
     while pending:
         node, path = pending.pop()
         cases = weights_at(tree, node, data, weights, settings)
         worker.grow(Context(data, cases, settings, paths=_EXACT, costs=tree.costs, whole=weights), [])
         mean, ratings, chosen = seen.pop() if seen else (0.0, [], None)
-        yield Choice(node, path, [Rating(*fields) for fields in ratings], mean, chosen)
+        yield Choice(node, path, [TracedRating(*fields) for fields in ratings], mean, chosen)
         if len(path) + 1 < min(depth, settings.max_depth or depth):
             pending += [(child, [*path, branch]) for child, branch in _branches(tree, node, data)][::-1]
 
 
-def _branches(tree: Tree, node: int, data: Dataset) -> Iterator[tuple[int, Branch]]:
+def _branches(tree: Tree, node: int, data: Dataset) -> Iterator[tuple[int, TakenBranch]]:
     attribute, threshold = tree.nodes[["attribute", "threshold"]][node].tolist()
     levels = tree.branch_levels(node) if data.schema.n_levels[attribute] else [[], []]
     for side, child in enumerate(tree.children(node)):
         if tree.nodes["weight"][child] > 0:
-            yield child, Branch(attribute, threshold, side, levels[side])
+            yield child, TakenBranch(attribute, threshold, side, levels[side])
 
 
 def decisions(tree: Tree, data: Dataset, weights: Floats, settings: TreeSettings) -> list[Decision]:
@@ -102,10 +102,12 @@ def decisions(tree: Tree, data: Dataset, weights: Floats, settings: TreeSettings
         errors: tuple[float, float, float],
     ) -> None:
         if largest >= 0 and read_node(draft, largest)[0] >= 0:
-            raised = Branch(*read_branch(draft, nodes[-1], largest, n_levels))
+            raised = TakenBranch(*read_branch(draft, nodes[-1], largest, n_levels))
         else:
             raised = None
-        path = [Branch(*read_branch(draft, parent, child, n_levels)) for parent, child in pairwise(nodes)]
+        path = [
+            TakenBranch(*read_branch(draft, parent, child, n_levels)) for parent, child in pairwise(nodes)
+        ]
         taken.append(Decision(path, *read_node(draft, nodes[-1]), raised, action, *errors))
 
     worker.pruner.witness = witness

@@ -25,7 +25,7 @@ class Uncomputed:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Worksheet:
     title: str
     rows: list[list[Any]]  # each without the blanks at its end
     merged: list[tuple[range, range]]  # rows and columns, from 0
@@ -45,7 +45,7 @@ class _Parser(WorkSheetParser):  # type: ignore[misc]
         return cell["column"], value
 
 
-def read_sheet(path: Path, wanted: str | None) -> Sheet:
+def read_sheet(path: Path, wanted: str | None) -> Worksheet:
     with warnings.catch_warnings(action="ignore"), path.open("rb") as file:  # about styles and extensions
         sheet = _pick(load_workbook(file, read_only=True, data_only=True).worksheets, wanted, path)
         rows: list[list[Any]] = []
@@ -53,7 +53,7 @@ def read_sheet(path: Path, wanted: str | None) -> Sheet:
         for number, cells in _rows(sheet, merged):
             rows += [[]] * (number - len(rows))
             rows[number - 1] = cells
-        return Sheet(sheet.title, rows, merged)
+        return Worksheet(sheet.title, rows, merged)
 
 
 def _rows(sheet: Any, merged: list[tuple[range, range]]) -> Iterator[tuple[int, list[Any]]]:

@@ -11,7 +11,7 @@ cdef enum:
     NO_BIN = 255  # of a numeric attribute
 
 
-cdef struct Column:
+cdef struct BinnedColumn:
     const uint8_t* bins  # per row
     const double* values  # per bin, a value in it
     int n_bins
@@ -19,7 +19,7 @@ cdef struct Column:
     double extra  # the length of each level after the first, or of "or unknown"; a bound's is 1
 
 
-cdef struct Condition:
+cdef struct BinCondition:
     int column
     uint8_t holds[256]  # per bin
     # Set by `settle`:
@@ -27,10 +27,10 @@ cdef struct Condition:
     double length
 
 
-cdef struct Rule:
+cdef struct DraftRule:
     int label, n
     double worth  # its gain less its price, when last polished
-    Condition conditions[MOST_CONDITIONS]
+    BinCondition conditions[MOST_CONDITIONS]
 
 
 cdef inline double extra_length(int n_levels) noexcept nogil:
@@ -38,7 +38,7 @@ cdef inline double extra_length(int n_levels) noexcept nogil:
     return max(0.3, 0.15 * log2(max(n_levels, 1)))
 
 
-cdef inline void settle(Condition* condition, const Column* column) noexcept nogil:
+cdef inline void settle(BinCondition* condition, const BinnedColumn* column) noexcept nogil:
     cdef int b, n = 0, last = NO_BIN
     cdef bint unknown = condition.holds[column.n_bins]
     for b in range(column.n_bins):
@@ -53,7 +53,7 @@ cdef inline void settle(Condition* condition, const Column* column) noexcept nog
         condition.length = 1
 
 
-cdef inline int place_of(const Rule* rule, int column) noexcept nogil:
+cdef inline int place_of(const DraftRule* rule, int column) noexcept nogil:
     """Which condition tests the column; `rule.n` if none does."""
     cdef int c = 0
     while c < rule.n and rule.conditions[c].column != column:
@@ -61,7 +61,7 @@ cdef inline int place_of(const Rule* rule, int column) noexcept nogil:
     return c
 
 
-cdef inline double length_of(const Rule* rule) noexcept nogil:
+cdef inline double length_of(const DraftRule* rule) noexcept nogil:
     cdef double length = 1
     cdef int c
     for c in range(rule.n):
@@ -70,7 +70,8 @@ cdef inline double length_of(const Rule* rule) noexcept nogil:
 
 
 cdef inline void count_failures(
-    const Condition* condition, const Column* column, uint8_t step, uint8_t* failures, Py_ssize_t n_rows
+    const BinCondition* condition, const BinnedColumn* column, uint8_t step, uint8_t* failures,
+    Py_ssize_t n_rows
 ) noexcept nogil:
     """Add `step` for each row that fails the condition."""
     cdef const uint8_t* bins = column.bins
@@ -89,7 +90,7 @@ cdef inline void count_failures(
 
 
 cdef inline double best_levels(
-    const double* gains, const Column* column, double price, uint8_t* holds
+    const double* gains, const BinnedColumn* column, double price, uint8_t* holds
 ) noexcept nogil:
     """The worth of the best group of levels, which is marked in `holds` unless that is NULL."""
     cdef double each = price * column.extra, more = 0
@@ -105,7 +106,7 @@ cdef inline double best_levels(
 
 
 cdef inline double best_range(
-    const double* gains, const Column* column, double price, uint8_t* holds
+    const double* gains, const BinnedColumn* column, double price, uint8_t* holds
 ) noexcept nogil:
     """The same for a run of bins, with or without the unknown values."""
     cdef int b, n = column.n_bins, start = 0, low = 0, high = 0
@@ -129,7 +130,7 @@ cdef inline double best_range(
 
 
 cdef inline double best_condition(
-    const double* gains, const Column* column, double price, uint8_t* holds
+    const double* gains, const BinnedColumn* column, double price, uint8_t* holds
 ) noexcept nogil:
     if column.nominal:
         return best_levels(gains, column, price, holds)

@@ -11,9 +11,9 @@ from libc.string cimport memcpy, memmove, memset
 
 from c45ens.ensembles.rules._conditions cimport (
     MOST_CONDITIONS,
-    Column,
-    Condition,
-    Rule,
+    BinnedColumn,
+    BinCondition,
+    DraftRule,
     best_condition,
     count_failures,
     extra_length,
@@ -43,8 +43,8 @@ cdef class Search:
     cdef const uint8_t[:, ::1] by_row
     cdef const int[::1] column_of  # per attribute; -1 if it has none
     cdef int[::1] offsets  # of each column in `histogram`
-    cdef Column* columns
-    cdef Rule* rules
+    cdef BinnedColumn* columns
+    cdef DraftRule* rules
     cdef int* first  # per row, the first rule that it meets; `n_rules` if none
     cdef double* earned  # per row, the gain of that rule's class
     cdef uint8_t* failures  # per row, how many conditions of the rule at hand it fails
@@ -61,8 +61,8 @@ cdef class Search:
         self.n_columns, self.n_rows = panel.bins.shape
         self.n_classes = self.gains.shape[0] - 1
         self.offsets = np.cumsum([0, *[len(values) + 2 for values in panel.values]], dtype=np.int32)
-        self.columns = <Column*> self.reserve(self.n_columns * sizeof(Column))
-        self.rules = <Rule*> self.reserve((most_rules + 1) * sizeof(Rule))
+        self.columns = <BinnedColumn*> self.reserve(self.n_columns * sizeof(BinnedColumn))
+        self.rules = <DraftRule*> self.reserve((most_rules + 1) * sizeof(DraftRule))
         self.first = <int*> self.reserve(self.n_rows * sizeof(int))
         self.earned = <double*> self.reserve(self.n_rows * sizeof(double))
         self.failures = <uint8_t*> self.reserve(self.n_rows)
@@ -75,7 +75,7 @@ cdef class Search:
         cdef int a, n_levels
         for a in range(self.n_columns):
             values, n_levels = panel.values[a], panel.n_levels[a]
-            self.columns[a] = Column(
+            self.columns[a] = BinnedColumn(
                 &bins[a, 0], &values[0], values.shape[0], n_levels > 0, extra_length(n_levels)
             )
         self.default = default
@@ -88,7 +88,7 @@ cdef class Search:
 
     def rules_found(self):
         """Per rule, its conditions as (column, a byte per bin that says whether it holds)."""
-        cdef Condition* condition
+        cdef BinCondition* condition
         found = [[] for _ in range(self.n_rules)]
         for r in range(self.n_rules):
             for c in range(self.rules[r].n):
@@ -107,7 +107,7 @@ cdef class Search:
         cdef Path* paths = <Path*> &buffer[0]
         cdef int place
         cdef double promised
-        cdef Rule rule
+        cdef DraftRule rule
         with nogil:
             self.divide(&tree.arrays, paths)
             for k in range(1, n_paths):
@@ -161,13 +161,13 @@ cdef class Search:
                 worth -= self.price * length_of(&self.rules[r])
         return worth
 
-    cdef void test(self, const Rule* rule) noexcept nogil:
+    cdef void test(self, const DraftRule* rule) noexcept nogil:
         cdef int c
         memset(self.failures, 0, self.n_rows)
         for c in range(rule.n):
             self.count(&rule.conditions[c], 1)
 
-    cdef inline void count(self, const Condition* condition, uint8_t step) noexcept nogil:
+    cdef inline void count(self, const BinCondition* condition, uint8_t step) noexcept nogil:
         count_failures(condition, &self.columns[condition.column], step, self.failures, self.n_rows)
 
     cdef Py_ssize_t pick(self, int failures, int place) noexcept nogil:
@@ -198,11 +198,11 @@ cdef class Search:
             i = self.picked[k]
             self.first[i], self.earned[i] = place, gains[i]
 
-    cdef void insert(self, const Rule* rule, int place) noexcept nogil:
+    cdef void insert(self, const DraftRule* rule, int place) noexcept nogil:
         """The rule must be the one tested last."""
         cdef Py_ssize_t i
         cdef int* first = self.first
-        memmove(self.rules + place + 1, self.rules + place, (self.n_rules - place) * sizeof(Rule))
+        memmove(self.rules + place + 1, self.rules + place, (self.n_rules - place) * sizeof(DraftRule))
         self.rules[place] = rule[0]
         self.n_rules += 1
         for i in range(self.n_rows):
@@ -211,7 +211,7 @@ cdef class Search:
 
     cdef void remove(self, int place) noexcept nogil:
         self.n_rules -= 1
-        memmove(self.rules + place, self.rules + place + 1, (self.n_rules - place) * sizeof(Rule))
+        memmove(self.rules + place, self.rules + place + 1, (self.n_rules - place) * sizeof(DraftRule))
 
     cdef void close_gap(self, int place) noexcept nogil:
         cdef Py_ssize_t i
@@ -237,7 +237,7 @@ cdef class Search:
 
     cdef void promote(self) noexcept nogil:
         cdef int r, place
-        cdef Rule rule
+        cdef DraftRule rule
         for r in range(1, self.n_rules):
             rule = self.rules[r]
             self.test(&rule)
@@ -276,11 +276,11 @@ cdef class Search:
                 self.n_rules, self.default = r, self.rules[r].label
         self.classify()
 
-    cdef void polish(self, Rule* rule, int place) noexcept nogil:
+    cdef void polish(self, DraftRule* rule, int place) noexcept nogil:
         """Change one condition at a time, for as long as that pays. Leaves the rule tested."""
         cdef double gain, now, change, best
         cdef const double* gains
-        cdef Condition* condition
+        cdef BinCondition* condition
         cdef int a, b, c, chosen, steps = 0
         cdef bint drop
         self.test(rule)
@@ -311,7 +311,7 @@ cdef class Search:
                 self.count(condition, 255)  # minus one
             if drop:
                 rule.n -= 1
-                memmove(condition, condition + 1, (rule.n - c) * sizeof(Condition))
+                memmove(condition, condition + 1, (rule.n - c) * sizeof(BinCondition))
                 continue
             rule.n, condition.column = max(rule.n, c + 1), chosen
             memset(condition.holds, 0, sizeof(condition.holds))
@@ -320,12 +320,12 @@ cdef class Search:
             settle(condition, &self.columns[chosen])
             self.count(condition, 1)
 
-    cdef double tally(self, const Rule* rule, int place) noexcept nogil:
+    cdef double tally(self, const DraftRule* rule, int place) noexcept nogil:
         """The rule's gain; and per column and bin, that of the rows that meet its other conditions."""
         cdef const double* gains = &self.gains[rule.label, 0]
         cdef const int* offsets = &self.offsets[0]
         cdef double* histogram = self.histogram
-        cdef const Condition* condition
+        cdef const BinCondition* condition
         cdef const uint8_t* bins
         cdef double gain, total = 0
         cdef Py_ssize_t k, i
@@ -352,7 +352,7 @@ cdef class Search:
         """Order the rows so that each path's are a run."""
         cdef int branches[256]
         cdef const Node* test
-        cdef const Column* column
+        cdef const BinnedColumn* column
         cdef int node, child, k, b, start, at, end, row
         for k in range(self.n_rows):
             self.order[k] = k
@@ -379,11 +379,13 @@ cdef class Search:
         if path.end > path.start:
             path.promise = self.best_place(self.order + path.start, path.end - path.start, path.label, place)
 
-    cdef void read_path(self, const Arrays* tree, const Path* paths, int node, Rule* rule) noexcept nogil:
+    cdef void read_path(
+        self, const Arrays* tree, const Path* paths, int node, DraftRule* rule
+    ) noexcept nogil:
         """A path's tests, merged by attribute. Of too many, the lowest are kept."""
         cdef const Node* test
-        cdef const Column* column
-        cdef Condition* condition
+        cdef const BinnedColumn* column
+        cdef BinCondition* condition
         cdef int a, b, c
         rule.label, rule.n = paths[node].label, 0
         while node and rule.n < MOST_CONDITIONS:

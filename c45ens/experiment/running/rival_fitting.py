@@ -22,7 +22,7 @@ from c45ens.experiment.running.rival_input import as_frame, as_numbers
 _WORKING_MB = 64  # for a block of distances; scikit-learn's default is a gigabyte
 
 
-class Answers(NamedTuple):
+class RivalAnswers(NamedTuple):
     prediction: Ints
     proba: Floats | None  # if it gives any
     members: Ints  # members x rows; the prediction alone, if it is no ensemble
@@ -38,7 +38,9 @@ def single_threaded() -> AbstractContextManager[object]:
     return threadpool_limits(1)  # type: ignore[no-any-return]
 
 
-def rival_answers(method: MethodInfo, data: Dataset, train: Bools, test_rows: Ints, seed: int) -> Answers:
+def rival_answers(
+    method: MethodInfo, data: Dataset, train: Bools, test_rows: Ints, seed: int
+) -> RivalAnswers:
     """Fit the rival, and classify the test rows."""
     from sklearn import config_context
 
@@ -51,7 +53,7 @@ def rival_answers(method: MethodInfo, data: Dataset, train: Bools, test_rows: In
         if proba is not None:
             proba[:, classes] = 1
         prediction = np.full(len(test_rows), classes[0])
-        return Answers(prediction, proba, prediction[None])
+        return RivalAnswers(prediction, proba, prediction[None])
     _prepare(estimator, spec, seed, data, classes)
     X, X_test = _tables(estimator, spec, data, np.flatnonzero(train), test_rows)
     cases = data.training_weights(train)
@@ -71,7 +73,7 @@ def rival_answers(method: MethodInfo, data: Dataset, train: Bools, test_rows: In
     if not _are_labels(answers, len(test_rows), len(classes)):
         raise ValueError(f"{method.title}.predict must return one of the training labels for each row.")
     prediction = classes[answers.astype(np.intp)]
-    return Answers(prediction, proba, prediction[None] if members is None else narrow(classes)[members])
+    return RivalAnswers(prediction, proba, prediction[None] if members is None else narrow(classes)[members])
 
 
 def _tables(estimator: Any, spec: RivalSpec, data: Dataset, train: Ints, test: Ints) -> tuple[Any, Any]:

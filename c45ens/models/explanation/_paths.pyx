@@ -13,12 +13,12 @@ from c45ens.tree.core._tree cimport FlatTree
 from c45ens.tree.core._workspace cimport Workspace, reserve
 
 
-cdef struct Score:
+cdef struct ClassScore:
     double value
     Py_ssize_t label
 
 
-cdef struct Run:  # of scores
+cdef struct ScoreRange:  # of scores
     Py_ssize_t first, n
 
 
@@ -33,7 +33,7 @@ cdef class Attribution(Workspace):
 
     cdef FlatTree tree
     cdef Edge* edges  # per node
-    cdef Score* changes
+    cdef ClassScore* changes
     cdef readonly object base  # the root's scores
 
     def __cinit__(self, FlatTree tree not None, nodes, labels, values):
@@ -46,7 +46,7 @@ cdef class Attribution(Workspace):
         cdef Means means = Means(n_nodes, tree.n_classes)
         cdef Py_ssize_t i, k, child, n_changes = 0
         cdef const Node* node
-        cdef Run run
+        cdef ScoreRange run
         reserve(self, &self.edges, n_nodes * sizeof(Edge))
         for i in range(n_nodes - 1, -1, -1):
             node = &tree.arrays.nodes[i]
@@ -55,7 +55,7 @@ cdef class Attribution(Workspace):
             for child in range(node.first_child, node.first_child + node.n_children):
                 means.add_node(child, tree.arrays.nodes[child].weight / node.weight)
             run = means.close(i)
-            reserve(self, &self.changes, (n_changes + run.n * node.n_children) * sizeof(Score))
+            reserve(self, &self.changes, (n_changes + run.n * node.n_children) * sizeof(ClassScore))
             for child in range(node.first_child, node.first_child + node.n_children):
                 self.edges[child] = Edge(n_changes, run.n, i, node.attribute)
                 means.subtract(child, run, self.changes + n_changes)
@@ -72,7 +72,7 @@ cdef class Attribution(Workspace):
         cdef const double[:] fractions = reach[2]
         cdef const Node* nodes = self.tree.arrays.nodes
         cdef const int32_t* subsets = self.tree.arrays.subsets
-        cdef const Score* changes
+        cdef const ClassScore* changes
         cdef Py_ssize_t i, k, row, node
         cdef double fraction
         cdef double* part
@@ -94,21 +94,21 @@ cdef class Attribution(Workspace):
 cdef class Means(Workspace):
     """The nodes' scores, made from the leaves up: `add` to the node in hand, then `close` it."""
 
-    cdef Score* scores
-    cdef Run* runs  # per node
-    cdef Run open
+    cdef ClassScore* scores
+    cdef ScoreRange* runs  # per node
+    cdef ScoreRange open
     cdef Py_ssize_t n_classes
     cdef Py_ssize_t[::1] places  # per class, its latest place in `scores`
 
     def __cinit__(self, Py_ssize_t n_nodes, Py_ssize_t n_classes):
         self.n_classes, self.places = n_classes, np.full(n_classes, -1, np.intp)
-        reserve(self, &self.runs, n_nodes * sizeof(Run))
-        reserve(self, &self.scores, n_classes * sizeof(Score))
+        reserve(self, &self.runs, n_nodes * sizeof(ScoreRange))
+        reserve(self, &self.scores, n_classes * sizeof(ClassScore))
 
     cdef inline void add(self, Py_ssize_t label, double value) noexcept:
         if self.places[label] < self.open.first:
             self.places[label] = self.open.first + self.open.n
-            self.scores[self.places[label]] = Score(0, label)
+            self.scores[self.places[label]] = ClassScore(0, label)
             self.open.n += 1
         self.scores[self.places[label]].value += value
 
@@ -117,15 +117,15 @@ cdef class Means(Workspace):
         for k in range(self.runs[node].first, self.runs[node].first + self.runs[node].n):
             self.add(self.scores[k].label, share * self.scores[k].value)
 
-    cdef Run close(self, Py_ssize_t node) except *:
-        self.runs[node], self.open = self.open, Run(self.open.first + self.open.n, 0)
-        reserve(self, &self.scores, (self.open.first + self.n_classes) * sizeof(Score))
+    cdef ScoreRange close(self, Py_ssize_t node) except *:
+        self.runs[node], self.open = self.open, ScoreRange(self.open.first + self.open.n, 0)
+        reserve(self, &self.scores, (self.open.first + self.n_classes) * sizeof(ClassScore))
         return self.runs[node]
 
-    cdef void subtract(self, Py_ssize_t child, Run parent, Score* changes) noexcept:
+    cdef void subtract(self, Py_ssize_t child, ScoreRange parent, ClassScore* changes) noexcept:
         """Write a child's scores less those of its parent, the node that was closed last."""
         cdef Py_ssize_t k
         for k in range(parent.n):
-            changes[k] = Score(-self.scores[parent.first + k].value, self.scores[parent.first + k].label)
+            changes[k] = ClassScore(-self.scores[parent.first + k].value, self.scores[parent.first + k].label)
         for k in range(self.runs[child].first, self.runs[child].first + self.runs[child].n):
             changes[self.places[self.scores[k].label] - parent.first].value += self.scores[k].value

@@ -21,7 +21,7 @@ NONE = "-"
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class DomainScores:
     """The methods that have results on one domain at one noise rate."""
 
     scores: Scores
@@ -31,7 +31,7 @@ class Evaluation:
     methods: list[Score]
 
     @classmethod
-    def of(cls, scores: Scores, domain: str | None, noise: float | None) -> "Evaluation":
+    def of(cls, scores: Scores, domain: str | None, noise: float | None) -> "DomainScores":
         """By default, of the first domain at its lowest noise rate."""
         domain = scores.find_domains([domain])[0] if domain else scores.domains(scores.find_noise(noise))[0]
         noise = scores.find_noise(noise, domain)
@@ -108,7 +108,7 @@ def _names(scores: Sequence[Score]) -> str:
 
 def metrics_table(scores: Scores, domain: str | None = None, noise: float | None = None) -> Table:
     """Every metric of each method on one domain, beside the majority class."""
-    found = Evaluation.of(scores, domain, noise)
+    found = DomainScores.of(scores, domain, noise)
     labels = list(dict.fromkeys([found.baseline.series.method, *scores.methods(found.noise)]))
     ran = [score.series.method for score in found.everyone]
     rows = {label: [label] for label in labels}
@@ -140,7 +140,7 @@ def metrics_table(scores: Scores, domain: str | None = None, noise: float | None
 
 def classes_table(scores: Scores, domain: str | None = None, noise: float | None = None) -> Table:
     """Each method's recall and precision by class, on one domain."""
-    found = Evaluation.of(scores, domain, noise)
+    found = DomainScores.of(scores, domain, noise)
     cases = found.baseline.answers().counts // len(found.baseline.errors)  # repeats test them again
     rows = [[label, f"{count:,}"] for label, count in zip(found.classes, cases, strict=True)]
     records = []
@@ -168,7 +168,7 @@ def confusion_table(
     scores: Scores, domain: str | None = None, noise: float | None = None, method: str | None = None
 ) -> Table:
     """How often a method takes each class for each other; by default, the best method."""
-    found = Evaluation.of(scores, domain, noise)
+    found = DomainScores.of(scores, domain, noise)
     by_label = {score.series.method: score for score in found.everyone}
     if method is None:
         method = found.best().series.method
@@ -201,7 +201,7 @@ def chosen_confusion(
 
 def verdicts(scores: Scores, domain: str | None = None, noise: float | None = None) -> list[str]:
     """Which methods do no better than the majority class, which is best, and which cannot be told from it."""
-    found = Evaluation.of(scores, domain, noise)
+    found = DomainScores.of(scores, domain, noise)
     metric, why = found.criterion()
     answers = found.baseline.answers()
     label = quoted(found.classes[np.bincount(answers.prediction).argmax()])
@@ -233,7 +233,7 @@ def _are(scores: Sequence[Score]) -> str:
     return f"{_names(scores)} {'is' if len(scores) == 1 else 'are'}"
 
 
-def _on_the_best(found: Evaluation, metric: Metric, why: str) -> Iterator[str]:
+def _on_the_best(found: DomainScores, metric: Metric, why: str) -> Iterator[str]:
     entrants = _measured(found.methods, metric)
     best = _best(entrants)
     name = best.series.method
@@ -256,7 +256,7 @@ def _on_the_best(found: Evaluation, metric: Metric, why: str) -> Iterator[str]:
         yield f"By other metrics {name} is not first: {'; '.join(leads)}."
 
 
-def _on_the_baseline(found: Evaluation, metric: Metric) -> str:
+def _on_the_baseline(found: DomainScores, metric: Metric) -> str:
     baseline = guessing(found.baseline) if metric.name == "auc" else found.baseline
     worse, tied, better = _by_outcome(_measured(found.methods, metric), baseline.by(metric))
     parts = [

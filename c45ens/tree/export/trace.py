@@ -10,7 +10,7 @@ from c45ens.common.wording import aligned, counted, listed, printable, spell_cas
 from c45ens.datasets.schema import Schema
 from c45ens.tree import Tree, TreeSettings
 from c45ens.tree.export.outline import Outline, spell_levels, spell_threshold
-from c45ens.tree.trace import Branch, Choice, Decision, Rating
+from c45ens.tree.trace import Choice, Decision, TakenBranch, TracedRating
 
 MOST_REPLACEMENTS = 20  # below the traced levels
 _MOST_LEVELS = 6  # that are named for one branch
@@ -63,7 +63,7 @@ def _ratings(choice: Choice, schema: Schema, settings: TreeSettings) -> list[str
     return aligned(rows, left=(0, 1, 7))
 
 
-def _test(rating: Rating, schema: Schema) -> str:
+def _test(rating: TracedRating, schema: Schema) -> str:
     attribute = schema.attributes[rating.attribute]
     if math.isnan(rating.gain):
         return "-"
@@ -76,7 +76,7 @@ def _test(rating: Rating, schema: Schema) -> str:
     )
 
 
-def _standing(rating: Rating, choice: Choice, schema: Schema, settings: TreeSettings) -> str:
+def _standing(rating: TracedRating, choice: Choice, schema: Schema, settings: TreeSettings) -> str:
     if math.isnan(rating.gain):
         n_levels = schema.n_levels[rating.attribute]
         if not n_levels:
@@ -133,11 +133,11 @@ def _decision(decision: Decision, schema: Schema) -> Iterator[str]:
     yield f"  Errors: {errors}."
 
 
-def _place(path: Sequence[Branch], schema: Schema) -> str:
+def _place(path: Sequence[TakenBranch], schema: Schema) -> str:
     return " and ".join(_branch(branch, schema) for branch in path) or "Root"
 
 
-def _branch(branch: Branch, schema: Schema) -> str:
+def _branch(branch: TakenBranch, schema: Schema) -> str:
     attribute = schema.attributes[branch.attribute]
     if attribute.levels:
         levels = [str(attribute.levels[level]) for level in branch.levels[:_MOST_LEVELS]]

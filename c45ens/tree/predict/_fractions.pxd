@@ -7,8 +7,8 @@ from libc.stdint cimport int32_t
 from c45ens.tree.core._common cimport ClassWeight
 from c45ens.tree.core._walk cimport prefetch
 from c45ens.tree.core._workspace cimport Workspace, reserve, tick
-from c45ens.tree.predict._layout cimport NARROW, Layout, Member, Visit
-from c45ens.tree.predict._masks cimport BLOCK, LANES, Mask, Read, Written, is_empty, list_bits
+from c45ens.tree.predict._layout cimport NARROW, MaskPlan, LaidTree, LaidNode
+from c45ens.tree.predict._masks cimport BLOCK, LANES, RowMask, Read, Written, is_empty, list_bits
 from c45ens.tree.split.simd._lanes cimport SPARE
 
 cdef enum:
@@ -16,7 +16,7 @@ cdef enum:
 
 
 cdef struct Level:  # the rows at a test on the way to the node in hand
-    Mask known, unknown
+    RowMask known, unknown
     Py_ssize_t first, end  # of the unknown, in `bits` and `scales`
 
 
@@ -28,14 +28,14 @@ cdef struct Fractions:
     double of_bit[BLOCK]  # the part of each row that reaches the node in hand
 
 
-cdef struct Parts:  # of some rows, at a node
+cdef struct RowFractions:  # of some rows, at a node
     const int32_t* bits
     Py_ssize_t n
     const double* values  # their scales if its parent has just split them, or else `of_bit`
     double weight
 
 
-cdef inline double fraction(Parts parts, Py_ssize_t i, bint just_split) noexcept nogil:
+cdef inline double fraction(RowFractions parts, Py_ssize_t i, bint just_split) noexcept nogil:
     return parts.values[i] * parts.weight if just_split else parts.values[parts.bits[i]]
 
 
@@ -54,7 +54,7 @@ cdef inline void enter_test(Written known, Written unknown, Read reaching, Read 
 
 
 cdef inline void add_narrow(
-    double* sums, Parts parts, const ClassWeight* classes, bint just_split, int width
+    double* sums, RowFractions parts, const ClassWeight* classes, bint just_split, int width
 ) noexcept nogil:
     cdef double[NARROW] shares, added
     cdef Py_ssize_t i, c, bit
@@ -69,7 +69,8 @@ cdef inline void add_narrow(
 
 
 cdef inline void add_leaf(
-    double* sums, Parts parts, const ClassWeight* classes, int n_classes, bint just_split, Py_ssize_t width
+    double* sums, RowFractions parts, const ClassWeight* classes, int n_classes, bint just_split,
+    Py_ssize_t width
 ) noexcept nogil:
     cdef Py_ssize_t i, k
     if width == 2:
@@ -98,16 +99,17 @@ cdef inline void scale_fractions(
 
 
 cdef inline int spread(
-    Workspace owner, Fractions* f, Layout layout, const Member* member, const Mask* masks, const Mask* sent,
+    Workspace owner, Fractions* f, MaskPlan layout, const LaidTree* member, const RowMask* masks,
+    const RowMask* sent,
     int width,
 ) except -1 nogil:
     """Add a tree's distributions to the sums of the rows `sent`."""
     cdef Py_ssize_t i, n, top, v = member.first_visit, end = layout.visits[v].end
-    cdef const Visit* visit
+    cdef const LaidNode* visit
     cdef Level* above
     cdef Level* level
-    cdef Mask reaching
-    cdef Parts split, others
+    cdef RowMask reaching
+    cdef RowFractions split, others
     cdef const ClassWeight* classes
     reserve(owner, &f.sums, <size_t> BLOCK * width * sizeof(double))
     reserve(owner, &f.levels, (member.depth + 2) * sizeof(Level))
@@ -123,7 +125,7 @@ cdef inline int spread(
         reserve(owner, &f.bits, (top + BLOCK + SPARE) * sizeof(int32_t))
         reserve(owner, &f.scales, (top + BLOCK + SPARE) * sizeof(double))
         n = (top - above.first) * (visit.weight > 0)
-        split = Parts(f.bits + above.first, n, f.scales + above.first, visit.weight)
+        split = RowFractions(f.bits + above.first, n, f.scales + above.first, visit.weight)
         enter_branch(
             reaching.lanes, above.known.lanes, above.unknown.lanes, masks[visit.onward].lanes,
             masks[visit.past].lanes, -((n > 0) & (visit.n_classes == 0)),
@@ -131,7 +133,7 @@ cdef inline int spread(
         if visit.n_classes:  # the rows just split are listed already, so `reaching` has only the others
             add_leaf(f.sums, split, classes, visit.n_classes, True, width)
             n = list_bits(f.bits + top, reaching.lanes)
-            others = Parts(f.bits + top, n, &f.of_bit[0], 1)
+            others = RowFractions(f.bits + top, n, &f.of_bit[0], 1)
             add_leaf(f.sums, others, classes, visit.n_classes, False, width)
         elif is_empty(reaching.lanes):
             v = visit.end

@@ -24,7 +24,7 @@ cdef struct Cut:
     int32_t mask
 
 
-cdef struct Column:  # an attribute that some tree tests
+cdef struct TestedColumn:  # an attribute that some tree tests
     int32_t attribute
     int32_t n_levels  # 0 if numeric
     int32_t unknown  # the mask of the rows without a value
@@ -46,7 +46,7 @@ cdef struct Gate:  # a node's masks
     int32_t unknown  # those that its own test splits
 
 
-cdef struct Visit:  # a node, for `_fractions`
+cdef struct LaidNode:  # a node, for `_fractions`
     double weight
     int32_t onward, past, unknown  # masks: as in its gate, and the next branch's `onward`
     int32_t depth
@@ -64,7 +64,7 @@ cdef struct Share:
     int32_t next  # of the same leaf, or 0
 
 
-cdef struct Member:
+cdef struct LaidTree:
     Arrays tree
     double vote
     Py_ssize_t first_gate
@@ -73,20 +73,20 @@ cdef struct Member:
     Py_ssize_t first_visit, depth
 
 
-cdef struct Branch:  # the children of a test from `branch` on, waiting to be laid out
+cdef struct PendingBranch:  # the children of a test from `branch` on, waiting to be laid out
     int32_t node, branch, depth
     int32_t taken, unknown  # masks
     uint16_t left, right
     Py_ssize_t fork  # the one on its left
 
 
-cdef class Layout(Workspace):
+cdef class MaskPlan(Workspace):
     cdef object owners
     cdef bint by_distribution
     cdef int n_classes, n_attributes
     cdef int width  # of a row of `table`; 0 if the leaves have `shares` instead
-    cdef Member* members
-    cdef Column* columns
+    cdef LaidTree* members
+    cdef TestedColumn* columns
     cdef Fork* forks
     cdef Gate* gates
     cdef Toggle* toggles
@@ -94,7 +94,7 @@ cdef class Layout(Workspace):
     cdef int32_t* buckets  # the number of a column's thresholds in those before
     cdef double* table
     cdef Share* shares
-    cdef Visit* visits
+    cdef LaidNode* visits
     cdef ClassWeight* distributions
     cdef bint has_visits
     cdef readonly double votes
@@ -105,15 +105,15 @@ cdef class Layout(Workspace):
     cdef int32_t* leaves
     cdef Py_ssize_t n_cuts, n_gates, n_outputs, n_visits, n_distributed
 
-    cdef int add_forks(self, Member* member) except -1
-    cdef int start_test(self, const Member* member, Branch* at) except -1
-    cdef int pass_branch(self, const Member* member, Branch* at) except -1
+    cdef int add_forks(self, LaidTree* member) except -1
+    cdef int start_test(self, const LaidTree* member, PendingBranch* at) except -1
+    cdef int pass_branch(self, const LaidTree* member, PendingBranch* at) except -1
     cdef bint add_alike(self, const Arrays* tree, const Node* one, const Node* other) noexcept
     cdef int32_t cut(self, int attribute, double threshold) except 0
     cdef int32_t toggle(self, int32_t source, const Node* test, const int32_t* entry, int branch) except -1
-    cdef int add_outputs(self, Member* member) except -1
+    cdef int add_outputs(self, LaidTree* member) except -1
     cdef int need_visits(self) except -1
-    cdef int add_visits(self, Member* member, int at, int32_t past, int depth) except -1
+    cdef int add_visits(self, LaidTree* member, int at, int32_t past, int depth) except -1
     cdef int number_cuts(self) except -1
     cdef int fill_buckets(self) except -1
 

@@ -4,7 +4,7 @@ from c45ens.tree.core._tree import FlatTree
 
 class Unsuited(Exception): ...
 
-class Layout:
+class MaskPlan:
     votes: float
     n_members: int
     n_columns: int

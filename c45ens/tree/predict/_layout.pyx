@@ -21,18 +21,18 @@ class Unsuited(Exception):
 
 
 @cython.final
-cdef class Layout(Workspace):
+cdef class MaskPlan(Workspace):
     """Until `number_cuts`, a cut's mask is named by the complement of its place in `cuts`."""
 
     def __cinit__(self, trees, votes, bint by_distribution):
         cdef FlatTree tree
-        cdef Member* member
+        cdef LaidTree* member
         self.owners, self.by_distribution = tuple(trees), by_distribution
         self.n_classes = (<FlatTree?> self.owners[0]).n_classes
         if self.n_classes <= WIDEST:
             self.width = 2 if self.n_classes <= 2 else (self.n_classes + 3) // 4 * 4
         self.n_masks = NO_MASK + 1
-        reserve(self, &self.members, len(self.owners) * sizeof(Member))
+        reserve(self, &self.members, len(self.owners) * sizeof(LaidTree))
         for owner, vote in zip(self.owners, votes, strict=True):
             tree, member = <FlatTree?> owner, &self.members[self.n_members]
             if tree.n_classes != self.n_classes:
@@ -40,7 +40,7 @@ cdef class Layout(Workspace):
             self.n_attributes = max(self.n_attributes, tree.n_attributes)
             reserve(self, &self.column_of, self.n_attributes * sizeof(int32_t))
             reserve(self, &self.leaves, len(tree.nodes) * sizeof(int32_t))
-            member[0] = Member(tree.arrays, vote, self.n_gates, self.n_forks, 0, self.n_outputs, 0, 0, 0)
+            member[0] = LaidTree(tree.arrays, vote, self.n_gates, self.n_forks, 0, self.n_outputs, 0, 0, 0)
             self.n_gates += len(tree.nodes)
             reserve(self, &self.gates, self.n_gates * sizeof(Gate))
             self.add_forks(member)
@@ -51,13 +51,13 @@ cdef class Layout(Workspace):
         self.number_cuts()
         self.fill_buckets()
 
-    cdef int add_forks(self, Member* member) except -1:
+    cdef int add_forks(self, LaidTree* member) except -1:
         """Depth first, from the left. Lists the leaves in that order."""
         cdef const Arrays* tree = &member.tree
         cdef const Node* node
         cdef const Node* children
-        cdef Branch[MOST_DEPTH] waiting
-        cdef Branch at = Branch(0, 0, 0, 0, 0, EVERY_ROW, NO_ROW, 0)
+        cdef PendingBranch[MOST_DEPTH] waiting
+        cdef PendingBranch at = PendingBranch(0, 0, 0, 0, 0, EVERY_ROW, NO_ROW, 0)
         cdef int n_waiting = 0, n_leaves = 0, child, to
         while True:
             node = &tree.nodes[at.node]
@@ -93,20 +93,20 @@ cdef class Layout(Workspace):
                 self.n_forks += 1
             at.node, at.branch, at.depth = child, 0, at.depth + 1
 
-    cdef int start_test(self, const Member* member, Branch* at) except -1:
+    cdef int start_test(self, const LaidTree* member, PendingBranch* at) except -1:
         cdef const Arrays* tree = &member.tree
         cdef const Node* test = &tree.nodes[at.node]
         cdef int n_levels = test.n_children if test.subset < 0 else abs(tree.subsets[test.subset])
         n_levels *= test.threshold != test.threshold
         if not self.column_of[test.attribute]:
-            reserve(self, &self.columns, (self.n_columns + 1) * sizeof(Column))
-            self.columns[self.n_columns] = Column(
+            reserve(self, &self.columns, (self.n_columns + 1) * sizeof(TestedColumn))
+            self.columns[self.n_columns] = TestedColumn(
                 test.attribute, n_levels, self.n_masks, 0, 0, 0, 0, 0, 0, 0, 0
             )
             self.n_columns += 1
             self.n_masks += 1
             self.column_of[test.attribute] = self.n_columns
-        cdef const Column* column = &self.columns[self.column_of[test.attribute] - 1]
+        cdef const TestedColumn* column = &self.columns[self.column_of[test.attribute] - 1]
         if column.n_levels != n_levels:
             raise Unsuited
         at.taken, at.unknown = 0, column.unknown
@@ -117,7 +117,7 @@ cdef class Layout(Workspace):
         self.gates[member.first_gate + at.node].unknown = at.unknown
         return 0
 
-    cdef int pass_branch(self, const Member* member, Branch* at) except -1:
+    cdef int pass_branch(self, const LaidTree* member, PendingBranch* at) except -1:
         """Move on to the next branch, and make `taken` the rows of that and the later ones."""
         cdef const Arrays* tree = &member.tree
         cdef const Node* test = &tree.nodes[at.node]
@@ -163,7 +163,7 @@ cdef class Layout(Workspace):
         tick(self, end - first)
         return source
 
-    cdef int add_outputs(self, Member* member) except -1:
+    cdef int add_outputs(self, LaidTree* member) except -1:
         """What each leaf adds to a row's scores."""
         cdef Py_ssize_t i, k, at, n_leaves = member.n_forks + 1
         cdef const Node* leaf
@@ -201,7 +201,7 @@ cdef class Layout(Workspace):
         self.has_visits = True
         return 0
 
-    cdef int add_visits(self, Member* member, int at, int32_t past, int depth) except -1:
+    cdef int add_visits(self, LaidTree* member, int at, int32_t past, int depth) except -1:
         """A subtree in the walk's order: the heaviest branch, then the others from the right."""
         cdef const Node* node = &member.tree.nodes[at]
         cdef const ClassWeight* classes = member.tree.class_weights + node.first_class
@@ -210,9 +210,9 @@ cdef class Layout(Workspace):
         cdef int n_listed = self.width if n and self.n_classes <= NARROW else n
         cdef Py_ssize_t place = self.n_visits, first = self.n_distributed
         cdef ClassWeight share
-        reserve(self, &self.visits, (place + 1) * sizeof(Visit))
+        reserve(self, &self.visits, (place + 1) * sizeof(LaidNode))
         reserve(self, &self.distributions, (first + n_listed) * sizeof(ClassWeight))
-        self.visits[place] = Visit(
+        self.visits[place] = LaidNode(
             node.weight, gates[at].onward, past, gates[at].unknown, depth, 0, first, n_listed
         )
         for i in range(n):
@@ -234,7 +234,7 @@ cdef class Layout(Workspace):
         """Give each distinct cut a mask, by column and then by threshold."""
         cdef Py_ssize_t i
         cdef Cut* cut
-        cdef Column* column
+        cdef TestedColumn* column
         values = np.empty(self.n_cuts)
         cdef double* keys = <double*> address(values)
         for i in range(self.n_cuts):
@@ -272,7 +272,7 @@ cdef class Layout(Workspace):
 
     cdef int fill_buckets(self) except -1:
         cdef Py_ssize_t c, i, n, n_buckets = 0
-        cdef Column* column
+        cdef TestedColumn* column
         cdef const double* thresholds
         cdef int32_t* before
         for c in range(self.n_columns):

@@ -17,7 +17,7 @@ cdef enum:
     BLOCK = PLANES * LANES
 
 
-cdef struct Mask:
+cdef struct RowMask:
     uint16_t lanes[LANES]
 
 

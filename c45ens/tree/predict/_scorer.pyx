@@ -11,9 +11,9 @@ from c45ens.tree.core._walk cimport fetch
 from c45ens.tree.core._workspace cimport Workspace, address, reserve, tick
 from c45ens.tree.predict._fractions cimport Fractions, spread
 from c45ens.tree.predict._layout cimport (
-    EVERY_ROW, N_SLOTS, PLANES, WIDEST, Column, Fork, Layout, Member, Share, Toggle, bucket_of,
+    EVERY_ROW, N_SLOTS, PLANES, WIDEST, TestedColumn, Fork, MaskPlan, LaidTree, Share, Toggle, bucket_of,
 )
-from c45ens.tree.predict._masks cimport BLOCK, LANES, Mask, Read, Written, is_empty, list_bits, row_of
+from c45ens.tree.predict._masks cimport BLOCK, LANES, RowMask, Read, Written, is_empty, list_bits, row_of
 from c45ens.tree.split.simd._lanes cimport SPARE
 
 cdef extern from *:
@@ -30,7 +30,7 @@ cdef enum:
 BLOCK_ROWS = BLOCK
 
 
-cdef struct Rows:
+cdef struct RowBlock:
     const char* first
     Py_ssize_t row_stride, column_stride
 
@@ -61,7 +61,9 @@ cdef inline void count_below(Written ranks, Values values, const double* thresho
         ranks[i] = rank
 
 
-cdef inline void search(Ranks ranks, Values values, Layout layout, const Column* column) noexcept nogil:
+cdef inline void search(
+    Ranks ranks, Values values, MaskPlan layout, const TestedColumn* column
+) noexcept nogil:
     """How many thresholds lie below each value."""
     cdef const double* thresholds = layout.thresholds + column.first_threshold
     cdef const int32_t* before = layout.buckets + column.first_bucket
@@ -91,7 +93,7 @@ cdef inline bint find_unknown(
         for i in range(LANES):
             n += is_unknown(values[LANES * b + i], n_levels)
     if n == 0:
-        memset(mask, 0, sizeof(Mask))
+        memset(mask, 0, sizeof(RowMask))
         return False
     for i in range(BLOCK):
         flags[i] = is_unknown(values[i], n_levels)
@@ -200,12 +202,12 @@ cdef inline void move_sums(
 cdef class Scorer(Workspace):
     """The masks and scores of one block. Good for one call."""
 
-    cdef Layout layout
+    cdef MaskPlan layout
     cdef Fractions fractions
-    cdef Rows rows
+    cdef RowBlock rows
     cdef Py_ssize_t n  # rows in the block
-    cdef Mask* masks
-    cdef Mask* slots
+    cdef RowMask* masks
+    cdef RowMask* slots
     cdef double* values  # of one column
     cdef double* padded  # the scores, as wide as the layout's table
     cdef double* scores
@@ -214,19 +216,19 @@ cdef class Scorer(Workspace):
     cdef const double* tables[GROUP]
     cdef int n_waiting
     cdef double votes_before, all_votes
-    cdef Mask unsettled
+    cdef RowMask unsettled
 
-    def __cinit__(self, Layout layout not None, double votes_before, double all_votes):
+    def __cinit__(self, MaskPlan layout not None, double votes_before, double all_votes):
         """Unless `all_votes` is infinite, split rows are scored only until their winner is sure."""
         self.votes_before, self.all_votes = votes_before, all_votes
         self.layout, self.width = layout, layout.width or layout.n_classes
-        reserve(self, &self.masks, layout.n_masks * sizeof(Mask))
-        reserve(self, &self.slots, N_SLOTS * sizeof(Mask))
+        reserve(self, &self.masks, layout.n_masks * sizeof(RowMask))
+        reserve(self, &self.slots, N_SLOTS * sizeof(RowMask))
         reserve(self, &self.values, BLOCK * sizeof(double))
         reserve(self, &self.padded, BLOCK * layout.width * sizeof(double))
         reserve(self, &self.leaves, GROUP * BLOCK * sizeof(uint16_t))
-        memset(&self.masks[0], 0xFF, sizeof(Mask))
-        memset(&self.slots[EVERY_ROW], 0xFF, sizeof(Mask))
+        memset(&self.masks[0], 0xFF, sizeof(RowMask))
+        memset(&self.slots[EVERY_ROW], 0xFF, sizeof(RowMask))
 
     def add(self, X, scores):
         """Add what the trees give each row of X to its scores."""
@@ -238,7 +240,7 @@ cdef class Scorer(Workspace):
             raise ValueError("rows and scores must be doubles")
         cdef double* result = <double*> address(scores)
         PyObject_GetBuffer(X, &table, PyBUF_RECORDS_RO)
-        self.rows = Rows(NULL, table.strides[0], table.strides[1])
+        self.rows = RowBlock(NULL, table.strides[0], table.strides[1])
         try:
             with nogil:
                 for block in range((n_rows + BLOCK - 1) // BLOCK):
@@ -274,12 +276,12 @@ cdef class Scorer(Workspace):
                 result[i * n_classes + c] = self.scores[i * self.width + c]
         return 0
 
-    cdef bint mask_column(self, const Column* column, const Column* following) noexcept nogil:
+    cdef bint mask_column(self, const TestedColumn* column, const TestedColumn* following) noexcept nogil:
         """Make the masks of a column's cuts, and say whether any value is unknown."""
         cdef const char* cells = self.rows.first + column.attribute * self.rows.column_stride
         cdef const double* values = <const double*> cells
         cdef const double* thresholds = self.layout.thresholds + column.first_threshold
-        cdef Mask* masks = self.masks + column.first_mask
+        cdef RowMask* masks = self.masks + column.first_mask
         cdef int32_t[BLOCK] ranks
         cdef uint16_t[BLOCK] few
         cdef int i, b, j, n_cuts = column.n_cuts
@@ -302,7 +304,7 @@ cdef class Scorer(Workspace):
             for j in range(n_cuts):
                 mask_above(masks[1 + j].lanes, few, j)
         else:
-            memset(masks, 0, (1 + n_cuts) * sizeof(Mask))
+            memset(masks, 0, (1 + n_cuts) * sizeof(RowMask))
             for b in range(PLANES):
                 for i in range(LANES):
                     masks[ranks[LANES * b + i]].lanes[i] |= 1 << b
@@ -315,7 +317,7 @@ cdef class Scorer(Workspace):
 
     cdef void toggle(self) noexcept nogil:
         cdef const Toggle* toggle
-        cdef Mask mask
+        cdef RowMask mask
         cdef Py_ssize_t t, i
         for t in range(self.layout.n_toggles):
             toggle = &self.layout.toggles[t]
@@ -324,18 +326,18 @@ cdef class Scorer(Workspace):
                 mask.lanes[i] ^= self.masks[toggle.lower].lanes[i] ^ self.masks[toggle.upper].lanes[i]
             self.masks[toggle.to] = mask
 
-    cdef int add_member(self, const Member* member, bint may_split) except -1 nogil:
+    cdef int add_member(self, const LaidTree* member, bint may_split) except -1 nogil:
         cdef const Fork* forks = self.layout.forks + member.first_fork
-        cdef const Mask* masks = self.masks
-        cdef Mask* slots = self.slots
+        cdef const RowMask* masks = self.masks
+        cdef RowMask* slots = self.slots
         cdef uint16_t* leaves = self.leaves + BLOCK * self.n_waiting
-        cdef Mask split
+        cdef RowMask split
         cdef Fork fork
         cdef Py_ssize_t f, n_forks = member.n_forks
-        memset(&split, 0, sizeof(Mask))
+        memset(&split, 0, sizeof(RowMask))
         for f in range(n_forks):
             fork = forks[f]
-            fetch(&masks[forks[min(f + AHEAD, n_forks - 1)].test], sizeof(Mask))
+            fetch(&masks[forks[min(f + AHEAD, n_forks - 1)].test], sizeof(RowMask))
             if may_split:
                 note_split(
                     split.lanes, slots[fork.left].lanes, slots[fork.right].lanes, masks[fork.unknown].lanes
@@ -410,7 +412,7 @@ cdef class Scorer(Workspace):
                 rows[n_more], places[n_more] = row, share.next
                 n_more += share.next != 0
 
-    cdef int add_split_rows(self, const Member* member, const Mask* split) except -1 nogil:
+    cdef int add_split_rows(self, const LaidTree* member, const RowMask* split) except -1 nogil:
         cdef Fractions* f = &self.fractions
         cdef int32_t[BLOCK + SPARE] bits
         cdef Py_ssize_t i, c, best, width = self.width, n = list_bits(bits, split.lanes)

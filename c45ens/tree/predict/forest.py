@@ -12,7 +12,7 @@ import numpy as np
 from c45ens.common.arrays import Floats, Ints
 from c45ens.tree.core._predictor import Predictor
 from c45ens.tree.core._tree import FlatTree
-from c45ens.tree.predict._layout import Layout, Unsuited
+from c45ens.tree.predict._layout import MaskPlan, Unsuited
 from c45ens.tree.split.vectors import usable_builds
 
 FEWEST_ROWS = 48  # a block costs the same however few it holds
@@ -61,13 +61,13 @@ class Forest:
         return scores
 
     @cached_property
-    def layouts(self) -> list[Layout]:
+    def layouts(self) -> list[MaskPlan]:
         """One for each run of trees; none if any tree must be walked."""
         runs = np.cumsum(self._sizes) // NODES_PER_LAYOUT
         voters = (list(run) for _, run in groupby(np.flatnonzero(self.votes).tolist(), runs.__getitem__))
         try:
             return [
-                Layout([self.trees[t] for t in ts], self.votes[ts], self.by_distribution) for ts in voters
+                MaskPlan([self.trees[t] for t in ts], self.votes[ts], self.by_distribution) for ts in voters
             ]
         except Unsuited:
             return []

@@ -20,7 +20,7 @@ from c45ens.tree.split.simd._sums cimport (
 
 
 cdef struct Blocks:  # each array has an item per block, and one for the list's end
-    int32_t* before  # rows of the weight before the block, as in `Sums`
+    int32_t* before  # rows of the weight before the block, as in `PrefixSums`
     float* terms  # rows of φ_k, and then ψ
     Py_ssize_t stride
     int32_t* firsts  # its first entry

@@ -20,7 +20,7 @@ cdef enum:
     N_LEADERS = 64  # see `first_bar`
 
 
-cdef struct Profile:  # a numeric attribute at the node in hand
+cdef struct RoughProfile:  # a numeric attribute at the node in hand
     const Ranked* column
     const Entry* entries  # NULL if it is counted
     const double* totals  # per class, the known weight
@@ -41,7 +41,7 @@ cdef struct Offer:  # a test that the pool may draw
 
 
 cdef struct Screened:  # a node's ratings, as `Intervals` holds them
-    const Profile* profiles
+    const RoughProfile* profiles
     int n_attributes
     const int* usable
     int n_usable
@@ -54,7 +54,7 @@ cdef struct Screened:  # a node's ratings, as `Intervals` holds them
 cdef inline float first_bar(const Screened* node, int room, Doubt doubt) noexcept nogil:
     """A score that the drawn test reaches: the cuts are dealt into groups, and each has a leader."""
     cdef float[4 * (N_LEADERS + SPARE)] leaders
-    cdef const Profile* profile
+    cdef const RoughProfile* profile
     cdef Floats ratios
     cdef int i, j, group = 0
     if room > N_LEADERS:
@@ -77,7 +77,7 @@ cdef inline int collect(
     const Screened* node, Doubt doubt, float bar, Workspace owner, Offer** offers, int32_t* listed
 ) except -1 nogil:
     """Fill `offers` with the tests that may reach the bar, in the pool's order. Returns how many."""
-    cdef const Profile* profile
+    cdef const RoughProfile* profile
     cdef const float* gains
     cdef const float* split_infos
     cdef double gain, split_info

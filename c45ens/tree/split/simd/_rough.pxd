@@ -8,7 +8,7 @@ from c45ens.tree.split.simd._lanes cimport (
     load, load_floats, lowest_bit, multiply_add, packing, popcount, select, signs, store, store_floats,
     to_bits, to_floats, total, where,
 )
-from c45ens.tree.split.simd._sums cimport Sums
+from c45ens.tree.split.simd._sums cimport PrefixSums
 
 cdef enum:
     UNIT_BITS = 30  # a node's weight is scaled to just under 2^30 units
@@ -37,7 +37,7 @@ cdef inline Floats both_sides(Ints left, int32_t whole) noexcept nogil:
 
 
 cdef inline float rate_roughly(
-    Sums sums, int first, int end, Scaling scaling, float* gains, float* split_infos, int n_classes
+    PrefixSums sums, int first, int end, Scaling scaling, float* gains, float* split_infos, int n_classes
 ) noexcept nogil:
     """Rate the cuts after the values from `first` to `end`, and return the highest gain.
 

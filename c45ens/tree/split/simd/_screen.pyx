@@ -38,12 +38,14 @@ from c45ens.tree.split.simd._interfaces cimport Ratings, Screen
 from c45ens.tree.split.simd._lanes cimport (
     SPARE, WIDTH, Floats, floats, greater, greatest, leading_zeros,
 )
-from c45ens.tree.split.simd._offers cimport ROUNDING, Offer, Profile, Screened, collect, first_bar, keep_near
+from c45ens.tree.split.simd._offers cimport (
+    ROUNDING, Offer, RoughProfile, Screened, collect, first_bar, keep_near
+)
 from c45ens.tree.split.simd._rough cimport (
     UNIT_BITS, Doubt, Scaling, count_below, count_up_to, least_ratios, list_reaching, list_rivals,
     rate_roughly, sum_gains,
 )
-from c45ens.tree.split.simd._sums cimport MOST_LISTED_CLASSES, Sums, Units, sum_bins, sum_entries
+from c45ens.tree.split.simd._sums cimport MOST_LISTED_CLASSES, PrefixSums, Units, sum_bins, sum_entries
 
 cdef enum:
     FEWEST_CASES = 12
@@ -63,7 +65,7 @@ cdef inline double logarithm(Py_ssize_t count) noexcept nogil:
 
 @cython.final
 cdef class Intervals(Screen):
-    cdef Profile* profiles  # per attribute
+    cdef RoughProfile* profiles  # per attribute
     cdef int* usable  # the attributes found so
     cdef int n_usable
     cdef int32_t* places  # per label, its place among the node's classes
@@ -80,7 +82,7 @@ cdef class Intervals(Screen):
     cdef float error  # e
     cdef int32_t* units
     cdef int32_t* rows  # of `sums`, which hold the attribute last rated
-    cdef Sums sums
+    cdef PrefixSums sums
     cdef int32_t* block_room
     cdef int32_t* ends
     cdef float* gains
@@ -93,7 +95,7 @@ cdef class Intervals(Screen):
     cdef int start(self, Context context) except -1:
         Part.start(self, context)
         cdef Py_ssize_t width = self.table.n_attributes, n_classes = self.table.n_classes
-        reserve(self, &self.profiles, width * sizeof(Profile))
+        reserve(self, &self.profiles, width * sizeof(RoughProfile))
         reserve(self, &self.usable, width * sizeof(int))
         reserve(self, &self.places, n_classes * sizeof(int32_t))
         reserve(self, &self.per_class, (4 * n_classes + SPARE) * sizeof(double))
@@ -106,7 +108,7 @@ cdef class Intervals(Screen):
         cdef const Ranked* widest = &self.table.columns[attributes[n - 1]]
         cdef bint any_listed = not is_counted(self.histogram, widest)
         cdef Py_ssize_t j, offset = 0, most_values = site.n if any_listed else min(site.n, widest.n_values)
-        cdef Profile* profile
+        cdef RoughProfile* profile
         self.n_rounded = 0 if site.is_whole else min(site.n, most_values * site.n_classes)
         if (
             site.n < FEWEST_CASES or most_values < FEWEST_VALUES or site.weight > MOST_WEIGHT
@@ -138,7 +140,7 @@ cdef class Intervals(Screen):
         reserve(self, &self.split_infos, n_held * sizeof(float))
         reserve(self, &self.listed, stride * sizeof(int32_t))
         reserve(self, &self.totals, (1 + self.table.has_unknown * n_attributes) * n_classes * sizeof(double))
-        self.sums = Sums(self.rows + SPARE, stride, self.ends, 0)
+        self.sums = PrefixSums(self.rows + SPARE, stride, self.ends, 0)
         return 0
 
     cdef inline int turn_to_site(self, bint any_listed) except -1 nogil:
@@ -165,7 +167,7 @@ cdef class Intervals(Screen):
             units[i] = <uint32_t> (cases[i].weight * scale + 0.5) << 2 | (k & 3)
         return 0
 
-    cdef inline int rate(self, Profile* profile) except -1 nogil:
+    cdef inline int rate(self, RoughProfile* profile) except -1 nogil:
         """Find and publish an attribute's cut. False if it is unusable."""
         if not self.describe(profile):
             return False
@@ -175,7 +177,7 @@ cdef class Intervals(Screen):
             return self.rate_with(profile, 3)
         return self.rate_with(profile, self.site.n_classes)
 
-    cdef inline bint describe(self, Profile* profile) noexcept nogil:
+    cdef inline bint describe(self, RoughProfile* profile) noexcept nogil:
         """Fill in what is known of an attribute before any cut. False if it can have none."""
         cdef const Ranked* column = &self.table.columns[profile.attribute]
         cdef bint has_unknown = column.has_unknown
@@ -190,7 +192,7 @@ cdef class Intervals(Screen):
             has_unknown = self.histogram.totals[column.first_bin + column.n_values] > self.histogram.empty
         return self.leave_out_unknown(profile) if has_unknown else True
 
-    cdef bint leave_out_unknown(self, Profile* profile) noexcept nogil:
+    cdef bint leave_out_unknown(self, RoughProfile* profile) noexcept nogil:
         cdef int k, n_classes = self.site.n_classes
         cdef double* totals = self.totals + (1 + self.n_usable) * n_classes
         cdef double* terms = self.per_class
@@ -217,7 +219,7 @@ cdef class Intervals(Screen):
             profile.known_info -= terms[k]
         return True
 
-    cdef inline int rate_with(self, Profile* profile, int n_classes) except -1 nogil:
+    cdef inline int rate_with(self, RoughProfile* profile, int n_classes) except -1 nogil:
         """Called with a constant where it can be, so that the loops over classes unroll."""
         cdef const Ranked* column = profile.column
         cdef double scale = 1 << self.shift, per_weight = self.site.per_weight
@@ -252,7 +254,7 @@ cdef class Intervals(Screen):
         return self.pick_by_ratio(profile, count) if self.rules.classic else self.pick_by_gain(profile, count)
 
     cdef inline int sum_list(
-        self, Profile* profile, double least, Scaling scaling, bint is_narrow, int n_classes
+        self, RoughProfile* profile, double least, Scaling scaling, bint is_narrow, int n_classes
     ) except -1 nogil:
         """Fill `sums` from a list, less the blocks that cannot have its cut. Returns the cuts skipped."""
         cdef Units units = Units(self.units, self.units + self.site.n)
@@ -301,7 +303,7 @@ cdef class Intervals(Screen):
         )
         return 0
 
-    cdef inline bint find_range(self, Profile* profile, double least) noexcept nogil:
+    cdef inline bint find_range(self, RoughProfile* profile, double least) noexcept nogil:
         """Find the cuts that leave the `least` weight on both sides. False if there are none."""
         cdef const int32_t* left = self.sums.rows + self.site.n_classes * self.sums.stride
         cdef int n = self.sums.n - 1
@@ -315,7 +317,7 @@ cdef class Intervals(Screen):
             self.find_range_exactly(profile, least - TIE)
         return profile.first < profile.end
 
-    cdef void find_range_exactly(self, Profile* profile, double least) noexcept nogil:
+    cdef void find_range_exactly(self, RoughProfile* profile, double least) noexcept nogil:
         cdef const int32_t* ends = self.sums.ends
         cdef double weight = 0
         cdef int place = 0
@@ -335,19 +337,19 @@ cdef class Intervals(Screen):
                 break
             profile.end -= 1
 
-    cdef inline double weight_at(self, const Profile* profile, int place) noexcept nogil:
+    cdef inline double weight_at(self, const RoughProfile* profile, int place) noexcept nogil:
         """Of an entry or a bin."""
         if profile.entries:
             return self.site.cases[case_of(profile.entries[place])].weight
         return self.histogram.totals[profile.column.first_bin + place]
 
-    cdef inline double value_at(self, const Profile* profile, int place) noexcept nogil:
+    cdef inline double value_at(self, const RoughProfile* profile, int place) noexcept nogil:
         if not profile.entries:
             return profile.column.values[place]
         cdef Py_ssize_t row = self.site.cases[case_of(profile.entries[place])].row
         return cell(profile.column.cells, self.table.row_stride, row)
 
-    cdef int close_narrow_gaps(self, Profile* profile) noexcept nogil:
+    cdef int close_narrow_gaps(self, RoughProfile* profile) noexcept nogil:
         """Returns how many cuts `min_gap` forbids."""
         cdef float* gains = self.gains + profile.offset
         cdef double lower, upper = self.value_at(profile, self.sums.ends[profile.first])
@@ -361,7 +363,7 @@ cdef class Intervals(Screen):
             profile.top = max(profile.top, gains[i])
         return count
 
-    cdef inline int pick_by_gain(self, Profile* profile, int count) except -1 nogil:
+    cdef inline int pick_by_gain(self, RoughProfile* profile, int count) except -1 nogil:
         """As release8 does, among `count` cuts."""
         cdef Best best = Best(0, 0, 0)
         cdef int j, n
@@ -378,7 +380,7 @@ cdef class Intervals(Screen):
             consider(&best, j, self.exact[j].gain, False)
         return self.publish(profile, self.listed[best.place], self.exact[best.place], True)
 
-    cdef inline int pick_by_ratio(self, Profile* profile, int count) except -1 nogil:
+    cdef inline int pick_by_ratio(self, RoughProfile* profile, int count) except -1 nogil:
         """As classic does: the best ratio among the cuts that reach the attribute's mean gain."""
         cdef const float* gains = self.gains + profile.offset
         cdef const float* split_infos = self.split_infos + profile.offset
@@ -413,11 +415,13 @@ cdef class Intervals(Screen):
             consider(&best, j, score(self.exact[j].gain, self.exact[j].split_info, least_gain, False), True)
         return best.place
 
-    cdef inline bint publish_roughly(self, Profile* profile, int cut) noexcept nogil:
+    cdef inline bint publish_roughly(self, RoughProfile* profile, int cut) noexcept nogil:
         cdef Rating rating = Rating(self.gains[profile.offset + cut], self.split_infos[profile.offset + cut])
         return self.publish(profile, cut, rating, False)
 
-    cdef inline bint publish(self, Profile* profile, int cut, Rating rating, bint is_exact) noexcept nogil:
+    cdef inline bint publish(
+        self, RoughProfile* profile, int cut, Rating rating, bint is_exact
+    ) noexcept nogil:
         """Make a cut the attribute's own. False if C4.5 would not use it."""
         cdef double gain = rating.gain - profile.penalty
         cdef bint is_usable = gain > self.least_usable()
@@ -430,13 +434,13 @@ cdef class Intervals(Screen):
     cdef inline double least_usable(self) noexcept nogil:
         return -EPSILON if self.rules.classic else TIE
 
-    cdef inline Candidate test_at(self, const Profile* profile, int cut) noexcept nogil:
+    cdef inline Candidate test_at(self, const RoughProfile* profile, int cut) noexcept nogil:
         cdef const int32_t* ends = self.ends + profile.offset + cut
         if profile.entries:
             return Candidate(profile.attribute, profile.entries[ends[0]], profile.entries[ends[0] + 1], 0, 0)
         return Candidate(profile.attribute, ends[0], ends[1], 0, 0)
 
-    cdef int rate_listed(self, const Profile* profile, int n) except -1 nogil:
+    cdef int rate_listed(self, const RoughProfile* profile, int n) except -1 nogil:
         """Fill `exact` for the cuts `listed` of the attribute last rated. Whole weights need no sweep."""
         cdef int j, k
         if self.n_rounded:
@@ -449,7 +453,7 @@ cdef class Intervals(Screen):
         return 0
 
     cdef int sweep(
-        self, const Profile* profile, const int32_t* ends, const int32_t* cuts, int n
+        self, const RoughProfile* profile, const int32_t* ends, const int32_t* cuts, int n
     ) except -1 nogil:
         """Fill `exact` for some ascending cuts, in one pass over the attribute's entries or bins."""
         cdef int j, k, end, place = 0, n_classes = self.site.n_classes
@@ -486,7 +490,7 @@ cdef class Intervals(Screen):
         for i in range(done, n):
             sums[self.places[cases[case_of(entries[i])].label]] += cases[case_of(entries[i])].weight
 
-    cdef inline Rating rate_exactly(self, const Profile* profile) noexcept nogil:
+    cdef inline Rating rate_exactly(self, const RoughProfile* profile) noexcept nogil:
         """The cut whose class weights on the left are at the start of `per_class`."""
         cdef int k, n_classes = self.site.n_classes
         cdef double* terms = self.per_class + 2 * n_classes
@@ -503,7 +507,7 @@ cdef class Intervals(Screen):
             (profile.whole_info - (terms[0] + terms[1])) * self.site.per_weight,
         )
 
-    cdef int audit(self, const Profile* profile) except -1 nogil:
+    cdef int audit(self, const RoughProfile* profile) except -1 nogil:
         cdef int j, n = profile.end - profile.first
         cdef const float* gains = self.gains + profile.offset + profile.first
         cdef const float* split_infos = self.split_infos + profile.offset + profile.first
@@ -518,7 +522,7 @@ cdef class Intervals(Screen):
                     raise ArithmeticError(f"a rough figure is off by {off}, with a bound of {self.error}")
         return 0
 
-    cdef int make_exact(self, Profile* profile) except -1 nogil:
+    cdef int make_exact(self, RoughProfile* profile) except -1 nogil:
         cdef int32_t only = 0
         if not profile.is_exact:
             self.sweep(profile, &profile.best_end, &only, 1)
@@ -590,7 +594,7 @@ cdef class Intervals(Screen):
     cdef int refine(self, int n_offers) except -1 nogil:
         """Make exact the offers that are wanted, in one sweep per attribute."""
         cdef Offer* offers = self.offers
-        cdef const Profile* profile
+        cdef const RoughProfile* profile
         cdef int i, j, n, end
         for i in range(n_offers):
             if offers[i].is_wanted <= offers[i].is_exact:

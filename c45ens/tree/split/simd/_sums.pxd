@@ -13,7 +13,7 @@ cdef enum:
     FEW_CLASSES = 4
 
 
-cdef struct Sums:
+cdef struct PrefixSums:
     int32_t* rows  # one per class, then one for all classes; a zero precedes each
     Py_ssize_t stride
     int32_t* ends  # per value: its bin, or its last entry in the list
@@ -48,7 +48,7 @@ cdef inline unsigned value_starts(const Entry* entries) noexcept nogil:
 
 
 cdef inline void sum_entries(
-    Sums* sums, Units units, const Entry* entries, int first, int end, int n_known,
+    PrefixSums* sums, Units units, const Entry* entries, int first, int end, int n_known,
     const int32_t* before, Py_ssize_t before_stride, int n_classes,
 ) noexcept nogil:
     """Append the values that end among a list's entries from `first` to `end`.
@@ -57,7 +57,7 @@ cdef inline void sum_entries(
     """
     cdef Ints[MOST_LISTED_CLASSES] carried
     cdef Entry[8] last
-    cdef Sums to = sums[0]
+    cdef PrefixSums to = sums[0]
     cdef Ints places, running, both
     cdef Looked looked
     cdef const Entry* safe
@@ -88,11 +88,12 @@ cdef inline void sum_entries(
 
 
 cdef inline void sum_bins(
-    Sums* sums, const double** cells, const double* totals, Py_ssize_t first_bin, int n_bins, double empty,
+    PrefixSums* sums, const double** cells, const double* totals, Py_ssize_t first_bin, int n_bins,
+    double empty,
     double scale, int n_classes,
 ) noexcept nogil:
     """Append the values of an attribute's bins that are not empty. `cells` has each class's row."""
-    cdef Sums to = sums[0]
+    cdef PrefixSums to = sums[0]
     cdef Ints places, running, both
     cdef int32_t* row
     cdef unsigned present

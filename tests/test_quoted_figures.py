@@ -220,7 +220,7 @@ def robust():
         return f"{rivals.get(method, f'`{method}`')} | {' | '.join(figures)} |"
 
     assert ranking("robust", "0%")[0] == ["robust", "random-forest"]
-    assert ranking("robust", "20%")[0] == ["robust"]
+    assert ranking("robust", "20%")[0] == ["robust", "randomization"]
     assert [ranking("robust", noise, "ranks-of-four")[0][0] for noise in ("0%", "20%")] == ["robust"] * 2
     return [
         *(table_row(record["method"]) for record in rows("robust", "ranks", noise="0%")),

@@ -279,9 +279,10 @@ def test_a_page_quotes_the_committed_tables(page):
 
 
 def test_the_readme_quotes_the_performance_page():
-    for inputs, label in [("tuned on", "Ten tuning inputs"), ("held-out inputs", "Thirty held-out inputs")]:
-        ratios = re.search(label + r" \| ([\d.]+) / [\d.]+" * 3, plain("docs/performance.md")).groups()
-        assert f"{inputs} | {' | '.join(ratios)} |" in plain("README.md")
+    label = "Twenty held-out real tables"
+    (line,) = re.findall(rf"\*\*{label}\*\*((?: \| [\d.]+ / [\d.]+)+)", plain("docs/performance.md"))
+    tree, bagging, boosting, _, prediction, _ = re.findall(r"([\d.]+) /", line)
+    assert f"{label} | {tree} | {bagging} | {boosting} | {prediction} |" in plain("README.md")
 
 
 @pytest.mark.parametrize(("study", "table"), [(study, table) for study in TABLES for table in TABLES[study]])

@@ -28,7 +28,10 @@ class Decider:
         return self.answer(self.classifier.predict_proba(X, rows))[0]
 
     def predict_proba(self, X: Floats, rows: Ints | None = None) -> Floats:
-        proba = self.classifier.predict_proba(X, rows)
+        return self.finish(self.classifier.predict_proba(X, rows), X, rows)
+
+    def finish(self, proba: Floats, X: Floats, rows: Ints | None = None) -> Floats:
+        """`predict_proba`, from the classifier's own probabilities for these rows, which it may change."""
         if self._savings is not None:
             return self.answer(proba)[1]
         if len(tied := _tied(proba)):  # only these rows need classifying again
@@ -48,6 +51,8 @@ class Decider:
         return (self.answer(proba)[0] for proba in self.classifier.staged_proba(X))
 
     def staged_proba(self, X: Floats) -> Iterator[Floats]:
+        if self._savings is not None:
+            return (self.answer(proba)[1] for proba in self.classifier.staged_proba(X))
         stages = zip(self.classifier.staged_proba(X), self.classifier.staged_predict(X), strict=True)
         return (self.answer(proba, labels)[1] for proba, labels in stages)
 

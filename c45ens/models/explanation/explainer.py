@@ -35,11 +35,10 @@ class Explainer:
     def parts(self, X: Floats) -> Parts:
         """Of the probabilities that users get."""
         decider, parts = self.model.decider, self._parts_of(X)
+        given = decider.finish(parts.total.copy(), X)
         if self.model.costs is None:
-            return parts.settled(decider.predict_proba(X))  # which breaks ties by a hair
-        return through(
-            lambda proba: decider.answer(np.maximum(proba, 0))[1], [parts], decider.predict_proba(X)
-        )
+            return parts.settled(given)  # its ties are broken by a hair
+        return through(lambda proba: decider.answer(np.maximum(proba, 0))[1], [parts], given)
 
     def reasons(self, X: Floats) -> list[Reason] | None:
         """None unless the model is one tree or a rule set."""

@@ -10,7 +10,7 @@ from typing import Any
 
 from c45ens.cli.messages import say
 from c45ens.common.progress import Unit, watched_by
-from c45ens.ensembles import METHODS, Learner
+from c45ens.ensembles import Learner
 
 _LOG_SECONDS = 15
 _QUIET_SECONDS = 1.0  # work that ends sooner shows nothing
@@ -63,7 +63,7 @@ def fit_meter(learner: Learner) -> Iterator[None]:
     def state() -> tuple[str, float | None]:
         if learner.size and done["members"] <= learner.size:
             return f"{done['members']:,.0f}/{learner.size:,} members", done["members"] / learner.size
-        if METHODS[learner.method].fitter is METHODS["c45"].fitter:
+        if learner.is_one_tree:
             return "cases in leaves", min(done["cases"], 1)
         return "fitting", None
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from c45ens.common.errors import InputError, Option
 from c45ens.datasets.dataset import Dataset
-from c45ens.ensembles import METHODS, Decider, Learner
+from c45ens.ensembles import Decider, Learner
 from c45ens.ensembles.learner import task_for
 from c45ens.models.model import Model
 from c45ens.tree.export.trace import choices_text, decisions_text, pruning_table
@@ -13,12 +13,8 @@ from c45ens.tree.trace import choices, decisions
 DEFAULT_DEPTH = 2
 
 
-def is_traceable(learner: Learner) -> bool:
-    return learner.declared.fitter is METHODS["c45"].fitter
-
-
 def check_traceable(learner: Learner) -> None:
-    if not is_traceable(learner):
+    if not learner.is_one_tree:
         raise InputError(
             f"it follows one tree that is grown from all the rows, which {learner.method} does not give.",
             "Use ",

@@ -21,7 +21,6 @@ class RuleSetClassifier(C45Estimator):
 
     max_rules: int | None = None
     _: KW_ONLY
-    n_jobs: int | None = None
     random_state: int | np.random.RandomState | None = 0
 
     _method: ClassVar[str] = "rules"

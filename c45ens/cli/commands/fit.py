@@ -13,7 +13,7 @@ from c45ens.cli.method_options import MethodCommand, MethodFlags, class_options,
 from c45ens.cli.options import from_options, model_options
 from c45ens.cli.outputs import check_output
 from c45ens.cli.rows import print_csv, verbatim_option
-from c45ens.cli.tracing import DEFAULT_DEPTH, History, check_traceable, is_traceable
+from c45ens.cli.tracing import DEFAULT_DEPTH, History, check_traceable
 from c45ens.common.arrays import Bools
 from c45ens.common.spreadsheet import beside
 from c45ens.common.threads import available_cores
@@ -90,7 +90,7 @@ def fit(
     if output:
         write_model(model, output)
     tables = ""
-    if trace or (is_traceable(learner) and not (output or suspects)):
+    if trace or (learner.is_one_tree and not (output or suspects)):
         history = History(model, data, jobs)
         tables = history.tables()
         if trace:

@@ -76,13 +76,13 @@ def _against_one_tree(scores: Scores, noise: float) -> Iterator[str]:
         f"{method} wins {len(found.wins)} and loses {len(found.losses)}" for method, found in best
     )
     wins = sum(len(found.wins) for _, found in best)
-    firm = sum(surviving_wins(scores, noise, method, tree, found.wins) for method, found in best)
     said = f"against a single tree ({tree}) on {len(domains)} domains: {records}."
     if len(best) < len(every):
         said += " The tables have the other methods."
     if scores.test == "corrected-t":
         said += f" That is by the {notes.name_of_test(scores, domains, scores.test)}."
     elif wins:
+        firm = sum(surviving_wins(scores, noise, method, tree, found.wins) for method, found in best)
         said += f" The stricter Nadeau-Bengio test leaves {firm} of the {counted(wins, 'win')}."
     yield said
 

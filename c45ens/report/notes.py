@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import product
 
-from c45ens.analysis.metrics import ERROR
+from c45ens.analysis.metrics import ERROR, Metric
 from c45ens.analysis.scores import Scores
 from c45ens.analysis.significance import LEVEL, find_test
 from c45ens.common.wording import counted, listed, percent
@@ -160,7 +160,9 @@ def _folds_name(n_folds: int, group: str | None = None, order: str | None = None
     return f"stratified {n_folds}-fold cross-validation" + ("" if group is None else f" grouped by {group!r}")
 
 
-def name_of_test(scores: Scores, domains: Sequence[str], test: str) -> str:
+def name_of_test(scores: Scores, domains: Sequence[str], test: str, metric: Metric | None = None) -> str:
     found = find_test(test)
-    held_out = found.holdout_title if scores.metric is ERROR else "paired t test on the test cases"
+    held_out = (
+        found.holdout_title if (metric or scores.metric) is ERROR else "paired t test on the test cases"
+    )
     return _by_design(scores, domains, found.title, held_out or found.title)

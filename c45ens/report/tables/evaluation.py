@@ -209,7 +209,7 @@ def verdicts(scores: Scores, domain: str | None = None, noise: float | None = No
     baseline = f"Always answering the {which} class, {label}, has an error of {answers.wrong.mean():.4f}."
     if not found.methods:
         return [baseline]
-    test = notes.name_of_test(scores.by(metric.name), [found.domain], _test(found.baseline))
+    test = notes.name_of_test(scores, [found.domain], _test(found.baseline), metric)
     return [
         " ".join([baseline, *(_on_the_baseline(found, one) for one in dict.fromkeys([ERROR, metric]))]),
         *(_on_the_best(found, metric, why) if len(found.methods) > 1 else []),

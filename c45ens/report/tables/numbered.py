@@ -111,6 +111,7 @@ def _win_table(
         (noise, *pair): surviving_wins(scores, noise, *pair, tally.wins)
         for noise, pairs in counts.items()
         for pair, tally in pairs.items()
+        if not corrected
     }
 
     def cell(noise: float, method: str, opponent: str) -> str:

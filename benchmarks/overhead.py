@@ -57,7 +57,7 @@ class Clock:
 
     def install(self) -> None:
         modules = [module for name, module in sys.modules.items() if name.startswith("c45ens.ensembles")]
-        for name in ("grow", "grow_sides", "prune", "redraw", "predict_each", "vote"):
+        for name in ("grow", "grow_variants", "prune", "redraw", "predict_each", "vote"):
             function = getattr(c45ens.tree, name)
             timed = self.wrap(function, "trees")
             for module in modules:
@@ -77,7 +77,7 @@ def measure(clock: Clock, learner: Learner, data: Dataset, seconds: float) -> tu
     clock.seconds.clear()
     start, seed, total = time.thread_time(), 0, 0.0
     while total < seconds:
-        fit(learner, data, weights, seed=seed, prune=True).trial(data.X, test_rows)
+        fit(learner, data, weights, seed=seed, prune=True).predict_held_out(data.X, test_rows)
         seed, total = seed + 1, time.thread_time() - start
     return total / clock.seconds["trees"], total / sum(clock.seconds.values())
 

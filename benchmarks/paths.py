@@ -8,7 +8,7 @@ from benchmarks import inputs
 from benchmarks.timing import best_time, print_header, print_row
 from c45ens.datasets.dataset import Dataset
 from c45ens.models.inputs import as_table, training_data
-from c45ens.tree import TreeSettings, grow_sides
+from c45ens.tree import TreeSettings, grow_variants
 from c45ens.tree.growing import FASTEST, Paths
 from c45ens.tree.split.vectors import load_kernels, usable_builds
 
@@ -32,7 +32,7 @@ WITHOUT = {
 
 def seconds(data: Dataset, paths: Paths) -> float:
     weights, settings = np.ones(len(data)), TreeSettings()
-    return best_time(lambda: grow_sides(data, weights, settings, [True], paths=paths), 0.06)
+    return best_time(lambda: grow_variants(data, weights, settings, [True], paths=paths), 0.06)
 
 
 def main() -> None:

@@ -13,7 +13,7 @@ from benchmarks.timing import print_header, print_row
 from c45ens.common.errors import InputError
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.schema import Attribute, Schema
-from c45ens.tree import TreeSettings, grow_sides
+from c45ens.tree import TreeSettings, grow_variants
 
 CAP = 6 * 10**9  # bytes of address space
 # Rows, each column's levels, and the share of values that is unknown.
@@ -43,7 +43,7 @@ def measure(n_rows: int, n_levels: list[int], unknown: float) -> tuple[str, str,
     resource.setrlimit(resource.RLIMIT_AS, (CAP, CAP))
     data, start = many_levels(n_rows, n_levels, unknown), time.process_time()
     try:
-        trees = grow_sides(data, np.ones(n_rows), TreeSettings(), [False, True])
+        trees = grow_variants(data, np.ones(n_rows), TreeSettings(), [False, True])
         outcome = " / ".join(f"{tree.node_count:,}" for tree in trees)
     except InputError:
         outcome = "refused"

@@ -4,7 +4,7 @@ import numpy as np
 
 from c45ens.common.errors import InputError, Option
 from c45ens.datasets.dataset import Dataset
-from c45ens.ensembles import Decider, Learner
+from c45ens.ensembles import DecisionPolicy, Learner
 from c45ens.ensembles.learner import task_for
 from c45ens.models.model import Model
 from c45ens.tree.export.trace import choices_text, decisions_text, pruning_table
@@ -47,7 +47,7 @@ class History:
     def tables(self) -> str:
         """Size and errors before and after pruning, if there was any."""
         model, data = self._model, self._data
-        both = Decider(self._grown, model.costs), model.decider
+        both = DecisionPolicy(self._grown, model.costs), model.decision_policy
         (unpruned,), (pruned,), tables = self._grown.trees, model.classifier.trees, []
         for what, rows in ("training", self._task.rows), ("test", np.flatnonzero(~data.is_training)):
             if len(rows) and model.pruned:

@@ -43,11 +43,11 @@ def available_cores() -> int:
 
 
 def free_jobs(jobs: int) -> int:
-    """`jobs`, or 1 on a thread of a crew, whose fellows have the other cores."""
+    """`jobs`, or 1 on a thread of a pool, whose fellows have the other cores."""
     return 1 if jobs <= 1 or _in_crew.get() else jobs
 
 
-class Crew:
+class CancellablePool:
     """Up to `jobs` threads. Leaving the block stops the calls that are under way, and waits for them."""
 
     def __init__(self, jobs: int) -> None:
@@ -92,9 +92,9 @@ def thread_map(function: Callable[[Item], Result], items: Iterable[Item], jobs: 
         yield from map(function, items)
         return
     pending: deque[Future[Result]] = deque()
-    with Crew(jobs) as crew:
+    with CancellablePool(jobs) as pool:
         for item in items:
-            pending.append(crew.start(function, item))
+            pending.append(pool.start(function, item))
             if len(pending) > 2 * jobs:
                 yield pending.popleft().result()
         while pending:

@@ -1,9 +1,9 @@
 """Who trains on what, and how members are combined. All that a new method needs is exported here."""
 
 from c45ens.ensembles.assembly import concurrent, sequential, standalone
-from c45ens.ensembles.classifier import Classifier, SingleTree, State, Trial
+from c45ens.ensembles.classifier import Classifier, SingleTree, State, HeldOutPredictions
 from c45ens.ensembles.committee import Committee
-from c45ens.ensembles.decision import Decider
+from c45ens.ensembles.decision import DecisionPolicy
 from c45ens.ensembles.declaration import METHODS, Method
 from c45ens.ensembles.learner import Learner, fit, fit_both, make_learner
 from c45ens.ensembles.methods.active import Judge, most_uncertain

@@ -77,7 +77,7 @@ def sufficiencies(FlatTree tree not None, reach, Py_ssize_t n_rows, double smoot
 
 
 cdef inline void class_odds(FlatTree tree, Py_ssize_t index, double added, double* odds) noexcept nogil:
-    """Each class's weight at a node over that of the others, with `added` put on both sides."""
+    """Each class's weight at a node over that of the others, with `added` put on both prunings."""
     cdef const Node* node = &tree.arrays.nodes[index]
     cdef const ClassWeight* present = tree.arrays.class_weights + node.first_class
     cdef Py_ssize_t k

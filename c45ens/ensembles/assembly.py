@@ -23,7 +23,7 @@ from c45ens.ensembles.options import EnsembleOptions
 from c45ens.ensembles.selection import SELECTIONS
 from c45ens.ensembles.task import Grown, Member, Task
 
-# (task, options, sides) -> one classifier per side. A side says whether the trees are pruned.
+# (task, options, prunings) -> one classifier per side. A side says whether the trees are pruned.
 Fitter = Callable[[Task, Any, Sequence[bool]], list[Classifier]]
 Candidate = tuple[Member, Ints | None]  # with the training rows that it did not see, if an option needs them
 
@@ -35,12 +35,12 @@ BATCH_CELLS = 200_000  # table cells per job for a thread: enough to hide the co
 def standalone(learn: Callable[[Task, Any], Classifier]) -> Fitter:
     """A method that builds its own classifier from `(task, options)`."""
 
-    def fit_side(task: Task, options: Any) -> Classifier:
+    def fit_variant(task: Task, options: Any) -> Classifier:
         classifier = learn(task, options)
         classifier.record.update(task.record)
         return classifier
 
-    return lambda task, options, sides: [fit_side(replace(task, sides=(side,)), options) for side in sides]
+    return lambda task, options, prunings: [fit_variant(replace(task, prunings=(side,)), options) for side in prunings]
 
 
 def sequential(generate: Callable[[Task, Any], Iterator[Member]]) -> Fitter:
@@ -57,11 +57,11 @@ def sequential(generate: Callable[[Task, Any], Iterator[Member]]) -> Fitter:
 def concurrent(plan: Callable[[Task, Any], Callable[[int], Grown]], *, bags: bool = False) -> Fitter:
     """Members are independent: `plan(task, options)` returns the function that grows member t.
 
-    They grow on several threads, and once for both sides. With `bags`, each leaves out cases of its own.
+    They grow on several threads, and once for both prunings. With `bags`, each leaves out cases of its own.
     """
 
-    def fit(task: Task, options: EnsembleOptions, sides: Sequence[bool]) -> list[Classifier]:
-        task, validated = replace(task, sides=tuple(sides)), options.needs_unseen_cases
+    def fit(task: Task, options: EnsembleOptions, prunings: Sequence[bool]) -> list[Classifier]:
+        task, validated = replace(task, prunings=tuple(prunings)), options.needs_unseen_cases
         training = _hold_out(task)[0] if validated and not bags else task
         grow_member = plan(training, options)
 
@@ -73,7 +73,7 @@ def concurrent(plan: Callable[[Task, Any], Callable[[int], Grown]], *, bags: boo
         with closing(_in_batches(make, task)) as made:
             return [
                 _assemble(task, options, map(itemgetter(side), stream), training.record)
-                for side, stream in enumerate(tee(made, len(sides)))
+                for side, stream in enumerate(tee(made, len(prunings)))
             ]
 
     return fit

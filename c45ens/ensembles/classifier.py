@@ -17,7 +17,7 @@ State = dict[str, Any]  # JSON's types and arrays, nested at will
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class HeldOutPredictions:
     """All that an experiment keeps of a classifier on its test rows."""
 
     prediction: Ints
@@ -74,11 +74,11 @@ class Classifier(ABC):
     def staged_predict(self, X: Floats) -> Iterator[Ints]:
         yield self.predict(X)
 
-    def trial(self, X: Floats, rows: Ints | None = None) -> Trial:
+    def predict_held_out(self, X: Floats, rows: Ints | None = None) -> HeldOutPredictions:
         proba = self.predict_proba(X, rows)
         prediction = self.decide(proba)
         each = [prediction if member is self else member.predict(X, rows) for member in self.members]
-        return Trial(prediction, proba, np.stack(each), np.array([len(each)]), prediction[None])
+        return HeldOutPredictions(prediction, proba, np.stack(each), np.array([len(each)]), prediction[None])
 
     @abstractmethod
     def state(self) -> State:

@@ -14,7 +14,7 @@ from c45ens.ensembles.classifier import (
     Classifier,
     SingleTree,
     State,
-    Trial,
+    HeldOutPredictions,
     normalized,
     softmax,
     tie_order,
@@ -102,7 +102,7 @@ class Committee(Classifier, kind="committee"):
     def staged_predict(self, X: Floats) -> Iterator[Ints]:
         return map(self.decide, self._staged_scores(X, None))
 
-    def trial(self, X: Floats, rows: Ints | None = None) -> Trial:
+    def predict_held_out(self, X: Floats, rows: Ints | None = None) -> HeldOutPredictions:
         each = predict_each(self._trees, X, rows)
         if self.rule == "vote":
             staged, scores = staged_winners(each, self.votes, self._tie_order)
@@ -110,7 +110,7 @@ class Committee(Classifier, kind="committee"):
             staged = np.empty_like(each)
             for t, scores in enumerate(self._staged_scores(X, rows)):
                 staged[t] = self.decide(scores)
-        return Trial(staged[-1], self.proba(scores), each, np.arange(1, len(each) + 1), staged)
+        return HeldOutPredictions(staged[-1], self.proba(scores), each, np.arange(1, len(each) + 1), staged)
 
     def state(self) -> State:
         return {"trees": self._trees, "votes": self.votes, "classes": self.class_weights, "rule": self.rule}

@@ -10,13 +10,13 @@ import numpy as np
 
 from c45ens.common.arrays import Floats, Ints
 from c45ens.ensembles._tallies import close_calls
-from c45ens.ensembles.classifier import TIE, Classifier, Trial, cost_weighted, normalized
+from c45ens.ensembles.classifier import TIE, Classifier, HeldOutPredictions, cost_weighted, normalized
 from c45ens.ensembles.costs import are_equal, savings
 
-HAIR = 1e-10  # a winner's least lead: it outlasts rounding to 12 decimals
+TIE_MARGIN = 1e-10  # a winner's least lead: it outlasts rounding to 12 decimals
 
 
-class Decider:
+class DecisionPolicy:
     def __init__(self, classifier: Classifier, costs: Floats | None = None) -> None:
         """`costs` is true class x predicted class."""
         self.classifier = classifier
@@ -56,14 +56,14 @@ class Decider:
         stages = zip(self.classifier.staged_proba(X), self.classifier.staged_predict(X), strict=True)
         return (self.answer(proba, labels)[1] for proba, labels in stages)
 
-    def trial(self, X: Floats, rows: Ints | None = None) -> Trial:
+    def predict_held_out(self, X: Floats, rows: Ints | None = None) -> HeldOutPredictions:
         """Its probabilities are not weighted by the costs, so that log loss keeps its sense."""
-        trial = self.classifier.trial(X, rows)
-        prediction, proba = self.answer(trial.proba, trial.prediction)
+        held_out = self.classifier.predict_held_out(X, rows)
+        prediction, proba = self.answer(held_out.proba, held_out.prediction)
         if self._savings is None:
-            return replace(trial, proba=proba)
+            return replace(held_out, proba=proba)
         staged = np.stack(list(self.staged_predict(X if rows is None else X[rows])))
-        return replace(trial, prediction=prediction, staged_predictions=staged)
+        return replace(held_out, prediction=prediction, staged_predictions=staged)
 
 
 def cheapest(proba: Floats, costs: Floats) -> Ints:
@@ -82,10 +82,10 @@ def with_winners(proba: Floats, labels: Ints) -> Floats:
 
 def _tied(proba: Floats) -> Ints:
     """The rows in which a second class is so near the first that a rule for ties may have chosen."""
-    return close_calls(proba, HAIR + TIE * proba.shape[1])
+    return close_calls(proba, TIE_MARGIN + TIE * proba.shape[1])
 
 
 def _lift(proba: Floats, tied: Ints, winners: Ints) -> None:
     lifted = proba[tied]
-    lifted[np.arange(len(tied)), winners] = lifted.max(axis=1) + HAIR
+    lifted[np.arange(len(tied)), winners] = lifted.max(axis=1) + TIE_MARGIN
     proba[tied] = normalized(lifted)

@@ -30,7 +30,7 @@ class Learner:
     tree: TreeSettings
     size: int | None
     class_weight: ClassWeight = None
-    costs: Costs = None  # a `Decider` applies them to what `fit` returns
+    costs: Costs = None  # a `DecisionPolicy` applies them to what `fit` returns
     unlisted: Method | None = None  # the method, if it is not in `METHODS`
 
     @property
@@ -122,12 +122,12 @@ def fit_both(
     return pruned, unpruned
 
 
-def _fit(learner: Learner, task: Task, sides: list[bool]) -> list[Classifier]:
-    def fit_sides(task: Task) -> list[Classifier]:
-        return learner.declared.fitter(task, learner.options, sides)
+def _fit(learner: Learner, task: Task, prunings: list[bool]) -> list[Classifier]:
+    def fit_variants(task: Task) -> list[Classifier]:
+        return learner.declared.fitter(task, learner.options, prunings)
 
     costs = cost_matrix(learner.costs, task.data.schema.classes)
-    return fit_sides(task) if are_equal(costs) else fit_for_costs(task, fit_sides)
+    return fit_variants(task) if are_equal(costs) else fit_for_costs(task, fit_variants)
 
 
 def task_for(

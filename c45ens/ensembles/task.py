@@ -14,7 +14,7 @@ from c45ens.datasets.weights import LIGHTEST as LIGHTEST
 from c45ens.datasets.weights import check_weights
 from c45ens.ensembles._draws import derive, draw_by_weight, draw_evenly, permutation
 from c45ens.ensembles._tallies import weigh_errors
-from c45ens.tree import Growth, Tree, TreeSettings, grow_sides, prune
+from c45ens.tree import Growth, Tree, TreeSettings, grow_variants, prune
 
 MOST_CASES = 1e15  # float64 still counts exactly here, and sums are far from overflow
 FEWEST_CASES = 2  # a smaller total is no count of cases: it could not even be split
@@ -68,7 +68,7 @@ class Task:
     settings: TreeSettings
     seed: int
     size: int = 1
-    sides: tuple[bool, ...] = (True,)  # for each classifier wanted, whether its trees are pruned
+    prunings: tuple[bool, ...] = (True,)  # for each classifier wanted, whether its trees are pruned
     jobs: int = 1
     watch: Bools | None = None  # boosting records the share of weight on these rows
     class_factors: Floats | None = None  # set by `favouring`: in `weights`, but kept out of every draw
@@ -139,7 +139,7 @@ class Task:
     def grow(self, weights: Floats | None = None, **how: Unpack[Growth]) -> Grown:
         """C4.5 on the training cases, or on `weights`, for each side."""
         weights = self.weights if weights is None else weights
-        return Grown(grow_sides(self.data, weights, self.settings, self.sides, self.jobs, **how), weights)
+        return Grown(grow_variants(self.data, weights, self.settings, self.prunings, self.jobs, **how), weights)
 
     def tree(self, weights: Floats | None = None, **how: Unpack[Growth]) -> Tree:
         """The same for a task with one side."""
@@ -149,14 +149,14 @@ class Task:
     def tree_and_predictions(self, weights: Floats) -> tuple[Tree, Ints]:
         """`tree`, and its `predictions`. Pruning has often found them already."""
         classes = np.full(len(self.data), -1, dtype=np.int32)
-        (tree,) = grow_sides(self.data, weights, self.settings, self.sides, self.jobs, classes)
+        (tree,) = grow_variants(self.data, weights, self.settings, self.prunings, self.jobs, classes)
         classes = classes if len(classes) == len(self.rows) else classes.take(self.rows)
         return tree, classes if classes.min() >= 0 else self.predictions(tree)
 
     def finish(self, unpruned: Tree) -> Grown:
         """A tree that was made some other way, for each side."""
         trees = [
-            prune(unpruned, self.data, self.weights, self.settings) if s else unpruned for s in self.sides
+            prune(unpruned, self.data, self.weights, self.settings) if s else unpruned for s in self.prunings
         ]
         return Grown(trees, self.weights)
 

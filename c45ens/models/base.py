@@ -78,12 +78,12 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The class of each row. A DataFrame's columns are matched by name."""
-        decider = self._fitted().decider
-        return self._labels.take(self._apply(decider.predict, X))
+        decision_policy = self._fitted().decision_policy
+        return self._labels.take(self._apply(decision_policy.predict, X))
 
     def predict_proba(self, X: Any) -> Floats:
         """Rows x classes, in the order of `classes_`. The highest is always that of `predict`'s class."""
-        predict_proba = self._fitted().decider.predict_proba
+        predict_proba = self._fitted().decision_policy.predict_proba
         return self._apply(lambda rows: self._in_order(predict_proba(rows)), X)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
@@ -99,10 +99,10 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def staged_predict(self, X: Any) -> Iterator[NDArray[Any]]:
         """The predictions of the first member, of the first two, and so on."""
-        return (self._labels[stage] for stage in self._fitted().decider.staged_predict(self._encode(X)))
+        return (self._labels[stage] for stage in self._fitted().decision_policy.staged_predict(self._encode(X)))
 
     def staged_predict_proba(self, X: Any) -> Iterator[Floats]:
-        return map(self._in_order, self._fitted().decider.staged_proba(self._encode(X)))
+        return map(self._in_order, self._fitted().decision_policy.staged_proba(self._encode(X)))
 
     def explain(self, X: Any) -> pd.DataFrame:
         """Each column's part in each probability. With `base`, the parts add up to `predict_proba`.

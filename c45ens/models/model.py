@@ -10,7 +10,7 @@ from c45ens.common.arrays import Floats
 from c45ens.common.errors import Message, Option
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.schema import Schema
-from c45ens.ensembles import Classifier, Committee, Decider, Learner, RuleSet, SingleTree, fit, make_learner
+from c45ens.ensembles import Classifier, Committee, DecisionPolicy, Learner, RuleSet, SingleTree, fit, make_learner
 from c45ens.ensembles.classifier import cost_weighted, normalized
 from c45ens.ensembles.costs import cost_matrix
 from c45ens.ensembles.methods.boosting import EARLY_STOPS, PERFECT
@@ -56,9 +56,9 @@ class Model:
         return cost_matrix(self.learner.costs, self.schema.classes)
 
     @cached_property
-    def decider(self) -> Decider:
+    def decision_policy(self) -> DecisionPolicy:
         """What answers users. `classifier` knows nothing of costs, and leaves ties in its probabilities."""
-        return Decider(self.classifier, self.costs)
+        return DecisionPolicy(self.classifier, self.costs)
 
     @cached_property
     def tree(self) -> Tree | None:
@@ -75,7 +75,7 @@ class Model:
         else:  # an empty leaf answers as its parent
             proba = normalized(np.where(counts.any(axis=1, keepdims=True), counts, counts[tree.parents]))
             proba = proba if tree.costs is None else cost_weighted(proba, np.diag(tree.costs))
-        nodes["label"] = nodes["prediction"] = labels = self.decider.answer(proba)[0]
+        nodes["label"] = nodes["prediction"] = labels = self.decision_policy.answer(proba)[0]
         nodes["error"] = counts.sum(axis=1) - counts[np.arange(len(nodes)), labels]
         return Tree(nodes, tree.class_weights, tree.subsets, tree.n_classes, tree.costs)
 

@@ -38,7 +38,7 @@ def rules_of(model: Model) -> list[Rule]:
     """In the order of `RuleSet.fired`, so with the default last."""
     rule_set, schema = model.classifier, model.schema
     assert isinstance(rule_set, RuleSet)
-    labels, _ = model.decider.answer(rule_set.distributions)
+    labels, _ = model.decision_policy.answer(rule_set.distributions)
     totals, rules = rule_set.counts.sum(axis=0), []
     for premise, label, counts in zip([*rule_set.premises, ()], labels, rule_set.counts, strict=True):
         cases, right, total = float(counts.sum()), float(counts[label]), float(totals.sum())

@@ -8,7 +8,7 @@ from typing import TypedDict, Unpack
 
 from c45ens.common.arrays import Floats, Ints
 from c45ens.common.errors import InputError, Option
-from c45ens.common.threads import Crew, free_jobs
+from c45ens.common.threads import CancellablePool, free_jobs
 from c45ens.common.wording import quoted
 from c45ens.datasets.dataset import Dataset
 from c45ens.tree.core._context import Context
@@ -56,14 +56,14 @@ class Growth(TypedDict, total=False):
 
 def grow(data: Dataset, weights: Floats, settings: TreeSettings, **how: Unpack[Growth]) -> Tree:
     """The unpruned tree of the rows with positive weight. Weights count cases, and are used as given."""
-    return grow_sides(data, weights, settings, (False,), **how)[0]
+    return grow_variants(data, weights, settings, (False,), **how)[0]
 
 
-def grow_sides(
+def grow_variants(
     data: Dataset,
     weights: Floats,
     settings: TreeSettings,
-    sides: Sequence[bool],
+    prunings: Sequence[bool],
     jobs: int = 1,
     classes: Ints | None = None,
     **how: Unpack[Growth],
@@ -78,16 +78,16 @@ def grow_sides(
     try:
         with _worker(data) as worker:
             if jobs > 1 and data.X.size > FEWEST_PIECES * cells and free_jobs(jobs) > 1:
-                with Crew(jobs) as crew:
-                    grown = worker.grow(context, sides, Team(context, crew, cells, data.X.shape[1]))
+                with CancellablePool(jobs) as pool:
+                    grown = worker.grow(context, prunings, Team(context, pool, cells, data.X.shape[1]))
             else:
-                grown = worker.grow(context, sides)
-            if classes is not None and True in sides:
-                worker.name_classes(len(grown[sides.index(True)][0]), classes)
+                grown = worker.grow(context, prunings)
+            if classes is not None and True in prunings:
+                worker.name_classes(len(grown[prunings.index(True)][0]), classes)
     except TooManyFractions as error:
         raise _too_many_fractions(data, *error.args) from None
     trees = [Tree(*arrays, data.n_classes, how.get("costs")) for arrays in grown]
-    return [drop_unreachable_levels(tree) if side else tree for tree, side in zip(trees, sides, strict=True)]
+    return [drop_unreachable_levels(tree) if side else tree for tree, side in zip(trees, prunings, strict=True)]
 
 
 def prune(

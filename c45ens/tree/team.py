@@ -9,7 +9,7 @@ from collections.abc import Callable
 from concurrent.futures import wait
 from operator import attrgetter
 
-from c45ens.common.threads import Crew
+from c45ens.common.threads import CancellablePool
 from c45ens.tree.core._context import Context
 from c45ens.tree.core._grower import Worker
 from c45ens.tree.core._pieces import Piece, Sharing
@@ -21,18 +21,18 @@ CELLS_PER_PRUNED_CASE = 32  # pruning a case takes about as long as growing from
 class Team(Sharing):
     """For one tree. A piece is worth its cost from `cells` on: its cases times the attributes."""
 
-    def __init__(self, context: Context, crew: Crew, cells: int, n_attributes: int) -> None:
+    def __init__(self, context: Context, pool: CancellablePool, cells: int, n_attributes: int) -> None:
         fewest_grown = max(cells // n_attributes, FEWEST_CASES)
         fewest_pruned = 1 + cells // CELLS_PER_PRUNED_CASE
-        super().__init__(context, crew.jobs, fewest_grown, fewest_pruned, max(cells, FEWEST_CASES))
-        self._crew = crew
+        super().__init__(context, pool.jobs, fewest_grown, fewest_pruned, max(cells, FEWEST_CASES))
+        self._pool = pool
         self._idle: list[Worker] = []
         self._pieces: list[Piece] = []
 
     def grow(self, grow_root: Callable[[], bool]) -> bool:
         """Grow the root and all that is handed over. True if every piece left its cases in place."""
-        root = self._crew.submit(grow_root)
-        self._crew.join()
+        root = self._pool.submit(grow_root)
+        self._pool.join()
         in_place = root.result() and all(piece.in_place for piece in self._pieces)
         while self._pieces:  # a piece was cut after its home, and so goes back before it
             self._pieces.pop().graft(in_place)
@@ -40,18 +40,18 @@ class Team(Sharing):
 
     def grow_later(self, piece: Piece) -> None:
         self._pieces.append(piece)
-        self._crew.submit(self._work, Worker.grow_piece, piece)
+        self._pool.submit(self._work, Worker.grow_piece, piece)
 
     def prune_all(self, pieces: list[Piece]) -> None:
         for piece in sorted(pieces, key=attrgetter("n"), reverse=True):
-            self._crew.submit(self._work, Worker.prune_piece, piece)
-        self._crew.join()
+            self._pool.submit(self._work, Worker.prune_piece, piece)
+        self._pool.join()
         for piece in pieces:
             piece.graft(True)
 
     def run_all(self, calls: list[Callable[[], None]]) -> None:
         """The caller makes each call that no other thread has begun, so it never waits for a free one."""
-        futures = [self._crew.start(call) for call in calls[1:]]
+        futures = [self._pool.start(call) for call in calls[1:]]
         try:
             calls[0]()
             for call, future in zip(calls[1:], futures, strict=True):

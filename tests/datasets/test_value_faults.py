@@ -211,7 +211,7 @@ def test_float32_and_float64_rows_get_the_same_predictions(tmp_path, seed):
             for rows in (frame, *narrow, *([narrow[0].to_numpy()] if frame is X else [])):
                 np.testing.assert_array_equal(tree.predict_proba(rows), expected)
             rows = read_rows(file, tree.model_.schema).X
-            np.testing.assert_array_equal(tree.model_.decider.predict_proba(rows), expected)
+            np.testing.assert_array_equal(tree.model_.decision_policy.predict_proba(rows), expected)
 
 
 def test_a_float32_becomes_the_lowest_double_that_rounds_to_it():

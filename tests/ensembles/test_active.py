@@ -25,13 +25,13 @@ def test_no_case_is_asked_twice_and_no_other_label_is_read(method):
 @pytest.mark.parametrize("method", SAMPLERS)
 def test_stages_count_labels_and_are_the_trees_of_those_labels(method):
     model = fitted(method, DATA, budget=45)
-    trial = model.trial(DATA.X)
-    assert (trial.stage_unit, trial.stages.tolist()) == ("labels", [10, 20, 30, 40, 45])
-    for n, predicted in zip(trial.stages, trial.staged_predictions, strict=True):
+    held_out = model.predict_held_out(DATA.X)
+    assert (held_out.stage_unit, held_out.stages.tolist()) == ("labels", [10, 20, 30, 40, 45])
+    for n, predicted in zip(held_out.stages, held_out.staged_predictions, strict=True):
         np.testing.assert_array_equal(
             predicted, fitted("c45", DATA, only(model.record["asked"][:n])).predict(DATA.X)
         )
-    assert fitted(method, DATA, budget=45, stages=2).trial(DATA.X).stages.tolist() == [20, 45]
+    assert fitted(method, DATA, budget=45, stages=2).predict_held_out(DATA.X).stages.tolist() == [20, 45]
 
 
 @pytest.mark.parametrize("method", SAMPLERS)

@@ -86,7 +86,7 @@ def test_a_tied_vote_goes_to_the_commonest_class_and_then_the_first(class_weight
     leaves = [task_of(numeric([0], [label], classes=("a", "b", "c"))).tree() for label in (2, 1)]
     committee, X = Committee(leaves, np.ones(2), np.array(class_weights, dtype=float)), np.zeros((1, 1))
     assert committee.predict(X).tolist() == [winner]
-    assert committee.trial(X).staged_predictions.tolist() == [[2], [winner]]
+    assert committee.predict_held_out(X).staged_predictions.tolist() == [[2], [winner]]
 
 
 @pytest.mark.parametrize("options", [{}, {"selection": "kappa", "keep": 3}])

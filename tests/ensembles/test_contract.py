@@ -90,15 +90,15 @@ def test_takes_no_rows_wholly_unknown_rows_and_undeclared_levels(model, data):
 
 
 def test_a_trial_agrees_with_predicting_and_with_the_stages(model, data):
-    trial, X = model.trial(data.X, TEST_ROWS), data.X[TEST_ROWS]
-    np.testing.assert_array_equal(trial.prediction, model.predict(X))
-    np.testing.assert_array_equal(trial.prediction, model.predict(data.X, TEST_ROWS))
-    np.testing.assert_array_equal(trial.proba, model.predict_proba(X))
-    np.testing.assert_array_equal(trial.staged_predictions, list(model.staged_predict(X)))
-    np.testing.assert_array_equal(trial.staged_predictions[-1], trial.prediction)
+    held_out, X = model.predict_held_out(data.X, TEST_ROWS), data.X[TEST_ROWS]
+    np.testing.assert_array_equal(held_out.prediction, model.predict(X))
+    np.testing.assert_array_equal(held_out.prediction, model.predict(data.X, TEST_ROWS))
+    np.testing.assert_array_equal(held_out.proba, model.predict_proba(X))
+    np.testing.assert_array_equal(held_out.staged_predictions, list(model.staged_predict(X)))
+    np.testing.assert_array_equal(held_out.staged_predictions[-1], held_out.prediction)
     np.testing.assert_allclose(list(model.staged_proba(X))[-1], model.predict_proba(X))
-    assert trial.member_predictions.shape == (model.n_members, len(X))
-    assert len(trial.stages) == len(trial.staged_predictions)
+    assert held_out.member_predictions.shape == (model.n_members, len(X))
+    assert len(held_out.stages) == len(held_out.staged_predictions)
     assert bool(model.trees) == (model.kind != "rules")
     assert all(tree.n_classes == data.n_classes for tree in model.trees)
 
@@ -164,5 +164,5 @@ def test_a_smaller_ensemble_is_a_prefix_of_a_larger(name):
     large, small = (fit(make_learner(name, size=size), data, WEIGHTS, seed=3, prune=True) for size in (8, 3))
     assert same_trees(large.trees[:3], small.trees)
     np.testing.assert_array_equal(
-        large.trial(data.X).staged_predictions[small.n_members - 1], small.predict(data.X)
+        large.predict_held_out(data.X).staged_predictions[small.n_members - 1], small.predict(data.X)
     )

@@ -24,7 +24,7 @@ class Recaller:
 
 
 def test_no_meta_row_comes_from_a_model_that_trained_on_it(monkeypatch):
-    recaller = Method("recaller", "", "", lambda task, options, sides: [Recaller(task)], is_base=True)
+    recaller = Method("recaller", "", "", lambda task, options, prunings: [Recaller(task)], is_base=True)
     monkeypatch.setitem(METHODS, "recaller", recaller)
     final, answers = bases.learn_bases(task_of(DATA), bases.BaseOptions(bases="recaller,naive-bayes"))
     assert (answers[:, 0] == [0, 1, 0]).all() and final[0].seen.all()

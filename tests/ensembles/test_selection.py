@@ -15,7 +15,7 @@ def whole():
 
 @pytest.fixture(scope="module")
 def labels(whole):
-    return whole.trial(DATA.X).member_predictions
+    return whole.predict_held_out(DATA.X).member_predictions
 
 
 def kappa(first, second):

@@ -35,7 +35,7 @@ def is_refused(meta, arrays):
     except InputError:
         return True
     with np.errstate(all="ignore"):
-        predicted = loaded.trial(DATA.X).prediction
+        predicted = loaded.predict_held_out(DATA.X).prediction
     assert ((predicted >= 0) & (predicted < DATA.n_classes)).all()
     return False
 

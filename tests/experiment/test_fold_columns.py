@@ -91,7 +91,7 @@ def test_no_fit_sees_a_tested_group_or_a_later_row_not_even_in_inner_cv(visits, 
                 tested.append((trained[-1], rows))
                 return getattr(self.classifier, name)(X, rows)
 
-            return noting if name in ("predict", "trial") else getattr(self.classifier, name)
+            return noting if name in ("predict", "predict_held_out") else getattr(self.classifier, name)
 
     def spy(learner, data, weights, **how):
         trained.append(np.flatnonzero(weights))

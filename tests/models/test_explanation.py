@@ -19,7 +19,7 @@ from c45ens.models.explanation.classifiers import apportion
 from c45ens.models.explanation.explainer import Explainer
 from c45ens.models.explanation.parts import Parts, through
 from c45ens.models.model import fit_model
-from c45ens.tree import TreeSettings, grow_sides
+from c45ens.tree import TreeSettings, grow_variants
 from c45ens.tree.export.rules import Condition
 from tests.ensembles.samples import fitted, mixed, task_of
 from tests.ensembles.test_contract import learner  # noqa: F401
@@ -51,7 +51,7 @@ def test_parts_add_up_for_every_method(learner, seed, monkeypatch):  # noqa: F81
     X = np.vstack([mixed(40, n_classes, unknown=unknown, seed=9).X, np.full((seed, 5), np.nan)])
     parts = Explainer(model).parts(X)
     np.testing.assert_allclose(
-        parts.base + parts.parts.sum(axis=1), model.decider.predict_proba(X), atol=1e-12
+        parts.base + parts.parts.sum(axis=1), model.decision_policy.predict_proba(X), atol=1e-12
     )
     np.testing.assert_allclose(parts.base.sum(axis=1), 1)
     assert parts.parts.any() == (learner.method != "majority")
@@ -90,7 +90,7 @@ def naive_parts(naive, root, values, score):
 def test_parts_are_those_of_a_naive_walk(seed):
     data, weights, settings = random_problem(seed, 60)
     settings = settings.model_copy(update={"subsets": seed % 4 == 3 and data.schema.n_levels.max() < 9})
-    naive, trees = NaiveC45(data, weights, settings), grow_sides(data, weights, settings, [False, True])
+    naive, trees = NaiveC45(data, weights, settings), grow_variants(data, weights, settings, [False, True])
     roots, votes = [naive.grow(), naive.tidy(naive.prune(naive.grow()))], np.array([0.25, 0.75])
     known = np.nan_to_num(data.X[:10])
     gapped = np.where(np.random.default_rng(seed).random(known.shape) < 0.3, np.nan, known)

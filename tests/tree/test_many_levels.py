@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from c45ens.common.errors import InputError, Option
-from c45ens.tree import Randomization, Tree, TreeSettings, grow, grow_sides, prune, redraw
+from c45ens.tree import Randomization, Tree, TreeSettings, grow, grow_variants, prune, redraw
 from c45ens.tree.export.data import to_dot, to_records
 from c45ens.tree.export.rules import to_rules
 from c45ens.tree.export.text import to_text
@@ -34,7 +34,7 @@ def size(node):
 def test_trees_and_sizes_are_the_naive_ones(seed):
     data, weights, settings = problem(seed)
     compare(data, weights, settings, seed)
-    unpruned, pruned = grow_sides(data, weights, settings, [False, True])
+    unpruned, pruned = grow_variants(data, weights, settings, [False, True])
     assert len(unpruned.nodes) < unpruned.node_count == size(NaiveC45(data, weights, settings).grow())
     assert_equal_trees(pruned, prune(unpruned, data, weights, settings))
 
@@ -92,7 +92,7 @@ def test_tables_of_many_levels_take_under_500_mb():
     script = """
 from benchmarks.tree_costs import *
 for shape in ([10_000, 6_600], 0), ([10_000] * 12, 0.3):
-    tree = grow_sides(many_levels(100_000, *shape), np.ones(100_000), TreeSettings(), [False, True])[0]
+    tree = grow_variants(many_levels(100_000, *shape), np.ones(100_000), TreeSettings(), [False, True])[0]
     print(tree.node_count, len(tree.nodes))
 print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
 """

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from c45ens.common.threads import Stopped, stopped_by
-from c45ens.tree import Forest, TreeSettings, grow, grow_sides
+from c45ens.tree import Forest, TreeSettings, grow, grow_variants
 from c45ens.tree.predict import forest
 from c45ens.tree.split.vectors import usable_builds
 from tests.tree.naive import NaiveC45, first_best
@@ -49,7 +49,7 @@ def test_masks_give_the_bits_of_the_walk(seed, build):
     trees = [
         tree
         for _ in range(rng.integers(1, 6))
-        for tree in grow_sides(
+        for tree in grow_variants(
             data, weights * rng.integers(1, 4, len(data)), settings, (False, True), costs=costs
         )
     ]

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from c45ens.tree import Randomization, TreeSettings, grow, grow_sides, prune
+from c45ens.tree import Randomization, TreeSettings, grow, grow_variants, prune
 from c45ens.tree.growing import FASTEST, Paths
 from c45ens.tree.split.vectors import load_kernels, usable_builds
 from tests.tree.tables import assert_equal_trees, random_problem, some_depth, table
@@ -24,7 +24,7 @@ def test_counting_and_shortcuts_change_nothing(seed):
         assert_equal_trees(grow(data, weights, settings, paths=paths, **options), expected)
     pruned = prune(expected, data, weights, settings, paths=PLAIN)
     assert_equal_trees(prune(expected, data, weights, settings), pruned)
-    both = grow_sides(data, weights, settings, [True, False], **options)
+    both = grow_variants(data, weights, settings, [True, False], **options)
     assert_equal_trees(both[0], pruned)
     assert_equal_trees(both[1], expected)
     assert expected.depths.max() <= (settings.max_depth or np.inf)
@@ -119,7 +119,7 @@ def test_the_paths_agree_on_awkward_tables(kind):
     for seed in range(2 if kind == "bins" else 20):
         data, weights, settings = awkward_problem(kind, seed)
         expected = grow(data, weights, settings, paths=PLAIN)
-        pruned, unpruned = grow_sides(data, weights, settings, [True, False])
+        pruned, unpruned = grow_variants(data, weights, settings, [True, False])
         assert_equal_trees(unpruned, expected)
         assert_equal_trees(pruned, prune(expected, data, weights, settings, paths=PLAIN))
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from c45ens.datasets.loading import load_dataset
-from c45ens.tree import TreeSettings, grow_sides
+from c45ens.tree import TreeSettings, grow_variants
 
 FOLDER = os.environ.get("C45ENS_REFERENCE")
 RUNS = sorted(Path(FOLDER).glob("*/*.json.gz")) if FOLDER else []
@@ -65,7 +65,7 @@ def test_matches_node_for_node(run):
     del options["weights"]
     settings = TreeSettings(**options, min_gap=1e-5)
 
-    trees = grow_sides(data, weights, settings, [False, True])
+    trees = grow_variants(data, weights, settings, [False, True])
     for name, tree in zip(["unpruned", "pruned"], trees, strict=True):
         assert_same_tree(tree, expected[name]["tree"], data.schema)
         predictions = tree.predict(data.X)

@@ -10,7 +10,7 @@ import pytest
 from c45ens.common.progress import watched_by
 from c45ens.common.threads import checkpoint, thread_map
 from c45ens.ensembles import fit, make_learner
-from c45ens.tree import Randomization, TreeSettings, grow_sides, growing
+from c45ens.tree import Randomization, TreeSettings, grow_variants, growing
 from c45ens.tree.team import Team
 from tests.tree.tables import random_problem, table
 
@@ -61,9 +61,9 @@ def problem(kind, seed):
 def test_threads_change_no_bit(kind, pieces):
     for seed in range(16):  # with every kind of weights, and unknown values if it is odd
         data, weights, settings, how = problem(kind, seed)
-        expected = bits(grow_sides(data, weights, settings, [True, False], **how))
+        expected = bits(grow_variants(data, weights, settings, [True, False], **how))
         for jobs in (2, 3, 16):
-            assert bits(grow_sides(data, weights, settings, [True, False], jobs, **how)) == expected
+            assert bits(grow_variants(data, weights, settings, [True, False], jobs, **how)) == expected
     assert min(map(len, pieces)) > 100
 
 
@@ -77,9 +77,9 @@ def test_sharing_nodes_by_attribute_changes_no_bit(seed, monkeypatch):
     more = rng.normal(size=(600, 13)) + 0.3 * data.y[:, None]
     more[rng.random(more.shape) < 0.05 * (seed % 2)] = np.nan
     data = table(np.c_[data.X, more], data.y, [*data.schema.n_levels, *[0] * 13])
-    expected = bits(grow_sides(data, weights, settings, [True, False]))
+    expected = bits(grow_variants(data, weights, settings, [True, False]))
     for jobs in (2, 3, 16):
-        assert bits(grow_sides(data, weights, settings, [True, False], jobs, paths=SHARED)) == expected
+        assert bits(grow_variants(data, weights, settings, [True, False], jobs, paths=SHARED)) == expected
     assert {2, 3} <= set(stripes)
 
 
@@ -106,8 +106,8 @@ def test_boosting_ranks_grows_and_classifies_alike_on_threads(pieces):
 
 def test_small_tables_and_trees_on_threads_of_their_own_are_not_shared(pieces):
     data, weights, settings = random_problem(0, 2000)
-    grow_sides(data, weights, settings, [True], 4)
-    list(thread_map(lambda _: grow_sides(data, weights, settings, [True], 4, paths=SHARED), range(2), 2))
+    grow_variants(data, weights, settings, [True], 4)
+    list(thread_map(lambda _: grow_variants(data, weights, settings, [True], 4, paths=SHARED), range(2), 2))
     assert not any(pieces)
 
 
@@ -141,7 +141,7 @@ def test_an_error_or_ctrl_c_ends_every_thread(error, monkeypatch, ctrl_c):
     monkeypatch.setattr(Team, "_work", work)
     data = large_table(5000)
     with pytest.raises(error):
-        grow_sides(data, np.ones(len(data)), TreeSettings(), [True], 3, paths=SHARED)
+        grow_variants(data, np.ones(len(data)), TreeSettings(), [True], 3, paths=SHARED)
     assert stopped
     assert threading.active_count() == before
 
@@ -150,7 +150,7 @@ def test_a_piece_that_was_never_cut_is_not_grafted(monkeypatch):
     monkeypatch.setattr(Team, "prune_all", lambda team, pieces: pieces[0].graft(True))
     data = large_table(5000)
     with pytest.raises(RuntimeError, match="never cut"):
-        grow_sides(data, np.ones(len(data)), TreeSettings(), [True], 3, paths=SHARED)
+        grow_variants(data, np.ones(len(data)), TreeSettings(), [True], 3, paths=SHARED)
 
 
 @pytest.mark.parametrize("kind", ["plain", "subsets", "sparse tests", "no shortcuts", "costs", "depth limit"])
@@ -160,7 +160,7 @@ def test_the_classes_that_pruning_shows_are_the_trees_predictions(kind, jobs):
     for seed in range(16):
         data, weights, settings, how = problem(kind, seed)
         classes = np.full(len(data), -1, dtype=np.int32)
-        tree, _ = grow_sides(data, weights, settings, [True, False], jobs, classes, **how)
+        tree, _ = grow_variants(data, weights, settings, [True, False], jobs, classes, **how)
         if (classes >= 0).any():
             assert (classes == np.where(weights > 0, tree.predict(data.X), -1)).all()
             n_named += 1
@@ -171,5 +171,5 @@ def test_the_classes_that_pruning_shows_are_the_trees_predictions(kind, jobs):
 def test_the_shares_of_settled_cases_add_up_to_nearly_all(jobs):
     data, shares = large_table(150_000), []
     with watched_by(lambda unit, share: shares.append(share)):
-        grow_sides(data, np.ones(len(data)), TreeSettings(), [False], jobs)
+        grow_variants(data, np.ones(len(data)), TreeSettings(), [False], jobs)
     assert 0.6 < sum(shares) < 1 + 1e-9

@@ -111,7 +111,7 @@ def _evaluation(model: Model, data: Dataset, among: Bools, what: str, name: str 
     rows = np.flatnonzero(among)
     names = np.array([str(label) for label in data.schema.classes], dtype=object)
     blocks = model.blocks(len(rows))
-    predicted = np.concatenate([model.decider.predict(data.X, rows[block]) for block in blocks])
+    predicted = np.concatenate([model.decision_policy.predict(data.X, rows[block]) for block in blocks])
     return evaluation(names[data.y[rows]].tolist(), names[predicted].tolist(), names.tolist(), what, name)
 
 

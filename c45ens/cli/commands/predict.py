@@ -42,12 +42,12 @@ def predict(
     codes, spelt = pd.factorize(np.array(names, dtype=object))  # 1 and "1" are two classes
 
     def classify(block: slice) -> dict[str, Any]:
-        predicted[block] = model.decider.predict(rows.X[block])
+        predicted[block] = model.decision_policy.predict(rows.X[block])
         columns: dict[str, Any] = {
             "prediction": pd.Categorical.from_codes(codes[predicted[block]], pd.Index(spelt, dtype=object))
         }
         if proba:
-            chances = model.decider.predict_proba(rows.X[block]).round(DECIMALS)
+            chances = model.decision_policy.predict_proba(rows.X[block]).round(DECIMALS)
             columns |= {f"proba_{name}": column for name, column in zip(names, chances.T, strict=True)}
         return beside(rows.kept.iloc[block], columns)
 

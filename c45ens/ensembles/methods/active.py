@@ -16,7 +16,7 @@ from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.schema import Schema
 from c45ens.ensembles._leaves import highest_chances
 from c45ens.ensembles.assembly import standalone
-from c45ens.ensembles.classifier import Classifier, SingleTree, State, Trial
+from c45ens.ensembles.classifier import Classifier, SingleTree, State, HeldOutPredictions
 from c45ens.ensembles.declaration import Method
 from c45ens.ensembles.methods.naive_bayes import NaiveBayes
 from c45ens.ensembles.methods.single import CostOptions
@@ -48,10 +48,10 @@ class LearningCurve(SingleTree, kind="learning-curve"):
     def staged_predict(self, X: Floats) -> Iterator[Ints]:
         return (tree.predict(X) for tree in self.curve)
 
-    def trial(self, X: Floats, rows: Ints | None = None) -> Trial:
+    def predict_held_out(self, X: Floats, rows: Ints | None = None) -> HeldOutPredictions:
         staged = predict_each(self.curve, X, rows)
         proba = self.predict_proba(X, rows)
-        return Trial(staged[-1], proba, staged[-1:], np.array(self.labels_used), staged, "labels")
+        return HeldOutPredictions(staged[-1], proba, staged[-1:], np.array(self.labels_used), staged, "labels")
 
     def state(self) -> State:
         return {"curve": self.curve, "labels_used": self.labels_used}

@@ -11,7 +11,7 @@ from c45ens.ensembles.assembly import concurrent
 from c45ens.ensembles.class_weights import ClassWeight, class_factors
 from c45ens.ensembles.classifier import Classifier
 from c45ens.ensembles.committee import Committee
-from c45ens.ensembles.decision import Decider
+from c45ens.ensembles.decision import DecisionPolicy
 from c45ens.ensembles.declaration import Method
 from c45ens.ensembles.options import AveragingOptions
 from c45ens.ensembles.task import Grown, Task, as_cases, as_seed
@@ -47,7 +47,7 @@ def out_of_bag(
         rows = task.rows[task.sample(t)[task.rows] == 0]
         scores[rows] += bagged.member_scores(place, data.X, rows)
         judged[rows] = True
-    labels, proba = Decider(bagged, costs).answer(bagged.proba(scores), bagged.decide(scores))
+    labels, proba = DecisionPolicy(bagged, costs).answer(bagged.proba(scores), bagged.decide(scores))
     proba = np.where(judged[:, None], proba, np.nan)
     if not judged.any():
         return OutOfBag(proba, np.nan)

@@ -51,7 +51,7 @@ def _learn(name: str, task: Task) -> Classifier:
     method = METHODS[name]
     # A base has no options in a cell's key, so its vote must not follow the method's default.
     options = {"combiner": "own"} if "combiner" in method.options.model_fields else {}
-    return method.fitter(task, method.options(**options), task.sides)[0]
+    return method.fitter(task, method.options(**options), task.prunings)[0]
 
 
 def learn_bases(task: Task, options: BaseOptions) -> tuple[list[Classifier], Floats]:

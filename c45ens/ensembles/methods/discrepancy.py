@@ -64,7 +64,7 @@ def depart(task: Task, tree: Tree, options: RandomizationOptions, t: int, budget
 
 
 def _cross_validate(task: Task, options: RandomizationOptions) -> int:
-    """The smallest limit with the fewest errors. Pruned trees decide, so one limit serves both sides."""
+    """The smallest limit with the fewest errors. Pruned trees decide, so one limit serves both prunings."""
     if len(task.rows) < INNER_FOLDS:
         return LIMITS_TRIED[0]
     folds, errors = task.folds(INNER_KEY, INNER_FOLDS), np.zeros(len(LIMITS_TRIED))

@@ -45,7 +45,7 @@ def robust(task: Task, options: EnsembleOptions) -> Classifier:
 
     own = options.combiner == "own"
     averaged = options.model_copy(update={"combiner": "distribution"}) if own else options
-    (committee,) = sequential(members)(task, averaged, task.sides)
+    (committee,) = sequential(members)(task, averaged, task.prunings)
     assert isinstance(committee, Committee)
     curve = _conclude(juries[0], task)
     if curve is None or not own:
@@ -92,7 +92,7 @@ def _evidence_of_noise(task: Task, judged: Bools, proba: Floats) -> float:
         return 0.0
     rows, verdicts = task.rows[judged], np.zeros(len(task.data), dtype=np.int32)
     verdicts[rows] = proba.argmax(axis=1)
-    task = replace(task.only(rows), data=task.data.relabel(verdicts), settings=REGIONS, sides=(True,))
+    task = replace(task.only(rows), data=task.data.relabel(verdicts), settings=REGIONS, prunings=(True,))
     return float(np.clip([(second_surest - 0.5) / 0.3, (task.tree().leaf_count - 2) / 3], 0, 1).prod())
 
 

@@ -59,14 +59,14 @@ class LossRatioOptions(CostOptions):
         return True
 
 
-def c45(task: Task, options: MethodOptions, sides: Sequence[bool]) -> list[Classifier]:
+def c45(task: Task, options: MethodOptions, prunings: Sequence[bool]) -> list[Classifier]:
     costs = options.costs(task.data.schema) if isinstance(options, CostOptions) else None
-    task = task if task.sides == tuple(sides) else replace(task, sides=tuple(sides))
+    task = task if task.prunings == tuple(prunings) else replace(task, prunings=tuple(prunings))
     return [SingleTree(tree) for tree in task.grow(costs=costs).trees]
 
 
-def majority(task: Task, options: MethodOptions, sides: Sequence[bool]) -> list[Classifier]:
-    return [SingleTree(task.tree(attributes=task.attributes[:0])) for _ in sides]
+def majority(task: Task, options: MethodOptions, prunings: Sequence[bool]) -> list[Classifier]:
+    return [SingleTree(task.tree(attributes=task.attributes[:0])) for _ in prunings]
 
 
 MAJORITY = Method("majority", "Majority", "The baseline: always the most frequent class.", majority)

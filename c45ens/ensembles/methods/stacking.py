@@ -15,7 +15,7 @@ from c45ens.ensembles.declaration import Method
 from c45ens.ensembles.methods.bases import BaseOptions, learn_bases
 from c45ens.ensembles.state import require, restore, stored_floats
 from c45ens.ensembles.task import Task
-from c45ens.tree import Tree, grow_sides
+from c45ens.tree import Tree, grow_variants
 
 RIDGE = 1e-3  # per case: enough to settle bases that answer alike
 
@@ -110,7 +110,7 @@ def label_schema(schema: Schema, n_labels: int, also: Sequence[Attribute] = ()) 
 def learn_over(task: Task, schema: Schema, answers: Floats, positions: Ints | slice) -> Tree:
     """C4.5 from `answers` to the true class. They have a row for each of task.rows[positions]."""
     table = Dataset(schema, answers, task.y[positions])
-    (tree,) = grow_sides(table, task.cases[positions], task.settings, task.sides)
+    (tree,) = grow_variants(table, task.cases[positions], task.settings, task.prunings)
     return tree
 
 

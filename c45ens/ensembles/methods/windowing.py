@@ -29,14 +29,14 @@ class WindowingOptions(MethodOptions):
     )
 
 
-def windowing(task: Task, options: WindowingOptions, sides: Sequence[bool]) -> list[Classifier]:
+def windowing(task: Task, options: WindowingOptions, prunings: Sequence[bool]) -> list[Classifier]:
     def run_trial(trial: int) -> tuple[Tree, Tree, int]:
         tree, _, size = min(cycles(task, options, trial), key=lambda cycle: cycle[1])
         return prune(tree, task.data, task.weights, task.settings), tree, size
 
     trials = thread_map(run_trial, range(options.trials), task.jobs)
     pruned, unpruned, size = min(trials, key=lambda trees: trees[0].nodes["error"][0])
-    classifiers: list[Classifier] = [SingleTree(pruned if side else unpruned) for side in sides]
+    classifiers: list[Classifier] = [SingleTree(pruned if side else unpruned) for side in prunings]
     for classifier in classifiers:
         classifier.record["window"] = size
     return classifiers

@@ -61,7 +61,7 @@ def _price(task: Task, errors: float) -> float:
     many classes, each has a smaller part of the errors. The constants were tuned: see `benchmarks/rules.py`.
     """
     concentration = 2 * float(((task.class_weights / task.total) ** 2).sum())  # 1 for two equal classes
-    strictness = math.log2(task.settings.confidence) / -2 if task.sides[0] else 0.25  # 1 by default
+    strictness = math.log2(task.settings.confidence) / -2 if task.prunings[0] else 0.25  # 1 by default
     return max(strictness * (0.2 + 0.011 * math.pow(errors * concentration, 0.7)), 1e-6 * task.total)
 
 

@@ -31,7 +31,7 @@ class Lesson(NamedTuple):
 
 
 def teach(task: Task) -> Lesson:
-    X, growing = task.data.X[task.rows], replace(task, sides=(False,))
+    X, growing = task.data.X[task.rows], replace(task, prunings=(False,))
 
     def grow(t: int) -> tuple[Tree, Ints]:
         bag, randomization = growing.sample(t), Randomization(pool=POOL) if t % 2 else None

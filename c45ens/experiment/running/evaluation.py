@@ -6,7 +6,7 @@ import numpy as np
 
 from c45ens.common.arrays import Floats, Ints
 from c45ens.datasets.dataset import Dataset
-from c45ens.ensembles import Classifier, Decider, Learner, fit, fit_both
+from c45ens.ensembles import Classifier, DecisionPolicy, Learner, fit, fit_both
 from c45ens.ensembles.costs import from_matrix
 from c45ens.ensembles.decision import cheapest
 from c45ens.experiment.cell import Cell, Outcome
@@ -65,16 +65,16 @@ def _fit(learner: Learner, partition: Partition, pruning: str, seed: int) -> dic
 
 
 def _test(classifier: Classifier, data: Dataset, rows: Ints, costs: Floats | None) -> Outcome:
-    trial = Decider(classifier, costs).trial(data.X, rows)
+    held_out = DecisionPolicy(classifier, costs).predict_held_out(data.X, rows)
     return Outcome(
-        prediction=trial.prediction,
-        member_predictions=trial.member_predictions,
-        stages=trial.stages,
-        staged_errors=np.count_nonzero(trial.staged_predictions != data.y[rows], axis=1),
-        stage_unit=trial.stage_unit,
+        prediction=held_out.prediction,
+        member_predictions=held_out.member_predictions,
+        stages=held_out.stages,
+        staged_errors=np.count_nonzero(held_out.staged_predictions != data.y[rows], axis=1),
+        stage_unit=held_out.stage_unit,
         record=classifier.record,
         members=classifier.n_members,
-        proba=trial.proba,
+        proba=held_out.proba,
     )
 
 
@@ -90,6 +90,6 @@ def _select(learner: Learner, partition: Partition, n_folds: int, seed: int, cos
         rows, weights = folds.test(fold), data.training_weights(partition.train & folds.train(fold))
         both = fit_both(learner, data, weights, seed=derive_seed(seed, "inner", fold))
         for side, classifier in enumerate(both):
-            truth, said = data.y[rows], Decider(classifier, costs).predict(data.X, rows)
+            truth, said = data.y[rows], DecisionPolicy(classifier, costs).predict(data.X, rows)
             paid[side] += np.sum(truth != said if costs is None else costs[truth, said])
     return "pruned" if paid[0] <= paid[1] else "unpruned"

@@ -34,11 +34,11 @@ class Explainer:
 
     def parts(self, X: Floats) -> Parts:
         """Of the probabilities that users get."""
-        decider, parts = self.model.decider, self._parts_of(X)
-        given = decider.finish(parts.total.copy(), X)
+        decision_policy, parts = self.model.decision_policy, self._parts_of(X)
+        given = decision_policy.finish(parts.total.copy(), X)
         if self.model.costs is None:
             return parts.settled(given)  # its ties are broken by a hair
-        return through(lambda proba: decider.answer(np.maximum(proba, 0))[1], [parts], given)
+        return through(lambda proba: decision_policy.answer(np.maximum(proba, 0))[1], [parts], given)
 
     def reasons(self, X: Floats) -> list[Reason] | None:
         """None unless the model is one tree or a rule set."""

@@ -441,18 +441,18 @@ cdef class Worker:
         lent = self.draft, self.stack, Tally(), self.division
         self.grower, self.pruner = Grower(*lent), Pruner(*lent)
 
-    def grow(self, context, sides, team=None):
+    def grow(self, context, prunings, team=None):
         """The arrays of the tree for each side: pruned or not."""
         if team is None:
-            as_grown = self.grower.grow(context, True in sides, None)
+            as_grown = self.grower.grow(context, True in prunings, None)
         else:
-            as_grown = team.grow(partial(self.grower.grow, context, True in sides, team))
+            as_grown = team.grow(partial(self.grower.grow, context, True in prunings, team))
         with nogil:
             self.draft.collapse()
-        arrays = {False: self.draft.finish()} if False in sides else {}
-        if True in sides:
+        arrays = {False: self.draft.finish()} if False in prunings else {}
+        if True in prunings:
             arrays[True] = self.pruner.prune(context, None, as_grown, team)
-        return [arrays[side] for side in sides]
+        return [arrays[side] for side in prunings]
 
     def name_classes(self, Py_ssize_t n_nodes, int32_t[::1] classes):
         """Give each case the class of its leaf in the tree just pruned, unless some case is split there."""

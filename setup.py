@@ -17,14 +17,18 @@ if SANITIZE:
     COMPILE = ["-Og", "-g1", "-ffp-contract=off", "-fsanitize=address", "-fno-omit-frame-pointer"]
     LINK = ["-fsanitize=address"]
 
-# Further builds of the VECTORISED modules; c45ens/tree/split/vectors.py picks one at run time.
+# Further builds of the VECTORISED modules; c45ens/tree/simd/builds.py picks one at run time.
 AVX2 = ["-mavx2", "-mfma", "-mbmi", "-mbmi2"]
 VECTOR_BUILDS = {
     "avx2": AVX2,
     "avx512": [*AVX2, "-mavx512f", "-mavx512dq", "-mavx512vl", "-mavx512bw", "-mprefer-vector-width=512"],
 }
-VECTORISED = {"_kernels", "_scorer", "_screen", "_tiny"}
-INLINED = ("c45ens.tree.split.simd", "c45ens.tree.core._division")  # their loops need constants inlined
+VECTORISED = {"_kernels", "_scorer", "_screen", "_bitset"}
+INLINED = (
+    "c45ens.tree.simd",
+    "c45ens.tree.fast",
+    "c45ens.tree.core._partitioner",
+)  # their loops need constants inlined
 
 # The target, which in a cross-build is not this machine. macOS names its targets in ARCHFLAGS.
 targets = os.environ.get("ARCHFLAGS", "").split()[1::2] or sysconfig.get_platform().split("-")[-1:]

@@ -16,8 +16,8 @@ from scipy.stats import binomtest
 from c45ens.analysis.ranking import friedman, wilcoxon
 from c45ens.analysis.significance import LEVEL, TESTS, Paired
 from c45ens.datasets.dataset import Dataset
+from c45ens.estimators.validation import as_table, training_data
 from c45ens.experiment.splits import stratify
-from c45ens.models.inputs import as_table, training_data
 from c45ens.report.tables.table import Table, render
 from c45ens.tree import TreeSettings, grow, prune
 

@@ -7,10 +7,10 @@ import numpy as np
 from benchmarks import inputs
 from benchmarks.timing import best_time, print_header, print_row
 from c45ens.datasets.dataset import Dataset
-from c45ens.models.inputs import as_table, training_data
+from c45ens.estimators.validation import as_table, training_data
 from c45ens.tree import TreeSettings, grow_variants
 from c45ens.tree.growing import FASTEST, Paths
-from c45ens.tree.split.vectors import load_kernels, usable_builds
+from c45ens.tree.simd.builds import load_kernels, usable_builds
 
 WITHOUT = {
     "no counting": replace(FASTEST, values_per_case=0),

@@ -12,7 +12,7 @@ from statistics import geometric_mean
 from benchmarks import inputs
 from benchmarks.learners import PEERS, PREDICTING, SIZES, Build, Learner, Timing, forget
 from benchmarks.timing import print_header, print_row
-from c45ens.tree.split.vectors import usable_builds
+from c45ens.tree.simd.builds import usable_builds
 
 QUICK_PEERS = ["scikit-learn", "intelex", "onnx"]  # the others take several minutes more
 

@@ -13,7 +13,7 @@ from benchmarks.inputs import generate
 from benchmarks.timing import best_times, print_header, print_row
 from c45ens import BoostedC45Classifier, C45Classifier
 from c45ens.common.threads import thread_map
-from c45ens.models.base import C45Estimator
+from c45ens.estimators.base import C45Estimator
 
 FITS: list[tuple[str, Callable[..., C45Estimator], int, int, float]] = [  # with the rows, columns and seconds
     ("one tree", C45Classifier, 1_000_000, 50, 12),

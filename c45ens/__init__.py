@@ -9,16 +9,16 @@ if TYPE_CHECKING:
     from c45ens.api import run_experiment
     from c45ens.common.errors import InputError, NoticeWarning
     from c45ens.datasets.loading import load_domain, read_data
-    from c45ens.models.estimators import (
+    from c45ens.estimators.classifiers import (
         BaggedC45Classifier,
         BoostedC45Classifier,
         C45Classifier,
         EnsembleClassifier,
         RandomizedC45Classifier,
     )
-    from c45ens.models.robust import RobustC45Classifier
-    from c45ens.models.rules import RuleSetClassifier
-    from c45ens.models.saving import load_model, save_model
+    from c45ens.estimators.robust import RobustC45Classifier
+    from c45ens.estimators.rules import RuleSetClassifier
+    from c45ens.estimators.saving import load_model, save_model
 
 __all__ = [
     "BaggedC45Classifier",
@@ -40,13 +40,13 @@ __all__ = [
 _HOMES = {
     "InputError": "common.errors",
     "NoticeWarning": "common.errors",
-    "RobustC45Classifier": "models.robust",
-    "RuleSetClassifier": "models.rules",
+    "RobustC45Classifier": "estimators.robust",
+    "RuleSetClassifier": "estimators.rules",
     "load_domain": "datasets.loading",
-    "load_model": "models.saving",
+    "load_model": "estimators.saving",
     "read_data": "datasets.loading",
     "run_experiment": "api",
-    "save_model": "models.saving",
+    "save_model": "estimators.saving",
 }
 
 
@@ -54,7 +54,7 @@ def __getattr__(name: str) -> Any:
     # Imported on first use: pandas and scikit-learn would cost every command over a second.
     if name not in __all__:
         raise AttributeError(f"module 'c45ens' has no attribute {name!r}")
-    return getattr(import_module(f"c45ens.{_HOMES.get(name, 'models.estimators')}"), name)
+    return getattr(import_module(f"c45ens.{_HOMES.get(name, 'estimators.classifiers')}"), name)
 
 
 def __dir__() -> list[str]:

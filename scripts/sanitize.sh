@@ -16,5 +16,5 @@ C45ENS_SANITIZE=1 "$python" setup.py --quiet build_ext --inplace > /dev/null
 export LD_PRELOAD="$(gcc -print-file-name=libasan.so) $(gcc -print-file-name=libstdc++.so.6)"
 export ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 PYTHONMALLOC=malloc PYTHONPATH="$copy"
 # An editable install must not stand in for the instrumented copy.
-"$python" -c 'import os, c45ens.tree.core._grower as core; assert core.__file__.startswith(os.getcwd())'
+"$python" -c 'import os, c45ens.tree.induction._grower as core; assert core.__file__.startswith(os.getcwd())'
 "$python" -m pytest --quiet --capture=sys -m "not memory_cap" "$@"

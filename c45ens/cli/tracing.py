@@ -6,9 +6,9 @@ from c45ens.common.errors import InputError, Option
 from c45ens.datasets.dataset import Dataset
 from c45ens.ensembles import DecisionPolicy, Learner
 from c45ens.ensembles.learner import task_for
+from c45ens.inspection.trace.narration import choices_text, decisions_text, pruning_table
+from c45ens.inspection.trace.recording import choices, decisions
 from c45ens.models.model import Model
-from c45ens.tree.export.trace import choices_text, decisions_text, pruning_table
-from c45ens.tree.trace import choices, decisions
 
 DEFAULT_DEPTH = 2
 

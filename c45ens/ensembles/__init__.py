@@ -1,7 +1,7 @@
 """Who trains on what, and how members are combined. All that a new method needs is exported here."""
 
 from c45ens.ensembles.assembly import concurrent, sequential, standalone
-from c45ens.ensembles.classifier import Classifier, SingleTree, State, HeldOutPredictions
+from c45ens.ensembles.classifier import Classifier, HeldOutPredictions, SingleTree, State
 from c45ens.ensembles.committee import Committee
 from c45ens.ensembles.decision import DecisionPolicy
 from c45ens.ensembles.declaration import METHODS, Method

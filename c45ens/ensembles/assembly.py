@@ -40,7 +40,9 @@ def standalone(learn: Callable[[Task, Any], Classifier]) -> Fitter:
         classifier.record.update(task.record)
         return classifier
 
-    return lambda task, options, prunings: [fit_variant(replace(task, prunings=(side,)), options) for side in prunings]
+    return lambda task, options, prunings: [
+        fit_variant(replace(task, prunings=(side,)), options) for side in prunings
+    ]
 
 
 def sequential(generate: Callable[[Task, Any], Iterator[Member]]) -> Fitter:

@@ -9,7 +9,7 @@ import numpy as np
 
 from c45ens.common.arrays import Floats, Ints
 from c45ens.datasets.schema import Schema
-from c45ens.ensembles.classifier import Classifier, State, HeldOutPredictions, normalized
+from c45ens.ensembles.classifier import Classifier, HeldOutPredictions, State, normalized
 from c45ens.ensembles.committee import Committee
 from c45ens.ensembles.state import stored_floats
 from c45ens.ensembles.task import Task
@@ -106,7 +106,9 @@ class CalibratedCommittee(Committee, kind="calibrated-committee"):
     def predict_held_out(self, X: Floats, rows: Ints | None = None) -> HeldOutPredictions:
         X = X if rows is None else X[rows]
         staged, each = np.stack(list(self.staged_predict(X))), predict_each(self.trees, X)
-        return HeldOutPredictions(staged[-1], self.predict_proba(X), each, np.arange(1, len(each) + 1), staged)
+        return HeldOutPredictions(
+            staged[-1], self.predict_proba(X), each, np.arange(1, len(each) + 1), staged
+        )
 
     def state(self) -> State:
         slope, floor = np.array([self.curve.slope]), np.array([self.curve.floor])

@@ -12,9 +12,9 @@ from c45ens.ensembles._leaves import sufficiencies
 from c45ens.ensembles._tallies import elect, staged_winners
 from c45ens.ensembles.classifier import (
     Classifier,
+    HeldOutPredictions,
     SingleTree,
     State,
-    HeldOutPredictions,
     normalized,
     softmax,
     tie_order,

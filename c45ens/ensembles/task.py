@@ -139,7 +139,9 @@ class Task:
     def grow(self, weights: Floats | None = None, **how: Unpack[Growth]) -> Grown:
         """C4.5 on the training cases, or on `weights`, for each side."""
         weights = self.weights if weights is None else weights
-        return Grown(grow_variants(self.data, weights, self.settings, self.prunings, self.jobs, **how), weights)
+        return Grown(
+            grow_variants(self.data, weights, self.settings, self.prunings, self.jobs, **how), weights
+        )
 
     def tree(self, weights: Floats | None = None, **how: Unpack[Growth]) -> Tree:
         """The same for a task with one side."""

@@ -1,1 +1,1 @@
-"""A fitted model with its schema, the model file, and the scikit-learn estimators."""
+"""A fitted classifier with its schema, and the model file."""

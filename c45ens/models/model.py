@@ -10,7 +10,16 @@ from c45ens.common.arrays import Floats
 from c45ens.common.errors import Message, Option
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.schema import Schema
-from c45ens.ensembles import Classifier, Committee, DecisionPolicy, Learner, RuleSet, SingleTree, fit, make_learner
+from c45ens.ensembles import (
+    Classifier,
+    Committee,
+    DecisionPolicy,
+    Learner,
+    RuleSet,
+    SingleTree,
+    fit,
+    make_learner,
+)
 from c45ens.ensembles.classifier import cost_weighted, normalized
 from c45ens.ensembles.costs import cost_matrix
 from c45ens.ensembles.methods.boosting import EARLY_STOPS, PERFECT

@@ -12,11 +12,11 @@ from c45ens.common.threads import CancellablePool, free_jobs
 from c45ens.common.wording import quoted
 from c45ens.datasets.dataset import Dataset
 from c45ens.tree.core._context import Context
-from c45ens.tree.core._grower import TooManyFractions, Worker
 from c45ens.tree.editing import drop_unreachable_levels, graft
+from c45ens.tree.induction._grower import TooManyFractions, Worker
+from c45ens.tree.parallel.grower import Team
 from c45ens.tree.settings import Randomization, TreeSettings
-from c45ens.tree.split.vectors import load_kernels, usable_builds
-from c45ens.tree.team import Team
+from c45ens.tree.simd.builds import load_kernels, usable_builds
 from c45ens.tree.tree import Tree
 
 # A thread keeps its worker's buffers for the next tree, unless the table is larger than this.
@@ -87,7 +87,9 @@ def grow_variants(
     except TooManyFractions as error:
         raise _too_many_fractions(data, *error.args) from None
     trees = [Tree(*arrays, data.n_classes, how.get("costs")) for arrays in grown]
-    return [drop_unreachable_levels(tree) if side else tree for tree, side in zip(trees, prunings, strict=True)]
+    return [
+        drop_unreachable_levels(tree) if side else tree for tree, side in zip(trees, prunings, strict=True)
+    ]
 
 
 def prune(

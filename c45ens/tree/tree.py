@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from c45ens.common.arrays import Floats, Ints
 from c45ens.datasets.schema import Schema
-from c45ens.tree.core._predictor import Predictor
 from c45ens.tree.core._tree import FlatTree, compact
+from c45ens.tree.predict._predictor import Predictor
 from c45ens.tree.storage import pack, unpack
 
 _WHOLE = np.ones(1)

@@ -15,7 +15,7 @@ from c45ens.datasets.options import ReadOptions
 from c45ens.ensembles import METHODS, Method, SingleTree
 from c45ens.ensembles.assembly import standalone
 from c45ens.tree import TreeSettings
-from tests.models.tables import AWKWARD, awkward, c45ens, mixed
+from tests.samples import AWKWARD, awkward, c45ens, mixed
 
 
 @pytest.fixture(autouse=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from c45ens import BaggedC45Classifier, C45Classifier, save_model
-from tests.models.tables import c45ens
+from tests.samples import c45ens
 
 X, Y = [[0], [1]] * 6, ["a", "b"] * 6
 

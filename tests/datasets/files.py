@@ -6,7 +6,7 @@ from c45ens.datasets.encoding import rows
 from c45ens.datasets.encoding.decoding import to_frame
 from c45ens.datasets.loading import load_dataset
 from c45ens.datasets.options import ReadOptions
-from c45ens.models.inputs import as_table, training_data
+from c45ens.estimators.validation import as_table, training_data
 
 
 def write(folder, content, name="table.csv"):

@@ -12,7 +12,7 @@ from c45ens.datasets.loading import load_dataset, read_rows
 from c45ens.datasets.options import ReadOptions
 from c45ens.experiment.config.plan import load_plan
 from tests.datasets.files import decoded, encode, encode_rows, load, told, unused, write
-from tests.models.tables import c45ens
+from tests.samples import c45ens
 
 pytestmark = pytest.mark.filterwarnings("ignore::c45ens.NoticeWarning")
 

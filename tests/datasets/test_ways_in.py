@@ -14,7 +14,7 @@ from c45ens.datasets.loading import load_dataset, read_rows
 from c45ens.datasets.options import ReadOptions
 from c45ens.experiment.config.plan import load_plan
 from tests.datasets.files import encode, encode_rows, told, unused
-from tests.models.tables import c45ens
+from tests.samples import c45ens
 
 ROWS = 24
 TARGET = ReadOptions(target="label")

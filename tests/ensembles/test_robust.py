@@ -9,8 +9,8 @@ from c45ens import InputError, RobustC45Classifier, load_model, save_model
 from c45ens.ensembles import fit, from_state, make_learner, to_state
 from c45ens.ensembles.calibration import Curve, fit_curve
 from c45ens.ensembles.methods.robust import Jury, attribute_chances, surest_error
+from c45ens.estimators.validation import as_table, training_data
 from c45ens.experiment.splits import corrupt
-from c45ens.models.inputs import as_table, training_data
 from tests.ensembles.samples import fitted, mixed, numeric, same_model, same_trees, task_of
 
 pytestmark = pytest.mark.filterwarnings("error")

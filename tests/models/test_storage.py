@@ -25,12 +25,12 @@ from c45ens import (
     save_model,
 )
 from c45ens.ensembles import METHODS
+from c45ens.inspection.summary import as_data, describe
+from c45ens.inspection.trees.export import to_dot
+from c45ens.inspection.trees.leaf_rules import to_rules
 from c45ens.models.archive import read_archive, write_archive
-from c45ens.models.description import as_data, describe
 from c45ens.models.storage import read_model
-from c45ens.tree.export.data import to_dot
-from c45ens.tree.export.rules import to_rules
-from tests.models.tables import AWKWARD, awkward, chain, mixed
+from tests.samples import AWKWARD, awkward, chain, mixed
 
 FIXTURES = Path(__file__).parent / "version-1"
 VERSION_1 = json.loads((FIXTURES / "expected.json").read_text())

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from c45ens.common.errors import InputError, Option
+from c45ens.inspection.trees.export import to_dot, to_records
+from c45ens.inspection.trees.indented import to_text
+from c45ens.inspection.trees.leaf_rules import to_rules
 from c45ens.tree import Randomization, Tree, TreeSettings, grow, grow_variants, prune, redraw
-from c45ens.tree.export.data import to_dot, to_records
-from c45ens.tree.export.rules import to_rules
-from c45ens.tree.export.text import to_text
 from tests.tree.naive import NaiveC45
 from tests.tree.tables import assert_equal_trees, table
 from tests.tree.test_against_naive import assert_same, compare

@@ -7,7 +7,7 @@ import pytest
 from c45ens.common.threads import Stopped, stopped_by
 from c45ens.tree import Forest, TreeSettings, grow, grow_variants
 from c45ens.tree.predict import forest
-from c45ens.tree.split.vectors import usable_builds
+from c45ens.tree.simd.builds import usable_builds
 from tests.tree.naive import NaiveC45, first_best
 from tests.tree.tables import random_problem, table
 

@@ -7,7 +7,7 @@ import pytest
 
 from c45ens.tree import Randomization, TreeSettings, grow, grow_variants, prune
 from c45ens.tree.growing import FASTEST, Paths
-from c45ens.tree.split.vectors import load_kernels, usable_builds
+from c45ens.tree.simd.builds import load_kernels, usable_builds
 from tests.tree.tables import assert_equal_trees, random_problem, some_depth, table
 
 SWITCHES = "screening", "pruning_shortcuts", "tiny_weight", "vector_division", "two_valued", "block_bounds"

@@ -11,7 +11,7 @@ from c45ens.common.progress import watched_by
 from c45ens.common.threads import checkpoint, thread_map
 from c45ens.ensembles import fit, make_learner
 from c45ens.tree import Randomization, TreeSettings, grow_variants, growing
-from c45ens.tree.team import Team
+from c45ens.tree.parallel.grower import Team
 from tests.tree.tables import random_problem, table
 
 SHARED = replace(growing.FASTEST, piece_cells=0)

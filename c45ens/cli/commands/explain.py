@@ -17,8 +17,8 @@ from c45ens.common.spreadsheet import beside
 from c45ens.common.wording import counted
 from c45ens.datasets.loading import Rows, read_rows
 from c45ens.datasets.options import ReadOptions
-from c45ens.models.explanation.explainer import Explainer
-from c45ens.models.explanation.text import as_text
+from c45ens.inspection.explain.explainer import Explainer
+from c45ens.inspection.explain.text import as_text
 from c45ens.models.storage import read_model
 
 

@@ -20,11 +20,11 @@ from c45ens.common.threads import available_cores
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.loading import load_dataset, read_rows
 from c45ens.datasets.options import ReadOptions
+from c45ens.inspection.summary import describe, summarize
+from c45ens.inspection.suspects import suspect_columns
 from c45ens.models.archive import check_replaceable
-from c45ens.models.description import describe, summarize
 from c45ens.models.model import Model, fit_model
 from c45ens.models.storage import write_model
-from c45ens.models.suspects import suspect_columns
 from c45ens.tree import TreeSettings
 
 

@@ -11,10 +11,10 @@ from c45ens.cli.messages import emit, say
 from c45ens.common.errors import InputError, Option
 from c45ens.common.files import write_atomically
 from c45ens.common.wording import listed_values
-from c45ens.models.description import as_data, as_rules, describe, draw, only_tree
+from c45ens.inspection.summary import as_data, as_rules, describe, draw, only_tree
+from c45ens.inspection.trees.export import to_dot
 from c45ens.models.model import Model
 from c45ens.models.storage import read_model
-from c45ens.tree.export.data import to_dot
 
 FORMATS: dict[str, Callable[[Model], str]] = {
     "text": describe,
@@ -61,7 +61,7 @@ def show(model_file: Path, form: str, member: int | None, output: Path | None, m
 def _save_picture(model: Model, output: Path, max_depth: int | None) -> None:
     # Here, since matplotlib is slow to import.
     from c45ens.common.pictures import check_only_a_picture, picture_format
-    from c45ens.tree.export.lettering import missing_letters
+    from c45ens.inspection.drawing.text_metrics import missing_letters
 
     form = picture_format(output)
     check_only_a_picture(output)

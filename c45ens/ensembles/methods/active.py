@@ -16,7 +16,7 @@ from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.schema import Schema
 from c45ens.ensembles._leaves import highest_chances
 from c45ens.ensembles.assembly import standalone
-from c45ens.ensembles.classifier import Classifier, SingleTree, State, HeldOutPredictions
+from c45ens.ensembles.classifier import Classifier, HeldOutPredictions, SingleTree, State
 from c45ens.ensembles.declaration import Method
 from c45ens.ensembles.methods.naive_bayes import NaiveBayes
 from c45ens.ensembles.methods.single import CostOptions
@@ -51,7 +51,9 @@ class LearningCurve(SingleTree, kind="learning-curve"):
     def predict_held_out(self, X: Floats, rows: Ints | None = None) -> HeldOutPredictions:
         staged = predict_each(self.curve, X, rows)
         proba = self.predict_proba(X, rows)
-        return HeldOutPredictions(staged[-1], proba, staged[-1:], np.array(self.labels_used), staged, "labels")
+        return HeldOutPredictions(
+            staged[-1], proba, staged[-1:], np.array(self.labels_used), staged, "labels"
+        )
 
     def state(self) -> State:
         return {"curve": self.curve, "labels_used": self.labels_used}

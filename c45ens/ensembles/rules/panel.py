@@ -8,7 +8,7 @@ from c45ens.common.arrays import Floats, Ints
 from c45ens.common.threads import checkpoint
 from c45ens.datasets.schema import Schema
 from c45ens.ensembles.rules.teacher import Lesson
-from c45ens.tree.export.rules import Condition
+from c45ens.tree.conditions import Condition
 
 MOST_BINS = 254  # with those for unknown values and rare levels, a byte
 MOST_COLUMNS = 200

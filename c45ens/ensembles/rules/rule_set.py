@@ -12,7 +12,7 @@ from c45ens.datasets.schema import Schema
 from c45ens.ensembles.classifier import Classifier, State, normalized
 from c45ens.ensembles.rules._matching import first_met
 from c45ens.ensembles.state import require, stored_floats
-from c45ens.tree.export.rules import Condition
+from c45ens.tree.conditions import Condition
 
 Premise = tuple[Condition, ...]
 

@@ -7,11 +7,11 @@ from matplotlib.ticker import PercentFormatter
 from c45ens.analysis.scores import Scores
 from c45ens.common.wording import counted
 from c45ens.experiment.folder.trees import read_tree
+from c45ens.inspection.drawing.diagram import Drawing
 from c45ens.models.model import Model
 from c45ens.report.figures.canvas import BLUE, Plot, panels, short
 from c45ens.report.figures.choices import NotApplicable
 from c45ens.tree import Tree
-from c45ens.tree.export.drawing import Drawing
 
 MOST_BARS = 15
 

@@ -1,1 +1,1 @@
-"""The part of a report that is about Dietterich (2000): its claims, and its numbered figures."""
+"""All that is about Dietterich (2000): its claims, their criteria, and its numbered figures."""

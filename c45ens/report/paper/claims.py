@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from c45ens.analysis.claims.evidence import domain_labels, gather, method_labels
-from c45ens.analysis.claims.facts import NOISE, PAPER
-from c45ens.analysis.claims.findings import CLAIMS
-from c45ens.analysis.claims.rules import Verdict
 from c45ens.analysis.scores import Scores
 from c45ens.report import notes
+from c45ens.report.paper.criteria import Verdict
 from c45ens.report.paper.diagnostics import diagnose
+from c45ens.report.paper.evidence import domain_labels, gather, method_labels
+from c45ens.report.paper.facts import NOISE, PAPER
+from c45ens.report.paper.findings import CLAIMS
 from c45ens.report.tables.table import Strong, Table
 
 _UNLIKE = "Unlike in the paper"

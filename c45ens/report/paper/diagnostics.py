@@ -5,12 +5,12 @@ from dataclasses import astuple, fields
 
 import numpy as np
 
-from c45ens.analysis.claims.evidence import diagnosed, measure
-from c45ens.analysis.claims.facts import Members
 from c45ens.analysis.scores import Score, Scores
 from c45ens.common.files import write_atomically
 from c45ens.common.spreadsheet import csv_lines
 from c45ens.experiment.design import CellId, Series, digest
+from c45ens.report.paper.evidence import diagnosed, measure
+from c45ens.report.paper.facts import Members
 
 DIAGNOSTICS = "diagnostics.csv"
 FORMAT_VERSION = 1  # part of every row's source: raise it when a column's meaning changes

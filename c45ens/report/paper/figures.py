@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from c45ens.analysis.claims.evidence import domain_labels, method_labels
-from c45ens.analysis.claims.facts import NOISE, PAPER_METHODS
 from c45ens.analysis.scores import Scores
 from c45ens.report.figures import Order
+from c45ens.report.paper.evidence import domain_labels, method_labels
+from c45ens.report.paper.facts import NOISE, PAPER_METHODS
 
 # Figures 4 to 9: kind, domain and noise rate.
 DIAGRAMS = (

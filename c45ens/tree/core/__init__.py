@@ -1,1 +1,1 @@
-"""The algorithm: growing, pruning and predicting."""
+"""The records and buffers that growing, pruning and predicting share."""

@@ -2,7 +2,7 @@ from libc.string cimport memcpy
 
 from c45ens.tree.core._common cimport Case
 from c45ens.tree.core._context cimport Context, Part
-from c45ens.tree.core._division cimport Division
+from c45ens.tree.core._partitioner cimport Division
 from c45ens.tree.core._tally cimport Tally
 from c45ens.tree.core._tree cimport Draft
 

@@ -2,7 +2,7 @@ from libc.stdint cimport int32_t, uint16_t, uint64_t
 
 from c45ens.datasets._ranks cimport Ranked
 from c45ens.tree.core._workspace cimport Workspace
-from c45ens.tree.split._vectors cimport Kernels
+from c45ens.tree.core._kernel_table cimport Kernels
 
 
 cdef struct TrainingData:  # the training data; down to `bins`, as in `Ranks`

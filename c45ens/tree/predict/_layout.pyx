@@ -8,7 +8,7 @@ from libc.stdint cimport INT32_MAX
 
 from c45ens.tree.core._common cimport ClassWeight, is_sparse
 from c45ens.tree.core._tree cimport FlatTree
-from c45ens.tree.core._walk cimport heaviest_branch
+from c45ens.tree.predict._walk cimport heaviest_branch
 from c45ens.tree.core._workspace cimport address, reserve, tick
 
 cdef enum:

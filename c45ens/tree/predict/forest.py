@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from c45ens.common.arrays import Floats, Ints
-from c45ens.tree.core._predictor import Predictor
 from c45ens.tree.core._tree import FlatTree
 from c45ens.tree.predict._layout import MaskPlan, Unsuited
-from c45ens.tree.split.vectors import usable_builds
+from c45ens.tree.predict._predictor import Predictor
+from c45ens.tree.simd.builds import usable_builds
 
 FEWEST_ROWS = 48  # a block costs the same however few it holds
 NODES_PER_LAYOUT = 2**18  # bounds the masks of a block, at about 16 MB

@@ -8,7 +8,7 @@ from c45ens.tree.core._common cimport Case, choose
 from c45ens.tree.split._entropy cimport xlogx
 from c45ens.tree.split._histogram cimport is_counted
 from c45ens.tree.split._lists cimport NEW_VALUE, UNKNOWN, case_of, list_at
-from c45ens.tree.split._vectors cimport LANES, padded
+from c45ens.tree.core._kernel_table cimport LANES, padded
 from c45ens.tree.core._workspace cimport reserve, tick
 
 cdef enum:

@@ -4,7 +4,7 @@ cimport cython
 from libc.stdint cimport uint16_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from c45ens.tree.split._vectors cimport LANES, padded
+from c45ens.tree.core._kernel_table cimport LANES, padded
 from c45ens.tree.core._workspace cimport reserve
 
 cdef extern from *:

@@ -2,7 +2,7 @@ from libc.stdint cimport int32_t, uint32_t
 
 from c45ens.tree.core._common cimport Case
 from c45ens.tree.core._context cimport Context, Part
-from c45ens.tree.core._division cimport Division
+from c45ens.tree.core._partitioner cimport Division
 from c45ens.tree.split._node cimport Site
 
 # A case's place among the node's cases, shifted left, over two flags. Four bytes keep tall tables in memory.

@@ -5,9 +5,9 @@ from libc.stdint cimport INT32_MAX, INT32_MIN, uint16_t, uint32_t
 from libc.string cimport memcpy, memset
 
 from c45ens.datasets._ranks cimport NEW_VALUE_BIT, ROW_MASK, Ranked
-from c45ens.tree.core._division cimport Route
+from c45ens.tree.core._partitioner cimport Route
 from c45ens.tree.core._workspace cimport capacity, enlarge, release, reserve, tick
-from c45ens.tree.split.simd._lanes cimport SPARE
+from c45ens.tree.simd._lanes cimport SPARE
 
 
 cdef enum:

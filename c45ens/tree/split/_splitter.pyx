@@ -9,10 +9,10 @@ from c45ens.tree.core._common cimport EPSILON, TIE
 from c45ens.tree.core._context cimport Rules
 from c45ens.tree.core._workspace cimport reserve, tick
 from c45ens.tree.split._node cimport MOST_SIDE, Rating
-from c45ens.tree.split._vectors cimport NOT_A_CUT, best_of, padded
-from c45ens.tree.split.simd._interfaces cimport Ratings
+from c45ens.tree.core._kernel_table cimport NOT_A_CUT, best_of, padded
+from c45ens.tree.split._fast_paths cimport Ratings
 
-from c45ens.tree.split.vectors import load_part
+from c45ens.tree.simd.builds import load_part
 
 cdef int FEWEST_PAIRS = 4
 cdef double MANY_LEVELS = 0.3  # C4.5's bound, as a share of the training set
@@ -34,7 +34,7 @@ cdef class Splitter(Part):
         if context.kernels != self.kernels:
             suffix = context.kernels.suffix.decode()
             histogram, lists = self.levels.histogram, self.levels.lists
-            self.tiny = load_part("_tiny", suffix).Masks(lists, self.pool)
+            self.tiny = load_part("_bitset", suffix).Masks(lists, self.pool)
             self.screen = load_part("_screen", suffix).Intervals(histogram, lists, self.pool)
         Part.start(self, context)
         for part in (self.cuts, self.levels, self.subsets, self.pool, self.pairs, self.tiny, self.screen):

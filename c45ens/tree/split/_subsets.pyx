@@ -6,7 +6,7 @@ from libc.string cimport memcpy, memset
 from c45ens.datasets._ranks cimport cell
 from c45ens.tree.core._common cimport EPSILON, TIE
 from c45ens.tree.split._entropy cimport score, xlogx
-from c45ens.tree.split._vectors cimport NOT_A_CUT
+from c45ens.tree.core._kernel_table cimport NOT_A_CUT
 from c45ens.tree.core._workspace cimport reserve, tick
 
 # C4.5's own constants.

@@ -1,1 +1,0 @@
-"""The paper's findings, each judged against a run by a stated rule."""

@@ -1,0 +1,158 @@
+"""Checks of what the estimators are given, in the words that scikit-learn's users and tools expect.
+
+scikit-learn's own validation costs more than growing a small tree, so it sees only unusual input.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import compress
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from joblib import effective_n_jobs
+from sklearn.utils import check_array, check_random_state, column_or_1d
+
+from c45ens.common.arrays import Floats
+from c45ens.common.errors import InputError, Option, as_argument
+from c45ens.datasets.dataset import Dataset
+from c45ens.datasets.encoding._codes import mark_present
+from c45ens.datasets.encoding.training import encode_training
+from c45ens.datasets.formats.frames import listed_index, named_table, to_column, unmasked
+from c45ens.datasets.raw import Coded, RawColumn, RawTable
+from c45ens.datasets.schema import Label
+from c45ens.datasets.weights import Weighting, as_counts
+from c45ens.ensembles.costs import Costs, read_costs
+from c45ens.estimators.labels import Originals, by_name, outward
+
+
+def as_parameter(option: Option) -> str:
+    """An option as an estimator's user has it: a parameter, or else what to do to X."""
+    if option.name == "types" and isinstance(option.value, dict):
+        [(name, kind)] = option.value.items()
+        return f"`X[{name!r}].astype({'category' if kind == 'nominal' else 'float'!r})`"
+    if option.name == "ignore":
+        return f"`X.drop(columns={option.value})`"
+    if option.name == "unknown":
+        return f"`X.replace({'[...]' if option.value is ... else option.value}, numpy.nan)`"
+    if option.name == "unknown_as_level" and isinstance(option.value, list):
+        return ", ".join(f"`X[{name!r}].astype(object).fillna('(blank)')`" for name in option.value)
+    if option.name == "first_year":
+        return "`pandas.to_datetime` on years of four digits"
+    if option.name == "dates":
+        return f"`pandas.to_datetime(..., dayfirst={option.value == 'day-first'})`"
+    if option.name == "decimal":
+        return f"`pandas.read_csv(..., decimal={option.value!r})`"
+    return as_argument(replace(option, name="n_estimators") if option.name == "ensemble_size" else option)
+
+
+def as_table(X: Any) -> RawTable:
+    if not isinstance(X, pd.DataFrame) and hasattr(X, "to_pandas"):  # Polars and Arrow keep names and types
+        X = X.to_pandas()
+    if isinstance(X, pd.DataFrame):
+        table = named_table(X, _names(listed_index(X.columns)), "X", first_row=0)
+        table.declared = X.attrs.get("declared") is True  # by an experiment, which has settled the columns
+        return table
+    if not (type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind != "c"):
+        if isinstance(X, list | tuple):
+            X = np.array(X, dtype=object)  # or NumPy would turn the numbers of a mixed row into text
+        elif isinstance(X, np.ma.MaskedArray):
+            X = unmasked(X)
+        X = check_array(X, dtype=None, ensure_all_finite=False)
+    return named_table(X, None, "X", first_row=0)
+
+
+def _names(labels: list[Any]) -> list[str] | None:
+    """As in scikit-learn, only strings are names."""
+    if (kinds := set(map(type, labels))) == {str}:
+        return labels
+    if not any(issubclass(kind, str) for kind in kinds):
+        return None
+    return [f"x{label}" if type(label) is int else str(label) for label in labels]
+
+
+def training_data(table: RawTable, y: Any) -> tuple[Dataset, Originals | None]:
+    labels, originals = _label_column(y)
+    if (n_labels := len(labels.cells)) != len(table):
+        raise InputError(f"X has {len(table)} rows and y has {n_labels}: inconsistent numbers of samples.")
+    return _without_absent_classes(encode_training(table, labels)), originals
+
+
+def _label_column(y: Any) -> tuple[RawColumn, Originals | None]:
+    """Each label is a class as it stands, even a question mark."""
+    if y is None:
+        raise InputError("This estimator requires y to be passed, but the target y is None.")
+    if isinstance(y, pd.DataFrame) and y.shape[1] == 1:
+        column_or_1d(np.empty((1, 1)), warn=True)  # for its warning alone: the column keeps its type
+        y = y.iloc[:, 0]
+    name = "class" if getattr(y, "name", None) is None else str(y.name)
+    if isinstance(y, pd.Series):
+        y = y.to_numpy() if isinstance(y.dtype, np.dtype) else y.array
+    elif not isinstance(y, pd.Categorical) and not (type(y) is np.ndarray and y.ndim == 1):
+        y = unmasked(y) if isinstance(y, np.ma.MaskedArray) else y
+        y = column_or_1d(np.array(y, dtype=object) if isinstance(y, list | tuple) else y, warn=True)
+    y, originals = by_name(y)
+    column = to_column(name, y)
+    column.tidy = True
+    cells = column.cells
+    if (gaps := cells.codes < 0 if isinstance(cells, Coded) else cells != cells).any():
+        raise InputError(f"Input y contains NaN: row {gaps.argmax()} has no label.", "Leave such rows out.")
+    if isinstance(cells, Coded) or cells.dtype.kind != "f" or column.declared:
+        return column, originals
+    if not all(map(float.is_integer, np.unique(cells).tolist())):
+        problem = "infinity" if np.isinf(cells).any() else "continuous values"
+        raise InputError(f"Unknown label type: y contains {problem}, but a classifier needs classes.")
+    return column, originals
+
+
+def _without_absent_classes(data: Dataset) -> Dataset:
+    """scikit-learn's scorers expect a column for each class in `y`, not for each declared category."""
+    present = mark_present(data.y, data.n_classes)
+    if present is None or present.all():
+        return data
+    classes = tuple(compress(data.schema.classes, present))
+    y = (present.cumsum() - 1)[data.y].astype(np.int32)
+    return replace(data, y=y, schema=replace(data.schema, classes=classes))
+
+
+def case_weights(data: Dataset, sample_weight: Any, weighting: Weighting) -> Floats:
+    if weighting not in ("auto", "counts", "relative"):
+        raise InputError(f"weighting must be 'auto', 'counts' or 'relative', not {weighting!r}.")
+    if sample_weight is None:
+        return np.ones(len(data))
+    weights = np.asarray(sample_weight, dtype=np.float64)
+    weights = np.full(len(data), weights) if weights.ndim == 0 else weights
+    if weights.shape != (len(data),):
+        raise InputError(f"sample_weight has shape {weights.shape}.", "Give one weight for each row of X.")
+    return as_counts(weights, weighting)
+
+
+def as_costs(given: Any, classes: tuple[Label, ...], originals: Originals | None) -> Costs:
+    """From a dict of dicts, a DataFrame with a row per true class, or an array in the order of `classes_`."""
+    if isinstance(given, pd.DataFrame):
+        given = given.to_dict("index")
+    if isinstance(given, Mapping):
+        return read_costs(given)
+    names, matrix = [classes[at] for at in outward(classes, originals)[1]], np.array(given, dtype=object)
+    if matrix.shape != (n := len(names), n):
+        problem = (
+            f"should be {{true class: {{predicted class: cost}}}}, or a {n} x {n} array for {n} classes."
+        )
+        raise InputError(problem, place=Option("costs"))
+    return read_costs([(names[row], names[column], cost) for (row, column), cost in np.ndenumerate(matrix)])
+
+
+def draw_seed(random_state: Any) -> int:
+    if isinstance(random_state, Integral):
+        return int(random_state)
+    return int(check_random_state(random_state).randint(2**31))
+
+
+def count_jobs(n_jobs: int | None) -> int:
+    """As in scikit-learn: None is 1 unless `joblib.parallel_config` says otherwise, and -1 all cores."""
+    if n_jobs is None:
+        return int(effective_n_jobs(None))
+    if not isinstance(n_jobs, Integral) or n_jobs == 0:
+        raise InputError(f"n_jobs must be None or a whole number other than 0, not {n_jobs!r}.")
+    return int(n_jobs if n_jobs > 0 else effective_n_jobs(n_jobs))

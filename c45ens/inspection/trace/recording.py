@@ -1,0 +1,115 @@
+"""Why a tree has its tests: what the core's splitter and pruner work out, as they do it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from c45ens.common.arrays import Floats
+from c45ens.datasets.dataset import Dataset
+from c45ens.tree.core._context import Context
+from c45ens.tree.growing import FASTEST, weights_at
+from c45ens.tree.induction._grower import Worker
+from c45ens.tree.induction._trace import read_branch, read_node, read_ratings
+from c45ens.tree.settings import TreeSettings
+from c45ens.tree.tree import Tree
+
+# The fast paths give the same tree, but skip or round the figures that cannot change it.
+_EXACT = replace(
+    FASTEST, screening=False, pruning_shortcuts=False, tiny_weight=0, two_valued=False, block_bounds=False
+)
+
+
+class TakenBranch(NamedTuple):
+    attribute: int
+    threshold: float  # NaN unless the test is numeric
+    side: int  # of the threshold: 1 is above
+    levels: list[int]
+
+
+class TracedRating(NamedTuple):
+    """An attribute's best test at a node. The figures are NaN if it has none."""
+
+    attribute: int
+    threshold: float
+    groups: list[list[int]] | None  # the levels of each branch of a subset test
+    gain: float  # before the penalty
+    penalty: float
+    split_info: float
+    usable: bool
+    in_mean: bool  # a usable attribute with very many levels is not
+    eligible: bool  # it is usable, and clears the mean gain where that is asked
+
+
+class Choice(NamedTuple):
+    node: int
+    path: list[TakenBranch]
+    ratings: list[TracedRating]  # none if the node is pure, or too light for a test
+    mean_gain: float
+    chosen: int | None  # the attribute; the node is a leaf all the same if its subtree saved no error
+
+
+class Decision(NamedTuple):
+    """The pruner's, on a test whose branches it has pruned. The errors are estimates."""
+
+    path: list[TakenBranch]
+    attribute: int
+    label: int
+    weight: float
+    largest: TakenBranch | None  # what could be raised; None if that is a leaf
+    action: Literal["keep", "leaf", "raise"]
+    as_test: float
+    as_leaf: float
+    as_raised: float
+
+
+def choices(
+    tree: Tree, data: Dataset, weights: Floats, settings: TreeSettings, depth: int
+) -> Iterator[Choice]:
+    """For each node with cases in the top `depth` levels of the unpruned `tree`, depth first."""
+    worker, seen = Worker(), []
+    worker.grower.witness = lambda splitter, thresholds, chosen: seen.append(
+        (*read_ratings(splitter, thresholds), chosen)
+    )
+    pending: list[tuple[int, list[TakenBranch]]] = [(0, [])]
+    while pending:
+        node, path = pending.pop()
+        cases = weights_at(tree, node, data, weights, settings)
+        worker.grow(Context(data, cases, settings, paths=_EXACT, costs=tree.costs, whole=weights), [])
+        mean, ratings, chosen = seen.pop() if seen else (0.0, [], None)
+        yield Choice(node, path, [TracedRating(*fields) for fields in ratings], mean, chosen)
+        if len(path) + 1 < min(depth, settings.max_depth or depth):
+            pending += [(child, [*path, branch]) for child, branch in _branches(tree, node, data)][::-1]
+
+
+def _branches(tree: Tree, node: int, data: Dataset) -> Iterator[tuple[int, TakenBranch]]:
+    attribute, threshold = tree.nodes[["attribute", "threshold"]][node].tolist()
+    levels = tree.branch_levels(node) if data.schema.n_levels[attribute] else [[], []]
+    for side, child in enumerate(tree.children(node)):
+        if tree.nodes["weight"][child] > 0:
+            yield child, TakenBranch(attribute, threshold, side, levels[side])
+
+
+def decisions(tree: Tree, data: Dataset, weights: Floats, settings: TreeSettings) -> list[Decision]:
+    """All that are taken in pruning `tree`, in order. A branch that is raised is pruned again."""
+    worker, taken, n_levels = Worker(), [], data.schema.n_levels
+
+    def witness(
+        draft: object,
+        nodes: list[int],
+        largest: int,
+        action: Literal["keep", "leaf", "raise"],
+        errors: tuple[float, float, float],
+    ) -> None:
+        if largest >= 0 and read_node(draft, largest)[0] >= 0:
+            raised = TakenBranch(*read_branch(draft, nodes[-1], largest, n_levels))
+        else:
+            raised = None
+        path = [
+            TakenBranch(*read_branch(draft, parent, child, n_levels)) for parent, child in pairwise(nodes)
+        ]
+        taken.append(Decision(path, *read_node(draft, nodes[-1]), raised, action, *errors))
+
+    worker.pruner.witness = witness
+    worker.prune(Context(data, weights, settings, paths=_EXACT, costs=tree.costs), tree)
+    return taken

@@ -1,0 +1,1 @@
+"""A tree as text, rules, JSON or DOT."""

@@ -1,0 +1,106 @@
+"""Reads from a run what the claims are judged on."""
+
+from collections.abc import Mapping
+from itertools import combinations, product
+
+import numpy as np
+
+from c45ens.analysis.comparison import compare
+from c45ens.analysis.members import kappa_error
+from c45ens.analysis.scores import Score, Scores
+from c45ens.experiment.cell import Cell
+from c45ens.experiment.design import Series
+from c45ens.experiment.folder.results import Results
+from c45ens.report.paper.facts import (
+    ALL_DOMAINS,
+    ENSEMBLES,
+    NOISE,
+    PAPER,
+    PAPER_METHODS,
+    Evidence,
+    Members,
+)
+
+# Where the paper looks inside its ensembles (Figures 4 to 9).
+DIAGNOSED = [("sick", 0), ("splice", 0), ("segment", 0), ("sick", NOISE), ("segment", NOISE)]
+EARLY_ROUNDS = slice(10, 20)
+
+
+def domain_labels(results: Results) -> dict[str, str]:
+    """The run's label for each of the paper's domains. A user's file is none of them, whatever its name."""
+    labels: dict[str, str] = {}
+    for label, domain in results.domains.items():
+        if domain.index is not None:
+            labels.setdefault(ALL_DOMAINS[domain.index - 1], label)
+    return labels
+
+
+def method_labels(scores: Scores) -> dict[str, str]:
+    """The run's label for each of the paper's methods: its own name if that is one, else the first."""
+    found = {name: scores.labels_of(name) for name in PAPER_METHODS}
+    return {name: name if name in labels else labels[0] for name, labels in found.items() if labels}
+
+
+def _paper_scores(scores: Scores) -> dict[Series, Score]:
+    domains, methods = domain_labels(scores.results), method_labels(scores)
+    return {
+        Series(domain, noise, method): score
+        for domain, noise, method in product(domains, (0.0, NOISE), methods)
+        if (score := scores.get(domains[domain], noise, methods[method]))
+    }
+
+
+def diagnosed(scores: Scores) -> list[Score]:
+    """The ensembles whose members some claim is about."""
+    return [
+        score
+        for (domain, noise, method), score in _paper_scores(scores).items()
+        if (domain, noise) in DIAGNOSED and method in ENSEMBLES and score.members[0].max() > 1
+    ]
+
+
+def measure(score: Score, cells: Mapping[int, Cell]) -> Members:
+    """From the first repeat's cells that have several members, by fold."""
+    measured = []
+    for fold, cell in cells.items():
+        outcome = cell.outcomes[score.pruning_at(0, fold)]
+        cloud = kappa_error(outcome.member_predictions, cell.truth)
+        weights = weight_shares(outcome.record.get("watched_weight") or [0.0])
+        measured.append((cloud.kappa.mean(), cloud.error.mean(), (cloud.kappa < 0).mean(), *weights))
+    # Rounded here, so that a verdict is the same from stored measures as from the cells.
+    return Members(*np.mean(measured, axis=0).round(6).tolist())
+
+
+def weight_shares(by_round: list[float]) -> tuple[float, float]:
+    """The early and the late mean. A run that stops before then keeps its last weights."""
+    shares = np.pad(by_round, (0, max(EARLY_ROUNDS.stop + 1 - len(by_round), 0)), mode="edge")
+    return float(shares[EARLY_ROUNDS].mean()), float(shares[EARLY_ROUNDS.stop :].mean())
+
+
+def gather(scores: Scores, members: Mapping[Score, Members], test: str | None = None) -> Evidence:
+    """`members` holds the measures of the `diagnosed` scores."""
+    results, found, run = scores.results, _paper_scores(scores), Evidence()
+    for domain, label in domain_labels(results).items():
+        run.non_majority[domain] = results.domains[label].non_majority
+    for one, other in combinations(found, 2):
+        if (one.domain, one.noise) == (other.domain, other.noise):
+            outcome = compare(found[one], found[other], test).outcome
+            run.outcome[*one, other.method], run.outcome[*other, one.method] = outcome, -outcome
+    for series, score in found.items():
+        run.error[series] = score.error
+        if results.config.pruning == "best-on-test":
+            run.pruned[series] = score.pruning == "pruned"
+        pruned, unpruned = scores.get(*score.series, "pruned"), scores.get(*score.series, "unpruned")
+        if pruned and unpruned:
+            run.pruning_matters[series] = compare(pruned, unpruned, test).outcome != 0
+        # A small ensemble would converge "in time" by having no more trees.
+        if results.methods[score.series.method].size == PAPER["ensemble_size"].get(series.method):
+            run.converged_at[series] = score.converged_at.ravel().tolist()
+        if score in members:
+            run.members[series] = members[score]
+    # Noise takes many rounds to capture boosting, so a short run cannot show whether it does.
+    series, rounds = Series("sick", NOISE, "boosting"), EARLY_ROUNDS.stop
+    if series in run.members and (results.methods[found[series].series.method].size or 1) <= rounds:
+        del run.members[series]
+        run.members.withheld[series] = f", with more than {rounds} rounds"
+    return run

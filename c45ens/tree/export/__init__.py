@@ -1,1 +1,0 @@
-"""A tree as text, rules, JSON, DOT or a drawing."""

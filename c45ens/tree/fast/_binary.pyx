@@ -1,0 +1,68 @@
+"""Numeric attributes with two values and none unknown. Each has one cut, so all are rated in flat loops."""
+
+cimport cython
+from libc.string cimport memset
+
+from c45ens.tree.core._common cimport EPSILON, TIE, choose
+from c45ens.tree.core._workspace cimport reserve
+from c45ens.tree.split._entropy cimport xlogx
+from c45ens.tree.split._node cimport least_side
+from c45ens.tree.core._kernel_table cimport NOT_A_CUT, padded
+
+cdef enum:
+    TABULATED = 1024
+
+cdef double[TABULATED] XLOGX = [xlogx(count) for count in range(TABULATED)]
+
+
+@cython.final
+cdef class Pairs(Part):
+    def __cinit__(self, Histogram histogram):
+        self.histogram = histogram
+
+    cdef int rate_all(self, const Site* site, const int* attributes, int n, Ratings ratings) except -1 nogil:
+        """The attributes must be counted."""
+        reserve(self, &self.live, n * sizeof(int))
+        reserve(self, &self.bins, n * sizeof(int))
+        reserve(self, &self.sums, 4 * padded(n) * sizeof(double))
+        cdef const double* totals = self.histogram.totals
+        cdef double least = least_side(&self.rules, site.weight, self.table.n_classes)
+        cdef double gain, weight, least_usable = -EPSILON if self.rules.classic else TIE
+        cdef int j, k, a, first_bin, n_live = 0
+        least = max(least, self.rules.min_cases) - TIE
+        for j in range(n):
+            a = attributes[j]
+            first_bin = self.table.columns[a].first_bin
+            ratings.gains[a], self.live[n_live], self.bins[n_live] = NOT_A_CUT, a, first_bin
+            n_live += min(totals[first_bin], totals[first_bin + 1]) >= least
+        cdef double* between = self.sums + 2 * padded(n_live)
+        cdef double* within = between + padded(n_live)
+        memset(between, 0, 2 * padded(n_live) * sizeof(double))
+        self.add_sides(between, totals, site.weight, n_live, site.is_whole and site.weight < TABULATED)
+        for k in range(site.n_classes):
+            totals = self.histogram.cells + site.classes[k].label * self.histogram.stride
+            weight = site.classes[k].weight
+            self.add_sides(within, totals, weight, n_live, site.is_whole and weight < TABULATED)
+        for j in range(n_live):
+            a, gain = self.live[j], (site.info - between[j] + within[j]) * site.per_weight
+            ratings.gains[a] = choose(gain > least_usable, gain, NOT_A_CUT)
+            ratings.split_infos[a] = (site.weight_info - between[j]) * site.per_weight
+            ratings.tests[a].low, ratings.tests[a].high = 0, 1
+        return 0
+
+    cdef void add_sides(
+        self, double* info, const double* row, double whole, int n, bint is_tabulated
+    ) noexcept nogil:
+        """Add xlogx of each live attribute's two bins in a row."""
+        cdef double* left = self.sums
+        cdef double* right = left + padded(n)
+        cdef int j, part
+        if is_tabulated:
+            for j in range(n):
+                part = <int> row[self.bins[j]]
+                info[j] += XLOGX[part] + XLOGX[<int> whole - part]
+            return
+        for j in range(n):
+            left[j], right[j] = row[self.bins[j]], whole - row[self.bins[j]]
+        self.kernels.add_xlogx(info, left, n)
+        self.kernels.add_xlogx(info, right, n)

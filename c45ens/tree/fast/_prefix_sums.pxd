@@ -1,0 +1,115 @@
+# The class weights up to each value of a numeric attribute, as integers, from its list or its bins.
+
+from libc.stdint cimport int32_t
+
+from c45ens.tree.split._lists cimport Entry
+from c45ens.tree.simd._lanes cimport (
+    WIDTH, Ints, bits_over, first_bits, first_lanes, ints, last_lane, load, load_rounded, look_up,
+    packing, permute, popcount, running_sums, signs, store, where,
+)
+
+cdef enum:
+    MOST_LISTED_CLASSES = 14  # with more, it is quicker to follow the one class that each case changes
+    FEW_CLASSES = 4
+
+
+cdef struct PrefixSums:
+    int32_t* rows  # one per class, then one for all classes; a zero precedes each
+    Py_ssize_t stride
+    int32_t* ends  # per value: its bin, or its last entry in the list
+    int n  # values so far
+
+
+cdef struct Units:  # per case of the node
+    int32_t* weights  # shifted left by two, over the low bits of `classes`
+    int32_t* classes  # its class's place among the node's; needed only past FEW_CLASSES
+
+
+cdef struct Looked:  # the same for a vector of entries
+    Ints weights, classes
+
+
+cdef inline Looked look(Units units, const Entry* entries, Py_ssize_t step, int n_classes) noexcept nogil:
+    cdef Looked looked
+    looked.weights = look_up(units.weights, entries, step)
+    looked.classes = looked.weights & ints(3)
+    if n_classes > FEW_CLASSES:
+        looked.classes = look_up(units.classes, entries, step)
+    looked.weights = (looked.weights >> 2) & ints(0x3FFFFFFF)
+    return looked
+
+
+cdef inline Ints of_class(Looked looked, int k) noexcept nogil:
+    return looked.weights & where(looked.classes == ints(k))
+
+
+cdef inline unsigned value_starts(const Entry* entries) noexcept nogil:
+    return signs(load(entries) << 31)
+
+
+cdef inline void sum_entries(
+    PrefixSums* sums, Units units, const Entry* entries, int first, int end, int n_known,
+    const int32_t* before, Py_ssize_t before_stride, int n_classes,
+) noexcept nogil:
+    """Append the values that end among a list's entries from `first` to `end`.
+
+    `before` has each class's weight up to `first`. With a constant `n_classes` the sums stay in registers.
+    """
+    cdef Ints[MOST_LISTED_CLASSES] carried
+    cdef Entry[8] last
+    cdef PrefixSums to = sums[0]
+    cdef Ints places, running, both
+    cdef Looked looked
+    cdef const Entry* safe
+    cdef unsigned ends
+    cdef int k
+    for k in range(n_classes):
+        carried[k] = ints(before[k * before_stride])
+    while first < end:
+        safe, ends = entries + first, value_starts(entries + first + 1)
+        if n_known - first <= WIDTH:
+            store(last, load(safe) & first_lanes(n_known - first))
+            safe, ends = last, ends | 1u << (n_known - first - 1)
+        ends &= first_bits(end - first)
+        looked = look(units, safe, 1, n_classes)
+        places = packing(ends)
+        both = ints(0)
+        for k in range(n_classes):
+            running = running_sums(of_class(looked, k)) + carried[k]
+            carried[k] = last_lane(running)
+            running = permute(running, places)
+            store(to.rows + k * to.stride + to.n, running)
+            both = both + running
+        store(to.rows + n_classes * to.stride + to.n, both)
+        store(to.ends + to.n, places + ints(first))
+        to.n += popcount(ends)
+        first += WIDTH
+    sums.n = to.n
+
+
+cdef inline void sum_bins(
+    PrefixSums* sums, const double** cells, const double* totals, Py_ssize_t first_bin, int n_bins,
+    double empty,
+    double scale, int n_classes,
+) noexcept nogil:
+    """Append the values of an attribute's bins that are not empty. `cells` has each class's row."""
+    cdef PrefixSums to = sums[0]
+    cdef Ints places, running, both
+    cdef int32_t* row
+    cdef unsigned present
+    cdef int k, first = 0
+    while first < n_bins:
+        present = bits_over(totals + first_bin + first, empty) & first_bits(n_bins - first)
+        places = packing(present)
+        both = ints(0)
+        for k in range(n_classes):
+            row = to.rows + k * to.stride + to.n
+            running = running_sums(permute(load_rounded(cells[k] + first_bin + first, scale), places))
+            running = running + ints((row - 1)[0])
+            store(row, running)
+            both = both + running
+        store(to.rows + n_classes * to.stride + to.n, both)
+        store(to.ends + to.n, places + ints(first))
+        to.n += popcount(present)
+        first += WIDTH
+    sums.n = to.n

@@ -1,0 +1,1 @@
+"""Vector primitives, and the choice of the build that suits this CPU."""

@@ -1,0 +1,58 @@
+# Dividing a sorted list between two branches, a vector of entries at a time.
+
+from libc.stdint cimport INT32_MAX, int32_t, uint64_t
+
+from c45ens.tree.simd._lanes cimport (
+    WIDTH, Ints, first_bits, first_lanes, from_signs, ints, load, look_up, packing, permute, popcount, signs,
+    store,
+)
+
+
+cdef enum:
+    BATCH = 64  # entries read before any is written; see split/__init__.py
+
+
+cdef struct Outlet:
+    int32_t* next
+    unsigned carry  # an entry passed over since the last one written began a new value
+
+
+cdef inline void let_out(Outlet* outlet, Ints entries, unsigned taken, unsigned fresh) noexcept nogil:
+    """Append the entries `taken`. One addition carries each NEW_VALUE flag over those left out."""
+    cdef unsigned passed = taken ^ first_bits(WIDTH)
+    cdef unsigned carried = (fresh & passed) + passed + outlet.carry
+    store(outlet.next, permute(entries | from_signs(carried | fresh), packing(taken)))
+    outlet.next += popcount(taken)
+    outlet.carry = carried >> WIDTH
+
+
+cdef inline void deal(
+    const int32_t* entries, Py_ssize_t n, const int32_t* to, int32_t* kept, int32_t* moved, bint both
+) noexcept nogil:
+    """`to` has each case's new entry, without flags, and with the sign bit set unless the case is kept."""
+    cdef Outlet here = Outlet(kept, 0), there = Outlet(moved, 0)
+    cdef int32_t[8] last
+    cdef int32_t[BATCH] batch
+    cdef Py_ssize_t i, size, first = 0, whole = n - n % WIDTH
+    cdef uint64_t leaving, fresh
+    cdef unsigned real
+    cdef Ints old, new
+    store(last, load(entries + whole) & first_lanes(n - whole))
+    while first < n:
+        size = min(n - first, <Py_ssize_t> BATCH)
+        i = leaving = fresh = 0
+        while i < size:
+            old = load(entries + first + i)
+            new = look_up(to, entries + first + i if first + i < whole else &last[0], 1)
+            leaving |= <uint64_t> signs(new) << i
+            fresh |= <uint64_t> signs(old << 31) << i
+            store(batch + i, (new & ints(INT32_MAX)) | (old & ints(2)))
+            i += WIDTH
+        i = 0
+        while i < size:
+            real = first_bits(size - i)
+            let_out(&here, load(batch + i), ~(leaving >> i) & real, (fresh >> i) & real)
+            if both:
+                let_out(&there, load(batch + i), (leaving >> i) & real, (fresh >> i) & real)
+            i += WIDTH
+        first += BATCH

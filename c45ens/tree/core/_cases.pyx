@@ -2,8 +2,8 @@
 
 from libc.stdint cimport int32_t, uint64_t
 
+from c45ens.tree.core._intrinsics cimport lowest_bit
 from c45ens.tree.core._workspace cimport reserve
-from c45ens.tree.simd._lanes cimport lowest_bit
 
 
 cdef inline bint put_case(Case* case, double weight, int row, int label, unsigned n_classes) noexcept nogil:

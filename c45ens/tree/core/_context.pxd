@@ -1,8 +1,8 @@
 from libc.stdint cimport int32_t, uint16_t, uint64_t
 
 from c45ens.datasets._ranks cimport Ranked
-from c45ens.tree.core._workspace cimport Workspace
 from c45ens.tree.core._kernel_table cimport Kernels
+from c45ens.tree.core._workspace cimport Workspace
 
 
 cdef struct TrainingData:  # the training data; down to `bins`, as in `Ranks`

@@ -6,7 +6,7 @@ from libc.string cimport memcpy, memset
 
 from c45ens.datasets._ranks cimport Ranked, cell
 from c45ens.tree.core._common cimport FEW_LEVELS, choose, is_sparse
-from c45ens.tree.predict._walk cimport prefetch
+from c45ens.tree.core._intrinsics cimport prefetch
 from c45ens.tree.core._workspace cimport reserve, tick
 
 cdef enum:

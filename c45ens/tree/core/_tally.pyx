@@ -3,10 +3,8 @@
 cimport cython
 from libc.string cimport memset
 
+from c45ens.tree.core._intrinsics cimport lowest_bit
 from c45ens.tree.core._workspace cimport reserve
-
-cdef extern from *:
-    int lowest_bit "__builtin_ctzll" (unsigned long long bits) noexcept nogil
 
 cdef enum:
     COPIES = 4  # of the sums, so that a run of one class does not wait on its own additions

@@ -3,12 +3,12 @@
 from libc.stdint cimport int32_t
 
 from c45ens.tree.core._common cimport EPSILON
-from c45ens.tree.simd._lanes cimport (
-    WIDTH, Floats, Ints, first_bits, first_lanes, floats, from_bits, greater, greatest, ints, leading_zeros,
-    load, load_floats, lowest_bit, multiply_add, packing, popcount, select, signs, store, store_floats,
-    to_bits, to_floats, total, where,
-)
+from c45ens.tree.core._intrinsics cimport leading_zeros, lowest_bit, popcount
 from c45ens.tree.fast._prefix_sums cimport PrefixSums
+from c45ens.tree.simd._lanes cimport (
+    WIDTH, Floats, Ints, first_bits, first_lanes, floats, from_bits, greater, greatest, ints, load,
+    load_floats, multiply_add, packing, select, signs, store, store_floats, to_bits, to_floats, total, where,
+)
 
 cdef enum:
     UNIT_BITS = 30  # a node's weight is scaled to just under 2^30 units

@@ -1,7 +1,7 @@
 from c45ens.tree.core._context cimport Part
+from c45ens.tree.split._fast_paths cimport Ratings
 from c45ens.tree.split._histogram cimport Histogram
 from c45ens.tree.split._node cimport Site
-from c45ens.tree.split._fast_paths cimport Ratings
 
 
 cdef class Pairs(Part):

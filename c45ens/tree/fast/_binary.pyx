@@ -4,10 +4,10 @@ cimport cython
 from libc.string cimport memset
 
 from c45ens.tree.core._common cimport EPSILON, TIE, choose
+from c45ens.tree.core._kernel_table cimport NOT_A_CUT, padded
 from c45ens.tree.core._workspace cimport reserve
 from c45ens.tree.split._entropy cimport xlogx
 from c45ens.tree.split._node cimport least_side
-from c45ens.tree.core._kernel_table cimport NOT_A_CUT, padded
 
 cdef enum:
     TABULATED = 1024

@@ -13,15 +13,16 @@ from libc.string cimport memset
 from c45ens.datasets._ranks cimport Ranked, cell
 from c45ens.tree.core._common cimport EPSILON, TIE, Case, choose
 from c45ens.tree.core._context cimport Context, Part
+from c45ens.tree.core._intrinsics cimport lowest_bit, popcount
+from c45ens.tree.core._kernel_table cimport Best, consider
 from c45ens.tree.core._workspace cimport reserve
+from c45ens.tree.fast._order_statistics cimport kth_largest
+from c45ens.tree.simd._lanes cimport SPARE
 from c45ens.tree.split._entropy cimport FIXED_UNIT, fixed_point, xlogx
+from c45ens.tree.split._fast_paths cimport Tiny
 from c45ens.tree.split._lists cimport NEW_VALUE, Entry, case_of, list_at
 from c45ens.tree.split._node cimport Candidate, Site, Split, has_narrow_gaps, least_side
 from c45ens.tree.split._pool cimport drawn_rank
-from c45ens.tree.core._kernel_table cimport Best, consider
-from c45ens.tree.split._fast_paths cimport Tiny
-from c45ens.tree.simd._lanes cimport SPARE, lowest_bit, popcount
-from c45ens.tree.fast._order_statistics cimport kth_largest
 
 cdef enum:
     BITS = 64

@@ -8,15 +8,16 @@
 
 from libc.stdint cimport int32_t
 
-from c45ens.tree.split._lists cimport Entry, case_of
-from c45ens.tree.simd._lanes cimport (
-    WIDTH, Floats, Ints, counting, first_bits, floats, greater, greatest, ints, load, load_floats,
-    multiply_add, popcount, running_sums, select, store, store_floats, to_floats, where,
-)
+from c45ens.tree.core._intrinsics cimport popcount
 from c45ens.tree.fast._approximate cimport Scaling, both_sides
 from c45ens.tree.fast._prefix_sums cimport (
     FEW_CLASSES, MOST_LISTED_CLASSES, Looked, Units, look, of_class, value_starts,
 )
+from c45ens.tree.simd._lanes cimport (
+    WIDTH, Floats, Ints, counting, first_bits, floats, greater, greatest, ints, load, load_floats,
+    multiply_add, running_sums, select, store, store_floats, to_floats, where,
+)
+from c45ens.tree.split._lists cimport Entry, case_of
 
 
 cdef struct Blocks:  # each array has an item per block, and one for the list's end

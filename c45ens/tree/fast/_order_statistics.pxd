@@ -2,9 +2,9 @@
 
 from libc.stdint cimport int32_t
 
+from c45ens.tree.core._intrinsics cimport popcount
 from c45ens.tree.simd._lanes cimport (
-    SPARE, WIDTH, Floats, first_bits, floats, load_floats, packing, permute, popcount, signs, store, to_bits,
-    where,
+    SPARE, WIDTH, Floats, first_bits, floats, load_floats, packing, permute, signs, store, to_bits, where,
 )
 
 

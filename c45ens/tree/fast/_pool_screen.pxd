@@ -5,13 +5,13 @@ from libc.stdint cimport int32_t
 from c45ens.datasets._ranks cimport Ranked
 from c45ens.tree.core._common cimport EPSILON
 from c45ens.tree.core._workspace cimport Workspace, reserve
-from c45ens.tree.split._lists cimport Entry
-from c45ens.tree.split._fast_paths cimport Ratings
+from c45ens.tree.fast._approximate cimport Doubt, least_ratios, list_rivals
+from c45ens.tree.fast._order_statistics cimport kth_largest
 from c45ens.tree.simd._lanes cimport (
     SPARE, WIDTH, Floats, counting, from_bits, greater, load_floats, permute, store_floats, to_bits,
 )
-from c45ens.tree.fast._order_statistics cimport kth_largest
-from c45ens.tree.fast._approximate cimport Doubt, least_ratios, list_rivals
+from c45ens.tree.split._fast_paths cimport Ratings
+from c45ens.tree.split._lists cimport Entry
 
 cdef extern from *:
     const double ROUNDING "1e-6"  # allowed for in a ratio of floats

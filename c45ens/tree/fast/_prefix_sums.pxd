@@ -2,11 +2,12 @@
 
 from libc.stdint cimport int32_t
 
-from c45ens.tree.split._lists cimport Entry
+from c45ens.tree.core._intrinsics cimport popcount
 from c45ens.tree.simd._lanes cimport (
-    WIDTH, Ints, bits_over, first_bits, first_lanes, ints, last_lane, load, load_rounded, look_up,
-    packing, permute, popcount, running_sums, signs, store, where,
+    WIDTH, Ints, bits_over, first_bits, first_lanes, ints, last_lane, load, load_rounded, look_up, packing,
+    permute, running_sums, signs, store, where,
 )
+from c45ens.tree.split._lists cimport Entry
 
 cdef enum:
     MOST_LISTED_CLASSES = 14  # with more, it is quicker to follow the one class that each case changes

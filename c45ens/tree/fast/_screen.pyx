@@ -26,26 +26,25 @@ from libc.stdint cimport int32_t, uint32_t
 from c45ens.datasets._ranks cimport Ranked, cell
 from c45ens.tree.core._common cimport EPSILON, TIE, Case, choose
 from c45ens.tree.core._context cimport Context, Part
-from c45ens.tree.core._workspace cimport reserve, tick
-from c45ens.tree.split._entropy cimport FIXED_UNIT, fixed_point, score, xlogx
-from c45ens.tree.split._histogram cimport is_counted
-from c45ens.tree.split._lists cimport UNKNOWN, Entry, case_of, list_at
-from c45ens.tree.split._node cimport Candidate, Rating, Site, has_narrow_gaps, least_side
-from c45ens.tree.split._pool cimport drawn_rank
+from c45ens.tree.core._intrinsics cimport leading_zeros
 from c45ens.tree.core._kernel_table cimport NOT_A_CUT, Best, consider, padded
-from c45ens.tree.fast._block_bounds cimport Blocks, bound_blocks, count_values, sum_blocks
-from c45ens.tree.split._fast_paths cimport Ratings, Screen
-from c45ens.tree.simd._lanes cimport (
-    SPARE, WIDTH, Floats, floats, greater, greatest, leading_zeros,
-)
-from c45ens.tree.fast._pool_screen cimport (
-    ROUNDING, Offer, RoughProfile, Screened, collect, first_bar, keep_near
-)
+from c45ens.tree.core._workspace cimport reserve, tick
 from c45ens.tree.fast._approximate cimport (
     UNIT_BITS, Doubt, Scaling, count_below, count_up_to, least_ratios, list_reaching, list_rivals,
     rate_roughly, sum_gains,
 )
+from c45ens.tree.fast._block_bounds cimport Blocks, bound_blocks, count_values, sum_blocks
+from c45ens.tree.fast._pool_screen cimport (
+    ROUNDING, Offer, RoughProfile, Screened, collect, first_bar, keep_near,
+)
 from c45ens.tree.fast._prefix_sums cimport MOST_LISTED_CLASSES, PrefixSums, Units, sum_bins, sum_entries
+from c45ens.tree.simd._lanes cimport SPARE, WIDTH, Floats, floats, greater, greatest
+from c45ens.tree.split._entropy cimport FIXED_UNIT, fixed_point, score, xlogx
+from c45ens.tree.split._fast_paths cimport Ratings, Screen
+from c45ens.tree.split._histogram cimport is_counted
+from c45ens.tree.split._lists cimport UNKNOWN, Entry, case_of, list_at
+from c45ens.tree.split._node cimport Candidate, Rating, Site, has_narrow_gaps, least_side
+from c45ens.tree.split._pool cimport drawn_rank
 
 cdef enum:
     FEWEST_CASES = 12

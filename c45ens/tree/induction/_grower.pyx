@@ -17,17 +17,17 @@ from c45ens.tree.core._cases cimport Builder, CaseStack, Span, put_branch
 from c45ens.tree.core._common cimport FEW_LEVELS, TIE, Case, Node, is_sparse
 from c45ens.tree.core._context cimport Context
 from c45ens.tree.core._partitioner cimport Branch, Division, child_of
-from c45ens.tree.parallel._subtrees cimport Piece, Sharing
 from c45ens.tree.core._random cimport scramble
-from c45ens.tree.parallel._attributes cimport Stripes
 from c45ens.tree.core._tally cimport Leaf, Tally
 from c45ens.tree.core._tree cimport Draft, FlatTree, add_node
 from c45ens.tree.core._workspace cimport reserve, tick
+from c45ens.tree.fast._unsplittable cimport Prospects
+from c45ens.tree.parallel._attributes cimport Stripes
+from c45ens.tree.parallel._subtrees cimport Piece, Sharing
 from c45ens.tree.split._entropy cimport xlogx
 from c45ens.tree.split._histogram cimport Histogram
 from c45ens.tree.split._lists cimport Entry, SortedLists
 from c45ens.tree.split._node cimport Site, Split
-from c45ens.tree.fast._unsplittable cimport Prospects
 from c45ens.tree.split._splitter cimport Splitter
 from c45ens.tree.split._thresholds cimport Thresholds
 

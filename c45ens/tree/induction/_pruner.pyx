@@ -8,10 +8,10 @@ from c45ens.tree.core._cases cimport Builder, Span, put_branch
 from c45ens.tree.core._common cimport TIE, Case, ClassWeight, Node
 from c45ens.tree.core._context cimport Context
 from c45ens.tree.core._partitioner cimport child_of
-from c45ens.tree.parallel._subtrees cimport Piece, Sharing
 from c45ens.tree.core._tally cimport Leaf, first_reaching, worth
 from c45ens.tree.core._tree cimport FlatTree, add_node, as_leaf, label_bar, make_leaf
 from c45ens.tree.core._workspace cimport reserve
+from c45ens.tree.parallel._subtrees cimport Piece, Sharing
 
 cdef enum:
     TABULATED = 32

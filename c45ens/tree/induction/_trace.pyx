@@ -3,12 +3,12 @@
 from libc.math cimport NAN
 
 from c45ens.tree.core._common cimport EPSILON, Node, branch_of
+from c45ens.tree.core._kernel_table cimport NOT_A_CUT
 from c45ens.tree.core._tree cimport Draft
 from c45ens.tree.split._cuts cimport Cuts, Profile
 from c45ens.tree.split._node cimport Rating
 from c45ens.tree.split._splitter cimport Splitter
 from c45ens.tree.split._thresholds cimport Thresholds
-from c45ens.tree.core._kernel_table cimport NOT_A_CUT
 
 
 def read_ratings(Splitter splitter not None, Thresholds thresholds not None):

@@ -4,9 +4,6 @@ from c45ens.tree.core._common cimport ClassWeight, Node
 from c45ens.tree.core._tree cimport Arrays
 from c45ens.tree.core._workspace cimport Workspace
 
-cdef extern from *:
-    int trailing_zeros "__builtin_ctzll" (unsigned long long bits) noexcept nogil
-
 cdef enum:
     PLANES = 16
     MOST_DEPTH = 500

@@ -7,9 +7,10 @@ from libc.math cimport INFINITY
 from libc.stdint cimport INT32_MAX
 
 from c45ens.tree.core._common cimport ClassWeight, is_sparse
+from c45ens.tree.core._intrinsics cimport lowest_bit
 from c45ens.tree.core._tree cimport FlatTree
-from c45ens.tree.predict._walk cimport heaviest_branch
 from c45ens.tree.core._workspace cimport address, reserve, tick
+from c45ens.tree.predict._walk cimport heaviest_branch
 
 cdef enum:
     BUCKETS_PER_CUT = 4
@@ -69,7 +70,7 @@ cdef class MaskPlan(Workspace):
                     return 0
                 n_waiting -= 1
                 at = waiting[n_waiting]
-                self.forks[at.fork].plane = trailing_zeros(n_leaves)
+                self.forks[at.fork].plane = lowest_bit(n_leaves)
                 continue
             if at.depth == MOST_DEPTH or n_leaves + n_waiting + 2 >= 1 << PLANES or node.n_children < 2:
                 raise Unsuited

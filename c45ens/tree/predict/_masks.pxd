@@ -3,10 +3,9 @@
 from libc.stdint cimport int32_t, uint16_t, uint32_t
 from libc.string cimport memcpy
 
+from c45ens.tree.core._intrinsics cimport lowest_bit, popcount
 from c45ens.tree.predict._layout cimport PLANES
-from c45ens.tree.simd._lanes cimport (
-    WIDTH, Ints, first_bits, ints, lowest_bit, packing, popcount, signs, store, where,
-)
+from c45ens.tree.simd._lanes cimport WIDTH, Ints, first_bits, ints, packing, signs, store, where
 
 cdef extern from *:
     ctypedef uint16_t* Written "uint16_t *__restrict"

@@ -8,8 +8,8 @@ from libc.string cimport memset
 
 from c45ens.tree.core._common cimport TIE, ClassWeight, Node, branch_of
 from c45ens.tree.core._tree cimport Arrays, FlatTree, Step
-from c45ens.tree.predict._walk cimport WALK_ROWS, Walk, heaviest_branch, step_of, descend, fetch
 from c45ens.tree.core._workspace cimport Workspace, address, reserve, tick
+from c45ens.tree.predict._walk cimport WALK_ROWS, Walk, descend, fetch, heaviest_branch, step_of
 
 cdef enum:
     BLOCK_CELLS = 1 << 16  # of the table; they stay in the cache from one tree to the next

@@ -7,13 +7,13 @@ from libc.stdint cimport int32_t, int64_t, uint16_t
 from libc.string cimport memset
 
 from c45ens.tree.core._common cimport TIE
-from c45ens.tree.predict._walk cimport fetch
 from c45ens.tree.core._workspace cimport Workspace, address, reserve, tick
 from c45ens.tree.predict._fractions cimport Fractions, spread
 from c45ens.tree.predict._layout cimport (
-    EVERY_ROW, N_SLOTS, PLANES, WIDEST, TestedColumn, Fork, MaskPlan, LaidTree, Share, Toggle, bucket_of,
+    EVERY_ROW, N_SLOTS, PLANES, WIDEST, Fork, LaidTree, MaskPlan, Share, TestedColumn, Toggle, bucket_of,
 )
-from c45ens.tree.predict._masks cimport BLOCK, LANES, RowMask, Read, Written, is_empty, list_bits, row_of
+from c45ens.tree.predict._masks cimport BLOCK, LANES, Read, RowMask, Written, is_empty, list_bits, row_of
+from c45ens.tree.predict._walk cimport fetch
 from c45ens.tree.simd._lanes cimport SPARE
 
 cdef extern from *:

@@ -5,10 +5,8 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int32_t
 
 from c45ens.tree.core._common cimport TIE, Node, branch_of
+from c45ens.tree.core._intrinsics cimport prefetch
 from c45ens.tree.core._tree cimport Arrays, Step
-
-cdef extern from *:
-    void prefetch "__builtin_prefetch" (const void* address) noexcept nogil
 
 cdef enum:
     WALK_ROWS = 256  # their cells fit in the fastest cache

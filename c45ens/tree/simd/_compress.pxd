@@ -2,9 +2,9 @@
 
 from libc.stdint cimport INT32_MAX, int32_t, uint64_t
 
+from c45ens.tree.core._intrinsics cimport popcount
 from c45ens.tree.simd._lanes cimport (
-    WIDTH, Ints, first_bits, first_lanes, from_signs, ints, load, look_up, packing, permute, popcount, signs,
-    store,
+    WIDTH, Ints, first_bits, first_lanes, from_signs, ints, load, look_up, packing, permute, signs, store,
 )
 
 

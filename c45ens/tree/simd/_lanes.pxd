@@ -50,9 +50,6 @@ cdef extern from * nogil:
     int32_t lane "C45_LANE" (Ints v, int i)
     float float_lane "C45_LANE" (Floats v, int i)
     void set_lane "C45_SET" (Ints v, int i, int32_t value)
-    int popcount "__builtin_popcountll" (uint64_t bits)
-    int lowest_bit "__builtin_ctzll" (uint64_t bits)
-    int leading_zeros "__builtin_clz" (uint32_t bits)
 
     unsigned avx_signs "C45_SIGNS" (Ints v)
     Floats avx_fma "C45_FMA" (Floats a, Floats b, Floats c)

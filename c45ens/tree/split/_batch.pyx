@@ -5,11 +5,11 @@ from libc.string cimport memset
 
 from c45ens.datasets._ranks cimport cell
 from c45ens.tree.core._common cimport Case, choose
+from c45ens.tree.core._kernel_table cimport LANES, padded
+from c45ens.tree.core._workspace cimport reserve, tick
 from c45ens.tree.split._entropy cimport xlogx
 from c45ens.tree.split._histogram cimport is_counted
 from c45ens.tree.split._lists cimport NEW_VALUE, UNKNOWN, case_of, list_at
-from c45ens.tree.core._kernel_table cimport LANES, padded
-from c45ens.tree.core._workspace cimport reserve, tick
 
 cdef enum:
     FEW = 4  # classes whose running sums are kept at once, in registers

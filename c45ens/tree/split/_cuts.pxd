@@ -1,10 +1,10 @@
 from libc.stdint cimport int32_t
 
 from c45ens.tree.core._context cimport Context, Part
+from c45ens.tree.core._kernel_table cimport Best, Sides
 from c45ens.tree.split._batch cimport Batch
 from c45ens.tree.split._node cimport Candidate, Site
 from c45ens.tree.split._pool cimport Pool
-from c45ens.tree.core._kernel_table cimport Best, Sides
 
 
 cdef struct Profile:  # a numeric attribute at the node in hand: a cut follows each value but the last

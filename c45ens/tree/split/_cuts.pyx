@@ -4,11 +4,11 @@ cimport cython
 
 from c45ens.datasets._ranks cimport Ranked
 from c45ens.tree.core._common cimport EPSILON, TIE, choose
+from c45ens.tree.core._kernel_table cimport NOT_A_CUT, best_of, consider, padded
 from c45ens.tree.core._workspace cimport reserve
 from c45ens.tree.split._batch cimport SUMMED
 from c45ens.tree.split._entropy cimport xlogx
 from c45ens.tree.split._node cimport has_narrow_gaps, least_side
-from c45ens.tree.core._kernel_table cimport NOT_A_CUT, best_of, consider, padded
 
 cdef enum:
     SHORT_RUN = 16  # values per attribute; see `pick_short_runs`

@@ -4,11 +4,9 @@ cimport cython
 from libc.stdint cimport uint16_t, uint64_t
 from libc.string cimport memcpy, memset
 
+from c45ens.tree.core._intrinsics cimport prefetch
 from c45ens.tree.core._kernel_table cimport LANES, padded
 from c45ens.tree.core._workspace cimport reserve
-
-cdef extern from *:
-    void prefetch "__builtin_prefetch" (const void* address) noexcept nogil
 
 cdef enum:
     AHEAD = 6  # cases

@@ -4,9 +4,9 @@ from cpython.pycapsule cimport PyCapsule_New
 from libc.stdint cimport int32_t, int64_t
 
 from c45ens.tree.core._common cimport EPSILON, TIE
-from c45ens.tree.split._entropy cimport FIXED_UNIT, Reduced, fixed_point, logarithm, reduce, score, xlogx
 from c45ens.tree.core._kernel_table cimport LANES, NOT_A_CUT, Input, Kernels, Leaders, Output, Sides, padded
 from c45ens.tree.simd._compress cimport deal
+from c45ens.tree.split._entropy cimport FIXED_UNIT, Reduced, fixed_point, logarithm, reduce, score, xlogx
 
 cdef enum:
     CHUNK = 128  # cuts whose partial results are kept on the stack

@@ -4,11 +4,11 @@ cimport cython
 from libc.string cimport memset
 
 from c45ens.tree.core._common cimport TIE, Case, choose
+from c45ens.tree.core._kernel_table cimport NOT_A_CUT, padded
+from c45ens.tree.core._workspace cimport reserve
 from c45ens.tree.split._entropy cimport xlogx
 from c45ens.tree.split._histogram cimport is_counted
 from c45ens.tree.split._lists cimport NEW_VALUE, UNKNOWN, case_of, list_at
-from c45ens.tree.core._kernel_table cimport NOT_A_CUT, padded
-from c45ens.tree.core._workspace cimport reserve
 
 
 @cython.final

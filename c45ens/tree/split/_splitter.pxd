@@ -1,13 +1,13 @@
 from libc.stdint cimport uint64_t
 
 from c45ens.tree.core._context cimport Context, Part
+from c45ens.tree.fast._binary cimport Pairs
 from c45ens.tree.split._cuts cimport Cuts
+from c45ens.tree.split._fast_paths cimport Screen, Tiny
 from c45ens.tree.split._levels cimport Levels
 from c45ens.tree.split._node cimport Candidate, Site, Split
-from c45ens.tree.fast._binary cimport Pairs
 from c45ens.tree.split._pool cimport Pool
 from c45ens.tree.split._subsets cimport Subsets
-from c45ens.tree.split._fast_paths cimport Screen, Tiny
 
 
 cdef class Splitter(Part):  # reads the histogram and the lists, which must be at the site to `choose` for

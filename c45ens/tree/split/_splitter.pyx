@@ -7,10 +7,10 @@ from libc.string cimport memcpy
 from c45ens.datasets._ranks cimport Ranked
 from c45ens.tree.core._common cimport EPSILON, TIE
 from c45ens.tree.core._context cimport Rules
-from c45ens.tree.core._workspace cimport reserve, tick
-from c45ens.tree.split._node cimport MOST_SIDE, Rating
 from c45ens.tree.core._kernel_table cimport NOT_A_CUT, best_of, padded
+from c45ens.tree.core._workspace cimport reserve, tick
 from c45ens.tree.split._fast_paths cimport Ratings
+from c45ens.tree.split._node cimport MOST_SIDE, Rating
 
 from c45ens.tree.simd.builds import load_part
 

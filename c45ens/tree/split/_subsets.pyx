@@ -5,9 +5,9 @@ from libc.string cimport memcpy, memset
 
 from c45ens.datasets._ranks cimport cell
 from c45ens.tree.core._common cimport EPSILON, TIE
-from c45ens.tree.split._entropy cimport score, xlogx
 from c45ens.tree.core._kernel_table cimport NOT_A_CUT
 from c45ens.tree.core._workspace cimport reserve, tick
+from c45ens.tree.split._entropy cimport score, xlogx
 
 # C4.5's own constants.
 cdef double LEAST_LEVEL = 0.5  # a level no heavier starts no group

@@ -3,7 +3,7 @@
 import io
 import re
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from c45ens.common.errors import InputError
+from c45ens.common.files import write_atomically
 from c45ens.common.wording import printable
 
 WIDTH = 6.5  # inches: the text width of a paper
@@ -40,6 +41,19 @@ def own_style(style: Mapping[Any, Any]) -> Iterator[None]:
         matplotlib.rcParams.update({**_STYLE, **style})
         warnings.filterwarnings("ignore", "Glyph .* missing from font")  # one per letter; the gap shows
         yield
+
+
+def write_picture(path: Path, render: Callable[[str], bytes]) -> str:
+    """Write `render(form)` to `path`, and return the form: "png", "svg" or "pdf", as the suffix says.
+
+    A wrong suffix, or a file that is not a picture, is refused before anything is drawn.
+    """
+    form = picture_format(path)
+    check_only_a_picture(path)
+    content = render(form)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(path, content)
+    return form
 
 
 def picture_format(path: Path) -> str:

@@ -55,11 +55,17 @@ def percent(rate: float) -> str:
     return f"{rate * 100:g}%"
 
 
-def aligned(rows: Sequence[Sequence[str]], left: Collection[int] = (0,)) -> list[str]:
-    """Indented lines, with the columns flush right but for those in `left`."""
+def aligned(rows: Sequence[Sequence[str]], left: Collection[int] = (0,), indent: int = 2) -> list[str]:
+    """A line per row, in columns two spaces apart. They are flush right, but for those in `left`."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    layout = "".join(f"  {{:{'<' if at in left else '>'}{width}}}" for at, width in enumerate(widths))
-    return [layout.format(*row).rstrip() for row in rows]
+    lines = []
+    for row in rows:
+        padded = [
+            text.ljust(width) if column in left else text.rjust(width)
+            for column, (text, width) in enumerate(zip(row, widths, strict=True))
+        ]
+        lines.append((" " * indent + "  ".join(padded)).rstrip())
+    return lines
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:

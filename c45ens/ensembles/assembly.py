@@ -38,22 +38,21 @@ def standalone(learn: Callable[[Task, Any], Classifier]) -> Fitter:
     def fit_variant(task: Task, options: Any) -> Classifier:
         classifier = learn(task, options)
         classifier.record.update(task.record)
+        classifier.notices = [*classifier.notices, *task.notices]
         return classifier
 
-    return lambda task, options, prunings: [
-        fit_variant(replace(task, prunings=(side,)), options) for side in prunings
-    ]
+    return _each_pruning_apart(fit_variant)
 
 
 def sequential(generate: Callable[[Task, Any], Iterator[Member]]) -> Fitter:
     """Each member depends on those before it, so pruned and unpruned ensembles need a run each."""
 
-    def learn(task: Task, options: EnsembleOptions) -> Classifier:
+    def fit_variant(task: Task, options: EnsembleOptions) -> Classifier:
         training, unseen = _hold_out(task) if options.needs_unseen_cases else (task, None)
         members = ((member, unseen) for member in generate(training, options))
-        return _assemble(task, options, members, training.record)
+        return _assemble(task, options, members, training)
 
-    return standalone(learn)
+    return _each_pruning_apart(fit_variant)
 
 
 def concurrent(plan: Callable[[Task, Any], Callable[[int], Grown]], *, bags: bool = False) -> Fitter:
@@ -74,9 +73,16 @@ def concurrent(plan: Callable[[Task, Any], Callable[[int], Grown]], *, bags: boo
 
         with closing(_in_batches(make, task)) as made:
             return [
-                _assemble(task, options, map(itemgetter(side), stream), training.record)
+                _assemble(task, options, map(itemgetter(side), stream), training)
                 for side, stream in enumerate(tee(made, len(prunings)))
             ]
+
+    return fit
+
+
+def _each_pruning_apart(fit_variant: Callable[[Task, Any], Classifier]) -> Fitter:
+    def fit(task: Task, options: Any, prunings: Sequence[bool]) -> list[Classifier]:
+        return [fit_variant(replace(task, prunings=(pruned,)), options) for pruned in prunings]
 
     return fit
 
@@ -97,7 +103,7 @@ def _hold_out(task: Task) -> tuple[Task, Ints]:
 
 
 def _assemble(
-    task: Task, options: EnsembleOptions, candidates: Iterable[Candidate], record: dict[str, Any]
+    task: Task, options: EnsembleOptions, candidates: Iterable[Candidate], training: Task
 ) -> Committee:
     outcome: dict[str, Any] = {}
     candidates = _reported(candidates)
@@ -110,7 +116,7 @@ def _assemble(
         members = [members[t] for t in outcome["kept"]]
     weigh, rule = COMBINERS[options.combiner]
     committee = Committee([member.tree for member in members], weigh(task, members), task.class_weights, rule)
-    committee.record = record | outcome
+    committee.record, committee.notices = training.record | outcome, training.notices
     return committee
 
 

@@ -90,7 +90,8 @@ class CalibratedCommittee(Committee, kind="calibrated-committee"):
 
     def __init__(self, plain: Committee, curve: Curve, factors: Floats) -> None:
         super().__init__(plain.trees, plain.votes, plain.class_weights, plain.rule)
-        self.curve, self.factors, self.record = curve, factors, plain.record
+        self.curve, self.factors = curve, factors
+        self.record, self.notices = plain.record, plain.notices
 
     def proba(self, scores: Floats) -> Floats:
         known, proba = self.class_weights > 0, np.zeros(scores.shape)

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Literal, Self
 import numpy as np
 
 from c45ens.common.arrays import Floats, Ints
+from c45ens.common.errors import Message
 from c45ens.datasets.schema import Schema
 from c45ens.tree import Tree
 
@@ -33,6 +34,8 @@ class Classifier(ABC):
 
     KINDS: ClassVar[dict[str, type["Classifier"]]] = {}
     kind: ClassVar[str]  # its name in model files, which must never change
+    noun: ClassVar[str] = "classifier"  # what messages call it, as in "This model is a rule set"
+    notices: Sequence[Message] = ()  # what whoever trained it should know; model files do not keep them
 
     def __init_subclass__(cls, kind: str) -> None:
         cls.kind = kind
@@ -56,6 +59,43 @@ class Classifier(ABC):
     def trees(self) -> Sequence[Tree]:
         """Its trees over the data's own attributes and classes: not graders, nor trees over predictions."""
         return [tree for member in self.members if member is not self for tree in member.trees]
+
+    @property
+    def tree_votes(self) -> Floats:
+        """The weight of each of `trees`."""
+        return np.ones(len(self.trees))
+
+    @property
+    def single_tree(self) -> Tree | None:
+        """The tree, if the classifier is nothing but one. It is then printed, drawn and traced as a tree."""
+        return None
+
+    def node_proba(self) -> Floats:
+        """Nodes x classes: the probabilities for a row that ends at each node of `single_tree`."""
+        tree = self.single_tree
+        assert tree is not None
+        counts = tree.distributions
+        # An empty leaf answers as its parent does.
+        proba = normalized(np.where(counts.any(axis=1, keepdims=True), counts, counts[tree.parents]))
+        return proba if tree.costs is None else cost_weighted(proba, np.diag(tree.costs))
+
+    def importances(self, n_attributes: int) -> Floats:
+        """How much each attribute matters, from 0 up and on any scale.
+
+        By default it is the attribute's share of the information that a tree gains, summed over `trees`
+        with their votes as weights.
+        """
+        total = np.zeros(n_attributes)
+        for tree, vote in zip(self.trees, self.tree_votes, strict=True):
+            total += vote * as_shares(tree.importances(n_attributes))
+        return total
+
+    def describe(self, schema: Schema) -> str | None:
+        """What it has learnt, as lines for `c45ens show` to print below the summary.
+
+        None leaves that to `c45ens.inspection`, which prints the tree, the rules or the importances.
+        """
+        return None
 
     @abstractmethod
     def predict_proba(self, X: Floats, rows: Ints | None = None) -> Floats: ...
@@ -98,6 +138,10 @@ class SingleTree(Classifier, kind="tree"):
     def trees(self) -> Sequence[Tree]:
         return [self.tree]
 
+    @property
+    def single_tree(self) -> Tree:
+        return self.tree
+
     def predict(self, X: Floats, rows: Ints | None = None) -> Ints:
         return self.tree.predict(X, rows)
 
@@ -121,6 +165,11 @@ def normalized(scores: Floats) -> Floats:
         totals = scores.sum(axis=1, keepdims=True)
     proba: Floats = scores / totals
     return proba
+
+
+def as_shares(amounts: Floats) -> Floats:
+    """Amounts from 0 up, scaled to sum to 1 unless all are 0."""
+    return amounts / (amounts.sum() or 1)
 
 
 def cost_weighted(proba: Floats, savings: Floats) -> Floats:

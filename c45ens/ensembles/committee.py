@@ -54,6 +54,21 @@ class Committee(Classifier, kind="committee"):
     def n_members(self) -> int:
         return len(self._trees)
 
+    @property
+    def tree_votes(self) -> Floats:
+        return self.votes.copy()
+
+    @property
+    def single_tree(self) -> Tree | None:
+        return self._trees[0] if len(self._trees) == 1 else None
+
+    def node_proba(self) -> Floats:
+        if self.rule != "vote":
+            return super().node_proba()
+        (tree,) = self._trees
+        one_hot: Floats = np.eye(tree.n_classes)[tree.nodes["prediction"]]
+        return one_hot
+
     def starting_scores(self, n_rows: int) -> Floats:
         scores = np.zeros((n_rows, len(self.class_weights)))
         if self.rule == "likelihood":

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from c45ens.common.arrays import Floats
 from c45ens.common.errors import InputError, Option
@@ -68,7 +69,12 @@ def from_matrix(matrix: Floats | None, classes: Sequence[Label]) -> Costs:
     """The inverse of `cost_matrix`."""
     if matrix is None:
         return None
-    return tuple((classes[true], classes[said], float(cost)) for (true, said), cost in np.ndenumerate(matrix))
+    return tuple((true, predicted, float(cost)) for true, predicted, cost in as_triples(matrix, classes))
+
+
+def as_triples(matrix: NDArray[Any], classes: Sequence[Label]) -> list[tuple[Label, Label, Any]]:
+    """The true class, predicted class and value of each entry. `read_costs` can check them."""
+    return [(classes[row], classes[column], cost) for (row, column), cost in np.ndenumerate(matrix)]
 
 
 def are_equal(matrix: Floats | None) -> bool:

@@ -1,7 +1,11 @@
 """What a method declares about itself. Configs, flags, estimators, figures and tests all read it."""
 
 from dataclasses import KW_ONLY, dataclass
+from typing import Literal, NamedTuple
 
+from c45ens.common.errors import InputError, Option
+from c45ens.common.names import canonical
+from c45ens.common.wording import quoted, suggestion
 from c45ens.ensembles.assembly import Fitter
 from c45ens.ensembles.options import MethodOptions
 
@@ -18,7 +22,51 @@ class Method:
     reweights: bool = False  # boosts the case weights, and records the share on the watched rows
     asks_labels: bool = False  # learns actively: its stages count labels, not members
     is_base: bool = False  # may be a base learner of stacking and grading
+    is_baseline: bool = False  # ignores the attributes, and an experiment's class weights
+    is_one_tree: bool = False  # grows one tree on all the cases, and nothing else
     revision: int = 0  # raise it whenever this method alone would give other predictions
 
 
 METHODS: dict[str, Method] = {}  # by name; the `methods` package fills it
+
+
+def method_name(spelt: str) -> str:
+    """The key of `METHODS` that a user means, as by "C4.5" or "Bagging"; `spelt` itself if there is none."""
+    if spelt in METHODS:
+        return spelt
+    name = canonical(spelt.replace("4.5", "45"), METHODS)
+    return name if name in METHODS else spelt
+
+
+def find_method(spelt: object) -> Method:
+    """The method that a user means by a name. If there is none, the InputError suggests one."""
+    if isinstance(spelt, str) and (name := method_name(spelt)) in METHODS:
+        return METHODS[name]
+    fix = suggestion(str(spelt), METHODS)
+    raise InputError(f"there is no method {quoted(spelt)}.", fix, place=Option("method"))
+
+
+class RecordKey(NamedTuple):
+    """What a key of `Classifier.record` means to whoever shows it."""
+
+    title: str
+    # "value": a number, a text or a list of them. "rows": positions in the training data, from 0.
+    # "detail": too much for a summary, which leaves it out.
+    holds: Literal["value", "rows", "detail"] = "value"
+
+
+_RECORD_KEYS: dict[str, RecordKey] = {}
+
+
+def declare_key(key: str, meaning: RecordKey) -> str:
+    """Say what a key of the record means, in the module that writes it. Returns `key`.
+
+    A method may record any value that JSON can hold. It declares the key only if the default will not do.
+    """
+    _RECORD_KEYS[key] = meaning
+    return key
+
+
+def meaning_of(key: str) -> RecordKey:
+    """What was declared for `key`; by default, a plain value whose title is the key in words."""
+    return _RECORD_KEYS.get(key) or RecordKey(key.replace("_", " ").capitalize())

@@ -6,17 +6,17 @@ from numbers import Integral
 from typing import Any
 
 from c45ens.common.arrays import Bools, Floats
-from c45ens.common.errors import InputError, Message, Option
+from c45ens.common.errors import InputError, Message
 from c45ens.common.limits import check_limit
 from c45ens.common.options import checked
-from c45ens.common.wording import quoted, suggestion
+from c45ens.common.wording import quoted
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.schema import Schema
 from c45ens.ensembles.calibration import fit_for_costs
 from c45ens.ensembles.class_weights import ClassWeight, check_class_weight, class_factors, read_class_weight
 from c45ens.ensembles.classifier import Classifier
 from c45ens.ensembles.costs import Costs, are_equal, cost_matrix, read_costs
-from c45ens.ensembles.declaration import METHODS, Method
+from c45ens.ensembles.declaration import METHODS, Method, find_method, method_name
 from c45ens.ensembles.options import SIZE, EnsembleOptions, MethodOptions
 from c45ens.ensembles.selection import check_comparable
 from c45ens.ensembles.task import Task, as_cases, as_seed
@@ -40,7 +40,7 @@ class Learner:
     @property
     def is_one_tree(self) -> bool:
         """Whether it grows one tree on all the cases, and nothing else."""
-        return self.declared.fitter is METHODS["c45"].fitter
+        return self.declared.is_one_tree
 
     def describe(self) -> dict[str, Any]:
         """The arguments of `make_learner` in JSON's types, with the defaults spelt out."""
@@ -66,11 +66,11 @@ def make_learner(
     costs: object = None,
 ) -> Learner:
     """Check a method's settings and fill in the defaults. The InputError has a message for each mistake."""
-    unlisted = method if isinstance(method, Method) else None
-    if not unlisted and (not isinstance(method, str) or method not in METHODS):
-        fix = suggestion(str(method), METHODS)
-        raise InputError(f"there is no method {quoted(method)}.", fix, place=Option("method"))
-    declared = unlisted or METHODS[str(method)]
+    if isinstance(method, Method):
+        declared, name = method, method.name
+    else:
+        declared, name = find_method(method), method_name(method)
+    unlisted = None if METHODS.get(name) is declared else declared
     wrong = _size_mistakes(declared, size)
     try:
         if not isinstance(options, declared.options):
@@ -84,7 +84,7 @@ def make_learner(
         check_limit("ensemble members", size, SIZE)
         if isinstance(options, EnsembleOptions):
             check_comparable(options, size)
-    name, weights = unlisted.name if unlisted else str(method), read_class_weight(class_weight)
+    weights = read_class_weight(class_weight)
     return Learner(name, options, tree or TreeSettings(), size, weights, read_costs(costs), unlisted)
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Unpack
 import numpy as np
 
 from c45ens.common.arrays import Bools, Floats, Ints
-from c45ens.common.errors import InputError
+from c45ens.common.errors import InputError, Message
 from c45ens.common.threads import free_jobs, thread_map
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.weights import LIGHTEST as LIGHTEST
@@ -73,6 +73,7 @@ class Task:
     watch: Bools | None = None  # boosting records the share of weight on these rows
     class_factors: Floats | None = None  # set by `favouring`: in `weights`, but kept out of every draw
     record: dict[str, Any] = field(default_factory=dict, init=False)  # ends up in Classifier.record
+    notices: list[Message] = field(default_factory=list, init=False)  # end up in Classifier.notices
 
     @cached_property
     def rows(self) -> Ints:

@@ -6,23 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from c45ens.common.arrays import Floats
-from c45ens.common.errors import Message, Option
+from c45ens.common.arrays import Floats, row_blocks
+from c45ens.common.errors import Message
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.schema import Schema
-from c45ens.ensembles import (
-    Classifier,
-    Committee,
-    DecisionPolicy,
-    Learner,
-    RuleSet,
-    SingleTree,
-    fit,
-    make_learner,
-)
-from c45ens.ensembles.classifier import cost_weighted, normalized
+from c45ens.ensembles import Classifier, DecisionPolicy, Learner, SingleTree, fit, make_learner
+from c45ens.ensembles.classifier import as_shares
 from c45ens.ensembles.costs import cost_matrix
-from c45ens.ensembles.methods.boosting import EARLY_STOPS, PERFECT
 from c45ens.tree import Tree
 
 BLOCK_SCORES = 2**20  # rows times classes
@@ -53,11 +43,7 @@ class Model:
     @property
     def notices(self) -> list[Message]:
         """What whoever trained it should know."""
-        reason = self.record.get("stop_reason")
-        if reason not in EARLY_STOPS or self.classifier.n_members > 1 or self.learner.size == 1:
-            return []
-        fix = ("For weaker trees, raise ", Option("min_cases"), ".") if reason == PERFECT else ()
-        return [Message(f"Boosting stopped at one tree ({reason}), so this is no ensemble.", *fix)]
+        return list(self.classifier.notices)
 
     @cached_property
     def costs(self) -> Floats | None:
@@ -72,18 +58,12 @@ class Model:
     @cached_property
     def tree(self) -> Tree | None:
         """The tree, if the model is nothing but one. Its leaves name the class that the model predicts."""
-        plain = isinstance(self.classifier, SingleTree | Committee) and self.classifier.n_members == 1
-        if not plain:
-            return None
-        return self.classifier.trees[0] if self.costs is None else self._relabelled(self.classifier.trees[0])
+        tree = self.classifier.single_tree
+        return tree if tree is None or self.costs is None else self._relabelled(tree)
 
     def _relabelled(self, tree: Tree) -> Tree:
-        nodes, counts = tree.nodes.copy(), tree.distributions
-        if isinstance(self.classifier, Committee) and self.classifier.rule == "vote":
-            proba = np.eye(tree.n_classes)[nodes["prediction"]]
-        else:  # an empty leaf answers as its parent
-            proba = normalized(np.where(counts.any(axis=1, keepdims=True), counts, counts[tree.parents]))
-            proba = proba if tree.costs is None else cost_weighted(proba, np.diag(tree.costs))
+        """`tree` with the class of least expected cost at each node."""
+        nodes, counts, proba = tree.nodes.copy(), tree.distributions, self.classifier.node_proba()
         nodes["label"] = nodes["prediction"] = labels = self.decision_policy.answer(proba)[0]
         nodes["error"] = counts.sum(axis=1) - counts[np.arange(len(nodes)), labels]
         return Tree(nodes, tree.class_weights, tree.subsets, tree.n_classes, tree.costs)
@@ -91,15 +71,12 @@ class Model:
     @property
     def votes(self) -> Floats:
         """The weight of each tree."""
-        classifier = self.classifier
-        return (
-            classifier.votes.copy() if isinstance(classifier, Committee) else np.ones(len(classifier.trees))
-        )
+        return self.classifier.tree_votes
 
     def blocks(self, n_rows: int, at_least: int = 1) -> list[slice]:
         """Runs of rows to classify at a time, so that their scores take bounded memory."""
         step = max(min(BLOCK_SCORES // len(self.schema.classes), -(-n_rows // at_least)), 1)
-        return [slice(start, start + step) for start in range(0, n_rows or 1, step)]
+        return row_blocks(n_rows, step)
 
     def members(self) -> list["Model"]:
         """Each tree as a model of its own."""
@@ -108,20 +85,11 @@ class Model:
 
     def importances(self) -> Floats:
         """Each attribute's share of the information gained, with trees weighted by their votes."""
-        if isinstance(self.classifier, RuleSet):
-            return _shares(self.classifier.importances(len(self.schema.attributes)))
-        total = np.zeros(len(self.schema.attributes))
-        for tree, vote in zip(self.classifier.trees, self.votes, strict=True):
-            total += vote * _shares(tree.importances(len(total)))
-        return _shares(total)
+        return as_shares(self.classifier.importances(len(self.schema.attributes)))
 
     def unused(self) -> dict[str, str]:
         """The columns that no tree was allowed to test, each with the reason."""
         return {attribute.name: attribute.unused for attribute in self.schema.attributes if attribute.unused}
-
-
-def _shares(amounts: Floats) -> Floats:
-    return amounts / (amounts.sum() or 1)
 
 
 def fit_model(

@@ -11,26 +11,16 @@ from c45ens.common.limits import check_limit
 from c45ens.common.options import Options, mistakes
 from c45ens.common.wording import quoted
 from c45ens.datasets.schema import Label, Schema
-from c45ens.ensembles import METHODS, from_state, make_learner, to_state
-from c45ens.ensembles.class_weights import ClassWeight
-from c45ens.ensembles.costs import Costs, cost_matrix
+from c45ens.ensembles import METHODS, from_state, to_state
+from c45ens.ensembles.costs import cost_matrix
 from c45ens.models.archive import damaged, read_archive, write_archive
+from c45ens.models.description import LearnerDescription
 from c45ens.models.model import Model
-from c45ens.tree import TreeSettings
-
-
-class _Learner(Options):
-    method: str
-    options: dict[str, Any]
-    tree: TreeSettings
-    size: int | None
-    class_weight: ClassWeight = None
-    costs: Costs = None
 
 
 class _Header(Options):
     table: Schema
-    learner: _Learner
+    learner: LearnerDescription
     pruned: bool
     seed: int
     n_rows: int = Field(ge=1)
@@ -42,7 +32,7 @@ def write_model(model: Model, path: Path) -> None:
     state, arrays = to_state(model.classifier)
     header = {
         "table": asdict(model.schema),
-        "learner": model.learner.describe(),
+        "learner": LearnerDescription.of(model.learner).as_json(),
         "pruned": model.pruned,
         "seed": model.seed,
         "n_rows": model.n_rows,
@@ -63,7 +53,7 @@ def read_model(path: Path) -> Model:
         raise InputError(f"its method, {quoted(method)}, is not installed.", fix, place=path)
     try:
         _check_schema(header.table)
-        learner = make_learner(**dict(header.learner))
+        learner = header.learner.build()
         cost_matrix(learner.costs, header.table.classes)
         classifier = from_state(header.state, arrays, header.table)
     except ValidationError as error:

@@ -1,6 +1,6 @@
 """One module per family of methods, each declaring its entries. Here they get their order in the table."""
 
-from c45ens.ensembles.declaration import METHODS
+from c45ens.ensembles.declaration import METHODS, Method
 from c45ens.ensembles.methods.active import HETEROGENEOUS_SAMPLING, RANDOM_SAMPLING, UNCERTAINTY_SAMPLING
 from c45ens.ensembles.methods.bagging import BAGGING
 from c45ens.ensembles.methods.boosting import ARC_X4, BOOSTING, BOOSTING_SAMPLING
@@ -14,12 +14,15 @@ from c45ens.ensembles.methods.variation import RANDOMIZATION, SUBSPACE, VARIED_S
 from c45ens.ensembles.methods.windowing import WINDOWING
 from c45ens.ensembles.rules.learning import RULES
 
-METHODS.update(
-    (method.name, method)
-    for method in (
-        *(C45, RANDOMIZATION, BAGGING, BOOSTING, ROBUST, RULES),
-        *(BOOSTING_SAMPLING, ARC_X4, LIMITED_DISCREPANCY, SUBSPACE, VARIED_SETTINGS, WINDOWING, LOSS_RATIO),
-        *(UNCERTAINTY_SAMPLING, HETEROGENEOUS_SAMPLING, RANDOM_SAMPLING),
-        *(STACKING, GRADING, ARBITER_TREE, COMBINER_TREE, MAJORITY),
-    )
+_BUILT_IN = (
+    *(C45, RANDOMIZATION, BAGGING, BOOSTING, ROBUST, RULES),
+    *(BOOSTING_SAMPLING, ARC_X4, LIMITED_DISCREPANCY, SUBSPACE, VARIED_SETTINGS, WINDOWING, LOSS_RATIO),
+    *(UNCERTAINTY_SAMPLING, HETEROGENEOUS_SAMPLING, RANDOM_SAMPLING),
+    *(STACKING, GRADING, ARBITER_TREE, COMBINER_TREE, MAJORITY),
 )
+METHODS.update((method.name, method) for method in _BUILT_IN)
+
+
+def is_built_in(method: Method) -> bool:
+    """Whether it ships with c45ens. A user's method does not, even under the name of one of ours."""
+    return any(method is ours for ours in _BUILT_IN)

@@ -17,7 +17,7 @@ from c45ens.datasets.schema import Schema
 from c45ens.ensembles._leaves import highest_chances
 from c45ens.ensembles.assembly import standalone
 from c45ens.ensembles.classifier import Classifier, HeldOutPredictions, SingleTree, State
-from c45ens.ensembles.declaration import Method
+from c45ens.ensembles.declaration import Method, RecordKey, declare_key
 from c45ens.ensembles.methods.naive_bayes import NaiveBayes
 from c45ens.ensembles.methods.single import CostOptions
 from c45ens.ensembles.state import require
@@ -25,6 +25,7 @@ from c45ens.ensembles.task import Task, as_cases, as_seed
 from c45ens.tree import Tree, TreeSettings, predict_each
 
 Judge = Literal["c45", "naive-bayes"]  # the learner whose doubts choose the rows
+ASKED = declare_key("asked", RecordKey("Labels asked for", holds="rows"))
 
 
 class SamplingOptions(CostOptions):
@@ -88,7 +89,7 @@ def _sample(task: Task, options: SamplingOptions, judge: Judge | None) -> Classi
             else:
                 sureness = NaiveBayes.learn(replace(task, weights=weights)).certainty(task.data.X, rest)
             _move_to_front(rest, least(sureness, batch))
-    task.record["asked"] = pool[:budget].tolist()
+    task.record[ASKED] = pool[:budget].tolist()
     task.record["stop_reason"] = "budget spent" if budget == options.budget else "pool spent"
     return LearningCurve(curve, stages)
 

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from c45ens.common.arrays import Floats
+from c45ens.common.errors import Message, Option
 from c45ens.ensembles._tallies import reweight, weigh_errors
 from c45ens.ensembles.assembly import sequential
 from c45ens.ensembles.declaration import Method
@@ -32,20 +33,30 @@ def adaboost(task: Task, options: EnsembleOptions, *, resample: bool = False) ->
         tree, predicted = task.tree_and_predictions(task.sample(t, weights) if resample else weights)
         right, wrong = weigh_errors(weights, task.rows, predicted, task.y)
         if wrong >= HALF * (right + wrong):
-            task.record["stop_reason"] = TOO_WEAK
+            _stop_early(task, TOO_WEAK, n_members=max(t, 1))
             if t == 0:  # a weak tree is better than none
                 _note_watched(task, weights)
                 yield Member(tree)
             return
         _note_watched(task, weights)
         if wrong == 0:
-            task.record["stop_reason"] = PERFECT
+            _stop_early(task, PERFECT, n_members=t + 1)
             yield Member(tree, math.log(max(2 * task.total - 1, 1)))  # as if it had missed half a case
             return
         yield Member(tree, math.log(right / wrong))
         # The right and the wrong cases now get half of the total each.
         reweight(
             weights, task.rows, predicted, task.y, task.total / (2 * right), task.total / (2 * wrong), floors
+        )
+
+
+def _stop_early(task: Task, reason: str, n_members: int) -> None:
+    """Record why boosting stops, and tell the user who asked for an ensemble and gets one tree."""
+    task.record["stop_reason"] = reason
+    if n_members == 1 and task.size > 1:
+        fix = ("For weaker trees, raise ", Option("min_cases"), ".") if reason == PERFECT else ()
+        task.notices.append(
+            Message(f"Boosting stopped at one tree ({reason}), so this is no ensemble.", *fix)
         )
 
 

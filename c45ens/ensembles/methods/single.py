@@ -69,8 +69,15 @@ def majority(task: Task, options: MethodOptions, prunings: Sequence[bool]) -> li
     return [SingleTree(task.tree(attributes=task.attributes[:0])) for _ in prunings]
 
 
-MAJORITY = Method("majority", "Majority", "The baseline: always the most frequent class.", majority)
-C45 = Method("c45", "C4.5", "One tree.", c45, is_base=True)
+MAJORITY = Method(
+    "majority", "Majority", "The baseline: always the most frequent class.", majority, is_baseline=True
+)
+C45 = Method("c45", "C4.5", "One tree.", c45, is_base=True, is_one_tree=True)
 LOSS_RATIO = Method(
-    "loss-ratio", "Loss-ratio C4.5", "One tree for two classes with unequal costs.", c45, LossRatioOptions
+    "loss-ratio",
+    "Loss-ratio C4.5",
+    "One tree for two classes with unequal costs.",
+    c45,
+    LossRatioOptions,
+    is_one_tree=True,
 )

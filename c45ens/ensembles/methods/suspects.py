@@ -1,13 +1,19 @@
 """Which training labels look wrong, by Bayes' rule and a noise rate for each pair of classes."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from c45ens.common.arrays import Floats, Ints
 from c45ens.ensembles.calibration import Curve, fit_curve
 from c45ens.ensembles.classifier import normalized
+from c45ens.ensembles.declaration import RecordKey, declare_key
+
+# The keys of a record. Any method may list suspects, with or without verdicts.
+SUSPECTS = declare_key("suspects", RecordKey("Suspect labels", holds="rows"))
+VERDICTS = declare_key("verdicts", RecordKey("Verdicts on the suspects", holds="detail"))
 
 SUREST = 0.25  # of the rows that a class wins, this share is taken to belong to it
 PRIOR_ROWS = 5  # the weight, beside those rows, of noise that is spread evenly
@@ -22,6 +28,31 @@ class Suspects(NamedTuple):
     suggested: Ints
     scores: Floats  # the chance that the label is wrong
     noise: float  # the mean of that chance over all rows
+
+
+class Verdicts(NamedTuple):
+    """What a record says of each of its suspect rows, in their order."""
+
+    label: Ints  # the class that the row has
+    suggested: Ints  # the likeliest other class
+    score: Floats  # the chance that the label is wrong
+
+
+def suspect_rows(record: Mapping[str, Any]) -> Ints | None:
+    """The training rows whose labels look wrong; None if the method does not look for them."""
+    return np.array(record[SUSPECTS], dtype=np.intp) if SUSPECTS in record else None
+
+
+def recorded_verdicts(record: Mapping[str, Any]) -> Verdicts | None:
+    """None if the record has only the rows, as that of an older model has."""
+    if VERDICTS not in record:
+        return None
+    stored = record[VERDICTS]
+    return Verdicts(
+        label=np.array(stored["label"], dtype=np.intp),
+        suggested=np.array(stored["suggested"], dtype=np.intp),
+        score=np.array(stored["score"], dtype=np.float64),
+    )
 
 
 def find_suspects(shares: Floats, y: Ints, weights: Floats, curve: Curve) -> Suspects:

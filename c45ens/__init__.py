@@ -15,9 +15,9 @@ if TYPE_CHECKING:
         C45Classifier,
         EnsembleClassifier,
         RandomizedC45Classifier,
+        RobustC45Classifier,
+        RuleSetClassifier,
     )
-    from c45ens.estimators.robust import RobustC45Classifier
-    from c45ens.estimators.rules import RuleSetClassifier
     from c45ens.estimators.saving import load_model, save_model
 
 __all__ = [
@@ -40,8 +40,6 @@ __all__ = [
 _HOMES = {
     "InputError": "common.errors",
     "NoticeWarning": "common.errors",
-    "RobustC45Classifier": "estimators.robust",
-    "RuleSetClassifier": "estimators.rules",
     "load_domain": "datasets.loading",
     "load_model": "estimators.saving",
     "read_data": "datasets.loading",

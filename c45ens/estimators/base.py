@@ -23,7 +23,7 @@ from c45ens.datasets.encoding.rows import encode_rows, ready_rows
 from c45ens.datasets.weights import Weighting
 from c45ens.ensembles import Learner, make_learner
 from c45ens.estimators import validation
-from c45ens.estimators.labels import Originals, outward
+from c45ens.estimators.original_labels import Originals, outward
 from c45ens.inspection.summary import as_rules, describe, draw, only_tree
 from c45ens.inspection.trees.export import to_dot
 from c45ens.models.model import BLOCK_SCORES, Model, fit_model

@@ -4,16 +4,19 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self, cast
 
 import numpy as np
+import pandas as pd
 
-from c45ens.common.arrays import Floats
+from c45ens.common.arrays import Floats, Ints
 from c45ens.common.errors import InputError
 from c45ens.datasets.dataset import Dataset
-from c45ens.ensembles import out_of_bag
+from c45ens.ensembles import RuleSet, out_of_bag
 from c45ens.ensembles.options import Combiner
 from c45ens.estimators.base import C45Estimator
+from c45ens.inspection.rule_list import Rule, rules_of
+from c45ens.inspection.suspects import suspect_columns
 from c45ens.tree import Tree
 
 OUT_OF_BAG_ERROR = "out_of_bag_error"
@@ -152,6 +155,61 @@ class RandomizedC45Classifier(EnsembleEstimator):
 
     _method: ClassVar[str] = "randomization"
     _option_names: ClassVar[tuple[str, ...]] = ("combiner", "pool", "mean_gain_filter", "draw")
+
+
+@dataclass(eq=False, repr=False)
+class RobustC45Classifier(EnsembleEstimator):
+    """`n_estimators` randomized trees that attend to hard cases but not to wrong labels.
+
+    Its probabilities are calibrated on the votes of trees that did not see a row. That takes 20 trees, as
+    does `suspects_`. `n_jobs` threads never change the result. The other parameters are those of
+    `C45Classifier`.
+    """
+
+    n_estimators: int = 150
+
+    _method: ClassVar[str] = "robust"
+
+    @property
+    def suspects_(self) -> pd.DataFrame:
+        """The training rows whose labels look wrong, the most suspect first.
+
+        `row` is a position from 0, `suggested` the likeliest class other than `label`, and `score` the
+        chance that the label is wrong.
+        """
+        if "verdicts" not in self.record_:
+            raise AttributeError('This older model has only record_["suspects"]. Fit it again for suspects_.')
+        return pd.DataFrame(suspect_columns(self.model_, self._labels))
+
+
+@dataclass(eq=False, repr=False)
+class RuleSetClassifier(C45Estimator):
+    """A short list of at most `max_rules` rules, and a default class. The first rule met decides.
+
+    A lower `confidence` gives fewer rules, `prune=False` more, and each takes at least `min_cases` cases.
+    `n_jobs` threads never change the result. The other parameters are those of `C45Classifier`.
+    """
+
+    max_rules: int | None = None
+    _: KW_ONLY
+    random_state: int | np.random.RandomState | None = 0
+
+    _method: ClassVar[str] = "rules"
+    _option_names: ClassVar[tuple[str, ...]] = ("max_rules",)
+
+    @property
+    def rules_(self) -> list[Rule]:
+        """In order, without the default. Each has `conditions`, `label`, `coverage`, `accuracy`, `lift`..."""
+        return rules_of(self._fitted())[:-1]
+
+    @property
+    def default_rule_(self) -> Rule:
+        """For the rows that meet no rule."""
+        return rules_of(self._fitted())[-1]
+
+    def apply(self, X: Any) -> Ints:
+        """For each row, the position in `rules_` of the rule that decides; `len(rules_)` for the default."""
+        return self._apply(cast(RuleSet, self._fitted().classifier).fired, X)
 
 
 @dataclass(eq=False, repr=False)

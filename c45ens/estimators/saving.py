@@ -20,9 +20,9 @@ from c45ens.estimators.classifiers import (
     C45Classifier,
     EnsembleClassifier,
     RandomizedC45Classifier,
+    RobustC45Classifier,
+    RuleSetClassifier,
 )
-from c45ens.estimators.robust import RobustC45Classifier
-from c45ens.estimators.rules import RuleSetClassifier
 from c45ens.models.archive import damaged
 from c45ens.models.model import Model
 from c45ens.models.storage import read_model, write_model

@@ -24,7 +24,7 @@ from c45ens.datasets.raw import Coded, RawColumn, RawTable
 from c45ens.datasets.schema import Label
 from c45ens.datasets.weights import Weighting, as_counts
 from c45ens.ensembles.costs import Costs, read_costs
-from c45ens.estimators.labels import Originals, by_name, outward
+from c45ens.estimators.original_labels import Originals, by_name, outward
 
 
 def as_parameter(option: Option) -> str:

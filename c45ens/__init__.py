@@ -37,7 +37,7 @@ __all__ = [
     "save_model",
 ]
 
-_HOMES = {
+_MODULES = {
     "InputError": "common.errors",
     "NoticeWarning": "common.errors",
     "load_domain": "datasets.loading",
@@ -52,7 +52,7 @@ def __getattr__(name: str) -> Any:
     # Imported on first use: pandas and scikit-learn would cost every command over a second.
     if name not in __all__:
         raise AttributeError(f"module 'c45ens' has no attribute {name!r}")
-    return getattr(import_module(f"c45ens.{_HOMES.get(name, 'estimators.classifiers')}"), name)
+    return getattr(import_module(f"c45ens.{_MODULES.get(name, 'estimators.classifiers')}"), name)
 
 
 def __dir__() -> list[str]:

@@ -23,7 +23,7 @@ from c45ens.datasets.encoding.rows import encode_rows, ready_rows
 from c45ens.datasets.weights import Weighting
 from c45ens.ensembles import Learner, make_learner
 from c45ens.estimators import validation
-from c45ens.estimators.original_labels import Originals, outward
+from c45ens.estimators.original_labels import OriginalLabels, restore_labels
 from c45ens.inspection.summary import as_rules, describe, draw, only_tree
 from c45ens.inspection.trees.export import to_dot
 from c45ens.models.model import BLOCK_SCORES, Model, fit_model
@@ -75,7 +75,7 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         weights = validation.case_weights(data, sample_weight, self.weighting)
         seed = validation.draw_seed(getattr(self, "random_state", 0))
         model = fit_model(learner, data, weights, prune=bool(self.prune), seed=seed, jobs=self._jobs())
-        self._adopt(model, named=table.named, originals=originals)
+        self._set_model(model, named=table.named, originals=originals)
         self._after_fit(data, weights)
         warn(model.notices, validation.as_parameter)
         return self
@@ -83,12 +83,12 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: Any) -> NDArray[Any]:
         """The class of each row. A DataFrame's columns are matched by name."""
         decision_policy = self._fitted().decision_policy
-        return self._labels.take(self._apply(decision_policy.predict, X))
+        return self._labels.take(self._apply_in_blocks(decision_policy.predict, X))
 
     def predict_proba(self, X: Any) -> Floats:
         """Rows x classes, in the order of `classes_`. The highest is always that of `predict`'s class."""
         predict_proba = self._fitted().decision_policy.predict_proba
-        return self._apply(lambda rows: self._in_order(predict_proba(rows)), X)
+        return self._apply_in_blocks(lambda rows: self._sort_columns(predict_proba(rows)), X)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of the rows that `predict` gets right."""
@@ -108,7 +108,7 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         )
 
     def staged_predict_proba(self, X: Any) -> Iterator[Floats]:
-        return map(self._in_order, self._fitted().decision_policy.staged_proba(self._encode(X)))
+        return map(self._sort_columns, self._fitted().decision_policy.staged_proba(self._encode(X)))
 
     def explain(self, X: Any) -> pd.DataFrame:
         """Each column's part in each probability. With `base`, the parts add up to `predict_proba`.
@@ -121,7 +121,7 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         explainer, rows = Explainer(self._fitted()), self._encode(X)
         labels = X.index.to_flat_index() if isinstance(X, pd.DataFrame) else range(len(rows))
         index = pd.MultiIndex.from_product([labels, self.classes_], names=["row", "class"])
-        return explainer.frame(rows, self._order, self._jobs()).set_axis(index)
+        return explainer.frame(rows, self._class_order, self._jobs()).set_axis(index)
 
     def export_text(self) -> str:
         """What `c45ens show` prints: a summary, then the tree or the importances."""
@@ -181,7 +181,7 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             pairs = zip(model.schema.attributes, names, strict=True)
             attributes = tuple(replace(attribute, name=str(name)) for attribute, name in pairs)
             model = replace(model, schema=replace(model.schema, attributes=attributes))
-        self._adopt(model, named=names is not None, originals=self._originals)
+        self._set_model(model, named=names is not None, originals=self._originals)
 
     @property
     def unused_features_(self) -> dict[str, str]:
@@ -201,23 +201,25 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
 
-    def _recipe(self) -> tuple[str, Mapping[str, Any] | None]:
+    def _method_and_options(self) -> tuple[str, Mapping[str, Any] | None]:
         return self._method, {name: getattr(self, name) for name in self._option_names}
 
     def _learner(self) -> Learner:
         settings = checked(TreeSettings, {name: getattr(self, name) for name in TreeSettings.model_fields})
-        return make_learner(*self._recipe(), settings, getattr(self, "n_estimators", None), self.class_weight)
+        return make_learner(
+            *self._method_and_options(), settings, getattr(self, "n_estimators", None), self.class_weight
+        )
 
     def _jobs(self) -> int:
         return validation.count_jobs(self.n_jobs)
 
-    def _adopt(self, model: Model, *, named: bool, originals: Originals | None = None) -> Self:
+    def _set_model(self, model: Model, *, named: bool, originals: OriginalLabels | None = None) -> Self:
         # The model keeps the declared order of classes, which breaks ties. Scorers assume the sorted one.
-        self._labels, self._order = outward(model.schema.classes, originals)
+        self._labels, self._class_order = restore_labels(model.schema.classes, originals)
         self._named, self._originals = named, originals
         self.__dict__.pop("estimators_", None)  # cached from the last model
         self.model_ = model
-        self.classes_ = self._labels[self._order]
+        self.classes_ = self._labels[self._class_order]
         self.n_features_in_ = len(model.schema.attributes)
         return self
 
@@ -251,9 +253,9 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         warn(notices, validation.as_parameter, stacklevel)
         return rows
 
-    def _apply(self, function: Callable[[Floats], NDArray[Any]], X: Any) -> NDArray[Any]:
+    def _apply_in_blocks(self, function: Callable[[Floats], NDArray[Any]], X: Any) -> NDArray[Any]:
         rows = self._encode(X, stacklevel=4)
-        if len(rows) < 2 * _ROWS_PER_THREAD and len(rows) * len(self._order) <= BLOCK_SCORES:
+        if len(rows) < 2 * _ROWS_PER_THREAD and len(rows) * len(self._class_order) <= BLOCK_SCORES:
             return function(rows)
         jobs = max(min(self._jobs(), len(rows) // _ROWS_PER_THREAD), 1)
         if len(blocks := self.model_.blocks(len(rows), jobs)) == 1:
@@ -265,5 +267,5 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             whole[block] = part
         return whole
 
-    def _in_order(self, proba: Floats) -> Floats:
-        return proba.take(self._order, axis=1)
+    def _sort_columns(self, proba: Floats) -> Floats:
+        return proba.take(self._class_order, axis=1)

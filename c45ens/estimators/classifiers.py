@@ -20,7 +20,7 @@ from c45ens.inspection.suspects import suspect_columns
 from c45ens.tree import Tree
 
 OUT_OF_BAG_ERROR = "out_of_bag_error"
-_NESTED = "options__"
+_OPTION_PREFIX = "options__"
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -61,7 +61,7 @@ class EnsembleEstimator(C45Estimator):
         model = self._fitted()
         settings = {"prune": model.pruned, **model.learner.tree.model_dump()}
         return [
-            C45Classifier(**settings)._adopt(member, named=self._named, originals=self._originals)
+            C45Classifier(**settings)._set_model(member, named=self._named, originals=self._originals)
             for member in model.members()
         ]
 
@@ -104,7 +104,7 @@ class BaggedC45Classifier(EnsembleEstimator):
         self.__dict__.pop("oob_decision_function_", None)
         if self.oob_score:
             model = self.model_
-            judged = out_of_bag(
+            votes = out_of_bag(
                 model.classifier,
                 data,
                 weights,
@@ -112,8 +112,8 @@ class BaggedC45Classifier(EnsembleEstimator):
                 class_weight=model.learner.class_weight,
                 costs=model.costs,
             )
-            self.record_[OUT_OF_BAG_ERROR] = None if np.isnan(judged.error) else judged.error
-            self.oob_decision_function_ = self._in_order(judged.proba)
+            self.record_[OUT_OF_BAG_ERROR] = None if np.isnan(votes.error) else votes.error
+            self.oob_decision_function_ = self._sort_columns(votes.proba)
 
 
 @dataclass(eq=False, repr=False)
@@ -209,7 +209,7 @@ class RuleSetClassifier(C45Estimator):
 
     def apply(self, X: Any) -> Ints:
         """For each row, the position in `rules_` of the rule that decides; `len(rules_)` for the default."""
-        return self._apply(cast(RuleSet, self._fitted().classifier).fired, X)
+        return self._apply_in_blocks(cast(RuleSet, self._fitted().classifier).fired, X)
 
 
 @dataclass(eq=False, repr=False)
@@ -226,12 +226,17 @@ class EnsembleClassifier(EnsembleEstimator):
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         nested = self.options if deep and isinstance(self.options, Mapping) else {}
-        return {**super().get_params(deep), **{_NESTED + name: value for name, value in nested.items()}}
+        return {
+            **super().get_params(deep),
+            **{_OPTION_PREFIX + name: value for name, value in nested.items()},
+        }
 
     def set_params(self, **params: Any) -> Self:
         """Also takes one option at a time, as in `options__share=0.5`."""
         nested = {
-            key.removeprefix(_NESTED): params.pop(key) for key in list(params) if key.startswith(_NESTED)
+            key.removeprefix(_OPTION_PREFIX): params.pop(key)
+            for key in list(params)
+            if key.startswith(_OPTION_PREFIX)
         }
         super().set_params(**params)
         if nested:
@@ -244,7 +249,7 @@ class EnsembleClassifier(EnsembleEstimator):
             tags.classifier_tags.multi_class = not self._learner().options.needs_two_classes
         return tags
 
-    def _recipe(self) -> tuple[str, Mapping[str, Any] | None]:
+    def _method_and_options(self) -> tuple[str, Mapping[str, Any] | None]:
         if not isinstance(self.options, Mapping | None):
             raise InputError(f"options must be a dict or None, not {self.options!r}.")
         return self.method, self.options

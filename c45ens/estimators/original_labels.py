@@ -12,10 +12,10 @@ from c45ens.datasets.labels import Label, as_labels, in_order
 
 _PLAIN = frozenset((str, int, float, bool, type(None), np.str_, np.int64, np.float64, np.bool_))
 
-Originals = tuple[list[Label], NDArray[Any]]  # the names, and the label that each stands for
+OriginalLabels = tuple[list[Label], NDArray[Any]]  # the names, and the label that each stands for
 
 
-def by_name(y: Any) -> tuple[Any, Originals | None]:
+def name_labels(y: Any) -> tuple[Any, OriginalLabels | None]:
     """A 1-D array of labels as ones that a model file can hold, and the originals if those differ."""
     if isinstance(y, np.ndarray) and not y.dtype.isnative:
         y = y.astype(y.dtype.newbyteorder("="))
@@ -38,7 +38,9 @@ def by_name(y: Any) -> tuple[Any, Originals | None]:
     return named, (names, labels)
 
 
-def outward(classes: tuple[Label, ...], originals: Originals | None) -> tuple[NDArray[Any], list[int]]:
+def restore_labels(
+    classes: tuple[Label, ...], originals: OriginalLabels | None
+) -> tuple[NDArray[Any], list[int]]:
     """A model's classes as its user has them, and their sorted order, which scorers assume."""
     if originals is None:
         kinds = set(map(type, classes))

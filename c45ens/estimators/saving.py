@@ -40,7 +40,7 @@ _BY_METHOD: dict[str, type[C45Estimator]] = {
 }
 
 
-class _Saved(Options):
+class _EstimatorState(Options):
     """What an estimator has beyond its model. The defaults suit a model from the command line."""
 
     general: bool = False  # an EnsembleClassifier, even if its method has a class of its own
@@ -65,20 +65,20 @@ def save_model(estimator: C45Estimator, path: str | os.PathLike[str]) -> None:
         "weighting": estimator.weighting,
         "n_jobs": int(n_jobs) if isinstance(n_jobs, Integral) else None,
     }
-    write_model(replace(model, estimator=_Saved.model_validate(saved).model_dump()), Path(path))
+    write_model(replace(model, estimator=_EstimatorState.model_validate(saved).model_dump()), Path(path))
 
 
 def load_model(path: str | os.PathLike[str]) -> Any:
     """The fitted estimator in a file from `save_model` or `c45ens fit`. Nothing in the file is run."""
     model = read_model(Path(path))
     try:
-        saved = _Saved.model_validate(model.estimator)
+        saved = _EstimatorState.model_validate(model.estimator)
     except ValidationError as error:
         raise damaged(Path(path), str(mistakes(error)[0])) from error
-    return _unfitted(model, saved)._adopt(model, named=saved.named)
+    return _unfitted(model, saved)._set_model(model, named=saved.named)
 
 
-def _unfitted(model: Model, saved: _Saved) -> C45Estimator:
+def _unfitted(model: Model, saved: _EstimatorState) -> C45Estimator:
     """The estimator that, given the same data, would fit this model again."""
     learner, options = model.learner, model.learner.options.model_dump(exclude_defaults=True)
     kind = _BY_METHOD.get(learner.method)

@@ -24,7 +24,7 @@ from c45ens.datasets.raw import Coded, RawColumn, RawTable
 from c45ens.datasets.schema import Label
 from c45ens.datasets.weights import Weighting, as_counts
 from c45ens.ensembles.costs import Costs, read_costs
-from c45ens.estimators.original_labels import Originals, by_name, outward
+from c45ens.estimators.original_labels import OriginalLabels, name_labels, restore_labels
 
 
 def as_parameter(option: Option) -> str:
@@ -72,14 +72,14 @@ def _names(labels: list[Any]) -> list[str] | None:
     return [f"x{label}" if type(label) is int else str(label) for label in labels]
 
 
-def training_data(table: RawTable, y: Any) -> tuple[Dataset, Originals | None]:
+def training_data(table: RawTable, y: Any) -> tuple[Dataset, OriginalLabels | None]:
     labels, originals = _label_column(y)
     if (n_labels := len(labels.cells)) != len(table):
         raise InputError(f"X has {len(table)} rows and y has {n_labels}: inconsistent numbers of samples.")
     return _without_absent_classes(encode_training(table, labels)), originals
 
 
-def _label_column(y: Any) -> tuple[RawColumn, Originals | None]:
+def _label_column(y: Any) -> tuple[RawColumn, OriginalLabels | None]:
     """Each label is a class as it stands, even a question mark."""
     if y is None:
         raise InputError("This estimator requires y to be passed, but the target y is None.")
@@ -92,12 +92,14 @@ def _label_column(y: Any) -> tuple[RawColumn, Originals | None]:
     elif not isinstance(y, pd.Categorical) and not (type(y) is np.ndarray and y.ndim == 1):
         y = unmasked(y) if isinstance(y, np.ma.MaskedArray) else y
         y = column_or_1d(np.array(y, dtype=object) if isinstance(y, list | tuple) else y, warn=True)
-    y, originals = by_name(y)
+    y, originals = name_labels(y)
     column = to_column(name, y)
     column.tidy = True
     cells = column.cells
-    if (gaps := cells.codes < 0 if isinstance(cells, Coded) else cells != cells).any():
-        raise InputError(f"Input y contains NaN: row {gaps.argmax()} has no label.", "Leave such rows out.")
+    if (missing := cells.codes < 0 if isinstance(cells, Coded) else cells != cells).any():
+        raise InputError(
+            f"Input y contains NaN: row {missing.argmax()} has no label.", "Leave such rows out."
+        )
     if isinstance(cells, Coded) or cells.dtype.kind != "f" or column.declared:
         return column, originals
     if not all(map(float.is_integer, np.unique(cells).tolist())):
@@ -128,13 +130,16 @@ def case_weights(data: Dataset, sample_weight: Any, weighting: Weighting) -> Flo
     return as_counts(weights, weighting)
 
 
-def as_costs(given: Any, classes: tuple[Label, ...], originals: Originals | None) -> Costs:
+def as_costs(given: Any, classes: tuple[Label, ...], originals: OriginalLabels | None) -> Costs:
     """From a dict of dicts, a DataFrame with a row per true class, or an array in the order of `classes_`."""
     if isinstance(given, pd.DataFrame):
         given = given.to_dict("index")
     if isinstance(given, Mapping):
         return read_costs(given)
-    names, matrix = [classes[at] for at in outward(classes, originals)[1]], np.array(given, dtype=object)
+    names, matrix = (
+        [classes[at] for at in restore_labels(classes, originals)[1]],
+        np.array(given, dtype=object),
+    )
     if matrix.shape != (n := len(names), n):
         problem = (
             f"should be {{true class: {{predicted class: cost}}}}, or a {n} x {n} array for {n} classes."

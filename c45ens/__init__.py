@@ -1,4 +1,9 @@
-"""An exact, fast C4.5, its ensembles, and experiments that compare them."""
+"""An exact, fast C4.5, its ensembles, and experiments that compare them.
+
+The classifiers are scikit-learn estimators; start with `C45Classifier` or `RobustC45Classifier`.
+`read_data` and `load_domain` give them a table, and `save_model` and `load_model` store them.
+`run_experiment` compares methods by cross-validation.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -37,6 +42,7 @@ __all__ = [
     "save_model",
 ]
 
+# The module of each public name that is not a classifier.
 _MODULES = {
     "InputError": "common.errors",
     "NoticeWarning": "common.errors",
@@ -52,7 +58,8 @@ def __getattr__(name: str) -> Any:
     # Imported on first use: pandas and scikit-learn would cost every command over a second.
     if name not in __all__:
         raise AttributeError(f"module 'c45ens' has no attribute {name!r}")
-    return getattr(import_module(f"c45ens.{_MODULES.get(name, 'estimators.classifiers')}"), name)
+    module = _MODULES.get(name, "estimators.classifiers")
+    return getattr(import_module(f"c45ens.{module}"), name)
 
 
 def __dir__() -> list[str]:

@@ -1,7 +1,7 @@
 """From an estimator to a model file, and back."""
 
 import os
-from dataclasses import fields, replace
+from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -11,90 +11,125 @@ from pydantic import ValidationError
 from c45ens.common.options import Options, mistakes
 from c45ens.datasets.weights import Weighting
 from c45ens.ensembles.class_weights import ClassWeight
-from c45ens.ensembles.costs import by_true_class
-from c45ens.estimators.base import C45Estimator
-from c45ens.estimators.classifiers import (
-    OUT_OF_BAG_ERROR,
-    BaggedC45Classifier,
-    BoostedC45Classifier,
-    C45Classifier,
-    EnsembleClassifier,
-    RandomizedC45Classifier,
-    RobustC45Classifier,
-    RuleSetClassifier,
-)
+from c45ens.estimators.base import ESTIMATOR_OF_METHOD, C45Estimator
+from c45ens.estimators.classifiers import EnsembleClassifier
 from c45ens.models.archive import damaged
 from c45ens.models.model import Model
 from c45ens.models.storage import read_model, write_model
 
-_BY_METHOD: dict[str, type[C45Estimator]] = {
-    estimator._method: estimator
-    for estimator in (
-        C45Classifier,
-        BaggedC45Classifier,
-        BoostedC45Classifier,
-        RandomizedC45Classifier,
-        RobustC45Classifier,
-        RuleSetClassifier,
-    )
-}
-
 
 class _EstimatorState(Options):
-    """What an estimator has beyond its model. The defaults suit a model from the command line."""
+    """What a file holds of an estimator beyond its model. The defaults suit a model from the command line."""
 
     general: bool = False  # an EnsembleClassifier, even if its method has a class of its own
-    named: bool = True
+    named: bool = True  # the columns had names of their own
     class_weight: ClassWeight = None  # version 1 has it here, not in the learner
     weighting: Weighting = "auto"
     n_jobs: int | None = None
 
 
 def save_model(estimator: C45Estimator, path: str | os.PathLike[str]) -> None:
-    """Write a fitted estimator as a model file, which `load_model` and the commands open."""
+    """Write a fitted estimator as a model file, which `load_model` and the commands open.
+
+    Unlike a pickle, the file opens in later releases, and loading it runs no code.
+
+    Parameters
+    ----------
+    estimator : fitted c45ens classifier
+        From a search or a pipeline, give its `best_estimator_` or its last step.
+    path : str or path-like
+        The file to write. An existing file is replaced only if it is a model file.
+
+    Raises
+    ------
+    TypeError
+        If `estimator` is not one of c45ens's.
+    NotFittedError
+        If it is not fitted.
+    InputError
+        If `path` is a file of another kind.
+
+    See Also
+    --------
+    load_model : Reads the file.
+
+    Notes
+    -----
+    The file keeps everything but `oob_decision_function_`. A `random_state` that is not a number
+    comes back as the seed that was drawn from it. Labels such as dates and Enums come back as text.
+
+    Examples
+    --------
+    >>> from c45ens import C45Classifier, load_domain, save_model
+    >>> save_model(C45Classifier().fit(*load_domain("iris")), "iris.model")
+    """
     if not isinstance(estimator, C45Estimator):
         raise TypeError(
             f"save_model takes a c45ens estimator and then a path, not a {type(estimator).__name__}. "
             "From a search or a pipeline, save its best_estimator_ or its last step."
         )
-    model, n_jobs = estimator._fitted(), estimator.n_jobs
-    saved = {
-        "general": isinstance(estimator, EnsembleClassifier),
-        "named": estimator._named,
-        "class_weight": model.estimator.get("class_weight"),
-        "weighting": estimator.weighting,
-        "n_jobs": int(n_jobs) if isinstance(n_jobs, Integral) else None,
-    }
-    write_model(replace(model, estimator=_EstimatorState.model_validate(saved).model_dump()), Path(path))
+    model = estimator._fitted()
+    state = _EstimatorState(
+        general=estimator._takes_any_method,
+        named=estimator._named,
+        class_weight=model.estimator.get("class_weight"),
+        weighting=estimator.weighting,
+        n_jobs=int(estimator.n_jobs) if isinstance(estimator.n_jobs, Integral) else None,
+    )
+    write_model(replace(model, estimator=state.model_dump()), Path(path))
 
 
 def load_model(path: str | os.PathLike[str]) -> Any:
-    """The fitted estimator in a file from `save_model` or `c45ens fit`. Nothing in the file is run."""
+    """Read a model file as a fitted estimator. The file is checked in full, and nothing in it is run.
+
+    Parameters
+    ----------
+    path : str or path-like
+        A file from `save_model` or from `c45ens fit`.
+
+    Returns
+    -------
+    estimator : fitted c45ens classifier
+        It has the parameters that gave the model. A model from `c45ens fit` gets its method's own
+        class, or `EnsembleClassifier` if no class has parameters for its method and options.
+
+    Raises
+    ------
+    InputError
+        If the file is not a model file, is damaged, or needs a later release.
+
+    See Also
+    --------
+    save_model : Writes the file.
+
+    Examples
+    --------
+    >>> from c45ens import BaggedC45Classifier, load_domain, load_model, save_model
+    >>> X, y = load_domain("iris")
+    >>> save_model(BaggedC45Classifier(5).fit(X, y), "iris.model")
+    >>> bagged = load_model("iris.model")
+    >>> bagged
+    BaggedC45Classifier(n_estimators=5)
+    >>> bagged.predict(X.iloc[[0]]).tolist()
+    ['Iris-setosa']
+    """
     model = read_model(Path(path))
     try:
-        saved = _EstimatorState.model_validate(model.estimator)
+        state = _EstimatorState.model_validate(model.estimator)
     except ValidationError as error:
         raise damaged(Path(path), str(mistakes(error)[0])) from error
-    return _unfitted(model, saved)._set_model(model, named=saved.named)
+    return _unfitted(model, state)._set_model(model, named=state.named)
 
 
-def _unfitted(model: Model, saved: _EstimatorState) -> C45Estimator:
+def _unfitted(model: Model, state: _EstimatorState) -> C45Estimator:
     """The estimator that, given the same data, would fit this model again."""
-    learner, options = model.learner, model.learner.options.model_dump(exclude_defaults=True)
-    kind = _BY_METHOD.get(learner.method)
-    if saved.general or kind is None or not options.keys() <= set(kind._option_names):
-        kind, options = EnsembleClassifier, {"method": learner.method, "options": options or None}
-    class_weight = learner.class_weight or saved.class_weight
-    parameters = {
-        **learner.tree.model_dump(),
-        **options,
-        "prune": model.pruned,
-        "class_weight": dict(class_weight) if isinstance(class_weight, tuple) else class_weight,
-        "costs": by_true_class(learner.costs),
-        "weighting": saved.weighting,
-        "n_estimators": learner.size,
-        "n_jobs": saved.n_jobs,
-        "random_state": model.seed,
-        "oob_score": OUT_OF_BAG_ERROR in model.record,
-    }
-    return kind(**{field.name: parameters[field.name] for field in fields(kind) if field.name in parameters})
+    estimator_class = ESTIMATOR_OF_METHOD.get(model.learner.method)
+    if state.general or estimator_class is None or not estimator_class._can_express(model.learner):
+        estimator_class = EnsembleClassifier
+    class_weight = model.learner.class_weight or state.class_weight
+    return estimator_class(
+        **estimator_class._parameters_of(model),
+        class_weight=dict(class_weight) if isinstance(class_weight, tuple) else class_weight,
+        weighting=state.weighting,
+        n_jobs=state.n_jobs,
+    )

@@ -48,13 +48,15 @@ def as_parameter(option: Option) -> str:
 
 
 def as_table(X: Any) -> RawTable:
+    """X as named columns, with no copy where it can be avoided."""
     if not isinstance(X, pd.DataFrame) and hasattr(X, "to_pandas"):  # Polars and Arrow keep names and types
         X = X.to_pandas()
     if isinstance(X, pd.DataFrame):
-        table = named_table(X, _names(listed_index(X.columns)), "X", first_row=0)
+        table = named_table(X, _column_names(listed_index(X.columns)), "X", first_row=0)
         table.declared = X.attrs.get("declared") is True  # by an experiment, which has settled the columns
         return table
-    if not (type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind != "c"):
+    is_usual_array = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind != "c"
+    if not is_usual_array:
         if isinstance(X, list | tuple):
             X = np.array(X, dtype=object)  # or NumPy would turn the numbers of a mixed row into text
         elif isinstance(X, np.ma.MaskedArray):
@@ -63,8 +65,8 @@ def as_table(X: Any) -> RawTable:
     return named_table(X, None, "X", first_row=0)
 
 
-def _names(labels: list[Any]) -> list[str] | None:
-    """As in scikit-learn, only strings are names."""
+def _column_names(labels: list[Any]) -> list[str] | None:
+    """As in scikit-learn, only strings are names. Beside strings, the other labels become text too."""
     if (kinds := set(map(type, labels))) == {str}:
         return labels
     if not any(issubclass(kind, str) for kind in kinds):
@@ -73,6 +75,7 @@ def _names(labels: list[Any]) -> list[str] | None:
 
 
 def training_data(table: RawTable, y: Any) -> tuple[Dataset, OriginalLabels | None]:
+    """The encoded table, and the user's labels if the model must know them by other names."""
     labels, originals = _label_column(y)
     if (n_labels := len(labels.cells)) != len(table):
         raise InputError(f"X has {len(table)} rows and y has {n_labels}: inconsistent numbers of samples.")
@@ -80,7 +83,17 @@ def training_data(table: RawTable, y: Any) -> tuple[Dataset, OriginalLabels | No
 
 
 def _label_column(y: Any) -> tuple[RawColumn, OriginalLabels | None]:
-    """Each label is a class as it stands, even a question mark."""
+    """`y` as a checked column. Each label is a class as it stands, even a question mark."""
+    name, labels = _as_vector(y)
+    labels, originals = name_labels(labels)
+    column = to_column(name, labels)
+    column.tidy = True
+    _check_labels(column)
+    return column, originals
+
+
+def _as_vector(y: Any) -> tuple[str, Any]:
+    """The target's name, and its labels as a 1-D array of NumPy's or pandas'."""
     if y is None:
         raise InputError("This estimator requires y to be passed, but the target y is None.")
     if isinstance(y, pd.DataFrame) and y.shape[1] == 1:
@@ -88,24 +101,29 @@ def _label_column(y: Any) -> tuple[RawColumn, OriginalLabels | None]:
         y = y.iloc[:, 0]
     name = "class" if getattr(y, "name", None) is None else str(y.name)
     if isinstance(y, pd.Series):
-        y = y.to_numpy() if isinstance(y.dtype, np.dtype) else y.array
-    elif not isinstance(y, pd.Categorical) and not (type(y) is np.ndarray and y.ndim == 1):
-        y = unmasked(y) if isinstance(y, np.ma.MaskedArray) else y
-        y = column_or_1d(np.array(y, dtype=object) if isinstance(y, list | tuple) else y, warn=True)
-    y, originals = name_labels(y)
-    column = to_column(name, y)
-    column.tidy = True
-    cells = column.cells
-    if (missing := cells.codes < 0 if isinstance(cells, Coded) else cells != cells).any():
+        return name, y.to_numpy() if isinstance(y.dtype, np.dtype) else y.array
+    if isinstance(y, pd.Categorical) or (type(y) is np.ndarray and y.ndim == 1):
+        return name, y
+    if isinstance(y, np.ma.MaskedArray):
+        y = unmasked(y)
+    elif isinstance(y, list | tuple):
+        y = np.array(y, dtype=object)  # or NumPy would turn mixed labels into text
+    return name, column_or_1d(y, warn=True)
+
+
+def _check_labels(column: RawColumn) -> None:
+    """Refuse missing labels, and numbers that look like the target of a regression."""
+    values = column.cells
+    missing = values.codes < 0 if isinstance(values, Coded) else values != values  # true only of NaN
+    if missing.any():
         raise InputError(
             f"Input y contains NaN: row {missing.argmax()} has no label.", "Leave such rows out."
         )
-    if isinstance(cells, Coded) or cells.dtype.kind != "f" or column.declared:
-        return column, originals
-    if not all(map(float.is_integer, np.unique(cells).tolist())):
-        problem = "infinity" if np.isinf(cells).any() else "continuous values"
+    if isinstance(values, Coded) or values.dtype.kind != "f" or column.declared:
+        return
+    if not all(map(float.is_integer, np.unique(values).tolist())):
+        problem = "infinity" if np.isinf(values).any() else "continuous values"
         raise InputError(f"Unknown label type: y contains {problem}, but a classifier needs classes.")
-    return column, originals
 
 
 def _without_absent_classes(data: Dataset) -> Dataset:
@@ -114,17 +132,20 @@ def _without_absent_classes(data: Dataset) -> Dataset:
     if present is None or present.all():
         return data
     classes = tuple(compress(data.schema.classes, present))
-    y = (present.cumsum() - 1)[data.y].astype(np.int32)
+    new_codes = present.cumsum() - 1
+    y = new_codes[data.y].astype(np.int32)
     return replace(data, y=y, schema=replace(data.schema, classes=classes))
 
 
 def case_weights(data: Dataset, sample_weight: Any, weighting: Weighting) -> Floats:
+    """The number of cases that each row stands for."""
     if weighting not in ("auto", "counts", "relative"):
         raise InputError(f"weighting must be 'auto', 'counts' or 'relative', not {weighting!r}.")
     if sample_weight is None:
         return np.ones(len(data))
     weights = np.asarray(sample_weight, dtype=np.float64)
-    weights = np.full(len(data), weights) if weights.ndim == 0 else weights
+    if weights.ndim == 0:
+        weights = np.full(len(data), weights)
     if weights.shape != (len(data),):
         raise InputError(f"sample_weight has shape {weights.shape}.", "Give one weight for each row of X.")
     return as_counts(weights, weighting)
@@ -136,11 +157,11 @@ def as_costs(given: Any, classes: tuple[Label, ...], originals: OriginalLabels |
         given = given.to_dict("index")
     if isinstance(given, Mapping):
         return read_costs(given)
-    names, matrix = (
-        [classes[at] for at in restore_labels(classes, originals)[1]],
-        np.array(given, dtype=object),
-    )
-    if matrix.shape != (n := len(names), n):
+    _, class_order = restore_labels(classes, originals)
+    names = [classes[at] for at in class_order]
+    n = len(names)
+    matrix = np.array(given, dtype=object)
+    if matrix.shape != (n, n):
         problem = (
             f"should be {{true class: {{predicted class: cost}}}}, or a {n} x {n} array for {n} classes."
         )
@@ -149,6 +170,7 @@ def as_costs(given: Any, classes: tuple[Label, ...], originals: OriginalLabels |
 
 
 def draw_seed(random_state: Any) -> int:
+    """A number is the seed itself. From a generator or None, one is drawn."""
     if isinstance(random_state, Integral):
         return int(random_state)
     return int(check_random_state(random_state).randint(2**31))

@@ -39,6 +39,7 @@ def run_command(line):
 
 
 def run_page(text, name):
+    """Write each block that has a title to that file, and run the Python and console blocks."""
     namespace = {"__name__": "__main__"}
     for block in BLOCK.finditer(text):
         body = textwrap.dedent(block["body"])
@@ -69,6 +70,7 @@ def links(page):
 
 
 def anchors(page):
+    """The name by which GitHub links to each heading."""
     headings = re.findall(r"^#+ (.+)", prose(page), re.M)
     return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
 
@@ -79,6 +81,7 @@ def scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.mark.filterwarnings("ignore::c45ens.NoticeWarning")  # a reader is meant to see these
 @pytest.mark.parametrize("page", PAGES, ids=page_name)
 def test_examples_run(page):
     run_page(page.read_text(encoding="utf-8"), str(page))

@@ -132,7 +132,7 @@ for attempt in (
 
 
 @pytest.mark.parametrize("work", ["ranking", "grouping", "pruning", "predicting"])
-def test_long_loops_stop_when_called_off(work):
+def test_long_loops_stop_when_cancelled(work):
     rows, settings = np.arange(200_000), TreeSettings(variant="classic")
     chain, heavy = table(rows[:6000] // 2, rows[:6000] // 2 % 2), np.full(6000, 15.0)
     deep = grow(chain, heavy, settings)

@@ -96,7 +96,7 @@ def test_costs_weigh_the_probabilities_and_name_the_leaves():
     assert "yes predicted as no: 6" in tree.export_text() and "yes (10.0/8.0)" in tree.export_text()
 
 
-def test_out_of_bag_scores_follow_the_rule_and_the_costs():
+def test_out_of_bag_scores_follow_the_combiner_and_the_costs():
     X, y = table(0, "ab")
     plain, vote, costly = (
         BaggedC45Classifier(30, oob_score=True, **given).fit(X, y)
@@ -150,7 +150,7 @@ def test_the_command_line_gives_pythons_answers(tmp_path):
     X, y = table(1, [0, 1, 2])
     X.assign(label=y).to_csv(data := str(tmp_path / "data.csv"), index=False)
     path = str(tmp_path / "model")
-    fit = ["fit", data, "--target", "label", "-o", path, "--method", "bagging", "--size", "4"]
+    fit = ["fit", data, "--target", "label", "-o", path, "--method", "bagging", "--ensemble-size", "4"]
     flags = ["--combiner", "own", "--class-weight", "2=3", "--cost", "0:1=3"]
     assert CliRunner().invoke(main, fit + flags).exit_code == 0
     printed = pd.read_csv(io.StringIO(CliRunner().invoke(main, ["predict", path, data, "--proba"]).stdout))

@@ -101,3 +101,24 @@ def test_class_weights_apply_after_the_draw(tmp_path):
 
 def test_a_class_of_weight_zero_is_never_predicted():
     assert set(BaggedC45Classifier(3, class_weight={"no": 0}, oob_score=True).fit(X, y).predict(X)) == {"yes"}
+
+
+def test_weights_that_sum_to_one_grow_the_unweighted_tree():
+    X, y = mixed()
+    weighted = C45Classifier().fit(X, y, sample_weight=np.full(len(y), 1 / len(y)))
+    assert weighted.tree_.node_count > 1
+    assert weighted.export_rules() == C45Classifier().fit(X, y).export_rules()
+
+
+def test_class_weights_keep_the_total_of_the_sample_weights():
+    X, y = mixed(noise=0.2)
+    own = np.arange(len(y)) % 3 + 1.0
+    both = own * np.where(y == "no", 4, 1)
+    expected = C45Classifier(weighting="counts").fit(X, y, both * own.sum() / both.sum()).export_rules()
+    assert C45Classifier(class_weight={"no": 4}).fit(X, y, own).export_rules() == expected
+
+
+@pytest.mark.filterwarnings("ignore:Not used:c45ens.NoticeWarning")
+def test_balanced_classes_weigh_the_same():
+    tree = C45Classifier(class_weight="balanced").fit(np.zeros((40, 1)), ["a"] * 30 + ["b"] * 10)
+    np.testing.assert_allclose(tree.predict_proba([[0]]), [[0.5, 0.5]])

@@ -31,10 +31,10 @@ fetch-originals: $(READY)
 	$(C45ENS) data fetch
 
 false-alarms: $(READY)
-	$(BIN)/python -m benchmarks.false_alarms
+	$(BIN)/python -m studies.false_alarms
 
 disagreements: $(READY)
-	$(BIN)/python -m benchmarks.disagreements
+	$(BIN)/python -m studies.disagreements
 
 refinements catalogue: $(READY)
 	$(C45ENS) run configs/$@.yaml --out results/$@

@@ -1,0 +1,1 @@
+"""Studies that back statements in the manual. Run each with `python -m studies.NAME`."""

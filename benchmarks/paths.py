@@ -9,7 +9,7 @@ from benchmarks.timing import best_time, print_header, print_row
 from c45ens.datasets.dataset import Dataset
 from c45ens.estimators.validation import as_table, training_data
 from c45ens.tree import TreeSettings, grow_variants
-from c45ens.tree.growing import FASTEST, Paths
+from c45ens.tree.growing import FASTEST, FastPaths
 from c45ens.tree.simd.builds import load_kernels, usable_builds
 
 WITHOUT = {
@@ -17,9 +17,9 @@ WITHOUT = {
     "no switch to lists": replace(FASTEST, values_per_case=np.inf),
     "no screening": replace(FASTEST, screening=False),
     "no block bounds": replace(FASTEST, block_bounds=False),
-    "no tiny subtrees": replace(FASTEST, tiny_weight=0),
-    "no vector division": replace(FASTEST, vector_division=False),
-    "no two-valued columns": replace(FASTEST, two_valued=False),
+    "no bitset subtrees": replace(FASTEST, bitset_weight=0),
+    "no vector partitioner": replace(FASTEST, vector_partitioning=False),
+    "no two-valued columns": replace(FASTEST, binary_attributes=False),
     "no pruning shortcuts": replace(FASTEST, pruning_shortcuts=False),
     **{
         f"{build.removeprefix('_kernels').strip('_') or 'baseline'} kernels": replace(
@@ -30,7 +30,7 @@ WITHOUT = {
 }
 
 
-def seconds(data: Dataset, paths: Paths) -> float:
+def seconds(data: Dataset, paths: FastPaths) -> float:
     weights, settings = np.ones(len(data)), TreeSettings()
     return best_time(lambda: grow_variants(data, weights, settings, [True], paths=paths), 0.06)
 

@@ -14,33 +14,33 @@ from c45ens.datasets.dataset import Dataset
 from c45ens.tree.core._context import Context
 from c45ens.tree.editing import drop_unreachable_levels, graft
 from c45ens.tree.induction._grower import TooManyFractions, Worker
-from c45ens.tree.parallel.grower import Team
+from c45ens.tree.parallel.grower import ParallelGrower
 from c45ens.tree.settings import Randomization, TreeSettings
 from c45ens.tree.simd.builds import load_kernels, usable_builds
 from c45ens.tree.tree import Tree
 
 # A thread keeps its worker's buffers for the next tree, unless the table is larger than this.
-MOST_CELLS_KEPT = 2_000_000
-FEWEST_PIECES = 16  # a table with fewer cells than this many pieces does not repay starting threads
+MAX_VALUES_KEPT = 2_000_000
+MIN_TASKS = 16  # a table with fewer cells than this many tasks does not repay starting threads
 
 
 @dataclass(frozen=True)
-class Paths:
+class FastPaths:
     """Which fast paths to take. Every choice gives the same tree, as the tests check."""
 
     kernels: object
-    piece_cells: int = 30_000  # the fewest cases times attributes that are worth handing to another thread
+    min_task_size: int = 30_000  # the fewest cases times attributes that are worth handing to another thread
     values_per_case: float = 1  # count an attribute at nodes where it has no more; 0 never counts
     screening: bool = True
     pruning_shortcuts: bool = True
-    tiny_weight: int = 48  # a subtree of no more whole weight is grown as bit masks; at most 64
-    vector_division: bool = True
-    two_valued: bool = True
+    bitset_weight: int = 48  # a subtree of no more whole weight is grown as bit masks; at most 64
+    vector_partitioning: bool = True
+    binary_attributes: bool = True
     block_bounds: bool = True
     audit: float = 0  # for tests: raise if screening's error at any cut exceeds this share of its bound
 
 
-FASTEST = Paths(load_kernels(usable_builds()[0]))
+FASTEST = FastPaths(load_kernels(usable_builds()[0]))
 _idle = threading.local()
 
 
@@ -51,7 +51,7 @@ class Growth(TypedDict, total=False):
     attributes: Ints | None  # only these may be tested
     costs: Floats | None  # for each of two classes, the cost of misclassifying one of its cases
     whole: Floats | None  # the weights of the whole training set, if the tree sees only a part
-    paths: Paths
+    paths: FastPaths
 
 
 def grow(data: Dataset, weights: Floats, settings: TreeSettings, **how: Unpack[Growth]) -> Tree:
@@ -74,16 +74,18 @@ def grow_variants(
     class for a row, that is written in `classes`; the other rows are left alone.
     """
     context = Context(data, weights, settings, **{"paths": FASTEST, **how})
-    cells = how.get("paths", FASTEST).piece_cells
+    cells = how.get("paths", FASTEST).min_task_size
     try:
         with _worker(data) as worker:
-            if jobs > 1 and data.X.size > FEWEST_PIECES * cells and free_jobs(jobs) > 1:
+            if jobs > 1 and data.X.size > MIN_TASKS * cells and free_jobs(jobs) > 1:
                 with CancellablePool(jobs) as pool:
-                    grown = worker.grow(context, prunings, Team(context, pool, cells, data.X.shape[1]))
+                    grown = worker.grow(
+                        context, prunings, ParallelGrower(context, pool, cells, data.X.shape[1])
+                    )
             else:
                 grown = worker.grow(context, prunings)
             if classes is not None and True in prunings:
-                worker.name_classes(len(grown[prunings.index(True)][0]), classes)
+                worker.write_predictions(len(grown[prunings.index(True)][0]), classes)
     except TooManyFractions as error:
         raise _too_many_fractions(data, *error.args) from None
     trees = [Tree(*arrays, data.n_classes, how.get("costs")) for arrays in grown]
@@ -93,7 +95,7 @@ def grow_variants(
 
 
 def prune(
-    tree: Tree, data: Dataset, weights: Floats, settings: TreeSettings, *, paths: Paths = FASTEST
+    tree: Tree, data: Dataset, weights: Floats, settings: TreeSettings, *, paths: FastPaths = FASTEST
 ) -> Tree:
     """A copy of the tree, pruned by its estimated errors on the rows with positive weight."""
     with _worker(data) as worker:
@@ -105,7 +107,7 @@ def weights_at(tree: Tree, node: int, data: Dataset, weights: Floats, settings: 
     """The weight with which each training row of an unpruned tree reaches one of its nodes."""
     context = _context_of(tree, data, weights, settings, FASTEST)
     with _worker(data) as worker:
-        return worker.weights_down(context, tree, tree.path_to_root(node)[::-1])
+        return worker.weights_at_end(context, tree, tree.path_to_root(node)[::-1])
 
 
 def redraw(
@@ -140,7 +142,9 @@ def _too_many_fractions(data: Dataset, tested: int, size: float) -> InputError:
     )
 
 
-def _context_of(tree: Tree, data: Dataset, weights: Floats, settings: TreeSettings, paths: Paths) -> Context:
+def _context_of(
+    tree: Tree, data: Dataset, weights: Floats, settings: TreeSettings, paths: FastPaths
+) -> Context:
     if tree.n_attributes > data.X.shape[1] or tree.n_classes != data.n_classes:
         raise ValueError("the data must fit the tree")
     return Context(data, weights, settings, paths=paths, costs=tree.costs)
@@ -151,5 +155,5 @@ def _worker(data: Dataset) -> Iterator[Worker]:
     """This thread's idle worker. One that raised is in no known state, and is dropped."""
     worker = vars(_idle).pop("worker", None) or Worker()
     yield worker
-    if data.X.size <= MOST_CELLS_KEPT:
+    if data.X.size <= MAX_VALUES_KEPT:
         _idle.worker = worker

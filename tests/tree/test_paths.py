@@ -6,12 +6,19 @@ import numpy as np
 import pytest
 
 from c45ens.tree import Randomization, TreeSettings, grow, grow_variants, prune
-from c45ens.tree.growing import FASTEST, Paths
+from c45ens.tree.growing import FASTEST, FastPaths
 from c45ens.tree.simd.builds import load_kernels, usable_builds
 from tests.tree.tables import assert_equal_trees, random_problem, some_depth, table
 
-SWITCHES = "screening", "pruning_shortcuts", "tiny_weight", "vector_division", "two_valued", "block_bounds"
-PLAIN = Paths(load_kernels("_kernels"), values_per_case=0, **dict.fromkeys(SWITCHES, 0))
+SWITCHES = (
+    "screening",
+    "pruning_shortcuts",
+    "bitset_weight",
+    "vector_partitioning",
+    "binary_attributes",
+    "block_bounds",
+)
+PLAIN = FastPaths(load_kernels("_kernels"), values_per_case=0, **dict.fromkeys(SWITCHES, 0))
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -64,7 +71,7 @@ def varied_problem(seed):
 def test_each_path_alone_and_all_together_give_the_plain_tree(first_seed):
     alone = [replace(PLAIN, values_per_case=1, **{name: getattr(FASTEST, name)}) for name in SWITCHES]
     together = [
-        replace(FASTEST, kernels=load_kernels(build), tiny_weight=64, audit=1) for build in usable_builds()
+        replace(FASTEST, kernels=load_kernels(build), bitset_weight=64, audit=1) for build in usable_builds()
     ]
     for seed in range(first_seed, first_seed + 30):
         data, weights, settings, options = varied_problem(seed)

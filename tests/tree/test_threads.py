@@ -11,10 +11,10 @@ from c45ens.common.progress import watched_by
 from c45ens.common.threads import checkpoint, thread_map
 from c45ens.ensembles import fit, make_learner
 from c45ens.tree import Randomization, TreeSettings, grow_variants, growing
-from c45ens.tree.parallel.grower import Team
+from c45ens.tree.parallel.grower import ParallelGrower
 from tests.tree.tables import random_problem, table
 
-SHARED = replace(growing.FASTEST, piece_cells=0)
+SHARED = replace(growing.FASTEST, min_task_size=0)
 
 
 def bits(trees):
@@ -22,11 +22,15 @@ def bits(trees):
 
 
 @pytest.fixture
-def pieces(monkeypatch):
+def tasks(monkeypatch):
     """Those handed over for growing, and for pruning."""
-    grown, pruned, grow_later, prune_all = [], [], Team.grow_later, Team.prune_all
-    monkeypatch.setattr(Team, "grow_later", lambda team, one: (grown.append(one), grow_later(team, one)))
-    monkeypatch.setattr(Team, "prune_all", lambda team, many: (pruned.extend(many), prune_all(team, many)))
+    grown, pruned, grow_later, prune_all = [], [], ParallelGrower.grow_later, ParallelGrower.prune_all
+    monkeypatch.setattr(
+        ParallelGrower, "grow_later", lambda parallel, one: (grown.append(one), grow_later(parallel, one))
+    )
+    monkeypatch.setattr(
+        ParallelGrower, "prune_all", lambda parallel, many: (pruned.extend(many), prune_all(parallel, many))
+    )
     return grown, pruned
 
 
@@ -58,21 +62,23 @@ def problem(kind, seed):
     "kind",
     ["plain", "subsets", "randomized", "sparse tests", "counted", "no shortcuts", "costs", "depth limit"],
 )
-def test_threads_change_no_bit(kind, pieces):
+def test_threads_change_no_bit(kind, tasks):
     for seed in range(16):  # with every kind of weights, and unknown values if it is odd
         data, weights, settings, how = problem(kind, seed)
         expected = bits(grow_variants(data, weights, settings, [True, False], **how))
         for jobs in (2, 3, 16):
             assert bits(grow_variants(data, weights, settings, [True, False], jobs, **how)) == expected
-    assert min(map(len, pieces)) > 100
+    assert min(map(len, tasks)) > 100
 
 
 @pytest.mark.parametrize("seed", range(8))
 def test_sharing_nodes_by_attribute_changes_no_bit(seed, monkeypatch):
     data, weights, settings = random_problem(seed, 600)
-    rng, stripes, run_all = np.random.default_rng(seed), [], Team.run_all
+    rng, by_attribute, run_all = np.random.default_rng(seed), [], ParallelGrower.run_all
     monkeypatch.setattr(
-        Team, "run_all", lambda team, calls: (stripes.append(len(calls)), run_all(team, calls))
+        ParallelGrower,
+        "run_all",
+        lambda parallel, calls: (by_attribute.append(len(calls)), run_all(parallel, calls)),
     )
     more = rng.normal(size=(600, 13)) + 0.3 * data.y[:, None]
     more[rng.random(more.shape) < 0.05 * (seed % 2)] = np.nan
@@ -80,7 +86,7 @@ def test_sharing_nodes_by_attribute_changes_no_bit(seed, monkeypatch):
     expected = bits(grow_variants(data, weights, settings, [True, False]))
     for jobs in (2, 3, 16):
         assert bits(grow_variants(data, weights, settings, [True, False], jobs, paths=SHARED)) == expected
-    assert {2, 3} <= set(stripes)
+    assert {2, 3} <= set(by_attribute)
 
 
 def large_table(rows=45_000):
@@ -92,23 +98,23 @@ def large_table(rows=45_000):
     return table(X, y, [0] * 8 + [4] * 4)
 
 
-def test_boosting_ranks_grows_and_classifies_alike_on_threads(pieces):
+def test_boosting_ranks_grows_and_classifies_alike_on_threads(tasks):
     def boosted(jobs):
         data = large_table()
         model = fit(make_learner("boosting", size=2), data, np.ones(len(data)), seed=0, prune=True, jobs=jobs)
         return bits(model.trees)
 
     alone = boosted(1)
-    assert not any(pieces)
+    assert not any(tasks)
     assert boosted(3) == alone
-    assert all(pieces)
+    assert all(tasks)
 
 
-def test_small_tables_and_trees_on_threads_of_their_own_are_not_shared(pieces):
+def test_small_tables_and_trees_on_threads_of_their_own_are_not_shared(tasks):
     data, weights, settings = random_problem(0, 2000)
     grow_variants(data, weights, settings, [True], 4)
     list(thread_map(lambda _: grow_variants(data, weights, settings, [True], 4, paths=SHARED), range(2), 2))
-    assert not any(pieces)
+    assert not any(tasks)
 
 
 @pytest.fixture
@@ -123,14 +129,14 @@ def ctrl_c():
 def test_an_error_or_ctrl_c_ends_every_thread(error, monkeypatch, ctrl_c):
     first, stopped, before = threading.Lock(), [], threading.active_count()
 
-    def work(team, job, piece):
+    def work(parallel, job, task):
         if first.acquire(blocking=False):
             try:
                 for _ in range(2000):
                     checkpoint()
                     threading.Event().wait(0.005)
             except BaseException:
-                stopped.append(piece)
+                stopped.append(task)
                 raise
         elif error is MemoryError:
             raise MemoryError
@@ -138,7 +144,7 @@ def test_an_error_or_ctrl_c_ends_every_thread(error, monkeypatch, ctrl_c):
             signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
 
     once = threading.Lock()
-    monkeypatch.setattr(Team, "_work", work)
+    monkeypatch.setattr(ParallelGrower, "_work", work)
     data = large_table(5000)
     with pytest.raises(error):
         grow_variants(data, np.ones(len(data)), TreeSettings(), [True], 3, paths=SHARED)
@@ -147,7 +153,7 @@ def test_an_error_or_ctrl_c_ends_every_thread(error, monkeypatch, ctrl_c):
 
 
 def test_a_piece_that_was_never_cut_is_not_grafted(monkeypatch):
-    monkeypatch.setattr(Team, "prune_all", lambda team, pieces: pieces[0].graft(True))
+    monkeypatch.setattr(ParallelGrower, "prune_all", lambda parallel, tasks: tasks[0].graft(True))
     data = large_table(5000)
     with pytest.raises(RuntimeError, match="never cut"):
         grow_variants(data, np.ones(len(data)), TreeSettings(), [True], 3, paths=SHARED)

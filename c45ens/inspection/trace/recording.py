@@ -16,7 +16,12 @@ from c45ens.tree.tree import Tree
 
 # The fast paths give the same tree, but skip or round the figures that cannot change it.
 _EXACT = replace(
-    FASTEST, screening=False, pruning_shortcuts=False, tiny_weight=0, two_valued=False, block_bounds=False
+    FASTEST,
+    screening=False,
+    pruning_shortcuts=False,
+    bitset_weight=0,
+    binary_attributes=False,
+    block_bounds=False,
 )
 
 
@@ -68,7 +73,7 @@ def choices(
 ) -> Iterator[Choice]:
     """For each node with cases in the top `depth` levels of the unpruned `tree`, depth first."""
     worker, seen = Worker(), []
-    worker.grower.witness = lambda splitter, thresholds, chosen: seen.append(
+    worker.grower.trace_callback = lambda splitter, thresholds, chosen: seen.append(
         (*read_ratings(splitter, thresholds), chosen)
     )
     pending: list[tuple[int, list[TakenBranch]]] = [(0, [])]
@@ -94,7 +99,7 @@ def decisions(tree: Tree, data: Dataset, weights: Floats, settings: TreeSettings
     """All that are taken in pruning `tree`, in order. A branch that is raised is pruned again."""
     worker, taken, n_levels = Worker(), [], data.schema.n_levels
 
-    def witness(
+    def trace_callback(
         draft: object,
         nodes: list[int],
         largest: int,
@@ -110,6 +115,6 @@ def decisions(tree: Tree, data: Dataset, weights: Floats, settings: TreeSettings
         ]
         taken.append(Decision(path, *read_node(draft, nodes[-1]), raised, action, *errors))
 
-    worker.pruner.witness = witness
+    worker.pruner.trace_callback = trace_callback
     worker.prune(Context(data, weights, settings, paths=_EXACT, costs=tree.costs), tree)
     return taken

@@ -12,19 +12,19 @@ cdef inline bint put_case(Case* case, double weight, int row, int label, unsigne
     return (weight > 0) & (weight < 1e200) & (<unsigned> label < n_classes)
 
 
-cdef class CaseStack(Part):
+cdef class CaseStack(Component):
     cdef Py_ssize_t load(self) except -1 nogil:
         """Start with a case for each row of positive weight, and return how many."""
-        reserve(self, &self.cases, self.table.n_rows * sizeof(Case))
+        reserve(self, &self.cases, self.data.n_rows * sizeof(Case))
         cdef Case* cases = self.cases
-        cdef const double* weights = self.table.weights
-        cdef const int32_t* y = self.table.y
+        cdef const double* weights = self.data.weights
+        cdef const int32_t* y = self.data.y
         cdef Py_ssize_t row, end, first = 0, n = 0
         cdef uint64_t present
-        cdef unsigned n_classes = self.table.n_classes
+        cdef unsigned n_classes = self.data.n_classes
         cdef bint sound = True
-        while first < self.table.n_rows:
-            end, present = min(first + 64, self.table.n_rows), 0
+        while first < self.data.n_rows:
+            end, present = min(first + 64, self.data.n_rows), 0
             for row in range(end - 1, first - 1, -1):
                 present = 2 * present + (weights[row] != 0)
             if present == <uint64_t> -1:
@@ -42,12 +42,12 @@ cdef class CaseStack(Part):
         return n
 
 
-cdef class Builder(Part):
-    def __cinit__(self, Draft draft, CaseStack stack, Tally tally, Division division):
-        self.draft, self.stack, self.tally, self.division = draft, stack, tally, division
+cdef class Builder(Component):
+    def __cinit__(self, TreeBuffer tree, CaseStack stack, Tally tally, Partitioner partitioner):
+        self.tree, self.stack, self.tally, self.partitioner = tree, stack, tally, partitioner
 
     cdef int start(self, Context context) except -1:
         self.stack.start(context)
         self.tally.start(context)
-        self.division.start(context)
-        return Part.start(self, context)
+        self.partitioner.start(context)
+        return Component.start(self, context)

@@ -16,7 +16,7 @@ cdef extern from *:
 
 
 cdef enum:
-    FEW_LEVELS = 64  # past this, a test may be sparse (see `branch_of`) and defers its fractions (`Division`)
+    FEW_LEVELS = 64  # past this, a test may be sparse (see `branch_of`) and defers its fractions (`Partitioner`)
 
 
 cdef struct Case:
@@ -45,17 +45,17 @@ cdef struct ClassWeight:  # an element of `Tree.class_weights`
 
 
 cdef union Bits:
-    double real
-    uint64_t whole
-    int64_t signed_whole
+    double as_double
+    uint64_t as_unsigned
+    int64_t as_signed
 
 
-cdef inline double choose(bint condition, double if_true, double if_false) noexcept nogil:
+cdef inline double if_else(bint condition, double if_true, double if_false) noexcept nogil:
     """A conditional, in a form that compilers do not turn into a jump, which would be mispredicted."""
     cdef Bits one, other
-    one.real, other.real = if_true, if_false
-    other.whole ^= (other.whole ^ one.whole) & -(<uint64_t> condition)
-    return other.real
+    one.as_double, other.as_double = if_true, if_false
+    other.as_unsigned ^= (other.as_unsigned ^ one.as_unsigned) & -(<uint64_t> condition)
+    return other.as_double
 
 
 cdef inline bint is_sparse(const Node* test, const int32_t* subsets) noexcept nogil:

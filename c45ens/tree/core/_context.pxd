@@ -16,11 +16,11 @@ cdef struct TrainingData:  # the training data; down to `bins`, as in `Ranks`
     int n_classes  # declared, whether or not they occur
     const int32_t* y
     const double* weights
-    const double* whole  # the weights of the whole training set, of which the tree may see a part
+    const double* training_weights  # the weights of the whole training set, of which the tree may see a part
     const char* allowed  # per attribute: it may be tested
 
 
-cdef struct Rules:  # `TreeSettings`, `Randomization` and `Paths`
+cdef struct GrowParams:  # `TreeSettings`, `Randomization` and `FastPaths`
     bint classic, by_gain, subsets
     double min_cases, min_gap, confidence
     int max_depth  # 0: no limit
@@ -30,23 +30,23 @@ cdef struct Rules:  # `TreeSettings`, `Randomization` and `Paths`
     uint64_t seed
     double values_per_case
     bint screening, pruning_shortcuts
-    int tiny_weight
-    bint vector_division, two_valued, block_bounds
+    int bitset_weight
+    bint vector_partitioning, binary_attributes, block_bounds
     double audit
 
 
 cdef class Context:
-    cdef TrainingData table
-    cdef Rules rules
+    cdef TrainingData data
+    cdef GrowParams params
     cdef const Kernels* kernels
     cdef object owners  # of all that those point to
 
 
-cdef class Part(Workspace):
+cdef class Component(Workspace):
     # Copies, so that a loop pays for no further pointer, and an idle part keeps no data alive.
     # They hold from `start` for as long as the context lives.
-    cdef TrainingData table
-    cdef Rules rules
+    cdef TrainingData data
+    cdef GrowParams params
     cdef const Kernels* kernels
 
     cdef int start(self, Context context) except -1  # before each tree; a part starts the parts that it uses

@@ -29,27 +29,27 @@ cdef class Context:
             allowed[a] = ranks.columns[a].usable
         self.owners = ranks, y, weights, whole, costs, allowed
         self.kernels = <Kernels*> PyCapsule_GetPointer(paths.kernels, "kernels")
-        self.table = TrainingData(
+        self.data = TrainingData(
             ranks.n_rows, ranks.row_stride, ranks.n_attributes, ranks.n_binned, ranks.n_nominal,
             ranks.has_unknown, ranks.columns, ranks.binned, ranks.first_bins, ranks.bins,
             data.n_classes, <int32_t*> address(y), <double*> address(weights), <double*> address(whole),
             allowed,
         )
-        self.rules = Rules(
+        self.params = GrowParams(
             settings.variant == "classic", settings.criterion == "gain", settings.subsets,
             settings.min_cases, settings.min_gap, settings.confidence, settings.max_depth or 0,
             <double*> address(costs),
             0, True, False, random_below_root, int(seed) % 2**64,
             paths.values_per_case, paths.screening, paths.pruning_shortcuts,
-            min(paths.tiny_weight, 64), paths.vector_division, paths.two_valued, paths.block_bounds,
+            min(paths.bitset_weight, 64), paths.vector_partitioning, paths.binary_attributes, paths.block_bounds,
             paths.audit,
         )
         if randomization is not None:
-            self.rules.pool, self.rules.mean_gain_filter = randomization.pool, randomization.mean_gain_filter
-            self.rules.draw_by_gain = randomization.draw == "gain"
+            self.params.pool, self.params.mean_gain_filter = randomization.pool, randomization.mean_gain_filter
+            self.params.draw_by_gain = randomization.draw == "gain"
 
 
-cdef class Part(Workspace):
+cdef class Component(Workspace):
     cdef int start(self, Context context) except -1:
-        self.table, self.rules, self.kernels = context.table, context.rules, context.kernels
+        self.data, self.params, self.kernels = context.data, context.params, context.kernels
         return 0

@@ -5,7 +5,7 @@ from libc.stdlib cimport qsort
 from libc.string cimport memcpy, memset
 
 from c45ens.datasets._ranks cimport Ranked, cell
-from c45ens.tree.core._common cimport FEW_LEVELS, choose, is_sparse
+from c45ens.tree.core._common cimport FEW_LEVELS, if_else, is_sparse
 from c45ens.tree.core._intrinsics cimport prefetch
 from c45ens.tree.core._workspace cimport reserve, tick
 
@@ -14,21 +14,21 @@ cdef enum:
     CACHED_ROWS = 4096  # with no more, fetching ahead gains nothing
 
 
-cdef inline void fetch_cells(
-    const Case* cases, Py_ssize_t n, const char* cells, Py_ssize_t stride
+cdef inline void prefetch_values(
+    const Case* cases, Py_ssize_t n, const char* values, Py_ssize_t stride
 ) noexcept nogil:
     """A node's rows lie far apart, so dividing would otherwise wait for one cache miss after another."""
     cdef Py_ssize_t i
     for i in range(n):
-        prefetch(cells + stride * cases[i].row)
+        prefetch(values + stride * cases[i].row)
 
 
-cdef inline Py_ssize_t to_fetch(Division division, Py_ssize_t n) noexcept nogil:
-    return n if division.table.n_rows > CACHED_ROWS else 0
+cdef inline Py_ssize_t n_to_prefetch(Partitioner partitioner, Py_ssize_t n) noexcept nogil:
+    return n if partitioner.data.n_rows > CACHED_ROWS else 0
 
 
-cdef inline Py_ssize_t sort_sides(
-    const Case* cases, Py_ssize_t n, const char* cells, Py_ssize_t stride, double threshold,
+cdef inline Py_ssize_t partition_two_way(
+    const Case* cases, Py_ssize_t n, const char* values, Py_ssize_t stride, double threshold,
     Case* left, Route* routes, bint with_routes, Py_ssize_t n_fetched,
 ) noexcept nogil:
     """Two branches, all values known. Returns how many went left; the others start at `left + n`.
@@ -38,8 +38,8 @@ cdef inline Py_ssize_t sort_sides(
     cdef Py_ssize_t i, above, n_right = 0
     cdef Case one
     for i in range(n):
-        fetch_cells(cases + i + AHEAD, i + AHEAD < n_fetched, cells, stride)
-        above = cell(cells, stride, cases[i].row) > threshold
+        prefetch_values(cases + i + AHEAD, i + AHEAD < n_fetched, values, stride)
+        above = cell(values, stride, cases[i].row) > threshold
         memcpy(&one, cases + i, sizeof(Case))
         memcpy(left + i - n_right, &one, sizeof(Case))
         memcpy(left + n + n_right, &one, sizeof(Case))
@@ -49,25 +49,25 @@ cdef inline Py_ssize_t sort_sides(
     return n - n_right
 
 
-cdef inline int share_two_ways(
-    Division self, const Case* cases, Py_ssize_t n, double threshold, const char* cells, Py_ssize_t stride,
+cdef inline int partition_two_way_unknown(
+    Partitioner self, const Case* cases, Py_ssize_t n, double threshold, const char* values, Py_ssize_t stride,
     bint with_routes,
 ) except -1 nogil:
-    """As `sort_sides`, where a value may be unknown: that case joins both sides, and is then scaled."""
+    """As `partition_two_way`, where a value may be unknown: that case joins both sides, and is then scaled."""
     reserve(self, &self.unknown, n * sizeof(Route))
     cdef Case* left = self.cases
     cdef Case* right = self.cases + n
     cdef Route* routes = self.routes
     cdef Route* unknown = self.unknown
-    cdef Py_ssize_t i, n_left = 0, n_right = 0, goes_left, goes_right, n_fetched = to_fetch(self, n)
+    cdef Py_ssize_t i, n_left = 0, n_right = 0, goes_left, goes_right, n_fetched = n_to_prefetch(self, n)
     cdef double value, left_weight = 0, right_weight = 0
     cdef Case one
     for i in range(n):
-        fetch_cells(cases + i + AHEAD, i + AHEAD < n_fetched, cells, stride)
-        value = cell(cells, stride, cases[i].row)
+        prefetch_values(cases + i + AHEAD, i + AHEAD < n_fetched, values, stride)
+        value = cell(values, stride, cases[i].row)
         goes_left, goes_right = not value > threshold, not value <= threshold
-        left_weight += choose(goes_right, 0, cases[i].weight)
-        right_weight += choose(goes_left, 0, cases[i].weight)
+        left_weight += if_else(goes_right, 0, cases[i].weight)
+        right_weight += if_else(goes_left, 0, cases[i].weight)
         memcpy(&one, cases + i, sizeof(Case))
         memcpy(left + n_left, &one, sizeof(Case))
         memcpy(right + n_right, &one, sizeof(Case))
@@ -79,7 +79,7 @@ cdef inline int share_two_ways(
     self.n_unknown = n_left + n_right - n
     self.branches[0] = Branch(0, n_left if n_right < n else 0, left_weight)
     self.branches[1] = Branch(n, n_right if n_left < n else 0, right_weight)
-    self.n_divided = self.branches[0].n + self.branches[1].n
+    self.n_partitioned = self.branches[0].n + self.branches[1].n
     cdef double left_share = left_weight / (left_weight + right_weight)
     cdef double right_share = right_weight / (left_weight + right_weight)
     for i in range(self.n_unknown):
@@ -93,18 +93,18 @@ cdef int ascending(const void* one, const void* other) noexcept nogil:
 
 
 @cython.final
-cdef class Division(Part):
+cdef class Partitioner(Component):
     def __cinit__(self):
-        self.held_classes = Tally()
+        self.deferred_classes = Tally()
 
     cdef int start(self, Context context) except -1:
-        self.held_classes.start(context)
-        return Part.start(self, context)
+        self.deferred_classes.start(context)
+        return Component.start(self, context)
 
-    cdef int divide(
+    cdef int partition(
         self, const Case* cases, Py_ssize_t n, const Node* test, const int32_t* subsets, bint with_routes
     ) except -1 nogil:
-        cdef const Ranked* column = &self.table.columns[test.attribute]
+        cdef const Ranked* column = &self.data.columns[test.attribute]
         cdef Node widened
         if is_sparse(test, subsets):
             widened = test[0]
@@ -115,31 +115,31 @@ cdef class Division(Part):
         reserve(self, &self.branches, test.n_children * sizeof(Branch))
         reserve(self, &self.routes, n * sizeof(Route))
         tick(self, n + test.n_children)
-        cdef Py_ssize_t n_fetched = to_fetch(self, n)
-        fetch_cells(cases, min(n_fetched, <Py_ssize_t> AHEAD), column.cells, self.table.row_stride)
+        cdef Py_ssize_t n_fetched = n_to_prefetch(self, n)
+        prefetch_values(cases, min(n_fetched, <Py_ssize_t> AHEAD), column.cells, self.data.row_stride)
         if not self.two_way:
-            return self.divide_many_ways(cases, n, test, subsets, column.cells, self.table.row_stride)
+            return self.partition_multiway(cases, n, test, subsets, column.cells, self.data.row_stride)
         cdef double threshold = 0.5 if column.n_levels else test.threshold
-        cdef Py_ssize_t n_left, stride = self.table.row_stride
+        cdef Py_ssize_t n_left, stride = self.data.row_stride
         reserve(self, &self.cases, 2 * n * sizeof(Case))
-        cdef const char* cells = column.cells
+        cdef const char* values = column.cells
         if column.has_unknown and with_routes:
-            return share_two_ways(self, cases, n, threshold, cells, stride, True)
+            return partition_two_way_unknown(self, cases, n, threshold, values, stride, True)
         if column.has_unknown:
-            return share_two_ways(self, cases, n, threshold, cells, stride, False)
+            return partition_two_way_unknown(self, cases, n, threshold, values, stride, False)
         if with_routes:
-            n_left = sort_sides(cases, n, cells, stride, threshold, self.cases, self.routes, True, n_fetched)
+            n_left = partition_two_way(cases, n, values, stride, threshold, self.cases, self.routes, True, n_fetched)
         else:
-            n_left = sort_sides(cases, n, cells, stride, threshold, self.cases, NULL, False, n_fetched)
+            n_left = partition_two_way(cases, n, values, stride, threshold, self.cases, NULL, False, n_fetched)
         self.branches[0], self.branches[1] = Branch(0, n_left, 0), Branch(n, n - n_left, 0)
-        self.n_unknown, self.n_divided = 0, n
+        self.n_unknown, self.n_partitioned = 0, n
         return 0
 
     cdef int list_levels(
         self, const Case* cases, Py_ssize_t n, const Node* test, const int32_t* subsets
     ) except -1 nogil:
         """Fill `levels` with those of the cases and those that the test lists, if any. Returns how many."""
-        cdef const Ranked* column = &self.table.columns[test.attribute]
+        cdef const Ranked* column = &self.data.columns[test.attribute]
         cdef int b, level, n_own = max(test.n_children - 1, 0), count = n_own
         cdef int n_levels = -subsets[test.subset] if test.n_children else column.n_levels
         cdef Py_ssize_t i
@@ -153,7 +153,7 @@ cdef class Division(Part):
             levels[b] = subsets[test.subset + 1 + b]
             places[levels[b]] = b
         for i in range(n):
-            value = cell(column.cells, self.table.row_stride, cases[i].row)
+            value = cell(column.cells, self.data.row_stride, cases[i].row)
             if 0 <= value < n_levels:
                 level = <int> value
                 if places[level] >= count or levels[places[level]] != level:  # so nothing needs clearing
@@ -170,10 +170,10 @@ cdef class Division(Part):
         tally.add_cases(self.cases + branch.start, branch.n - self.deferred * self.n_unknown)
         if self.deferred:
             tally.add_weights(
-                self.held_classes.present, self.held_classes.n_present, branch.known / self.known
+                self.deferred_classes.present, self.deferred_classes.n_present, branch.known / self.known
             )
 
-    cdef int hold_unknown(self, const Case* cases, Py_ssize_t n) except -1 nogil:
+    cdef int defer_unknown(self, const Case* cases, Py_ssize_t n) except -1 nogil:
         cdef Py_ssize_t i, end = 0
         cdef int b
         cdef Route route
@@ -181,30 +181,30 @@ cdef class Division(Part):
         for b in range(self.n_branches):
             self.branches[b].start = end
             end += self.branches[b].n - self.n_unknown if self.branches[b].n else 0
-        self.deferred, self.held = True, self.cases + end
+        self.deferred, self.deferred_cases = True, self.cases + end
         for i in range(n):
             route = self.routes[i]
             b = route.to[0]
             self.cases[(end if b < 0 else self.branches[b].start) + route.to[1]] = cases[i]
-        self.held_classes.add_cases(self.held, self.n_unknown)
-        self.held_classes.close()
+        self.deferred_classes.add_cases(self.deferred_cases, self.n_unknown)
+        self.deferred_classes.finish()
         return 0
 
-    cdef int divide_many_ways(
+    cdef int partition_multiway(
         self, const Case* cases, Py_ssize_t n, const Node* test, const int32_t* subsets,
-        const char* cells, Py_ssize_t stride,
+        const char* values, Py_ssize_t stride,
     ) except -1 nogil:
         cdef Branch* branches = self.branches
         cdef Route* routes = self.routes
-        cdef Py_ssize_t i, n_unknown = 0, end = 0, n_fetched = to_fetch(self, n)
+        cdef Py_ssize_t i, n_unknown = 0, end = 0, n_fetched = n_to_prefetch(self, n)
         cdef int b
         cdef double known = 0
         cdef Case* fraction
         cdef Node own = test[0]  # a copy, which no store can change
         memset(branches, 0, self.n_branches * sizeof(Branch))
         for i in range(n):
-            fetch_cells(cases + i + AHEAD, i + AHEAD < n_fetched, cells, stride)
-            b = routes[i].to[0] = branch_of(&own, subsets, cell(cells, stride, cases[i].row))
+            prefetch_values(cases + i + AHEAD, i + AHEAD < n_fetched, values, stride)
+            b = routes[i].to[0] = branch_of(&own, subsets, cell(values, stride, cases[i].row))
             if b < 0:
                 routes[i].to[1] = n_unknown
                 n_unknown += 1
@@ -217,9 +217,9 @@ cdef class Division(Part):
             branches[b].n += n_unknown if branches[b].n else 0
             end += branches[b].n
             known += branches[b].known
-        self.n_unknown, self.n_divided, self.known = n_unknown, end, known
-        if n_unknown and self.table.columns[test.attribute].n_levels > FEW_LEVELS:
-            return self.hold_unknown(cases, n)
+        self.n_unknown, self.n_partitioned, self.known = n_unknown, end, known
+        if n_unknown and self.data.columns[test.attribute].n_levels > FEW_LEVELS:
+            return self.defer_unknown(cases, n)
         reserve(self, &self.cases, end * sizeof(Case))
         for i in range(n):
             if routes[i].to[0] >= 0:

@@ -11,10 +11,10 @@ cdef enum:
 
 
 @cython.final
-cdef class Tally(Part):
+cdef class Tally(Component):
     cdef int start(self, Context context) except -1:
-        Part.start(self, context)
-        cdef int n_classes = self.table.n_classes
+        Component.start(self, context)
+        cdef int n_classes = self.data.n_classes
         reserve(self, &self.sums, COPIES * n_classes * sizeof(double))
         reserve(self, &self.touched, (n_classes // 64 + 1) * sizeof(uint64_t))
         reserve(self, &self.present, n_classes * sizeof(ClassWeight))
@@ -24,7 +24,7 @@ cdef class Tally(Part):
     cdef void add_cases(self, const Case* cases, Py_ssize_t n) noexcept nogil:
         cdef double* sums = self.sums
         cdef double* places[COPIES]
-        cdef Py_ssize_t i, copy, width = self.table.n_classes, done = 0
+        cdef Py_ssize_t i, copy, width = self.data.n_classes, done = 0
         if n > 16 + 2 * width:
             done = n - n % COPIES
             for i in range(n // COPIES):
@@ -49,18 +49,18 @@ cdef class Tally(Part):
         self.sums[label] += weight
         self.touched[label >> 6] |= <uint64_t> 1 << (label & 63)
 
-    cdef Leaf close(self) noexcept nogil:
+    cdef Leaf finish(self) noexcept nogil:
         """List the classes present, and clear the sums."""
         cdef Leaf leaf = Leaf(0, 0, 0)
         cdef ClassWeight entry
         cdef Py_ssize_t word, n = 0
         cdef uint64_t bits
-        for word in range(self.table.n_classes // 64 + 1):
+        for word in range(self.data.n_classes // 64 + 1):
             bits, self.touched[word] = self.touched[word], 0
             while bits:
                 entry.label = 64 * word + lowest_bit(bits)
                 entry.weight, self.sums[entry.label] = self.sums[entry.label], 0
-                count_class(&leaf, entry, self.rules.costs)
+                count_class(&leaf, entry, self.params.costs)
                 self.present[n] = entry
                 n += entry.weight > 0
                 bits &= bits - 1

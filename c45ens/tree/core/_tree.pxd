@@ -31,7 +31,7 @@ cdef class FlatTree:
     cdef object walking  # owns the steps and predictions
 
 
-cdef class Draft(Workspace):  # as grown, children follow their parent; dropped nodes stay until `finish`
+cdef class TreeBuffer(Workspace):  # as grown, children follow their parent; dropped nodes stay until `finish`
     cdef Node* nodes
     cdef ClassWeight* class_weights
     cdef int32_t* subsets
@@ -52,18 +52,18 @@ cdef inline void make_leaf(Node* node) noexcept nogil:
     node.first_child = node.n_children = 0
 
 
-cdef inline double label_bar(Leaf leaf) noexcept nogil:
-    """What a class must be worth to tie with the heaviest. Boosting makes whole leaves lighter than TIE."""
-    return leaf.most - TIE * min(leaf.weight, 1.0)
+cdef inline double label_cutoff(Leaf leaf) noexcept nogil:
+    """What a class must be cost_weighted to tie with the heaviest. Boosting makes whole leaves lighter than TIE."""
+    return leaf.heaviest - TIE * min(leaf.weight, 1.0)
 
 
-cdef inline Leaf as_leaf(Draft draft, Py_ssize_t node, const double* costs) noexcept nogil:
+cdef inline Leaf as_leaf(TreeBuffer tree, Py_ssize_t node, const double* costs) noexcept nogil:
     cdef Leaf leaf = Leaf(0, 0, 0)
     cdef int k
-    for k in range(draft.nodes[node].n_classes):
-        count_class(&leaf, draft.class_weights[draft.nodes[node].first_class + k], costs)
+    for k in range(tree.nodes[node].n_classes):
+        count_class(&leaf, tree.class_weights[tree.nodes[node].first_class + k], costs)
     return leaf
 
 
-cdef inline void add_node(Tally tally, Draft draft, Py_ssize_t node, double sign) noexcept nogil:
-    tally.add_weights(draft.class_weights + draft.nodes[node].first_class, draft.nodes[node].n_classes, sign)
+cdef inline void add_node(Tally tally, TreeBuffer tree, Py_ssize_t node, double sign) noexcept nogil:
+    tally.add_weights(tree.class_weights + tree.nodes[node].first_class, tree.nodes[node].n_classes, sign)

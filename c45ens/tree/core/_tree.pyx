@@ -1,4 +1,4 @@
-"""A tree as flat arrays: finished (`FlatTree`), or being written (`Draft`)."""
+"""A tree as flat arrays: finished (`FlatTree`), or being written (`TreeBuffer`)."""
 
 import numpy as np
 
@@ -53,7 +53,7 @@ cdef class FlatTree:
 
 
 @cython.final
-cdef class Draft(Workspace):
+cdef class TreeBuffer(Workspace):
     cdef int load(self, FlatTree tree) except -1:
         self.n_nodes = len(tree.nodes)
         self.n_class_weights = len(tree.class_weights)
@@ -111,10 +111,10 @@ cdef class Draft(Workspace):
             self.class_weights[first + k] = tally.present[k]
         target.first_class, target.n_classes = first, tally.n_present
         target.weight, target.error = leaf.weight, leaf.error
-        target.label = first_reaching(tally.present, tally.n_present, tally.rules.costs, label_bar(leaf))
+        target.label = first_reaching(tally.present, tally.n_present, tally.params.costs, label_cutoff(leaf))
         # Classifying compares shares, not weights.
         target.prediction = first_reaching(
-            tally.present, tally.n_present, tally.rules.costs, leaf.most - TIE * leaf.weight
+            tally.present, tally.n_present, tally.params.costs, leaf.heaviest - TIE * leaf.weight
         )
         return 0
 
@@ -174,13 +174,13 @@ cdef class Draft(Workspace):
 
 def compact(FlatTree tree not None, bint collapse=False):
     """The arrays of the nodes that the root reaches, and where each of those was."""
-    cdef Draft draft = Draft()
+    cdef TreeBuffer buffer = TreeBuffer()
     cdef Py_ssize_t i
-    draft.load(tree)
+    buffer.load(tree)
     if collapse:
-        for i in range(draft.n_nodes):
-            if draft.nodes[i].n_children:
-                draft.nodes[i].error = as_leaf(draft, i, tree.arrays.costs).error
-        draft.collapse()
-    arrays = draft.finish()
-    return arrays, np.array(<int32_t[:len(arrays[0])]> draft.kept)
+        for i in range(buffer.n_nodes):
+            if buffer.nodes[i].n_children:
+                buffer.nodes[i].error = as_leaf(buffer, i, tree.arrays.costs).error
+        buffer.collapse()
+    arrays = buffer.finish()
+    return arrays, np.array(<int32_t[:len(arrays[0])]> buffer.kept)

@@ -1,10 +1,10 @@
 cdef enum:
-    MOST_BUFFERS = 16
+    MAX_BUFFERS = 16
     WORK_BETWEEN_CHECKS = 1 << 22
 
 
 cdef class Workspace:
-    cdef void** buffers[MOST_BUFFERS]
+    cdef void** buffers[MAX_BUFFERS]
     cdef int n_buffers
     cdef Py_ssize_t work
 
@@ -29,7 +29,7 @@ cdef inline int reserve(Workspace owner, void* buffer, size_t size) except -1 no
 
 
 cdef inline int tick(Workspace owner, Py_ssize_t work) except -1 nogil:
-    """Count work done, and every few milliseconds' worth see whether to stop."""
+    """Count work done, and every few milliseconds' cost_weighted see whether to stop."""
     owner.work += work
     if owner.work > WORK_BETWEEN_CHECKS:
         owner.check_for_stop()

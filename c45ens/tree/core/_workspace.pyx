@@ -12,7 +12,7 @@ cdef extern from *:
 
 cdef enum:
     ALIGNMENT = 64  # a cache line, and the widest vector
-    MOST_EXACT = 1 << 15  # under the sanitizer, a buffer up to this size has no slack to hide an overflow
+    MAX_EXACT = 1 << 15  # under the sanitizer, a buffer up to this size has no slack to hide an overflow
 
 
 cdef void* address(array) except? NULL:
@@ -29,7 +29,7 @@ cdef void* address(array) except? NULL:
 cdef int enlarge(void** buffer, size_t size) except -1 nogil:
     """Move a buffer to an aligned block, zero where it is new. The block's address and size lie before it."""
     cdef size_t old_size = capacity(buffer[0])
-    cdef bint exact = SANITIZE and size <= MOST_EXACT
+    cdef bint exact = SANITIZE and size <= MAX_EXACT
     size = size + 1 if exact else max(size + 1, 2 * old_size)
     cdef char* raw = <char*> calloc(size + 2 * ALIGNMENT, 1)
     if not raw:
@@ -59,7 +59,7 @@ cdef class Workspace:
 
     cdef int own(self, void* buffer, size_t size) except -1 nogil:
         cdef bint is_new = (<void**> buffer)[0] == NULL
-        if is_new and self.n_buffers == MOST_BUFFERS:
+        if is_new and self.n_buffers == MAX_BUFFERS:
             raise SystemError("too many buffers in one workspace")
         enlarge(<void**> buffer, size)
         if is_new:

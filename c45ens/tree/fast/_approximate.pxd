@@ -1,4 +1,4 @@
-# Rating cuts in single precision, from integer sums. The header of _screen.pyx bounds the error.
+# SplitScore cuts in single precision, from integer sums. The header of _screen.pyx bounds the error.
 
 from libc.stdint cimport int32_t
 
@@ -36,7 +36,7 @@ cdef inline Floats both_sides(Ints left, int32_t whole) noexcept nogil:
     return add_xlogx(add_xlogx(floats(0), left), ints(whole) - left)
 
 
-cdef inline float rate_roughly(
+cdef inline float score_approximately(
     PrefixSums sums, int first, int end, Scaling scaling, float* gains, float* split_infos, int n_classes
 ) noexcept nogil:
     """Rate the cuts after the values from `first` to `end`, and return the highest gain.
@@ -64,22 +64,22 @@ cdef inline float rate_roughly(
     return greatest(top)
 
 
-cdef inline int count_below(const int32_t* ascending, int n, int32_t bar) noexcept nogil:
+cdef inline int count_below(const int32_t* ascending, int n, int32_t cutoff) noexcept nogil:
     """Searches from the start."""
     cdef int i = 0
-    cdef unsigned reach = ~signs(load(ascending) - ints(bar)) & first_bits(WIDTH)
+    cdef unsigned reach = ~signs(load(ascending) - ints(cutoff)) & first_bits(WIDTH)
     while reach == 0 and i + WIDTH < n:
         i += WIDTH
-        reach = ~signs(load(ascending + i) - ints(bar)) & first_bits(WIDTH)
+        reach = ~signs(load(ascending + i) - ints(cutoff)) & first_bits(WIDTH)
     return min(n, i + lowest_bit(reach | 1u << WIDTH))
 
 
-cdef inline int count_up_to(const int32_t* ascending, int n, int32_t bar) noexcept nogil:
+cdef inline int count_up_to(const int32_t* ascending, int n, int32_t cutoff) noexcept nogil:
     """Searches from the end, and may read a vector before the start."""
-    cdef unsigned within = ~signs(ints(bar) - load(ascending + n - WIDTH)) & first_bits(WIDTH)
+    cdef unsigned within = ~signs(ints(cutoff) - load(ascending + n - WIDTH)) & first_bits(WIDTH)
     while within == 0 and n > WIDTH:
         n -= WIDTH
-        within = ~signs(ints(bar) - load(ascending + n - WIDTH)) & first_bits(WIDTH)
+        within = ~signs(ints(cutoff) - load(ascending + n - WIDTH)) & first_bits(WIDTH)
     return max(0, n - WIDTH + 31 - leading_zeros(2 * within + 1))
 
 
@@ -90,11 +90,11 @@ cdef inline int list_lanes(int32_t* places, int first, Ints mask) noexcept nogil
 
 
 cdef inline int list_reaching(
-    const float* gains, int first, int end, float bar, int32_t* places
+    const float* gains, int first, int end, float cutoff, int32_t* places
 ) noexcept nogil:
     cdef int n = 0
     while first < end:
-        n += list_lanes(places + n, first, where(load_floats(gains + first) >= floats(bar)))
+        n += list_lanes(places + n, first, where(load_floats(gains + first) >= floats(cutoff)))
         first += WIDTH
     return n
 
@@ -113,30 +113,30 @@ cdef inline double sum_gains(const float* gains, int first, int end) noexcept no
     return result
 
 
-cdef struct Doubt:  # which cuts reach a least gain, and what their ratios can be
+cdef struct ErrorBounds:  # which cuts reach a least gain, and what their ratios can be
     float error  # of gains and split information
     float penalty  # taken off each gain
     float surely, maybe  # a cut reaches the least gain if its rough one reaches these
 
 
-cdef inline Floats least_ratios(const float* gains, const float* split_infos, Doubt doubt) noexcept nogil:
+cdef inline Floats lower_ratios(const float* gains, const float* split_infos, ErrorBounds bounds) noexcept nogil:
     """A lower bound on the gain ratio of each cut that surely counts, and -1 for the others."""
-    cdef Floats gain = load_floats(gains) - floats(doubt.penalty), split_info = load_floats(split_infos)
+    cdef Floats gain = load_floats(gains) - floats(bounds.penalty), split_info = load_floats(split_infos)
     return select(
-        where(gain >= floats(doubt.surely)) & where(split_info > floats(EPSILON + doubt.error)),
-        (gain - floats(doubt.error)) / (split_info + floats(doubt.error)), floats(-1),
+        where(gain >= floats(bounds.surely)) & where(split_info > floats(EPSILON + bounds.error)),
+        (gain - floats(bounds.error)) / (split_info + floats(bounds.error)), floats(-1),
     )
 
 
-cdef inline int list_rivals(
-    const float* gains, const float* split_infos, int first, int end, Doubt doubt, float bar, int32_t* places
+cdef inline int list_contenders(
+    const float* gains, const float* split_infos, int first, int end, ErrorBounds bounds, float cutoff, int32_t* places
 ) noexcept nogil:
-    """List the cuts that may count, with a ratio that may reach `bar`."""
+    """List the cuts that may count, with a ratio that may reach `cutoff`."""
     cdef Floats gain, needed
     cdef int n = 0
     while first < end:
-        gain = load_floats(gains + first) - floats(doubt.penalty)
-        needed = floats(bar) * (load_floats(split_infos + first) - floats(doubt.error)) - floats(doubt.error)
-        n += list_lanes(places + n, first, where(gain >= greater(needed, floats(doubt.maybe))))
+        gain = load_floats(gains + first) - floats(bounds.penalty)
+        needed = floats(cutoff) * (load_floats(split_infos + first) - floats(bounds.error)) - floats(bounds.error)
+        n += list_lanes(places + n, first, where(gain >= greater(needed, floats(bounds.maybe))))
         first += WIDTH
     return n

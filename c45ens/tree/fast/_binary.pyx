@@ -3,11 +3,11 @@
 cimport cython
 from libc.string cimport memset
 
-from c45ens.tree.core._common cimport EPSILON, TIE, choose
-from c45ens.tree.core._kernel_table cimport NOT_A_CUT, padded
+from c45ens.tree.core._common cimport EPSILON, TIE, if_else
+from c45ens.tree.core._kernel_table cimport NO_TEST, padded
 from c45ens.tree.core._workspace cimport reserve
 from c45ens.tree.split._entropy cimport xlogx
-from c45ens.tree.split._node cimport least_side
+from c45ens.tree.split._node cimport min_side_weight
 
 cdef enum:
     TABULATED = 1024
@@ -16,38 +16,38 @@ cdef double[TABULATED] XLOGX = [xlogx(count) for count in range(TABULATED)]
 
 
 @cython.final
-cdef class Pairs(Part):
+cdef class BinaryAttributes(Component):
     def __cinit__(self, Histogram histogram):
         self.histogram = histogram
 
-    cdef int rate_all(self, const Site* site, const int* attributes, int n, Ratings ratings) except -1 nogil:
+    cdef int score_all(self, const NodeStats* stats, const int* attributes, int n, AttributeScores scores) except -1 nogil:
         """The attributes must be counted."""
         reserve(self, &self.live, n * sizeof(int))
         reserve(self, &self.bins, n * sizeof(int))
         reserve(self, &self.sums, 4 * padded(n) * sizeof(double))
         cdef const double* totals = self.histogram.totals
-        cdef double least = least_side(&self.rules, site.weight, self.table.n_classes)
-        cdef double gain, weight, least_usable = -EPSILON if self.rules.classic else TIE
+        cdef double least = min_side_weight(&self.params, stats.weight, self.data.n_classes)
+        cdef double gain, weight, min_usable_gain = -EPSILON if self.params.classic else TIE
         cdef int j, k, a, first_bin, n_live = 0
-        least = max(least, self.rules.min_cases) - TIE
+        least = max(least, self.params.min_cases) - TIE
         for j in range(n):
             a = attributes[j]
-            first_bin = self.table.columns[a].first_bin
-            ratings.gains[a], self.live[n_live], self.bins[n_live] = NOT_A_CUT, a, first_bin
+            first_bin = self.data.columns[a].first_bin
+            scores.gains[a], self.live[n_live], self.bins[n_live] = NO_TEST, a, first_bin
             n_live += min(totals[first_bin], totals[first_bin + 1]) >= least
         cdef double* between = self.sums + 2 * padded(n_live)
         cdef double* within = between + padded(n_live)
         memset(between, 0, 2 * padded(n_live) * sizeof(double))
-        self.add_sides(between, totals, site.weight, n_live, site.is_whole and site.weight < TABULATED)
-        for k in range(site.n_classes):
-            totals = self.histogram.cells + site.classes[k].label * self.histogram.stride
-            weight = site.classes[k].weight
-            self.add_sides(within, totals, weight, n_live, site.is_whole and weight < TABULATED)
+        self.add_sides(between, totals, stats.weight, n_live, stats.integer_weights and stats.weight < TABULATED)
+        for k in range(stats.n_classes):
+            totals = self.histogram.counts + stats.classes[k].label * self.histogram.stride
+            weight = stats.classes[k].weight
+            self.add_sides(within, totals, weight, n_live, stats.integer_weights and weight < TABULATED)
         for j in range(n_live):
-            a, gain = self.live[j], (site.info - between[j] + within[j]) * site.per_weight
-            ratings.gains[a] = choose(gain > least_usable, gain, NOT_A_CUT)
-            ratings.split_infos[a] = (site.weight_info - between[j]) * site.per_weight
-            ratings.tests[a].low, ratings.tests[a].high = 0, 1
+            a, gain = self.live[j], (stats.info - between[j] + within[j]) * stats.inverse_weight
+            scores.gains[a] = if_else(gain > min_usable_gain, gain, NO_TEST)
+            scores.split_infos[a] = (stats.weight_info - between[j]) * stats.inverse_weight
+            scores.tests[a].low, scores.tests[a].high = 0, 1
         return 0
 
     cdef void add_sides(

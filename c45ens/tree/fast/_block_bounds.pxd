@@ -1,4 +1,4 @@
-# Under release8 only an attribute's highest gain counts, so most blocks of a long list need no rating.
+# Under release8 only an attribute's highest gain counts, so most blocks of a long list need no score.
 #
 # Let φ_k(x) = xlogx(x) + xlogx(total of class k - x), and ψ the same for all classes together. Then
 # W·gain = I + Σφ_k - ψ. In a block whose class weights d_k sum to D, each φ_k is convex and so under its
@@ -11,7 +11,7 @@ from libc.stdint cimport int32_t
 from c45ens.tree.core._intrinsics cimport popcount
 from c45ens.tree.fast._approximate cimport Scaling, both_sides
 from c45ens.tree.fast._prefix_sums cimport (
-    FEW_CLASSES, MOST_LISTED_CLASSES, Looked, Units, look, of_class, value_starts,
+    FEW_CLASSES, MAX_LISTED_CLASSES, GatheredUnits, Units, gather_units, of_class, value_starts,
 )
 from c45ens.tree.simd._lanes cimport (
     WIDTH, Floats, Ints, counting, first_bits, floats, greater, greatest, ints, load, load_floats,
@@ -46,9 +46,9 @@ cdef inline void sum_blocks(
     Blocks* blocks, Units units, const Entry* entries, int n_entries, int n_classes
 ) noexcept nogil:
     """Cut a list into blocks and sum them, a block in each lane. The last takes the few entries left over."""
-    cdef Ints[MOST_LISTED_CLASSES] sums
+    cdef Ints[MAX_LISTED_CLASSES] sums
     cdef Blocks to = blocks[0]
-    cdef Looked looked
+    cdef GatheredUnits gathered
     cdef Ints both
     cdef int32_t* row
     cdef int i, k, case, size, first = 0, n = 0
@@ -59,9 +59,9 @@ cdef inline void sum_blocks(
         for k in range(n_classes):
             sums[k] = ints(0)
         for i in range(first, first + size):
-            looked = look(units, entries + i, size, n_classes)
+            gathered = gather_units(units, entries + i, size, n_classes)
             for k in range(n_classes):
-                sums[k] = sums[k] + of_class(looked, k)
+                sums[k] = sums[k] + of_class(gathered, k)
         both = ints(0)
         for k in range(n_classes):
             row = to.before + k * to.stride + n

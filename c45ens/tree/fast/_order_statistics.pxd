@@ -1,4 +1,4 @@
-# Finding the pool's drawn test among many, given bounds on their scores, with no sorting.
+# Finding the pool's drawn test among many, given bounds on their criteria, with no sorting.
 
 from libc.stdint cimport int32_t
 
@@ -13,10 +13,10 @@ cdef inline int keep_lanes(float* kept, Floats values, unsigned bits) noexcept n
     return popcount(bits)
 
 
-cdef inline float kth_largest(const float* values, int n, int k, float* spare) noexcept nogil:
-    """By Hoare's selection, for k from 1 to n. `spare` has room for 3 * (n + SPARE)."""
-    cdef float* higher = spare
-    cdef float* lower = spare + n + SPARE
+cdef inline float kth_largest(const float* values, int n, int k, float* scratch) noexcept nogil:
+    """By Hoare's selection, for k from 1 to n. `scratch` has room for 3 * (n + SPARE)."""
+    cdef float* higher = scratch
+    cdef float* lower = scratch + n + SPARE
     cdef float* idle = lower + n + SPARE
     cdef int i, n_higher, n_lower
     cdef unsigned real

@@ -10,7 +10,7 @@ from c45ens.tree.simd._lanes cimport (
 from c45ens.tree.split._lists cimport Entry
 
 cdef enum:
-    MOST_LISTED_CLASSES = 14  # with more, it is quicker to follow the one class that each case changes
+    MAX_LISTED_CLASSES = 14  # with more, it is quicker to follow the one class that each case changes
     FEW_CLASSES = 4
 
 
@@ -26,22 +26,22 @@ cdef struct Units:  # per case of the node
     int32_t* classes  # its class's place among the node's; needed only past FEW_CLASSES
 
 
-cdef struct Looked:  # the same for a vector of entries
+cdef struct GatheredUnits:  # the same for a vector of entries
     Ints weights, classes
 
 
-cdef inline Looked look(Units units, const Entry* entries, Py_ssize_t step, int n_classes) noexcept nogil:
-    cdef Looked looked
-    looked.weights = look_up(units.weights, entries, step)
-    looked.classes = looked.weights & ints(3)
+cdef inline GatheredUnits gather_units(Units units, const Entry* entries, Py_ssize_t step, int n_classes) noexcept nogil:
+    cdef GatheredUnits gathered
+    gathered.weights = look_up(units.weights, entries, step)
+    gathered.classes = gathered.weights & ints(3)
     if n_classes > FEW_CLASSES:
-        looked.classes = look_up(units.classes, entries, step)
-    looked.weights = (looked.weights >> 2) & ints(0x3FFFFFFF)
-    return looked
+        gathered.classes = look_up(units.classes, entries, step)
+    gathered.weights = (gathered.weights >> 2) & ints(0x3FFFFFFF)
+    return gathered
 
 
-cdef inline Ints of_class(Looked looked, int k) noexcept nogil:
-    return looked.weights & where(looked.classes == ints(k))
+cdef inline Ints of_class(GatheredUnits gathered, int k) noexcept nogil:
+    return gathered.weights & where(gathered.classes == ints(k))
 
 
 cdef inline unsigned value_starts(const Entry* entries) noexcept nogil:
@@ -56,11 +56,11 @@ cdef inline void sum_entries(
 
     `before` has each class's weight up to `first`. With a constant `n_classes` the sums stay in registers.
     """
-    cdef Ints[MOST_LISTED_CLASSES] carried
+    cdef Ints[MAX_LISTED_CLASSES] carried
     cdef Entry[8] last
     cdef PrefixSums to = sums[0]
     cdef Ints places, running, both
-    cdef Looked looked
+    cdef GatheredUnits gathered
     cdef const Entry* safe
     cdef unsigned ends
     cdef int k
@@ -72,11 +72,11 @@ cdef inline void sum_entries(
             store(last, load(safe) & first_lanes(n_known - first))
             safe, ends = last, ends | 1u << (n_known - first - 1)
         ends &= first_bits(end - first)
-        looked = look(units, safe, 1, n_classes)
+        gathered = gather_units(units, safe, 1, n_classes)
         places = packing(ends)
         both = ints(0)
         for k in range(n_classes):
-            running = running_sums(of_class(looked, k)) + carried[k]
+            running = running_sums(of_class(gathered, k)) + carried[k]
             carried[k] = last_lane(running)
             running = permute(running, places)
             store(to.rows + k * to.stride + to.n, running)
@@ -89,11 +89,11 @@ cdef inline void sum_entries(
 
 
 cdef inline void sum_bins(
-    PrefixSums* sums, const double** cells, const double* totals, Py_ssize_t first_bin, int n_bins,
+    PrefixSums* sums, const double** counts, const double* totals, Py_ssize_t first_bin, int n_bins,
     double empty,
     double scale, int n_classes,
 ) noexcept nogil:
-    """Append the values of an attribute's bins that are not empty. `cells` has each class's row."""
+    """Append the values of an attribute's bins that are not empty. `counts` has each class's row."""
     cdef PrefixSums to = sums[0]
     cdef Ints places, running, both
     cdef int32_t* row
@@ -105,7 +105,7 @@ cdef inline void sum_bins(
         both = ints(0)
         for k in range(n_classes):
             row = to.rows + k * to.stride + to.n
-            running = running_sums(permute(load_rounded(cells[k] + first_bin + first, scale), places))
+            running = running_sums(permute(load_rounded(counts[k] + first_bin + first, scale), places))
             running = running + ints((row - 1)[0])
             store(row, running)
             both = both + running

@@ -13,13 +13,13 @@ from c45ens.tree.core._workspace cimport reserve, tick
 
 
 cdef inline double sum_levels(
-    double* sums, const Case* cases, Py_ssize_t n, const char* cells, Py_ssize_t stride, bint clear
+    double* sums, const Case* cases, Py_ssize_t n, const char* values, Py_ssize_t stride, bint clear
 ) noexcept nogil:
     """Add each case to its level's sum and return the highest, or `clear` those sums."""
     cdef Py_ssize_t i
     cdef double value, most = 0
     for i in range(n):
-        value = cell(cells, stride, cases[i].row)
+        value = cell(values, stride, cases[i].row)
         if value == value:
             sums[<int> value] = 0 if clear else sums[<int> value] + cases[i].weight
             most = max(most, sums[<int> value])
@@ -27,52 +27,52 @@ cdef inline double sum_levels(
 
 
 @cython.final
-cdef class Prospects(Part):
-    cdef int rule_out(self, Division division, Py_ssize_t* targets) except -1 nogil:
+cdef class UnsplittableBranches(Component):
+    cdef int rule_out(self, Partitioner partitioner, Py_ssize_t* targets) except -1 nogil:
         """Set their `targets` to -1. A cut or a subset test is never ruled out."""
-        cdef int a, b, n_doubtful = 0
-        for a in range(self.table.n_attributes):
-            if self.table.allowed[a] and (self.rules.subsets or self.table.columns[a].n_levels == 0):
+        cdef int a, b, n_unproven = 0
+        for a in range(self.data.n_attributes):
+            if self.data.allowed[a] and (self.params.subsets or self.data.columns[a].n_levels == 0):
                 return 0
-        reserve(self, &self.doubtful, division.n_branches * sizeof(int))
-        for b in range(division.n_branches):
-            self.doubtful[n_doubtful] = b
-            n_doubtful += targets[b] >= 0
-        for a in range(self.table.n_attributes):
-            if n_doubtful and self.table.allowed[a]:
-                n_doubtful = self.keep_doubtful(division, a, n_doubtful)
-        for b in range(n_doubtful):
-            targets[self.doubtful[b]] = -1
+        reserve(self, &self.unproven, partitioner.n_branches * sizeof(int))
+        for b in range(partitioner.n_branches):
+            self.unproven[n_unproven] = b
+            n_unproven += targets[b] >= 0
+        for a in range(self.data.n_attributes):
+            if n_unproven and self.data.allowed[a]:
+                n_unproven = self.keep_unproven(partitioner, a, n_unproven)
+        for b in range(n_unproven):
+            targets[self.unproven[b]] = -1
         return 0
 
-    cdef int keep_doubtful(self, Division division, int attribute, int n_doubtful) except -1 nogil:
+    cdef int keep_unproven(self, Partitioner partitioner, int attribute, int n_unproven) except -1 nogil:
         """Keep those in which this attribute surely has no two heavy levels, and return how many."""
-        cdef const Ranked* column = &self.table.columns[attribute]
-        cdef Py_ssize_t i, n, stride = self.table.row_stride
+        cdef const Ranked* column = &self.data.columns[attribute]
+        cdef Py_ssize_t i, n, stride = self.data.row_stride
         cdef int k, b, n_heavy, n_kept = 0
-        cdef double value, share, least = self.rules.min_cases * (1 - EPSILON)  # well clear of rounding
+        cdef double value, share, least = self.params.min_cases * (1 - EPSILON)  # well clear of rounding
         cdef const Case* cases
-        reserve(self, &self.held, column.n_levels * sizeof(double))
-        reserve(self, &self.own, column.n_levels * sizeof(double))
-        cdef double most = sum_levels(self.held, division.held, division.n_unknown, column.cells, stride, 0)
-        for k in range(n_doubtful):
-            b = self.doubtful[k]
-            cases = division.cases + division.branches[b].start
-            n = division.branches[b].n - division.n_unknown
-            share = division.branches[b].known / division.known
+        reserve(self, &self.deferred_sums, column.n_levels * sizeof(double))
+        reserve(self, &self.known_sums, column.n_levels * sizeof(double))
+        cdef double most = sum_levels(self.deferred_sums, partitioner.deferred_cases, partitioner.n_unknown, column.cells, stride, 0)
+        for k in range(n_unproven):
+            b = self.unproven[k]
+            cases = partitioner.cases + partitioner.branches[b].start
+            n = partitioner.branches[b].n - partitioner.n_unknown
+            share = partitioner.branches[b].known / partitioner.known
             n_heavy = 2 * (share * most >= least)
-            sum_levels(self.own, cases, n, column.cells, stride, False)
+            sum_levels(self.known_sums, cases, n, column.cells, stride, False)
             for i in range(n):
                 value = cell(column.cells, stride, cases[i].row)
                 if value == value:
-                    n_heavy += self.own[<int> value] + share * self.held[<int> value] >= least
-                    self.own[<int> value] = 0
-            self.doubtful[n_kept] = b
+                    n_heavy += self.known_sums[<int> value] + share * self.deferred_sums[<int> value] >= least
+                    self.known_sums[<int> value] = 0
+            self.unproven[n_kept] = b
             n_kept += n_heavy < 2
             tick(self, n)
-        if column.n_levels < 16 * division.n_unknown:
-            memset(self.held, 0, column.n_levels * sizeof(double))
+        if column.n_levels < 16 * partitioner.n_unknown:
+            memset(self.deferred_sums, 0, column.n_levels * sizeof(double))
         else:
-            sum_levels(self.held, division.held, division.n_unknown, column.cells, stride, True)
-        tick(self, division.n_unknown)
+            sum_levels(self.deferred_sums, partitioner.deferred_cases, partitioner.n_unknown, column.cells, stride, True)
+        tick(self, partitioner.n_unknown)
         return n_kept

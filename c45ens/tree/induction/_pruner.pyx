@@ -8,17 +8,17 @@ from c45ens.tree.core._cases cimport Builder, Span, put_branch
 from c45ens.tree.core._common cimport TIE, Case, ClassWeight, Node
 from c45ens.tree.core._context cimport Context
 from c45ens.tree.core._partitioner cimport child_of
-from c45ens.tree.core._tally cimport Leaf, first_reaching, worth
-from c45ens.tree.core._tree cimport FlatTree, add_node, as_leaf, label_bar, make_leaf
+from c45ens.tree.core._tally cimport Leaf, first_reaching, cost_weighted
+from c45ens.tree.core._tree cimport FlatTree, add_node, as_leaf, label_cutoff, make_leaf
 from c45ens.tree.core._workspace cimport reserve
-from c45ens.tree.parallel._subtrees cimport Piece, Sharing
+from c45ens.tree.parallel._subtrees cimport SubtreeTask, BaseParallelGrower
 
 cdef enum:
     TABULATED = 32
-    FEWEST_PIECES = 8  # a subtree is shared out if it has the cases for this many
+    MIN_TASKS = 8  # a subtree is shared out if it has the cases for this many
 
 cdef double SLACK = 0.1  # estimated errors that C4.5 gives up for a smaller tree
-cdef double GAVE_UP = -1  # see `trial`
+cdef double GAVE_UP = -1  # see `estimate_subtree`
 
 
 cdef struct Visit:
@@ -33,17 +33,17 @@ cdef struct Confidence:
     double z_squared
 
 
-cdef inline Confidence confidence_of(double level) noexcept nogil:
+cdef inline Confidence confidence_of(double confidence_level) noexcept nogil:
     # C4.5 interpolates the normal deviate in this table, and its trees depend on the difference.
     cdef double[9] levels = [0, 0.001, 0.005, 0.01, 0.05, 0.10, 0.20, 0.40, 1.00]
     cdef double[9] deviates = [4.0, 3.09, 2.58, 2.33, 1.65, 1.28, 0.84, 0.25, 0]
     cdef int i = 1
-    while i < 8 and level > levels[i]:
+    while i < 8 and confidence_level > levels[i]:
         i += 1
     cdef double z = deviates[i - 1] + (deviates[i] - deviates[i - 1]) * (
-        (level - levels[i - 1]) / (levels[i] - levels[i - 1])
+        (confidence_level - levels[i - 1]) / (levels[i] - levels[i - 1])
     )
-    return Confidence(log(level), z * z)
+    return Confidence(log(confidence_level), z * z)
 
 
 cdef inline double wilson_errors(double n, double e, double zz) noexcept nogil:
@@ -69,48 +69,48 @@ def extra_errors(double n, double e, double confidence):
 
 @cython.final
 cdef class Pruner(Builder):
-    cdef public object witness  # if set, it is told of each decision before that is carried out
-    cdef double level
+    cdef public object trace_callback  # if set, it is told of each decision before that is carried out
+    cdef double confidence_level
     cdef Confidence confidence
     cdef double estimates[TABULATED][TABULATED]  # by weight and error, where those are small whole numbers
     cdef bint shortcuts
     cdef Py_ssize_t top  # of the case stack
     cdef Visit* visits
     cdef Py_ssize_t n_visits
-    cdef Sharing team  # None if it works alone
+    cdef BaseParallelGrower parallel  # None if it works alone
 
-    def prune(self, Context context not None, FlatTree tree=None, bint as_grown=False, Sharing team=None):
-        """The arrays of `tree` pruned, or else of the draft. `as_grown` is what `Grower.grow` answered."""
+    def prune(self, Context context not None, FlatTree tree=None, bint as_grown=False, BaseParallelGrower parallel=None):
+        """The arrays of `tree` pruned, or else of the tree. `as_grown` is what `Grower.grow` answered."""
         if tree is not None:
-            self.draft.load(tree)
+            self.tree.load(tree)
         self.start(context)
-        self.team = team
+        self.parallel = parallel
         with nogil:
             self.run(self.stack.spans[0].n if as_grown else self.stack.load(), as_grown)
-        self.team = None
-        return self.draft.finish()
+        self.parallel = None
+        return self.tree.finish()
 
-    def prune_piece(self, Sharing team not None, Piece piece not None):
-        self.draft, self.stack = piece.draft, piece.stack
-        self.start(team.context)
+    def prune_task(self, BaseParallelGrower parallel not None, SubtreeTask task not None):
+        self.tree, self.stack = task.tree, task.stack
+        self.start(parallel.context)
         with nogil:
-            piece.cut(0)
-            self.run(piece.n, piece.in_place)
+            task.cut(0)
+            self.run(task.n, task.in_place)
 
     cdef int start(self, Context context) except -1:
         cdef int n, e
         Builder.start(self, context)
-        if self.rules.confidence != self.level:
-            self.level, self.confidence = self.rules.confidence, confidence_of(self.rules.confidence)
+        if self.params.confidence != self.confidence_level:
+            self.confidence_level, self.confidence = self.params.confidence, confidence_of(self.params.confidence)
             for n in range(1, TABULATED):
                 for e in range(n):
                     self.estimates[n][e] = e + added_errors(n, e, self.confidence)
-        # The shortcuts in `trial` rely on a leaf's estimate never falling as cases are added.
-        self.shortcuts = self.rules.pruning_shortcuts and not self.rules.costs and self.level >= 0.001
+        # The shortcuts in `estimate_subtree` rely on a leaf's estimate never falling as cases are added.
+        self.shortcuts = self.params.pruning_shortcuts and not self.params.costs and self.confidence_level >= 0.001
         return 0
 
     cdef int run(self, Py_ssize_t n_cases, bint as_grown) except -1 nogil:
-        reserve(self.stack, &self.stack.spans, self.draft.n_nodes * sizeof(Span))
+        reserve(self.stack, &self.stack.spans, self.tree.n_nodes * sizeof(Span))
         self.top, self.n_visits = n_cases, 0
         self.push(0, 0, n_cases, as_grown)
         return self.run_down_to(0)
@@ -123,8 +123,8 @@ cdef class Pruner(Builder):
             if at.top >= 0:
                 self.decide(&at)
                 self.top = at.top
-            elif self.team is not None and at.n >= FEWEST_PIECES * self.team.fewest_pruned:
-                self.share_out()
+            elif self.parallel is not None and at.n >= MIN_TASKS * self.parallel.min_cases_to_prune:
+                self.prune_in_parallel()
             else:
                 self.descend(&at)
         return 0
@@ -132,30 +132,30 @@ cdef class Pruner(Builder):
     cdef inline int descend(self, const Visit* at) except -1 nogil:
         return self.revisit(at) if at.as_grown else self.visit(at)
 
-    cdef int share_out(self) except -1 with gil:
-        """Have the team prune the subtrees below the top of the visit just taken. Leave the top to decide."""
-        cdef Py_ssize_t floor = self.n_visits, most = self.visits[floor].n // (2 * self.team.jobs)
+    cdef int prune_in_parallel(self) except -1 with gil:
+        """Have the parallel prune the subtrees below the top of the visit just taken. Leave the top to decide."""
+        cdef Py_ssize_t floor = self.n_visits, most = self.visits[floor].n // (2 * self.parallel.jobs)
         cdef Visit at
-        cdef Piece piece
-        pieces, undecided = [], []
+        cdef SubtreeTask task
+        tasks, undecided = [], []
         self.n_visits += 1
         while self.n_visits > floor:
             self.n_visits -= 1
             at = self.visits[self.n_visits]
             if at.top >= 0:
                 undecided.append(at)
-            elif at.n < self.team.fewest_pruned:
+            elif at.n < self.parallel.min_cases_to_prune:
                 with nogil:
                     self.n_visits += 1
                     self.run_down_to(self.n_visits - 1)
-            elif at.n > most or self.draft.nodes[at.node].n_children == 0:
+            elif at.n > most or self.tree.nodes[at.node].n_children == 0:
                 with nogil:
                     self.descend(&at)
             else:
-                piece = self.team.piece_of(self, at.node, at.start, at.n)
-                piece.in_place = at.as_grown
-                pieces.append(piece)
-        self.team.prune_all(pieces)
+                task = self.parallel.task_for(self, at.node, at.start, at.n)
+                task.in_place = at.as_grown
+                tasks.append(task)
+        self.parallel.prune_all(tasks)
         for at in reversed(undecided):  # all their cases stay on the stack until the first is decided
             self.push(at.node, at.start, at.n, at.as_grown)
             self.visits[self.n_visits - 1].top = at.top if self.n_visits == floor + 1 else self.top
@@ -171,48 +171,48 @@ cdef class Pruner(Builder):
 
     cdef int revisit(self, const Visit* at) except -1 nogil:
         """As `visit`, where growing has divided and summed the cases already."""
-        cdef Node* node = &self.draft.nodes[at.node]
+        cdef Node* node = &self.tree.nodes[at.node]
         cdef Py_ssize_t child
-        cdef Leaf leaf = as_leaf(self.draft, at.node, self.rules.costs)
-        node.error = self.estimate(leaf, self.draft.class_weights + node.first_class, node.n_classes)
+        cdef Leaf leaf = as_leaf(self.tree, at.node, self.params.costs)
+        node.error = self.estimate(leaf, self.tree.class_weights + node.first_class, node.n_classes)
         if node.n_children:
             self.visits[self.n_visits].top = self.top
             self.n_visits += 1
         for child in range(node.first_child, node.first_child + node.n_children):
-            if self.draft.nodes[child].n_classes:
+            if self.tree.nodes[child].n_classes:
                 self.push(child, self.stack.spans[child].start, self.stack.spans[child].n, True)
         return 0
 
     cdef int visit(self, const Visit* at) except -1 nogil:
         """Refresh a leaf. Put a test back on the stack, beneath its branches."""
-        cdef Node* node = &self.draft.nodes[at.node]
+        cdef Node* node = &self.tree.nodes[at.node]
         cdef int b
         self.stack.spans[at.node] = Span(at.start, at.n, False)
         if node.n_children:
-            self.division.divide(self.stack.cases + at.start, at.n, node, self.draft.subsets, False)
-        if node.n_children == 0 or self.division.n_divided == 0:
+            self.partitioner.partition(self.stack.cases + at.start, at.n, node, self.tree.subsets, False)
+        if node.n_children == 0 or self.partitioner.n_partitioned == 0:
             make_leaf(node)
             self.tally.add_cases(self.stack.cases + at.start, at.n)
             return self.refresh(at.node)
-        if self.division.n_branches > node.n_children:  # raising has brought new levels to a sparse test
-            self.draft.branch_sparsely(
-                at.node, -self.draft.subsets[node.subset], self.division.levels, self.division.n_branches - 1
+        if self.partitioner.n_branches > node.n_children:  # raising has brought new levels to a sparse test
+            self.tree.branch_sparsely(
+                at.node, -self.tree.subsets[node.subset], self.partitioner.levels, self.partitioner.n_branches - 1
             )
-            reserve(self.stack, &self.stack.spans, self.draft.n_nodes * sizeof(Span))
-            node = &self.draft.nodes[at.node]
-        cdef Node* child = &self.draft.nodes[node.first_child]
+            reserve(self.stack, &self.stack.spans, self.tree.n_nodes * sizeof(Span))
+            node = &self.tree.nodes[at.node]
+        cdef Node* child = &self.tree.nodes[node.first_child]
         self.visits[self.n_visits].top = self.top
         self.n_visits += 1
         for b in range(node.n_children):
-            if self.division.branches[b].n == 0:
+            if self.partitioner.branches[b].n == 0:
                 make_leaf(&child[b])
                 child[b].weight = child[b].error = child[b].n_classes = 0
                 child[b].prediction = child[b].label
             elif self.is_tallied(node.first_child + b):
                 self.stack.spans[node.first_child + b] = Span(0, 0, False)
-                self.division.tally_branch(b, self.tally)
+                self.partitioner.tally_branch(b, self.tally)
                 self.refresh(node.first_child + b)
-        if self.division.n_unknown:  # the node's own cases are needed again, whole
+        if self.partitioner.n_unknown:  # the node's own cases are needed again, whole
             self.stack.spans[at.node].fractional = True
             self.top = self.push_branches(at.node, self.top)
         else:
@@ -220,92 +220,92 @@ cdef class Pruner(Builder):
         return 0
 
     cdef inline bint is_tallied(self, Py_ssize_t child) noexcept nogil:
-        """Whether it is summed straight from the division, with no visit: a leaf needs no fractions."""
-        return self.division.deferred and self.draft.nodes[child].n_children == 0
+        """Whether it is summed straight from the partitioner, with no visit: a leaf needs no fractions."""
+        return self.partitioner.deferred and self.tree.nodes[child].n_children == 0
 
     cdef Py_ssize_t push_branches(self, Py_ssize_t node, Py_ssize_t start) except -1 nogil:
         """Copy the divided cases to `start` and push a visit per branch that has any. Returns their end."""
         cdef Py_ssize_t child, n
         cdef int b
-        for b in range(self.division.n_branches):
-            n = self.division.branches[b].n
+        for b in range(self.partitioner.n_branches):
+            n = self.partitioner.branches[b].n
             if n == 0:
                 continue
-            child = child_of(self.division, &self.draft.nodes[node], self.draft.subsets, b)
+            child = child_of(self.partitioner, &self.tree.nodes[node], self.tree.subsets, b)
             if not self.is_tallied(child):
                 reserve(self.stack, &self.stack.cases, (start + n) * sizeof(Case))
                 self.push(child, start, n, False)
-                start = put_branch(self.stack, start, self.division, b)
+                start = put_branch(self.stack, start, self.partitioner, b)
         return start
 
     cdef inline double estimate(self, Leaf leaf, const ClassWeight* classes, int n_classes) noexcept nogil:
-        cdef const double* costs = self.rules.costs
+        cdef const double* costs = self.params.costs
         cdef int n = <int> min(leaf.weight, TABULATED), e = <int> min(leaf.error, TABULATED)
         if not costs and n == leaf.weight and e == leaf.error and n < TABULATED:
             return self.estimates[n][e]
         if not costs:
             return leaf.error + added_errors(leaf.weight, leaf.error, self.confidence)
-        cdef double cost = costs[1 - first_reaching(classes, n_classes, costs, label_bar(leaf))]
+        cdef double cost = costs[1 - first_reaching(classes, n_classes, costs, label_cutoff(leaf))]
         return leaf.error + cost * added_errors(leaf.weight, leaf.error / cost, self.confidence)
 
     cdef int refresh(self, Py_ssize_t index) except -1 nogil:
         """Rewrite a node from the tally, with its error as a leaf. A label that ties for heaviest stays."""
-        cdef Node* node = &self.draft.nodes[index]
+        cdef Node* node = &self.tree.nodes[index]
         cdef int k, label = node.label
-        cdef Leaf leaf = self.tally.close()
+        cdef Leaf leaf = self.tally.finish()
         cdef const ClassWeight* classes = self.tally.present
-        self.draft.record(index, self.tally, leaf)
+        self.tree.record(index, self.tally, leaf)
         node.error = self.estimate(leaf, classes, node.n_classes)
         if label != node.label:
             for k in range(node.n_classes):
-                if classes[k].label == label and worth(classes[k], self.rules.costs) >= label_bar(leaf):
+                if classes[k].label == label and cost_weighted(classes[k], self.params.costs) >= label_cutoff(leaf):
                     node.label = label
         return 0
 
     cdef int decide(self, const Visit* at) except -1 nogil:
         """With its branches pruned, make the node a leaf, raise its largest branch, or keep its test."""
-        cdef Node* node = &self.draft.nodes[at.node]
+        cdef Node* node = &self.tree.nodes[at.node]
         cdef const Node* child
         cdef Py_ssize_t b, largest = -1
         cdef double as_test = 0, as_raised, most = 0
         cdef bint fractional = self.stack.spans[at.node].fractional
         for b in range(node.first_child, node.first_child + node.n_children):
-            child = &self.draft.nodes[b]
+            child = &self.tree.nodes[b]
             as_test += child.error
             if not at.as_grown:
-                add_node(self.tally, self.draft, b, 1)
+                add_node(self.tally, self.tree, b, 1)
         if not at.as_grown:
             self.refresh(at.node)
         for b in range(node.first_child, node.first_child + node.n_children):
-            child = &self.draft.nodes[b]
+            child = &self.tree.nodes[b]
             if child.n_classes:
                 fractional |= self.stack.spans[b].fractional
                 if child.weight >= most - TIE * node.weight:
                     largest, most = b, child.weight
-        if largest < 0 or self.draft.nodes[largest].n_children == 0:
+        if largest < 0 or self.tree.nodes[largest].n_children == 0:
             as_raised = node.error
         else:
             as_raised = self.try_raising(at, largest, as_test + SLACK)
         cdef bint to_leaf = node.error <= as_raised + SLACK and node.error <= as_test + SLACK
         cdef bint to_raise = not to_leaf and as_raised <= as_test + SLACK
-        if self.witness is not None:
+        if self.trace_callback is not None:
             with gil:
-                self.tell(at.node, largest, as_test, as_raised, to_leaf, to_raise)
+                self.report_decision(at.node, largest, as_test, as_raised, to_leaf, to_raise)
         if to_leaf:
             make_leaf(node)
         elif to_raise:
-            node[0] = self.draft.nodes[largest]
+            node[0] = self.tree.nodes[largest]
             self.push(at.node, at.start, at.n, False)
         else:
             node.error = as_test
         self.stack.spans[at.node].fractional = fractional and node.n_children
         return 0
 
-    cdef tell(self, Py_ssize_t node, largest, as_test, as_raised, to_leaf, to_raise):
+    cdef report_decision(self, Py_ssize_t node, largest, as_test, as_raised, to_leaf, to_raise):
         above = [self.visits[i].node for i in range(self.n_visits) if self.visits[i].top >= 0]
         action = "leaf" if to_leaf else "raise" if to_raise else "keep"
-        errors = as_test, self.draft.nodes[node].error, as_raised
-        self.witness(self.draft, [*above, node], largest, action, errors)
+        errors = as_test, self.tree.nodes[node].error, as_raised
+        self.trace_callback(self.tree, [*above, node], largest, action, errors)
 
     cdef double try_raising(self, const Visit* at, Py_ssize_t branch, double limit) except? -1 nogil:
         """The estimated error of a branch given all its parent's cases, or infinity if above `limit`."""
@@ -313,38 +313,38 @@ cdef class Pruner(Builder):
         cdef Py_ssize_t before = own.start - at.start
         cdef double error = GAVE_UP
         reserve(self.stack, &self.stack.cases, (self.top + at.n) * sizeof(Case))
-        cdef Case* spare = self.stack.cases + self.top
+        cdef Case* scratch = self.stack.cases + self.top
         cdef const Case* cases = self.stack.cases + at.start
         if self.shortcuts and not (own.fractional or self.stack.spans[at.node].fractional):
             # The branch's own cases would end where they are, so only the others' need be sent.
-            memcpy(spare, cases, before * sizeof(Case))
-            memcpy(spare + before, cases + before + own.n, (at.n - before - own.n) * sizeof(Case))
-            error = self.trial(branch, at.n - own.n, True, limit)
+            memcpy(scratch, cases, before * sizeof(Case))
+            memcpy(scratch + before, cases + before + own.n, (at.n - before - own.n) * sizeof(Case))
+            error = self.estimate_subtree(branch, at.n - own.n, True, limit)
         if error == GAVE_UP:  # the stack may have moved
             memcpy(self.stack.cases + self.top, self.stack.cases + at.start, at.n * sizeof(Case))
-            error = self.trial(branch, at.n, False, limit)
+            error = self.estimate_subtree(branch, at.n, False, limit)
         return error
 
     cdef double tallied_error(self, const Node* test) noexcept nogil:
         cdef double error = 0
         cdef Leaf leaf
         cdef int b
-        for b in range(self.division.n_branches):
-            if self.division.branches[b].n:
-                if self.is_tallied(child_of(self.division, test, self.draft.subsets, b)):
-                    self.division.tally_branch(b, self.tally)
-                    leaf = self.tally.close()
+        for b in range(self.partitioner.n_branches):
+            if self.partitioner.branches[b].n:
+                if self.is_tallied(child_of(self.partitioner, test, self.tree.subsets, b)):
+                    self.partitioner.tally_branch(b, self.tally)
+                    leaf = self.tally.finish()
                     error += self.estimate(leaf, self.tally.present, self.tally.n_present)
         return error
 
-    cdef double trial(self, Py_ssize_t root, Py_ssize_t n, bint as_additions, double limit) except? -1 nogil:
+    cdef double estimate_subtree(self, Py_ssize_t root, Py_ssize_t n, bint as_additions, double limit) except? -1 nogil:
         """A subtree's estimated error for the n cases above the stack's top; it changes nothing.
 
         With `as_additions` they join the cases recorded at the leaves, unless one must be split.
         """
         cdef Py_ssize_t floor = self.n_visits
-        cdef double error = self.draft.nodes[root].error if as_additions else 0
-        cdef bint may_stop = self.shortcuts and not (as_additions and self.table.has_unknown)
+        cdef double error = self.tree.nodes[root].error if as_additions else 0
+        cdef bint may_stop = self.shortcuts and not (as_additions and self.data.has_unknown)
         cdef const Node* node
         cdef Leaf leaf
         cdef Visit at
@@ -352,21 +352,21 @@ cdef class Pruner(Builder):
         while self.n_visits > floor:
             self.n_visits -= 1
             at = self.visits[self.n_visits]
-            node = &self.draft.nodes[at.node]
+            node = &self.tree.nodes[at.node]
             if node.n_children:
-                self.division.divide(self.stack.cases + at.start, at.n, node, self.draft.subsets, False)
-                if as_additions and self.division.n_unknown:
+                self.partitioner.partition(self.stack.cases + at.start, at.n, node, self.tree.subsets, False)
+                if as_additions and self.partitioner.n_unknown:
                     self.n_visits = floor
                     return GAVE_UP
-                if self.division.deferred:
+                if self.partitioner.deferred:
                     error += self.tallied_error(node)
                 self.push_branches(at.node, at.start)
                 continue
             self.tally.add_cases(self.stack.cases + at.start, at.n)
             if as_additions:
-                add_node(self.tally, self.draft, at.node, 1)
+                add_node(self.tally, self.tree, at.node, 1)
                 error -= node.error
-            leaf = self.tally.close()
+            leaf = self.tally.finish()
             error += self.estimate(leaf, self.tally.present, self.tally.n_present)
             if may_stop and error > limit + SLACK:
                 self.n_visits = floor

@@ -1,13 +1,18 @@
 from c45ens.tree.core._context import Context
 
-class Piece:
+class SubtreeTask:
     n: int
     in_place: bool
     def graft(self, with_cases: bool) -> None: ...
 
-class Sharing:
+class BaseParallelGrower:
     context: Context
     jobs: int
     def __init__(
-        self, context: Context, jobs: int, fewest_grown: int, fewest_pruned: int, fewest_striped: int
+        self,
+        context: Context,
+        jobs: int,
+        min_cases_to_grow: int,
+        min_cases_to_prune: int,
+        min_cases_to_share: int,
     ) -> None: ...

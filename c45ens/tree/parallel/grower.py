@@ -1,7 +1,7 @@
-"""Several threads on one tree. core/_pieces.pyx says why the tree stays the same.
+"""Several threads on one tree. core/_tasks.pyx says why the tree stays the same.
 
-A grower hands over the node in hand whenever few pieces are waiting, and goes on with its other nodes.
-Until every thread has a piece, large nodes are shared by attribute (core/_stripes.pyx).
+A grower chunks over the node in hand whenever few tasks are waiting, and goes on with its other nodes.
+Until every thread has a task, large nodes are shared by attribute (core/_stripes.pyx).
 Pruning starts once all is grown: the subtrees below the top go to the threads, and the top is decided last.
 """
 
@@ -12,42 +12,42 @@ from operator import attrgetter
 from c45ens.common.threads import CancellablePool
 from c45ens.tree.core._context import Context
 from c45ens.tree.induction._grower import Worker
-from c45ens.tree.parallel._subtrees import Piece, Sharing
+from c45ens.tree.parallel._subtrees import SubtreeTask, BaseParallelGrower
 
-FEWEST_CASES = 65  # a smaller subtree may be grown as bit masks, which cannot be handed over
+MIN_CASES = 65  # a smaller subtree may be grown as bit masks, which cannot be handed over
 CELLS_PER_PRUNED_CASE = 32  # pruning a case takes about as long as growing from this many cells
 
 
-class Team(Sharing):
-    """For one tree. A piece is worth its cost from `cells` on: its cases times the attributes."""
+class ParallelGrower(BaseParallelGrower):
+    """For one tree. A task is worth its cost from `cells` on: its cases times the attributes."""
 
     def __init__(self, context: Context, pool: CancellablePool, cells: int, n_attributes: int) -> None:
-        fewest_grown = max(cells // n_attributes, FEWEST_CASES)
-        fewest_pruned = 1 + cells // CELLS_PER_PRUNED_CASE
-        super().__init__(context, pool.jobs, fewest_grown, fewest_pruned, max(cells, FEWEST_CASES))
+        min_cases_to_grow = max(cells // n_attributes, MIN_CASES)
+        min_cases_to_prune = 1 + cells // CELLS_PER_PRUNED_CASE
+        super().__init__(context, pool.jobs, min_cases_to_grow, min_cases_to_prune, max(cells, MIN_CASES))
         self._pool = pool
         self._idle: list[Worker] = []
-        self._pieces: list[Piece] = []
+        self._tasks: list[SubtreeTask] = []
 
     def grow(self, grow_root: Callable[[], bool]) -> bool:
-        """Grow the root and all that is handed over. True if every piece left its cases in place."""
+        """Grow the root and all that is handed over. True if every task left its cases in place."""
         root = self._pool.submit(grow_root)
         self._pool.join()
-        in_place = root.result() and all(piece.in_place for piece in self._pieces)
-        while self._pieces:  # a piece was cut after its home, and so goes back before it
-            self._pieces.pop().graft(in_place)
+        in_place = root.result() and all(task.in_place for task in self._tasks)
+        while self._tasks:  # a task was cut after its home, and so goes back before it
+            self._tasks.pop().graft(in_place)
         return in_place
 
-    def grow_later(self, piece: Piece) -> None:
-        self._pieces.append(piece)
-        self._pool.submit(self._work, Worker.grow_piece, piece)
+    def grow_later(self, task: SubtreeTask) -> None:
+        self._tasks.append(task)
+        self._pool.submit(self._work, Worker.grow_task, task)
 
-    def prune_all(self, pieces: list[Piece]) -> None:
-        for piece in sorted(pieces, key=attrgetter("n"), reverse=True):
-            self._pool.submit(self._work, Worker.prune_piece, piece)
+    def prune_all(self, tasks: list[SubtreeTask]) -> None:
+        for task in sorted(tasks, key=attrgetter("n"), reverse=True):
+            self._pool.submit(self._work, Worker.prune_task, task)
         self._pool.join()
-        for piece in pieces:
-            piece.graft(True)
+        for task in tasks:
+            task.graft(True)
 
     def run_all(self, calls: list[Callable[[], None]]) -> None:
         """The caller makes each call that no other thread has begun, so it never waits for a free one."""
@@ -63,10 +63,12 @@ class Team(Sharing):
         for future in begun:
             future.result()
 
-    def _work(self, job: Callable[[Worker, Sharing, Piece], None], piece: Piece) -> None:
+    def _work(
+        self, job: Callable[[Worker, BaseParallelGrower, SubtreeTask], None], task: SubtreeTask
+    ) -> None:
         try:
             worker = self._idle.pop()
         except IndexError:
             worker = Worker()
-        job(worker, self, piece)
+        job(worker, self, task)
         self._idle.append(worker)

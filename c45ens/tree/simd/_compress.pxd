@@ -12,25 +12,25 @@ cdef enum:
     BATCH = 64  # entries read before any is written; see split/__init__.py
 
 
-cdef struct Outlet:
+cdef struct ListWriter:
     int32_t* next
     unsigned carry  # an entry passed over since the last one written began a new value
 
 
-cdef inline void let_out(Outlet* outlet, Ints entries, unsigned taken, unsigned fresh) noexcept nogil:
+cdef inline void compress_store(ListWriter* writer, Ints entries, unsigned taken, unsigned fresh) noexcept nogil:
     """Append the entries `taken`. One addition carries each NEW_VALUE flag over those left out."""
     cdef unsigned passed = taken ^ first_bits(WIDTH)
-    cdef unsigned carried = (fresh & passed) + passed + outlet.carry
-    store(outlet.next, permute(entries | from_signs(carried | fresh), packing(taken)))
-    outlet.next += popcount(taken)
-    outlet.carry = carried >> WIDTH
+    cdef unsigned carried = (fresh & passed) + passed + writer.carry
+    store(writer.next, permute(entries | from_signs(carried | fresh), packing(taken)))
+    writer.next += popcount(taken)
+    writer.carry = carried >> WIDTH
 
 
-cdef inline void deal(
+cdef inline void compress_list(
     const int32_t* entries, Py_ssize_t n, const int32_t* to, int32_t* kept, int32_t* moved, bint both
 ) noexcept nogil:
     """`to` has each case's new entry, without flags, and with the sign bit set unless the case is kept."""
-    cdef Outlet here = Outlet(kept, 0), there = Outlet(moved, 0)
+    cdef ListWriter here = ListWriter(kept, 0), there = ListWriter(moved, 0)
     cdef int32_t[8] last
     cdef int32_t[BATCH] batch
     cdef Py_ssize_t i, size, first = 0, whole = n - n % WIDTH
@@ -51,8 +51,8 @@ cdef inline void deal(
         i = 0
         while i < size:
             real = first_bits(size - i)
-            let_out(&here, load(batch + i), ~(leaving >> i) & real, (fresh >> i) & real)
+            compress_store(&here, load(batch + i), ~(leaving >> i) & real, (fresh >> i) & real)
             if both:
-                let_out(&there, load(batch + i), (leaving >> i) & real, (fresh >> i) & real)
+                compress_store(&there, load(batch + i), (leaving >> i) & real, (fresh >> i) & real)
             i += WIDTH
         first += BATCH

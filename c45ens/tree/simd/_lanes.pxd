@@ -61,7 +61,7 @@ cdef extern from * nogil:
     Ints avx_halves "C45_HALVES" (Ints v, int places)
     Ints avx_widen "C45_WIDEN" (const uint8_t* values)
     Ints avx_round "C45_ROUND" (const double* values, double scale)
-    unsigned avx_over "C45_OVER" (const double* four, double bar)
+    unsigned avx_over "C45_OVER" (const double* four, double cutoff)
 
 cdef enum:
     SPARE = 16  # items past the end of an array that a loop over whole vectors may touch
@@ -223,11 +223,11 @@ cdef inline Ints load_rounded(const double* values, double scale) noexcept nogil
     return v
 
 
-cdef inline unsigned bits_over(const double* values, double bar) noexcept nogil:
+cdef inline unsigned bits_over(const double* values, double cutoff) noexcept nogil:
     cdef int i
     cdef unsigned bits = 0
     if AVX2:
-        return avx_over(values, bar) | avx_over(values + 4, bar) << 4
+        return avx_over(values, cutoff) | avx_over(values + 4, cutoff) << 4
     for i in range(WIDTH):
-        bits |= <unsigned> (values[i] > bar) << i
+        bits |= <unsigned> (values[i] > cutoff) << i
     return bits

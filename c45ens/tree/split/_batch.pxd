@@ -1,23 +1,23 @@
 from libc.stdint cimport int32_t
 
 from c45ens.datasets._ranks cimport Ranked
-from c45ens.tree.core._context cimport Part
+from c45ens.tree.core._context cimport Component
 from c45ens.tree.split._histogram cimport Histogram
 from c45ens.tree.split._lists cimport Entry, SortedLists
-from c45ens.tree.split._node cimport Site
+from c45ens.tree.split._node cimport NodeStats
 
 cdef enum Source:
-    COUNTED
-    LISTED  # with few classes: `left` is filled, as for COUNTED
-    SUMMED  # listed, with many classes: `info` and `weight` are filled at once
+    FROM_HISTOGRAM
+    FROM_LIST  # with few classes: `left` is filled, as for FROM_HISTOGRAM
+    INCREMENTAL  # listed, with many classes: `info` and `weight` are filled at once
 
 
-cdef class Batch(Part):  # `visit` a node, `open`, then `add` attributes for as long as it `takes` them
+cdef class Batch(Component):  # `set_node` a node, `open`, then `add` attributes for as long as it `accepts` them
     cdef Histogram histogram
     cdef SortedLists lists
-    cdef Site site
+    cdef NodeStats stats
     cdef Source source
-    cdef bint alone  # its one attribute has unknown values, and so totals of its own
+    cdef bint holds_unknown  # its one attribute has unknown values, and so totals of its own
     cdef Py_ssize_t origin, end  # of its values in the three arrays below
     cdef int32_t* codes
     cdef double* info
@@ -29,15 +29,15 @@ cdef class Batch(Part):  # `visit` a node, `open`, then `add` attributes for as 
     cdef bint has_by_class
     cdef double* per_class
 
-    cdef int visit(self, const Site* site) except -1 nogil
+    cdef int set_node(self, const NodeStats* stats) except -1 nogil
     cdef int open(self, int attribute, Py_ssize_t origin) except -1 nogil
-    cdef bint takes(self, int attribute) noexcept nogil
+    cdef bint accepts(self, int attribute) noexcept nogil
     cdef Py_ssize_t add(self, int attribute) except -1 nogil
     cdef double value_of(self, int attribute, int32_t code) noexcept nogil
     # Private:
     cdef Source source_of(self, int attribute) noexcept nogil
     cdef bint has_unknown(self, int attribute) noexcept nogil
-    cdef Py_ssize_t add_counted(self, const Ranked* column) noexcept nogil
-    cdef Py_ssize_t add_listed(self, const Entry* entries, Py_ssize_t n) noexcept nogil
-    cdef Py_ssize_t add_summed(self, const Entry* entries, Py_ssize_t n) except -1 nogil
+    cdef Py_ssize_t add_from_histogram(self, const Ranked* column) noexcept nogil
+    cdef Py_ssize_t add_from_list(self, const Entry* entries, Py_ssize_t n) noexcept nogil
+    cdef Py_ssize_t add_incrementally(self, const Entry* entries, Py_ssize_t n) except -1 nogil
     cdef int spread_by_class(self) except -1 nogil

@@ -17,12 +17,12 @@ cdef struct Reduced:  # log2(x) = exponent + 2·atanh(s) / ln 2, with |s| < 0.17
 
 cdef inline Reduced reduce(double x) noexcept nogil:
     cdef Bits mantissa, exponent
-    mantissa.real = fabs(x)
+    mantissa.as_double = fabs(x)
     # Adding 1 - sqrt(1/2) in the bits puts the mantissa between sqrt(1/2) and sqrt(2).
-    cdef uint64_t shifted = mantissa.whole + <uint64_t> 0x00095F619980C433ULL
-    mantissa.whole = (shifted & <uint64_t> 0x000FFFFFFFFFFFFFULL) + <uint64_t> 0x3FE6A09E667F3BCDULL
-    exponent.whole = (shifted >> 52) | <uint64_t> 0x4330000000000000ULL  # 2^52 + 1023 + the exponent
-    return Reduced(exponent.real - 4503599627371519.0, (mantissa.real - 1) / (mantissa.real + 1))
+    cdef uint64_t shifted = mantissa.as_unsigned + <uint64_t> 0x00095F619980C433ULL
+    mantissa.as_unsigned = (shifted & <uint64_t> 0x000FFFFFFFFFFFFFULL) + <uint64_t> 0x3FE6A09E667F3BCDULL
+    exponent.as_unsigned = (shifted >> 52) | <uint64_t> 0x4330000000000000ULL  # 2^52 + 1023 + the exponent
+    return Reduced(exponent.as_double - 4503599627371519.0, (mantissa.as_double - 1) / (mantissa.as_double + 1))
 
 
 cdef inline double logarithm(double exponent, double s) noexcept nogil:
@@ -48,16 +48,16 @@ cdef inline double xlogx(double x) noexcept nogil:
 
 
 cdef inline int64_t fixed_point(double x) noexcept nogil:
-    """A gain or score in units of 2^-36. Sums and maxima of integers vectorise; those of floats may not."""
+    """A gain or criterion in units of 2^-36. Sums and maxima of integers vectorise; those of floats may not."""
     cdef Bits shifted, origin
-    origin.real = 98304.0  # 1.5 * 2^16, where the last bit is worth 2^-36
-    shifted.real = x + origin.real
-    return shifted.signed_whole - origin.signed_whole
+    origin.as_double = 98304.0  # 1.5 * 2^16, where the last bit is worth 2^-36
+    shifted.as_double = x + origin.as_double
+    return shifted.as_signed - origin.as_signed
 
 
-cdef inline double score(double gain, double split_info, double least_gain, bint by_gain) noexcept nogil:
-    """A test's gain ratio if its gain reaches `least_gain`; under the gain criterion, its gain."""
+cdef inline double criterion_value(double gain, double split_info, double min_gain, bint by_gain) noexcept nogil:
+    """A test's gain ratio if its gain reaches `min_gain`; under the gain criterion, its gain."""
     cdef double ratio = gain / split_info
     if by_gain:
         return gain if (split_info > TIE) & (gain > -EPSILON) else -EPSILON
-    return ratio if (split_info > EPSILON) & (gain >= least_gain - TIE) else -EPSILON
+    return ratio if (split_info > EPSILON) & (gain >= min_gain - TIE) else -EPSILON

@@ -4,9 +4,9 @@ from cpython.pycapsule cimport PyCapsule_New
 from libc.stdint cimport int32_t, int64_t
 
 from c45ens.tree.core._common cimport EPSILON, TIE
-from c45ens.tree.core._kernel_table cimport LANES, NOT_A_CUT, Input, Kernels, Leaders, Output, Sides, padded
-from c45ens.tree.simd._compress cimport deal
-from c45ens.tree.split._entropy cimport FIXED_UNIT, Reduced, fixed_point, logarithm, reduce, score, xlogx
+from c45ens.tree.core._kernel_table cimport LANES, NO_TEST, Input, Kernels, Leaders, Output, CutSides, padded
+from c45ens.tree.simd._compress cimport compress_list
+from c45ens.tree.split._entropy cimport FIXED_UNIT, Reduced, fixed_point, logarithm, reduce, criterion_value, xlogx
 
 cdef enum:
     CHUNK = 128  # cuts whose partial results are kept on the stack
@@ -16,11 +16,11 @@ cdef inline Py_ssize_t whole_vectors(Py_ssize_t n) noexcept nogil:
     return (n + LANES - 1) & ~(<Py_ssize_t> LANES - 1)
 
 
-cdef inline double as_gain(double gain, double left, const Sides* sides) noexcept nogil:
+cdef inline double as_gain(double gain, double left, const CutSides* sides) noexcept nogil:
     """The gain of a cut with weight `left` before it, unless a side is too light."""
     cdef double lighter = left if left < sides.known - left else sides.known - left
     gain = gain if lighter >= sides.min_cases - TIE else -EPSILON
-    return gain if lighter >= sides.least_side - TIE else NOT_A_CUT
+    return gain if lighter >= sides.min_side_weight - TIE else NO_TEST
 
 
 cdef void add(Output total, Input row, double factor, Py_ssize_t n) noexcept nogil:
@@ -53,7 +53,7 @@ cdef inline void add_both_sides(
         )
 
 
-cdef inline void sum_weights(Output weight, Py_ssize_t n, const Sides* sides) noexcept nogil:
+cdef inline void sum_weights(Output weight, Py_ssize_t n, const CutSides* sides) noexcept nogil:
     cdef Py_ssize_t i, k
     cdef const double* left = sides.left
     for i in range(padded(n)):
@@ -62,7 +62,7 @@ cdef inline void sum_weights(Output weight, Py_ssize_t n, const Sides* sides) no
         add(weight, left + k * sides.stride, 1, padded(n))
 
 
-cdef void sum_classes(Output info, Output weight, Py_ssize_t n, const Sides* sides) noexcept nogil:
+cdef void sum_classes(Output info, Output weight, Py_ssize_t n, const CutSides* sides) noexcept nogil:
     """For each cut: xlogx summed over both sides' classes, and the weight up to it."""
     cdef Py_ssize_t k, at = 0
     sum_weights(weight, n, sides)
@@ -75,16 +75,16 @@ cdef void sum_classes(Output info, Output weight, Py_ssize_t n, const Sides* sid
         at += CHUNK
 
 
-cdef void rate_cuts(Output info, Output weight, Py_ssize_t n, const Sides* sides) noexcept nogil:
+cdef void score_cuts(Output info, Output weight, Py_ssize_t n, const CutSides* sides) noexcept nogil:
     """Turn `info` into each cut's gain and `weight` into its split information."""
-    cdef Sides s = sides[0]
+    cdef CutSides s = sides[0]
     cdef double[CHUNK] both
     cdef Py_ssize_t i, at = 0
     while at < n:
         add_both_sides(both, weight + at, s.known, min(n - at, CHUNK), True)
         for i in range(whole_vectors(min(n - at, CHUNK))):
-            info[at + i] = as_gain((s.known_info - both[i] + info[at + i]) * s.per_weight, weight[at + i], &s)
-            weight[at + i] = (s.whole_info - both[i]) * s.per_weight
+            info[at + i] = as_gain((s.known_info - both[i] + info[at + i]) * s.inverse_weight, weight[at + i], &s)
+            weight[at + i] = (s.split_info_base - both[i]) * s.inverse_weight
         at += CHUNK
 
 
@@ -92,49 +92,49 @@ cdef double mean_gain(Input gain, Py_ssize_t n) noexcept nogil:
     """Of those that are cuts; NaN if none is."""
     cdef int64_t i, count = 0, total = 0, counts
     for i in range(whole_vectors(n)):
-        counts = (gain[i] > NOT_A_CUT) & (i < n)
+        counts = (gain[i] > NO_TEST) & (i < n)
         count += counts
         total += fixed_point(gain[i]) & -counts
     return total / (count * FIXED_UNIT)
 
 
-cdef void score_all(
-    Output scores, Input gain, Input split_info, Py_ssize_t n, double penalty, double least, bint by_gain
+cdef void criterion_values(
+    Output criteria, Input gain, Input split_info, Py_ssize_t n, double penalty, double least, bint by_gain
 ) noexcept nogil:
     cdef Py_ssize_t i
-    cdef double worth
+    cdef double value
     for i in range(whole_vectors(n)):
-        worth = score(gain[i] - penalty, split_info[i], least, by_gain)
-        scores[i] = worth if gain[i] > -EPSILON else NOT_A_CUT
+        value = criterion_value(gain[i] - penalty, split_info[i], least, by_gain)
+        criteria[i] = value if gain[i] > -EPSILON else NO_TEST
 
 
-cdef Leaders leaders(Input scores, Py_ssize_t n) noexcept nogil:
-    cdef int64_t i, value, floor = fixed_point(NOT_A_CUT), top = floor, first = n, last = 0, count = 0
+cdef Leaders leaders(Input criteria, Py_ssize_t n) noexcept nogil:
+    cdef int64_t i, value, floor = fixed_point(NO_TEST), top = floor, first = n, last = 0, count = 0
     for i in range(whole_vectors(n)):
-        value = fixed_point(scores[i])
+        value = fixed_point(criteria[i])
         value = value if i < n else floor
         top = max(top, value)
         count += value > floor
     floor = top - fixed_point(1e-6)
     for i in range(whole_vectors(n)):
-        value = -((fixed_point(scores[i]) >= floor) & (i < n))
+        value = -((fixed_point(criteria[i]) >= floor) & (i < n))
         first = min(first, (i & value) | (n & ~value))
         last = max(last, i & value)
     return Leaders(first, last, count, top / FIXED_UNIT)
 
 
-cdef void divide_list(
+cdef void partition_list(
     const int32_t* entries, Py_ssize_t n, const int32_t* to, int32_t* kept, int32_t* moved
 ) noexcept nogil:
-    """See `deal`. `kept` may be `entries`, and `moved` NULL."""
+    """See `compress_list`. `kept` may be `entries`, and `moved` NULL."""
     if moved:
-        deal(entries, n, to, kept, moved, True)
+        compress_list(entries, n, to, kept, moved, True)
     else:
-        deal(entries, n, to, kept, NULL, False)
+        compress_list(entries, n, to, kept, NULL, False)
 
 
 cdef bytes SUFFIX = __name__.rpartition("_kernels")[2].encode()
 cdef Kernels kernels = Kernels(
-    add, add_xlogx, sum_classes, rate_cuts, mean_gain, score_all, leaders, divide_list, SUFFIX
+    add, add_xlogx, sum_classes, score_cuts, mean_gain, criterion_values, leaders, partition_list, SUFFIX
 )
 KERNELS = PyCapsule_New(&kernels, "kernels", NULL)

@@ -1,8 +1,8 @@
 from c45ens.datasets._ranks cimport Ranked
-from c45ens.tree.core._context cimport Part
+from c45ens.tree.core._context cimport Component
 from c45ens.tree.split._histogram cimport Histogram
 from c45ens.tree.split._lists cimport Entry, SortedLists
-from c45ens.tree.split._node cimport Rating, Site
+from c45ens.tree.split._node cimport SplitScore, NodeStats
 
 
 cdef struct Sums:  # over a test's branches
@@ -14,16 +14,16 @@ cdef struct Sums:  # over a test's branches
     int n_large  # branches of at least m
 
 
-cdef class Levels(Part):  # `visit` a node, then `rate` its attributes
+cdef class NominalScorer(Component):  # `set_node` a node, then `score` its attributes
     cdef Histogram histogram
     cdef SortedLists lists
-    cdef Site site
+    cdef NodeStats stats
     cdef double* branch_info  # per bin
     cdef double* class_info
     cdef double* per_class
 
-    cdef int visit(self, const Site* site) except -1 nogil
-    cdef Rating rate(self, int attribute) noexcept nogil
+    cdef int set_node(self, const NodeStats* stats) except -1 nogil
+    cdef SplitScore score(self, int attribute) noexcept nogil
     # Private:
     cdef Sums sum_counted(self, const Ranked* column) noexcept nogil
     cdef Sums sum_listed(self, const Entry* entries) noexcept nogil

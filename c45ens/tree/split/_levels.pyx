@@ -3,8 +3,8 @@
 cimport cython
 from libc.string cimport memset
 
-from c45ens.tree.core._common cimport TIE, Case, choose
-from c45ens.tree.core._kernel_table cimport NOT_A_CUT, padded
+from c45ens.tree.core._common cimport TIE, Case, if_else
+from c45ens.tree.core._kernel_table cimport NO_TEST, padded
 from c45ens.tree.core._workspace cimport reserve
 from c45ens.tree.split._entropy cimport xlogx
 from c45ens.tree.split._histogram cimport is_counted
@@ -12,42 +12,42 @@ from c45ens.tree.split._lists cimport NEW_VALUE, UNKNOWN, case_of, list_at
 
 
 @cython.final
-cdef class Levels(Part):
+cdef class NominalScorer(Component):
     def __cinit__(self, Histogram histogram, SortedLists lists):
         self.histogram, self.lists = histogram, lists
 
-    cdef int visit(self, const Site* site) except -1 nogil:
+    cdef int set_node(self, const NodeStats* stats) except -1 nogil:
         """Take the logarithms of all counted nominal attributes together, in long vectors."""
-        cdef Py_ssize_t k, n_bins = self.table.first_bins[min(self.table.n_nominal, self.histogram.n_slots)]
+        cdef Py_ssize_t k, n_bins = self.data.first_bins[min(self.data.n_nominal, self.histogram.n_slots)]
         cdef size_t size = padded(n_bins) * sizeof(double)
-        self.site = site[0]
-        reserve(self, &self.per_class, self.table.n_classes * sizeof(double))
+        self.stats = stats[0]
+        reserve(self, &self.per_class, self.data.n_classes * sizeof(double))
         reserve(self, &self.branch_info, size)
         reserve(self, &self.class_info, size)
         memset(self.branch_info, 0, size)
         memset(self.class_info, 0, size)
         self.kernels.add_xlogx(self.branch_info, self.histogram.totals, n_bins)
-        for k in range(site.n_classes):
+        for k in range(stats.n_classes):
             self.kernels.add_xlogx(
-                self.class_info, self.histogram.cells + site.classes[k].label * self.histogram.stride, n_bins
+                self.class_info, self.histogram.counts + stats.classes[k].label * self.histogram.stride, n_bins
             )
         return 0
 
-    cdef Rating rate(self, int attribute) noexcept nogil:
-        cdef const Ranked* column = &self.table.columns[attribute]
-        cdef double known_info = self.site.info, whole_info = self.site.weight_info
+    cdef SplitScore score(self, int attribute) noexcept nogil:
+        cdef const Ranked* column = &self.data.columns[attribute]
+        cdef double known_info = self.stats.info, split_info_base = self.stats.weight_info
         cdef Sums sums
         if is_counted(self.histogram, column):
             sums = self.sum_counted(column)
         else:
-            sums = self.sum_listed(list_at(self.lists, attribute, self.site.start))
+            sums = self.sum_listed(list_at(self.lists, attribute, self.stats.start))
         if sums.some_unknown:
             known_info = xlogx(sums.known) - sums.known_class_info
-            whole_info -= xlogx(self.site.weight - sums.known)
-        # One tested higher up has a single branch with known cases here, so this rules it out too.
-        cdef double gain = (known_info - sums.branch_info + sums.class_info) * self.site.per_weight
-        return Rating(
-            choose(sums.n_large >= 2, gain, NOT_A_CUT), (whole_info - sums.branch_info) * self.site.per_weight
+            split_info_base -= xlogx(self.stats.weight - sums.known)
+        # One tested higher up has a single branch with known cases here, so this params it out too.
+        cdef double gain = (known_info - sums.branch_info + sums.class_info) * self.stats.inverse_weight
+        return SplitScore(
+            if_else(sums.n_large >= 2, gain, NO_TEST), (split_info_base - sums.branch_info) * self.stats.inverse_weight
         )
 
     cdef inline Sums sum_counted(self, const Ranked* column) noexcept nogil:
@@ -56,15 +56,15 @@ cdef class Levels(Part):
         cdef const double* totals = self.histogram.totals
         for b in range(column.first_bin, unknown_bin):
             sums.known += totals[b]
-            sums.n_large += totals[b] >= self.rules.min_cases - TIE
+            sums.n_large += totals[b] >= self.params.min_cases - TIE
             sums.branch_info += self.branch_info[b]
             sums.class_info += self.class_info[b]
         if totals[unknown_bin] > self.histogram.empty and sums.n_large >= 2:
             sums.some_unknown = True
-            for k in range(self.site.n_classes):
+            for k in range(self.stats.n_classes):
                 sums.known_class_info += xlogx(
-                    self.site.classes[k].weight
-                    - self.histogram.cells[self.site.classes[k].label * self.histogram.stride + unknown_bin]
+                    self.stats.classes[k].weight
+                    - self.histogram.counts[self.stats.classes[k].label * self.histogram.stride + unknown_bin]
                 )
         return sums
 
@@ -75,25 +75,25 @@ cdef class Levels(Part):
         cdef double* per_class = self.per_class  # zero between uses
         cdef const Case* case
         cdef double weight
-        while end < self.site.n:
+        while end < self.stats.n:
             first, weight = end, 0
-            while end < self.site.n and (end == first or not entries[end] & NEW_VALUE):
-                case = &self.site.cases[case_of(entries[end])]
+            while end < self.stats.n and (end == first or not entries[end] & NEW_VALUE):
+                case = &self.stats.cases[case_of(entries[end])]
                 per_class[case.label] += case.weight
                 weight += case.weight
                 end += 1
             if entries[first] & UNKNOWN:
                 sums.some_unknown = True
-                for k in range(self.site.n_classes):
-                    i = self.site.classes[k].label
-                    sums.known_class_info += xlogx(self.site.classes[k].weight - per_class[i])
+                for k in range(self.stats.n_classes):
+                    i = self.stats.classes[k].label
+                    sums.known_class_info += xlogx(self.stats.classes[k].weight - per_class[i])
                     per_class[i] = 0
                 break
             sums.known += weight
-            sums.n_large += weight >= self.rules.min_cases - TIE
+            sums.n_large += weight >= self.params.min_cases - TIE
             sums.branch_info += xlogx(weight)
             for i in range(first, end):
-                case = &self.site.cases[case_of(entries[i])]
+                case = &self.stats.cases[case_of(entries[i])]
                 if per_class[case.label]:
                     sums.class_info += xlogx(per_class[case.label])
                     per_class[case.label] = 0

@@ -21,7 +21,7 @@ cdef struct Writer:
     Entry flags  # of the entries passed over since the last one written
 
 
-cdef inline void offer(Writer* writer, int32_t place, Entry flags) noexcept nogil:
+cdef inline void append_unless_absent(Writer* writer, int32_t place, Entry flags) noexcept nogil:
     """Append the case at `place`, or pass over it if that is -1, without a jump."""
     cdef int32_t absent = place >> 31
     writer.flags |= flags
@@ -34,22 +34,22 @@ cdef void keep_one_side(Entry* entries, Py_ssize_t n, const Route* routes, int s
     cdef Writer kept = Writer(entries, 0)
     cdef Py_ssize_t i
     for i in range(n):
-        offer(&kept, routes[case_of(entries[i])].to[side], entries[i] & FLAGS)
+        append_unless_absent(&kept, routes[case_of(entries[i])].to[side], entries[i] & FLAGS)
 
 
 cdef void keep_both_sides(
-    Entry* entries, Py_ssize_t n, const Route* routes, int side, Entry* spare
+    Entry* entries, Py_ssize_t n, const Route* routes, int side, Entry* scratch
 ) noexcept nogil:
-    """`side` stays in place, and the other goes to `spare`."""
-    cdef Writer kept = Writer(entries, 0), moved = Writer(spare, 0)
+    """`side` stays in place, and the other goes to `scratch`."""
+    cdef Writer kept = Writer(entries, 0), moved = Writer(scratch, 0)
     cdef Entry entry
     cdef int32_t here, there
     cdef Py_ssize_t i
     for i in range(n):
         entry = entries[i]
         here, there = routes[case_of(entry)].to[side], routes[case_of(entry)].to[1 - side]
-        offer(&kept, here, entry & FLAGS)
-        offer(&moved, there, entry & FLAGS)
+        append_unless_absent(&kept, here, entry & FLAGS)
+        append_unless_absent(&moved, there, entry & FLAGS)
 
 
 cdef inline void append(Cursor* cursor, Py_ssize_t place, Entry entry, Py_ssize_t value) noexcept nogil:
@@ -59,21 +59,21 @@ cdef inline void append(Cursor* cursor, Py_ssize_t place, Entry entry, Py_ssize_
 
 
 cdef void scatter(
-    const Entry* entries, Py_ssize_t n, Division division, Cursor* cursors, const int* growing, int n_growing
+    const Entry* entries, Py_ssize_t n, Partitioner partitioner, Cursor* cursors, const int* growing, int n_growing
 ) noexcept nogil:
     """Deal a list out to the branches of a many-way test. A case of unknown value goes to each."""
     cdef Py_ssize_t i, value = 0
     cdef int b, k
     cdef Route route
     for i in range(n):
-        route = division.routes[case_of(entries[i])]
+        route = partitioner.routes[case_of(entries[i])]
         value += entries[i] & NEW_VALUE
         if route.to[0] >= 0:
             append(&cursors[route.to[0]], route.to[1], entries[i], value)
             continue
         for k in range(n_growing):
             b = growing[k]
-            append(&cursors[b], division.branches[b].n - division.n_unknown + route.to[1], entries[i], value)
+            append(&cursors[b], partitioner.branches[b].n - partitioner.n_unknown + route.to[1], entries[i], value)
 
 
 cdef void place_by_comparing(int32_t* keys, int n, int n_values, Entry* entries) noexcept nogil:
@@ -122,73 +122,73 @@ cdef void place_by_counting(
 
 
 @cython.final
-cdef class SortedLists(Part):
+cdef class SortedLists(Component):
     def __dealloc__(self):
         cdef int a
         for a in range(self.n_stacks):
             release(self.stacks[a].entries)
 
     cdef int start(self, Context context) except -1:
-        Part.start(self, context)
-        cdef int a, width = self.table.n_attributes
-        if self.table.n_rows > MOST_ROWS:
+        Component.start(self, context)
+        cdef int a, width = self.data.n_attributes
+        if self.data.n_rows > MAX_ROWS:
             raise MemoryError
         reserve(self, &self.stacks, width * sizeof(ListStack))
         reserve(self, &self.listed, width * sizeof(int))
         self.n_stacks, self.n_ordered = max(self.n_stacks, width), 0
         for a in range(width):
-            if self.table.allowed[a] and self.table.columns[a].slot < 0:
+            if self.data.allowed[a] and self.data.columns[a].slot < 0:
                 self.listed[self.n_ordered] = a
                 self.n_ordered += 1
         return 0
 
     cdef int begin_ordered(self, const Case* cases, Py_ssize_t n) except -1 nogil:
         """The root's lists of ordered attributes: the data set's order, less the rows not in training."""
-        cdef Py_ssize_t i, n_rows = self.table.n_rows
+        cdef Py_ssize_t i, n_rows = self.data.n_rows
         cdef int j
         cdef const Ranked* column
         cdef const uint32_t* order
         if self.n_ordered == 0:
             return 0
         reserve(self, &self.places, n_rows * sizeof(int32_t))
-        reserve(self, &self.spare, (n_rows + SPARE) * sizeof(Entry))
+        reserve(self, &self.scratch, (n_rows + SPARE) * sizeof(Entry))
         cdef int32_t* places = self.places
-        cdef Entry* everyone = self.spare
+        cdef Entry* everyone = self.scratch
         memset(places, -1, n_rows * sizeof(int32_t))
         for i in range(n):
             places[cases[i].row] = i << FLAG_BITS
         for j in range(self.n_ordered):
-            column = &self.table.columns[self.listed[j]]
+            column = &self.data.columns[self.listed[j]]
             self.stacks[self.listed[j]].origin = 0
             order = column.order
             for i in range(n_rows):
                 everyone[i] = (order[i] & ROW_MASK) << FLAG_BITS | order[i] >> NEW_VALUE_BIT
             for i in range(column.n_known, n_rows):
                 everyone[i] = (everyone[i] & ~FLAGS) | UNKNOWN | (i == column.n_known)
-            self.kernels.divide_list(everyone, n_rows, places, self.room(self.listed[j], 0, n), NULL)
+            self.kernels.partition_list(everyone, n_rows, places, self.room(self.listed[j], 0, n), NULL)
             tick(self, n_rows)
         return 0
 
-    cdef int turn_to(self, const Site* site, int n_slots, int parent_slots) except -1 nogil:
+    cdef int select(self, const NodeStats* stats, int n_slots, int parent_slots) except -1 nogil:
         """List the attributes beyond the first `n_slots`. Those beyond `parent_slots` have lists already."""
         cdef int slot, a
         self.n_listed = self.n_ordered
-        for slot in range(n_slots, self.table.n_binned):
-            a = self.table.binned[slot]
-            if self.table.allowed[a]:
+        for slot in range(n_slots, self.data.n_binned):
+            a = self.data.binned[slot]
+            if self.data.allowed[a]:
                 self.listed[self.n_listed] = a
                 self.n_listed += 1
                 if slot < parent_slots:
-                    self.begin_binned(a, site)
-                    tick(self, site.n)
+                    self.begin_binned(a, stats)
+                    tick(self, stats.n)
         return 0
 
-    cdef int begin_binned(self, int attribute, const Site* site) except -1 nogil:
+    cdef int begin_binned(self, int attribute, const NodeStats* stats) except -1 nogil:
         """Start the list of an attribute that was counted until this node."""
-        cdef const Ranked* column = &self.table.columns[attribute]
-        cdef const uint16_t* bins = self.table.bins + column.slot
-        cdef const Case* cases = site.cases
-        cdef Py_ssize_t i, start = site.start, n = site.n, width = self.table.n_binned
+        cdef const Ranked* column = &self.data.columns[attribute]
+        cdef const uint16_t* bins = self.data.bins + column.slot
+        cdef const Case* cases = stats.cases
+        cdef Py_ssize_t i, start = stats.start, n = stats.n, width = self.data.n_binned
         cdef int32_t n_values = column.n_values, first_bin = column.first_bin
         self.stacks[attribute].origin = start
         cdef Entry* entries = self.room(attribute, start, start + n)
@@ -199,67 +199,67 @@ cdef class SortedLists(Part):
                 places[i] = (bins[cases[i].row * width] - first_bin) * FEW_CASES + i
             place_by_comparing(places, n, n_values, entries)
             return 0
-        reserve(self, &self.spare, 2 * (n + BATCH) * sizeof(int32_t))
-        cdef int32_t* codes = self.spare
+        reserve(self, &self.scratch, 2 * (n + BATCH) * sizeof(int32_t))
+        cdef int32_t* codes = self.scratch
         for i in range(n):
             codes[i] = bins[cases[i].row * width] - first_bin
         place_by_counting(codes, n, n_values, places, entries)
         return 0
 
-    cdef int divide(
-        self, Py_ssize_t start, Py_ssize_t n, Division division, const Py_ssize_t* targets, Py_ssize_t end
+    cdef int partition(
+        self, Py_ssize_t start, Py_ssize_t n, Partitioner partitioner, const Py_ssize_t* targets, Py_ssize_t end
     ) except -1 nogil:
         """Replace the top node's lists by its branches', which start at `targets` (-1: a leaf needs none)."""
         cdef int j, b, n_growing = 0, side = targets[0] != start
         cdef Entry* entries
-        reserve(self, &self.spare, (n + SPARE) * sizeof(Entry))
-        reserve(self, &self.cursors, division.n_branches * sizeof(Cursor))
-        reserve(self, &self.growing, division.n_branches * sizeof(int))
-        for b in range(division.n_branches):
+        reserve(self, &self.scratch, (n + SPARE) * sizeof(Entry))
+        reserve(self, &self.cursors, partitioner.n_branches * sizeof(Cursor))
+        reserve(self, &self.growing, partitioner.n_branches * sizeof(int))
+        for b in range(partitioner.n_branches):
             self.growing[n_growing] = b
             n_growing += targets[b] >= 0
-        cdef bint by_vectors = self.rules.vector_division and division.two_way and n >= WORTH_VECTORS
+        cdef bint by_vectors = self.params.vector_partitioning and partitioner.two_way and n >= WORTH_VECTORS
         if by_vectors and self.n_listed:
-            self.write_destinations(division, n, side)
+            self.write_destinations(partitioner, n, side)
         for j in range(self.n_listed):
             entries = self.room(self.listed[j], start, max(end, start + n))
-            if not division.two_way:
-                memcpy(self.spare, entries, n * sizeof(Entry))
-                for b in range(division.n_branches):
+            if not partitioner.two_way:
+                memcpy(self.scratch, entries, n * sizeof(Entry))
+                for b in range(partitioner.n_branches):
                     self.cursors[b].next = entries + (targets[b] - start) if targets[b] >= 0 else NULL
                     self.cursors[b].value = 0
-                scatter(self.spare, n, division, self.cursors, self.growing, n_growing)
+                scatter(self.scratch, n, partitioner, self.cursors, self.growing, n_growing)
             elif targets[1 - side] < 0:
                 if by_vectors:
-                    self.kernels.divide_list(entries, n, self.places, entries, NULL)
+                    self.kernels.partition_list(entries, n, self.places, entries, NULL)
                 else:
-                    keep_one_side(entries, n, division.routes, side)
+                    keep_one_side(entries, n, partitioner.routes, side)
             else:
                 if not by_vectors:
-                    keep_both_sides(entries, n, division.routes, side, self.spare)
-                elif division.n_unknown:
-                    self.kernels.divide_list(entries, n, self.places + n, self.spare, NULL)
-                    self.kernels.divide_list(entries, n, self.places, entries, NULL)
+                    keep_both_sides(entries, n, partitioner.routes, side, self.scratch)
+                elif partitioner.n_unknown:
+                    self.kernels.partition_list(entries, n, self.places + n, self.scratch, NULL)
+                    self.kernels.partition_list(entries, n, self.places, entries, NULL)
                 else:
-                    self.kernels.divide_list(entries, n, self.places, entries, self.spare)
+                    self.kernels.partition_list(entries, n, self.places, entries, self.scratch)
                 memcpy(
-                    entries + division.branches[side].n, self.spare,
-                    division.branches[1 - side].n * sizeof(Entry),
+                    entries + partitioner.branches[side].n, self.scratch,
+                    partitioner.branches[1 - side].n * sizeof(Entry),
                 )
-            tick(self, n + division.n_unknown * n_growing + division.n_branches)
+            tick(self, n + partitioner.n_unknown * n_growing + partitioner.n_branches)
         return 0
 
-    cdef int write_destinations(self, Division division, Py_ssize_t n, int side) except -1 nogil:
-        """Put in `places` what `divide_list` needs to keep `side`, and if cases were split, the other."""
-        reserve(self, &self.places, (2 if division.n_unknown else 1) * n * sizeof(int32_t))
+    cdef int write_destinations(self, Partitioner partitioner, Py_ssize_t n, int side) except -1 nogil:
+        """Put in `places` what `partition_list` needs to keep `side`, and if cases were split, the other."""
+        reserve(self, &self.places, (2 if partitioner.n_unknown else 1) * n * sizeof(int32_t))
         cdef int32_t* to = self.places
-        cdef const Route* routes = division.routes
+        cdef const Route* routes = partitioner.routes
         cdef int32_t here, there
         cdef Py_ssize_t i
         for i in range(n):
             here, there = routes[i].to[side], routes[i].to[1 - side]
             to[i] = <uint32_t> (here if here >= 0 else there) << FLAG_BITS | (here & INT32_MIN)
-        for i in range(n if division.n_unknown else 0):
+        for i in range(n if partitioner.n_unknown else 0):
             to[n + i] = <uint32_t> routes[i].to[1 - side] << FLAG_BITS
         return 0
 

@@ -4,34 +4,34 @@ from libc.stdint cimport int32_t
 
 from c45ens.datasets._ranks cimport Ranked
 from c45ens.tree.core._common cimport Case, ClassWeight
-from c45ens.tree.core._context cimport Rules
+from c45ens.tree.core._context cimport GrowParams
 
 cdef enum:
-    MOST_SIDE = 25  # C4.5's cap on the least weight of a side
+    MAX_SIDE = 25  # C4.5's cap on the least weight of a side
 
 
-cdef struct Site:
+cdef struct NodeStats:
     const Case* cases
     Py_ssize_t start  # of the cases, on the case stack
     Py_ssize_t n
     const ClassWeight* classes  # those present
     int n_classes
     double weight  # W
-    double per_weight  # 1 / W
+    double inverse_weight  # 1 / W
     double weight_info  # xlogx(W)
     double info  # I(n) of all the cases
-    bint is_whole  # every weight is known to be a whole number
+    bint integer_weights  # every weight is known to be a whole number
 
 
-cdef struct Rating:
-    double gain  # NOT_A_CUT if the attribute is unusable
+cdef struct SplitScore:
+    double gain  # NO_TEST if the attribute is unusable
     double split_info
 
 
 cdef struct Candidate:  # a test that is still in the running
     int attribute  # -1: none
     int32_t low, high  # numeric: the codes of the values on either side of the cut
-    double gain, score  # only for the pool
+    double gain, criterion  # only for the pool
 
 
 cdef struct Split:  # the chosen test
@@ -40,12 +40,12 @@ cdef struct Split:  # the chosen test
     const int32_t* branches  # subset test: each level's branch, until the next choice; else NULL
 
 
-cdef inline double least_side(const Rules* rules, double known, int n_classes) noexcept nogil:
+cdef inline double min_side_weight(const GrowParams* params, double known, int n_classes) noexcept nogil:
     """M."""
     cdef double share = 0.1 * known / n_classes
-    return min(share, <double> MOST_SIDE) if share > rules.min_cases else rules.min_cases
+    return min(share, <double> MAX_SIDE) if share > params.min_cases else params.min_cases
 
 
-cdef inline bint has_narrow_gaps(const Rules* rules, const Ranked* column) noexcept nogil:
+cdef inline bint has_narrow_gaps(const GrowParams* params, const Ranked* column) noexcept nogil:
     """Whether `min_gap` may forbid some of a numeric attribute's cuts."""
-    return rules.min_gap and column.closest <= 2 * rules.min_gap
+    return params.min_gap and column.closest <= 2 * params.min_gap

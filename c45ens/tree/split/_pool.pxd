@@ -1,14 +1,14 @@
 from libc.stdint cimport uint64_t
 
-from c45ens.tree.core._context cimport Part
+from c45ens.tree.core._context cimport Component
 from c45ens.tree.core._random cimport uniform
 from c45ens.tree.split._node cimport Candidate
 
 
-cdef class Pool(Part):  # at each node: `open`, `offer` whatever exceeds `bar`, then `draw`
-    cdef Candidate* best  # in descending order of score
+cdef class Pool(Component):  # at each node: `open`, `offer` whatever exceeds `cutoff`, then `draw`
+    cdef Candidate* best  # in descending order of criterion
     cdef int n, room
-    cdef double bar  # the score that a newcomer must exceed
+    cdef double cutoff  # the criterion that a newcomer must exceed
     cdef uint64_t seed
 
     cdef int open(self, uint64_t seed) except -1 nogil

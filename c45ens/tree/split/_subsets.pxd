@@ -1,7 +1,7 @@
 from libc.stdint cimport int32_t
 
-from c45ens.tree.core._context cimport Part
-from c45ens.tree.split._node cimport Rating, Site
+from c45ens.tree.core._context cimport Component
+from c45ens.tree.split._node cimport SplitScore, NodeStats
 
 
 cdef struct Group:
@@ -10,21 +10,21 @@ cdef struct Group:
     double info
 
 
-cdef struct Merit:
+cdef struct GroupingScore:
     double gain
     double split_info
-    double score
+    double criterion
 
 
-cdef struct Totals:  # over the groups
+cdef struct GroupTotals:  # over the groups
     double info
     double weight
     double weight_info
     int n_large  # groups of at least one case
 
 
-cdef class Subsets(Part):  # `search` leaves its answer in `branches` and `n_branches`
-    cdef Site site
+cdef class SubsetSearch(Component):  # `search` leaves its answer in `branches` and `n_branches`
+    cdef NodeStats stats
     cdef int* places  # class -> its column of `counts`
     cdef double* counts  # levels x classes present, then a row for their sum
     cdef Group* groups
@@ -34,16 +34,16 @@ cdef class Subsets(Part):  # `search` leaves its answer in `branches` and `n_bra
     cdef int32_t* branch_of_level  # scratch for `number_branches`
     cdef int n_branches
 
-    cdef int search(self, const Site* site, int attribute, Rating* result) except -1 nogil
+    cdef int search(self, const NodeStats* stats, int attribute, SplitScore* result) except -1 nogil
     # Private:
     cdef int tabulate(self, int attribute) except -1 nogil
     cdef double* row(self, int level) noexcept nogil
     cdef Group joined(self, const Group* one, const Group* other) noexcept nogil
-    cdef Totals totals(self) noexcept nogil
-    cdef Merit merit(self, Totals totals) noexcept nogil
+    cdef GroupTotals totals(self) noexcept nogil
+    cdef GroupingScore score(self, GroupTotals totals) noexcept nogil
     cdef int count_big(self) noexcept nogil
     cdef void merge(self, int i, int j) noexcept nogil
     cdef bint is_pure(self, int i, int k) noexcept nogil
     cdef int merge_pure(self) except -1 nogil
-    cdef int merge_best_pair(self, Merit* current, double least_gain) except -1 nogil
+    cdef int merge_best_pair(self, GroupingScore* current, double min_gain) except -1 nogil
     cdef int number_branches(self) except -1 nogil

@@ -5,17 +5,17 @@ from libc.string cimport memcpy, memset
 
 from c45ens.datasets._ranks cimport cell
 from c45ens.tree.core._common cimport EPSILON, TIE
-from c45ens.tree.core._kernel_table cimport NOT_A_CUT
+from c45ens.tree.core._kernel_table cimport NO_TEST
 from c45ens.tree.core._workspace cimport reserve, tick
-from c45ens.tree.split._entropy cimport score, xlogx
+from c45ens.tree.split._entropy cimport criterion_value, xlogx
 
 # C4.5's own constants.
-cdef double LEAST_LEVEL = 0.5  # a level no heavier starts no group
+cdef double MIN_LEVEL = 0.5  # a level no heavier starts no group
 cdef double IMPURITY = 0.1  # the weight of other classes that a pure group may hold
-cdef double LEAST_IMPROVEMENT = 1e-5
+cdef double MIN_IMPROVEMENT = 1e-5
 
 
-cdef inline void count_in(Totals* totals, const Group* group, int sign) noexcept nogil:
+cdef inline void count_in(GroupTotals* totals, const Group* group, int sign) noexcept nogil:
     totals.info += sign * group.info
     totals.weight += sign * group.weight
     totals.weight_info += sign * xlogx(group.weight)
@@ -23,102 +23,102 @@ cdef inline void count_in(Totals* totals, const Group* group, int sign) noexcept
 
 
 @cython.final
-cdef class Subsets(Part):
-    cdef int search(self, const Site* site, int attribute, Rating* result) except -1 nogil:
+cdef class SubsetSearch(Component):
+    cdef int search(self, const NodeStats* stats, int attribute, SplitScore* result) except -1 nogil:
         """Rate the attribute's best grouping, and leave it in `branches`."""
         cdef int level
-        self.site = site[0]
+        self.stats = stats[0]
         self.tabulate(attribute)
-        result[0] = Rating(NOT_A_CUT, 1)
+        result[0] = SplitScore(NO_TEST, 1)
         if self.known < EPSILON:
             return 0
-        cdef Merit current = self.merit(self.totals())
+        cdef GroupingScore current = self.score(self.totals())
         self.n_groups = 0
         for level in range(self.n_levels):
             self.branches[level] = -1
-            if self.groups[level].weight > LEAST_LEVEL + TIE:
+            if self.groups[level].weight > MIN_LEVEL + TIE:
                 self.branches[level] = level
                 self.groups[self.n_groups] = self.groups[level]
                 self.n_groups += 1
         if self.merge_pure():
-            current = self.merit(self.totals())
-        cdef double least_gain = current.gain / 2
+            current = self.score(self.totals())
+        cdef double min_gain = current.gain / 2
         while self.n_groups > 2:
-            if not self.merge_best_pair(&current, least_gain):
+            if not self.merge_best_pair(&current, min_gain):
                 break
-        if current.score > TIE and self.count_big() >= 2:
-            result[0] = Rating(self.merit(self.totals()).gain, current.split_info)
+        if current.criterion > TIE and self.count_big() >= 2:
+            result[0] = SplitScore(self.score(self.totals()).gain, current.split_info)
             self.number_branches()
         return 0
 
     cdef int tabulate(self, int attribute) except -1 nogil:
         """Start with a group for every level."""
-        cdef Py_ssize_t i, width = self.site.n_classes
-        cdef int k, level, n_levels = self.table.columns[attribute].n_levels
+        cdef Py_ssize_t i, width = self.stats.n_classes
+        cdef int k, level, n_levels = self.data.columns[attribute].n_levels
         cdef double value
         cdef Group group
         self.n_groups = self.n_levels = n_levels
-        reserve(self, &self.places, self.table.n_classes * sizeof(int))
+        reserve(self, &self.places, self.data.n_classes * sizeof(int))
         reserve(self, &self.counts, (n_levels + 1) * width * sizeof(double))
         reserve(self, &self.groups, (n_levels + 1) * sizeof(Group))
         reserve(self, &self.branches, n_levels * sizeof(int32_t))
-        memset(self.places, 0, self.table.n_classes * sizeof(int))
+        memset(self.places, 0, self.data.n_classes * sizeof(int))
         memset(self.counts, 0, (n_levels + 1) * width * sizeof(double))
         for k in range(width):
-            self.places[self.site.classes[k].label] = k
-        for i in range(self.site.n):
-            value = cell(self.table.columns[attribute].cells, self.table.row_stride, self.site.cases[i].row)
+            self.places[self.stats.classes[k].label] = k
+        for i in range(self.stats.n):
+            value = cell(self.data.columns[attribute].cells, self.data.row_stride, self.stats.cases[i].row)
             if 0 <= value < n_levels:
-                k = self.places[self.site.cases[i].label]
-                self.row(<int> value)[k] += self.site.cases[i].weight
-                self.row(n_levels)[k] += self.site.cases[i].weight
+                k = self.places[self.stats.cases[i].label]
+                self.row(<int> value)[k] += self.stats.cases[i].weight
+                self.row(n_levels)[k] += self.stats.cases[i].weight
         for level in range(n_levels + 1):
             group.level = level
             self.groups[level] = self.joined(&group, NULL)
         self.known, self.known_info = self.groups[n_levels].weight, self.groups[n_levels].info
-        return tick(self, self.site.n + n_levels * width)
+        return tick(self, self.stats.n + n_levels * width)
 
     cdef inline double* row(self, int level) noexcept nogil:
-        return self.counts + <Py_ssize_t> level * self.site.n_classes
+        return self.counts + <Py_ssize_t> level * self.stats.n_classes
 
     cdef Group joined(self, const Group* one, const Group* other) noexcept nogil:
         cdef Group group = Group(one.level, 0, 0)
         cdef double weight
         cdef int k
-        for k in range(self.site.n_classes):
+        for k in range(self.stats.n_classes):
             weight = self.row(one.level)[k] + (self.row(other.level)[k] if other else 0)
             group.weight += weight
             group.info -= xlogx(weight)
         group.info += xlogx(group.weight)
         return group
 
-    cdef Totals totals(self) noexcept nogil:
-        cdef Totals totals = Totals(0, 0, 0, 0)
+    cdef GroupTotals totals(self) noexcept nogil:
+        cdef GroupTotals totals = GroupTotals(0, 0, 0, 0)
         cdef int i
         for i in range(self.n_groups):
             count_in(&totals, &self.groups[i], 1)
         return totals
 
-    cdef Merit merit(self, Totals totals) noexcept nogil:
-        cdef double unknown = self.site.weight - self.known
-        cdef Merit merit
-        merit.gain = (self.known_info - totals.info) / self.site.weight if totals.n_large >= 2 else -EPSILON
-        merit.split_info = xlogx(unknown + totals.weight) - xlogx(unknown) - totals.weight_info
-        merit.split_info /= self.site.weight
-        merit.score = score(merit.gain, merit.split_info, 0, self.rules.by_gain)
-        return merit
+    cdef GroupingScore score(self, GroupTotals totals) noexcept nogil:
+        cdef double unknown = self.stats.weight - self.known
+        cdef GroupingScore score
+        score.gain = (self.known_info - totals.info) / self.stats.weight if totals.n_large >= 2 else -EPSILON
+        score.split_info = xlogx(unknown + totals.weight) - xlogx(unknown) - totals.weight_info
+        score.split_info /= self.stats.weight
+        score.criterion = criterion_value(score.gain, score.split_info, 0, self.params.by_gain)
+        return score
 
     cdef int count_big(self) noexcept nogil:
         cdef int i, count = 0
         for i in range(self.n_groups):
-            count += self.groups[i].weight >= self.rules.min_cases - TIE
+            count += self.groups[i].weight >= self.params.min_cases - TIE
         return count
 
     cdef void merge(self, int i, int j) noexcept nogil:
         """Add group j to group i. The last takes j's place, which decides ties and the branches' order."""
         cdef int k, into = self.groups[i].level, gone = self.groups[j].level
         self.groups[i] = self.joined(&self.groups[i], &self.groups[j])
-        for k in range(self.site.n_classes):
+        for k in range(self.stats.n_classes):
             self.row(into)[k] += self.row(gone)[k]
         self.branches[gone] = into
         self.n_groups -= 1
@@ -132,9 +132,9 @@ cdef class Subsets(Part):
         cdef int i = 0, j, k, before = self.n_groups
         while i < self.n_groups:
             k = 0
-            while k < self.site.n_classes and self.row(self.groups[i].level)[k] < IMPURITY - TIE:
+            while k < self.stats.n_classes and self.row(self.groups[i].level)[k] < IMPURITY - TIE:
                 k += 1
-            if k < self.site.n_classes and self.is_pure(i, k):
+            if k < self.stats.n_classes and self.is_pure(i, k):
                 j = i + 1
                 while j < self.n_groups:
                     if self.is_pure(j, k):
@@ -145,12 +145,12 @@ cdef class Subsets(Part):
             i += 1
         return self.n_groups < before
 
-    cdef int merge_best_pair(self, Merit* current, double least_gain) except -1 nogil:
+    cdef int merge_best_pair(self, GroupingScore* current, double min_gain) except -1 nogil:
         """One round of the search. False when no merge is worth making."""
         cdef int i, j, barred = -1, best_i = -1, best_j = -1, n_big = self.count_big()
-        cdef bint must_merge = self.rules.by_gain or n_big < 2
-        cdef Totals whole = self.totals(), totals
-        cdef Merit merit, best = Merit(-EPSILON, 0, 0)
+        cdef bint must_merge = self.params.by_gain or n_big < 2
+        cdef GroupTotals whole = self.totals(), totals
+        cdef GroupingScore score, best = GroupingScore(-EPSILON, 0, 0)
         cdef Group group
         if n_big < 3:  # the heaviest stays apart, so that two big groups remain
             barred = 0
@@ -158,7 +158,7 @@ cdef class Subsets(Part):
                 if self.groups[i].weight > self.groups[barred].weight + TIE:
                     barred = i
         for i in range(self.n_groups):
-            tick(self, <Py_ssize_t> (self.n_groups - i) * (self.site.n_classes + 4))
+            tick(self, <Py_ssize_t> (self.n_groups - i) * (self.stats.n_classes + 4))
             for j in range(i + 1, self.n_groups):
                 if i == barred or j == barred:
                     continue
@@ -166,14 +166,14 @@ cdef class Subsets(Part):
                 count_in(&totals, &self.groups[i], -1)
                 count_in(&totals, &self.groups[j], -1)
                 count_in(&totals, &group, 1)
-                merit = self.merit(totals)
+                score = self.score(totals)
                 if (
-                    best.gain < least_gain - TIE <= merit.gain
-                    or merit.score >= best.score - TIE
+                    best.gain < min_gain - TIE <= score.gain
+                    or score.criterion >= best.criterion - TIE
                     or (best_i < 0 and must_merge)
                 ):
-                    best, best_i, best_j = merit, i, j
-        if best_i < 0 or (not must_merge and best.score < current.score + LEAST_IMPROVEMENT):
+                    best, best_i, best_j = score, i, j
+        if best_i < 0 or (not must_merge and best.criterion < current.criterion + MIN_IMPROVEMENT):
             return False
         self.merge(best_i, best_j)
         current[0] = best

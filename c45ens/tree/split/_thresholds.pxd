@@ -1,8 +1,8 @@
 from c45ens.datasets._ranks cimport Ranked
-from c45ens.tree.core._context cimport Context, Part
+from c45ens.tree.core._context cimport Context, Component
 
 
-cdef class Thresholds(Part):  # one per grower, since `between` fills `seen` as it goes
+cdef class Thresholds(Component):  # one per grower, since `between` fills `seen` as it goes
     cdef char* seen  # per bin: a training row is known to lie there
     cdef Py_ssize_t* searched  # per slot: the rows looked at so far
     cdef bint has_every_row  # of the data, in the training set

@@ -17,31 +17,31 @@ cdef inline double ranked_value(const Ranked* column, Py_ssize_t row_stride, Py_
 
 
 @cython.final
-cdef class Thresholds(Part):
+cdef class Thresholds(Component):
     cdef int start(self, Context context) except -1:
-        Part.start(self, context)
-        reserve(self, &self.seen, self.table.first_bins[self.table.n_binned])
-        reserve(self, &self.searched, self.table.n_binned * sizeof(Py_ssize_t))
-        memset(self.seen, 0, self.table.first_bins[self.table.n_binned])
-        memset(self.searched, 0, self.table.n_binned * sizeof(Py_ssize_t))
+        Component.start(self, context)
+        reserve(self, &self.seen, self.data.first_bins[self.data.n_binned])
+        reserve(self, &self.searched, self.data.n_binned * sizeof(Py_ssize_t))
+        memset(self.seen, 0, self.data.first_bins[self.data.n_binned])
+        memset(self.searched, 0, self.data.n_binned * sizeof(Py_ssize_t))
         cdef Py_ssize_t row = 0
-        while row < self.table.n_rows and self.table.whole[row] > 0:
+        while row < self.data.n_rows and self.data.training_weights[row] > 0:
             row += 1
-        self.has_every_row = row == self.table.n_rows
+        self.has_every_row = row == self.data.n_rows
         return 0
 
     cdef void learn(self, const double* totals, int n_slots) noexcept nogil:
         """Read the first slots' training values off the root's histogram, which spares the search."""
         cdef Py_ssize_t i
         cdef char* seen = self.seen
-        for i in range(self.table.first_bins[n_slots]):
+        for i in range(self.data.first_bins[n_slots]):
             seen[i] = totals[i] > 0
         for i in range(n_slots):
-            self.searched[i] = self.table.n_rows
+            self.searched[i] = self.data.n_rows
 
     cdef double between(self, int attribute, double lower, double upper) noexcept nogil:
-        cdef const Ranked* column = &self.table.columns[attribute]
-        cdef Py_ssize_t j, step, n_within, rank = 0, stride = self.table.row_stride
+        cdef const Ranked* column = &self.data.columns[attribute]
+        cdef Py_ssize_t j, step, n_within, rank = 0, stride = self.data.row_stride
         cdef Py_ssize_t span = column.n_values if column.slot >= 0 else column.n_known
         cdef double midpoint = (lower + upper) / 2
         if not lower <= midpoint < upper:  # neighbouring floats, or overflow
@@ -61,14 +61,14 @@ cdef class Thresholds(Part):
         if self.has_every_row:
             return True
         if column.slot < 0:
-            return self.table.whole[column.order[rank] & ROW_MASK] > 0
-        cdef Py_ssize_t j, at, row = self.searched[column.slot], width = self.table.n_binned
+            return self.data.training_weights[column.order[rank] & ROW_MASK] > 0
+        cdef Py_ssize_t j, at, row = self.searched[column.slot], width = self.data.n_binned
         cdef int[WAYS] found  # other rows mark the bin for unknown, which is never asked about
-        while row < self.table.n_rows and not self.seen[column.first_bin + rank]:
+        while row < self.data.n_rows and not self.seen[column.first_bin + rank]:
             for j in range(WAYS):
-                at = min(row + j, self.table.n_rows - 1)
-                found[j] = self.table.bins[at * width + column.slot]
-                found[j] = found[j] if self.table.whole[at] > 0 else column.first_bin + column.n_values
+                at = min(row + j, self.data.n_rows - 1)
+                found[j] = self.data.bins[at * width + column.slot]
+                found[j] = found[j] if self.data.training_weights[at] > 0 else column.first_bin + column.n_values
             for j in range(WAYS):
                 self.seen[found[j]] = True
             row += WAYS

@@ -87,7 +87,7 @@ def main() -> None:
         learners["release"] = Build(options.release.resolve(), options.avx2)
     learners |= {peer: PEERS[peer][0] for peer in options.peers if PEERS[peer][1]}
     build = next(name for name in usable_builds() if not (options.avx2 and name.endswith("512")))
-    print(f"One core of {cpu_name()}, with the {build.partition('_kernels_')[2] or 'plain'} kernels")
+    print(f"One core of {cpu_name()}, with the {build.lstrip('_') or 'plain'} kernels")
     results = {}
     for name in options.inputs or (
         inputs.HELD_OUT_REAL or inputs.HELD_OUT if options.held_out else inputs.TUNED

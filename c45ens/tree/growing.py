@@ -13,44 +13,70 @@ from c45ens.common.wording import quoted
 from c45ens.datasets.dataset import Dataset
 from c45ens.tree.core._context import Context
 from c45ens.tree.editing import drop_unreachable_levels, graft
-from c45ens.tree.induction._grower import TooManyFractions, Worker
-from c45ens.tree.parallel.grower import ParallelGrower
+from c45ens.tree.induction._grower import TooManyFractions
+from c45ens.tree.induction._worker import Worker
+from c45ens.tree.induction.parallel_grower import ParallelGrower
 from c45ens.tree.settings import Randomization, TreeSettings
-from c45ens.tree.simd.builds import load_kernels, usable_builds
+from c45ens.tree.simd.builds import load_build, usable_builds
 from c45ens.tree.tree import Tree
 
-# A thread keeps its worker's buffers for the next tree, unless the table is larger than this.
+# A thread keeps its worker's buffers for the next tree, unless the table has more values than this.
 MAX_VALUES_KEPT = 2_000_000
-MIN_TASKS = 16  # a table with fewer cells than this many tasks does not repay starting threads
+MIN_TASKS = 16  # a table with fewer values than this many tasks have does not repay starting threads
+
+
+def load_kernels(build: str) -> object:
+    """The table of kernels for one of `usable_builds()`. It also decides the build of the fast paths."""
+    return load_build("c45ens.tree.split._kernels", build).KERNELS
 
 
 @dataclass(frozen=True)
 class FastPaths:
     """Which fast paths to take. Every choice gives the same tree, as the tests check."""
 
-    kernels: object
-    min_task_size: int = 30_000  # the fewest cases times attributes that are worth handing to another thread
-    values_per_case: float = 1  # count an attribute at nodes where it has no more; 0 never counts
-    screening: bool = True
+    kernels: object  # from `load_kernels`
+    # split/_histogram.pxd. An attribute is counted at a node that has enough cases for its values; 0 never.
+    values_per_case: float = 1
+    histogram_subtraction: bool = True
+    vector_partitioning: bool = True  # simd/_compress.pxd
+    binary_attributes: bool = True  # fast/_binary.pyx
+    screening: bool = True  # fast/_screen.pyx
+    block_bounds: bool = True  # fast/_block_bounds.pxd, within screening
+    bitset_weight: int = 48  # fast/_bitset.pyx takes subtrees up to this weight, which is at most 64
+    unsplittable_branches: bool = True  # fast/_unsplittable.pxd
+    # The pruner reuses the grower's partitions, and gives up on raising a branch as soon as that has lost.
     pruning_shortcuts: bool = True
-    bitset_weight: int = 48  # a subtree of no more whole weight is grown as bit masks; at most 64
-    vector_partitioning: bool = True
-    binary_attributes: bool = True
-    block_bounds: bool = True
+    attribute_parallel: bool = True  # parallel/_attributes.pxd
+    min_task_size: int = 30_000  # the fewest cases times attributes that are worth handing to another thread
     audit: float = 0  # for tests: raise if screening's error at any cut exceeds this share of its bound
 
 
 FASTEST = FastPaths(load_kernels(usable_builds()[0]))
+PLAIN = FastPaths(
+    load_kernels(""),
+    values_per_case=0,
+    histogram_subtraction=False,
+    vector_partitioning=False,
+    binary_attributes=False,
+    screening=False,
+    block_bounds=False,
+    bitset_weight=0,
+    unsplittable_branches=False,
+    pruning_shortcuts=False,
+    attribute_parallel=False,
+)
 _idle = threading.local()
 
 
 class Growth(TypedDict, total=False):
+    """The optional arguments of `grow`."""
+
     randomization: Randomization | None
-    random_below_root: bool  # True by default
+    random_below_root: bool  # True by default; if not, only the root's test is drawn
     seed: int
     attributes: Ints | None  # only these may be tested
     costs: Floats | None  # for each of two classes, the cost of misclassifying one of its cases
-    whole: Floats | None  # the weights of the whole training set, if the tree sees only a part
+    training_weights: Floats | None  # of the whole training set, if the tree sees only a part
     paths: FastPaths
 
 
@@ -68,30 +94,31 @@ def grow_variants(
     classes: Ints | None = None,
     **how: Unpack[Growth],
 ) -> list[Tree]:
-    """Grow once, and return the tree pruned or not for each side. Quicker than `prune` after `grow`.
+    """Grow once, and return a tree for each of `prunings`: pruned or not. Quicker than `prune` after `grow`.
 
     A large tree takes up to `jobs` threads, which never change it. Where pruning shows the pruned tree's
     class for a row, that is written in `classes`; the other rows are left alone.
     """
     context = Context(data, weights, settings, **{"paths": FASTEST, **how})
-    cells = how.get("paths", FASTEST).min_task_size
+    task_size = how.get("paths", FASTEST).min_task_size
     try:
         with _worker(data) as worker:
-            if jobs > 1 and data.X.size > MIN_TASKS * cells and free_jobs(jobs) > 1:
+            if jobs > 1 and data.X.size > MIN_TASKS * task_size and free_jobs(jobs) > 1:
                 with CancellablePool(jobs) as pool:
-                    grown = worker.grow(
-                        context, prunings, ParallelGrower(context, pool, cells, data.X.shape[1])
-                    )
+                    parallel = ParallelGrower(context, pool, task_size, data.X.shape[1])
+                    grown = worker.grow(context, prunings, parallel)
             else:
                 grown = worker.grow(context, prunings)
             if classes is not None and True in prunings:
-                worker.write_predictions(len(grown[prunings.index(True)][0]), classes)
+                pruned_nodes = grown[prunings.index(True)][0]
+                worker.write_predictions(len(pruned_nodes), classes)
     except TooManyFractions as error:
         raise _too_many_fractions(data, *error.args) from None
-    trees = [Tree(*arrays, data.n_classes, how.get("costs")) for arrays in grown]
-    return [
-        drop_unreachable_levels(tree) if side else tree for tree, side in zip(trees, prunings, strict=True)
-    ]
+    trees = []
+    for arrays, pruned in zip(grown, prunings, strict=True):
+        tree = Tree(*arrays, data.n_classes, how.get("costs"))
+        trees.append(drop_unreachable_levels(tree) if pruned else tree)
+    return trees
 
 
 def prune(
@@ -124,7 +151,7 @@ def redraw(
     Also gives each old node's index in the new tree, or -1 if it is gone.
     """
     how = Growth(randomization=randomization, random_below_root=False, seed=seed, costs=tree.costs)
-    how["whole"] = weights
+    how["training_weights"] = weights
     if settings.max_depth:  # the node is a test, so at least 1 is left
         settings = settings.model_copy(update={"max_depth": settings.max_depth - int(tree.depths[node])})
     subtree = grow(data, weights_at(tree, node, data, weights, settings), settings, **how)

@@ -15,7 +15,7 @@ CPU_INFO = Path("/proc/cpuinfo")
 def test_the_builds_are_those_that_the_system_says_will_run():
     flags = set(re.findall(r"avx\w+", CPU_INFO.read_text()))
     needs = {"_avx512": {"avx512f", "avx512dq", "avx512vl", "avx512bw"}, "_avx2": {"avx2"}, "": set()}
-    assert usable_builds() == [f"_kernels{name}" for name in needs if needs[name] <= flags]
+    assert usable_builds() == [name for name in needs if needs[name] <= flags]
 
 
 @pytest.mark.parametrize(

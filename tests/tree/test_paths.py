@@ -1,24 +1,20 @@
 """Every fast path gives the tree of the plain one."""
 
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import numpy as np
 import pytest
 
 from c45ens.tree import Randomization, TreeSettings, grow, grow_variants, prune
-from c45ens.tree.growing import FASTEST, FastPaths
-from c45ens.tree.simd.builds import load_kernels, usable_builds
+from c45ens.tree.growing import FASTEST, PLAIN, FastPaths, load_kernels
+from c45ens.tree.simd.builds import usable_builds
 from tests.tree.tables import assert_equal_trees, random_problem, some_depth, table
 
-SWITCHES = (
-    "screening",
-    "pruning_shortcuts",
-    "bitset_weight",
-    "vector_partitioning",
-    "binary_attributes",
-    "block_bounds",
-)
-PLAIN = FastPaths(load_kernels("_kernels"), values_per_case=0, **dict.fromkeys(SWITCHES, 0))
+SWITCHES = [field.name for field in fields(FastPaths) if field.type is bool] + ["bitset_weight"]
+
+
+def test_the_plain_path_has_every_switch_off():
+    assert all(getattr(FASTEST, name) and not getattr(PLAIN, name) for name in SWITCHES)
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -84,7 +80,7 @@ def test_each_path_alone_and_all_together_give_the_plain_tree(first_seed):
 @pytest.mark.parametrize(
     ("n_rows", "n_classes", "n_values"), [(20_000, 2, 1e9), (3000, 14, 1e9), (3000, 300, 40)]
 )
-def test_rough_figures_are_within_their_bound_at_every_cut(build, n_rows, n_classes, n_values):
+def test_approximate_scores_are_within_their_bound_at_every_cut(build, n_rows, n_classes, n_values):
     rng = np.random.default_rng(0)
     X = np.floor(rng.random((n_rows, 2)) * n_values)
     data = table(X, ((X[:, 0] / n_values + rng.random(n_rows) / 9) % 1 * n_classes).astype(int))
@@ -147,7 +143,7 @@ def test_every_instruction_set_gives_the_same_bits(build):
         data, weights, settings = random_problem(seed, 500)
         trees = [
             grow(data, weights, settings, paths=replace(FASTEST, kernels=load_kernels(name))).to_arrays()
-            for name in (build, "_kernels")
+            for name in (build, "")
         ]
         assert all(trees[0][name].tobytes() == trees[1][name].tobytes() for name in trees[0])
 

@@ -11,7 +11,7 @@ from c45ens.common.progress import watched_by
 from c45ens.common.threads import checkpoint, thread_map
 from c45ens.ensembles import fit, make_learner
 from c45ens.tree import Randomization, TreeSettings, grow_variants, growing
-from c45ens.tree.parallel.grower import ParallelGrower
+from c45ens.tree.induction.parallel_grower import ParallelGrower
 from tests.tree.tables import random_problem, table
 
 SHARED = replace(growing.FASTEST, min_task_size=0)
@@ -152,7 +152,7 @@ def test_an_error_or_ctrl_c_ends_every_thread(error, monkeypatch, ctrl_c):
     assert threading.active_count() == before
 
 
-def test_a_piece_that_was_never_cut_is_not_grafted(monkeypatch):
+def test_a_subtree_that_was_never_cut_is_not_grafted(monkeypatch):
     monkeypatch.setattr(ParallelGrower, "prune_all", lambda parallel, tasks: tasks[0].graft(True))
     data = large_table(5000)
     with pytest.raises(RuntimeError, match="never cut"):

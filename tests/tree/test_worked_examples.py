@@ -51,7 +51,10 @@ def test_the_last_of_two_equal_branches_is_raised(subtree_side, raised):
 def test_thresholds_come_from_training_rows_only(copies):
     data = table([1, 4, 10] * copies, [0, 0, 1] * copies)
     assert grow(data, np.array([1.0, 0, 1] * copies), DEFAULT).nodes["threshold"][0] == 1
-    assert grow(data, np.array([1.0, 0, 1] * copies), DEFAULT, whole=np.ones(len(data))).nodes[0][0] == 4
+    assert (
+        grow(data, np.array([1.0, 0, 1] * copies), DEFAULT, training_weights=np.ones(len(data))).nodes[0][0]
+        == 4
+    )
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,7 @@ def cycles(task: Task, options: WindowingOptions, trial: int) -> Iterator[tuple[
     window: Floats = np.zeros(len(task.data))
     while len(added):
         window[task.rows[added]], outside[added], size = task.cases[added], False, size + len(added)
-        tree = grow(task.data, window, task.settings, whole=task.weights)
+        tree = grow(task.data, window, task.settings, training_weights=task.weights)
         predicted = task.predictions(tree)
         yield tree, task.error(predicted), size
         missed = order[((predicted != task.y) & outside)[order]]

@@ -2,19 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from c45ens.common.arrays import Floats
 from c45ens.datasets.dataset import Dataset
 from c45ens.tree.core._context import Context
 from c45ens.tree.growing import FASTEST, weights_at
-from c45ens.tree.induction._grower import Worker
-from c45ens.tree.induction._trace import read_branch, read_node, read_ratings
+from c45ens.tree.induction._worker import Worker
 from c45ens.tree.settings import TreeSettings
 from c45ens.tree.tree import Tree
 
-# The fast paths give the same tree, but skip or round the figures that cannot change it.
+# These fast paths give the same tree, but skip or round the figures that cannot change it.
 _EXACT = replace(
     FASTEST,
     screening=False,
@@ -72,16 +70,16 @@ def choices(
     tree: Tree, data: Dataset, weights: Floats, settings: TreeSettings, depth: int
 ) -> Iterator[Choice]:
     """For each node with cases in the top `depth` levels of the unpruned `tree`, depth first."""
-    worker, seen = Worker(), []
-    worker.grower.trace_callback = lambda splitter, thresholds, chosen: seen.append(
-        (*read_ratings(splitter, thresholds), chosen)
-    )
+    reports: list[tuple[Any, ...]] = []
+    worker = Worker(trace_callback=lambda *report: reports.append(report))
     pending: list[tuple[int, list[TakenBranch]]] = [(0, [])]
     while pending:
         node, path = pending.pop()
+        # A traced worker reports only its root, so each node in turn is made the root of a tree.
         cases = weights_at(tree, node, data, weights, settings)
-        worker.grow(Context(data, cases, settings, paths=_EXACT, costs=tree.costs, whole=weights), [])
-        mean, ratings, chosen = seen.pop() if seen else (0.0, [], None)
+        context = Context(data, cases, settings, paths=_EXACT, costs=tree.costs, training_weights=weights)
+        worker.grow(context, [])
+        mean, ratings, chosen = reports.pop() if reports else (0.0, [], None)
         yield Choice(node, path, [TracedRating(*fields) for fields in ratings], mean, chosen)
         if len(path) + 1 < min(depth, settings.max_depth or depth):
             pending += [(child, [*path, branch]) for child, branch in _branches(tree, node, data)][::-1]
@@ -97,24 +95,15 @@ def _branches(tree: Tree, node: int, data: Dataset) -> Iterator[tuple[int, Taken
 
 def decisions(tree: Tree, data: Dataset, weights: Floats, settings: TreeSettings) -> list[Decision]:
     """All that are taken in pruning `tree`, in order. A branch that is raised is pruned again."""
-    worker, taken, n_levels = Worker(), [], data.schema.n_levels
+    taken = []
 
-    def trace_callback(
-        draft: object,
-        nodes: list[int],
-        largest: int,
-        action: Literal["keep", "leaf", "raise"],
-        errors: tuple[float, float, float],
+    def record(
+        path: list[Any], attribute: int, label: int, weight: float, largest: Any, *outcome: Any
     ) -> None:
-        if largest >= 0 and read_node(draft, largest)[0] >= 0:
-            raised = TakenBranch(*read_branch(draft, nodes[-1], largest, n_levels))
-        else:
-            raised = None
-        path = [
-            TakenBranch(*read_branch(draft, parent, child, n_levels)) for parent, child in pairwise(nodes)
-        ]
-        taken.append(Decision(path, *read_node(draft, nodes[-1]), raised, action, *errors))
+        branches = [TakenBranch(*branch) for branch in path]
+        raised = None if largest is None else TakenBranch(*largest)
+        taken.append(Decision(branches, attribute, label, weight, raised, *outcome))
 
-    worker.pruner.trace_callback = trace_callback
-    worker.prune(Context(data, weights, settings, paths=_EXACT, costs=tree.costs), tree)
+    context = Context(data, weights, settings, paths=_EXACT, costs=tree.costs)
+    Worker(trace_callback=record).prune(context, tree)
     return taken

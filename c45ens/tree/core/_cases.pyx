@@ -3,19 +3,22 @@
 from libc.stdint cimport int32_t, uint64_t
 
 from c45ens.tree.core._intrinsics cimport lowest_bit
-from c45ens.tree.core._workspace cimport reserve
 
 
 cdef inline bint put_case(Case* case, double weight, int row, int label, unsigned n_classes) noexcept nogil:
-    """True if it is sound."""
+    """Write a case, and return whether its weight and class are valid."""
     case[0] = Case(weight, row, label)
     return (weight > 0) & (weight < 1e200) & (<unsigned> label < n_classes)
 
 
 cdef class CaseStack(Component):
     cdef Py_ssize_t load(self) except -1 nogil:
-        """Start with a case for each row of positive weight, and return how many."""
-        reserve(self, &self.cases, self.data.n_rows * sizeof(Case))
+        # for row in range(n_rows):
+        #     if weights[row] != 0: cases.append(Case(weights[row], row, y[row]))
+        #
+        # In a bootstrap sample that `if` is unpredictable. So 64 rows at a time become the bits of a word,
+        # and only its ones are visited.
+        reserve_cases(self, self.data.n_rows)
         cdef Case* cases = self.cases
         cdef const double* weights = self.data.weights
         cdef const int32_t* y = self.data.y
@@ -24,13 +27,15 @@ cdef class CaseStack(Component):
         cdef unsigned n_classes = self.data.n_classes
         cdef bint sound = True
         while first < self.data.n_rows:
-            end, present = min(first + 64, self.data.n_rows), 0
+            end = min(first + 64, self.data.n_rows)
+            present = 0
             for row in range(end - 1, first - 1, -1):
                 present = 2 * present + (weights[row] != 0)
-            if present == <uint64_t> -1:
+            if present == <uint64_t> -1:  # all 64
                 for row in range(first, end):
                     sound &= put_case(&cases[n + row - first], weights[row], row, y[row], n_classes)
-                n, present = n + 64, 0
+                n += 64
+                present = 0
             while present:
                 row = first + lowest_bit(present)
                 sound &= put_case(&cases[n], weights[row], row, y[row], n_classes)
@@ -43,8 +48,14 @@ cdef class CaseStack(Component):
 
 
 cdef class Builder(Component):
-    def __cinit__(self, TreeBuffer tree, CaseStack stack, Tally tally, Partitioner partitioner):
-        self.tree, self.stack, self.tally, self.partitioner = tree, stack, tally, partitioner
+    def __cinit__(
+        self, TreeBuffer tree, CaseStack stack, Tally tally, Partitioner partitioner, trace_callback
+    ):
+        self.tree = tree
+        self.stack = stack
+        self.tally = tally
+        self.partitioner = partitioner
+        self.trace_callback = trace_callback
 
     cdef int start(self, Context context) except -1:
         self.stack.start(context)

@@ -1,3 +1,5 @@
+# What one tree is grown from, and the base class of the objects that grow it.
+
 from libc.stdint cimport int32_t, uint16_t, uint64_t
 
 from c45ens.datasets._ranks cimport Ranked
@@ -5,7 +7,8 @@ from c45ens.tree.core._kernel_table cimport Kernels
 from c45ens.tree.core._workspace cimport Workspace
 
 
-cdef struct TrainingData:  # the training data; down to `bins`, as in `Ranks`
+cdef struct TrainingData:
+    # These are copied from `Ranks`; datasets/_ranks.pxd explains them.
     Py_ssize_t n_rows, row_stride
     int n_attributes, n_binned, n_nominal
     bint has_unknown
@@ -13,25 +16,34 @@ cdef struct TrainingData:  # the training data; down to `bins`, as in `Ranks`
     const int* binned
     const int* first_bins
     const uint16_t* bins
-    int n_classes  # declared, whether or not they occur
-    const int32_t* y
-    const double* weights
-    const double* training_weights  # the weights of the whole training set, of which the tree may see a part
-    const char* allowed  # per attribute: it may be tested
+
+    int n_classes  # that the schema declares, whether or not they occur
+    const int32_t* y  # per row
+    const double* weights  # per row; 0 leaves the row out of this tree
+    const double* training_weights  # per row, in the whole training set, of which the tree may see a part
+    const char* allowed  # per attribute: whether it may be tested
 
 
-cdef struct GrowParams:  # `TreeSettings`, `Randomization` and `FastPaths`
-    bint classic, by_gain, subsets
+cdef struct GrowParams:
+    # From `TreeSettings`:
+    bint classic  # the variant is classic, not release8
+    bint by_gain  # tests are compared by gain, not by gain ratio
+    bint subsets
     double min_cases, min_gap, confidence
-    int max_depth  # 0: no limit
-    const double* costs  # per class; NULL if all are 1
-    int pool  # 0: no randomization
-    bint mean_gain_filter, draw_by_gain, random_below_root
+    int max_depth  # 0 for no limit
+    const double* costs  # of misclassifying a case of each of two classes; NULL if both are 1
+
+    # From `Randomization`:
+    int pool_size  # 0 for no randomization
+    bint mean_gain_filter, draw_by_gain
+    bint random_below_root  # if not, only the root's test is drawn
     uint64_t seed
+
+    # From `FastPaths` in growing.py, which explains them:
     double values_per_case
-    bint screening, pruning_shortcuts
+    bint histogram_subtraction, vector_partitioning, binary_attributes, screening, block_bounds
     int bitset_weight
-    bint vector_partitioning, binary_attributes, block_bounds
+    bint unsplittable_branches, pruning_shortcuts, attribute_parallel
     double audit
 
 
@@ -39,14 +51,16 @@ cdef class Context:
     cdef TrainingData data
     cdef GrowParams params
     cdef const Kernels* kernels
-    cdef object owners  # of all that those point to
+    cdef object owners  # keeps alive all that those point to
 
 
 cdef class Component(Workspace):
-    # Copies, so that a loop pays for no further pointer, and an idle part keeps no data alive.
-    # They hold from `start` for as long as the context lives.
+    # These are copies, so that a loop follows no further pointer, and an idle component keeps no data alive.
+    # They are valid from `start` for as long as the context lives.
     cdef TrainingData data
     cdef GrowParams params
     cdef const Kernels* kernels
 
-    cdef int start(self, Context context) except -1  # before each tree; a part starts the parts that it uses
+    # Get ready for the tree that `context` describes. Call it before each tree. A subclass extends it, and
+    # starts the components that it owns.
+    cdef int start(self, Context context) except -1

@@ -9,47 +9,89 @@ from c45ens.tree.core._workspace cimport address
 
 
 cdef class Context:
+    """The arguments are those of `grow` in growing.py. They are checked here, and the core trusts them."""
+
     def __cinit__(
-        self, data, weights, settings, *, paths, costs=None, whole=None, attributes=None, randomization=None,
-        bint random_below_root=True, seed=0,
+        self, data, weights, settings, *, paths, costs=None, training_weights=None, attributes=None,
+        randomization=None, bint random_below_root=True, seed=0,
     ):
         cdef Ranks ranks = data.ranks
+        y = np.ascontiguousarray(data.y, np.int32)
+        weights = np.ascontiguousarray(weights, np.float64)
+        if training_weights is None:
+            training_weights = weights
+        else:
+            training_weights = np.ascontiguousarray(training_weights, np.float64)
+        if not (ranks.n_rows and (ranks.n_rows,) == y.shape == weights.shape == training_weights.shape):
+            raise ValueError("there must be rows, with one label and one weight each")
+        if costs is not None:
+            costs = np.ascontiguousarray(costs, np.float64)
+            if not len(costs) == data.n_classes == 2:
+                raise ValueError("costs need two classes")
+
         cdef bytearray allowed = bytearray(ranks.n_attributes)
         cdef Py_ssize_t a
-        y, weights = np.ascontiguousarray(data.y, np.int32), np.ascontiguousarray(weights, np.float64)
-        whole = weights if whole is None else np.ascontiguousarray(whole, np.float64)
-        costs = None if costs is None else np.ascontiguousarray(costs, np.float64)
-        if not (ranks.n_rows and (ranks.n_rows,) == y.shape == weights.shape == whole.shape):
-            raise ValueError("there must be rows, with one label and one weight each")
-        if costs is not None and not len(costs) == data.n_classes == 2:
-            raise ValueError("costs need two classes")
-        for a in range(ranks.n_attributes) if attributes is None else attributes:
+        if attributes is None:
+            attributes = range(ranks.n_attributes)
+        for a in attributes:
             if not 0 <= a < ranks.n_attributes:
                 raise IndexError(f"there is no attribute {a}")
             allowed[a] = ranks.columns[a].usable
-        self.owners = ranks, y, weights, whole, costs, allowed
+
+        self.owners = ranks, y, weights, training_weights, costs, allowed
         self.kernels = <Kernels*> PyCapsule_GetPointer(paths.kernels, "kernels")
         self.data = TrainingData(
-            ranks.n_rows, ranks.row_stride, ranks.n_attributes, ranks.n_binned, ranks.n_nominal,
-            ranks.has_unknown, ranks.columns, ranks.binned, ranks.first_bins, ranks.bins,
-            data.n_classes, <int32_t*> address(y), <double*> address(weights), <double*> address(whole),
-            allowed,
+            n_rows=ranks.n_rows,
+            row_stride=ranks.row_stride,
+            n_attributes=ranks.n_attributes,
+            n_binned=ranks.n_binned,
+            n_nominal=ranks.n_nominal,
+            has_unknown=ranks.has_unknown,
+            columns=ranks.columns,
+            binned=ranks.binned,
+            first_bins=ranks.first_bins,
+            bins=ranks.bins,
+            n_classes=data.n_classes,
+            y=<int32_t*> address(y),
+            weights=<double*> address(weights),
+            training_weights=<double*> address(training_weights),
+            allowed=allowed,
         )
         self.params = GrowParams(
-            settings.variant == "classic", settings.criterion == "gain", settings.subsets,
-            settings.min_cases, settings.min_gap, settings.confidence, settings.max_depth or 0,
-            <double*> address(costs),
-            0, True, False, random_below_root, int(seed) % 2**64,
-            paths.values_per_case, paths.screening, paths.pruning_shortcuts,
-            min(paths.bitset_weight, 64), paths.vector_partitioning, paths.binary_attributes, paths.block_bounds,
-            paths.audit,
+            classic=settings.variant == "classic",
+            by_gain=settings.criterion == "gain",
+            subsets=settings.subsets,
+            min_cases=settings.min_cases,
+            min_gap=settings.min_gap,
+            confidence=settings.confidence,
+            max_depth=settings.max_depth or 0,
+            costs=<double*> address(costs),
+            pool_size=0,
+            mean_gain_filter=True,
+            draw_by_gain=False,
+            random_below_root=random_below_root,
+            seed=int(seed) % 2**64,
+            values_per_case=paths.values_per_case,
+            histogram_subtraction=paths.histogram_subtraction,
+            vector_partitioning=paths.vector_partitioning,
+            binary_attributes=paths.binary_attributes,
+            screening=paths.screening,
+            block_bounds=paths.block_bounds,
+            bitset_weight=min(paths.bitset_weight, 64),
+            unsplittable_branches=paths.unsplittable_branches,
+            pruning_shortcuts=paths.pruning_shortcuts,
+            attribute_parallel=paths.attribute_parallel,
+            audit=paths.audit,
         )
         if randomization is not None:
-            self.params.pool, self.params.mean_gain_filter = randomization.pool, randomization.mean_gain_filter
+            self.params.pool_size = randomization.pool
+            self.params.mean_gain_filter = randomization.mean_gain_filter
             self.params.draw_by_gain = randomization.draw == "gain"
 
 
 cdef class Component(Workspace):
     cdef int start(self, Context context) except -1:
-        self.data, self.params, self.kernels = context.data, context.params, context.kernels
+        self.data = context.data
+        self.params = context.params
+        self.kernels = context.kernels
         return 0

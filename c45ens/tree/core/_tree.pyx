@@ -25,6 +25,7 @@ cdef frozen(array, dtype):
 
 
 cdef inline Py_ssize_t entry_size(const Node* node, const int32_t* subsets) noexcept nogil:
+    """How many items of `subsets` belong to a node."""
     if node.n_children == 0 or node.subset < 0:
         return 0
     return node.n_children if subsets[node.subset] < 0 else 1 + subsets[node.subset]
@@ -39,21 +40,35 @@ cdef class FlatTree:
         self.costs = None if costs is None else frozen(np.array(costs), np.float64)
         self.n_classes = n_classes
         self.arrays = Arrays(
-            <Node*> address(self.nodes),
-            <ClassWeight*> address(self.class_weights),
-            <int32_t*> address(self.subsets),
-            <double*> address(self.costs),
-            NULL, NULL, False, 0,
+            nodes=<Node*> address(self.nodes),
+            class_weights=<ClassWeight*> address(self.class_weights),
+            subsets=<int32_t*> address(self.subsets),
+            costs=<double*> address(self.costs),
+            steps=NULL,
+            predictions=NULL,
+            numeric_only=False,
+            n_nodes=len(self.nodes),
         )
-        for i in range(len(self.nodes)):
+        for i in range(self.arrays.n_nodes):
             self.n_attributes = max(self.n_attributes, self.arrays.nodes[i].attribute + 1)
 
     def __reduce__(self):
         return type(self), (self.nodes, self.class_weights, self.subsets, self.n_classes, self.costs)
 
+    cdef int keep_steps(self, steps, predictions, bint numeric_only) except -1:
+        if self.walk_arrays is None:  # another thread may have been quicker, and be walking its arrays now
+            self.walk_arrays = steps, predictions
+            self.arrays.numeric_only = numeric_only
+            self.arrays.predictions = <int32_t*> address(predictions)
+            self.arrays.steps = <Step*> address(steps)
+        return 0
+
 
 @cython.final
 cdef class TreeBuffer(Workspace):
+    cdef void clear(self) noexcept nogil:
+        self.n_nodes = self.n_class_weights = self.n_subsets = 0
+
     cdef int load(self, FlatTree tree) except -1:
         self.n_nodes = len(tree.nodes)
         self.n_class_weights = len(tree.class_weights)
@@ -67,18 +82,29 @@ cdef class TreeBuffer(Workspace):
         return 0
 
     cdef Py_ssize_t add_leaves(self, Py_ssize_t n, int label) except -1 nogil:
-        """Append empty leaves, and return the first."""
         cdef Py_ssize_t i, first = self.n_nodes
         self.n_nodes += n
         if self.n_nodes > INT32_MAX:
             raise MemoryError
         reserve(self, &self.nodes, self.n_nodes * sizeof(Node))
         for i in range(first, self.n_nodes):
-            self.nodes[i] = Node(NAN, -1, 0, 0, -1, label, label, 0, 0, 0, 0)
+            self.nodes[i] = Node(
+                threshold=NAN, attribute=-1, first_child=0, n_children=0, subset=-1, prediction=label,
+                label=label, weight=0, error=0, first_class=0, n_classes=0,
+            )
+        return first
+
+    cdef inline Py_ssize_t add_class_weights(self, const ClassWeight* weights, int n) except -1 nogil:
+        cdef Py_ssize_t k, first = self.n_class_weights
+        self.n_class_weights += n
+        if self.n_class_weights > INT32_MAX:
+            raise MemoryError
+        reserve(self, &self.class_weights, self.n_class_weights * sizeof(ClassWeight))
+        for k in range(n):
+            self.class_weights[first + k] = weights[k]
         return first
 
     cdef Py_ssize_t add_entry(self, int head, const int32_t* items, int n) except -1 nogil:
-        """Append to `subsets`, and return where."""
         cdef Py_ssize_t first = self.n_subsets
         self.n_subsets += 1 + n
         if self.n_subsets > INT32_MAX:
@@ -88,38 +114,37 @@ cdef class TreeBuffer(Workspace):
         memcpy(self.subsets + first + 1, items, n * sizeof(int32_t))
         return first
 
-    cdef int branch_sparsely(self, Py_ssize_t index, int n_levels, const int32_t* own, int n) except -1 nogil:
-        """Give a leaf or a sparse test a branch for each of n levels. Each keeps the child that it had."""
-        cdef Node old = self.nodes[index]
-        cdef Py_ssize_t b, was, first = self.add_leaves(n + 1, old.label)
-        for b in range(n + 1 if old.n_children else 0):
-            was = branch_of(&old, self.subsets, own[b]) if b < n else old.n_children - 1
-            self.nodes[first + b] = self.nodes[old.first_child + was]
-        old.first_child, old.n_children, old.subset = first, n + 1, self.add_entry(-n_levels, own, n)
-        self.nodes[index] = old
+    cdef int branch_sparsely(
+        self, Py_ssize_t index, int n_levels, const int32_t* levels, int n
+    ) except -1 nogil:
+        cdef Node node = self.nodes[index]
+        cdef Py_ssize_t b, old_branch, first = self.add_leaves(n + 1, node.label)
+        if node.n_children:
+            for b in range(n):
+                old_branch = branch_of(&node, self.subsets, levels[b])
+                self.nodes[first + b] = self.nodes[node.first_child + old_branch]
+            self.nodes[first + n] = self.nodes[node.first_child + node.n_children - 1]  # for all other levels
+        node.first_child = first
+        node.n_children = n + 1
+        node.subset = self.add_entry(-n_levels, levels, n)
+        self.nodes[index] = node
         return 0
 
-    cdef int record(self, Py_ssize_t node, Tally tally, Leaf leaf) except -1 nogil:
-        """Give a node the weights, class and error of a closed tally."""
+    cdef int record(self, Py_ssize_t node, Tally tally, LeafStats leaf) except -1 nogil:
         cdef Node* target = &self.nodes[node]
-        cdef Py_ssize_t k, first = self.n_class_weights
-        self.n_class_weights += tally.n_present
-        if self.n_class_weights > INT32_MAX:
-            raise MemoryError
-        reserve(self, &self.class_weights, self.n_class_weights * sizeof(ClassWeight))
-        for k in range(tally.n_present):
-            self.class_weights[first + k] = tally.present[k]
-        target.first_class, target.n_classes = first, tally.n_present
-        target.weight, target.error = leaf.weight, leaf.error
-        target.label = first_reaching(tally.present, tally.n_present, tally.params.costs, label_cutoff(leaf))
-        # Classifying compares shares, not weights.
+        cdef const double* costs = tally.params.costs
+        target.first_class = self.add_class_weights(tally.present, tally.n_present)
+        target.n_classes = tally.n_present
+        target.weight = leaf.weight
+        target.error = leaf.error
+        target.label = first_reaching(tally.present, tally.n_present, costs, label_cutoff(leaf))
+        # Classifying compares shares, not weights, so its margin for a tie grows with the leaf.
         target.prediction = first_reaching(
-            tally.present, tally.n_present, tally.params.costs, leaf.heaviest - TIE * leaf.weight
+            tally.present, tally.n_present, costs, leaf.heaviest - TIE * leaf.weight
         )
         return 0
 
     cdef void collapse(self) noexcept nogil:
-        """From the leaves up, drop each test that saves no error. A test comes with its error as a leaf."""
         cdef Py_ssize_t i, b
         cdef Node* node
         cdef double error
@@ -134,7 +159,7 @@ cdef class TreeBuffer(Workspace):
                 node.error = error
 
     cdef tuple finish(self):
-        """The arrays of the nodes that the root still reaches, level by level."""
+        # A breadth-first walk, with `kept` as its queue, sizes the arrays. A second pass fills them.
         cdef Py_ssize_t i = 0, k, n_nodes = 1, n_class_weights = 0, n_subsets = 0
         cdef Node* node
         reserve(self, &self.kept, self.n_nodes * sizeof(int32_t))
@@ -148,7 +173,9 @@ cdef class TreeBuffer(Workspace):
                 n_class_weights += node.n_classes
                 n_subsets += entry_size(node, self.subsets)
                 i += 1
-        nodes, class_weights = np.empty(n_nodes, NODE), np.empty(n_class_weights, CLASS_WEIGHT)
+
+        nodes = np.empty(n_nodes, NODE)
+        class_weights = np.empty(n_class_weights, CLASS_WEIGHT)
         subsets = np.empty(n_subsets, np.int32)
         cdef Node* new_nodes = <Node*> address(nodes)
         cdef ClassWeight* new_weights = <ClassWeight*> address(class_weights)
@@ -165,7 +192,8 @@ cdef class TreeBuffer(Workspace):
                     memcpy(new_subsets + next_entry, self.subsets + node.subset, size * sizeof(int32_t))
                     node.subset = next_entry
                     next_entry += size
-                node.first_class, node.first_child = next_class, next_child if node.n_children else 0
+                node.first_class = next_class
+                node.first_child = next_child if node.n_children else 0
                 node.threshold = node.threshold if node.n_children else NAN
                 next_class += node.n_classes
                 next_child += node.n_children
@@ -173,7 +201,10 @@ cdef class TreeBuffer(Workspace):
 
 
 def compact(FlatTree tree not None, bint collapse=False):
-    """The arrays of the nodes that the root reaches, and where each of those was."""
+    """The arrays of the nodes that the root reaches, and the index that each of those had in `tree`.
+
+    With `collapse`, tests that save no training error are dropped first.
+    """
     cdef TreeBuffer buffer = TreeBuffer()
     cdef Py_ssize_t i
     buffer.load(tree)

@@ -16,7 +16,7 @@ cdef enum:
 
 
 cdef void* address(array) except? NULL:
-    """Where a contiguous array's data lies, or NULL for None. Cheaper than a typed memoryview."""
+    # A typed memoryview would do, but making several takes a good share of a small tree's time.
     cdef Py_buffer view
     if array is None:
         return NULL
@@ -27,7 +27,6 @@ cdef void* address(array) except? NULL:
 
 
 cdef int enlarge(void** buffer, size_t size) except -1 nogil:
-    """Move a buffer to an aligned block, zero where it is new. The block's address and size lie before it."""
     cdef size_t old_size = capacity(buffer[0])
     cdef bint exact = SANITIZE and size <= MAX_EXACT
     size = size + 1 if exact else max(size + 1, 2 * old_size)
@@ -35,6 +34,7 @@ cdef int enlarge(void** buffer, size_t size) except -1 nogil:
     if not raw:
         raise MemoryError
     cdef char* block = raw + 2 * ALIGNMENT - (0 if exact else <size_t> raw % ALIGNMENT)
+    # The two words before the block are for `capacity` and `release`.
     (<size_t*> block - 1)[0] = size
     (<void**> block - 2)[0] = raw
     if old_size:

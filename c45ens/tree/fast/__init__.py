@@ -1,5 +1,13 @@
-"""The fast paths that need vector instructions or a population count.
+"""The optional paths. Each gives the very tree of the plain search in split/, only sooner.
 
-`_lanes` has the vector primitives. setup.py compiles `_tiny` and `_screen` once per instruction set, and
-the splitter reaches them through the classes in `_interfaces`. The other modules are inlined into those.
+`FastPaths` in growing.py has a switch for each, the tests compare each with the plain path, and
+`python -m benchmarks.paths` measures what each is worth. All take C4.5's formulas from split/_criterion.pxd.
+
+_binary        scores the numeric attributes that have two values, all at once.
+_screen        scores numeric cuts in float32, and exactly only where that could decide. Its parts are
+               `_prefix_sums`, `_approximate`, `_block_bounds`, `_pool_screen` and `_order_statistics`.
+_bitset        finds the tests of a light subtree with each set of cases as one machine word.
+_unsplittable  finds the branches that can have no test, before fractions of cases are made for them.
+
+`_screen` and `_bitset` are compiled once per instruction set, so their callers know them by base classes.
 """

@@ -1,4 +1,5 @@
-# SplitScore cuts in single precision, from integer sums. The header of _screen.pyx bounds the error.
+# Scoring cuts in float32, from integer sums, and searching the results. The header of _screen.pyx bounds the
+# error. All arrays here are read and written in whole vectors, so they need SPARE items of room at the end.
 
 from libc.stdint cimport int32_t
 
@@ -16,11 +17,14 @@ cdef enum:
 
 cdef struct Scaling:  # from sums of `add_xlogx` to figures
     float per_unit  # 1 / W, in units
-    float gain, split_info  # what each is if the sum is 0
+    float gain, split_info  # what each is if its sum is 0
 
 
 cdef inline Floats add_xlogx(Floats so_far, Ints units) noexcept nogil:
-    """Add x·log2(x / 2^30). The polynomial is within 1.4e-5 of log2 over [1, 2)."""
+    """so_far + x·log2(x / 2^30), where x is `units`, from 0 to 2^30.
+
+    The logarithm is the float's exponent plus a polynomial in its mantissa, which errs by at most 1.4e-5.
+    """
     cdef Floats x = to_floats(units)
     cdef Floats exponent = to_floats((to_bits(x) >> 23) - ints(127 + UNIT_BITS))
     cdef Floats mantissa = from_bits((to_bits(x) & ints(0x007FFFFF)) | ints(0x3F800000))
@@ -33,15 +37,16 @@ cdef inline Floats add_xlogx(Floats so_far, Ints units) noexcept nogil:
 
 
 cdef inline Floats both_sides(Ints left, int32_t whole) noexcept nogil:
+    """That term for the weight on the left of each cut, plus the one for the rest of `whole`."""
     return add_xlogx(add_xlogx(floats(0), left), ints(whole) - left)
 
 
 cdef inline float score_approximately(
     PrefixSums sums, int first, int end, Scaling scaling, float* gains, float* split_infos, int n_classes
 ) noexcept nogil:
-    """Rate the cuts after the values from `first` to `end`, and return the highest gain.
+    """Score the cuts after the values from `first` to `end` of `sums`, and return the highest gain.
 
-    The rest of the last vector gets a gain of -1.
+    The rest of the last vector gets a gain of -1, so that later loops need not mask it.
     """
     cdef const int32_t* row
     cdef Floats sides, classes, gain, top = floats(-1)
@@ -65,7 +70,10 @@ cdef inline float score_approximately(
 
 
 cdef inline int count_below(const int32_t* ascending, int n, int32_t cutoff) noexcept nogil:
-    """Searches from the start."""
+    """How many of n ascending numbers are below `cutoff`.
+
+    It scans from the start, where the answer mostly is.
+    """
     cdef int i = 0
     cdef unsigned reach = ~signs(load(ascending) - ints(cutoff)) & first_bits(WIDTH)
     while reach == 0 and i + WIDTH < n:
@@ -75,12 +83,15 @@ cdef inline int count_below(const int32_t* ascending, int n, int32_t cutoff) noe
 
 
 cdef inline int count_up_to(const int32_t* ascending, int n, int32_t cutoff) noexcept nogil:
-    """Searches from the end, and may read a vector before the start."""
+    """How many of them are at most `cutoff`.
+
+    It scans from the end, and may read a vector before the start.
+    """
     cdef unsigned within = ~signs(ints(cutoff) - load(ascending + n - WIDTH)) & first_bits(WIDTH)
     while within == 0 and n > WIDTH:
         n -= WIDTH
         within = ~signs(ints(cutoff) - load(ascending + n - WIDTH)) & first_bits(WIDTH)
-    return max(0, n - WIDTH + 31 - leading_zeros(2 * within + 1))
+    return max(0, n - WIDTH + 31 - leading_zeros(2 * within + 1))  # just past the highest lane that is within
 
 
 cdef inline int list_lanes(int32_t* places, int first, Ints mask) noexcept nogil:
@@ -92,6 +103,10 @@ cdef inline int list_lanes(int32_t* places, int first, Ints mask) noexcept nogil
 cdef inline int list_reaching(
     const float* gains, int first, int end, float cutoff, int32_t* places
 ) noexcept nogil:
+    """places = [i for i in range(first, end) if gains[i] >= cutoff]. Returns how many.
+
+    The rest of the last vector must be below `cutoff`.
+    """
     cdef int n = 0
     while first < end:
         n += list_lanes(places + n, first, where(load_floats(gains + first) >= floats(cutoff)))
@@ -100,12 +115,16 @@ cdef inline int list_reaching(
 
 
 cdef inline double sum_gains(const float* gains, int first, int end) noexcept nogil:
-    """Of those that are cuts. Single precision holds only a few at a time, to bound its rounding."""
+    """The sum of the positive gains from `first` to `end`.
+
+    A float adds only 16 of them, to bound its rounding.
+    """
     cdef double result = 0
     cdef Floats some
     cdef int stop
     while first < end:
-        some, stop = floats(0), min(end, first + 16 * WIDTH)
+        some = floats(0)
+        stop = min(end, first + 16 * WIDTH)
         while first < stop:
             some = some + greater(load_floats(gains + first), floats(0))
             first += WIDTH
@@ -113,14 +132,16 @@ cdef inline double sum_gains(const float* gains, int first, int end) noexcept no
     return result
 
 
-cdef struct ErrorBounds:  # which cuts reach a least gain, and what their ratios can be
+cdef struct ErrorBounds:  # which cuts are eligible, and what their ratios can be
     float error  # of gains and split information
     float penalty  # taken off each gain
-    float surely, maybe  # a cut reaches the least gain if its rough one reaches these
+    float surely, maybe  # a cut surely, or maybe, has enough gain if its approximate gain reaches these
 
 
-cdef inline Floats lower_ratios(const float* gains, const float* split_infos, ErrorBounds bounds) noexcept nogil:
-    """A lower bound on the gain ratio of each cut that surely counts, and -1 for the others."""
+cdef inline Floats lower_ratios(
+    const float* gains, const float* split_infos, ErrorBounds bounds
+) noexcept nogil:
+    """For one vector of cuts: a lower bound on the gain ratio if the cut is surely eligible, and else -1."""
     cdef Floats gain = load_floats(gains) - floats(bounds.penalty), split_info = load_floats(split_infos)
     return select(
         where(gain >= floats(bounds.surely)) & where(split_info > floats(EPSILON + bounds.error)),
@@ -129,14 +150,18 @@ cdef inline Floats lower_ratios(const float* gains, const float* split_infos, Er
 
 
 cdef inline int list_contenders(
-    const float* gains, const float* split_infos, int first, int end, ErrorBounds bounds, float cutoff, int32_t* places
+    const float* gains, const float* split_infos, int first, int end, ErrorBounds bounds, float cutoff,
+    int32_t* places,
 ) noexcept nogil:
-    """List the cuts that may count, with a ratio that may reach `cutoff`."""
-    cdef Floats gain, needed
+    """List the cuts that may be eligible and whose ratio may reach `cutoff`, and return how many.
+
+    That is where gain >= maybe and (gain + error) / (split_info - error) >= cutoff, with no division.
+    """
+    cdef Floats gain, needed, error = floats(bounds.error)
     cdef int n = 0
     while first < end:
         gain = load_floats(gains + first) - floats(bounds.penalty)
-        needed = floats(cutoff) * (load_floats(split_infos + first) - floats(bounds.error)) - floats(bounds.error)
+        needed = floats(cutoff) * (load_floats(split_infos + first) - error) - error
         n += list_lanes(places + n, first, where(gain >= greater(needed, floats(bounds.maybe))))
         first += WIDTH
     return n

@@ -1,4 +1,4 @@
-# Under release8 only an attribute's highest gain counts, so most blocks of a long list need no score.
+# Under release8 only an attribute's highest gain counts, so most blocks of a long list need no scoring.
 #
 # Let φ_k(x) = xlogx(x) + xlogx(total of class k - x), and ψ the same for all classes together. Then
 # W·gain = I + Σφ_k - ψ. In a block whose class weights d_k sum to D, each φ_k is convex and so under its
@@ -31,10 +31,12 @@ cdef struct Blocks:  # each array has an item per block, and one for the list's 
 
 
 cdef inline int block_size(int n_entries) noexcept nogil:
+    """The entries in a block. Longer ones cost less, and a long list can afford their looser bounds."""
     return 64 if n_entries >= 16384 else 32 if n_entries >= 2048 else 16 if n_entries >= 384 else 8
 
 
 cdef inline int count_values(const Entry* entries, int n) noexcept nogil:
+    """How many of a list's first n entries begin a value."""
     cdef int i = 0, count = 0
     while i + WIDTH <= n:
         count += popcount(value_starts(entries + i))
@@ -45,7 +47,14 @@ cdef inline int count_values(const Entry* entries, int n) noexcept nogil:
 cdef inline void sum_blocks(
     Blocks* blocks, Units units, const Entry* entries, int n_entries, int n_classes
 ) noexcept nogil:
-    """Cut a list into blocks and sum them, a block in each lane. The last takes the few entries left over."""
+    """Cut a list into blocks, and fill `before`, `firsts`, `is_cut` and `n`. The plain loop is:
+
+        for j, block in enumerate(blocks):
+            before[k][j + 1] = before[k][j] + the block's units of class k
+
+    Each lane sums a block of its own, so the sums need no shuffling. The last block takes the entries left
+    over.
+    """
     cdef Ints[MAX_LISTED_CLASSES] sums
     cdef Blocks to = blocks[0]
     cdef GatheredUnits gathered
@@ -73,7 +82,10 @@ cdef inline void sum_blocks(
             to.firsts[n + i], to.is_cut[n + i] = first + i * size, -(entries[first + i * size] & 1)
         first += WIDTH * size
         n += WIDTH
-    to.firsts[n], to.firsts[n + 1], to.is_cut[n], blocks.n = first, n_entries, 0, n + 1
+    to.firsts[n] = first
+    to.firsts[n + 1] = n_entries
+    to.is_cut[n] = 0
+    blocks.n = n + 1
     for k in range(n_classes + 1):
         to.before[k * to.stride + n + 1] = to.before[k * to.stride + n]
     for i in range(first, n_entries):
@@ -86,27 +98,34 @@ cdef inline void sum_blocks(
 cdef inline float bound_blocks(
     Blocks blocks, int first, int end, Scaling scaling, int n_classes
 ) noexcept nogil:
-    """Fill `bounds`, and return the highest gain of a cut that starts one of the blocks `first` to `end`."""
+    """Bound the gain in each block from `first` to `end`, in `bounds`, as the header derives.
+
+    Returns the highest gain of a cut that starts one of those blocks, which the best cut is sure to reach.
+    """
     cdef const int32_t* before
     cdef float* terms
     cdef Floats weight, slope, change, gain, rise, left, right, top = floats(-1)
     cdef int j, k
     for k in range(n_classes + 1):
-        before, terms, j = blocks.before + k * blocks.stride, blocks.terms + k * blocks.stride, 0
+        before = blocks.before + k * blocks.stride
+        terms = blocks.terms + k * blocks.stride
+        j = 0
         while j <= blocks.n:
             store_floats(terms + j, both_sides(load(before + j), before[blocks.n]))
             j += WIDTH
     j = first
     while j < end:
-        before, terms = blocks.before + n_classes * blocks.stride, blocks.terms + n_classes * blocks.stride
+        before = blocks.before + n_classes * blocks.stride
+        terms = blocks.terms + n_classes * blocks.stride
         weight = greater(to_floats(load(before + j + 1) - load(before + j)), floats(1))
         left = multiply_add(weight, floats(0.33), to_floats(load(before + j)))
         right = multiply_add(weight, floats(0.33), to_floats(ints(before[blocks.n]) - load(before + j + 1)))
-        rise = weight * weight * floats(0.1804) * ((left + right) / (left * right))
+        rise = weight * weight * floats(0.1804) * ((left + right) / (left * right))  # just over 1 / (8 ln 2)
         slope = (load_floats(terms + j + 1) - load_floats(terms + j)) / weight
         gain = -load_floats(terms + j)
         for k in range(n_classes):
-            before, terms = blocks.before + k * blocks.stride, blocks.terms + k * blocks.stride
+            before = blocks.before + k * blocks.stride
+            terms = blocks.terms + k * blocks.stride
             weight = to_floats(load(before + j + 1) - load(before + j))
             gain = gain + load_floats(terms + j)
             change = load_floats(terms + j + 1) - load_floats(terms + j)

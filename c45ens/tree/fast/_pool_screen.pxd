@@ -1,42 +1,43 @@
-# Screening for the pool: from all rough scores to the few tests that may be the drawn one.
+# Screening for the pool: from the approximate scores of all cuts to the few tests that may be the drawn one.
+# `Float32Screen.draw` calls the three functions in the order in which they stand.
 
 from libc.stdint cimport int32_t
 
 from c45ens.datasets._ranks cimport Ranked
 from c45ens.tree.core._common cimport EPSILON
 from c45ens.tree.core._workspace cimport Workspace, reserve
-from c45ens.tree.fast._approximate cimport ErrorBounds, lower_ratios, list_contenders
-from c45ens.tree.fast._order_statistics cimport kth_largest
+from c45ens.tree.fast._approximate cimport ErrorBounds, list_contenders, lower_ratios
+from c45ens.tree.fast._order_statistics cimport ROUNDING, kth_largest
 from c45ens.tree.simd._lanes cimport (
     SPARE, WIDTH, Floats, counting, from_bits, greater, load_floats, permute, store_floats, to_bits,
 )
-from c45ens.tree.split._fast_paths cimport AttributeScores
 from c45ens.tree.split._lists cimport Entry
-
-cdef extern from *:
-    const double ROUNDING "1e-6"  # allowed for in a ratio of floats
+from c45ens.tree.split._node cimport AttributeScores
 
 cdef enum:
     N_LEADERS = 64  # see `initial_cutoff`
 
 
-cdef struct ApproximateScan:  # a numeric attribute at the node in hand
+cdef struct ApproximateScan:  # a numeric attribute at the current node
     const Ranked* column
     const Entry* entries  # NULL if it is counted
     const double* totals  # per class, the known weight
-    double known, known_info, split_info_base, penalty
+    double known, known_info, split_info_base  # as in `CutSides`
+    double penalty
     Py_ssize_t offset  # of its values in `ends`, `gains` and `split_infos`
-    Py_ssize_t node_number  # at which it was found usable
-    int attribute, n_known
+    Py_ssize_t node_number  # of the node at which it was last found usable
+    int attribute
+    int n_known  # entries
     int first, end  # the cuts that leave M on both sides
     int32_t best_end  # the item of `ends` for its own cut
-    float top  # the highest rough gain
-    bint is_exact  # its score
+    float top  # the highest approximate gain
+    bint is_exact  # the score that it has published
 
 
 cdef struct PoolCandidate:  # a test that the pool may draw
     int attribute, cut  # the cut is -1 if the attribute has just the one test
-    bint is_exact, is_wanted  # exactly
+    bint is_exact
+    bint is_wanted  # its exact score is needed
     double gain, split_info
 
 
@@ -51,32 +52,45 @@ cdef struct ScreenedNode:  # a node's scores, as `Float32Screen` holds them
     AttributeScores scores
 
 
-cdef inline float initial_cutoff(const ScreenedNode* node, int room, ErrorBounds bounds) noexcept nogil:
-    """A criterion that the drawn test reaches: the cuts are dealt into groups, and each has a leader."""
+cdef inline float initial_cutoff(const ScreenedNode* node, int rank, ErrorBounds bounds) noexcept nogil:
+    """A gain ratio that the test of rank `rank` surely reaches, or 0.
+
+    The cuts are spread over N_LEADERS groups, and each group's best lower bound is its leader. The leaders
+    are different cuts, so at least `rank` cuts reach the leader of that rank.
+    """
     cdef float[4 * (N_LEADERS + SPARE)] leaders
     cdef const ApproximateScan* scan
     cdef Floats ratios
     cdef int i, j, group = 0
-    if room > N_LEADERS:
+    if rank > N_LEADERS:
         return 0
     for i in range(N_LEADERS):
         leaders[i] = 0
     for j in range(node.n_usable):
         scan = &node.scans[node.usable[j]]
-        bounds.penalty, i = scan.penalty, scan.offset + scan.first
-        while i < (scan.offset + scan.end if scan.top - bounds.penalty >= bounds.surely else 0):
+        bounds.penalty = scan.penalty
+        i = scan.offset + scan.first
+        if scan.top - bounds.penalty < bounds.surely:
+            continue
+        while i < scan.offset + scan.end:
             ratios = lower_ratios(node.gains + i, node.split_infos + i, bounds)
-            ratios = from_bits(permute(to_bits(ratios), counting(3 * j)))  # peaks lie in like places
+            # Attributes often peak in the same lane, so each is rotated, lest their peaks share a group.
+            ratios = from_bits(permute(to_bits(ratios), counting(3 * j)))
             store_floats(leaders + group, greater(load_floats(leaders + group), ratios))
             group = (group + WIDTH) & (N_LEADERS - 1)
             i += WIDTH
-    return max(kth_largest(leaders, N_LEADERS, room, leaders + N_LEADERS + SPARE) - ROUNDING, 0)
+    return max(kth_largest(leaders, N_LEADERS, rank, leaders + N_LEADERS + SPARE) - ROUNDING, 0)
 
 
 cdef inline int collect_candidates(
-    const ScreenedNode* node, ErrorBounds bounds, float cutoff, Workspace owner, PoolCandidate** candidates, int32_t* listed
+    const ScreenedNode* node, ErrorBounds bounds, float cutoff, Workspace owner, PoolCandidate** candidates,
+    int32_t* listed,
 ) except -1 nogil:
-    """Fill `candidates` with the tests that may reach the cutoff, in the pool's order. Returns how many."""
+    """List the tests that may be eligible and reach `cutoff`, in the order of offering, and return how many.
+
+    `candidates` is the address of a buffer of `owner`. `listed` is scratch, with room for one attribute's
+    cuts.
+    """
     cdef const ApproximateScan* scan
     cdef const float* gains
     cdef const float* split_infos
@@ -85,12 +99,15 @@ cdef inline int collect_candidates(
     reserve(owner, candidates, node.n_attributes * sizeof(PoolCandidate))
     for a in range(node.n_attributes):
         scan = &node.scans[a]
-        if scan.node_number != node.node_number:
-            gain, split_info = node.scores.gains[a], node.scores.split_infos[a]
+        if scan.node_number != node.node_number:  # it was not screened, so its one test has an exact score
+            gain = node.scores.gains[a]
+            split_info = node.scores.split_infos[a]
             candidates[0][n] = PoolCandidate(a, -1, True, False, gain, split_info)
+            # It is kept if it is usable, may be eligible, and may reach the cutoff.
             n += (gain >= bounds.maybe) & (gain > -EPSILON) & (gain + bounds.error >= cutoff * split_info)
         elif scan.top - scan.penalty >= bounds.maybe:
-            gains, split_infos = node.gains + scan.offset, node.split_infos + scan.offset
+            gains = node.gains + scan.offset
+            split_infos = node.split_infos + scan.offset
             bounds.penalty = scan.penalty
             n_cuts = list_contenders(gains, split_infos, scan.first, scan.end, bounds, cutoff, listed)
             reserve(owner, candidates, (n + n_cuts + node.n_attributes) * sizeof(PoolCandidate))
@@ -102,22 +119,26 @@ cdef inline int collect_candidates(
     return n
 
 
-cdef inline int keep_near(PoolCandidate* candidates, int n, double error, float* bounds, int* rank) noexcept nogil:
-    """Keep the candidates whose criteria may have a rank, and make it a rank among those. Returns how many.
+cdef inline int keep_near(
+    PoolCandidate* candidates, int n, double error, float* bounds, int* rank
+) noexcept nogil:
+    """Keep the candidates that may have this rank, make it a rank among those, and return how many they are.
 
-    `bounds` has room for 5 * (n + SPARE).
+    The ratio of that rank lies between the lower and the upper bounds of the same rank. `bounds` is scratch,
+    with room for 5 * (n + SPARE).
     """
     cdef float* lows = bounds
     cdef float* highs = lows + n + SPARE
     cdef int j, n_near = 0, n_higher = 0
     cdef double e
     for j in range(n):
-        e = error * (not candidates[j].is_exact)
+        e = error * (not candidates[j].is_exact)  # 0 if it is exact
         lows[j] = (candidates[j].gain - e) / (candidates[j].split_info + e) - ROUNDING
         highs[j] = (candidates[j].gain + e) / (candidates[j].split_info - e) + ROUNDING
     cdef float low = kth_largest(lows, n, rank[0], highs + n + SPARE)
     cdef float high = kth_largest(highs, n, rank[0], highs + n + SPARE)
     for j in range(n):
+        # if its interval meets [low, high]: keep it; elif it lies above: n_higher += 1
         candidates[n_near] = candidates[j]
         candidates[n_near].is_wanted = True
         n_near += (highs[j] >= low) & (lows[j] <= high)

@@ -1,4 +1,7 @@
-# The class weights up to each value of a numeric attribute, as integers, from its list or its bins.
+# The class weights up to each value of a numeric attribute, from its list or its bins.
+#
+# The weights are integer *units* (see _screen.pyx), since a running sum of integers can be taken a vector at
+# a time without changing the result. Arrays are read and written in whole vectors.
 
 from libc.stdint cimport int32_t
 
@@ -30,7 +33,10 @@ cdef struct GatheredUnits:  # the same for a vector of entries
     Ints weights, classes
 
 
-cdef inline GatheredUnits gather_units(Units units, const Entry* entries, Py_ssize_t step, int n_classes) noexcept nogil:
+cdef inline GatheredUnits gather_units(
+    Units units, const Entry* entries, Py_ssize_t step, int n_classes
+) noexcept nogil:
+    """The units and classes of the cases of a vector of entries, which lie `step` apart in a list."""
     cdef GatheredUnits gathered
     gathered.weights = look_up(units.weights, entries, step)
     gathered.classes = gathered.weights & ints(3)
@@ -41,10 +47,12 @@ cdef inline GatheredUnits gather_units(Units units, const Entry* entries, Py_ssi
 
 
 cdef inline Ints of_class(GatheredUnits gathered, int k) noexcept nogil:
+    """Each lane's units if its case is of class k, and else 0."""
     return gathered.weights & where(gathered.classes == ints(k))
 
 
 cdef inline unsigned value_starts(const Entry* entries) noexcept nogil:
+    """A bit for each of a vector of entries: whether it has the flag NEW_VALUE."""
     return signs(load(entries) << 31)
 
 
@@ -54,7 +62,16 @@ cdef inline void sum_entries(
 ) noexcept nogil:
     """Append the values that end among a list's entries from `first` to `end`.
 
-    `before` has each class's weight up to `first`. With a constant `n_classes` the sums stay in registers.
+    The list has `n_known` known ones.
+
+    `before` has each class's weight up to `first`, `before_stride` apart. With a constant `n_classes` the
+    sums stay in registers. The plain loop is:
+
+        running = before
+        for i in range(first, end):
+            running[class of entry i] += its units
+            if i + 1 == n_known or entries[i + 1] & NEW_VALUE:
+                rows.append([*running, sum(running)]); ends.append(i)
     """
     cdef Ints[MAX_LISTED_CLASSES] carried
     cdef Entry[8] last
@@ -67,10 +84,12 @@ cdef inline void sum_entries(
     for k in range(n_classes):
         carried[k] = ints(before[k * before_stride])
     while first < end:
-        safe, ends = entries + first, value_starts(entries + first + 1)
-        if n_known - first <= WIDTH:
+        safe = entries + first
+        ends = value_starts(entries + first + 1)
+        if n_known - first <= WIDTH:  # what lies past the list must not be used as an index
             store(last, load(safe) & first_lanes(n_known - first))
-            safe, ends = last, ends | 1u << (n_known - first - 1)
+            safe = last
+            ends = ends | 1u << (n_known - first - 1)
         ends &= first_bits(end - first)
         gathered = gather_units(units, safe, 1, n_classes)
         places = packing(ends)
@@ -90,10 +109,19 @@ cdef inline void sum_entries(
 
 cdef inline void sum_bins(
     PrefixSums* sums, const double** counts, const double* totals, Py_ssize_t first_bin, int n_bins,
-    double empty,
-    double scale, int n_classes,
+    double empty, double scale, int n_classes,
 ) noexcept nogil:
-    """Append the values of an attribute's bins that are not empty. `counts` has each class's row."""
+    """Append the values of an attribute's bins that are not empty.
+
+    `counts` has each class's row of the histogram.
+
+    `scale` is the units in a weight of 1. The plain loop is:
+
+        for i in range(n_bins):
+            if totals[first_bin + i] > empty:
+                for k in classes: running[k] += round(counts[k][first_bin + i] * scale)
+                rows.append([*running, sum(running)]); ends.append(i)
+    """
     cdef PrefixSums to = sums[0]
     cdef Ints places, running, both
     cdef int32_t* row

@@ -1,12 +1,25 @@
+# Finding the branches that can have no test, before the deferred cases are copied into them as fractions.
+#
+# After a test of thousands of levels, every branch gets a sliver of every unknown case. Most of those
+# branches turn out to be leaves, and making their fractions would take levels times cases of memory.
+#
+# A test by levels needs two levels of weight m. In a branch, a level weighs its known cases plus the branch's
+# share of the deferred ones, and those are summed once for all the branches.
+
 from c45ens.tree.core._context cimport Component
 from c45ens.tree.core._partitioner cimport Partitioner
 
 
 cdef class UnsplittableBranches(Component):
-    cdef double* deferred_sums  # per level, the weight of the deferred cases; zero between uses
+    cdef double* deferred_sums  # per level, the weight of the deferred cases; all zero between uses
     cdef double* known_sums  # the same for one branch's known cases
-    cdef int* unproven  # the branches for which no attribute has been found yet
+    cdef int* unproven  # the branches for which no attribute that might give a test has been found yet
 
+    # Set `targets[b]` to -1 for each branch of the last partition that surely gets no test. That partition
+    # must have deferred cases. Nothing is ruled out if a cut or a subset test is possible, or if the path is
+    # off.
     cdef int rule_out(self, Partitioner partitioner, Py_ssize_t* targets) except -1 nogil
+
     # Private:
+    # Keep the unproven branches in which this attribute surely has no two heavy levels. Return how many.
     cdef int keep_unproven(self, Partitioner partitioner, int attribute, int n_unproven) except -1 nogil

@@ -1,21 +1,33 @@
-"""Pruning by C4.5's pessimistic estimate of errors, with subtree raising."""
+"""C4.5's error-based pruning, with subtree raising (Quinlan, 1993).
+
+`prune` in tests/tree/naive.py is the plain form.
+
+A leaf's error is estimated by the upper confidence limit of its training error. From the leaves up, each test
+is then compared with two simpler things: a leaf, and its largest branch raised to take all the node's cases.
+A raised branch is pruned again.
+
+The recursion is a stack of visits. A test is visited twice: once to send its cases down, and once to
+`decide`.
+"""
 
 cimport cython
 from libc.math cimport INFINITY, exp, log, sqrt
 from libc.string cimport memcpy
 
-from c45ens.tree.core._cases cimport Builder, Span, put_branch
+from c45ens.tree.core._cases cimport Builder, Span, put_branch, reserve_cases, reserve_spans
 from c45ens.tree.core._common cimport TIE, Case, ClassWeight, Node
 from c45ens.tree.core._context cimport Context
 from c45ens.tree.core._partitioner cimport child_of
-from c45ens.tree.core._tally cimport Leaf, first_reaching, cost_weighted
+from c45ens.tree.core._tally cimport LeafStats, cost_weighted, first_reaching
 from c45ens.tree.core._tree cimport FlatTree, add_node, as_leaf, label_cutoff, make_leaf
 from c45ens.tree.core._workspace cimport reserve
-from c45ens.tree.parallel._subtrees cimport SubtreeTask, BaseParallelGrower
+from c45ens.tree.parallel._subtrees cimport BaseParallelGrower, SubtreeTask
+
+from c45ens.tree.induction._trace import describe_decision
 
 cdef enum:
     TABULATED = 32
-    MIN_TASKS = 8  # a subtree is shared out if it has the cases for this many
+    MIN_TASKS = 8  # threads share a subtree if it has the cases for this many tasks
 
 cdef double SLACK = 0.1  # estimated errors that C4.5 gives up for a smaller tree
 cdef double GAVE_UP = -1  # see `estimate_subtree`
@@ -23,14 +35,14 @@ cdef double GAVE_UP = -1  # see `estimate_subtree`
 
 cdef struct Visit:
     Py_ssize_t node
-    Py_ssize_t start, n
+    Py_ssize_t start, n  # its cases
     Py_ssize_t top  # of the case stack before its branches were pushed, or -1 until they are
     bint as_grown  # its cases and class weights are still as growing left them
 
 
 cdef struct Confidence:
-    double logarithm
-    double z_squared
+    double logarithm  # of the confidence level
+    double z_squared  # of its normal deviate
 
 
 cdef inline Confidence confidence_of(double confidence_level) noexcept nogil:
@@ -47,6 +59,10 @@ cdef inline Confidence confidence_of(double confidence_level) noexcept nogil:
 
 
 cdef inline double wilson_errors(double n, double e, double zz) noexcept nogil:
+    """The errors to add by Wilson's score interval, with a continuity correction.
+
+    `zz` is the squared deviate.
+    """
     cdef double h = e + 0.5
     if h >= n - TIE:
         return 0.67 * (n - e)
@@ -55,6 +71,7 @@ cdef inline double wilson_errors(double n, double e, double zz) noexcept nogil:
 
 cdef inline double added_errors(double n, double e, Confidence confidence) noexcept nogil:
     """What to add to the `e` errors seen in `n` cases, to reach their upper confidence limit."""
+    # With no error the binomial limit is exact. Below one error, C4.5 interpolates between the two.
     if e >= 0.9999:
         return wilson_errors(n, e, confidence.z_squared)
     cdef double if_none = n * (1 - exp(confidence.logarithm / n))
@@ -64,12 +81,12 @@ cdef inline double added_errors(double n, double e, Confidence confidence) noexc
 
 
 def extra_errors(double n, double e, double confidence):
+    """`added_errors`, for tests."""
     return added_errors(n, e, confidence_of(confidence))
 
 
 @cython.final
 cdef class Pruner(Builder):
-    cdef public object trace_callback  # if set, it is told of each decision before that is carried out
     cdef double confidence_level
     cdef Confidence confidence
     cdef double estimates[TABULATED][TABULATED]  # by weight and error, where those are small whole numbers
@@ -79,8 +96,11 @@ cdef class Pruner(Builder):
     cdef Py_ssize_t n_visits
     cdef BaseParallelGrower parallel  # None if it works alone
 
-    def prune(self, Context context not None, FlatTree tree=None, bint as_grown=False, BaseParallelGrower parallel=None):
-        """The arrays of `tree` pruned, or else of the tree. `as_grown` is what `Grower.grow` answered."""
+    def prune(
+        self, Context context not None, FlatTree tree=None, bint as_grown=False,
+        BaseParallelGrower parallel=None,
+    ):
+        """The arrays of `tree` pruned, or else of the tree just grown, whose grower returned `as_grown`."""
         if tree is not None:
             self.tree.load(tree)
         self.start(context)
@@ -91,7 +111,8 @@ cdef class Pruner(Builder):
         return self.tree.finish()
 
     def prune_task(self, BaseParallelGrower parallel not None, SubtreeTask task not None):
-        self.tree, self.stack = task.tree, task.stack
+        self.tree = task.tree
+        self.stack = task.stack
         self.start(parallel.context)
         with nogil:
             task.cut(0)
@@ -101,21 +122,26 @@ cdef class Pruner(Builder):
         cdef int n, e
         Builder.start(self, context)
         if self.params.confidence != self.confidence_level:
-            self.confidence_level, self.confidence = self.params.confidence, confidence_of(self.params.confidence)
+            self.confidence_level = self.params.confidence
+            self.confidence = confidence_of(self.params.confidence)
             for n in range(1, TABULATED):
                 for e in range(n):
                     self.estimates[n][e] = e + added_errors(n, e, self.confidence)
         # The shortcuts in `estimate_subtree` rely on a leaf's estimate never falling as cases are added.
-        self.shortcuts = self.params.pruning_shortcuts and not self.params.costs and self.confidence_level >= 0.001
+        self.shortcuts = (
+            self.params.pruning_shortcuts and not self.params.costs and self.confidence_level >= 0.001
+        )
         return 0
 
     cdef int run(self, Py_ssize_t n_cases, bint as_grown) except -1 nogil:
-        reserve(self.stack, &self.stack.spans, self.tree.n_nodes * sizeof(Span))
-        self.top, self.n_visits = n_cases, 0
+        reserve_spans(self.stack, self.tree.n_nodes)
+        self.top = n_cases
+        self.n_visits = 0
         self.push(0, 0, n_cases, as_grown)
         return self.run_down_to(0)
 
     cdef int run_down_to(self, Py_ssize_t floor) except -1 nogil:
+        """Make the visits on the stack until only `floor` are left."""
         cdef Visit at
         while self.n_visits > floor:
             self.n_visits -= 1
@@ -133,11 +159,11 @@ cdef class Pruner(Builder):
         return self.revisit(at) if at.as_grown else self.visit(at)
 
     cdef int prune_in_parallel(self) except -1 with gil:
-        """Have the parallel prune the subtrees below the top of the visit just taken. Leave the top to decide."""
+        """Have threads prune the subtrees well below the visit just taken, and leave the top to `decide`."""
         cdef Py_ssize_t floor = self.n_visits, most = self.visits[floor].n // (2 * self.parallel.jobs)
         cdef Visit at
-        cdef SubtreeTask task
-        tasks, undecided = [], []
+        tasks = []
+        undecided = []
         self.n_visits += 1
         while self.n_visits > floor:
             self.n_visits -= 1
@@ -152,9 +178,7 @@ cdef class Pruner(Builder):
                 with nogil:
                     self.descend(&at)
             else:
-                task = self.parallel.task_for(self, at.node, at.start, at.n)
-                task.in_place = at.as_grown
-                tasks.append(task)
+                tasks.append(SubtreeTask(self, at.node, at.start, at.n, at.as_grown))
         self.parallel.prune_all(tasks)
         for at in reversed(undecided):  # all their cases stay on the stack until the first is decided
             self.push(at.node, at.start, at.n, at.as_grown)
@@ -170,10 +194,10 @@ cdef class Pruner(Builder):
         return 0
 
     cdef int revisit(self, const Visit* at) except -1 nogil:
-        """As `visit`, where growing has divided and summed the cases already."""
+        """As `visit`, where growing has partitioned and summed the cases already."""
         cdef Node* node = &self.tree.nodes[at.node]
         cdef Py_ssize_t child
-        cdef Leaf leaf = as_leaf(self.tree, at.node, self.params.costs)
+        cdef LeafStats leaf = as_leaf(self.tree, at.node, self.params.costs)
         node.error = self.estimate(leaf, self.tree.class_weights + node.first_class, node.n_classes)
         if node.n_children:
             self.visits[self.n_visits].top = self.top
@@ -184,9 +208,9 @@ cdef class Pruner(Builder):
         return 0
 
     cdef int visit(self, const Visit* at) except -1 nogil:
-        """Refresh a leaf. Put a test back on the stack, beneath its branches."""
+        """A node's first visit. A leaf is rewritten from its cases; a test goes back beneath its branches."""
         cdef Node* node = &self.tree.nodes[at.node]
-        cdef int b
+        cdef int b, n_levels
         self.stack.spans[at.node] = Span(at.start, at.n, False)
         if node.n_children:
             self.partitioner.partition(self.stack.cases + at.start, at.n, node, self.tree.subsets, False)
@@ -195,10 +219,11 @@ cdef class Pruner(Builder):
             self.tally.add_cases(self.stack.cases + at.start, at.n)
             return self.refresh(at.node)
         if self.partitioner.n_branches > node.n_children:  # raising has brought new levels to a sparse test
+            n_levels = -self.tree.subsets[node.subset]
             self.tree.branch_sparsely(
-                at.node, -self.tree.subsets[node.subset], self.partitioner.levels, self.partitioner.n_branches - 1
+                at.node, n_levels, self.partitioner.levels, self.partitioner.n_branches - 1
             )
-            reserve(self.stack, &self.stack.spans, self.tree.n_nodes * sizeof(Span))
+            reserve_spans(self.stack, self.tree.n_nodes)
             node = &self.tree.nodes[at.node]
         cdef Node* child = &self.tree.nodes[node.first_child]
         self.visits[self.n_visits].top = self.top
@@ -220,11 +245,11 @@ cdef class Pruner(Builder):
         return 0
 
     cdef inline bint is_tallied(self, Py_ssize_t child) noexcept nogil:
-        """Whether it is summed straight from the partitioner, with no visit: a leaf needs no fractions."""
+        """Whether a child is summed straight from the partition, with no visit: a leaf needs no fractions."""
         return self.partitioner.deferred and self.tree.nodes[child].n_children == 0
 
     cdef Py_ssize_t push_branches(self, Py_ssize_t node, Py_ssize_t start) except -1 nogil:
-        """Copy the divided cases to `start` and push a visit per branch that has any. Returns their end."""
+        """Copy the partitioned cases to `start`, push a visit for each branch, and return their end."""
         cdef Py_ssize_t child, n
         cdef int b
         for b in range(self.partitioner.n_branches):
@@ -233,12 +258,18 @@ cdef class Pruner(Builder):
                 continue
             child = child_of(self.partitioner, &self.tree.nodes[node], self.tree.subsets, b)
             if not self.is_tallied(child):
-                reserve(self.stack, &self.stack.cases, (start + n) * sizeof(Case))
+                reserve_cases(self.stack, start + n)
                 self.push(child, start, n, False)
                 start = put_branch(self.stack, start, self.partitioner, b)
         return start
 
-    cdef inline double estimate(self, Leaf leaf, const ClassWeight* classes, int n_classes) noexcept nogil:
+    cdef inline double estimate(
+        self, LeafStats leaf, const ClassWeight* classes, int n_classes
+    ) noexcept nogil:
+        """A leaf's pessimistic error.
+
+        With costs, its errors are cases of the other class, at that one's cost.
+        """
         cdef const double* costs = self.params.costs
         cdef int n = <int> min(leaf.weight, TABULATED), e = <int> min(leaf.error, TABULATED)
         if not costs and n == leaf.weight and e == leaf.error and n < TABULATED:
@@ -252,14 +283,15 @@ cdef class Pruner(Builder):
         """Rewrite a node from the tally, with its error as a leaf. A label that ties for heaviest stays."""
         cdef Node* node = &self.tree.nodes[index]
         cdef int k, label = node.label
-        cdef Leaf leaf = self.tally.finish()
+        cdef LeafStats leaf = self.tally.finish()
         cdef const ClassWeight* classes = self.tally.present
         self.tree.record(index, self.tally, leaf)
         node.error = self.estimate(leaf, classes, node.n_classes)
         if label != node.label:
             for k in range(node.n_classes):
-                if classes[k].label == label and cost_weighted(classes[k], self.params.costs) >= label_cutoff(leaf):
-                    node.label = label
+                if classes[k].label == label:
+                    if cost_weighted(classes[k], self.params.costs) >= label_cutoff(leaf):
+                        node.label = label
         return 0
 
     cdef int decide(self, const Visit* at) except -1 nogil:
@@ -280,8 +312,9 @@ cdef class Pruner(Builder):
             child = &self.tree.nodes[b]
             if child.n_classes:
                 fractional |= self.stack.spans[b].fractional
-                if child.weight >= most - TIE * node.weight:
-                    largest, most = b, child.weight
+                if child.weight >= most - TIE * node.weight:  # the last wins a tie
+                    largest = b
+                    most = child.weight
         if largest < 0 or self.tree.nodes[largest].n_children == 0:
             as_raised = node.error
         else:
@@ -302,17 +335,23 @@ cdef class Pruner(Builder):
         return 0
 
     cdef report_decision(self, Py_ssize_t node, largest, as_test, as_raised, to_leaf, to_raise):
+        """Tell the trace callback of a decision, before it is carried out."""
         above = [self.visits[i].node for i in range(self.n_visits) if self.visits[i].top >= 0]
-        action = "leaf" if to_leaf else "raise" if to_raise else "keep"
-        errors = as_test, self.tree.nodes[node].error, as_raised
-        self.trace_callback(self.tree, [*above, node], largest, action, errors)
+        if to_leaf:
+            action = "leaf"
+        elif to_raise:
+            action = "raise"
+        else:
+            action = "keep"
+        place = describe_decision(self, [*above, node], largest)
+        self.trace_callback(*place, action, as_test, self.tree.nodes[node].error, as_raised)
 
     cdef double try_raising(self, const Visit* at, Py_ssize_t branch, double limit) except? -1 nogil:
         """The estimated error of a branch given all its parent's cases, or infinity if above `limit`."""
         cdef Span own = self.stack.spans[branch]
         cdef Py_ssize_t before = own.start - at.start
         cdef double error = GAVE_UP
-        reserve(self.stack, &self.stack.cases, (self.top + at.n) * sizeof(Case))
+        reserve_cases(self.stack, self.top + at.n)
         cdef Case* scratch = self.stack.cases + self.top
         cdef const Case* cases = self.stack.cases + at.start
         if self.shortcuts and not (own.fractional or self.stack.spans[at.node].fractional):
@@ -326,8 +365,9 @@ cdef class Pruner(Builder):
         return error
 
     cdef double tallied_error(self, const Node* test) noexcept nogil:
+        """The estimated error of those children of the last partition that are `is_tallied`."""
         cdef double error = 0
-        cdef Leaf leaf
+        cdef LeafStats leaf
         cdef int b
         for b in range(self.partitioner.n_branches):
             if self.partitioner.branches[b].n:
@@ -337,16 +377,20 @@ cdef class Pruner(Builder):
                     error += self.estimate(leaf, self.tally.present, self.tally.n_present)
         return error
 
-    cdef double estimate_subtree(self, Py_ssize_t root, Py_ssize_t n, bint as_additions, double limit) except? -1 nogil:
-        """A subtree's estimated error for the n cases above the stack's top; it changes nothing.
+    cdef double estimate_subtree(
+        self, Py_ssize_t root, Py_ssize_t n, bint as_additions, double limit
+    ) except? -1 nogil:
+        """A subtree's estimated error for the n cases above the stack's top. The tree is not changed.
 
-        With `as_additions` they join the cases recorded at the leaves, unless one must be split.
+        It may return infinity once the error has passed `limit`. With `as_additions`, the cases join those
+        recorded at the leaves. That fails, with GAVE_UP, if one must be split, since the new cases change
+        every fraction.
         """
         cdef Py_ssize_t floor = self.n_visits
         cdef double error = self.tree.nodes[root].error if as_additions else 0
         cdef bint may_stop = self.shortcuts and not (as_additions and self.data.has_unknown)
         cdef const Node* node
-        cdef Leaf leaf
+        cdef LeafStats leaf
         cdef Visit at
         self.push(root, self.top, n, False)
         while self.n_visits > floor:

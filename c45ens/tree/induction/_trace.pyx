@@ -1,66 +1,77 @@
-"""Reading the splitter and the tree, for a trace. Good only while the grower or pruner calls its trace_callback."""
+"""What the grower and the pruner tell a trace callback, as plain Python values.
+
+inspection/trace/recording.py gives those values their names. A trace needs the fast paths off, since they
+skip or round the figures that cannot change the tree.
+"""
 
 from libc.math cimport NAN
 
-from c45ens.tree.core._common cimport EPSILON, Node, branch_of
-from c45ens.tree.core._kernel_table cimport NO_TEST
-from c45ens.tree.core._tree cimport TreeBuffer
-from c45ens.tree.split._cuts cimport NumericScorer, AttributeScan
+from c45ens.tree.core._cases cimport Builder
+from c45ens.tree.core._common cimport Node, branch_of
+from c45ens.tree.split._criterion cimport INELIGIBLE, NO_TEST
 from c45ens.tree.split._node cimport SplitScore
+from c45ens.tree.split._numeric cimport BestCut
 from c45ens.tree.split._splitter cimport Splitter
 from c45ens.tree.split._thresholds cimport Thresholds
 
 
-def read_ratings(Splitter splitter not None, Thresholds thresholds not None):
-    """The mean gain, and the fields of a `SplitScore` (see trace.py) for each attribute that may be tested."""
+def describe_choice(Splitter splitter not None, Thresholds thresholds not None):
+    """Of the splitter's last choice: the mean gain, and a `TracedScore` for each attribute, as a tuple."""
     cdef int a, j
-    criteria = [splitter.criteria[a] for a in range(splitter.data.n_attributes)]  # `mean_gain` overwrites them
     many_valued = {splitter.many_valued[j] for j in range(splitter.n_many_valued)}
-    mean, scores = splitter.mean_gain(), []
+    scores = []
     for a in range(splitter.data.n_attributes):
-        if splitter.data.allowed[a]:
-            is_nominal = splitter.data.columns[a].n_levels > 0
-            test = best_levels(splitter, a) if is_nominal else best_cut(splitter.cuts, thresholds, a)
-            usable = splitter.gains[a] > NO_TEST
-            scores.append((a, *test, usable, usable and a not in many_valued, criteria[a] > -EPSILON))
-    return mean, scores
+        if not splitter.data.allowed[a]:
+            continue
+        if splitter.data.columns[a].n_levels:
+            test = describe_nominal(splitter, a)
+        else:
+            test = describe_numeric(splitter, thresholds, a)
+        usable = splitter.scores.gains[a] > NO_TEST
+        in_mean = usable and a not in many_valued
+        eligible = splitter.criteria[a] > INELIGIBLE
+        scores.append((a, *test, usable, in_mean, eligible))
+    return splitter.mean_gain(), scores
 
 
-cdef tuple best_levels(Splitter splitter, int a):
+cdef tuple describe_nominal(Splitter splitter, int a):
+    """The threshold, groups, gain, penalty and split information of an attribute's test."""
     cdef SplitScore unused
     cdef int level, n_levels = splitter.data.columns[a].n_levels
-    if splitter.gains[a] <= NO_TEST:
+    if splitter.scores.gains[a] <= NO_TEST:
         return NAN, None, NAN, NAN, NAN
     groups = None
-    if splitter.params.subsets and n_levels > 2:
-        splitter.subsets.search(&splitter.cuts.batch.stats, a, &unused)
+    if splitter.is_grouped(n_levels):
+        splitter.subsets.search(&splitter.nominal.stats, a, &unused)
         groups = [[] for _ in range(splitter.subsets.n_branches)]
         for level in range(n_levels):
             groups[splitter.subsets.branches[level]].append(level)
-    return NAN, groups, splitter.gains[a], 0.0, splitter.split_infos[a]
+    return NAN, groups, splitter.scores.gains[a], 0.0, splitter.scores.split_infos[a]
 
 
-cdef tuple best_cut(NumericScorer cuts, Thresholds thresholds, int a):
-    """Rated again, since the splitter keeps neither the penalty nor a cut that does not repay it."""
-    cuts.score(&a, 1, 0)
-    cuts.pick(&a, 1)
-    cdef AttributeScan scan = cuts.scans[a]
-    if scan.n < 2 or cuts.batch.info[scan.best] <= NO_TEST:
+cdef tuple describe_numeric(Splitter splitter, Thresholds thresholds, int a):
+    """The same for its best cut, even if that does not repay the penalty."""
+    cdef BestCut cut
+    splitter.numeric.describe_best_cut(a, &cut)
+    if not cut.exists:
         return NAN, None, NAN, NAN, NAN
-    cdef double lower = cuts.value_of(a, cuts.batch.codes[scan.best])
-    cdef double upper = cuts.value_of(a, cuts.batch.codes[scan.best + 1])
-    gain, split_info = cuts.batch.info[scan.best], cuts.batch.weight[scan.best]
-    return thresholds.between(a, lower, upper), None, gain, scan.penalty, split_info
+    return thresholds.between(a, cut.lower, cut.upper), None, cut.gain, cut.penalty, cut.split_info
 
 
-def read_node(TreeBuffer tree not None, Py_ssize_t index):
-    """Its attribute, label and weight."""
-    return tree.nodes[index].attribute, tree.nodes[index].label, tree.nodes[index].weight
+def describe_decision(Builder pruner not None, path, Py_ssize_t largest):
+    """The first fields of a `Decision` on the last node of `path`, whose largest child is `largest` or -1."""
+    cdef Py_ssize_t i, index = path[len(path) - 1]
+    cdef const Node* node = &pruner.tree.nodes[index]
+    branches = [describe_branch(pruner, path[i], path[i + 1]) for i in range(len(path) - 1)]
+    raised = None
+    if largest >= 0 and pruner.tree.nodes[largest].n_children:
+        raised = describe_branch(pruner, index, largest)
+    return branches, node.attribute, node.label, node.weight, raised
 
 
-def read_branch(TreeBuffer tree not None, Py_ssize_t parent, Py_ssize_t child, n_levels):
-    """The fields of a `Branch` (see trace.py). `n_levels` is per attribute."""
-    cdef const Node* test = &tree.nodes[parent]
-    cdef int level, branch = child - test.first_child, n = n_levels[test.attribute]
-    levels = [level for level in range(n) if branch_of(test, tree.subsets, level) == branch]
+cdef tuple describe_branch(Builder pruner, Py_ssize_t parent, Py_ssize_t child):
+    """The fields of a `TakenBranch`."""
+    cdef const Node* test = &pruner.tree.nodes[parent]
+    cdef int level, branch = child - test.first_child, n_levels = pruner.data.columns[test.attribute].n_levels
+    levels = [level for level in range(n_levels) if branch_of(test, pruner.tree.subsets, level) == branch]
     return test.attribute, test.threshold, branch, levels

@@ -1,4 +1,4 @@
-"""While threads lack subtrees, they share a large node: each takes a *stripe* of its listed attributes.
+"""Threads that share one large node, each taking a chunk of its listed attributes.
 
 One thread still makes all of an attribute's sums, in the usual order, so no bit changes.
 """
@@ -7,100 +7,88 @@ from functools import partial
 
 cimport cython
 
-from c45ens.tree.split._cuts cimport NumericScorer
 from c45ens.tree.split._histogram cimport is_counted
+from c45ens.tree.split._lists cimport ListScratch
+from c45ens.tree.split._numeric cimport NumericScorer
 
 cdef enum:
-    MIN_ATTRIBUTES = 4  # in a stripe, whose buffers take several times the room of one list
+    MIN_ATTRIBUTES = 4  # in a chunk, whose buffers take several times the room of one list
 
 cdef enum Job:
     BEGIN
-    RATE
-    DIVIDE
+    SCORE
+    PARTITION
 
 
 @cython.final
 cdef class AttributeChunk:
-    """The buffers for one stripe."""
+    """One thread's own buffers. It writes only to those, and to the lists and scores of its attributes."""
 
-    cdef SortedLists lists
-    cdef NumericScorer cuts
+    cdef ListScratch scratch
+    cdef NumericScorer numeric
 
     def __cinit__(self, AttributeParallel shared):
-        self.lists, self.cuts = SortedLists(), NumericScorer(shared.splitter.cuts.batch.histogram, shared.lists)
-        self.lists.start(shared.parallel.context)
-        self.cuts.start(shared.parallel.context)
+        self.scratch = ListScratch()
+        self.numeric = NumericScorer(shared.histogram, shared.lists)
+        self.numeric.start(shared.parallel.context)
 
-    def do(self, AttributeParallel shared, int job, int first, int end):
-        cdef const NodeStats* stats = &shared.stats
-        cdef Splitter splitter = shared.splitter
-        cdef SortedLists lists = self.lists
-        cdef int j
-        if job == RATE:
-            self.cuts.n_numeric = end
-            with nogil:
-                self.cuts.score_all(stats, first, False, splitter.gains, splitter.split_infos, splitter.tests)
-            return
-        for j in range(first, end):
-            lists.listed[j - first] = shared.lists.listed[j]
-        lists.n_listed = lists.n_ordered = end - first
-        own = lists.stacks
-        lists.stacks = shared.lists.stacks
-        try:
-            with nogil:
-                if job == BEGIN:
-                    lists.begin_ordered(stats.cases, stats.n)
-                else:
-                    lists.partition(stats.start, stats.n, shared.partitioner, shared.targets, shared.end)
-        finally:
-            lists.stacks = own
+    def run(self, AttributeParallel shared, int job, int first, int end):
+        with nogil:
+            if job == BEGIN:
+                shared.lists.begin_ordered(shared.stats.cases, shared.stats.n, first, end, self.scratch)
+            elif job == SCORE:
+                self.numeric.score_range(&shared.stats, first, end, False, shared.splitter.scores)
+            else:
+                shared.lists.partition(shared.partitioner, shared.layout, first, end, self.scratch)
 
 
 @cython.final
 cdef class AttributeParallel:
-    def __cinit__(self, BaseParallelGrower parallel, SortedLists lists, Splitter splitter):
-        self.parallel, self.lists, self.splitter, self.chunks = parallel, lists, splitter, []
+    def __cinit__(
+        self, BaseParallelGrower parallel, Histogram histogram, SortedLists lists, Splitter splitter
+    ):
+        self.parallel = parallel
+        self.histogram = histogram
+        self.lists = lists
+        self.splitter = splitter
+        self.chunks = []
 
     cdef int begin_ordered(self, const Case* cases, Py_ssize_t n) except -1 nogil:
-        if self.count(self.lists.n_ordered) < 2:
-            return self.lists.begin_ordered(cases, n)
-        self.stats.cases, self.stats.n = cases, n
+        if self.count_chunks(self.lists.n_ordered) < 2:
+            return self.lists.begin_ordered(cases, n, 0, self.lists.n_ordered, self.lists.scratch)
+        self.stats.cases = cases
+        self.stats.n = n
         return self.share(BEGIN, 0, self.lists.n_ordered)
 
     cdef int choose(self, const NodeStats* stats, Split* split) except -1 nogil:
-        """Never at random. The splitter rates what is counted, and finds the by_attribute' scores in place."""
-        cdef int found, end = self.splitter.cuts.n_numeric, first = end
-        cdef const int* numeric = self.splitter.cuts.numeric
-        while first and not is_counted(
-            self.splitter.cuts.batch.histogram, &self.lists.data.columns[numeric[first - 1]]
-        ):
-            first -= 1
-        if self.count(end - first) > 1:
-            self.stats = stats[0]
-            self.share(RATE, first, end)
-            self.splitter.cuts.n_numeric = first
-        found = self.splitter.choose(stats, False, 0, split)
-        self.splitter.cuts.n_numeric = end
-        return found
+        cdef const int* attributes = self.splitter.numeric.attributes
+        cdef int end = self.splitter.numeric.n_attributes, first_listed = end
+        while first_listed > self.splitter.numeric.n_binary:
+            if is_counted(self.histogram, &self.lists.data.columns[attributes[first_listed - 1]]):
+                break
+            first_listed -= 1
+        if self.count_chunks(end - first_listed) < 2:
+            return self.splitter.choose(stats, False, 0, split)
+        self.stats = stats[0]
+        self.share(SCORE, first_listed, end)
+        return self.splitter.choose_with_scores(stats, first_listed, split)
 
-    cdef int partition(
-        self, Py_ssize_t start, Py_ssize_t n, Partitioner partitioner, const Py_ssize_t* targets, Py_ssize_t end
-    ) except -1 nogil:
-        if self.count(self.lists.n_listed) < 2:
-            return self.lists.partition(start, n, partitioner, targets, end)
-        self.stats.start, self.stats.n, self.targets, self.end = start, n, targets, end
+    cdef int partition(self, Partitioner partitioner, ListLayout layout) except -1 nogil:
+        if self.count_chunks(self.lists.n_listed) < 2:
+            return self.lists.partition(partitioner, layout, 0, self.lists.n_listed, self.lists.scratch)
+        self.layout = layout
         with gil:
             self.partitioner = partitioner
-        return self.share(DIVIDE, 0, self.lists.n_listed)
+        return self.share(PARTITION, 0, self.lists.n_listed)
 
-    cdef int count(self, int n_attributes) noexcept nogil:
-        """The by_attribute to make: this grower's share of the threads."""
-        return min(self.parallel.jobs // self.parallel.n_growing, n_attributes // MIN_ATTRIBUTES)
+    cdef int count_chunks(self, int n_attributes) noexcept nogil:
+        return min(self.parallel.jobs_per_grower(), n_attributes // MIN_ATTRIBUTES)
 
     cdef int share(self, int job, int first, int end) except -1 with gil:
-        cdef int k, n = max(self.count(end - first), 1)
+        cdef int k, n = max(self.count_chunks(end - first), 1)  # another grower may have begun meanwhile
         while len(self.chunks) < n:
             self.chunks.append(AttributeChunk(self))
         bounds = [first + <Py_ssize_t> (end - first) * k // n for k in range(n + 1)]
-        self.parallel.run_all([partial(self.chunks[k].do, self, job, bounds[k], bounds[k + 1]) for k in range(n)])
+        calls = [partial(self.chunks[k].run, self, job, bounds[k], bounds[k + 1]) for k in range(n)]
+        self.parallel.run_all(calls)
         return 0

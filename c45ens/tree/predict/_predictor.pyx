@@ -22,18 +22,17 @@ cdef struct Fraction:
 
 cdef prepare(FlatTree tree):
     """Give a tree the compact copy of its tests that walking reads."""
-    cdef Py_ssize_t i, n = len(tree.nodes)
-    walking = np.empty(n * (sizeof(Step) + sizeof(int32_t)), dtype=np.uint8)
-    if tree.walking is not None:  # another thread got there first
-        return
-    tree.walking = walking
-    cdef Step* steps = <Step*> address(tree.walking)
-    cdef int32_t* predictions = <int32_t*> (steps + n)
-    tree.arrays.numeric_only, tree.arrays.n_nodes = True, n
+    cdef Py_ssize_t i, n = tree.arrays.n_nodes
+    step_array = np.empty(n * sizeof(Step), dtype=np.uint8)
+    prediction_array = np.empty(n, dtype=np.int32)
+    cdef Step* steps = <Step*> address(step_array)
+    cdef int32_t* predictions = <int32_t*> address(prediction_array)
+    cdef bint numeric_only = True
     for i in range(n):
-        steps[i], predictions[i] = step_of(tree.arrays.nodes, i), tree.arrays.nodes[i].prediction
-        tree.arrays.numeric_only &= steps[i].attribute >= 0
-    tree.arrays.steps, tree.arrays.predictions = steps, predictions
+        steps[i] = step_of(tree.arrays.nodes, i)
+        predictions[i] = tree.arrays.nodes[i].prediction
+        numeric_only &= steps[i].attribute >= 0
+    tree.keep_steps(step_array, prediction_array, numeric_only)
 
 
 @cython.final
@@ -66,7 +65,7 @@ cdef class Predictor(Workspace):
             tree = <FlatTree?> self.owners[i]
             if tree.n_attributes > X.shape[1] or (i and tree.n_classes != self.n_classes):
                 raise ValueError("the trees and the table do not fit together")
-            if tree.walking is None:
+            if tree.walk_arrays is None:
                 prepare(tree)
             self.trees[i], self.n_classes = tree.arrays, tree.n_classes
         if rows is not None:

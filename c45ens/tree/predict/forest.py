@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from importlib import import_module
 from itertools import groupby
 from types import ModuleType
 from typing import Any
@@ -13,7 +12,7 @@ from c45ens.common.arrays import Floats, Ints
 from c45ens.tree.core._tree import FlatTree
 from c45ens.tree.predict._layout import MaskPlan, Unsuited
 from c45ens.tree.predict._predictor import Predictor
-from c45ens.tree.simd.builds import usable_builds
+from c45ens.tree.simd.builds import load_build, usable_builds
 
 FEWEST_ROWS = 48  # a block costs the same however few it holds
 NODES_PER_LAYOUT = 2**18  # bounds the masks of a block, at about 16 MB
@@ -25,7 +24,7 @@ _BLOCK_NODE, _BLOCK_TREE, _BLOCK_COLUMN = 2, 400, 1500
 
 
 def load_scorer(build: str) -> ModuleType:
-    return import_module(f"c45ens.tree.predict.{build.replace('_kernels', '_scorer')}")
+    return load_build("c45ens.tree.predict._scorer", build)
 
 
 SCORER = load_scorer(usable_builds()[0])

@@ -1,6 +1,7 @@
 # Vectors of WIDTH 32-bit lanes, on which +, -, *, &, | and shifts work lane by lane.
 # A *mask* has all bits set in the lanes that it picks; `signs` turns it into one bit per lane.
-# Each primitive that has an AVX2 instruction also has a plain body, for any other CPU.
+# Each primitive that has an AVX2 instruction also has a plain body, for any other CPU, which says what it
+# does. Loads and stores need no alignment, and always touch a whole vector.
 
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 
@@ -43,14 +44,15 @@ cdef extern from * nogil:
 
     Ints ints "C45_INTS" (int value)  # the same in every lane
     Floats floats "C45_FLOATS" (double value)
-    Floats to_floats "C45_CONVERT" (Ints v)
-    Floats from_bits "(c45_floats)" (Ints v)
+    Floats to_floats "C45_CONVERT" (Ints v)  # converts the values
+    Floats from_bits "(c45_floats)" (Ints v)  # these two keep the bits, and change only the type
     Ints to_bits "(c45_ints)" (Floats v)
     Ints where "(c45_ints)" (bint comparison)  # the mask of a comparison of two vectors
     int32_t lane "C45_LANE" (Ints v, int i)
     float float_lane "C45_LANE" (Floats v, int i)
     void set_lane "C45_SET" (Ints v, int i, int32_t value)
 
+    # Intel's intrinsics, as the macros above name them. They are only for the primitives below.
     unsigned avx_signs "C45_SIGNS" (Ints v)
     Floats avx_fma "C45_FMA" (Floats a, Floats b, Floats c)
     Floats avx_max "C45_MAX" (Floats a, Floats b)
@@ -70,18 +72,22 @@ cdef uint8_t[256][8] SET_BITS  # the places of each byte's ones
 
 
 cdef inline Ints load(const int32_t* values) noexcept nogil:
+    """WIDTH integers from memory."""
     return (<const Ints*> values)[0]
 
 
 cdef inline Floats load_floats(const float* values) noexcept nogil:
+    """WIDTH floats from memory."""
     return (<const Floats*> values)[0]
 
 
 cdef inline void store(int32_t* values, Ints v) noexcept nogil:
+    """Write all WIDTH lanes."""
     (<Ints*> values)[0] = v
 
 
 cdef inline void store_floats(float* values, Floats v) noexcept nogil:
+    """Write all WIDTH lanes."""
     (<Floats*> values)[0] = v
 
 
@@ -95,18 +101,22 @@ cdef inline Ints counting(int first) noexcept nogil:
 
 
 cdef inline Ints first_lanes(int n) noexcept nogil:
+    """The mask of the first n lanes; n may exceed WIDTH."""
     return where(ints(n) > counting(0))
 
 
 cdef inline unsigned first_bits(Py_ssize_t n) noexcept nogil:
+    """The same as one bit per lane, for n >= 0."""
     return (1u << min(n, <Py_ssize_t> WIDTH)) - 1
 
 
 cdef inline Floats select(Ints mask, Floats picked, Floats other) noexcept nogil:
+    """Lane by lane, `picked if mask else other`."""
     return from_bits((to_bits(picked) & mask) | (to_bits(other) & ~mask))
 
 
 cdef inline unsigned signs(Ints v) noexcept nogil:
+    """Each lane's sign bit, with lane i as bit i."""
     cdef int i
     cdef unsigned bits = 0
     if AVX2:
@@ -122,19 +132,21 @@ cdef inline Ints from_signs(unsigned bits) noexcept nogil:
 
 
 cdef inline Floats multiply_add(Floats a, Floats b, Floats c) noexcept nogil:
-    """Its last bit depends on the CPU, so it is only for bounds."""
+    """a * b + c. Its last bit depends on the CPU, so it is only for figures whose error is bounded."""
     if AVX2:
         return avx_fma(a, b, c)
     return a * b + c
 
 
 cdef inline Floats greater(Floats a, Floats b) noexcept nogil:
+    """Lane by lane, the maximum of two vectors."""
     if AVX2:
         return avx_max(a, b)
     return select(where(a > b), a, b)
 
 
 cdef inline float greatest(Floats v) noexcept nogil:
+    """The maximum of one vector's lanes."""
     if AVX2:
         v = greater(v, from_bits(avx_halves(to_bits(v), 1)))
         v = greater(v, from_bits(avx_shuffle(to_bits(v), 0x4E)))
@@ -143,12 +155,14 @@ cdef inline float greatest(Floats v) noexcept nogil:
 
 
 cdef inline float total(Floats v) noexcept nogil:
+    """The sum of the lanes."""
     if AVX2:
         v = v + from_bits(avx_halves(to_bits(v), 1))
     return (float_lane(v, 0) + float_lane(v, 1)) + (float_lane(v, 2) + float_lane(v, 3))
 
 
 cdef inline Ints running_sums(Ints v) noexcept nogil:
+    """Each lane plus all the lanes before it."""
     cdef int i
     if AVX2:
         v = v + avx_shift(v, 4)
@@ -160,14 +174,17 @@ cdef inline Ints running_sums(Ints v) noexcept nogil:
 
 
 cdef inline Ints last_lane(Ints v) noexcept nogil:
-    """In every lane."""
+    """The last lane's value in every lane."""
     if AVX2:
         return avx_permute(v, ints(WIDTH - 1))
     return ints(lane(v, WIDTH - 1))
 
 
 cdef inline Ints packing(unsigned bits) noexcept nogil:
-    """The places of the ones, in the first lanes."""
+    """The positions of the ones of `bits`, ascending, in the first lanes.
+
+    With `permute`, it packs a vector.
+    """
     cdef Ints places = ints(0)
     cdef int i
     if AVX2:
@@ -178,6 +195,7 @@ cdef inline Ints packing(unsigned bits) noexcept nogil:
 
 
 cdef inline Ints permute(Ints v, Ints places) noexcept nogil:
+    """Lane i gets `v[places[i] % WIDTH]`."""
     cdef Ints result = ints(0)
     cdef int i
     if AVX2:
@@ -188,6 +206,7 @@ cdef inline Ints permute(Ints v, Ints places) noexcept nogil:
 
 
 cdef inline Ints item_of(const int32_t* table, int32_t entry) noexcept nogil:
+    """table[entry >> 2] in every lane. Clearing the two low bits gives the offset in bytes with no shift."""
     return ints((<const int32_t*> (<const char*> table + (<uint32_t> entry & ~3u)))[0])
 
 
@@ -224,6 +243,7 @@ cdef inline Ints load_rounded(const double* values, double scale) noexcept nogil
 
 
 cdef inline unsigned bits_over(const double* values, double cutoff) noexcept nogil:
+    """A bit for each of WIDTH doubles: whether it exceeds `cutoff`."""
     cdef int i
     cdef unsigned bits = 0
     if AVX2:

@@ -1,23 +1,27 @@
-"""Choosing a node's test, and all that makes it fast. tests/tree/naive.py does the same in plain Python.
+"""Choosing a node's test. tests/tree/naive.py does the same in plain Python.
 
-The splitter rates every attribute, and takes the best test or draws one from the *pool* of the best few.
-The plain path computes gain in three places: `_levels` (a branch per level), `_subsets` (groups of
-levels), and `score_cuts` in `_kernels` (numeric cuts, which `_batch` lays out and `_cuts` picks from).
+Read `_criterion.pxd` first: it states how C4.5 chooses, and every path takes its formulas from there. Then
+read `_splitter.pyx`, which applies it. The splitter has each attribute *scored*, which gives the gain and
+split information of the attribute's best test:
 
-stats       The node in hand: its cases and class weights.
-counted    An attribute with few values is read off the histogram. It has a *bin* for each value and one for
-           unknown; its *slot* is that run of bins. Smaller nodes count fewer slots, always the first ones.
-listed     Any other has a list of the node's cases, sorted by value. An *ordered* attribute has no slot.
-sheet      One node's histogram, with a row of bins per class.
-largest       A node's largest branch. It may inherit the sheet, less its siblings, and so need no counting.
-batch      Numeric attributes laid end to end, for long vectors. An attribute's *scan* is its place there.
-code       How the batch names a value: by its rank if counted, else by a list's entry that has it.
-screening  SplitScore cuts in single precision, and exactly only where that could decide (`simd/_screen`).
-pair       A numeric attribute with two values, and so one cut (`_pairs`).
-bitset       A subtree whose whole weights fit one machine word, grown as bit masks (`simd/_tiny`).
+_numeric  numeric attributes. `_batch` sums the class weights up to each cut, and `_kernels` scores the cuts.
+_nominal  nominal attributes, with a branch for each level.
+_subsets  nominal attributes, with a branch for each group of levels.
 
-Some loops read a few items before they write to the places that those decide, so that the reads overlap.
+It takes the best test, or under randomization draws one from the `_pool` of the best few. `_thresholds` turns
+a chosen cut into a threshold. `_fast_paths` declares the optional paths that may score for the splitter.
 
-Each class here is a `Component` (core/_context.pxd). It writes only to its own buffers and those of the parts
-that it made, so growers can share a context. A .pxd lists what others may call before the private methods.
+At each node, an attribute is kept in one of two forms, so that no node has to sort:
+
+counted  It has few values for the node's cases, and is read off the node's `_histogram`. It has a *bin* for
+         each value and one for unknown, and its *slot* is that run of bins. The slots are in order of size,
+         so a smaller node counts fewer of them, always the first ones. No two values ever share a bin.
+listed   It has one of the node's `_lists`, which holds the cases sorted by value. An *ordered* attribute has
+         too many values for a slot, and is listed from the root on.
+
+A *code* names a value of an attribute at a node: by its bin within the slot if the attribute is counted, and
+else by a list's entry that has the value.
+
+Several loops read a few items before they write to the addresses that those items decide. A CPU cannot start
+a read until it knows that no earlier write goes to the same address, so this lets the reads overlap.
 """

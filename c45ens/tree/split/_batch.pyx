@@ -13,13 +13,16 @@ from c45ens.tree.split._lists cimport NEW_VALUE, UNKNOWN, case_of, list_at
 
 cdef enum:
     FEW_CLASSES = 4  # classes whose running sums are kept at once, in registers
-    BATCH_VALUES = 512  # values; many more would leave the fastest cache
+    BATCH_VALUES = 512  # many more would not fit in the fastest cache
 
 
 cdef inline void accumulate_bins(
     const double** counts, int n_classes, const int32_t* codes, Py_ssize_t n, double* left, Py_ssize_t stride
 ) noexcept nogil:
-    """Called with a constant `n_classes`, so that its loops unroll."""
+    """Write each class's running sum over n bins.
+
+    Callers pass a constant `n_classes`, so that loops unroll.
+    """
     cdef double[FEW_CLASSES] sums
     cdef Py_ssize_t i, k
     for k in range(n_classes):
@@ -34,7 +37,14 @@ cdef inline Py_ssize_t accumulate_cases(
     const Entry* entries, Py_ssize_t n, const double* by_class, int n_classes,
     int32_t* codes, double* left, Py_ssize_t stride,
 ) noexcept nogil:
-    """As `accumulate_bins`, along a list. Returns the number of values."""
+    """As `accumulate_bins`, along a list. Returns the number of distinct values.
+
+    Every entry writes its value's sums, and the last write stays. That is, without a jump:
+
+        for entry in entries:
+            sums[its class] += its weight
+            if it is the last of its value: codes.append(entry); left.append(sums)
+    """
     cdef double[FEW_CLASSES] sums
     cdef Py_ssize_t i, k, place = -1
     cdef Entry entry
@@ -53,24 +63,25 @@ cdef inline Py_ssize_t accumulate_cases(
 @cython.final
 cdef class Batch(Component):
     def __cinit__(self, Histogram histogram, SortedLists lists):
-        self.histogram, self.lists = histogram, lists
+        self.histogram = histogram
+        self.lists = lists
 
     cdef int set_node(self, const NodeStats* stats) except -1 nogil:
-        """Turn to a node."""
-        self.stats, self.has_by_class = stats[0], False
+        self.stats = stats[0]
+        self.has_by_class = False
         return reserve(self, &self.totals, stats.n_classes * sizeof(double))
 
     cdef int open(self, int attribute, Py_ssize_t origin) except -1 nogil:
-        """Start afresh at `origin`, for this attribute and others like it."""
         cdef int k
         cdef Py_ssize_t room = BATCH_VALUES + self.stats.n
-        self.source, self.holds_unknown = self.source_of(attribute), self.has_unknown(attribute)
+        self.source = self.source_of(attribute)
+        self.holds_unknown = self.has_unknown(attribute)
         self.origin = self.end = origin
         if self.source == FROM_HISTOGRAM:
             room = min(room, self.histogram.stride)
         elif self.source == FROM_LIST and not self.has_by_class:
             self.spread_by_class()
-        self.stride = padded(room + 1) + 3 * LANES  # so that the classes spread over the cache
+        self.stride = padded(room + 1) + 3 * LANES  # an odd number of cache lines spreads the classes over it
         reserve(self, &self.codes, (origin + self.stride) * sizeof(int32_t))
         reserve(self, &self.info, (origin + self.stride) * sizeof(double))
         reserve(self, &self.weight, (origin + self.stride) * sizeof(double))
@@ -81,7 +92,6 @@ cdef class Batch(Component):
         return 0
 
     cdef bint accepts(self, int attribute) noexcept nogil:
-        """Whether the attribute can join the open batch."""
         return (
             self.end - self.origin < BATCH_VALUES
             and self.source == self.source_of(attribute)
@@ -102,7 +112,6 @@ cdef class Batch(Component):
         return list_at(self.lists, attribute, self.stats.start)[self.stats.n - 1] & UNKNOWN
 
     cdef Py_ssize_t add(self, int attribute) except -1 nogil:
-        """Append the attribute's values and return how many there are; 0 if they allow no cut."""
         cdef Py_ssize_t k, n_values, n = self.stats.n
         cdef const Entry* entries
         if self.source == FROM_HISTOGRAM:
@@ -111,9 +120,12 @@ cdef class Batch(Component):
             entries = list_at(self.lists, attribute, self.stats.start)
             while self.holds_unknown and n and entries[n - 1] & UNKNOWN:
                 n -= 1
-            n_values = self.add_from_list(entries, n) if self.source == FROM_LIST else self.add_incrementally(entries, n)
+            if self.source == FROM_LIST:
+                n_values = self.add_from_list(entries, n)
+            else:
+                n_values = self.add_incrementally(entries, n)
             tick(self, n)
-        n_values *= n_values > 1
+        n_values *= n_values > 1  # if n_values == 1: n_values = 0
         self.end += n_values
         if self.holds_unknown and n_values and self.source != INCREMENTAL:
             for k in range(self.stats.n_classes):
@@ -127,11 +139,12 @@ cdef class Batch(Component):
         cdef int32_t* codes = self.codes + self.end
         cdef double* left
         cdef Py_ssize_t i, k, width, first = 0, n = 0, stride = self.stride
+        # codes = [i for i in range(n_values) if totals[i] > empty]
         for i in range(column.n_values):
             codes[n] = i
             n += totals[i] > empty
         while first < self.stats.n_classes:
-            first = min(first, self.stats.n_classes - 2)  # a last class on its own accepts a partner
+            first = min(first, self.stats.n_classes - 2)  # a last class on its own repeats the one before
             width = min(<Py_ssize_t> FEW_CLASSES, self.stats.n_classes - first)
             left = self.left + first * stride + (self.end - self.origin)
             for k in range(FEW_CLASSES):
@@ -157,7 +170,9 @@ cdef class Batch(Component):
         return accumulate_cases(entries, n, self.by_class, 4, codes, left, self.stride)
 
     cdef Py_ssize_t add_incrementally(self, const Entry* entries, Py_ssize_t n) except -1 nogil:
-        """A case that crosses the cut changes only its own class's term, however many classes there are."""
+        # A case that crosses the cut changes only its own class's term, xlogx(left) + xlogx(right), however
+        # many classes there are. The loop is cut in three so that a kernel can take the logarithms in
+        # between.
         cdef const Case* cases = self.stats.cases
         cdef const Case* case
         cdef Py_ssize_t i, k, c, place = self.end - 1
@@ -192,11 +207,12 @@ cdef class Batch(Component):
             term[case.label] = terms[i]
             weight += case.weight
             place += entries[i] & NEW_VALUE
-            self.codes[place], self.info[place], self.weight[place] = entries[i], info, weight
+            self.codes[place] = entries[i]
+            self.info[place] = info
+            self.weight[place] = weight
         return place + 1 - self.end
 
     cdef int spread_by_class(self) except -1 nogil:
-        """Fill `by_class`, so that summing along a list need not look at labels."""
         cdef Py_ssize_t i, k, width = self.stats.n_classes
         cdef const Case* cases = self.stats.cases
         cdef int label

@@ -1,26 +1,21 @@
-# What split search is told about the node in hand, and what it answers.
+# What the search for a test is told about the current node, and what it answers.
 
 from libc.stdint cimport int32_t
 
-from c45ens.datasets._ranks cimport Ranked
 from c45ens.tree.core._common cimport Case, ClassWeight
-from c45ens.tree.core._context cimport GrowParams
-
-cdef enum:
-    MAX_SIDE = 25  # C4.5's cap on the least weight of a side
 
 
 cdef struct NodeStats:
     const Case* cases
     Py_ssize_t start  # of the cases, on the case stack
     Py_ssize_t n
-    const ClassWeight* classes  # those present
+    const ClassWeight* classes  # those present; there are at least two
     int n_classes
     double weight  # W
     double inverse_weight  # 1 / W
     double weight_info  # xlogx(W)
     double info  # I(n) of all the cases
-    bint integer_weights  # every weight is known to be a whole number
+    bint integer_weights  # every case's weight is known to be an integer, so sums are exact
 
 
 cdef struct SplitScore:
@@ -28,24 +23,29 @@ cdef struct SplitScore:
     double split_info
 
 
-cdef struct Candidate:  # a test that is still in the running
-    int attribute  # -1: none
-    int32_t low, high  # numeric: the codes of the values on either side of the cut
+cdef struct Candidate:  # a test that may yet be chosen
+    int attribute  # -1 for none
+    int32_t low, high  # of a cut: the codes of the values on either side
     double gain, criterion  # only for the pool
+
+
+cdef struct AttributeScores:  # per attribute of the data, its best test at this node
+    double* gains  # less any penalty; NO_TEST if the attribute is unusable
+    double* split_infos
+    Candidate* tests
 
 
 cdef struct Split:  # the chosen test
     int attribute, n_branches
-    double lower, upper  # numeric: the values on either side of the cut
-    const int32_t* branches  # subset test: each level's branch, until the next choice; else NULL
+    double lower, upper  # of a cut: the values on either side
+    const int32_t* branches  # of a subset test: each level's branch, valid until the next choice; else NULL
 
 
-cdef inline double min_side_weight(const GrowParams* params, double known, int n_classes) noexcept nogil:
-    """M."""
-    cdef double share = 0.1 * known / n_classes
-    return min(share, <double> MAX_SIDE) if share > params.min_cases else params.min_cases
+cdef inline Candidate no_candidate() noexcept nogil:
+    """The answer where no test is eligible."""
+    return Candidate(attribute=-1, low=0, high=0, gain=0, criterion=0)
 
 
-cdef inline bint has_narrow_gaps(const GrowParams* params, const Ranked* column) noexcept nogil:
-    """Whether `min_gap` may forbid some of a numeric attribute's cuts."""
-    return params.min_gap and column.closest <= 2 * params.min_gap
+cdef inline Split plain_split(int attribute, int n_levels) noexcept nogil:
+    """A test with a branch per level, or for a numeric attribute a cut whose values are still to be set."""
+    return Split(attribute=attribute, n_branches=n_levels or 2, lower=0, upper=0, branches=NULL)

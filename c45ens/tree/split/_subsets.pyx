@@ -5,27 +5,27 @@ from libc.string cimport memcpy, memset
 
 from c45ens.datasets._ranks cimport cell
 from c45ens.tree.core._common cimport EPSILON, TIE
-from c45ens.tree.core._kernel_table cimport NO_TEST
 from c45ens.tree.core._workspace cimport reserve, tick
-from c45ens.tree.split._entropy cimport criterion_value, xlogx
+from c45ens.tree.split._criterion cimport NO_TEST, criterion_value, reaches
+from c45ens.tree.split._entropy cimport xlogx
 
 # C4.5's own constants.
-cdef double MIN_LEVEL = 0.5  # a level no heavier starts no group
-cdef double IMPURITY = 0.1  # the weight of other classes that a pure group may hold
+cdef double MIN_LEVEL_WEIGHT = 0.5  # a level no heavier starts no group
+cdef double MAX_IMPURITY = 0.1  # the weight of other classes that a pure group may hold
 cdef double MIN_IMPROVEMENT = 1e-5
 
 
 cdef inline void count_in(GroupTotals* totals, const Group* group, int sign) noexcept nogil:
+    """Add a group to the totals, or take it out if `sign` is -1."""
     totals.info += sign * group.info
     totals.weight += sign * group.weight
     totals.weight_info += sign * xlogx(group.weight)
-    totals.n_large += sign * (group.weight >= 1 - TIE)
+    totals.n_filled += sign * reaches(group.weight, 1)
 
 
 @cython.final
 cdef class SubsetSearch(Component):
     cdef int search(self, const NodeStats* stats, int attribute, SplitScore* result) except -1 nogil:
-        """Rate the attribute's best grouping, and leave it in `branches`."""
         cdef int level
         self.stats = stats[0]
         self.tabulate(attribute)
@@ -36,7 +36,7 @@ cdef class SubsetSearch(Component):
         self.n_groups = 0
         for level in range(self.n_levels):
             self.branches[level] = -1
-            if self.groups[level].weight > MIN_LEVEL + TIE:
+            if self.groups[level].weight > MIN_LEVEL_WEIGHT + TIE:
                 self.branches[level] = level
                 self.groups[self.n_groups] = self.groups[level]
                 self.n_groups += 1
@@ -46,13 +46,12 @@ cdef class SubsetSearch(Component):
         while self.n_groups > 2:
             if not self.merge_best_pair(&current, min_gain):
                 break
-        if current.criterion > TIE and self.count_big() >= 2:
+        if current.criterion > TIE and self.count_large() >= 2:
             result[0] = SplitScore(self.score(self.totals()).gain, current.split_info)
             self.number_branches()
         return 0
 
     cdef int tabulate(self, int attribute) except -1 nogil:
-        """Start with a group for every level."""
         cdef Py_ssize_t i, width = self.stats.n_classes
         cdef int k, level, n_levels = self.data.columns[attribute].n_levels
         cdef double value
@@ -75,7 +74,8 @@ cdef class SubsetSearch(Component):
         for level in range(n_levels + 1):
             group.level = level
             self.groups[level] = self.joined(&group, NULL)
-        self.known, self.known_info = self.groups[n_levels].weight, self.groups[n_levels].info
+        self.known = self.groups[n_levels].weight
+        self.known_info = self.groups[n_levels].info
         return tick(self, self.stats.n + n_levels * width)
 
     cdef inline double* row(self, int level) noexcept nogil:
@@ -102,20 +102,21 @@ cdef class SubsetSearch(Component):
     cdef GroupingScore score(self, GroupTotals totals) noexcept nogil:
         cdef double unknown = self.stats.weight - self.known
         cdef GroupingScore score
-        score.gain = (self.known_info - totals.info) / self.stats.weight if totals.n_large >= 2 else -EPSILON
+        # Light levels belong to no group, so the groups may weigh less than K. C4.5 then takes the split
+        # information of what is left, which is why `split_information` does not serve here.
+        score.gain = (self.known_info - totals.info) / self.stats.weight if totals.n_filled >= 2 else -EPSILON
         score.split_info = xlogx(unknown + totals.weight) - xlogx(unknown) - totals.weight_info
         score.split_info /= self.stats.weight
         score.criterion = criterion_value(score.gain, score.split_info, 0, self.params.by_gain)
         return score
 
-    cdef int count_big(self) noexcept nogil:
+    cdef int count_large(self) noexcept nogil:
         cdef int i, count = 0
         for i in range(self.n_groups):
-            count += self.groups[i].weight >= self.params.min_cases - TIE
+            count += reaches(self.groups[i].weight, self.params.min_cases)
         return count
 
     cdef void merge(self, int i, int j) noexcept nogil:
-        """Add group j to group i. The last takes j's place, which decides ties and the branches' order."""
         cdef int k, into = self.groups[i].level, gone = self.groups[j].level
         self.groups[i] = self.joined(&self.groups[i], &self.groups[j])
         for k in range(self.stats.n_classes):
@@ -125,14 +126,13 @@ cdef class SubsetSearch(Component):
         self.groups[j] = self.groups[self.n_groups]
 
     cdef inline bint is_pure(self, int i, int k) noexcept nogil:
-        return self.row(self.groups[i].level)[k] >= self.groups[i].weight - IMPURITY - TIE
+        return self.row(self.groups[i].level)[k] >= self.groups[i].weight - MAX_IMPURITY - TIE
 
     cdef int merge_pure(self) except -1 nogil:
-        """Merge the groups that are pure in the same class. True if there were any."""
         cdef int i = 0, j, k, before = self.n_groups
         while i < self.n_groups:
             k = 0
-            while k < self.stats.n_classes and self.row(self.groups[i].level)[k] < IMPURITY - TIE:
+            while k < self.stats.n_classes and self.row(self.groups[i].level)[k] < MAX_IMPURITY - TIE:
                 k += 1
             if k < self.stats.n_classes and self.is_pure(i, k):
                 j = i + 1
@@ -146,13 +146,12 @@ cdef class SubsetSearch(Component):
         return self.n_groups < before
 
     cdef int merge_best_pair(self, GroupingScore* current, double min_gain) except -1 nogil:
-        """One round of the search. False when no merge is worth making."""
-        cdef int i, j, barred = -1, best_i = -1, best_j = -1, n_big = self.count_big()
-        cdef bint must_merge = self.params.by_gain or n_big < 2
+        cdef int i, j, barred = -1, best_i = -1, best_j = -1, n_large = self.count_large()
+        cdef bint must_merge = self.params.by_gain or n_large < 2
         cdef GroupTotals whole = self.totals(), totals
         cdef GroupingScore score, best = GroupingScore(-EPSILON, 0, 0)
         cdef Group group
-        if n_big < 3:  # the heaviest stays apart, so that two big groups remain
+        if n_large < 3:  # the heaviest stays apart, so that two large groups remain
             barred = 0
             for i in range(1, self.n_groups):
                 if self.groups[i].weight > self.groups[barred].weight + TIE:
@@ -162,7 +161,8 @@ cdef class SubsetSearch(Component):
             for j in range(i + 1, self.n_groups):
                 if i == barred or j == barred:
                     continue
-                totals, group = whole, self.joined(&self.groups[i], &self.groups[j])
+                totals = whole
+                group = self.joined(&self.groups[i], &self.groups[j])
                 count_in(&totals, &self.groups[i], -1)
                 count_in(&totals, &self.groups[j], -1)
                 count_in(&totals, &group, 1)
@@ -172,7 +172,9 @@ cdef class SubsetSearch(Component):
                     or score.criterion >= best.criterion - TIE
                     or (best_i < 0 and must_merge)
                 ):
-                    best, best_i, best_j = score, i, j
+                    best = score
+                    best_i = i
+                    best_j = j
         if best_i < 0 or (not must_merge and best.criterion < current.criterion + MIN_IMPROVEMENT):
             return False
         self.merge(best_i, best_j)
@@ -180,7 +182,7 @@ cdef class SubsetSearch(Component):
         return True
 
     cdef int number_branches(self) except -1 nogil:
-        """A branch per group, then one for the levels that started none."""
+        # `joined` is a union-find forest, whose roots are the groups' own levels.
         cdef int i, level, head
         cdef int32_t* joined = self.branches
         reserve(self, &self.branch_of_level, self.n_levels * sizeof(int32_t))
@@ -189,7 +191,8 @@ cdef class SubsetSearch(Component):
         self.n_branches = self.n_groups
         for level in range(self.n_levels):
             if joined[level] < 0:
-                self.branch_of_level[level], self.n_branches = self.n_groups, self.n_groups + 1
+                self.branch_of_level[level] = self.n_groups
+                self.n_branches = self.n_groups + 1
                 continue
             head = level
             while joined[head] != head:

@@ -31,7 +31,6 @@ cdef class Thresholds(Component):
         return 0
 
     cdef void learn(self, const double* totals, int n_slots) noexcept nogil:
-        """Read the first slots' training values off the root's histogram, which spares the search."""
         cdef Py_ssize_t i
         cdef char* seen = self.seen
         for i in range(self.data.first_bins[n_slots]):
@@ -47,11 +46,14 @@ cdef class Thresholds(Component):
         if not lower <= midpoint < upper:  # neighbouring floats, or overflow
             midpoint = lower
         cdef Py_ssize_t last = span - 1
+        # Find the last rank whose value is not above the midpoint. It is a binary search with WAYS ways.
         while span > 1:
-            step, n_within = (span + WAYS - 1) // WAYS, 0
+            step = (span + WAYS - 1) // WAYS
+            n_within = 0
             for j in range(1, WAYS):
                 n_within += ranked_value(column, stride, min(rank + j * step, last)) <= midpoint
-            rank, span = rank + n_within * step, step
+            rank = rank + n_within * step
+            span = step
         # The ranks cover test rows too, whose values must not leak into the tree.
         while ranked_value(column, stride, rank) > lower and not self.in_training(column, rank):
             rank -= 1
@@ -63,12 +65,15 @@ cdef class Thresholds(Component):
         if column.slot < 0:
             return self.data.training_weights[column.order[rank] & ROW_MASK] > 0
         cdef Py_ssize_t j, at, row = self.searched[column.slot], width = self.data.n_binned
-        cdef int[WAYS] found  # other rows mark the bin for unknown, which is never asked about
+        cdef int[WAYS] found
+        cdef int unknown_bin = column.first_bin + column.n_values
+        # Go on through the rows until that bin is seen: if the row is in training, seen[its bin] = True.
+        # To save the jump, any other row marks the bin for unknown, which is never asked about.
         while row < self.data.n_rows and not self.seen[column.first_bin + rank]:
             for j in range(WAYS):
                 at = min(row + j, self.data.n_rows - 1)
                 found[j] = self.data.bins[at * width + column.slot]
-                found[j] = found[j] if self.data.training_weights[at] > 0 else column.first_bin + column.n_values
+                found[j] = found[j] if self.data.training_weights[at] > 0 else unknown_bin
             for j in range(WAYS):
                 self.seen[found[j]] = True
             row += WAYS

@@ -1,22 +1,24 @@
-"""Numeric attributes: the gain of every cut, and the cut that C4.5 accepts."""
+"""Numeric attributes: the gain of every cut, and the cut that C4.5 keeps."""
 
 cimport cython
 
 from c45ens.datasets._ranks cimport Ranked
-from c45ens.tree.core._common cimport EPSILON, TIE, if_else
-from c45ens.tree.core._kernel_table cimport NO_TEST, best_of, consider, padded
+from c45ens.tree.core._common cimport if_else
+from c45ens.tree.core._kernel_table cimport padded
 from c45ens.tree.core._workspace cimport reserve
 from c45ens.tree.split._batch cimport INCREMENTAL
+from c45ens.tree.split._criterion cimport (
+    NO_TEST, best_of, consider, cut_penalty, has_narrow_gaps, is_narrow_gap, min_gain_for, min_side_weight,
+    min_usable_gain,
+)
 from c45ens.tree.split._entropy cimport xlogx
-from c45ens.tree.split._node cimport has_narrow_gaps, min_side_weight
+from c45ens.tree.split._node cimport Candidate
 
 cdef enum:
-    SHORT_RUN = 16  # values per attribute; see `pick_short_runs`
-    MAX_HELD = 1 << 21  # cuts kept for the pool; past this they are worked out twice instead
-    TABULATED = 256
+    FEW_VALUES = 16  # per attribute; see `pick_among_few_values`
+    MAX_KEPT_CUTS = 1 << 21  # for the pool; past this, cuts are scored a second time instead
 
-cdef double HEAVY = 1e6  # in a heavier node, rounding could leave a whole case beyond the last value
-cdef double[TABULATED] LOGARITHMS = [xlogx(count) / max(count, 1) for count in range(TABULATED)]
+cdef double HEAVY_NODE = 1e6  # in a heavier one, rounding could leave a whole case beyond the last value
 
 
 @cython.final
@@ -26,54 +28,58 @@ cdef class NumericScorer(Component):
 
     cdef int start(self, Context context) except -1:
         Component.start(self, context)
-        cdef int a, slot
-        cdef bint binary
-        columns = self.data.columns
         reserve(self, &self.scans, self.data.n_attributes * sizeof(AttributeScan))
-        reserve(self, &self.numeric, self.data.n_attributes * sizeof(int))
-        self.n_numeric = 0
-        for binary in (True, False):
-            for slot in range(self.data.n_nominal, self.data.n_binned):
-                a = self.data.binned[slot]
-                if self.data.allowed[a] and self.is_binary(a) == binary:
-                    self.numeric[self.n_numeric] = a
-                    self.n_numeric += 1
-            self.n_binary = self.n_numeric if binary else self.n_binary
+        reserve(self, &self.attributes, self.data.n_attributes * sizeof(int))
+        self.n_attributes = 0
+        self.list_binned(True)
+        self.n_binary = self.n_attributes
+        self.list_binned(False)
+        cdef int a
         for a in range(self.data.n_attributes):
-            if self.data.allowed[a] and columns[a].slot < 0 and not columns[a].n_levels:
-                self.numeric[self.n_numeric] = a
-                self.n_numeric += 1
+            if self.data.allowed[a] and self.data.columns[a].slot < 0 and not self.data.columns[a].n_levels:
+                self.attributes[self.n_attributes] = a
+                self.n_attributes += 1
         return self.batch.start(context)
+
+    cdef void list_binned(self, bint binary) noexcept nogil:
+        cdef int a, slot
+        for slot in range(self.data.n_nominal, self.data.n_binned):
+            a = self.data.binned[slot]
+            if self.data.allowed[a] and self.is_binary(a) == binary:
+                self.attributes[self.n_attributes] = a
+                self.n_attributes += 1
 
     cdef bint is_binary(self, int attribute) noexcept nogil:
         cdef const Ranked* column = &self.data.columns[attribute]
-        return column.n_values <= 2 and not (column.has_unknown or has_narrow_gaps(&self.params, column))
+        if column.slot < 0 or column.n_values > 2:
+            return False
+        return not (column.has_unknown or has_narrow_gaps(&self.params, column))
 
-    cdef int score_all(
-        self, const NodeStats* stats, int first, bint for_pool, double* gains, double* split_infos, Candidate* cuts
+    cdef int score_range(
+        self, const NodeStats* stats, int first, int end, bint for_pool, AttributeScores scores
     ) except -1 nogil:
-        """Write the best cut of each of `numeric`, from the `first` on, at its index in the arrays."""
-        cdef int j, a, n, done = first
+        cdef int j, a, n
         cdef Py_ssize_t place, origin = 0
         self.batch.set_node(stats)
         self.keeps_all_cuts = for_pool
-        while done < self.n_numeric:
-            n = self.score(self.numeric + done, self.n_numeric - done, origin)
-            self.pick(self.numeric + done, n)
-            for j in range(done, done + n):
-                a = self.numeric[j]
+        while first < end:
+            n = self.score_batch(self.attributes + first, end - first, origin)
+            self.pick_cuts(self.attributes + first, n)
+            for j in range(first, first + n):
+                a = self.attributes[j]
                 place = self.scans[a].best
-                gains[a], split_infos[a] = self.usable_gain(a, place), self.batch.weight[place]
-                cuts[a].low, cuts[a].high = self.batch.codes[place], self.batch.codes[place + 1]
-            done += n
-            self.keeps_all_cuts &= self.batch.end < MAX_HELD
+                scores.gains[a] = self.usable_gain(a, place)
+                scores.split_infos[a] = self.batch.weight[place]
+                scores.tests[a].low = self.batch.codes[place]
+                scores.tests[a].high = self.batch.codes[place + 1]
+            first += n
+            self.keeps_all_cuts &= self.batch.end < MAX_KEPT_CUTS
             origin = padded(self.batch.end) if self.keeps_all_cuts else 0
         return 0
 
     cdef int offer(self, Pool pool, int attribute, double min_gain) except -1 nogil:
-        """Offer the pool every cut of one attribute."""
         if not self.keeps_all_cuts:
-            self.score(&attribute, 1, 0)
+            self.score_batch(&attribute, 1, 0)
         cdef AttributeScan scan = self.scans[attribute]
         cdef const double* criteria = self.criteria_of(attribute, min_gain)
         cdef const int32_t* codes = self.batch.codes + scan.first
@@ -90,11 +96,21 @@ cdef class NumericScorer(Component):
     cdef double value_of(self, int attribute, int32_t code) noexcept nogil:
         return self.batch.value_of(attribute, code)
 
-    cdef int score(self, const int* attributes, int n, Py_ssize_t origin) except -1 nogil:
-        """Rate the cuts of as many of the attributes as fit in one batch, and return how many did.
+    cdef int describe_best_cut(self, int attribute, BestCut* cut) except -1 nogil:
+        self.keeps_all_cuts = False
+        self.score_batch(&attribute, 1, 0)
+        self.pick_cuts(&attribute, 1)
+        cdef AttributeScan scan = self.scans[attribute]
+        cut.exists = scan.n > 0 and self.batch.info[scan.best] > NO_TEST
+        if cut.exists:
+            cut.lower = self.value_of(attribute, self.batch.codes[scan.best])
+            cut.upper = self.value_of(attribute, self.batch.codes[scan.best + 1])
+            cut.gain = self.batch.info[scan.best]
+            cut.penalty = scan.penalty
+            cut.split_info = self.batch.weight[scan.best]
+        return 0
 
-        The batch's `info` then holds gains, and its `weight` split information.
-        """
+    cdef int score_batch(self, const int* attributes, int n, Py_ssize_t origin) except -1 nogil:
         cdef int j = 0
         cdef AttributeScan* scan
         self.batch.open(attributes[0], origin)
@@ -121,11 +137,18 @@ cdef class NumericScorer(Component):
         return n
 
     cdef inline CutSides sides(self) noexcept nogil:
-        cdef double weight = self.batch.stats.weight, least = self.params.min_cases
+        cdef double weight = self.batch.stats.weight
         cdef CutSides sides = CutSides(
-            self.batch.left, self.batch.stride, self.batch.totals, self.batch.stats.n_classes,
-            weight, self.batch.stats.inverse_weight, self.batch.stats.info, self.batch.stats.weight_info,
-            least, least,
+            left=self.batch.left,
+            stride=self.batch.stride,
+            totals=self.batch.totals,
+            n_classes=self.batch.stats.n_classes,
+            known=weight,
+            inverse_weight=self.batch.stats.inverse_weight,
+            known_info=self.batch.stats.info,
+            split_info_base=self.batch.stats.weight_info,
+            min_side_weight=0,
+            min_cases=self.params.min_cases,
         )
         cdef int k
         if self.batch.holds_unknown:
@@ -147,60 +170,69 @@ cdef class NumericScorer(Component):
             return
         for i in range(scan.first, scan.first + scan.n - 1):
             lower = self.batch.value_of(attribute, codes[i])
-            if lower >= self.batch.value_of(attribute, codes[i + 1]) - self.params.min_gap:
+            if is_narrow_gap(&self.params, lower, self.batch.value_of(attribute, codes[i + 1])):
                 self.batch.weight[i] = 0  # with no weight on one side, it is no candidate
 
-    cdef inline double penalty(self, Py_ssize_t count) noexcept nogil:
-        """What release8 accepts off the gain of an attribute with `count` candidate cuts."""
-        return (LOGARITHMS[count] if count < TABULATED else xlogx(count) / count) * self.batch.stats.inverse_weight
-
-    cdef int pick(self, const int* attributes, int n) except -1 nogil:
-        """Find the cut of each attribute just rated."""
+    cdef int pick_cuts(self, const int* attributes, int n) except -1 nogil:
         cdef AttributeScan* scan
+        cdef const double* gains
         cdef const double* criteria
+        cdef double min_gain
         cdef Best best
         cdef int j
-        if not self.params.classic and self.batch.end - self.batch.origin < SHORT_RUN * n:
-            return self.pick_short_runs(attributes, n)
+        if not self.params.classic and self.batch.end - self.batch.origin < FEW_VALUES * n:
+            return self.pick_among_few_values(attributes, n)
         for j in range(n):
             scan = &self.scans[attributes[j]]
-            scan.penalty, scan.best, criteria = 0, scan.first, self.batch.info + scan.first
+            scan.penalty = 0
+            scan.best = scan.first
             if scan.n == 0:
                 continue
+            gains = self.batch.info + scan.first
             if self.params.classic:
-                criteria = self.criteria_of(attributes[j], self.kernels.mean_gain(criteria, scan.n - 1) - EPSILON)
-            best = best_of(self.kernels, criteria, scan.n - 1, self.params.classic)
+                min_gain = min_gain_for(self.kernels.mean_gain(gains, scan.n - 1))
+                criteria = self.criteria_of(attributes[j], min_gain)
+                best = best_of(self.kernels, criteria, scan.n - 1, True)
+            else:
+                best = best_of(self.kernels, gains, scan.n - 1, False)
+                scan.penalty = cut_penalty(best.count, self.batch.stats.inverse_weight)
             scan.best += best.place
-            if not self.params.classic:
-                scan.penalty = self.penalty(best.count)
         return 0
 
-    cdef int pick_short_runs(self, const int* attributes, int n) except -1 nogil:
-        """The same under release8, in one loop over the batch: the end of each short loop is mispredicted."""
+    cdef int pick_among_few_values(self, const int* attributes, int n) except -1 nogil:
+        # for attribute in attributes: bests.append(best_of(its gains))
+        #
+        # The CPU would mispredict the end of each of those short loops, so one loop runs over the whole batch
+        # and starts afresh after each attribute's last value. That value has no cut, and its gain is NO_TEST.
         cdef Py_ssize_t i, j, goes_on, origin = self.batch.origin, length = self.batch.end - origin
         cdef AttributeScan* scan
         cdef Best best = Best(0, 0, 0)
-        reserve(self, &self.ends, length + 1)
+        reserve(self, &self.is_last, length + 1)
         reserve(self, &self.bests, (n + 1) * sizeof(Best))
-        cdef char* ends = self.ends + 1
+        cdef char* is_last = self.is_last + 1  # an attribute with no values marks the item before its place
         cdef Best* found = self.bests
         cdef const double* gains = self.batch.info + origin
         for j in range(n):
             scan = &self.scans[attributes[j]]
-            ends[scan.first + scan.n - 1 - origin] = 1
-            if self.batch.stats.weight > HEAVY and scan.n:
+            is_last[scan.first + scan.n - 1 - origin] = 1
+            if self.batch.stats.weight > HEAVY_NODE and scan.n:
                 self.batch.info[scan.first + scan.n - 1] = NO_TEST
         for i in range(length):
             consider(&best, origin + i, gains[i], False)
-            found.place, found.count, goes_on, ends[i] = best.place, best.count, ends[i] - 1, 0
+            goes_on = is_last[i] - 1  # all ones, or 0 at a last value
+            is_last[i] = 0
+            found.place = best.place
+            found.count = best.count
+            # if not goes_on: found += 1; best = Best(0, 0, 0)
             found += 1 + goes_on
             best.count &= goes_on
             best.cutoff &= goes_on
         found = self.bests
         for j in range(n):
+            # if scan.n: take the next of `bests`; else: leave both 0
             scan = &self.scans[attributes[j]]
             scan.best = found.place * (scan.n > 0)
-            scan.penalty = self.penalty(found.count * (scan.n > 0))
+            scan.penalty = cut_penalty(found.count * (scan.n > 0), self.batch.stats.inverse_weight)
             found += scan.n > 0
         return 0
 
@@ -213,7 +245,6 @@ cdef class NumericScorer(Component):
         return self.criteria
 
     cdef double usable_gain(self, int attribute, Py_ssize_t place) noexcept nogil:
-        """A cut's gain less the penalty, or NO_TEST if C4.5 would not use it."""
         cdef const AttributeScan* scan = &self.scans[attribute]
         cdef double gain = self.batch.info[place] - scan.penalty
-        return if_else((scan.n > 0) & (gain > (-EPSILON if self.params.classic else TIE)), gain, NO_TEST)
+        return if_else((scan.n > 0) & (gain > min_usable_gain(&self.params)), gain, NO_TEST)

@@ -1,8 +1,8 @@
-"""Several threads on one tree. core/_tasks.pyx says why the tree stays the same.
+"""Several threads on one tree. parallel/_subtrees.pyx says why the tree stays the same.
 
-A grower chunks over the node in hand whenever few tasks are waiting, and goes on with its other nodes.
-Until every thread has a task, large nodes are shared by attribute (core/_stripes.pyx).
-Pruning starts once all is grown: the subtrees below the top go to the threads, and the top is decided last.
+A grower hands over its current node whenever few tasks are waiting, and goes on with its other nodes. Until
+every thread has a task, large nodes are shared by attribute (parallel/_attributes.pyx). Pruning starts once
+all is grown: the subtrees below the top go to the threads, and the top is decided last.
 """
 
 from collections.abc import Callable
@@ -11,38 +11,44 @@ from operator import attrgetter
 
 from c45ens.common.threads import CancellablePool
 from c45ens.tree.core._context import Context
-from c45ens.tree.induction._grower import Worker
-from c45ens.tree.parallel._subtrees import SubtreeTask, BaseParallelGrower
+from c45ens.tree.induction._worker import Worker
+from c45ens.tree.parallel._subtrees import BaseParallelGrower, SubtreeTask
 
-MIN_CASES = 65  # a smaller subtree may be grown as bit masks, which cannot be handed over
-CELLS_PER_PRUNED_CASE = 32  # pruning a case takes about as long as growing from this many cells
+MIN_CASES = 65  # a smaller subtree may be grown as bitsets, which cannot be handed over
+VALUES_PER_PRUNED_CASE = 32  # pruning a case takes about as long as growing from this many values
 
 
 class ParallelGrower(BaseParallelGrower):
-    """For one tree. A task is worth its cost from `cells` on: its cases times the attributes."""
+    """Runs the threads of one tree. A task is worth its cost from `min_size` cases times attributes on."""
 
-    def __init__(self, context: Context, pool: CancellablePool, cells: int, n_attributes: int) -> None:
-        min_cases_to_grow = max(cells // n_attributes, MIN_CASES)
-        min_cases_to_prune = 1 + cells // CELLS_PER_PRUNED_CASE
-        super().__init__(context, pool.jobs, min_cases_to_grow, min_cases_to_prune, max(cells, MIN_CASES))
+    def __init__(self, context: Context, pool: CancellablePool, min_size: int, n_attributes: int) -> None:
+        super().__init__(
+            context,
+            pool.jobs,
+            min_cases_to_grow=max(min_size // n_attributes, MIN_CASES),
+            min_cases_to_prune=1 + min_size // VALUES_PER_PRUNED_CASE,
+            min_cases_to_share=max(min_size, MIN_CASES),
+        )
         self._pool = pool
         self._idle: list[Worker] = []
         self._tasks: list[SubtreeTask] = []
 
     def grow(self, grow_root: Callable[[], bool]) -> bool:
-        """Grow the root and all that is handed over. True if every task left its cases in place."""
+        """Grow the root and all that is handed over. True if every grower left its cases in place."""
         root = self._pool.submit(grow_root)
         self._pool.join()
         in_place = root.result() and all(task.in_place for task in self._tasks)
-        while self._tasks:  # a task was cut after its home, and so goes back before it
+        while self._tasks:  # a task may have been cut from an earlier one, so the last goes back first
             self._tasks.pop().graft(in_place)
         return in_place
 
     def grow_later(self, task: SubtreeTask) -> None:
+        """Queue a task, which `grow` waits for and grafts."""
         self._tasks.append(task)
         self._pool.submit(self._work, Worker.grow_task, task)
 
     def prune_all(self, tasks: list[SubtreeTask]) -> None:
+        """Prune the tasks, the largest first so that the threads end together, and graft them."""
         for task in sorted(tasks, key=attrgetter("n"), reverse=True):
             self._pool.submit(self._work, Worker.prune_task, task)
         self._pool.join()
@@ -50,14 +56,14 @@ class ParallelGrower(BaseParallelGrower):
             task.graft(True)
 
     def run_all(self, calls: list[Callable[[], None]]) -> None:
-        """The caller makes each call that no other thread has begun, so it never waits for a free one."""
+        """Make all the calls. This thread makes each that no other has begun, so it never waits for one."""
         futures = [self._pool.start(call) for call in calls[1:]]
         try:
             calls[0]()
             for call, future in zip(calls[1:], futures, strict=True):
                 if future.cancel():
                     call()
-        finally:  # they work in the caller's buffers
+        finally:  # they work in the caller's buffers, so even an error must wait for them
             begun = [future for future in futures if not future.cancel()]
             wait(begun)
         for future in begun:

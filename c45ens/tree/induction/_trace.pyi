@@ -1,9 +1,0 @@
-from typing import Any
-
-from c45ens.common.arrays import Ints
-
-def read_ratings(splitter: object, thresholds: object) -> tuple[float, list[tuple[Any, ...]]]: ...
-def read_node(tree: object, index: int) -> tuple[int, int, float]: ...
-def read_branch(
-    tree: object, parent: int, child: int, n_levels: Ints
-) -> tuple[int, float, int, list[int]]: ...

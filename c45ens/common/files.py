@@ -14,19 +14,19 @@ def write_atomically(path: Path, content: bytes | str) -> None:
         path.write_bytes(data)  # a pipe or device cannot be replaced
         return
     target = path.resolve()
-    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    temporary = target.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
-        with draft.open("wb") as file:
-            keep_mode(target, draft)  # first, so that private content is never open to others
+        with temporary.open("wb") as file:
+            keep_mode(target, temporary)  # first, so that private content is never open to others
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(target)
+        temporary.replace(target)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
-        if draft.exists():
-            draft.unlink()
+        if temporary.exists():
+            temporary.unlink()
 
 
 def keep_mode(old: Path, new: Path) -> None:

@@ -14,7 +14,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _events: ContextVar[tuple[Event, ...]] = ContextVar("stop_events", default=())
-_in_crew: ContextVar[bool] = ContextVar("in_crew", default=False)
+_in_pool: ContextVar[bool] = ContextVar("in_pool", default=False)
 
 
 class Stopped(BaseException):
@@ -44,7 +44,7 @@ def available_cores() -> int:
 
 def free_jobs(jobs: int) -> int:
     """`jobs`, or 1 on a thread of a pool, whose fellows have the other cores."""
-    return 1 if jobs <= 1 or _in_crew.get() else jobs
+    return 1 if jobs <= 1 or _in_pool.get() else jobs
 
 
 class CancellablePool:
@@ -81,7 +81,7 @@ class CancellablePool:
             self._unjoined.pop()
 
     def _call(self, function: Callable[..., Result], *arguments: Any) -> Result:
-        _in_crew.set(True)
+        _in_pool.set(True)
         with stopped_by(self._stop):
             return function(*arguments)
 

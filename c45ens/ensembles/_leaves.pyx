@@ -10,7 +10,7 @@ from c45ens.tree.core._common cimport ClassWeight, Node
 from c45ens.tree.core._tree cimport FlatTree
 
 
-def chances_of(FlatTree tree not None, reach, const int[::1] classes):
+def label_probabilities(FlatTree tree not None, reach, const int[::1] classes):
     """Per row, the probability of the class given for it, with one case of each class added to every leaf."""
     cdef const Py_ssize_t[:] positions = reach[0], leaves = reach[1]
     cdef const double[:] fractions = reach[2]
@@ -30,7 +30,7 @@ def chances_of(FlatTree tree not None, reach, const int[::1] classes):
     return result
 
 
-def highest_chances(FlatTree tree not None, reach, Py_ssize_t n_rows):
+def highest_probabilities(FlatTree tree not None, reach, Py_ssize_t n_rows):
     """Per row, the highest of those probabilities."""
     cdef const Py_ssize_t[:] positions = reach[0], leaves = reach[1]
     cdef const double[:] fractions = reach[2]

@@ -81,7 +81,7 @@ def agreements(const int[:, ::1] labels, const double[::1] weights):
     return np.asarray(lower) + np.tril(lower, -1).T
 
 
-def elect(const double[:, :] scores, const Py_ssize_t[::1] preference):
+def winning_classes(const double[:, :] scores, const Py_ssize_t[::1] preference):
     """Each row's highest class. `preference` lists the classes in the order in which they win ties."""
     if scores.shape[1] != preference.shape[0]:
         raise ValueError("each class needs one score")
@@ -100,7 +100,7 @@ def elect(const double[:, :] scores, const Py_ssize_t[::1] preference):
     return winners
 
 
-def close_calls(const double[:, :] proba, double margin):
+def near_ties(const double[:, :] proba, double margin):
     """The rows in which a second class comes within `margin` of the highest."""
     rows = np.empty(proba.shape[0], dtype=np.intp)
     cdef Py_ssize_t[::1] out = rows

@@ -29,7 +29,7 @@ Candidate = tuple[Member, Ints | None]  # with the training rows that it did not
 
 VALIDATION_KEY = 2**40  # members use the keys from 0 up
 VALIDATION_FOLDS = 5
-BATCH_CELLS = 200_000  # table cells per job for a thread: enough to hide the cost of handing it over
+BATCH_VALUES = 200_000  # table cells per job for a thread: enough to hide the cost of handing it over
 
 
 def standalone(learn: Callable[[Task, Any], Classifier]) -> Fitter:
@@ -48,8 +48,8 @@ def sequential(generate: Callable[[Task, Any], Iterator[Member]]) -> Fitter:
     """Each member depends on those before it, so pruned and unpruned ensembles need a run each."""
 
     def fit_variant(task: Task, options: EnsembleOptions) -> Classifier:
-        training, unseen = _hold_out(task) if options.needs_unseen_cases else (task, None)
-        members = ((member, unseen) for member in generate(training, options))
+        training, out_of_bag = _hold_out(task) if options.needs_out_of_bag_rows else (task, None)
+        members = ((member, out_of_bag) for member in generate(training, options))
         return _assemble(task, options, members, training)
 
     return _each_pruning_apart(fit_variant)
@@ -62,14 +62,14 @@ def concurrent(plan: Callable[[Task, Any], Callable[[int], Grown]], *, bags: boo
     """
 
     def fit(task: Task, options: EnsembleOptions, prunings: Sequence[bool]) -> list[Classifier]:
-        task, validated = replace(task, prunings=tuple(prunings)), options.needs_unseen_cases
+        task, validated = replace(task, prunings=tuple(prunings)), options.needs_out_of_bag_rows
         training = _hold_out(task)[0] if validated and not bags else task
         grow_member = plan(training, options)
 
         def make(t: int) -> list[Candidate]:
             trees, weights = grow_member(t)
-            unseen = task.rows.compress(weights.take(task.rows) == 0) if validated else None
-            return [(Member(tree), unseen) for tree in trees]
+            out_of_bag = task.rows.compress(weights.take(task.rows) == 0) if validated else None
+            return [(Member(tree), out_of_bag) for tree in trees]
 
         with closing(_in_batches(make, task)) as made:
             return [
@@ -90,7 +90,7 @@ def _each_pruning_apart(fit_variant: Callable[[Task, Any], Classifier]) -> Fitte
 def _in_batches(make: Callable[[int], list[Candidate]], task: Task) -> Generator[list[Candidate], None, None]:
     step = 1
     if task.jobs > 1:
-        step = max(1, min(BATCH_CELLS // (task.data.X.size + 1), task.size // (2 * task.jobs)))
+        step = max(1, min(BATCH_VALUES // (task.data.X.size + 1), task.size // (2 * task.jobs)))
     batches = (range(start, min(start + step, task.size)) for start in range(0, task.size, step))
     for batch in thread_map(lambda ts: [make(t) for t in ts], batches, task.jobs):
         yield from batch
@@ -107,7 +107,7 @@ def _assemble(
 ) -> Committee:
     outcome: dict[str, Any] = {}
     candidates = _reported(candidates)
-    if options.needs_unseen_cases:
+    if options.needs_out_of_bag_rows:
         members = list(_validated(task, options, candidates, outcome))
     else:
         members = [member for member, _ in candidates]
@@ -129,17 +129,17 @@ def _reported(candidates: Iterable[Candidate]) -> Iterator[Candidate]:
 def _validated(
     task: Task, options: EnsembleOptions, candidates: Iterable[Candidate], outcome: dict[str, Any]
 ) -> Iterator[Member]:
-    """The members with their errors on unseen cases, until the error of their vote there levels off."""
+    """The members with their errors on out_of_bag cases, until the error of their vote there levels off."""
     progress = _UnseenVote(task) if options.selection == "out-of-bag" else None
-    for member, unseen in candidates:
-        if unseen is None or not len(unseen):
+    for member, out_of_bag in candidates:
+        if out_of_bag is None or not len(out_of_bag):
             yield member
             continue
-        predicted = member.tree.predict(task.data.X, unseen)
-        truth = task.data.y.take(unseen).astype(np.int32, copy=False)
-        right, wrong = weigh_errors(task.weights, unseen, predicted, truth)
+        predicted = member.tree.predict(task.data.X, out_of_bag)
+        truth = task.data.y.take(out_of_bag).astype(np.int32, copy=False)
+        right, wrong = weigh_errors(task.weights, out_of_bag, predicted, truth)
         yield Member(member.tree, member.vote, wrong / (right + wrong))
-        if progress and progress.add(unseen, predicted, truth, member.vote) >= options.patience:
+        if progress and progress.add(out_of_bag, predicted, truth, member.vote) >= options.patience:
             outcome["stop_reason"] = "out-of-bag error levelled off"
             return
 

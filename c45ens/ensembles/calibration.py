@@ -1,4 +1,4 @@
-"""From a committee's shares of the vote to probabilities, by a curve fitted to their votes on unseen rows."""
+"""From a committee's shares of the vote to probabilities, by a calibrator fitted to their votes on unseen rows."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -16,7 +16,7 @@ from c45ens.ensembles.task import Task
 from c45ens.tree import predict_each
 
 SMOOTHING = 0.01  # added to each share of the vote, so that a share of 0 rules nothing out
-RIDGE = 2.0  # pulls the curve towards the vote as it is, which matters only with few rows
+RIDGE = 2.0  # pulls the calibrator towards the vote as it is, which matters only with few rows
 SLOPES, FLOORS, BIASES = (0.1, 20.0), (0.0, 0.9), (-50.0, 50.0)
 FACTORS = 1e-100, 1e100
 FOLDS, FOLDS_KEY = 3, 2**42  # members use the keys from 0 up
@@ -24,7 +24,7 @@ DECIMALS = 3  # the optimizer's last digits differ between machines
 
 
 @dataclass(frozen=True, eq=False)
-class Curve:
+class Calibrator:
     """softmax(slope * log(shares) + biases), mixed with a `floor` of labels that are drawn at random."""
 
     slope: float
@@ -51,8 +51,8 @@ def _softmax(slope: float, biases: Floats, logs: Floats) -> Floats:
     return odds
 
 
-def fit_curve(shares: Floats, y: Ints, weights: Floats, noise: Floats | None = None) -> Curve:
-    """The likeliest curve for the labels `y`. The weights should average 1.
+def fit_calibrator(shares: Floats, y: Ints, weights: Floats, noise: Floats | None = None) -> Calibrator:
+    """The likeliest calibrator for the labels `y`. The weights should average 1.
 
     `noise`, the chance of each label (column) for each true class (row), takes the place of the floor.
     """
@@ -82,20 +82,20 @@ def fit_curve(shares: Floats, y: Ints, weights: Floats, noise: Floats | None = N
     bounds = [np.log(SLOPES), FLOORS if noise is None else (0, 0), *[BIASES] * n_classes]
     best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-6).x
     slope, floor = round(math.exp(best[0]), DECIMALS), round(float(best[1]), DECIMALS)
-    return Curve(slope, best[2:].round(DECIMALS), floor)
+    return Calibrator(slope, best[2:].round(DECIMALS), floor)
 
 
 class CalibratedCommittee(Committee, kind="calibrated-committee"):
-    """Its curve covers the classes that had training cases. `factors` are the user's class weights."""
+    """Its calibrator covers the classes that had training cases. `factors` are the user's class weights."""
 
-    def __init__(self, plain: Committee, curve: Curve, factors: Floats) -> None:
+    def __init__(self, plain: Committee, calibrator: Calibrator, factors: Floats) -> None:
         super().__init__(plain.trees, plain.votes, plain.class_weights, plain.rule)
-        self.curve, self.factors = curve, factors
+        self.calibrator, self.factors = calibrator, factors
         self.record, self.notices = plain.record, plain.notices
 
     def proba(self, scores: Floats) -> Floats:
         known, proba = self.class_weights > 0, np.zeros(scores.shape)
-        proba[:, known] = self.curve(super().proba(scores[:, known])) * self.factors
+        proba[:, known] = self.calibrator(super().proba(scores[:, known])) * self.factors
         return normalized(proba)
 
     def predict(self, X: Floats, rows: Ints | None = None) -> Ints:
@@ -112,9 +112,9 @@ class CalibratedCommittee(Committee, kind="calibrated-committee"):
         )
 
     def state(self) -> State:
-        slope, floor = np.array([self.curve.slope]), np.array([self.curve.floor])
-        curve = {"slope": slope, "biases": self.curve.biases, "floor": floor}
-        return {**super().state(), **curve, "factors": self.factors}
+        slope, floor = np.array([self.calibrator.slope]), np.array([self.calibrator.floor])
+        calibrator = {"slope": slope, "biases": self.calibrator.biases, "floor": floor}
+        return {**super().state(), **calibrator, "factors": self.factors}
 
     @classmethod
     def restore(cls, state: State, schema: Schema) -> Self:
@@ -123,9 +123,9 @@ class CalibratedCommittee(Committee, kind="calibrated-committee"):
         (slope,) = stored_floats(state, "slope", 1, low=SLOPES[0], high=SLOPES[1])
         (floor,) = stored_floats(state, "floor", 1, low=FLOORS[0], high=FLOORS[1])
         biases = stored_floats(state, "biases", n_known, low=BIASES[0], high=BIASES[1])
-        curve = Curve(float(slope), biases, float(floor))
+        calibrator = Calibrator(float(slope), biases, float(floor))
         factors = stored_floats(state, "factors", n_known, low=FACTORS[0], high=FACTORS[1])
-        return cls(plain, curve, factors)
+        return cls(plain, calibrator, factors)
 
 
 def fit_for_costs(task: Task, fit: Callable[[Task], list[Classifier]]) -> list[Classifier]:
@@ -142,7 +142,7 @@ def fit_for_costs(task: Task, fit: Callable[[Task], list[Classifier]]) -> list[C
             shares[side, held] = classifier.predict_proba(task.data.X, task.rows[held])[:, known]
     y, weights = (known.cumsum() - 1)[task.y], task.cases / task.cases.mean()  # class weights are in these
     return [
-        CalibratedCommittee(one, fit_curve(own, y, weights), np.ones(own.shape[1]))
+        CalibratedCommittee(one, fit_calibrator(own, y, weights), np.ones(own.shape[1]))
         if isinstance(one, Committee)
         else one
         for one, own in zip(fitted, shares, strict=True)

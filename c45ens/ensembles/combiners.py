@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from c45ens.common.arrays import Floats
-from c45ens.ensembles._leaves import chances_of
+from c45ens.ensembles._leaves import label_probabilities
 from c45ens.ensembles.classifier import softmax
 from c45ens.ensembles.committee import Rule
 from c45ens.ensembles.task import Member, Task
@@ -31,14 +31,16 @@ def accuracy_weights(task: Task, members: Sequence[Member]) -> Floats:
 
 def performance_weights(task: Task, members: Sequence[Member]) -> Floats:
     """Accuracy on unseen cases. A member that saw every case is taken to be average."""
-    known = [member.unseen_error for member in members if member.unseen_error is not None]
+    known = [member.out_of_bag_error for member in members if member.out_of_bag_error is not None]
     average = sum(known) / max(len(known), 1)
-    return _relative(1 - np.array([average if m.unseen_error is None else m.unseen_error for m in members]))
+    return _relative(
+        1 - np.array([average if m.out_of_bag_error is None else m.out_of_bag_error for m in members])
+    )
 
 
 def posterior_weights(task: Task, members: Sequence[Member]) -> Floats:
     """P(member | training cases), from equal priors, with one case of each class added to every leaf."""
-    chances = (chances_of(m.tree, m.tree.reach(task.data.X, task.rows), task.y) for m in members)
+    chances = (label_probabilities(m.tree, m.tree.reach(task.data.X, task.rows), task.y) for m in members)
     log_likelihoods = [(np.log(chance) * task.cases).sum() for chance in chances]
     # A floor keeps the early stages meaningful, where every weight so far may have underflowed.
     return np.maximum(softmax(np.array([log_likelihoods])).ravel(), 1e-300)

@@ -9,7 +9,7 @@ from c45ens.common.arrays import Floats, Ints
 from c45ens.common.threads import checkpoint
 from c45ens.datasets.schema import Schema
 from c45ens.ensembles._leaves import sufficiencies
-from c45ens.ensembles._tallies import elect, staged_winners
+from c45ens.ensembles._tallies import staged_winners, winning_classes
 from c45ens.ensembles.classifier import (
     Classifier,
     HeldOutPredictions,
@@ -26,7 +26,7 @@ from c45ens.tree import Forest, Tree, predict_each, vote
 Rule = Literal["vote", "distribution", "likelihood"]
 
 
-def log_sufficiency(tree: Tree, X: Floats, rows: Ints | None, smoothing: float = 1.0) -> Floats:
+def log_likelihood_ratios(tree: Tree, X: Floats, rows: Ints | None, smoothing: float = 1.0) -> Floats:
     """ln P(leaf | class) / P(leaf | another class); 0 for a class that the tree never saw."""
     return np.log(sufficiencies(tree, tree.reach(X, rows), len(X if rows is None else rows), smoothing))
 
@@ -80,7 +80,7 @@ class Committee(Classifier, kind="committee"):
     def member_scores(self, t: int, X: Floats, rows: Ints | None) -> Floats:
         if self.rule == "vote":
             return vote(self._trees[t : t + 1], self.votes[t : t + 1], X, rows)
-        score = Tree.predict_proba if self.rule == "distribution" else log_sufficiency
+        score = Tree.predict_proba if self.rule == "distribution" else log_likelihood_ratios
         scores = score(self._trees[t], X, rows)
         scores *= self.votes[t]
         return scores
@@ -89,7 +89,7 @@ class Committee(Classifier, kind="committee"):
         return softmax(scores) if self.rule == "likelihood" else normalized(scores)
 
     def decide(self, scores: Floats) -> Ints:
-        return elect(scores, self._tie_order)
+        return winning_classes(scores, self._tie_order)
 
     def _staged_scores(self, X: Floats, rows: Ints | None) -> Iterator[Floats]:
         scores = self.starting_scores(len(X if rows is None else rows))

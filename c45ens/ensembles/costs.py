@@ -14,7 +14,7 @@ from c45ens.datasets.schema import Label
 from c45ens.ensembles.class_weights import class_positions
 
 Costs = tuple[tuple[Label, Label, float], ...] | None  # the true class, the predicted one, and the cost
-MOST = 1e100  # keeps every sum of costs finite
+MOST_COST = 1e100  # keeps every sum of costs finite
 _PLACE = Option("costs")
 
 
@@ -25,8 +25,10 @@ def read_costs(given: Any) -> Costs:
     try:
         triples = given
         if isinstance(given, Mapping):
-            triples = [(true, said, cost) for true, row in given.items() for said, cost in row.items()]
-        rows = [(true, said, float(cost)) for true, said, cost in triples]
+            triples = [
+                (true, predicted, cost) for true, row in given.items() for predicted, cost in row.items()
+            ]
+        rows = [(true, predicted, float(cost)) for true, predicted, cost in triples]
     except (TypeError, ValueError, AttributeError, OverflowError):
         problem = f"should be {{true class: {{predicted class: cost}}}}, not {quoted(given)}."
         raise InputError(problem, place=_PLACE) from None
@@ -34,9 +36,9 @@ def read_costs(given: Any) -> Costs:
         return None
     truths, predictions, costs = zip(*rows, strict=True)
     for cost in costs:
-        if not 0 <= cost <= MOST:
+        if not 0 <= cost <= MOST_COST:
             fix = "To reward a prediction, add the same amount to all the costs of its true class."
-            problem = f"a cost is a number from 0 to {MOST:g}, not {cost:g}."
+            problem = f"a cost is a number from 0 to {MOST_COST:g}, not {cost:g}."
             raise InputError(problem, fix if cost < 0 else "", place=_PLACE)
     labels = as_labels([*truths, *predictions])
     return tuple(zip(labels[: len(rows)], labels[len(rows) :], costs, strict=True))
@@ -45,8 +47,8 @@ def read_costs(given: Any) -> Costs:
 def by_true_class(costs: Costs) -> dict[Label, dict[Label, float]] | None:
     """The inverse of `read_costs`."""
     nested: dict[Label, dict[Label, float]] = {}
-    for true, said, cost in costs or ():
-        nested.setdefault(true, {})[said] = cost
+    for true, predicted, cost in costs or ():
+        nested.setdefault(true, {})[predicted] = cost
     return nested or None
 
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from c45ens.common.arrays import Floats, Ints
-from c45ens.ensembles._tallies import close_calls
+from c45ens.ensembles._tallies import near_ties
 from c45ens.ensembles.classifier import TIE, Classifier, HeldOutPredictions, cost_weighted, normalized
 from c45ens.ensembles.costs import are_equal, savings
 
@@ -82,7 +82,7 @@ def with_winners(proba: Floats, labels: Ints) -> Floats:
 
 def _tied(proba: Floats) -> Ints:
     """The rows in which a second class is so near the first that a rule for ties may have chosen."""
-    return close_calls(proba, TIE_MARGIN + TIE * proba.shape[1])
+    return near_ties(proba, TIE_MARGIN + TIE * proba.shape[1])
 
 
 def _lift(proba: Floats, tied: Ints, winners: Ints) -> None:

@@ -138,4 +138,4 @@ def task_for(
     if jobs > 1:
         data.rank(jobs)  # ranked here, or each thread would do it
     task = Task(data, cases, learner.tree, as_seed(seed), learner.size or 1, jobs=jobs, watch=watch)
-    return task.favouring(class_factors(learner.class_weight, data, cases))
+    return task.with_class_factors(class_factors(learner.class_weight, data, cases))

@@ -43,7 +43,7 @@ class EnsembleOptions(MethodOptions):
     )
 
     @property
-    def needs_unseen_cases(self) -> bool:
+    def needs_out_of_bag_rows(self) -> bool:
         return self.combiner == "performance" or self.selection == "out-of-bag"
 
 

@@ -51,7 +51,9 @@ def as_seed(seed: int) -> int:
 class Member(NamedTuple):
     tree: Tree
     vote: float = 1.0
-    unseen_error: float | None = None  # on training cases that it did not learn from, if an option needs it
+    out_of_bag_error: float | None = (
+        None  # on training cases that it did not learn from, if an option needs it
+    )
 
 
 class Grown(NamedTuple):
@@ -71,7 +73,9 @@ class Task:
     prunings: tuple[bool, ...] = (True,)  # for each classifier wanted, whether its trees are pruned
     jobs: int = 1
     watch: Bools | None = None  # boosting records the share of weight on these rows
-    class_factors: Floats | None = None  # set by `favouring`: in `weights`, but kept out of every draw
+    class_factors: Floats | None = (
+        None  # set by `with_class_factors`: in `weights`, but kept out of every draw
+    )
     record: dict[str, Any] = field(default_factory=dict, init=False)  # ends up in Classifier.record
     notices: list[Message] = field(default_factory=list, init=False)  # end up in Classifier.notices
 
@@ -117,7 +121,7 @@ class Task:
             return self
         return replace(self, weights=self.weights / self._row_factors, class_factors=None)
 
-    def favouring(self, class_factors: Floats | None) -> "Task":
+    def with_class_factors(self, class_factors: Floats | None) -> "Task":
         """The same task with a factor per class, for growing trees and weighing errors and votes."""
         if class_factors is None:
             return self

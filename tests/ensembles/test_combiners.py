@@ -3,7 +3,7 @@ import pytest
 
 from c45ens.ensembles import Committee
 from c45ens.ensembles.combiners import accuracy_weights, performance_weights, posterior_weights
-from c45ens.ensembles.committee import log_sufficiency
+from c45ens.ensembles.committee import log_likelihood_ratios
 from c45ens.ensembles.task import Member
 from tests.ensembles.samples import fitted, mixed, numeric, same_trees, task_of
 
@@ -42,7 +42,7 @@ def test_accuracy_weights_are_clipped():
 @pytest.mark.parametrize("weigh", [accuracy_weights, performance_weights, posterior_weights])
 def test_equally_good_members_weigh_the_same(weigh):
     task = task_of(DATA)
-    weights = weigh(task, [Member(task.tree(), unseen_error=0.3)] * 3)
+    weights = weigh(task, [Member(task.tree(), out_of_bag_error=0.3)] * 3)
     assert weights[0] > 0 and (weights == weights[0]).all()
 
 
@@ -95,6 +95,6 @@ def test_likelihood_combination_multiplies_the_prior_odds_by_each_leaf():
 
 def test_one_barely_smoothed_member_predicts_its_leafs_majority():
     tree, totals = task_of(KNOWN).tree(), np.bincount(KNOWN.y)
-    scores = np.log(totals / (120 - totals)) + log_sufficiency(tree, KNOWN.X, None, smoothing=1e-9)
+    scores = np.log(totals / (120 - totals)) + log_likelihood_ratios(tree, KNOWN.X, None, smoothing=1e-9)
     counts = leaf_counts(tree, KNOWN.X)
     np.testing.assert_array_equal(counts[np.arange(120), scores.argmax(axis=1)], counts.max(axis=1))

@@ -7,8 +7,8 @@ from scipy.stats import chi2_contingency
 
 from c45ens import InputError, RobustC45Classifier, load_model, save_model
 from c45ens.ensembles import fit, from_state, make_learner, to_state
-from c45ens.ensembles.calibration import Curve, fit_curve
-from c45ens.ensembles.methods.robust import Jury, attribute_chances, surest_error
+from c45ens.ensembles.calibration import Calibrator, fit_calibrator
+from c45ens.ensembles.methods.robust import Emphasis, attribute_chances, surest_error
 from c45ens.estimators.validation import as_table, training_data
 from c45ens.experiment.splits import corrupt
 from tests.ensembles.samples import fitted, mixed, numeric, same_model, same_trees, task_of
@@ -71,12 +71,12 @@ def test_the_doubt_is_read_from_the_surer_half():
 
 
 def test_a_narrow_loss_earns_weight_and_a_rout_loses_it():
-    jury = Jury(task_of(numeric(range(40), [0] * 20 + [1] * 20)))
+    emphasis = Emphasis(task_of(numeric(range(40), [0] * 20 + [1] * 20)))
     votes = np.repeat([(40.0, 0), (0, 40)], 20, axis=0)
     votes[:4] = (3, 37), (17, 23), (0, 40), (0, 0)
-    jury.add(np.arange(40), votes)
-    jury.deliberate(even_samples=True)
-    assert jury.emphasis[2] < jury.emphasis[10] < jury.emphasis[1]
+    emphasis.add(np.arange(40), votes)
+    emphasis.update(even_samples=True)
+    assert emphasis.weights[2] < emphasis.weights[10] < emphasis.weights[1]
 
 
 def two_groups(low, high, idle_columns=0):
@@ -112,14 +112,16 @@ def test_class_weights_multiply_the_odds():
     assert model.predict([[0], [1]]).tolist() == [0, 1]
 
 
-def test_the_curve_that_drew_the_labels_is_found():
+def test_the_calibrator_that_drew_the_labels_is_found():
     rng = np.random.default_rng(0)
     shares = rng.dirichlet([0.4] * 3, 20_000)
     odds = (shares + 0.01) ** 2 * np.exp([0.5, 0, -0.5])
     proba = 0.7 * odds / odds.sum(axis=1, keepdims=True) + 0.1
-    curve = fit_curve(shares, rng.multinomial(1, proba).argmax(axis=1), np.ones(20_000))
-    assert (curve.slope, curve.floor, *curve.biases) == pytest.approx((2, 0.3, 0.5, 0, -0.5), abs=0.1)
-    np.testing.assert_allclose(Curve(2, np.array([0.5, 0, -0.5]), 0.3)(shares), proba)
+    calibrator = fit_calibrator(shares, rng.multinomial(1, proba).argmax(axis=1), np.ones(20_000))
+    assert (calibrator.slope, calibrator.floor, *calibrator.biases) == pytest.approx(
+        (2, 0.3, 0.5, 0, -0.5), abs=0.1
+    )
+    np.testing.assert_allclose(Calibrator(2, np.array([0.5, 0, -0.5]), 0.3)(shares), proba)
 
 
 @pytest.mark.parametrize(

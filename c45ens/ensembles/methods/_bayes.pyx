@@ -9,7 +9,7 @@ from libc.math cimport fabs, isnan, log, sqrt
 import numpy as np
 
 cdef enum:
-    MEAN, SHARPNESS, LOG_SHARPNESS
+    MEAN, INVERSE_DEVIATION, LOG_INVERSE_DEVIATION
 
 cdef enum:
     BLOCK = 128  # rows; their cells stay in the cache from one attribute to the next
@@ -81,16 +81,16 @@ cdef void fit_normals(
     for i in range(values.shape[0]):
         if not isnan(values[i]):
             gap = values[i] - table[MEAN, y[i]]
-            table[SHARPNESS, y[i]] += cases[i] * gap * gap
+            table[INVERSE_DEVIATION, y[i]] += cases[i] * gap * gap
             variance += cases[i] * (values[i] - mean) * (values[i] - mean) / total
     for c in range(table.shape[1]):
         table[MEAN, c] *= scale
         if variance == 0:
-            table[SHARPNESS, c] = 0
+            table[INVERSE_DEVIATION, c] = 0
             continue
-        gap = sqrt((table[SHARPNESS, c] + variance) / (known[c] + 1))
-        table[SHARPNESS, c] = min(1 / gap / scale, 1e300)
-        table[LOG_SHARPNESS, c] = -log(gap)
+        gap = sqrt((table[INVERSE_DEVIATION, c] + variance) / (known[c] + 1))
+        table[INVERSE_DEVIATION, c] = min(1 / gap / scale, 1e300)
+        table[LOG_INVERSE_DEVIATION, c] = -log(gap)
 
 
 def posteriors(
@@ -143,13 +143,15 @@ cdef inline void add_normals(
     const double* values, Py_ssize_t n, const double* table, double[:, ::1] scores, Py_ssize_t first
 ) noexcept nogil:
     cdef Py_ssize_t i, c, n_classes = scores.shape[0]
-    cdef double mean, sharpness, height, z
+    cdef double mean, inverse_deviation, height, z
     cdef double* out
     for c in range(n_classes):
-        mean, sharpness = table[MEAN * n_classes + c], table[SHARPNESS * n_classes + c]
-        height, out = table[LOG_SHARPNESS * n_classes + c], &scores[c, first]
+        mean = table[MEAN * n_classes + c]
+        inverse_deviation = table[INVERSE_DEVIATION * n_classes + c]
+        height = table[LOG_INVERSE_DEVIATION * n_classes + c]
+        out = &scores[c, first]
         for i in range(n):  # no branch, so that the compiler can use vectors
-            z = (values[i] - mean) * sharpness
+            z = (values[i] - mean) * inverse_deviation
             z *= z
             z = height - 0.5 * (z if z < FARTHEST else FARTHEST)
             out[i] += z * (1.0 if values[i] == values[i] else 0.0)

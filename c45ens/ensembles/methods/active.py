@@ -14,7 +14,7 @@ from c45ens.common.errors import InputError
 from c45ens.common.threads import checkpoint
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.schema import Schema
-from c45ens.ensembles._leaves import highest_chances
+from c45ens.ensembles._leaves import highest_probabilities
 from c45ens.ensembles.assembly import standalone
 from c45ens.ensembles.classifier import Classifier, HeldOutPredictions, SingleTree, State
 from c45ens.ensembles.declaration import Method, RecordKey, declare_key
@@ -67,7 +67,7 @@ class LearningCurve(SingleTree, kind="learning-curve"):
         return cls(curve, used)
 
 
-def _sample(task: Task, options: SamplingOptions, judge: Judge | None) -> Classifier:
+def _sample(task: Task, options: SamplingOptions, selector: Judge | None) -> Classifier:
     # The pool's random order gives the first batch and breaks ties. Asked rows move to its front.
     pool, costs = task.rows[task.shuffled(0, len(task.rows))], options.costs(task.data.schema)
     budget = min(options.budget, len(pool))
@@ -75,20 +75,20 @@ def _sample(task: Task, options: SamplingOptions, judge: Judge | None) -> Classi
     ends = [*range(batch, budget, batch), budget]
     stages = ends[:: -(1 + (len(ends) - 1) // options.stages)][::-1]
     curve, shown, weights, start = [], set(stages), np.zeros(len(task.data)), 0
-    for end in ends if judge else stages:
+    for end in ends if selector else stages:
         checkpoint()
         weights[pool[start:end]], start = task.weights[pool[start:end]], end
-        if judge == "c45" or end in shown:
+        if selector == "c45" or end in shown:
             tree = task.tree(weights, costs=costs)
         if end in shown:
             curve.append(tree)
-        if judge and end < budget:
+        if selector and end < budget:
             rest = pool[end:]
-            if judge == "c45":
-                sureness = certainty(tree, task.data.X, rest)
+            if selector == "c45":
+                certainties = certainty(tree, task.data.X, rest)
             else:
-                sureness = NaiveBayes.learn(replace(task, weights=weights)).certainty(task.data.X, rest)
-            _move_to_front(rest, least(sureness, batch))
+                certainties = NaiveBayes.learn(replace(task, weights=weights)).certainty(task.data.X, rest)
+            _move_to_front(rest, least(certainties, batch))
     task.record[ASKED] = pool[:budget].tolist()
     task.record["stop_reason"] = "budget spent" if budget == options.budget else "pool spent"
     return LearningCurve(curve, stages)
@@ -96,7 +96,7 @@ def _sample(task: Task, options: SamplingOptions, judge: Judge | None) -> Classi
 
 def certainty(tree: Tree, X: Floats, rows: Ints) -> Floats:
     """Each row's highest class probability, with one case of each class added to every leaf."""
-    return highest_chances(tree, tree.reach(X, rows), len(rows))
+    return highest_probabilities(tree, tree.reach(X, rows), len(rows))
 
 
 def _move_to_front(rows: Ints, positions: Ints) -> None:
@@ -130,15 +130,15 @@ def most_uncertain(
     task = Task(data, weights, settings or TreeSettings(), as_seed(seed))
     order = task.shuffled(0, len(pool_X))
     if method == "c45":
-        sureness = certainty(task.tree(), pool_X, order)
+        certainties = certainty(task.tree(), pool_X, order)
     else:
-        sureness = NaiveBayes.learn(task).certainty(pool_X, order)
-    chosen = least(sureness, n)
-    return order[chosen], sureness[chosen]
+        certainties = NaiveBayes.learn(task).certainty(pool_X, order)
+    chosen = least(certainties, n)
+    return order[chosen], certainties[chosen]
 
 
-def _sampler(name: str, title: str, summary: str, judge: Judge | None) -> Method:
-    fitter = standalone(partial(_sample, judge=judge))
+def _sampler(name: str, title: str, summary: str, selector: Judge | None) -> Method:
+    fitter = standalone(partial(_sample, selector=selector))
     return Method(name, title, summary, fitter, SamplingOptions, asks_labels=True)
 
 

@@ -41,7 +41,9 @@ def out_of_bag(
     if not isinstance(bagged, Committee):
         raise TypeError("Only a bagged ensemble has out-of-bag cases.")
     task = Task(data, as_cases(weights, len(data)), TreeSettings(), as_seed(seed))
-    task = task.favouring(class_factors(class_weight, data, task.weights)).plain  # as the bags were drawn
+    task = task.with_class_factors(
+        class_factors(class_weight, data, task.weights)
+    ).plain  # as the bags were drawn
     scores, judged = bagged.starting_scores(len(data)), np.zeros(len(data), dtype=bool)
     for place, t in enumerate(bagged.record.get("kept", range(bagged.n_members))):
         rows = task.rows[task.sample(t)[task.rows] == 0]

@@ -35,7 +35,7 @@ def limited_discrepancy(task: Task, options: DiscrepancyOptions) -> Callable[[in
     limit = _cross_validate(task, options) if options.discrepancies is None else options.discrepancies
     task.record["discrepancies"] = limit
     greedy = grow(task.data, task.weights, task.settings)
-    return lambda t: task.finish(depart(task, greedy, options, t, _budget(t, limit)))
+    return lambda t: task.finish(with_discrepancies(task, greedy, options, t, _budget(t, limit)))
 
 
 def _budget(t: int, limit: int) -> int:
@@ -43,7 +43,7 @@ def _budget(t: int, limit: int) -> int:
     return (t - 1) % limit + 1 if t and limit else 0
 
 
-def depart(task: Task, tree: Tree, options: RandomizationOptions, t: int, budget: int) -> Tree:
+def with_discrepancies(task: Task, tree: Tree, options: RandomizationOptions, t: int, budget: int) -> Tree:
     """Member t: `tree` with up to `budget` of its tests redrawn, never one above another redrawn before."""
     stream = derive(task.seed, t)
     closed: Ints = np.empty(0, dtype=np.intp)  # the redrawn nodes and all above them
@@ -74,7 +74,9 @@ def _cross_validate(task: Task, options: RandomizationOptions) -> int:
         inner = task.only(task.rows[~held]).branch(INNER_KEY + 1 + fold)
         greedy = grow(inner.data, inner.weights, inner.settings)
         trees = {
-            key: prune(depart(inner, greedy, options, *key), inner.data, inner.weights, inner.settings)
+            key: prune(
+                with_discrepancies(inner, greedy, options, *key), inner.data, inner.weights, inner.settings
+            )
             for key in set().union(*plans)
         }
         for i, plan in enumerate(plans):

@@ -8,7 +8,7 @@ import numpy as np
 
 from c45ens.common.arrays import Floats, Ints
 from c45ens.datasets.schema import Schema
-from c45ens.ensembles._tallies import elect
+from c45ens.ensembles._tallies import winning_classes
 from c45ens.ensembles.assembly import standalone
 from c45ens.ensembles.classifier import Classifier, State, normalized, tie_order
 from c45ens.ensembles.declaration import Method
@@ -40,7 +40,7 @@ class Graded(Classifier, kind="graded"):
         return normalized(scores)
 
     def decide(self, scores: Floats) -> Ints:
-        return elect(scores, tie_order(self.class_weights))
+        return winning_classes(scores, tie_order(self.class_weights))
 
     def state(self) -> State:
         return {"bases": self.bases, "graders": self.graders, "classes": self.class_weights}

@@ -14,7 +14,7 @@ from c45ens.common.arrays import Bools, Floats, Ints
 from c45ens.common.threads import thread_map
 from c45ens.ensembles._draws import derive, permutation
 from c45ens.ensembles.assembly import sequential, standalone
-from c45ens.ensembles.calibration import DECIMALS, FACTORS, CalibratedCommittee, Curve, fit_curve
+from c45ens.ensembles.calibration import DECIMALS, FACTORS, CalibratedCommittee, Calibrator, fit_calibrator
 from c45ens.ensembles.classifier import Classifier, normalized
 from c45ens.ensembles.committee import Committee
 from c45ens.ensembles.declaration import Method
@@ -37,44 +37,46 @@ SHARPNESS = 2.5  # a vote of randomized trees understates its certainty, so it i
 
 
 def robust(task: Task, options: EnsembleOptions) -> Classifier:
-    juries: list[Jury] = []
+    emphases: list[Emphasis] = []
 
     def members(training: Task, _: EnsembleOptions) -> Iterator[Member]:
-        juries.append(Jury(training))  # some options hold rows out, so this may not be `task`
-        return _members(training, juries[0])
+        emphases.append(Emphasis(training))  # some options hold rows out, so this may not be `task`
+        return _members(training, emphases[0])
 
     own = options.combiner == "own"
     averaged = options.model_copy(update={"combiner": "distribution"}) if own else options
     (committee,) = sequential(members)(task, averaged, task.prunings)
     assert isinstance(committee, Committee)
-    curve = _conclude(juries[0], task)
-    if curve is None or not own:
+    calibrator = _conclude(emphases[0], task)
+    if calibrator is None or not own:
         return committee
     factors = np.ones(task.data.n_classes) if task.class_factors is None else task.class_factors
     factors = np.clip(factors[task.class_weights > 0], *FACTORS)
-    return CalibratedCommittee(committee, curve, factors)
+    return CalibratedCommittee(committee, calibrator, factors)
 
 
-def _conclude(jury: "Jury", task: Task) -> Curve | None:
+def _conclude(emphasis: "Emphasis", task: Task) -> Calibrator | None:
     """Record the suspects, and return the calibration; None if there are too few votes for either."""
-    judged, known = np.asarray(jury.votes.any(axis=0)), task.class_weights > 0
+    judged, known = np.asarray(emphasis.votes.any(axis=0)), task.class_weights > 0
     task.record.update(suspects=[], verdicts={"label": [], "suggested": [], "score": []})
     if task.size < PLAIN_TREES or not judged.any():
         return None
-    shares, y = normalized(jury.votes[known][:, judged].T), (known.cumsum() - 1)[jury.task.y[judged]]
-    weights = jury.task.plain.cases[judged]
+    shares, y = normalized(emphasis.votes[known][:, judged].T), (known.cumsum() - 1)[emphasis.task.y[judged]]
+    weights = emphasis.task.plain.cases[judged]
     weights = weights / weights.mean()
-    curve = fit_curve(shares, y, weights)
-    found = find_suspects(shares, y, weights, curve)
-    rows = jury.task.rows[judged][found.places]
+    calibrator = fit_calibrator(shares, y, weights)
+    found = find_suspects(shares, y, weights, calibrator)
+    rows = emphasis.task.rows[judged][found.places]
     verdicts = {
         "label": task.data.y[rows].tolist(),
         "suggested": np.flatnonzero(known)[found.suggested].tolist(),
         "score": found.scores.round(4).tolist(),
     }
     task.record.update(suspects=rows.tolist(), verdicts=verdicts, noise_estimate=round(found.noise, 4))
-    evidence = _evidence_of_noise(jury.task.plain, judged, curve.clean(shares)) if curve.floor else 0
-    return replace(curve, floor=round(curve.floor * (1 - evidence / 2), DECIMALS))
+    evidence = (
+        _evidence_of_noise(emphasis.task.plain, judged, calibrator.clean(shares)) if calibrator.floor else 0
+    )
+    return replace(calibrator, floor=round(calibrator.floor * (1 - evidence / 2), DECIMALS))
 
 
 def _evidence_of_noise(task: Task, judged: Bools, proba: Floats) -> float:
@@ -96,15 +98,15 @@ def _evidence_of_noise(task: Task, judged: Bools, proba: Floats) -> float:
     return float(np.clip([(second_surest - 0.5) / 0.3, (task.tree().leaf_count - 2) / 3], 0, 1).prod())
 
 
-def _members(task: Task, jury: "Jury") -> Iterator[Member]:
+def _members(task: Task, emphasis: "Emphasis") -> Iterator[Member]:
     sampler = Sampler(task)
     for start in range(0, task.size, BLOCK):
         if start >= PLAIN_TREES:
-            jury.deliberate(even_samples=start == PLAIN_TREES)
-        grow = partial(sampler.member, jury.emphasis if start >= PLAIN_TREES else None)
+            emphasis.update(even_samples=start == PLAIN_TREES)
+        grow = partial(sampler.member, emphasis.weights if start >= PLAIN_TREES else None)
         grown = list(thread_map(grow, range(start, min(start + BLOCK, task.size)), task.jobs))
-        for tree, unseen, proba in grown:
-            jury.add(unseen, proba)
+        for tree, out_of_bag, proba in grown:
+            emphasis.add(out_of_bag, proba)
             yield Member(tree)
 
 
@@ -122,18 +124,18 @@ class Sampler:
     def member(self, emphasis: Floats | None, key: int) -> tuple[Tree, Ints, Floats]:
         """A tree, the places in `task.rows` on which it may vote, and its class shares for those."""
         task, seed = self.task, derive(self.task.seed, key)
-        unseen: Ints
+        out_of_bag: Ints
         if emphasis is None:
             sample = self.urn.sample(key)
-            unseen = np.flatnonzero(sample.take(task.rows) == 0)
+            out_of_bag = np.flatnonzero(sample.take(task.rows) == 0)
         else:
             # Not all that the sample leaves out: the label would then decide which trees vote on a row.
             size, (turn, part) = len(task.rows) // PARTS, divmod(key, PARTS)
-            unseen = task.shuffled(PARTS_KEY + turn, len(task.rows))[part * size : (part + 1) * size]
+            out_of_bag = task.shuffled(PARTS_KEY + turn, len(task.rows))[part * size : (part + 1) * size]
             cases, chances = task.cases * emphasis, np.zeros(len(task.data))
             if key % BALANCED == 0:
                 cases /= np.bincount(task.y, cases).take(task.y)
-            cases[unseen] = 0
+            cases[out_of_bag] = 0
             chances[task.rows] = cases
             sample = self.urn.sample(key, chances)
         tree = task.tree(
@@ -142,7 +144,7 @@ class Sampler:
             seed=derive(seed, 1),
             attributes=self.attributes(seed),
         )
-        return tree, unseen, tree.predict_proba(task.data.X, task.rows.take(unseen))
+        return tree, out_of_bag, tree.predict_proba(task.data.X, task.rows.take(out_of_bag))
 
     def attributes(self, seed: int) -> Ints:
         allowed = self.task.attributes
@@ -165,36 +167,36 @@ def attribute_chances(task: Task) -> Floats:
         levels, y = values[known].astype(np.intp), task.y[known]
         by_level, by_class = np.bincount(levels), np.bincount(y)
         if np.count_nonzero(by_level) > MANY_LEVELS:
-            cells, counts = np.unique(levels * len(by_class) + y, return_counts=True)
-            expected = by_level[cells // len(by_class)] * by_class[cells % len(by_class)] / len(y)
+            pairs, counts = np.unique(levels * len(by_class) + y, return_counts=True)
+            expected = by_level[pairs // len(by_class)] * by_class[pairs % len(by_class)] / len(y)
             chi_squared = (counts**2 / expected).sum() - len(y)
             freedom = (np.count_nonzero(by_level) - 1) * (np.count_nonzero(by_class) - 1)
             chances[at] = max(1 - (freedom + 2 * math.sqrt(2 * freedom)) / max(chi_squared, 1e-9), 0)
     return chances
 
 
-class Jury:
+class Emphasis:
     """Judges each training label by the trees that did not see it. Its arrays follow `task.rows`."""
 
     def __init__(self, task: Task) -> None:
         self.task = task
         self.votes = np.zeros((task.data.n_classes, len(task.rows)))  # sums over classes are quick this way
         self.doubt = 0.0
-        self.emphasis: Floats = np.ones(len(task.rows))  # the relative chance of being drawn
+        self.weights: Floats = np.ones(len(task.rows))  # the relative chance of being drawn
 
-    def add(self, unseen: Ints, proba: Floats) -> None:
-        self.votes[:, unseen] += proba.T
+    def add(self, out_of_bag: Ints, proba: Floats) -> None:
+        self.votes[:, out_of_bag] += proba.T
 
-    def deliberate(self, *, even_samples: bool) -> None:
+    def update(self, *, even_samples: bool) -> None:
         y = self.task.y
         labels, n_votes, class_sizes = (y, np.arange(len(y))), self.votes.sum(axis=0), np.bincount(y)
         shares = self.votes / np.maximum(n_votes, 1)
         own = shares[labels]
         shares[labels] = 0
-        rival = shares.max(axis=0)
+        runner_up = shares.max(axis=0)
         if even_samples:  # emphasis makes the later trees less sure
             judged = n_votes > 0
-            self.doubt = surest_error(np.maximum(own, rival)[judged], (own < rival)[judged])
+            self.doubt = surest_error(np.maximum(own, runner_up)[judged], (own < runner_up)[judged])
 
         support = self.votes + 1
         support[labels] += n_votes / (2 * class_sizes[y])  # trees that hardly know a class cannot vote for it
@@ -203,7 +205,7 @@ class Jury:
         right = belief * (1 - self.doubt)
         wrong = (1 - belief) * self.doubt / max(int(np.count_nonzero(class_sizes)) - 1, 1)
         # A low margin earns weight, as in boosting; doubt raises the floor, which leads back to bagging.
-        self.emphasis = right / (right + wrong) * (0.05 + 6 * self.doubt + (1 - (own - rival)) ** 2)
+        self.weights = right / (right + wrong) * (0.05 + 6 * self.doubt + (1 - (own - runner_up)) ** 2)
 
 
 def surest_error(certainty: Floats, outvoted: Bools) -> float:

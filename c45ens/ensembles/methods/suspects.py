@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from c45ens.common.arrays import Floats, Ints
-from c45ens.ensembles.calibration import Curve, fit_curve
+from c45ens.ensembles.calibration import Calibrator, fit_calibrator
 from c45ens.ensembles.classifier import normalized
 from c45ens.ensembles.declaration import RecordKey, declare_key
 
@@ -55,10 +55,10 @@ def recorded_verdicts(record: Mapping[str, Any]) -> Verdicts | None:
     )
 
 
-def find_suspects(shares: Floats, y: Ints, weights: Floats, curve: Curve) -> Suspects:
-    """From each row's vote by trees that did not see it, and the curve that was fitted to those."""
-    noise = noise_matrix(curve.clean(shares), y, curve.floor)
-    truth = normalized(fit_curve(shares, y, weights, noise).clean(shares) * noise.T[y])
+def find_suspects(shares: Floats, y: Ints, weights: Floats, calibrator: Calibrator) -> Suspects:
+    """From each row's vote by trees that did not see it, and the calibrator that was fitted to those."""
+    noise = noise_matrix(calibrator.clean(shares), y, calibrator.floor)
+    truth = normalized(fit_calibrator(shares, y, weights, noise).clean(shares) * noise.T[y])
     truth[np.arange(len(y)), y] = 0
     scores, suggested = truth.sum(axis=1), truth.argmax(axis=1)
     places = np.flatnonzero(scores > LEAST_SCORE)

@@ -2,7 +2,7 @@
 
 from c45ens.ensembles.assembly import concurrent, sequential, standalone
 from c45ens.ensembles.classifier import Classifier, HeldOutPredictions, SingleTree, State
-from c45ens.ensembles.committee import Committee
+from c45ens.ensembles.committee import Committee, OutOfBagVotes
 from c45ens.ensembles.decision import DecisionPolicy
 from c45ens.ensembles.declaration import METHODS, Method, find_method, method_name
 from c45ens.ensembles.learner import Learner, fit, fit_both, make_learner
@@ -12,5 +12,5 @@ from c45ens.ensembles.methods.bagging import OutOfBag, out_of_bag
 from c45ens.ensembles.options import AveragingOptions, EnsembleOptions, MethodOptions
 from c45ens.ensembles.rules.rule_set import RuleSet
 from c45ens.ensembles.selection import cohen_kappa
-from c45ens.ensembles.state import from_state, to_state
-from c45ens.ensembles.task import Grown, Member, Task
+from c45ens.ensembles.state import from_state, require, stored_floats, to_state
+from c45ens.ensembles.task import Grown, InnerFold, Member, Task

@@ -12,13 +12,13 @@ from typing import Any
 
 import numpy as np
 
-from c45ens.common.arrays import Floats, Ints
+from c45ens.common.arrays import Ints
 from c45ens.common.progress import advance
 from c45ens.common.threads import thread_map
-from c45ens.ensembles._tallies import weigh_errors
+from c45ens.ensembles._tallies import weigh_errors, winning_classes
 from c45ens.ensembles.classifier import Classifier, tie_order
 from c45ens.ensembles.combiners import COMBINERS
-from c45ens.ensembles.committee import Committee
+from c45ens.ensembles.committee import Committee, OutOfBagVotes
 from c45ens.ensembles.options import EnsembleOptions
 from c45ens.ensembles.selection import SELECTIONS
 from c45ens.ensembles.task import Grown, Member, Task
@@ -48,7 +48,9 @@ def sequential(generate: Callable[[Task, Any], Iterator[Member]]) -> Fitter:
     """Each member depends on those before it, so pruned and unpruned ensembles need a run each."""
 
     def fit_variant(task: Task, options: EnsembleOptions) -> Classifier:
-        training, out_of_bag = _hold_out(task) if options.needs_out_of_bag_rows else (task, None)
+        training, out_of_bag = (
+            task.hold_out(VALIDATION_KEY, VALIDATION_FOLDS) if options.needs_out_of_bag_rows else (task, None)
+        )
         members = ((member, out_of_bag) for member in generate(training, options))
         return _assemble(task, options, members, training)
 
@@ -63,12 +65,12 @@ def concurrent(plan: Callable[[Task, Any], Callable[[int], Grown]], *, bags: boo
 
     def fit(task: Task, options: EnsembleOptions, prunings: Sequence[bool]) -> list[Classifier]:
         task, validated = replace(task, prunings=tuple(prunings)), options.needs_out_of_bag_rows
-        training = _hold_out(task)[0] if validated and not bags else task
+        training = task.hold_out(VALIDATION_KEY, VALIDATION_FOLDS)[0] if validated and not bags else task
         grow_member = plan(training, options)
 
         def make(t: int) -> list[Candidate]:
             trees, weights = grow_member(t)
-            out_of_bag = task.rows.compress(weights.take(task.rows) == 0) if validated else None
+            out_of_bag = task.rows.take(task.out_of_bag(weights)) if validated else None
             return [(Member(tree), out_of_bag) for tree in trees]
 
         with closing(_in_batches(make, task)) as made:
@@ -94,12 +96,6 @@ def _in_batches(make: Callable[[int], list[Candidate]], task: Task) -> Generator
     batches = (range(start, min(start + step, task.size)) for start in range(0, task.size, step))
     for batch in thread_map(lambda ts: [make(t) for t in ts], batches, task.jobs):
         yield from batch
-
-
-def _hold_out(task: Task) -> tuple[Task, Ints]:
-    """The task without a stratified fifth of its rows, and those rows."""
-    held = task.folds(VALIDATION_KEY, VALIDATION_FOLDS) == VALIDATION_FOLDS - 1
-    return task.only(task.rows[~held]), task.rows[held]
 
 
 def _assemble(
@@ -130,7 +126,7 @@ def _validated(
     task: Task, options: EnsembleOptions, candidates: Iterable[Candidate], outcome: dict[str, Any]
 ) -> Iterator[Member]:
     """The members with their errors on out_of_bag cases, until the error of their vote there levels off."""
-    progress = _UnseenVote(task) if options.selection == "out-of-bag" else None
+    stopping = _EarlyStopping(task) if options.selection == "out-of-bag" else None
     for member, out_of_bag in candidates:
         if out_of_bag is None or not len(out_of_bag):
             yield member
@@ -139,26 +135,31 @@ def _validated(
         truth = task.data.y.take(out_of_bag).astype(np.int32, copy=False)
         right, wrong = weigh_errors(task.weights, out_of_bag, predicted, truth)
         yield Member(member.tree, member.vote, wrong / (right + wrong))
-        if progress and progress.add(out_of_bag, predicted, truth, member.vote) >= options.patience:
-            outcome["stop_reason"] = "out-of-bag error levelled off"
-            return
+        if stopping:
+            stopping.add(out_of_bag, predicted, truth, member.vote)
+            if stopping.since_best >= options.patience:
+                outcome["stop_reason"] = "out-of-bag error levelled off"
+                return
 
 
-class _UnseenVote:
-    """Each case is voted on by the members that did not see it, and counts as wrong until one has."""
+class _EarlyStopping:
+    """Follows the out-of-bag error as members join. A case counts as wrong until one has voted on it."""
 
     def __init__(self, task: Task) -> None:
         self.weights = task.weights
-        self.column = tie_order(task.class_weights).argsort()  # so that the first highest score wins
-        self.scores: Floats = np.zeros((len(task.data), task.data.n_classes))
-        self.right = np.zeros(len(task.data))
-        self.best, self.stale = 0.0, 0
+        self.tie_order = tie_order(task.class_weights)
+        self.votes = OutOfBagVotes(np.zeros((len(task.data), task.data.n_classes)))
+        self.right = np.zeros(len(task.data))  # each row's weight if the vote on it is right, or else 0
+        self.most_right = 0.0
+        self.since_best = 0  # members that have joined since the error last fell
 
-    def add(self, rows: Ints, predicted: Ints, truth: Ints, vote: float) -> int:
-        """Count a member's votes; return how many members have passed since the error last fell."""
-        self.scores.ravel()[rows * len(self.column) + self.column.take(predicted)] += vote
-        winners = self.scores.take(rows, axis=0).argmax(axis=1)
-        self.right[rows] = self.weights.take(rows) * (winners == self.column.take(truth))
+    def add(self, rows: Ints, predicted: Ints, truth: Ints, vote: float) -> None:
+        """Count a member's votes on its out-of-bag `rows`."""
+        self.votes.add_vote(rows, predicted, vote)
+        winners = winning_classes(self.votes.scores.take(rows, axis=0), self.tie_order)
+        self.right[rows] = self.weights.take(rows) * (winners == truth)
         right = float(self.right.sum())
-        self.best, self.stale = (right, 0) if right > self.best else (self.best, self.stale + 1)
-        return self.stale
+        if right > self.most_right:
+            self.most_right, self.since_best = right, 0
+        else:
+            self.since_best += 1

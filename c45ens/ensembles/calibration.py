@@ -1,15 +1,15 @@
-"""From a committee's shares of the vote to probabilities, by a calibrator fitted to their votes on unseen rows."""
+"""From a committee's shares of the vote to probabilities, by a fit to its votes on held-out rows."""
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from c45ens.common.arrays import Floats, Ints
 from c45ens.datasets.schema import Schema
-from c45ens.ensembles.classifier import Classifier, HeldOutPredictions, State, normalized
+from c45ens.ensembles.classifier import Classifier, Decide, HeldOutPredictions, State, normalized
 from c45ens.ensembles.committee import Committee
 from c45ens.ensembles.state import stored_floats
 from c45ens.ensembles.task import Task
@@ -104,9 +104,12 @@ class CalibratedCommittee(Committee, kind="calibrated-committee"):
     def staged_predict(self, X: Floats) -> Iterator[Ints]:
         return map(self.decide, self.staged_proba(X))
 
-    def predict_held_out(self, X: Floats, rows: Ints | None = None) -> HeldOutPredictions:
+    def predict_held_out(
+        self, X: Floats, rows: Ints | None = None, decide: Decide | None = None
+    ) -> HeldOutPredictions:
         X = X if rows is None else X[rows]
-        staged, each = np.stack(list(self.staged_predict(X))), predict_each(self.trees, X)
+        staged = np.stack(list(map(decide or self.decide, self.staged_proba(X))))
+        each = predict_each(self.trees, X)
         return HeldOutPredictions(
             staged[-1], self.predict_proba(X), each, np.arange(1, len(each) + 1), staged
         )
@@ -133,13 +136,10 @@ def fit_for_costs(task: Task, fit: Callable[[Task], list[Classifier]]) -> list[C
     fitted, known = fit(task), task.class_weights > 0
     if type(fitted[0]) is not Committee or fitted[0].rule == "distribution" or len(task.rows) < FOLDS:
         return fitted
-    folds = task.folds(FOLDS_KEY, FOLDS)
-    shares = np.empty((len(fitted), len(folds), np.count_nonzero(known)))
-    for fold in range(FOLDS):
-        held = folds == fold
-        rest = replace(task.only(task.rows[~held]), watch=None).branch(FOLDS_KEY + 1 + fold)
-        for side, classifier in enumerate(fit(rest)):
-            shares[side, held] = classifier.predict_proba(task.data.X, task.rows[held])[:, known]
+    shares = np.empty((len(fitted), len(task.rows), np.count_nonzero(known)))
+    for fold in task.inner_folds(FOLDS_KEY, FOLDS):
+        for variant, classifier in enumerate(fit(fold.training)):
+            shares[variant, fold.held_out] = classifier.predict_proba(task.data.X, fold.rows)[:, known]
     y, weights = (known.cumsum() - 1)[task.y], task.cases / task.cases.mean()  # class weights are in these
     return [
         CalibratedCommittee(one, fit_calibrator(own, y, weights), np.ones(own.shape[1]))

@@ -1,7 +1,7 @@
 """What every method returns, and its simplest form: one tree."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, Literal, Self
@@ -15,6 +15,7 @@ from c45ens.tree import Tree
 
 TIE = 1e-12  # probabilities this close differ only by rounding
 State = dict[str, Any]  # JSON's types and arrays, nested at will
+Decide = Callable[[Floats], Ints]  # from probabilities, rows x classes, to a class for each row
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,10 +115,17 @@ class Classifier(ABC):
     def staged_predict(self, X: Floats) -> Iterator[Ints]:
         yield self.predict(X)
 
-    def predict_held_out(self, X: Floats, rows: Ints | None = None) -> HeldOutPredictions:
+    def predict_held_out(
+        self, X: Floats, rows: Ints | None = None, decide: Decide | None = None
+    ) -> HeldOutPredictions:
+        """All that an experiment keeps. By default, the one stage is the whole classifier.
+
+        `decide`, if given, chooses each stage's classes from its probabilities, as costs require.
+        """
         proba = self.predict_proba(X, rows)
-        prediction = self.decide(proba)
-        each = [prediction if member is self else member.predict(X, rows) for member in self.members]
+        own = self.decide(proba)
+        each = [own if member is self else member.predict(X, rows) for member in self.members]
+        prediction = own if decide is None else decide(proba)
         return HeldOutPredictions(prediction, proba, np.stack(each), np.array([len(each)]), prediction[None])
 
     @abstractmethod

@@ -5,13 +5,14 @@ from typing import Literal, Self, get_args
 
 import numpy as np
 
-from c45ens.common.arrays import Floats, Ints
+from c45ens.common.arrays import Bools, Floats, Ints
 from c45ens.common.threads import checkpoint
 from c45ens.datasets.schema import Schema
 from c45ens.ensembles._leaves import sufficiencies
 from c45ens.ensembles._tallies import staged_winners, winning_classes
 from c45ens.ensembles.classifier import (
     Classifier,
+    Decide,
     HeldOutPredictions,
     SingleTree,
     State,
@@ -117,14 +118,16 @@ class Committee(Classifier, kind="committee"):
     def staged_predict(self, X: Floats) -> Iterator[Ints]:
         return map(self.decide, self._staged_scores(X, None))
 
-    def predict_held_out(self, X: Floats, rows: Ints | None = None) -> HeldOutPredictions:
+    def predict_held_out(
+        self, X: Floats, rows: Ints | None = None, decide: Decide | None = None
+    ) -> HeldOutPredictions:
         each = predict_each(self._trees, X, rows)
-        if self.rule == "vote":
+        if self.rule == "vote" and decide is None:
             staged, scores = staged_winners(each, self.votes, self._tie_order)
         else:
             staged = np.empty_like(each)
             for t, scores in enumerate(self._staged_scores(X, rows)):
-                staged[t] = self.decide(scores)
+                staged[t] = self.decide(scores) if decide is None else decide(self.proba(scores))
         return HeldOutPredictions(staged[-1], self.proba(scores), each, np.arange(1, len(each) + 1), staged)
 
     def state(self) -> State:
@@ -136,3 +139,26 @@ class Committee(Classifier, kind="committee"):
         class_weights = stored_floats(state, "classes", len(schema.classes), low=0)
         require(bool(trees) and class_weights.any() and state["rule"] in get_args(Rule), "the committee")
         return cls(trees, stored_floats(state, "votes", len(trees), low=0), class_weights, state["rule"])
+
+
+class OutOfBagVotes:
+    """For each row, the summed scores of the members that did not train on it.
+
+    `scores` is rows x classes, and holds what the sums start from, usually zeros. It is updated in place,
+    so the caller chooses its memory layout, and whether its rows are a task's or a whole table's. Members
+    are summed in the order in which they are added.
+    """
+
+    def __init__(self, scores: Floats) -> None:
+        self.scores = scores
+        self.has_votes: Bools = np.zeros(len(scores), dtype=bool)  # false for a row that was in every bag
+
+    def add(self, rows: Ints, scores: Floats) -> None:
+        """Add one member's scores, rows x classes, for the distinct `rows` that are out of its bag."""
+        self.scores[rows] += scores
+        self.has_votes[rows] = True
+
+    def add_vote(self, rows: Ints, classes: Ints, weight: float) -> None:
+        """The same for a member that gives its whole `weight` to one class in each row."""
+        self.scores[rows, classes] += weight
+        self.has_votes[rows] = True

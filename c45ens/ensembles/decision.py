@@ -25,7 +25,7 @@ class DecisionPolicy:
     def predict(self, X: Floats, rows: Ints | None = None) -> Ints:
         if self._savings is None:
             return self.classifier.predict(X, rows)
-        return self.answer(self.classifier.predict_proba(X, rows))[0]
+        return self._cheapest(self.classifier.predict_proba(X, rows))
 
     def predict_proba(self, X: Floats, rows: Ints | None = None) -> Floats:
         return self.finish(self.classifier.predict_proba(X, rows), X, rows)
@@ -48,7 +48,7 @@ class DecisionPolicy:
     def staged_predict(self, X: Floats) -> Iterator[Ints]:
         if self._savings is None:
             return self.classifier.staged_predict(X)
-        return (self.answer(proba)[0] for proba in self.classifier.staged_proba(X))
+        return map(self._cheapest, self.classifier.staged_proba(X))
 
     def staged_proba(self, X: Floats) -> Iterator[Floats]:
         if self._savings is not None:
@@ -58,12 +58,15 @@ class DecisionPolicy:
 
     def predict_held_out(self, X: Floats, rows: Ints | None = None) -> HeldOutPredictions:
         """Its probabilities are not weighted by the costs, so that log loss keeps its sense."""
-        held_out = self.classifier.predict_held_out(X, rows)
-        prediction, proba = self.answer(held_out.proba, held_out.prediction)
         if self._savings is None:
-            return replace(held_out, proba=proba)
-        staged = np.stack(list(self.staged_predict(X if rows is None else X[rows])))
-        return replace(held_out, prediction=prediction, staged_predictions=staged)
+            held_out = self.classifier.predict_held_out(X, rows)
+            return replace(held_out, proba=with_winners(held_out.proba, held_out.prediction))
+        held_out = self.classifier.predict_held_out(X, rows, self._cheapest)
+        return replace(held_out, prediction=self._cheapest(held_out.proba))
+
+    def _cheapest(self, proba: Floats) -> Ints:
+        assert self._savings is not None
+        return self.classifier.decide(cost_weighted(proba, self._savings))
 
 
 def cheapest(proba: Floats, costs: Floats) -> Ints:

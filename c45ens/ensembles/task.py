@@ -1,5 +1,6 @@
 """What a method is asked to learn from: the training cases, the tree settings and a seed."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple, Unpack
@@ -59,6 +60,14 @@ class Member(NamedTuple):
 class Grown(NamedTuple):
     trees: list[Tree]  # one per side
     weights: Floats  # that they learnt from
+
+
+class InnerFold(NamedTuple):
+    """One fold of a cross-validation inside a task's training rows."""
+
+    training: "Task"  # on the rows of the other folds, with a random stream of its own
+    held_out: Bools  # for each of the whole task's `rows`, whether it is in this fold
+    rows: Ints  # those rows, as positions in `data`
 
 
 @dataclass(frozen=True, eq=False)
@@ -189,6 +198,29 @@ class Task:
         folds = np.empty(len(self.rows), dtype=np.intp)
         folds[by_class(self.y, self.shuffled(key, len(folds)))] = np.arange(len(folds)) % n_folds
         return folds
+
+    def inner_folds(self, key: int, n_folds: int) -> Iterator[InnerFold]:
+        """Cross-validate inside the training rows, on the stratified `folds` that `key` draws.
+
+        The folds' own random streams take the next `n_folds` keys. There must be at least two folds, and
+        no more than there are rows.
+        """
+        folds = self.folds(key, n_folds)
+        for fold in range(n_folds):
+            held_out = folds == fold
+            weights, seed = self.weights_of(self.rows[~held_out]), derive(self.seed, key + 1 + fold)
+            yield InnerFold(
+                replace(self, weights=weights, seed=seed, watch=None), held_out, self.rows[held_out]
+            )
+
+    def hold_out(self, key: int, n_folds: int) -> tuple["Task", Ints]:
+        """The task without the last of its `folds`, and the rows of that fold. It may have none."""
+        held_out = self.folds(key, n_folds) == n_folds - 1
+        return self.only(self.rows[~held_out]), self.rows[held_out]
+
+    def out_of_bag(self, sample: Floats) -> Ints:
+        """The positions in `rows` of those that have no weight in `sample`."""
+        return np.flatnonzero(sample.take(self.rows) == 0)
 
     def sample(self, key: int, weights: Floats | None = None) -> Floats:
         """Per row, how often it comes up in `total` draws by the case weights, or by `weights`.

@@ -74,7 +74,7 @@ def test_a_narrow_loss_earns_weight_and_a_rout_loses_it():
     emphasis = Emphasis(task_of(numeric(range(40), [0] * 20 + [1] * 20)))
     votes = np.repeat([(40.0, 0), (0, 40)], 20, axis=0)
     votes[:4] = (3, 37), (17, 23), (0, 40), (0, 0)
-    emphasis.add(np.arange(40), votes)
+    emphasis.votes.add(np.arange(40), votes)
     emphasis.update(even_samples=True)
     assert emphasis.weights[2] < emphasis.weights[10] < emphasis.weights[1]
 

@@ -16,7 +16,7 @@ from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.schema import Schema
 from c45ens.ensembles._leaves import highest_probabilities
 from c45ens.ensembles.assembly import standalone
-from c45ens.ensembles.classifier import Classifier, HeldOutPredictions, SingleTree, State
+from c45ens.ensembles.classifier import Classifier, Decide, HeldOutPredictions, SingleTree, State
 from c45ens.ensembles.declaration import Method, RecordKey, declare_key
 from c45ens.ensembles.methods.naive_bayes import NaiveBayes
 from c45ens.ensembles.methods.single import CostOptions
@@ -49,12 +49,17 @@ class LearningCurve(SingleTree, kind="learning-curve"):
     def staged_predict(self, X: Floats) -> Iterator[Ints]:
         return (tree.predict(X) for tree in self.curve)
 
-    def predict_held_out(self, X: Floats, rows: Ints | None = None) -> HeldOutPredictions:
-        staged = predict_each(self.curve, X, rows)
+    def predict_held_out(
+        self, X: Floats, rows: Ints | None = None, decide: Decide | None = None
+    ) -> HeldOutPredictions:
+        if decide is None:
+            staged = predict_each(self.curve, X, rows)
+            own = staged[-1:]
+        else:
+            staged = np.stack([decide(SingleTree(tree).predict_proba(X, rows)) for tree in self.curve])
+            own = self.predict(X, rows)[None]
         proba = self.predict_proba(X, rows)
-        return HeldOutPredictions(
-            staged[-1], proba, staged[-1:], np.array(self.labels_used), staged, "labels"
-        )
+        return HeldOutPredictions(staged[-1], proba, own, np.array(self.labels_used), staged, "labels")
 
     def state(self) -> State:
         return {"curve": self.curve, "labels_used": self.labels_used}

@@ -10,7 +10,7 @@ from c45ens.datasets.dataset import Dataset
 from c45ens.ensembles.assembly import concurrent
 from c45ens.ensembles.class_weights import ClassWeight, class_factors
 from c45ens.ensembles.classifier import Classifier
-from c45ens.ensembles.committee import Committee
+from c45ens.ensembles.committee import Committee, OutOfBagVotes
 from c45ens.ensembles.decision import DecisionPolicy
 from c45ens.ensembles.declaration import Method
 from c45ens.ensembles.options import AveragingOptions
@@ -44,11 +44,11 @@ def out_of_bag(
     task = task.with_class_factors(
         class_factors(class_weight, data, task.weights)
     ).plain  # as the bags were drawn
-    scores, judged = bagged.starting_scores(len(data)), np.zeros(len(data), dtype=bool)
+    votes = OutOfBagVotes(bagged.starting_scores(len(data)))
     for place, t in enumerate(bagged.record.get("kept", range(bagged.n_members))):
-        rows = task.rows[task.sample(t)[task.rows] == 0]
-        scores[rows] += bagged.member_scores(place, data.X, rows)
-        judged[rows] = True
+        rows = task.rows[task.out_of_bag(task.sample(t))]
+        votes.add(rows, bagged.member_scores(place, data.X, rows))
+    scores, judged = votes.scores, votes.has_votes
     labels, proba = DecisionPolicy(bagged, costs).answer(bagged.proba(scores), bagged.decide(scores))
     proba = np.where(judged[:, None], proba, np.nan)
     if not judged.any():

@@ -13,7 +13,7 @@ from c45ens.ensembles.classifier import Classifier
 from c45ens.ensembles.declaration import METHODS
 from c45ens.ensembles.methods.naive_bayes import NaiveBayes
 from c45ens.ensembles.options import MethodOptions
-from c45ens.ensembles.task import Task
+from c45ens.ensembles.task import InnerFold, Task
 
 NAIVE_BAYES = "naive-bayes"  # a base learner, though no method
 
@@ -57,17 +57,15 @@ def _learn(name: str, task: Task) -> Classifier:
 def learn_bases(task: Task, options: BaseOptions) -> tuple[list[Classifier], Floats]:
     """The bases fitted on all cases, and their out-of-fold probabilities: rows x bases x classes."""
     n_folds, n_classes = min(options.inner_folds, len(task.rows)), task.data.n_classes
-    folds, jobs = task.folds(0, n_folds), task.jobs
     task = replace(task, size=options.base_size, watch=None)
-    answers = np.full((len(folds), len(options.bases), n_classes), 1 / n_classes)
+    answers = np.full((len(task.rows), len(options.bases), n_classes), 1 / n_classes)
 
-    def answer(fold: int) -> None:
-        held = folds == fold
-        rest = replace(task.only(task.rows[~held]), jobs=1).branch(1 + fold)
+    def answer(fold: InnerFold) -> None:
+        training = replace(fold.training, jobs=1)  # the folds share the threads
         for b, name in enumerate(options.bases):
-            answers[held, b] = _learn(name, rest).predict_proba(task.data.X, task.rows[held])
+            answers[fold.held_out, b] = _learn(name, training).predict_proba(task.data.X, fold.rows)
 
     bases = [_learn(name, task) for name in options.bases]
-    if n_folds > 1:
-        list(thread_map(answer, range(n_folds), jobs))
+    if n_folds > 1:  # a lone row has no others to learn from, and keeps its even answer
+        list(thread_map(answer, task.inner_folds(0, n_folds), task.jobs))
     return bases, answers

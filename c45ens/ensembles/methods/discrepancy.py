@@ -67,11 +67,9 @@ def _cross_validate(task: Task, options: RandomizationOptions) -> int:
     """The smallest limit with the fewest errors. Pruned trees decide, so one limit serves both prunings."""
     if len(task.rows) < INNER_FOLDS:
         return LIMITS_TRIED[0]
-    folds, errors = task.folds(INNER_KEY, INNER_FOLDS), np.zeros(len(LIMITS_TRIED))
+    errors = np.zeros(len(LIMITS_TRIED))
     plans = [[(t, _budget(t, limit)) for t in range(INNER_SIZE)] for limit in LIMITS_TRIED]
-    for fold in range(INNER_FOLDS):
-        held = folds == fold
-        inner = task.only(task.rows[~held]).branch(INNER_KEY + 1 + fold)
+    for inner, held_out, rows in task.inner_folds(INNER_KEY, INNER_FOLDS):
         greedy = grow(inner.data, inner.weights, inner.settings)
         trees = {
             key: prune(
@@ -81,9 +79,8 @@ def _cross_validate(task: Task, options: RandomizationOptions) -> int:
         }
         for i, plan in enumerate(plans):
             committee = Committee([trees[key] for key in plan], np.ones(INNER_SIZE), inner.class_weights)
-            errors[i] += task.cases[held][
-                committee.predict(task.data.X, task.rows[held]) != task.y[held]
-            ].sum()
+            wrong = committee.predict(task.data.X, rows) != task.y[held_out]
+            errors[i] += task.cases[held_out][wrong].sum()
     return LIMITS_TRIED[errors.argmin()]
 
 

@@ -16,9 +16,9 @@ from c45ens.ensembles._draws import derive, permutation
 from c45ens.ensembles.assembly import sequential, standalone
 from c45ens.ensembles.calibration import DECIMALS, FACTORS, CalibratedCommittee, Calibrator, fit_calibrator
 from c45ens.ensembles.classifier import Classifier, normalized
-from c45ens.ensembles.committee import Committee
+from c45ens.ensembles.committee import Committee, OutOfBagVotes
 from c45ens.ensembles.declaration import Method
-from c45ens.ensembles.methods.suspects import find_suspects
+from c45ens.ensembles.methods.suspects import SUSPECTS, VERDICTS, find_suspects
 from c45ens.ensembles.options import EnsembleOptions
 from c45ens.ensembles.task import Member, Task
 from c45ens.tree import Randomization, Tree, TreeSettings
@@ -57,11 +57,14 @@ def robust(task: Task, options: EnsembleOptions) -> Classifier:
 
 def _conclude(emphasis: "Emphasis", task: Task) -> Calibrator | None:
     """Record the suspects, and return the calibration; None if there are too few votes for either."""
-    judged, known = np.asarray(emphasis.votes.any(axis=0)), task.class_weights > 0
-    task.record.update(suspects=[], verdicts={"label": [], "suggested": [], "score": []})
+    judged, known = emphasis.votes.has_votes, task.class_weights > 0
+    task.record.update({SUSPECTS: [], VERDICTS: {"label": [], "suggested": [], "score": []}})
     if task.size < PLAIN_TREES or not judged.any():
         return None
-    shares, y = normalized(emphasis.votes[known][:, judged].T), (known.cumsum() - 1)[emphasis.task.y[judged]]
+    shares, y = (
+        normalized(emphasis.votes.scores.T[known][:, judged].T),
+        (known.cumsum() - 1)[emphasis.task.y[judged]],
+    )
     weights = emphasis.task.plain.cases[judged]
     weights = weights / weights.mean()
     calibrator = fit_calibrator(shares, y, weights)
@@ -72,7 +75,7 @@ def _conclude(emphasis: "Emphasis", task: Task) -> Calibrator | None:
         "suggested": np.flatnonzero(known)[found.suggested].tolist(),
         "score": found.scores.round(4).tolist(),
     }
-    task.record.update(suspects=rows.tolist(), verdicts=verdicts, noise_estimate=round(found.noise, 4))
+    task.record.update({SUSPECTS: rows.tolist(), VERDICTS: verdicts, "noise_estimate": round(found.noise, 4)})
     evidence = (
         _evidence_of_noise(emphasis.task.plain, judged, calibrator.clean(shares)) if calibrator.floor else 0
     )
@@ -106,7 +109,7 @@ def _members(task: Task, emphasis: "Emphasis") -> Iterator[Member]:
         grow = partial(sampler.member, emphasis.weights if start >= PLAIN_TREES else None)
         grown = list(thread_map(grow, range(start, min(start + BLOCK, task.size)), task.jobs))
         for tree, out_of_bag, proba in grown:
-            emphasis.add(out_of_bag, proba)
+            emphasis.votes.add(out_of_bag, proba)
             yield Member(tree)
 
 
@@ -127,7 +130,7 @@ class Sampler:
         out_of_bag: Ints
         if emphasis is None:
             sample = self.urn.sample(key)
-            out_of_bag = np.flatnonzero(sample.take(task.rows) == 0)
+            out_of_bag = task.out_of_bag(sample)
         else:
             # Not all that the sample leaves out: the label would then decide which trees vote on a row.
             size, (turn, part) = len(task.rows) // PARTS, divmod(key, PARTS)
@@ -176,21 +179,20 @@ def attribute_chances(task: Task) -> Floats:
 
 
 class Emphasis:
-    """Judges each training label by the trees that did not see it. Its arrays follow `task.rows`."""
+    """How often to draw each row, judged by its out-of-bag votes. Its arrays follow `task.rows`."""
 
     def __init__(self, task: Task) -> None:
         self.task = task
-        self.votes = np.zeros((task.data.n_classes, len(task.rows)))  # sums over classes are quick this way
+        # Each class's scores lie together in memory, which makes sums over the classes quick.
+        self.votes = OutOfBagVotes(np.zeros((task.data.n_classes, len(task.rows))).T)
         self.doubt = 0.0
         self.weights: Floats = np.ones(len(task.rows))  # the relative chance of being drawn
 
-    def add(self, out_of_bag: Ints, proba: Floats) -> None:
-        self.votes[:, out_of_bag] += proba.T
-
     def update(self, *, even_samples: bool) -> None:
-        y = self.task.y
-        labels, n_votes, class_sizes = (y, np.arange(len(y))), self.votes.sum(axis=0), np.bincount(y)
-        shares = self.votes / np.maximum(n_votes, 1)
+        """Set `weights` from the votes so far. `even_samples` says that no tree has had any emphasis."""
+        y, votes = self.task.y, self.votes.scores.T
+        labels, n_votes, class_sizes = (y, np.arange(len(y))), votes.sum(axis=0), np.bincount(y)
+        shares = votes / np.maximum(n_votes, 1)
         own = shares[labels]
         shares[labels] = 0
         runner_up = shares.max(axis=0)
@@ -198,7 +200,7 @@ class Emphasis:
             judged = n_votes > 0
             self.doubt = surest_error(np.maximum(own, runner_up)[judged], (own < runner_up)[judged])
 
-        support = self.votes + 1
+        support = votes + 1
         support[labels] += n_votes / (2 * class_sizes[y])  # trees that hardly know a class cannot vote for it
         support **= SHARPNESS
         belief = support[labels] / support.sum(axis=0)

@@ -1,10 +1,10 @@
 # A tree as three flat arrays: nodes, class weights, and the entries of subset and sparse tests.
 
-from libc.stdint cimport int32_t
+from libc.stdint cimport INT32_MAX, int32_t
 
 from c45ens.tree.core._common cimport TIE, ClassWeight, Node
 from c45ens.tree.core._tally cimport LeafStats, Tally, add_class
-from c45ens.tree.core._workspace cimport Workspace
+from c45ens.tree.core._workspace cimport Workspace, reserve
 
 
 cdef struct Step:  # a node, cut down to what predict/_walk.pxd needs, so that more fit in the cache
@@ -52,8 +52,6 @@ cdef class TreeBuffer(Workspace):
     cdef int load(self, FlatTree tree) except -1
     # Append n leaves of that class with no cases, and return the index of the first.
     cdef Py_ssize_t add_leaves(self, Py_ssize_t n, int label) except -1 nogil
-    # Append n items, which must lie outside this buffer, to `class_weights`. Return where they start.
-    cdef Py_ssize_t add_class_weights(self, const ClassWeight* weights, int n) except -1 nogil
     # Append `head` and n items to `subsets`, as `branch_of` reads them. Return where the entry starts.
     cdef Py_ssize_t add_entry(self, int head, const int32_t* items, int n) except -1 nogil
     # Make a node a sparse test on its attribute, which has `n_levels`, with a branch for each of n ascending
@@ -68,6 +66,18 @@ cdef class TreeBuffer(Workspace):
     cdef void collapse(self) noexcept nogil
     # The three NumPy arrays of a `FlatTree`, with the nodes that the root still reaches.
     cdef tuple finish(self)
+
+
+cdef inline Py_ssize_t add_class_weights(TreeBuffer tree, const ClassWeight* weights, int n) except -1 nogil:
+    """Append n items, which must lie elsewhere, to the tree's `class_weights`. Return where they start."""
+    cdef Py_ssize_t k, first = tree.n_class_weights
+    tree.n_class_weights += n
+    if tree.n_class_weights > INT32_MAX:
+        raise MemoryError
+    reserve(tree, &tree.class_weights, tree.n_class_weights * sizeof(ClassWeight))
+    for k in range(n):
+        tree.class_weights[first + k] = weights[k]
+    return first
 
 
 cdef inline void make_leaf(Node* node) noexcept nogil:

@@ -4,7 +4,6 @@ import numpy as np
 
 cimport cython
 from libc.math cimport NAN
-from libc.stdint cimport INT32_MAX
 from libc.string cimport memcpy
 
 from c45ens.tree.core._common cimport EPSILON, branch_of
@@ -94,16 +93,6 @@ cdef class TreeBuffer(Workspace):
             )
         return first
 
-    cdef inline Py_ssize_t add_class_weights(self, const ClassWeight* weights, int n) except -1 nogil:
-        cdef Py_ssize_t k, first = self.n_class_weights
-        self.n_class_weights += n
-        if self.n_class_weights > INT32_MAX:
-            raise MemoryError
-        reserve(self, &self.class_weights, self.n_class_weights * sizeof(ClassWeight))
-        for k in range(n):
-            self.class_weights[first + k] = weights[k]
-        return first
-
     cdef Py_ssize_t add_entry(self, int head, const int32_t* items, int n) except -1 nogil:
         cdef Py_ssize_t first = self.n_subsets
         self.n_subsets += 1 + n
@@ -133,7 +122,7 @@ cdef class TreeBuffer(Workspace):
     cdef int record(self, Py_ssize_t node, Tally tally, LeafStats leaf) except -1 nogil:
         cdef Node* target = &self.nodes[node]
         cdef const double* costs = tally.params.costs
-        target.first_class = self.add_class_weights(tally.present, tally.n_present)
+        target.first_class = add_class_weights(self, tally.present, tally.n_present)
         target.n_classes = tally.n_present
         target.weight = leaf.weight
         target.error = leaf.error

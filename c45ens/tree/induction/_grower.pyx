@@ -251,10 +251,7 @@ cdef class Grower(Builder):
             else:
                 found = self.splitter.choose(&stats, at_random, at.seed, &split)
             if self.trace_callback is not None:  # a trace wants only the root's choice
-                with gil:
-                    chosen = split.attribute if found else None
-                    self.trace_callback(*describe_choice(self.splitter, self.thresholds), chosen)
-                return 0
+                return self.report_choice(found, &split)
         if found:
             self.make_test(at.node, &stats, &split)
             self.partitioner.partition(
@@ -263,6 +260,12 @@ cdef class Grower(Builder):
             )
             self.push_branches(&at)
         return tick(self, (at.n + NODE_OVERHEAD) * self.data.n_attributes)
+
+    cdef int report_choice(self, bint found, const Split* split) except -1 with gil:
+        """Tell the trace callback. A Python variable in `grow_node` would make every node take the GIL."""
+        chosen = split.attribute if found else None
+        self.trace_callback(*describe_choice(self.splitter, self.thresholds), chosen)
+        return 0
 
     cdef inline int enter_bitset(self, Pending* at, const NodeStats* stats) except -1 nogil:
         """Have the node's subtree grown as bitsets, and return True, if its cases suit."""

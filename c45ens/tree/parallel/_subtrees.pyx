@@ -10,6 +10,7 @@ from libc.string cimport memcpy
 
 from c45ens.tree.core._cases cimport Builder, reserve_cases, reserve_spans
 from c45ens.tree.core._common cimport Case, Node
+from c45ens.tree.core._tree cimport add_class_weights
 from c45ens.tree.core._workspace cimport reserve
 
 
@@ -25,7 +26,7 @@ cdef int copy_subtree(
     while index < tree.n_nodes:  # each node copied still points into the source, until its turn comes
         node = tree.nodes[index]
         stack.spans[index].start += shift
-        node.first_class = tree.add_class_weights(source.class_weights + node.first_class, node.n_classes)
+        node.first_class = add_class_weights(tree, source.class_weights + node.first_class, node.n_classes)
         if node.n_children:
             first = tree.add_leaves(node.n_children, 0)
             reserve_spans(stack, tree.n_nodes)

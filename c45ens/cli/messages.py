@@ -9,13 +9,17 @@ import click
 from c45ens.common.errors import Message, Option
 from c45ens.common.wording import printable, printable_lines
 
-# A flag that is repeated for several values is named for one.
-_SINGULAR = {"types": "type", "domains": "domain", "methods": "method", "costs": "cost"}
+# A flag that is repeated for several values is named for one. A reading option declares its own.
+_SINGULAR = {"domains": "domain", "methods": "method", "costs": "cost"}
 
 
 def as_flag(option: Option) -> str:
     """An option as it is typed on the command line."""
-    flag, value = "--" + _SINGULAR.get(option.name, option.name).replace("_", "-"), option.value
+    from c45ens.datasets.options import ReadOptions  # it loads NumPy, which `c45ens --version` does not need
+
+    name = ReadOptions.traits(option.name).flag or _SINGULAR.get(option.name, option.name)
+    flag = "--" + name.replace("_", "-")
+    value = option.value
     if value is None or value is ... or value is True:
         return flag
     if value is False:
@@ -32,5 +36,6 @@ def emit(text: str) -> None:
 
 
 def say(*notices: Message | str) -> None:
+    """Print notices on standard error."""
     for notice in notices:
         click.echo(printable(notice if isinstance(notice, str) else notice.words(as_flag)), err=True)

@@ -7,10 +7,10 @@ import click
 
 from c45ens.cli.messages import emit, say
 from c45ens.common.spreadsheet import to_csv
+from c45ens.datasets.options import ReadOptions
 
 DECIMALS = 12  # enough to drop the rounding noise of summed votes, and nothing else
-# The reading options that a model has settled.
-TRAINING_ONLY = ("test", "types", "ignore", "weight", "group", "order", "weighting", "unknown_as_level")
+TRAINING_ONLY = ReadOptions.training_only()
 
 verbatim_option = click.option(
     "--verbatim",

@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from c45ens.common.arrays import Floats, Ints
+from c45ens.common.docstrings import field_entries, fill_docstring
 from c45ens.common.errors import InputError, Message, Option, warn
 from c45ens.common.names import NameIndex
 from c45ens.common.options import checked
@@ -96,15 +97,53 @@ def read_rows(
     return Rows(X, labels, y, tuple(notices), pd.DataFrame(spelt), table.float32)
 
 
+@fill_docstring(options=field_entries(ReadOptions))
 def read_data(
     path: Source, target: str | None = None, **options: Any
 ) -> tuple[pd.DataFrame, "pd.Series[Any]"]:
-    """A file's attributes and classes, with nominal columns as Categoricals.
+    """Read a data file as the commands do, and return its attributes and classes.
 
-    The other options are those of `ReadOptions`. Rows of a test file are added only if `test` names one.
-    Each notice is a `NoticeWarning`, and is listed in `X.attrs["notices"]`.
-    If the rows have weights, they are in `X.attrs["weights"]`.
-    A `group` or `order` column is not in X: `X.attrs["group"]` or `X.attrs["order"]` has its codes or ranks.
+    The layout of the file and the type of each column are inferred. Whatever was decided or left out is
+    reported as a `NoticeWarning`. Every option but `target` is given by keyword, and one that takes a list
+    also takes a single value.
+
+    Parameters
+    ----------
+    path : str or path-like
+        A CSV, TSV, ARFF, C4.5, Excel (.xlsx) or Parquet file. A text file may be gzipped.
+    $options
+
+    Returns
+    -------
+    X : pandas.DataFrame
+        The attributes, with nominal ones as Categoricals, and without ignored columns and ids. The rows of
+        a test file come last, and only if `test` names one. `X.attrs` has these keys:
+
+        - "notices": the text of each notice.
+        - "weights": each row's weight, if the rows have any.
+        - "group" or "order": the codes or ranks of that option's column, which is not in X.
+    y : pandas.Series
+        The class of each row, as a Categorical.
+
+    Raises
+    ------
+    InputError
+        If the file cannot be read, or could be read in two ways. The message names the line and the fix.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from c45ens import read_data
+    >>> lines = ["zip;balance;left", "01067;1.204,50;yes", "80331;87,20;no", "01067;?;yes"]
+    >>> _ = Path("churn.csv").write_text("\\n".join(lines))
+    >>> X, y = read_data("churn.csv", target="left", types={"zip": "nominal"})
+    >>> X
+         zip  balance
+    0  01067   1204.5
+    1  80331     87.2
+    2  01067      NaN
+    >>> y.tolist()
+    ['yes', 'no', 'yes']
     """
     reading = checked(ReadOptions, {"target": target, **options})
     data = _load_file(_existing(path), reading)
@@ -121,7 +160,35 @@ def read_data(
 
 
 def load_domain(name: str) -> tuple[pd.DataFrame, "pd.Series[Any]"]:
-    """A bundled domain's attributes and classes. If it has a test set, those rows come last."""
+    """Load one of the 33 bundled domains of Dietterich (2000).
+
+    Parameters
+    ----------
+    name : str
+        A name that `c45ens data list` prints, such as "iris", or one that `c45ens data fetch` has
+        downloaded, such as "sick-uci".
+
+    Returns
+    -------
+    X : pandas.DataFrame
+        The attributes, with nominal ones as Categoricals. If the domain has a test set, its rows come last.
+    y : pandas.Series
+        The class of each row, as a Categorical.
+
+    Raises
+    ------
+    InputError
+        If there is no such domain, or its files have not been fetched.
+
+    Examples
+    --------
+    >>> from c45ens import load_domain
+    >>> X, y = load_domain("iris")
+    >>> X.shape
+    (150, 4)
+    >>> y.value_counts().tolist()
+    [50, 50, 50]
+    """
     return to_frame(_load_domain(name, DEFAULTS))
 
 
@@ -143,9 +210,7 @@ def _load_domain(name: str, options: ReadOptions) -> Dataset:
     table, n_test = domain_table(name)
     if n_test and options.test is not None:
         raise InputError(f"{name} has a test set of its own.", "Leave out the test file.")
-    if not n_test or not (
-        options.target or options.types or options.unknown or options.weight or options.fold_column
-    ):
+    if not n_test or not options.changes_schema:
         # All is declared, so test rows decide nothing.
         return _with_test_file(replace(encode_with_target(table, options), n_test=n_test), options)
     training, test = map(table.take, np.split(np.arange(len(table)), [-n_test]))
@@ -194,13 +259,12 @@ def _meant(wanted: Collection[str], names: list[str]) -> set[str]:
 
 def _training_hints(options: ReadOptions) -> Hints:
     def choose(names: list[str]) -> set[str]:
-        ignored = _meant(
-            [*options.ignore, *filter(None, [options.weight, options.group, options.order])], names
-        )
-        target = [name for name in names if name not in ignored][-1:]
-        labels = [name for name, kind in options.types.items() if kind != "numeric"]
-        labels += filter(None, [options.group])
-        return _meant([*(target if options.target is None else [options.target]), *labels], names)
+        if options.target is None:
+            others = _meant(options.non_target_columns, names)
+            target = [name for name in names if name not in others][-1:]
+        else:
+            target = [options.target]
+        return _meant([*target, *options.verbatim_columns], names)
 
     return Hints(choose)
 

@@ -43,9 +43,8 @@ def _option(name: str, field: FieldInfo) -> Callable[[Command], Command]:
     flag, text = as_flag(Option(name)), field.description or ""
     if get_origin(kind) is dict:
         metavar = f"NAME=[{'|'.join(get_args(get_args(kind)[1])) or 'VALUE'}]"
-        flags = dict.fromkeys([flag, f"--{name}"])
         return click.option(
-            *flags, name, multiple=True, metavar=metavar, callback=_pairs, help=f"{text} Repeatable."
+            flag, name, multiple=True, metavar=metavar, callback=_pairs, help=f"{text} Repeatable."
         )
     if get_origin(kind) in (list, tuple):
         return click.option(flag, name, multiple=True, callback=_items, help=f"{text} Repeatable.")

@@ -14,7 +14,7 @@ from c45ens.datasets._ranks import Ranks
 from c45ens.datasets.schema import Schema
 from c45ens.datasets.weights import Meaning, Weighting, as_counts, meaning
 
-MOST_REPEATED_CELLS = 10_000_000
+MOST_REPEATED_VALUES = 10_000_000
 
 
 class FoldColumn(NamedTuple):
@@ -75,7 +75,7 @@ class Dataset:
         weights = self.weights
         if weights is None or self.schema.weight is None or self.weighting != "counts":
             return self
-        if (weights % 1).any() or weights.sum() * self.X.shape[1] > max(MOST_REPEATED_CELLS, self.X.size):
+        if (weights % 1).any() or weights.sum() * self.X.shape[1] > max(MOST_REPEATED_VALUES, self.X.size):
             return self
         rows, column = np.repeat(np.arange(len(self)), weights.astype(np.intp)), self.fold_column
         if column:

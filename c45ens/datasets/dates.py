@@ -105,16 +105,16 @@ def date_order(texts: list[str]) -> tuple[str | None, str | None]:
 
 def to_seconds(texts: list[str], order: str | None) -> Floats:
     """NaN stands for what is no date, or contradicts `order`."""
-    cells = np.array(texts, dtype=object)
-    seconds = np.full(len(cells), np.nan)
-    pending = np.arange(len(cells))
+    values = np.array(texts, dtype=object)
+    seconds = np.full(len(values), np.nan)
+    pending = np.arange(len(values))
     # The first date that is left names a format, and all that share it are read in bulk.
     for _ in range(MOST_FORMATS):
         if not len(pending):
             break
-        first = cells[pending[0]]
+        first = values[pending[0]]
         if form := _format(first, order):
-            seconds[pending] = _parse(cells[pending], form)
+            seconds[pending] = _parse(values[pending], form)
         elif is_date(first):
             rows = [
                 row
@@ -152,13 +152,15 @@ def _format_by_order(text: str, order: str | None) -> str | None:
     return match[2].join([*parts, "%Y" if has_century else "%y"]) + rest
 
 
-def _parse(cells: Any, form: str) -> Floats:
+def _parse(values: Any, form: str) -> Floats:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
-            return from_timestamps(pd.to_datetime(cells, format=form, errors="coerce", utc=True, cache=False))
+            return from_timestamps(
+                pd.to_datetime(values, format=form, errors="coerce", utc=True, cache=False)
+            )
         except (ValueError, OverflowError, re.error):  # the format itself is unsound
-            return np.full(len(cells), np.nan)
+            return np.full(len(values), np.nan)
 
 
 def from_moments(moments: list[Any]) -> Floats:

@@ -19,8 +19,8 @@ from c45ens.common.wording import suggestion
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.domains.catalogue import DOMAINS, is_domain
 from c45ens.datasets.domains.reading import domain_table
-from c45ens.datasets.encoding.cells import Reading
-from c45ens.datasets.encoding.classes import target_cells
+from c45ens.datasets.encoding.cells import EncodingContext
+from c45ens.datasets.encoding.classes import target_labels
 from c45ens.datasets.encoding.decoding import as_spelt, to_frame
 from c45ens.datasets.encoding.levels import find_labels
 from c45ens.datasets.encoding.rows import check_complete, encode_rows, find_target
@@ -82,14 +82,14 @@ def read_rows(
     target = find_target(table, schema)
     if target and target == len(table.columns) - 1 and len(short := table.short_rows):
         # A row may stop just short of the target that it is asking for.
-        table = replace(table, short_rows=short[blanks(table.columns[target - 1].cells)[short]])
+        table = replace(table, short_rows=short[blanks(table.columns[target - 1].values)[short]])
     check_complete(table)
     labels, y = None, np.full(len(table), -1, dtype=np.int32)
     if target is not None:
         alone = without_markers(replace(table, columns=[table.columns[target]]), options.unknown)
-        cells = target_cells(Reading(alone, options), alone.columns[0])
-        labels = cells.spread(np.array(cells.values, dtype=object), None)
-        y = cells.spread(find_labels(LabelIndex(schema.classes), cells), -1).astype(np.int32)
+        values = target_labels(EncodingContext(alone, options), alone.columns[0])
+        labels = values.expand(np.array(values.uniques, dtype=object), None)
+        y = values.expand(find_labels(LabelIndex(schema.classes), values), -1).astype(np.int32)
     kept = table.columns if keep is None else [table.columns[at] for at in table.positions(keep)]
     spelt = {column.name: as_spelt(column) for column in kept}
     for name in spelt.keys() & table.float32:  # 0.1, not 0.10000000149011612

@@ -31,66 +31,71 @@ class Hints:
 
 
 @dataclass  # not frozen, which would triple the cost of making one
-class Coded:
-    """Cells as their distinct values, so that Python looks at each value once, not at each cell."""
+class Factorized:
+    """Values as their distinct values, so that Python looks at each value once, not at each cell."""
 
     codes: Ints  # indices into values; -1 is blank
-    values: list[Any]  # text, or typed cells: numbers, truth values, dates and times
+    uniques: list[Any]  # text, or typed cells: numbers, truth values, dates and times
 
     @classmethod
-    def of(cls, cells: Any) -> "Coded":
-        codes, values = pd.factorize(cells)
-        return cls(codes, values.tolist())
+    def of(cls, values: Any) -> "Factorized":
+        codes, uniques = pd.factorize(values)
+        return cls(codes, uniques.tolist())
 
     def __len__(self) -> int:
         return len(self.codes)
 
-    def __getitem__(self, rows: Ints) -> "Coded":
+    def __getitem__(self, rows: Ints) -> "Factorized":
         """These rows, without the values that only other rows have."""
         codes = self.codes[rows]
         kept = np.flatnonzero(np.bincount(codes + 1, minlength=1)[1:])
-        renumbered = np.full(len(self.values) + 1, -1)
+        renumbered = np.full(len(self.uniques) + 1, -1)
         renumbered[kept] = np.arange(len(kept))
-        return Coded(renumbered[codes], [self.values[code] for code in kept.tolist()])
+        return Factorized(renumbered[codes], [self.uniques[code] for code in kept.tolist()])
 
     def counts(self) -> Ints:
-        return np.bincount(self.codes + 1, minlength=len(self.values) + 1)[1:]
+        return np.bincount(self.codes + 1, minlength=len(self.uniques) + 1)[1:]
 
-    def spread(self, per_value: Any, blank: Any = np.nan) -> NDArray[Any]:
+    def expand(self, per_value: Any, blank: Any = np.nan) -> NDArray[Any]:
         """One result per cell, from one per value."""
         return np.append(per_value, blank)[self.codes]
 
-    def respell(self, values: list[Any]) -> "Coded":
+    def map_values(self, uniques: list[Any]) -> "Factorized":
         """With each value replaced. Values that become equal are merged, and None is blank."""
-        if values == self.values:
+        if uniques == self.uniques:
             return self
-        merged = Coded.of(np.fromiter(values, dtype=object, count=len(values)))
-        return Coded(self.spread(merged.codes, -1), merged.values)
+        merged = Factorized.of(np.fromiter(uniques, dtype=object, count=len(uniques)))
+        return Factorized(self.expand(merged.codes, -1), merged.uniques)
 
     def first_row(self, wanted: Any) -> int:
         """The first row whose value is marked in `wanted`."""
-        return int(self.spread(wanted, False).argmax())
+        return int(self.expand(wanted, False).argmax())
 
 
-Cells = Coded | NDArray[Any]  # an array holds numbers
+Values = Factorized | NDArray[Any]  # an array holds numbers
+Coded = Factorized
 
 
 @dataclass(slots=True)
 class RawColumn:
     name: str
-    cells: Cells
+    values: Values
     declared: Attribute | None = None  # a nominal one with no levels takes them from the cells
     tidy: bool = False  # padding and marks for "unknown" are dealt with: what is left is meant
     # ARFF dates with two-digit years: the text and its pattern, since the century of `cells` is not settled.
-    short_dates: tuple[Coded, str] | None = None
+    short_dates: tuple[Factorized, str] | None = None
+
+    @property
+    def cells(self) -> Values:
+        return self.values
 
     def take(self, rows: Ints) -> "RawColumn":
         short = self.short_dates and (self.short_dates[0][rows], self.short_dates[1])
-        return replace(self, cells=self.cells[rows], short_dates=short)
+        return replace(self, values=self.values[rows], short_dates=short)
 
 
 @dataclass(slots=True)
-class Block(Sequence[RawColumn]):
+class NumericBlock(Sequence[RawColumn]):
     """Columns that all hold numbers, in one array that an encoder may take whole."""
 
     names: list[str]
@@ -125,11 +130,15 @@ class RawTable:
     file_rows: Ints | None = None  # each row's position among the data rows, if unlabelled ones were left out
 
     def __len__(self) -> int:
-        return len(self.columns.values if isinstance(self.columns, Block) else self.columns[0].cells)
+        return len(self.columns.values if isinstance(self.columns, NumericBlock) else self.columns[0].values)
 
     @property
     def names(self) -> list[str]:
-        return self.columns.names if isinstance(self.columns, Block) else [one.name for one in self.columns]
+        return (
+            self.columns.names
+            if isinstance(self.columns, NumericBlock)
+            else [one.name for one in self.columns]
+        )
 
     def take(self, rows: Ints) -> "RawTable":
         return replace(
@@ -159,10 +168,10 @@ class RawTable:
         return found
 
 
-def blanks(cells: Cells) -> Bools:
-    if not isinstance(cells, Coded):
-        return np.isnan(cells)
-    return cells.spread([isinstance(value, str) and not value.strip() for value in cells.values], True) > 0
+def blanks(values: Values) -> Bools:
+    if not isinstance(values, Factorized):
+        return np.isnan(values)
+    return values.expand([isinstance(value, str) and not value.strip() for value in values.uniques], True) > 0
 
 
 @lru_cache(maxsize=8)
@@ -184,7 +193,7 @@ def check_size(n_rows: int, n_columns: int, where: str) -> None:
     check_limit("table cells", n_rows * n_columns, where)
 
 
-def code_rows(rows: Sequence[Sequence[str | None]], width: int) -> list[Coded]:
+def factorize_rows(rows: Sequence[Sequence[str | None]], width: int) -> list[Factorized]:
     """Rows of equal width, by column."""
     grid = np.array(rows, dtype=object).reshape(len(rows), width)
-    return [Coded.of(cells) for cells in grid.T]
+    return [Factorized.of(values) for values in grid.T]

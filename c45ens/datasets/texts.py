@@ -12,32 +12,32 @@ from numpy.typing import NDArray
 
 from c45ens.common.arrays import Bools, Floats, Ints
 from c45ens.datasets._hashes import mark_hashes
-from c45ens.datasets.raw import Coded
+from c45ens.datasets.raw import Factorized
 
 
-class Texts(Coded):
+class ArrowText(Factorized):
     """Python's strings are made only if something asks for them, which ids and timestamps never need."""
 
     def __init__(self, strings: pa.ChunkedArray) -> None:
         self.strings = strings  # null is blank
 
     @classmethod
-    def blank(cls, n_rows: int) -> "Texts":
+    def blank(cls, n_rows: int) -> "ArrowText":
         return cls(pa.chunked_array([pa.nulls(n_rows, pa.string())]))
 
     @cached_property
-    def coded(self) -> Coded:
+    def factorized(self) -> Factorized:
         chunks = self.strings.dictionary_encode().chunks  # which share one dictionary
         codes = _gather((chunk.indices for chunk in chunks), len(self), np.intp, -1)
-        return Coded(codes, chunks[-1].dictionary.to_pylist() if chunks else [])
+        return Factorized(codes, chunks[-1].dictionary.to_pylist() if chunks else [])
 
     @property
     def codes(self) -> Ints:  # type: ignore[override]
-        return self.coded.codes
+        return self.factorized.codes
 
     @property
-    def values(self) -> list[Any]:  # type: ignore[override]
-        return self.coded.values
+    def uniques(self) -> list[Any]:  # type: ignore[override]
+        return self.factorized.uniques
 
     @cached_property
     def _stripped(self) -> pa.ChunkedArray:
@@ -46,14 +46,14 @@ class Texts(Coded):
     def __len__(self) -> int:
         return len(self.strings)
 
-    def __getitem__(self, rows: Ints) -> "Texts":
-        return Texts(self.strings.take(rows))
+    def __getitem__(self, rows: Ints) -> "ArrowText":
+        return ArrowText(self.strings.take(rows))
 
     def probe(self, count: int) -> list[str]:
         """About `count` evenly spaced cells, without padding. Slicing all chunks at once would join them."""
         step = 1 + len(self) // count
-        cells = (chunk[row] for chunk in self.strings.chunks for row in range(0, len(chunk), step))
-        return [(cell.as_py() or "").strip() for cell in cells]
+        values = (chunk[row] for chunk in self.strings.chunks for row in range(0, len(chunk), step))
+        return [(value.as_py() or "").strip() for value in values]
 
     def count_filled(self) -> int:
         return len(self) - int(self.strings.null_count)
@@ -101,12 +101,12 @@ class Texts(Coded):
         return None
 
 
-def _numbers(cells: pa.ChunkedArray, unknown: Collection[str]) -> Floats | None:
+def _numbers(values: pa.ChunkedArray, unknown: Collection[str]) -> Floats | None:
     """Arrow also reads words such as "nan(1)", which are neither numbers nor marks for unknown."""
-    floats = _floats(cells.chunks, len(cells))
-    if np.count_nonzero(gaps := np.isnan(floats)) == cells.null_count:
+    floats = _floats(values.chunks, len(values))
+    if np.count_nonzero(gaps := np.isnan(floats)) == values.null_count:
         return floats
-    return floats if set(cells.filter(gaps).drop_null().unique().to_pylist()) <= set(unknown) else None
+    return floats if set(values.filter(gaps).drop_null().unique().to_pylist()) <= set(unknown) else None
 
 
 def _floats(chunks: Iterable[pa.Array], n_rows: int) -> Floats:

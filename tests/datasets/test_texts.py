@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from c45ens.common.errors import InputError
 from c45ens.datasets.loading import read_rows
-from c45ens.datasets.texts import Texts
+from c45ens.datasets.texts import ArrowText
 from tests.datasets.files import decoded, load, unused, write
 
 ROWS = 1500
@@ -23,19 +23,19 @@ def table(cells, header="a,y\n"):
 
 
 def texts(cells):
-    return Texts(pa.chunked_array([cells[:2], cells[2:]], pa.string()))
+    return ArrowText(pa.chunked_array([cells[:2], cells[2:]], pa.string()))
 
 
 @pytest.fixture
 def no_strings(monkeypatch):
-    code = Texts.coded.func
+    code = ArrowText.factorized.func
 
     def few_only(cells):
-        coded = code(cells)
-        assert len(coded.values) < ROWS / 2, "made a string of each cell"
-        return coded
+        factorized = code(cells)
+        assert len(factorized.uniques) < ROWS / 2, "made a string of each cell"
+        return factorized
 
-    monkeypatch.setattr(Texts, "coded", property(few_only))
+    monkeypatch.setattr(ArrowText, "factorized", property(few_only))
 
 
 @pytest.mark.usefixtures("no_strings")
@@ -89,8 +89,8 @@ def test_timestamps_agree_with_numpy(moments, length):
 @given(st.lists(st.text("aé", max_size=11)))
 def test_each_distinct_cell_gets_one_code(cells):
     column = texts(cells)
-    assert column.values == list(dict.fromkeys(cells))
-    assert [column.values[code] for code in column.codes] == cells
+    assert column.uniques == list(dict.fromkeys(cells))
+    assert [column.uniques[code] for code in column.codes] == cells
 
 
 @given(st.lists(st.text("ab é\t\xa0", max_size=7), min_size=1))

@@ -1,4 +1,4 @@
-"""Cells and columns that are easily misread, each with its right value."""
+"""Values and columns that are easily misread, each with its right value."""
 
 import html
 

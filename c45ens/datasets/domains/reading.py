@@ -62,8 +62,8 @@ def read_columns(name: str) -> dict[str, list[str]]:
     """A bundled domain's cells as spelt. The build sees to it that none needs quoting."""
     text = gzip.decompress((bundled("data") / f"{name}.csv.gz").read_bytes()).decode()
     header, _, body = text.rstrip("\n").partition("\n")
-    names, cells = header.split(","), body.replace("\n", ",").split(",")
-    return {column: cells[position :: len(names)] for position, column in enumerate(names)}
+    names, values = header.split(","), body.replace("\n", ",").split(",")
+    return {column: values[position :: len(names)] for position, column in enumerate(names)}
 
 
 def thyroid_table(text: str) -> DomainTable:

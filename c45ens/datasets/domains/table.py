@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from c45ens.datasets.raw import Coded, RawColumn, RawTable
+from c45ens.datasets.raw import Factorized, RawColumn, RawTable
 from c45ens.datasets.schema import Attribute, Schema
 
 UNKNOWN = "?"
@@ -45,10 +45,16 @@ def raw_table(columns: Columns, schema: Schema, source: str) -> RawTable:
     """The columns as a file that declares `schema` would give them."""
     found = []
     for attribute in (*schema.attributes, Attribute(schema.target, "nominal", schema.classes)):
-        coded = Coded.of(np.array(columns[attribute.name], dtype=object))
-        coded = coded.respell([None if value == UNKNOWN else value for value in coded.values])
-        cells = coded if attribute.kind == "nominal" else coded.spread(list(map(float, coded.values)))
-        found.append(RawColumn(attribute.name, cells, attribute, tidy=True))
+        factorized = Factorized.of(np.array(columns[attribute.name], dtype=object))
+        factorized = factorized.map_values(
+            [None if value == UNKNOWN else value for value in factorized.uniques]
+        )
+        values = (
+            factorized
+            if attribute.kind == "nominal"
+            else factorized.expand(list(map(float, factorized.uniques)))
+        )
+        found.append(RawColumn(attribute.name, values, attribute, tidy=True))
     return RawTable(source, found, declared=True, as_spelt=True)
 
 

@@ -11,7 +11,7 @@ from c45ens.datasets import numerals
 from c45ens.datasets.encoding._codes import mark_present
 from c45ens.datasets.labels import natural
 from c45ens.datasets.options import ReadOptions
-from c45ens.datasets.raw import Coded, RawColumn, RawTable
+from c45ens.datasets.raw import Factorized, RawColumn, RawTable
 
 BLANK = frozenset(("", "?", *numerals.ERRORS))  # unknown in a column of any type
 MARKERS_SHOWN = 5  # in the advice to call them unknown
@@ -20,40 +20,44 @@ _SMALL_CODES = 256
 
 
 @dataclass(slots=True)
-class Reading:
+class EncodingContext:
     """One table on its way to being encoded."""
 
     table: RawTable
     options: ReadOptions
     notices: list[Message] = field(default_factory=list)
     is_training: bool = False  # so that what the cells show is settled now, not taken from the attribute
-    strangers: list["Strangers"] = field(default_factory=list)
+    unseen_levels: list["UnseenLevels"] = field(default_factory=list)
 
     def note(self, problem: str, *fix: str | Option) -> None:
         self.notices.append(Message(problem, *fix))
 
-    def mistake(self, name: str, cells: Coded, value: Any, problem: str, *fix: str | Option) -> InputError:
+    def mistake(
+        self, name: str, values: Factorized, value: Any, problem: str, *fix: str | Option
+    ) -> InputError:
         """An error at the first cell that holds `value`."""
-        row = cells.first_row([other == value for other in cells.values])
+        row = values.first_row([other == value for other in values.uniques])
         shown = quoted(str(value))
         return self.table.mistake(row, f"{shown} in column {name!r} {problem}", *fix)
 
-    def tidy(self, column: RawColumn) -> Coded:
+    def tidy(self, column: RawColumn) -> Factorized:
         """The cells by value, with marks for "unknown" as blanks, and without what only pads them."""
-        cells = column.cells
-        if not isinstance(cells, Coded):
-            return _coded_numbers(cells)
+        values = column.values
+        if not isinstance(values, Factorized):
+            return _factorize_numbers(values)
         if column.tidy:
-            return cells
-        stripped = [value.strip() if isinstance(value, str) else value for value in cells.values]
-        values = cells.values if self.table.as_spelt else stripped
+            return values
+        stripped = [value.strip() if isinstance(value, str) else value for value in values.uniques]
+        uniques = values.uniques if self.table.as_spelt else stripped
         if not BLANK.isdisjoint(stripped):
-            values = [None if bare in BLANK else value for value, bare in zip(values, stripped, strict=True)]
-        return cells.respell(values)
+            uniques = [
+                None if bare in BLANK else value for value, bare in zip(uniques, stripped, strict=True)
+            ]
+        return values.map_values(uniques)
 
 
 @dataclass(frozen=True)
-class Strangers:
+class UnseenLevels:
     """A column to classify with many cells, none of them a level that training had."""
 
     name: str
@@ -66,16 +70,18 @@ def as_nominal(name: str) -> Option:
     return Option("types", {name: "nominal"})
 
 
-def without_unknown_words(cells: Coded) -> Coded:
+def without_unknown_words(values: Factorized) -> Factorized:
     """For a column of numbers or dates, where NA and its kin are no values."""
-    stripped = [value.strip() if isinstance(value, str) else value for value in cells.values]
-    return cells.respell([None if value in numerals.UNKNOWN else value for value in stripped])
+    stripped = [value.strip() if isinstance(value, str) else value for value in values.uniques]
+    return values.map_values([None if value in numerals.UNKNOWN else value for value in stripped])
 
 
-def _coded_numbers(numbers: Any) -> Coded:
+def _factorize_numbers(numbers: Any) -> Factorized:
     if numbers.dtype in _INDICES and (present := mark_present(numbers, _SMALL_CODES)) is not None:
-        values = present.nonzero()[0].tolist()
-        return Coded(numbers if len(values) > values[-1] else (present.cumsum() - 1).take(numbers), values)
-    cells = Coded.of(numbers.astype(numbers.dtype.newbyteorder("="), copy=False))
+        uniques = present.nonzero()[0].tolist()
+        return Factorized(
+            numbers if len(uniques) > uniques[-1] else (present.cumsum() - 1).take(numbers), uniques
+        )
+    values = Factorized.of(numbers.astype(numbers.dtype.newbyteorder("="), copy=False))
     # Floats are how integers with gaps are held.
-    return Coded(cells.codes, natural(cells.values)) if cells.codes.min(initial=0) < 0 else cells
+    return Factorized(values.codes, natural(values.uniques)) if values.codes.min(initial=0) < 0 else values

@@ -7,7 +7,7 @@ import pandas as pd
 
 from c45ens.datasets import dates
 from c45ens.datasets.dataset import Dataset
-from c45ens.datasets.raw import Coded, RawColumn
+from c45ens.datasets.raw import Factorized, RawColumn
 from c45ens.datasets.schema import Attribute
 
 
@@ -28,9 +28,9 @@ def to_frame(data: Dataset) -> tuple[pd.DataFrame, "pd.Series[Any]"]:
 
 def as_spelt(column: RawColumn) -> "pd.Series[Any]":
     """A column's cells as its file has them."""
-    if isinstance(cells := column.cells, Coded):
-        return pd.Series(cells.spread(np.array(cells.values, dtype=object), None), dtype=object)
-    return pd.Series(_decode(column.declared or Attribute(column.name), cells))
+    if isinstance(values := column.values, Factorized):
+        return pd.Series(values.expand(np.array(values.uniques, dtype=object), None), dtype=object)
+    return pd.Series(_decode(column.declared or Attribute(column.name), values))
 
 
 def _decode(attribute: Attribute, values: Any) -> Any:

@@ -8,7 +8,7 @@ import pandas as pd
 from c45ens.common.arrays import Bools, Ints
 from c45ens.common.errors import InputError, Option
 from c45ens.datasets.dataset import FoldColumn
-from c45ens.datasets.encoding.cells import Reading
+from c45ens.datasets.encoding.cells import EncodingContext
 from c45ens.datasets.encoding.columns import infer_column
 from c45ens.datasets.options import ReadOptions
 from c45ens.datasets.raw import RawColumn, RawTable
@@ -29,28 +29,28 @@ def find_fold_column(table: RawTable, options: ReadOptions) -> int | None:
     return position
 
 
-def read_fold_column(reading: Reading, position: int, kind: Kind | None) -> FoldColumn:
-    column = reading.table.columns[position]
-    if reading.options.group is not None:
-        return FoldColumn("group", column.name, _groups(reading, column))
-    return FoldColumn("order", column.name, _ranks(reading, column, kind))
+def read_fold_column(context: EncodingContext, position: int, kind: Kind | None) -> FoldColumn:
+    column = context.table.columns[position]
+    if context.options.group is not None:
+        return FoldColumn("group", column.name, _groups(context, column))
+    return FoldColumn("order", column.name, _ranks(context, column, kind))
 
 
-def _groups(reading: Reading, column: RawColumn) -> Ints:
-    codes = reading.tidy(column).codes
-    _check_known(reading.table, codes < 0, "group", column.name)
+def _groups(context: EncodingContext, column: RawColumn) -> Ints:
+    codes = context.tidy(column).codes
+    _check_known(context.table, codes < 0, "group", column.name)
     groups: Ints = pd.factorize(codes)[0]  # numbered as they come, whatever the format
     return groups
 
 
-def _ranks(reading: Reading, column: RawColumn, kind: Kind | None) -> Ints:
-    values = np.empty(len(reading.table))
+def _ranks(context: EncodingContext, column: RawColumn, kind: Kind | None) -> Ints:
+    values = np.empty(len(context.table))
     if column.declared and (column.declared.unused or column.declared.kind == "nominal"):
         column = replace(column, declared=None)
-    if infer_column(reading, column, kind, values).kind == "nominal":
+    if infer_column(context, column, kind, values).kind == "nominal":
         problem = f"column {column.name!r} holds neither numbers nor dates, so it gives no order."
-        raise InputError(problem, "Name another with ", Option("order"), ".", place=reading.table.source)
-    _check_known(reading.table, np.isnan(values), "order", column.name)
+        raise InputError(problem, "Name another with ", Option("order"), ".", place=context.table.source)
+    _check_known(context.table, np.isnan(values), "order", column.name)
     return np.unique(values, return_inverse=True)[1]
 
 

@@ -7,8 +7,8 @@ from c45ens.common.arrays import Ints
 from c45ens.common.errors import Option
 from c45ens.common.wording import quoted
 from c45ens.datasets import dates, numerals
-from c45ens.datasets.encoding.cells import MARKERS_SHOWN, Reading, without_unknown_words
-from c45ens.datasets.raw import Coded
+from c45ens.datasets.encoding.cells import MARKERS_SHOWN, EncodingContext, without_unknown_words
+from c45ens.datasets.raw import Factorized
 from c45ens.datasets.schema import Kind
 
 PROBED_VALUES = 300  # they show which bulk conversion to try, and the whole column bears it out or not
@@ -25,29 +25,29 @@ def is_date(value: Any) -> bool:
     return dates.is_date(value) if isinstance(value, str) else isinstance(value, dates.MOMENT)
 
 
-def judge_kind(reading: Reading, name: str, tidy: Coded) -> Kind:
-    cells = without_unknown_words(tidy)
-    if not cells.values:
-        return "nominal" if len(tidy.values) > 1 else "numeric"
-    if all(isinstance(value, str) and value.isalpha() for value in cells.values):
+def infer_kind(context: EncodingContext, name: str, tidy: Factorized) -> Kind:
+    values = without_unknown_words(tidy)
+    if not values.uniques:
+        return "nominal" if len(tidy.uniques) > 1 else "numeric"
+    if all(isinstance(value, str) and value.isalpha() for value in values.uniques):
         return "nominal"  # the common case, settled cheaply
-    if dates.are_fiscal_years(cells.values):
+    if dates.are_fiscal_years(values.uniques):
         return "numeric"
-    counts = cells.counts()
+    counts = values.counts()
     kind: Kind
     for kind, fits in (("numeric", is_number), ("date", is_date)):
-        if (codes := _strays(cells.values, counts, fits)) is None:
+        if (codes := _strays(values.uniques, counts, fits)) is None:
             continue
-        strays, stray_cells = [str(cells.values[code]) for code in codes], counts[codes].sum()
+        strays, n_stray = [str(values.uniques[code]) for code in codes], counts[codes].sum()
         fix: tuple[str | Option, ...] = ()
-        is_few = len(cells.values) - len(strays) <= 20
-        if stray_cells > max(1, STRAY_SHARE * counts.sum()) and (is_few or len(strays) > 3):
+        is_few = len(values.uniques) - len(strays) <= 20
+        if n_stray > max(1, STRAY_SHARE * counts.sum()) and (is_few or len(strays) > 3):
             example: str | None = strays[0]
             if len(strays) <= MARKERS_SHOWN:
                 fix = "If they mean unknown, use ", Option("unknown", strays), "."
-        elif not (kind == "numeric" and reading.table.typed and (example := _lost_spelling(cells))):
+        elif not (kind == "numeric" and context.table.typed and (example := _lost_spelling(values))):
             return kind
-        reading.note(f"{name!r} is read as nominal, as it has values such as {quoted(str(example))}.", *fix)
+        context.note(f"{name!r} is read as nominal, as it has values such as {quoted(str(example))}.", *fix)
     return "nominal"
 
 
@@ -62,9 +62,9 @@ def _strays(values: list[Any], counts: Ints, fits: Callable[[Any], bool]) -> lis
     return strays
 
 
-def _lost_spelling(cells: Coded) -> str | None:
+def _lost_spelling(values: Factorized) -> str | None:
     """Text that says more than its number does: 007, or 1.10 beside 1.1."""
-    texts = [value for value in cells.values if isinstance(value, str)]
+    texts = [value for value in values.uniques if isinstance(value, str)]
     seen: set[float] = set()
     for text, number in zip(texts, numerals.to_numbers(texts, ".").tolist(), strict=True):
         if number in seen or numerals.PADDED.fullmatch(text):

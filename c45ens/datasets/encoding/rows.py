@@ -10,14 +10,14 @@ from c45ens.common.errors import InputError, Message, Option
 from c45ens.common.names import NameIndex, find_name
 from c45ens.common.wording import listed_values
 from c45ens.datasets.encoding._codes import has_infinity
-from c45ens.datasets.encoding.cells import Reading
+from c45ens.datasets.encoding.cells import EncodingContext
 from c45ens.datasets.encoding.columns import encode_column
 from c45ens.datasets.encoding.precision import match_precision
 from c45ens.datasets.encoding.unknowns import without_markers
 from c45ens.datasets.encoding.unused import check_finite
 from c45ens.datasets.formats.frames import as_doubles
 from c45ens.datasets.options import DEFAULTS, ReadOptions
-from c45ens.datasets.raw import Block, RawTable, default_names
+from c45ens.datasets.raw import NumericBlock, RawTable, default_names
 from c45ens.datasets.schema import Schema
 
 _FEW_LEVELS = 50
@@ -30,9 +30,9 @@ def encode_rows(
     """The rows as the training rows were encoded, and the notices. `in_order` pays no heed to names."""
     if schema.unknown or options.unknown:
         table = without_markers(table, [*schema.unknown, *options.unknown])
-    reading, columns = Reading(table, options), table.columns
-    positions = _find_columns(reading, schema, in_order)
-    if isinstance(columns, Block) and positions == range(len(columns)) and schema.is_numeric:
+    context, columns = EncodingContext(table, options), table.columns
+    positions = _find_columns(context, schema, in_order)
+    if isinstance(columns, NumericBlock) and positions == range(len(columns)) and schema.is_numeric:
         X = columns.values
     else:
         X = np.empty((len(table), len(positions)), order="F")
@@ -40,13 +40,13 @@ def encode_rows(
             if position is None or attribute.unused:
                 into[:] = np.nan
             else:
-                encode_column(reading, columns[position], attribute, into)
+                encode_column(context, columns[position], attribute, into)
     check_finite(X, schema.names, table)
-    if reading.strangers:
-        _refuse_other_codes(reading, X)
+    if context.unseen_levels:
+        _refuse_other_codes(context, X)
     if (table.float32 or schema.float32) and (table.float32 != schema.float32 or table.names != schema.names):
         X = match_precision(X, table, positions, schema)
-    return X, [*table.notices, *reading.notices]
+    return X, [*table.notices, *context.notices]
 
 
 def ready_rows(X: Any, schema: Schema) -> Floats | None:
@@ -57,10 +57,10 @@ def ready_rows(X: Any, schema: Schema) -> Floats | None:
     return None if rows is None or has_infinity(rows.ravel("K")) else rows
 
 
-def _refuse_other_codes(reading: Reading, X: Floats) -> None:
+def _refuse_other_codes(context: EncodingContext, X: Floats) -> None:
     """One new site or many new customers are plausible. A new name for each of a few levels is not."""
     is_blind = np.isnan(X).all()
-    for column in reading.strangers:
+    for column in context.unseen_levels:
         n_values, n_levels = len(column.values), len(column.levels)
         if is_blind or (n_values > 1 and n_levels <= min(2 * n_values, _FEW_LEVELS)):
             raise InputError(
@@ -69,13 +69,13 @@ def _refuse_other_codes(reading: Reading, X: Floats) -> None:
                 "Spell them as in training, or if they are new, use ",
                 Option("unknown", column.values if n_values <= _FEW_LEVELS else ...),
                 ".",
-                place=reading.table.source,
+                place=context.table.source,
             )
 
 
-def _find_columns(reading: Reading, schema: Schema, in_order: bool) -> Sequence[int | None]:
+def _find_columns(context: EncodingContext, schema: Schema, in_order: bool) -> Sequence[int | None]:
     """Each attribute's position in the table. An unused one need not be there."""
-    table, wanted = reading.table, schema.names
+    table, wanted = context.table, schema.names
     if (names := table.names) == wanted:
         return range(len(names))
     if not in_order and _goes_by_name(table, schema):
@@ -102,9 +102,9 @@ def _find_columns(reading: Reading, schema: Schema, in_order: bool) -> Sequence[
         )
         raise InputError(problem, f"The model's are {listed_values(wanted)}.", place=table.source)
     if table.named:
-        reading.note("The model was fitted without column names, so the columns were taken in order.")
+        context.note("The model was fitted without column names, so the columns were taken in order.")
     elif not _is_nameless(schema):
-        reading.note(f"For want of names, took the columns to be {listed_values(wanted)}.")
+        context.note(f"For want of names, took the columns to be {listed_values(wanted)}.")
     return range(len(wanted))
 
 

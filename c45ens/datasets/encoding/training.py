@@ -12,8 +12,8 @@ from c45ens.common.limits import check_limit
 from c45ens.common.names import find_name
 from c45ens.common.wording import counted, listed_values, quoted
 from c45ens.datasets.dataset import Dataset
-from c45ens.datasets.encoding.cells import Reading, as_nominal
-from c45ens.datasets.encoding.classes import encode_classes, target_cells
+from c45ens.datasets.encoding.cells import EncodingContext, as_nominal
+from c45ens.datasets.encoding.classes import encode_classes, target_labels
 from c45ens.datasets.encoding.columns import bulk_spelling, copy_few_levels, infer_column, set_aside
 from c45ens.datasets.encoding.fold_columns import find_fold_column, read_fold_column
 from c45ens.datasets.encoding.levels import find_labels
@@ -23,7 +23,7 @@ from c45ens.datasets.encoding.unused import mark_unused
 from c45ens.datasets.encoding.weight_column import weighted
 from c45ens.datasets.labels import LabelIndex, as_labels, in_order
 from c45ens.datasets.options import DEFAULTS, ReadOptions
-from c45ens.datasets.raw import Block, RawColumn, RawTable
+from c45ens.datasets.raw import NumericBlock, RawColumn, RawTable
 from c45ens.datasets.schema import Attribute, Kind, Schema
 
 
@@ -31,46 +31,46 @@ def encode_training(
     table: RawTable, labels: RawColumn, options: ReadOptions = DEFAULTS, *, insisted: bool = True
 ) -> Dataset:
     """Rows that all have a label. Unless they are `insisted` on, labels must look like classes."""
-    reading, names = Reading(table, options, is_training=True), table.names
-    classes, y = encode_classes(reading, labels, insisted=insisted)
+    context, names = EncodingContext(table, options, is_training=True), table.names
+    classes, y = encode_classes(context, labels, insisted=insisted)
     kinds = dict(zip(table.positions(options.types), options.types.values(), strict=True))
-    attributes, X = _attributes(reading, names, kinds, set(table.positions(options.ignore)))
+    attributes, X = _attributes(context, names, kinds, set(table.positions(options.ignore)))
     for at in table.positions(options.unknown_as_level):
         if attributes[at].kind != "nominal":
             problem = f"{names[at]!r} is {attributes[at].kind}, so unknown cannot be one of its levels."
             raise InputError(problem, "Use ", as_nominal(names[at]), " too.", place=table.source)
         if not attributes[at].unused:
             attributes[at] = with_blank_level(attributes[at], X[:, at])
-    attributes, X = mark_unused(reading, attributes, names, X, kinds)
+    attributes, X = mark_unused(context, attributes, names, X, kinds)
     schema = Schema(
         tuple(attributes), classes, labels.name, tuple(options.unknown), options.weight, table.float32
     )
     return Dataset(
-        schema, X, y, table.weights, notices=(*table.notices, *reading.notices), file_rows=table.file_rows
+        schema, X, y, table.weights, notices=(*table.notices, *context.notices), file_rows=table.file_rows
     )
 
 
 def _attributes(
-    reading: Reading, names: list[str], kinds: Mapping[int, Kind], ignored: Collection[int]
+    context: EncodingContext, names: list[str], kinds: Mapping[int, Kind], ignored: Collection[int]
 ) -> tuple[list[Attribute], Floats]:
-    table, attributes = reading.table, list(_numeric_attributes(tuple(names)))
-    if isinstance(table.columns, Block) and not kinds and not ignored:
+    table, attributes = context.table, list(_numeric_attributes(tuple(names)))
+    if isinstance(table.columns, NumericBlock) and not kinds and not ignored:
         return attributes, table.columns.values
     X = np.empty((len(table), len(names)), order="F")
     for at, (column, into) in enumerate(zip(table.columns, X.T, strict=True)):
         declared, kind = column.declared, kinds.get(at)
         if at in ignored:
             attributes[at] = set_aside(column.name, "ignored", into)
-        elif declared is None and kind is None and isinstance(column.cells, np.ndarray):
-            into[:] = column.cells
+        elif declared is None and kind is None and isinstance(column.values, np.ndarray):
+            into[:] = column.values
             if not table.typed and (spelling := bulk_spelling(table, into)):
                 attributes[at] = Attribute(column.name, spelling=spelling)
         elif declared and kind is None and copy_few_levels(column, declared, into):
             attributes[at] = declared
         elif not declared or declared.unused in (None, "constant", "empty"):
-            attributes[at] = infer_column(reading, column, kind, into)
+            attributes[at] = infer_column(context, column, kind, into)
         elif kind:  # a type that the user gives overrules the file's "ignore"
-            attributes[at] = infer_column(reading, replace(column, declared=None), kind, into)
+            attributes[at] = infer_column(context, replace(column, declared=None), kind, into)
         else:
             attributes[at] = set_aside(column.name, declared.unused or "", into)
     return attributes, X
@@ -97,13 +97,13 @@ def encode_with_target(table: RawTable, options: ReadOptions) -> Dataset:
     if len(names) < 2 + (weight is not None):
         fix = "If there are more, give the character between them with ", Option("delimiter"), "."
         raise InputError(f"found only one column, {quoted(name)}.", *fix, place=source)
-    table = _labelled(Reading(table, options), target)
-    fold_column, reading = None, Reading(table, options, is_training=True)
+    table = _labelled(EncodingContext(table, options), target)
+    fold_column, context = None, EncodingContext(table, options, is_training=True)
     if folds_at is not None:
-        fold_column = read_fold_column(reading, folds_at, kinds.get(names[folds_at]))
-        table = replace(table, notices=(*table.notices, *reading.notices))
+        fold_column = read_fold_column(context, folds_at, kinds.get(names[folds_at]))
+        table = replace(table, notices=(*table.notices, *context.notices))
     if weight is not None:
-        table = weighted(Reading(table, options), names.index(weight))
+        table = weighted(EncodingContext(table, options), names.index(weight))
         kinds.pop(weight, None)
     columns = [column for column in table.columns if column.name not in (name, weight)]
     labels, insisted = table.columns[target], kinds.pop(name, None) is not None
@@ -132,15 +132,15 @@ def add_test_rows(data: Dataset, table: RawTable, options: ReadOptions) -> Datas
         raise InputError("with a test set there are no folds to shape.", *fix, place=source)
     if (target := find_target(table, schema)) is None:
         raise InputError(f"a test file needs the target column, {schema.target!r}.", place=source)
-    table = _labelled(Reading(without_markers(table, schema.unknown), options), target)
+    table = _labelled(EncodingContext(without_markers(table, schema.unknown), options), target)
     if schema.weight is not None and (weight := find_name(schema.weight, table.names)) is not None:
-        table = weighted(Reading(table, options), weight)
+        table = weighted(EncodingContext(table, options), weight)
     X, notices = encode_rows(table, schema, options)
-    reading, column = Reading(table, options), table.columns[target]
+    context, column = EncodingContext(table, options), table.columns[target]
     if column.declared and column.declared.levels:
-        encode_classes(reading, column, insisted=True)  # refuses an undeclared class
-    cells = target_cells(reading, column)
-    labels, known = as_labels(cells.values), LabelIndex(schema.classes)
+        encode_classes(context, column, insisted=True)  # refuses an undeclared class
+    values = target_labels(context, column)
+    labels, known = as_labels(values.uniques), LabelIndex(schema.classes)
     new = in_order(label for label in labels if known.find(label) < 0)
     if len(new) == len(labels):
         theirs, ours = quoted(new[0]), quoted(schema.classes[0])
@@ -150,7 +150,7 @@ def add_test_rows(data: Dataset, table: RawTable, options: ReadOptions) -> Datas
         notices.append(Message(f"Only the test rows have the class {listed_values(new)}."))
     classes = (*schema.classes, *new)
     check_limit("classes", len(classes), source)
-    y = cells.spread(find_labels(LabelIndex(classes), cells), -1).astype(np.int32)
+    y = values.expand(find_labels(LabelIndex(classes), values), -1).astype(np.int32)
     weights = None
     if data.weights is not None or table.weights is not None:
         own = np.ones(len(table)) if table.weights is None else table.weights
@@ -192,19 +192,19 @@ def _target_position(table: RawTable, options: ReadOptions) -> int:
     return kept[-1]
 
 
-def _labelled(reading: Reading, target: int) -> RawTable:
+def _labelled(context: EncodingContext, target: int) -> RawTable:
     """The table without the rows that have no label."""
-    table = reading.table
+    table = context.table
     if not len(table):
         raise InputError("there are no rows of data.", place=table.source)
     columns = list(table.columns)
-    cells, name = target_cells(reading, columns[target]), columns[target].name
-    if not len(rows := np.flatnonzero(cells.codes >= 0)):
+    values, name = target_labels(context, columns[target]), columns[target].name
+    if not len(rows := np.flatnonzero(values.codes >= 0)):
         fix = "Name the target with ", Option("target"), "."
         raise InputError(f"no row has a value for {name!r}.", *fix, place=table.source)
     if missing := len(table) - len(rows):
         notice = Message(f"Left out {counted(missing, 'row')} with no value for the target {name!r}.")
-        columns[target] = replace(columns[target], cells=cells)
+        columns[target] = replace(columns[target], values=values)
         table = replace(table, columns=columns, notices=(*table.notices, notice), file_rows=rows).take(rows)
     check_complete(table)
     return table

@@ -9,7 +9,7 @@ import numpy as np
 from c45ens.common.arrays import Floats
 from c45ens.datasets import dates, numerals
 from c45ens.datasets.labels import BLANK_LEVEL
-from c45ens.datasets.raw import Coded, RawColumn, RawTable
+from c45ens.datasets.raw import Factorized, RawColumn, RawTable
 from c45ens.datasets.schema import Attribute
 
 
@@ -29,18 +29,20 @@ def without_markers(table: RawTable, markers: Collection[str]) -> RawTable:
         return str(value).removesuffix(" 00:00:00") in texts
 
     def blanked(column: RawColumn) -> RawColumn:
-        cells, declared = column.cells, column.declared
-        if isinstance(cells, Coded):
+        values, declared = column.values, column.declared
+        if isinstance(values, Factorized):
             if declared and declared.levels:
                 declared = replace(declared, levels=tuple(x for x in declared.levels if not is_marker(x)))
-            cells = cells.respell([None if is_marker(value) else value for value in cells.values])
-            return replace(column, cells=cells, declared=declared)
+            values = values.map_values([None if is_marker(value) else value for value in values.uniques])
+            return replace(column, values=values, declared=declared)
         if declared and declared.kind == "date":
             days = [text for text in texts if dates.is_date(text)]
-            found = np.isin(cells, dates.to_seconds(days, None))
+            found = np.isin(values, dates.to_seconds(days, None))
         else:
-            found = np.isin(cells, np.array(list(numbers), cells.dtype if cells.dtype.kind == "f" else float))
-        return replace(column, cells=np.where(found, np.nan, cells)) if found.any() else column
+            found = np.isin(
+                values, np.array(list(numbers), values.dtype if values.dtype.kind == "f" else float)
+            )
+        return replace(column, values=np.where(found, np.nan, values)) if found.any() else column
 
     return replace(table, columns=list(map(blanked, table.columns)))
 

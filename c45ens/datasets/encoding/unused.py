@@ -12,9 +12,9 @@ from c45ens.common.arrays import Floats
 from c45ens.common.errors import Option
 from c45ens.common.wording import listed_values
 from c45ens.datasets.encoding._codes import find_constants, has_infinity
-from c45ens.datasets.encoding.cells import Reading, as_nominal
+from c45ens.datasets.encoding.cells import EncodingContext, as_nominal
 from c45ens.datasets.encoding.unknowns import with_blank_level
-from c45ens.datasets.raw import Block, RawTable
+from c45ens.datasets.raw import NumericBlock, RawTable
 from c45ens.datasets.schema import Attribute
 
 ID_SHARE, ID_ROWS = 0.9, 10  # values are ids when this share of so many or more cells are distinct
@@ -55,20 +55,22 @@ def check_finite(X: Floats, names: list[str], table: RawTable) -> None:
 
 
 def mark_unused(
-    reading: Reading, attributes: list[Attribute], names: list[str], X: Floats, typed: Collection[int]
+    context: EncodingContext, attributes: list[Attribute], names: list[str], X: Floats, typed: Collection[int]
 ) -> tuple[list[Attribute], Floats]:
     """The attributes with their reasons for being unused, each noted. The user gave the `typed` a type.
 
     A tick-box column only looks constant, so it gets its second level here, in the X that is returned.
     """
-    check_finite(X, names, reading.table)
+    check_finite(X, names, context.table)
     constants = find_constants(X)
     idle = {at: "empty" if np.isnan(value) else "constant" for at, value in constants.items()}
-    if idle and not reading.table.declared:
+    if idle and not context.table.declared:
         ticks = [at for at in idle if _is_tick_box(attributes[at], X[:, at], at in typed)]
         if ticks:
-            X = X.copy(order="F") if isinstance(reading.table.columns, Block) else X  # the caller's own
-            reading.note(
+            X = (
+                X.copy(order="F") if isinstance(context.table.columns, NumericBlock) else X
+            )  # the caller's own
+            context.note(
                 f"Read as tick boxes, with blank as a level: {listed_values([names[at] for at in ticks])}."
             )
         for at in ticks:
@@ -80,7 +82,7 @@ def mark_unused(
     def is_open(at: int) -> bool:
         return at not in idle and at not in typed and attributes[at].kind == "numeric"
 
-    if not reading.table.declared:
+    if not context.table.declared:
         ids = [
             at for at in _named_like_ids(tuple(names)) if is_open(at) and _are_whole_and_distinct(X[:, at])
         ]
@@ -90,7 +92,7 @@ def mark_unused(
         for at in filter(is_open, (X[-1] == X[0] + (len(X) - 1)).nonzero()[0].tolist()):
             if X[0, at] in (0, 1) and (np.diff(X[:, at]) == 1).all():
                 fix = "If it is an id, use ", Option("ignore", [names[at]]), "."
-                reading.note(f"{names[at]!r} counts the rows.", *fix)
+                context.note(f"{names[at]!r} counts the rows.", *fix)
     if not idle:
         return attributes, X
     marked = attributes.copy()
@@ -99,9 +101,9 @@ def mark_unused(
     for reason, text in _REASONS.items():
         if found := [names[at] for at in sorted(idle) if marked[at].unused == reason]:
             way = ("To use one, write ", as_nominal(found[0]), ".") if reason == "many-valued" else ()
-            reading.note(f"{text}: {listed_values(found)}.", *way)
+            context.note(f"{text}: {listed_values(found)}.", *way)
     # C4.5 never splits on a constant either, but counts it when it asks if all attributes are many-valued.
-    return attributes if reading.table.declared else marked, X
+    return attributes if context.table.declared else marked, X
 
 
 def _is_tick_box(attribute: Attribute, values: Floats, is_typed: bool) -> bool:

@@ -5,17 +5,17 @@ from dataclasses import replace
 import numpy as np
 
 from c45ens.common.errors import InputError, Option
-from c45ens.datasets.encoding.cells import Reading
+from c45ens.datasets.encoding.cells import EncodingContext
 from c45ens.datasets.encoding.columns import encode_column
 from c45ens.datasets.raw import RawTable
 from c45ens.datasets.schema import Attribute
 
 
-def weighted(reading: Reading, position: int) -> RawTable:
+def weighted(context: EncodingContext, position: int) -> RawTable:
     """The table with this column as its weights, times any that its rows had."""
-    table = reading.table
+    table = context.table
     column, weights = table.columns[position], np.empty(len(table))
-    encode_column(replace(reading, is_training=True), column, Attribute(column.name), weights)
+    encode_column(replace(context, is_training=True), column, Attribute(column.name), weights)
     if (wrong := ~(np.isfinite(weights) & (weights >= 0))).any():
         row = int(wrong.argmax())
         found = "unknown" if np.isnan(weights[row]) else f"{weights[row]:g}"

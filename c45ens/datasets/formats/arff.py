@@ -24,9 +24,9 @@ from c45ens.datasets.formats.bulk import Dialect, map_columns, split_rows
 from c45ens.datasets.formats.java_dates import by_java_pattern, short_years
 from c45ens.datasets.formats.text import lines_from
 from c45ens.datasets.options import ReadOptions
-from c45ens.datasets.raw import Cells, Coded, RawColumn, RawTable, check_size, code_rows
+from c45ens.datasets.raw import Factorized, RawColumn, RawTable, Values, check_size, factorize_rows
 from c45ens.datasets.schema import Attribute
-from c45ens.datasets.texts import Texts
+from c45ens.datasets.texts import ArrowText
 
 _COMMENTED = re.compile(rb"(?m)^[^%\n]*+%.*")
 _UNTIDY = r"""^$|^[\s\pZ\pC?]|[\s\pZ\pC]$|['"{}\n]"""  # in the syntax of Arrow's RE2
@@ -38,29 +38,29 @@ _ENTRY = re.compile(rf"\s*+([0-9]{{1,9}})\s++({QUOTED}|[^,]++)\s*+(?:,|\Z)")
 def parse_arff(data: bytes, source: str, options: ReadOptions) -> RawTable:
     header = parse_header(data, source)
     check_size(data.count(b"\n", header.start), len(header.attributes), source)
-    *cells, weights = read_in_bulk(header, source) or read_by_line(header, source)
+    *values, weights = read_in_bulk(header, source) or read_by_line(header, source)
 
     def place(row: int) -> str:
         return f"line {next(islice(_lines(header), row, None))[0]}"
 
     table = RawTable(source, [], place, declared=True, as_spelt=True)
     columns = []
-    for attribute, found in zip(header.attributes, cells, strict=True):
+    for attribute, found in zip(header.attributes, values, strict=True):
         short = None
         if (
             attribute.kind == "date"
-            and isinstance(found, Coded)
+            and isinstance(found, Factorized)
             and find_name(attribute.name, options.ignore) is None
         ):
             spelt, pattern = found, header.date_formats[attribute.name]
             found = _seconds(spelt, attribute.name, pattern, table, options.first_year)
-            short = (spelt, pattern) if short_years(spelt.values, pattern) else None
+            short = (spelt, pattern) if short_years(spelt.uniques, pattern) else None
         columns.append(RawColumn(attribute.name, found, attribute, tidy=True, short_dates=short))
-    assert isinstance(weights, Coded)
+    assert isinstance(weights, Factorized)
     return replace(table, columns=columns, weights=_weights(weights, table))
 
 
-def read_in_bulk(header: Header, source: str) -> list[Cells] | None:
+def read_in_bulk(header: Header, source: str) -> list[Values] | None:
     """The columns and then the weights, or None if Arrow might not read them as `read_by_line` does."""
     data, start, attributes = header.data, header.start, header.attributes
     if (first := next(_lines(header), (0, "{"))[1]).startswith("{"):
@@ -78,12 +78,16 @@ def read_in_bulk(header: Header, source: str) -> list[Cells] | None:
         return None
     found = map_columns(lambda at: _regular(grid.columns[at], attributes[at]), width, len(grid.lengths))
     columns = [column for column in found if column is not None]
-    extra = grid.columns[width].coded if grid.columns[width:] else Coded(np.full(len(grid.lengths), -1), [])
-    weights = {value: _WEIGHT.fullmatch(value.strip()) for value in extra.values}
+    extra = (
+        grid.columns[width].factorized
+        if grid.columns[width:]
+        else Factorized(np.full(len(grid.lengths), -1), [])
+    )
+    weights = {value: _WEIGHT.fullmatch(value.strip()) for value in extra.uniques}
     has_stray = any(value.strip() and not weight for value, weight in weights.items())
     if len(columns) < width or has_stray or (grid.lengths[extra.codes < 0] > width).any():
         return None
-    return [*columns, extra.respell([weight and weight[1] for weight in weights.values()])]
+    return [*columns, extra.map_values([weight and weight[1] for weight in weights.values()])]
 
 
 def _has_doubtful_values(attributes: list[Attribute], data: bytes, start: int, quote: str) -> bool:
@@ -99,24 +103,26 @@ def _has_doubtful_values(attributes: list[Attribute], data: bytes, start: int, q
     return any(data.find(text.encode(), start) >= 0 for text in doubtful)
 
 
-def _regular(cells: Texts, attribute: Attribute) -> Cells | None:
+def _regular(values: ArrowText, attribute: Attribute) -> Values | None:
     """A bulk column without padding and marks for unknown, or None if a value needs a closer look."""
     if attribute.kind == "numeric":
-        return cells.numbers({"?"})
-    if attribute.kind == "nominal" and not attribute.levels and not cells.contains(_UNTIDY):
-        return cells
-    values = list(map(str.strip, cells.values))
-    text = "".join(cells.values)
+        return values.numbers({"?"})
+    if attribute.kind == "nominal" and not attribute.levels and not values.contains(_UNTIDY):
+        return values
+    stripped = list(map(str.strip, values.uniques))
+    text = "".join(values.uniques)
     if attribute.levels:
-        is_regular = "\n" not in text and all(value in attribute.index.exact for value in set(values) - {"?"})
+        is_regular = "\n" not in text and all(
+            value in attribute.index.exact for value in set(stripped) - {"?"}
+        )
     else:
-        is_regular = "" not in values and not any(odd in text for odd in "'\"{}\n")
+        is_regular = "" not in stripped and not any(odd in text for odd in "'\"{}\n")
     if not is_regular:
         return None
-    return cells.coded.respell([None if value == "?" else value for value in values])
+    return values.factorized.map_values([None if value == "?" else value for value in stripped])
 
 
-def read_by_line(header: Header, source: str) -> list[Cells]:
+def read_by_line(header: Header, source: str) -> list[Values]:
     """The columns and then the weights."""
     width = len(header.attributes)
     zeros = [_zero(attribute) for attribute in header.attributes]
@@ -126,20 +132,20 @@ def read_by_line(header: Header, source: str) -> list[Cells]:
         if (brace := line.rfind("{")) > 0 and (match := _WEIGHT.fullmatch(line, brace)):
             line, weight = line[:brace].rstrip().removesuffix(",").rstrip(), match[1]
         if line.startswith("{"):
-            values = _sparse_row(line, zeros, f"{source}, line {number}")
-        elif len(values := split_values(line, width)) != width:
+            tokens = _sparse_row(line, zeros, f"{source}, line {number}")
+        elif len(tokens := split_values(line, width)) != width:
             raise InputError(
-                f"expected {width} values, but found {len(values)}.",
+                f"expected {width} values, but found {len(tokens)}.",
                 "Write ? for an unknown value, and put quotes around one with commas or spaces.",
                 place=f"{source}, line {number}",
             )
-        rows.append([*values, weight])
-    columns: list[Cells] = []
-    for attribute, cells in zip((*header.attributes, None), code_rows(rows, width + 1), strict=True):
-        texts = [None if token in ("?", "") else unquote(token) for token in cells.values]
+        rows.append([*tokens, weight])
+    columns: list[Values] = []
+    for attribute, values in zip((*header.attributes, None), factorize_rows(rows, width + 1), strict=True):
+        texts = [None if token in ("?", "") else unquote(token) for token in values.uniques]
         if attribute and not attribute.levels:
             texts = [text and text.strip() for text in texts]
-        columns.append(cells.respell(texts))
+        columns.append(values.map_values(texts))
     return columns
 
 
@@ -170,28 +176,28 @@ def _sparse_row(line: str, zeros: list[str], where: str) -> list[str]:
     return values
 
 
-def _weights(cells: Coded, table: RawTable) -> Floats | None:
-    if not cells.values:
+def _weights(values: Factorized, table: RawTable) -> Floats | None:
+    if not values.uniques:
         return None
-    weights = numerals.to_numbers([value.strip() for value in cells.values], ".")
+    weights = numerals.to_numbers([value.strip() for value in values.uniques], ".")
     if (wrong := ~((weights >= 0) & np.isfinite(weights))).any():
-        raise table.mistake(cells.first_row(wrong), "a row's weight is a number, 0 or more, such as {5}.")
-    return cells.spread(weights, 1.0)
+        raise table.mistake(values.first_row(wrong), "a row's weight is a number, 0 or more, such as {5}.")
+    return values.expand(weights, 1.0)
 
 
-def _seconds(cells: Coded, name: str, pattern: str, table: RawTable, first_year: int | None) -> Floats:
+def _seconds(values: Factorized, name: str, pattern: str, table: RawTable, first_year: int | None) -> Floats:
     fix = "Correct the one or the other, or leave the column out with ", Option("ignore", [name]), "."
     try:
-        seconds = by_java_pattern(cells.values, pattern, first_year)
+        seconds = by_java_pattern(values.uniques, pattern, first_year)
     except InputError as error:
         raise InputError(error.messages[0].problem, *fix, place=f"{table.source}, column {name!r}") from error
-    if _OMITTED in cells.values:
-        seconds[cells.values.index(_OMITTED)] = 0
+    if _OMITTED in values.uniques:
+        seconds[values.uniques.index(_OMITTED)] = 0
     if (wrong := np.isnan(seconds)).any():
         raise table.mistake(
-            cells.first_row(wrong),
-            f"{quoted(cells.values[wrong.argmax()])} in column {name!r} is not a date of the declared form, "
+            values.first_row(wrong),
+            f"{quoted(values.uniques[wrong.argmax()])} in column {name!r} is not a date of the declared form, "
             f"{pattern or 'yyyy-MM-ddTHH:mm:ss'}.",
             *fix,
         )
-    return cells.spread(seconds)
+    return values.expand(seconds)

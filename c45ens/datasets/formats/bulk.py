@@ -13,7 +13,7 @@ from pyarrow import csv
 from c45ens.common.arrays import Ints
 from c45ens.common.threads import available_cores, thread_map
 from c45ens.datasets.raw import check_size
-from c45ens.datasets.texts import Texts
+from c45ens.datasets.texts import ArrowText
 
 Result = TypeVar("Result")
 
@@ -34,7 +34,7 @@ class Dialect:
 
 @dataclass(frozen=True)
 class Grid:
-    columns: list[Texts]  # as many as the longest row has cells; other rows are filled up with blanks
+    columns: list[ArrowText]  # as many as the longest row has cells; other rows are filled up with blanks
     lengths: Ints  # how many cells each row had
     is_cut_off: bool  # by a quote in the last row that never closes
 
@@ -62,7 +62,7 @@ def split_rows(data: bytes, start: int, end: int, width: int, dialect: Dialect, 
     is_cut_off = has_quotes and any(column[-1].as_py() for column in columns)
     if has_quotes and not is_cut_off:
         columns, lengths = [column[:-1] for column in columns], lengths[:-1]
-    return Grid(list(map(Texts, columns)), lengths, is_cut_off)
+    return Grid(list(map(ArrowText, columns)), lengths, is_cut_off)
 
 
 def map_columns(convert: Callable[[int], Result], n_columns: int, n_rows: int) -> list[Result]:

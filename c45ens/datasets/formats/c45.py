@@ -7,7 +7,7 @@ from pathlib import Path
 
 from c45ens.common.errors import InputError
 from c45ens.common.wording import quoted
-from c45ens.datasets.raw import RawColumn, RawTable, check_names, check_size, code_rows
+from c45ens.datasets.raw import RawColumn, RawTable, check_names, check_size, factorize_rows
 from c45ens.datasets.schema import Attribute
 
 # While the text is split, an escaped delimiter is stood in for by a Unicode noncharacter.
@@ -78,31 +78,33 @@ def parse_cases(text: str, source: str, names: Names, to_classify: bool = False)
     lines_of_text = filter(None, (line.partition("|")[0].strip() for line in text.split("\n")))
     lacks_class = to_classify and all(line.count(",") == width - 2 for line in lines_of_text)
     for number, statement in _statements(text, wrap_below=width - 1 - lacks_class):
-        cells = _DELIMITER.split(statement) if ":" in statement or ". " in statement else statement.split(",")
-        if not rows and len(cells) == width - 1:
+        fields = (
+            _DELIMITER.split(statement) if ":" in statement or ". " in statement else statement.split(",")
+        )
+        if not rows and len(fields) == width - 1:
             width -= 1
-        if len(cells) % width:
+        if len(fields) % width:
             raise InputError(
-                f"expected {width} values, but found {len(cells)}.",
+                f"expected {width} values, but found {len(fields)}.",
                 "Separate values with commas, and write ? for an unknown one.",
                 place=f"{source}, line {number}",
             )
-        for start in range(0, len(cells), width):
-            rows.append(cells[start : start + width])
+        for start in range(0, len(fields), width):
+            rows.append(fields[start : start + width])
             lines.append(number)
     columns = []
-    for attribute, coded in zip(names.attributes, code_rows(rows, width), strict=False):
-        tokens = [None if token in ("?", "") else token for token in map(_token, coded.values)]
-        coded = coded.respell(tokens)
+    for attribute, factorized in zip(names.attributes, factorize_rows(rows, width), strict=False):
+        tokens = [None if token in ("?", "") else token for token in map(_token, factorized.uniques)]
+        factorized = factorized.map_values(tokens)
         if (most := names.open_lists.get(attribute.name)) is not None:
-            if len(coded.values) > most:
+            if len(factorized.uniques) > most:
                 raise InputError(
-                    f"{attribute.name!r} has {len(coded.values)} values, but is declared 'discrete {most}'.",
+                    f"{attribute.name!r} has {len(factorized.uniques)} values, but is declared 'discrete {most}'.",
                     "Raise that number.",
                     place=source,
                 )
-            attribute = replace(attribute, levels=tuple(coded.values))
-        columns.append(RawColumn(attribute.name, coded, attribute, tidy=True))
+            attribute = replace(attribute, levels=tuple(factorized.uniques))
+        columns.append(RawColumn(attribute.name, factorized, attribute, tidy=True))
     return RawTable(source, columns, lambda row: f"line {lines[row]}", declared=True)
 
 

@@ -14,12 +14,12 @@ from c45ens.datasets.formats.bulk import Dialect, map_columns, split_rows
 from c45ens.datasets.formats.layout import Layout, Record, find_end, find_layout, make_table
 from c45ens.datasets.formats.text import count_newlines, lines_from
 from c45ens.datasets.options import ReadOptions
-from c45ens.datasets.raw import Cells, Hints, RawColumn, RawTable, check_size
+from c45ens.datasets.raw import Hints, RawColumn, RawTable, Values, check_size
 from c45ens.datasets.schema import Attribute
-from c45ens.datasets.texts import Texts
+from c45ens.datasets.texts import ArrowText
 
 SNIFFED_BYTES, SNIFFED_LINES = 20_000, 50
-SAMPLED_CELLS = 200  # of a column: they show what to try, and the whole column then bears it out or not
+SAMPLED_VALUES = 200  # of a column: they show what to try, and the whole column then bears it out or not
 
 
 def parse_delimited(data: bytes, source: str, options: ReadOptions, hints: Hints) -> RawTable:
@@ -33,16 +33,16 @@ def parse_delimited(data: bytes, source: str, options: ReadOptions, hints: Hints
     if not layout.sample:
         return make_table(source, layout, [])
     table = _read_rows(data, delimiter, source, layout, options, hints)
-    decimal = options.decimal or numerals.decimal_mark(cell for row in layout.sample for cell in row.cells)
+    decimal = options.decimal or numerals.decimal_mark(field for row in layout.sample for field in row.fields)
     table = replace(table, decimal=decimal, foreign=delimiter == ";")
     verbatim, unknown = set(hints.verbatim(table.names)), numerals.UNKNOWN.union(options.unknown)
 
     def convert(at: int) -> RawColumn:
         column = table.columns[at]
-        assert isinstance(column.cells, Texts)
+        assert isinstance(column.values, ArrowText)
         if has_row_names and at == 0:
             return replace(column, declared=Attribute(column.name, "nominal", unused="id"))
-        return replace(column, cells=_converted(column.cells, table, column.name in verbatim, unknown))
+        return replace(column, values=_converted(column.values, table, column.name in verbatim, unknown))
 
     return replace(table, columns=map_columns(convert, len(table.columns), len(table)))
 
@@ -64,9 +64,9 @@ def _records(data: bytes, delimiter: str, source: str, start: int = 0, line: int
     lines, first_line = lines_from(data, start), line
     reader = csv.reader(map(bytes.decode, lines), delimiter=delimiter, skipinitialspace=True)
     try:
-        for cells in reader:
+        for fields in reader:
             is_padding = delimiter == " " and not data[start : lines.tell()].strip(b" \n")
-            yield Record(line, start, [] if is_padding else [cell.strip() for cell in cells])
+            yield Record(line, start, [] if is_padding else [field.strip() for field in fields])
             line, start = first_line + reader.line_num, lines.tell()
     except csv.Error as error:
         fix = "Is a closing quote missing? ", *quotes.AS_TEXT
@@ -77,20 +77,22 @@ def _last_records(data: bytes, delimiter: str, after: int) -> Iterator[Record]:
     """The lines from the last one up, and unnumbered, for as long as each is a row of its own."""
     end = len(data)
     while (start := data.rfind(b"\n", after, end) + 1) > after and data.count(b'"', start, end) % 2 == 0:
-        yield Record(0, start, [cell.strip(' "\t\x1a') for cell in data[start:end].decode().split(delimiter)])
+        yield Record(
+            0, start, [field.strip(' "\t\x1a') for field in data[start:end].decode().split(delimiter)]
+        )
         end = start - 1
 
 
 def _has_row_names(layout: Layout, data: bytes, delimiter: str) -> bool:
     """R writes no name above these. Between commas, a bare one could be half of a number such as 1,5."""
     rows = layout.sample
-    if not (layout.named and rows and all(len(row.cells) == len(layout.names) + 1 for row in rows)):
+    if not (layout.named and rows and all(len(row.fields) == len(layout.names) + 1 for row in rows)):
         return False
     are_quoted = all(data.startswith(b'"', row.start) for row in rows)
-    are_distinct = len({row.cells[0] for row in rows} - {""}) == len(rows)
+    are_distinct = len({row.fields[0] for row in rows} - {""}) == len(rows)
     return (
         are_distinct
-        and any(row.cells[-1] for row in rows)
+        and any(row.fields[-1] for row in rows)
         and (are_quoted or (delimiter != "," and len(rows) > 1))
     )
 
@@ -98,7 +100,7 @@ def _has_row_names(layout: Layout, data: bytes, delimiter: str) -> bool:
 def _read_rows(
     data: bytes, delimiter: str, source: str, layout: Layout, options: ReadOptions, hints: Hints
 ) -> RawTable:
-    """A table whose columns are all `Texts`."""
+    """A table whose columns are all `ArrowText`."""
     first, n_names = layout.sample[0], len(layout.names)
 
     def count_alike(row: Record) -> int:
@@ -107,14 +109,14 @@ def _read_rows(
 
     def place(row: int) -> str:
         records = _records(data, delimiter, source, first.start, first.line)
-        rows = islice((record for record in records if record.cells or width == 1), row + 1)
+        rows = islice((record for record in records if record.fields or width == 1), row + 1)
         return f"line {max(record.line for record in rows)}"
 
     last_rows = _last_records(data, delimiter, first.start)
     layout, end = find_end(layout, last_rows, len(data), count_alike, hints)
     n_lines = count_newlines(data, first.start, end - 1) + 1
     check_size(n_lines, n_names, source)
-    width = Counter(len(row.cells) for row in layout.sample).most_common(1)[0][0]
+    width = Counter(len(row.fields) for row in layout.sample).most_common(1)[0][0]
     sampled = data[first.start : data.find(b"\n", layout.sample[-1].start) + 1 or end]
     has_na = quotes.quotes_all_words(data[: first.start], sampled, delimiter) and b"NA" in data
     if has_na and width == 1:  # a blank would be no row
@@ -134,17 +136,17 @@ def _read_rows(
             *(Option("header"), " or ", Option("delimiter"), "."),
             place=f"{source}, {place(int(min(too_long)))}",
         )
-    columns = grid.columns + [Texts.blank(len(grid.lengths))] * (n_names - len(grid.columns))
+    columns = grid.columns + [ArrowText.blank(len(grid.lengths))] * (n_names - len(grid.columns))
     return make_table(source, layout, columns[:n_names], place, grid.lengths)
 
 
-def _converted(cells: Texts, table: RawTable, is_verbatim: bool, unknown: frozenset[str]) -> Cells:
-    """Plain numbers become an array, and text that repeats is coded. The rest is the encoder's to judge."""
-    sample = cells.probe(SAMPLED_CELLS)
+def _converted(values: ArrowText, table: RawTable, is_verbatim: bool, unknown: frozenset[str]) -> Values:
+    """Plain numbers become an array, and text that repeats is factorized. The rest is the encoder's to judge."""
+    sample = values.probe(SAMPLED_VALUES)
     distinct, decimal = set(sample), table.decimal or "."
     known = distinct - unknown
     if known and not is_verbatim and all(map(numerals.PLAIN[decimal].fullmatch, known)):
-        is_doubtful = table.foreign and table.decimal is None and cells.contains(r"\.")
-        if not is_doubtful and (numbers := cells.numbers(unknown, decimal)) is not None:
+        is_doubtful = table.foreign and table.decimal is None and values.contains(r"\.")
+        if not is_doubtful and (numbers := values.numbers(unknown, decimal)) is not None:
             return numbers
-    return cells if 2 * len(distinct) > len(sample) > SAMPLED_CELLS / 2 else cells.coded
+    return values if 2 * len(distinct) > len(sample) > SAMPLED_VALUES / 2 else values.factorized

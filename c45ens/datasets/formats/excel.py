@@ -11,7 +11,7 @@ from c45ens.common.errors import InputError, Option
 from c45ens.common.names import find_name
 from c45ens.datasets.formats.layout import Record, find_end, find_layout, make_table
 from c45ens.datasets.options import ReadOptions
-from c45ens.datasets.raw import Coded, Hints, RawColumn, RawTable, check_size
+from c45ens.datasets.raw import Factorized, Hints, RawColumn, RawTable, check_size
 
 _EPOCH = datetime(1970, 1, 1)
 
@@ -50,11 +50,11 @@ def read_excel(path: Path, options: ReadOptions, hints: Hints) -> RawTable:
     for rows, columns in merged:
         if named[0] not in columns or named[-1] not in columns:  # across the whole table, it is a heading
             grid[rows.start : rows.stop, columns.start : columns.stop] = grid[rows[0], columns[0]]
-    cells = list(map(_coded, grid[start:end].T))
+    cells = list(map(_factorize, grid[start:end].T))
     table = make_table(source, layout, cells, lambda row: f"line {start + row + 1}")
     for column in table.columns:
-        assert isinstance(column.cells, Coded)
-        formula = next((cell for cell in column.cells.values if isinstance(cell, Uncomputed)), None)
+        assert isinstance(column.values, Factorized)
+        formula = next((cell for cell in column.values.uniques if isinstance(cell, Uncomputed)), None)
         if formula and find_name(column.name, options.ignore) is None:
             raise InputError(
                 f"the formula in {formula.cell} has no stored value.",
@@ -67,22 +67,22 @@ def read_excel(path: Path, options: ReadOptions, hints: Hints) -> RawTable:
     return replace(table, columns=converted, decimal=".", typed=True)
 
 
-def _coded(cells: Any) -> Coded:
+def _factorize(cells: Any) -> Factorized:
     """To Python, TRUE is 1. Beside numbers it is therefore kept as the word that the sheet shows."""
     types = set(map(type, cells))
     if bool in types and types & {int, float}:
         cells = np.array(
             [str(cell).upper() if isinstance(cell, bool) else cell for cell in cells], dtype=object
         )
-    return Coded.of(cells)
+    return Factorized.of(cells)
 
 
 def _converted(column: RawColumn, is_verbatim: bool) -> RawColumn:
-    cells = column.cells
-    assert isinstance(cells, Coded)
-    if not is_verbatim and cells.values and set(map(type, cells.values)) <= {int, float}:
-        return replace(column, cells=cells.spread(np.array(cells.values, dtype=np.float64)))
-    return replace(column, cells=cells.respell([_value(cell, is_verbatim) for cell in cells.values]))
+    cells = column.values
+    assert isinstance(cells, Factorized)
+    if not is_verbatim and cells.uniques and set(map(type, cells.uniques)) <= {int, float}:
+        return replace(column, values=cells.expand(np.array(cells.uniques, dtype=np.float64)))
+    return replace(column, values=cells.map_values([_value(cell, is_verbatim) for cell in cells.uniques]))
 
 
 def _value(cell: Any, is_verbatim: bool) -> Any:

@@ -11,7 +11,15 @@ from c45ens.common.arrays import Floats
 from c45ens.common.errors import InputError
 from c45ens.datasets import dates
 from c45ens.datasets.labels import as_labels
-from c45ens.datasets.raw import Block, Coded, RawColumn, RawTable, check_names, check_size, default_names
+from c45ens.datasets.raw import (
+    Factorized,
+    NumericBlock,
+    RawColumn,
+    RawTable,
+    check_names,
+    check_size,
+    default_names,
+)
 from c45ens.datasets.schema import Attribute
 
 _READ: dict[tuple[int, str], tuple[Attribute, list[Any]]] = {}
@@ -32,9 +40,9 @@ def named_table(X: Any, names: list[str] | None, source: str, first_row: int) ->
         raise InputError("there are no columns.", place=source)
     named, names = names is not None, names or default_names(width)
     check_names(names, source)
-    columns: Block | list[RawColumn]
+    columns: NumericBlock | list[RawColumn]
     if _NUMBER_CODES.issuperset(codes := _dtype_codes(X)):
-        columns = Block(names, _doubles(X), X)
+        columns = NumericBlock(names, _doubles(X), X)
     else:
         columns = list(map(to_column, names, _column_arrays(X)))
     table = RawTable(
@@ -56,48 +64,48 @@ def as_doubles(X: Any, names: list[str]) -> Floats | None:
     return None
 
 
-def unmasked(cells: Any) -> Any:
+def unmasked(values: Any) -> Any:
     """A masked array as a plain one, with NumPy's own blank where it is masked."""
-    if not np.ma.is_masked(cells):
-        return np.asarray(cells)
-    if cells.dtype.kind in _NUMBERS:
-        return (cells if cells.dtype.kind == "f" else cells.astype(np.float64)).filled(np.nan)
-    if cells.dtype.kind in "mM":
-        return cells.filled(np.array("NaT", cells.dtype))
-    return np.where(cells.mask, None, cells.data.astype(object))
+    if not np.ma.is_masked(values):
+        return np.asarray(values)
+    if values.dtype.kind in _NUMBERS:
+        return (values if values.dtype.kind == "f" else values.astype(np.float64)).filled(np.nan)
+    if values.dtype.kind in "mM":
+        return values.filled(np.array("NaT", values.dtype))
+    return np.where(values.mask, None, values.data.astype(object))
 
 
-def to_column(name: str, cells: Any) -> RawColumn:
+def to_column(name: str, values: Any) -> RawColumn:
     """A NumPy or pandas array, with what its dtype says about it."""
-    if isinstance(cells, pd.Categorical):
-        declared, levels = _declared(name, cells.dtype)
-        return RawColumn(name, Coded(cells.codes, levels), declared, True)
-    kind = cells.dtype.kind
+    if isinstance(values, pd.Categorical):
+        declared, levels = _declared(name, values.dtype)
+        return RawColumn(name, Factorized(values.codes, levels), declared, True)
+    kind = values.dtype.kind
     if kind in _NUMBERS:
-        return RawColumn(name, cells if isinstance(cells, np.ndarray) else _filled(cells))
-    if isinstance(cells.dtype, pd.PeriodDtype):
-        cells, kind = cells.to_timestamp(), "M"
+        return RawColumn(name, values if isinstance(values, np.ndarray) else _filled(values))
+    if isinstance(values.dtype, pd.PeriodDtype):
+        values, kind = values.to_timestamp(), "M"
     if kind == "M":
-        return RawColumn(name, dates.from_timestamps(cells), Attribute(name, "date"))
+        return RawColumn(name, dates.from_timestamps(values), Attribute(name, "date"))
     if kind == "m":
-        return RawColumn(name, pd.TimedeltaIndex(cells).total_seconds().to_numpy())
-    if len(cells) == 1 and isinstance(value := cells[0], str):  # a single row is not worth factorizing
-        return RawColumn(name, Coded(np.zeros(1, dtype=np.intp), [str(value)]))
-    if cells.dtype == object and pd.api.types.infer_dtype(cells) in ("floating", "mixed-integer-float"):
-        return RawColumn(name, np.where(pd.isna(cells), np.nan, cells).astype(np.float64))
+        return RawColumn(name, pd.TimedeltaIndex(values).total_seconds().to_numpy())
+    if len(values) == 1 and isinstance(value := values[0], str):  # a single row is not worth factorizing
+        return RawColumn(name, Factorized(np.zeros(1, dtype=np.intp), [str(value)]))
+    if values.dtype == object and pd.api.types.infer_dtype(values) in ("floating", "mixed-integer-float"):
+        return RawColumn(name, np.where(pd.isna(values), np.nan, values).astype(np.float64))
     try:
-        coded = Coded.of(cells)
+        factorized = Factorized.of(values)
     except (TypeError, NotImplementedError):  # lists or dicts, which cannot be hashed
-        coded = Coded.of(np.array([str(cell) for cell in cells], dtype=object))
-        return RawColumn(name, coded, Attribute(name, "nominal", unused="nested"))
-    if any(isinstance(value, complex) for value in coded.values):
+        factorized = Factorized.of(np.array([str(value) for value in values], dtype=object))
+        return RawColumn(name, factorized, Attribute(name, "nominal", unused="nested"))
+    if any(isinstance(value, complex) for value in factorized.uniques):
         raise InputError(f"Complex data not supported: see column {name!r}.")
-    return RawColumn(name, coded)
+    return RawColumn(name, factorized)
 
 
-def _filled(cells: Any) -> Any:
+def _filled(values: Any) -> Any:
     """One of pandas' arrays of numbers. Whole ones stay so, unless some are missing."""
-    return cells.to_numpy(float, na_value=np.nan) if cells.isna().any() else np.asarray(cells)
+    return values.to_numpy(float, na_value=np.nan) if values.isna().any() else np.asarray(values)
 
 
 def _declared(name: str, dtype: pd.CategoricalDtype) -> tuple[Attribute, list[Any]]:
@@ -127,8 +135,8 @@ def _dtype_codes(X: Any) -> list[str]:
 
 def listed_index(index: Any) -> list[Any]:
     """`tolist`, which for strings held by Arrow is many times slower than asking Arrow."""
-    if isinstance(cells := index.array, pd.arrays.ArrowStringArray):
-        return cells.__arrow_array__().to_pylist()  # type: ignore[no-any-return]
+    if isinstance(values := index.array, pd.arrays.ArrowStringArray):
+        return values.__arrow_array__().to_pylist()  # type: ignore[no-any-return]
     return index.tolist()  # type: ignore[no-any-return]
 
 

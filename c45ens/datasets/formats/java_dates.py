@@ -29,16 +29,18 @@ def by_java_pattern(texts: list[str], pattern: str, first_year: int | None = Non
     expression, widths = _expression(pattern)
     found = pc.extract_regex(pa.array(texts, pa.string()), expression)
     fields = {}
-    for letter, cells in zip(widths, found.flatten(), strict=True):
+    for letter, values in zip(widths, found.flatten(), strict=True):
         if _is_numeric(letter, widths[letter]):
-            values = cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
+            numbers = values.cast(pa.float64()).to_numpy(zero_copy_only=False)
             if letter == "y" and widths[letter] <= 2:
-                is_short = pc.equal(pc.utf8_length(cells), 2).fill_null(False).to_numpy(zero_copy_only=False)
-                values = np.where(is_short, dates.full_year(values, first_year or dates.FIRST_YEAR), values)
+                is_short = pc.equal(pc.utf8_length(values), 2).fill_null(False).to_numpy(zero_copy_only=False)
+                numbers = np.where(
+                    is_short, dates.full_year(numbers, first_year or dates.FIRST_YEAR), numbers
+                )
             low, high = _RANGES[letter]
-            fields[letter] = np.where((low <= values) & (values <= high), values, np.nan)
+            fields[letter] = np.where((low <= numbers) & (numbers <= high), numbers, np.nan)
         else:
-            fields[letter] = _by_word(cells, _MEANINGS.get(letter, _offset))
+            fields[letter] = _by_word(values, _MEANINGS.get(letter, _offset))
     return _seconds(fields, len(texts))
 
 
@@ -75,10 +77,10 @@ def _expression(pattern: str) -> tuple[str, dict[str, int]]:
     return f"(?i)^{''.join(pieces)}$", widths
 
 
-def _by_word(cells: pa.Array, meaning: Callable[[str], float]) -> Floats:
-    codes, words = pd.factorize(cells.to_numpy(zero_copy_only=False))
-    values: Floats = np.array([*(meaning(word.lower()) for word in words), np.nan])[codes]
-    return values
+def _by_word(values: pa.Array, meaning: Callable[[str], float]) -> Floats:
+    codes, words = pd.factorize(values.to_numpy(zero_copy_only=False))
+    numbers: Floats = np.array([*(meaning(word.lower()) for word in words), np.nan])[codes]
+    return numbers
 
 
 def _among(names: str) -> Callable[[str], float]:

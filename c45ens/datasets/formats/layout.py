@@ -13,10 +13,10 @@ from c45ens.common.errors import InputError, Message, Option
 from c45ens.common.wording import counted, listed_values, quoted
 from c45ens.datasets import dates, numerals
 from c45ens.datasets.options import ReadOptions
-from c45ens.datasets.raw import Coded, Hints, RawColumn, RawTable, check_names, default_names
-from c45ens.datasets.texts import Texts
+from c45ens.datasets.raw import Factorized, Hints, RawColumn, RawTable, check_names, default_names
+from c45ens.datasets.texts import ArrowText
 
-SAMPLE_ROWS, SAMPLE_CELLS = 200, 10_000
+SAMPLE_ROWS, SAMPLE_FIELDS = 200, 10_000
 MOST_TITLE_ROWS, MOST_HEADER_ROWS = 30, 5
 _TOTAL = re.compile(r"(?:grand )?totals?:?|sum:?", re.IGNORECASE)
 
@@ -27,16 +27,16 @@ class Record:
 
     line: int  # where it starts, from 1
     start: int  # its offset in the file, or its index in the sheet
-    cells: list[str]
+    fields: list[str]
 
     @property
     def filled(self) -> int:
-        return len(self.cells) - self.cells.count("")
+        return len(self.fields) - self.fields.count("")
 
     @property
     def is_row(self) -> bool:
         """Only a line with neither text nor a separator is none."""
-        return len(self.cells) > 1 or any(self.cells)
+        return len(self.fields) > 1 or any(self.fields)
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def find_layout(records: Iterable[Record], source: str, options: ReadOptions, hi
     records, again = tee(row for row in records if row.line >= (header or 1) and row.is_row)
     if not (rows := _sample(records)):
         raise InputError("there are no rows of data.", place=source)
-    known = (at for at, row in enumerate(rows) if expected and expected <= set(_distinct(row.cells)))
+    known = (at for at, row in enumerate(rows) if expected and expected <= set(_distinct(row.fields)))
     if header is not None:
         first, named = 0, header > 0
     elif (first := next(known, -1)) >= 0:
@@ -62,7 +62,7 @@ def find_layout(records: Iterable[Record], source: str, options: ReadOptions, hi
         first = _first_of_table(rows)
         named = _is_header(rows[first], rows[first + 1 :])
     notices, top = [], rows[first]
-    if first and not rows[first - 1].cells[0].startswith("sep="):
+    if first and not rows[first - 1].fields[0].startswith("sep="):
         if hints.every_row and not named:
             problem = f"the lines above line {top.line} could be a title or rows."
             raise InputError(problem, "If they are rows, give ", Option("header", 0), ".", place=source)
@@ -71,9 +71,9 @@ def find_layout(records: Iterable[Record], source: str, options: ReadOptions, hi
     sample = list(islice(below, options.skip or 0, (options.skip or 0) + 1))
     sample += _sample(below)
     if named:  # NumPy writes its header as a comment
-        names = [top.cells[0].removeprefix("# "), *top.cells[1:]]
+        names = [top.fields[0].removeprefix("# "), *top.fields[1:]]
     else:
-        names = default_names(Counter(len(row.cells) for row in sample or rows).most_common(1)[0][0])
+        names = default_names(Counter(len(row.fields) for row in sample or rows).most_common(1)[0][0])
     if not named and header is None:
         problem = f"Line {top.line} looks like data, so the columns are named x0, x1 and so on."
         notices.append(Message(problem, "If it is the header, give ", Option("header", top.line), "."))
@@ -90,21 +90,21 @@ def _check_under_header(layout: Layout, source: str, options: ReadOptions, hints
     for at, row in enumerate(rows[: len(rows) - len(tail)]):
         if not row.filled:
             continue
-        words = {column: cell for column, cell in enumerate(row.cells) if cell not in unknown}
+        words = {column: field for column, field in enumerate(row.fields) if field not in unknown}
         if any(map(_is_value, words.values())):
             break
         # A word may well recur within the header, as "kg" does beside "kg", but not among the data.
-        if any(other.cells[column : column + 1] == [words[column]] for other in tail for column in words):
+        if any(other.fields[column : column + 1] == [words[column]] for other in tail for column in words):
             break
         if sum(_oddness(column, tail) for column in words) < (1 if count else 2):
             break
         count = at + 1
     target = layout.names.index(options.target) if options.target in layout.names else len(layout.names) - 1
     # Training leaves out, and counts, the rows that have no label.
-    if count and (hints.every_row or any(any(row.cells[target : target + 1]) for row in rows[:count])):
+    if count and (hints.every_row or any(any(row.fields[target : target + 1]) for row in rows[:count])):
         row = next(row for row in rows if row.filled)
         raise InputError(
-            f"this looks like more of the header: {listed_values([*filter(None, row.cells)])}.",
+            f"this looks like more of the header: {listed_values([*filter(None, row.fields)])}.",
             *("Give ", Option("skip", count), f" to pass over {counted(count, 'row')} under the names, or "),
             *(Option("skip", 0), " if all are data."),
             place=f"{source}, line {row.line}",
@@ -113,11 +113,13 @@ def _check_under_header(layout: Layout, source: str, options: ReadOptions, hints
 
 def _oddness(column: int, rows: list[Record]) -> int:
     """How odd a new word is above these rows: 2 over numbers or dates, 1 over a few levels that all recur."""
-    cells = [cell for row in rows for cell in row.cells[column : column + 1] if cell not in numerals.UNKNOWN]
-    counts = Counter(cells)
-    if len(cells) > 1 and all(map(_is_value, counts)):
+    fields = [
+        field for row in rows for field in row.fields[column : column + 1] if field not in numerals.UNKNOWN
+    ]
+    counts = Counter(fields)
+    if len(fields) > 1 and all(map(_is_value, counts)):
         return 2
-    return len(cells) >= 8 and len(counts) > 1 and 10 * list(counts.values()).count(1) < len(cells)
+    return len(fields) >= 8 and len(counts) > 1 and 10 * list(counts.values()).count(1) < len(fields)
 
 
 def find_end(
@@ -129,7 +131,7 @@ def find_end(
     """
     notes, width, notices = [], len(layout.names), layout.notices
     for row in islice((row for row in last_rows if row.filled), MOST_TITLE_ROWS):
-        first, *rest = row.cells
+        first, *rest = row.fields
         is_prose = ":" in first or first.startswith(("#", "```")) or first.count(" ") > (2 if rest else 0)
         is_note = is_prose and not any(rest) and not _is_value(first) and width > 1 + bool(rest)
         is_total = _TOTAL.fullmatch(first) and any(map(_is_value, rest)) and count_alike(row) == 1
@@ -149,7 +151,7 @@ def find_end(
 def make_table(
     source: str,
     layout: Layout,
-    cells: Sequence[Coded],
+    by_name: Sequence[Factorized],
     place: Callable[[int], str] = str,
     lengths: Ints | None = None,
 ) -> RawTable:
@@ -159,24 +161,24 @@ def make_table(
     if renamed := [name for name, own in zip(names, layout.names, strict=True) if own not in ("", name)]:
         notices += (Message(f"Numbered the columns whose names repeat: {listed_values(renamed)}."),)
     if not layout.sample:
-        nothing = Coded(np.empty(0, dtype=np.intp), [])
+        nothing = Factorized(np.empty(0, dtype=np.intp), [])
         return RawTable(source, [RawColumn(name, nothing) for name in names], notices=notices)
     # Spreadsheets pad a table with unnamed, empty columns.
-    kept = [at for at in range(len(names)) if _is_in_sample(layout, at) or not _holds(cells[at], "").all()]
+    kept = [at for at in range(len(names)) if _is_in_sample(layout, at) or not _holds(by_name[at], "").all()]
     kept = kept or list(range(len(names)))
-    columns = [RawColumn(names[at], cells[at]) for at in kept]
+    columns = [RawColumn(names[at], by_name[at]) for at in kept]
     table = RawTable(source, columns, place, notices=notices, named=layout.named)
     filler = np.empty(0, dtype=np.intp)
     if lengths is not None:
         odd = np.flatnonzero(lengths <= max(1, kept[-1]))
-        blank = _rows_of([(cells[at], "") for at in kept], odd)
+        blank = _rows_of([(by_name[at], "") for at in kept], odd)
         filler = blank[lengths[blank] == 1]  # a line with no separator is no row
         table = replace(table, short_rows=np.setdiff1d(odd[lengths[odd] <= kept[-1]], blank))
     # Files that were joined end to end have their header again.
     if (
         layout.named
         and len(kept) > 1
-        and len(again := _rows_of([(cells[at], layout.names[at]) for at in kept]))
+        and len(again := _rows_of([(by_name[at], layout.names[at]) for at in kept]))
     ):
         notice = Message(f"Left out {counted(len(again), 'line')} where the header is repeated.")
         table, filler = replace(table, notices=(*notices, notice)), np.append(filler, again)
@@ -199,109 +201,111 @@ def _distinct(header: list[str]) -> list[str]:
 def _is_in_sample(layout: Layout, at: int) -> bool:
     """Whether the header or the first rows show that there is such a column."""
     is_named = layout.named and layout.names[at] != ""
-    return is_named or any(any(row.cells[at : at + 1]) for row in layout.sample)
+    return is_named or any(any(row.fields[at : at + 1]) for row in layout.sample)
 
 
-def _rows_of(wanted: list[tuple[Coded, str]], among: Ints | None = None) -> Ints:
+def _rows_of(wanted: list[tuple[Factorized, str]], among: Ints | None = None) -> Ints:
     """The rows in which each of these columns holds its text."""
     rows = np.flatnonzero(_holds(*wanted.pop())) if among is None else among
     while wanted and len(rows):
-        cells, text = wanted.pop()
-        rows = rows[_holds(cells[rows], text)]
+        values, text = wanted.pop()
+        rows = rows[_holds(values[rows], text)]
     return rows
 
 
-def _holds(cells: Coded, text: str) -> Bools:
-    if isinstance(cells, Texts):
-        return cells.holds(text)
-    return cells.spread([str(value).strip() == text for value in cells.values], not text) > 0
+def _holds(values: Factorized, text: str) -> Bools:
+    if isinstance(values, ArrowText):
+        return values.holds(text)
+    return values.expand([str(value).strip() == text for value in values.uniques], not text) > 0
 
 
 def _sample(records: Iterable[Record]) -> list[Record]:
     rows: list[Record] = []
-    cells = 0
+    n_fields = 0
     for row in records:
         if row.filled:
             rows.append(row)
-            cells += len(row.cells)
-        if len(rows) >= SAMPLE_ROWS or (cells > SAMPLE_CELLS and len(rows) >= 20):
+            n_fields += len(row.fields)
+        if len(rows) >= SAMPLE_ROWS or (n_fields > SAMPLE_FIELDS and len(rows) >= 20):
             break
     return rows
 
 
-def _is_value(cell: str) -> bool:
-    return numerals.is_number(cell) or dates.is_date(cell)
+def _is_value(field: str) -> bool:
+    return numerals.is_number(field) or dates.is_date(field)
 
 
 def _value_columns(rows: list[Record]) -> list[int]:
     """The columns that mostly hold numbers or dates."""
     lead: Counter[int] = Counter()
     for row in rows[-20:]:
-        for at, cell in enumerate(row.cells):
-            if cell not in numerals.UNKNOWN:
-                lead[at] += 1 if _is_value(cell) else -1
+        for at, field in enumerate(row.fields):
+            if field not in numerals.UNKNOWN:
+                lead[at] += 1 if _is_value(field) else -1
     return [at for at, count in lead.items() if count > 0]
 
 
 def _first_of_table(rows: list[Record]) -> int:
     """How many rows of title or notes come first."""
     lower = rows[len(rows) // 2 :]
-    width = len({at for row in lower for at, cell in enumerate(row.cells) if cell})
+    width = len({at for row in lower for at, field in enumerate(row.fields) if field})
     value_columns = _value_columns(lower)
 
     def is_full(row: Record) -> bool:
-        return row.filled + (row.cells[0] == "" or width > 2) >= width  # an index often has no name
+        return row.filled + (row.fields[0] == "" or width > 2) >= width  # an index often has no name
 
     # After a gap, a row of words that are like nothing below them starts the table.
     for at, (above, row) in enumerate(pairwise(rows[: min(MOST_TITLE_ROWS, len(rows) - 2)]), 1):
         if row.line > above.line + 1 and row.filled >= width and _has_no_values(row):
             below = rows[at + 1 :]
             is_unlike = not any(_recurs(row, below)) and (value_columns or _has_few_words(row, below))
-            if is_unlike and above.cells != row.cells and not any(_recurs(above, below)):
+            if is_unlike and above.fields != row.fields and not any(_recurs(above, below)):
                 return at
     # Words above every column of numbers or dates mark the header, unless the rows above are like the rest.
     for at, row in enumerate(rows[:-1][:MOST_TITLE_ROWS] if value_columns else []):
-        over = [cell for column in value_columns for cell in row.cells[column : column + 1] if cell]
-        has_words = bool(over) and not any(_is_value(cell) or cell in numerals.UNKNOWN for cell in over)
-        is_surpassed = row.filled < width or len(row.cells) != len(rows[-1].cells) or row.cells[0][:1] == "#"
+        over = [field for column in value_columns for field in row.fields[column : column + 1] if field]
+        has_words = bool(over) and not any(_is_value(field) or field in numerals.UNKNOWN for field in over)
+        is_surpassed = (
+            row.filled < width or len(row.fields) != len(rows[-1].fields) or row.fields[0][:1] == "#"
+        )
         if has_words and is_full(row) and not (is_surpassed and _has_no_values(rows[at + 1])):
             if at == 0 or not any(_recurs(row, rows[at + 1 :])):
                 return at
         elif over and not has_words and row.filled >= width > 2:
             break
     for at, row in enumerate(rows[:-1]):
-        is_comment = row.cells[0].startswith(("# ", "sep=")) and len(row.cells) != len(rows[-1].cells)
-        is_sparse = not is_full(row) and row.filled <= max(1, width // 2) and not _is_value(row.cells[0])
+        is_comment = row.fields[0].startswith(("# ", "sep=")) and len(row.fields) != len(rows[-1].fields)
+        is_sparse = not is_full(row) and row.filled <= max(1, width // 2) and not _is_value(row.fields[0])
         if not (is_comment or is_sparse):
             return at
     return len(rows) - 1
 
 
 def _has_no_values(row: Record) -> bool:
-    return not any(_is_value(cell) or cell in numerals.UNKNOWN for cell in row.cells if cell)
+    return not any(_is_value(field) or field in numerals.UNKNOWN for field in row.fields if field)
 
 
 def _recurs(row: Record, below: list[Record]) -> list[bool]:
     """For each word of the row, whether its column has it again further down."""
-    others = [other.cells for other in below if other.cells != row.cells]
+    others = [other.fields for other in below if other.fields != row.fields]
     if len(others) < len(below):  # a few copies may be the header again, in files joined end to end
-        others += [row.cells] * (len(below) - len(others) > max(1, len(below) // 10))
+        others += [row.fields] * (len(below) - len(others) > max(1, len(below) // 10))
     return [
-        any(cells[at : at + 1] == [cell] for cells in others)
-        for at, cell in enumerate(row.cells)
-        if cell and not _is_value(cell)
+        any(fields[at : at + 1] == [field] for fields in others)
+        for at, field in enumerate(row.fields)
+        if field and not _is_value(field)
     ]
 
 
 def _is_header(row: Record, below: list[Record]) -> bool:
-    over_values = [cell for at in _value_columns(below) for cell in row.cells[at : at + 1]]
-    if any(cell not in numerals.UNKNOWN and not _is_value(cell) for cell in over_values):
+    over_values = [field for at in _value_columns(below) for field in row.fields[at : at + 1]]
+    if any(field not in numerals.UNKNOWN and not _is_value(field) for field in over_values):
         return True
-    filled = [cell for cell in row.cells if cell]
+    filled = [field for field in row.fields if field]
     if len(filled) > 2 and filled == [str(number) for number in range(len(filled))]:
         return True  # pandas numbers the columns that have no names
     recurs = _recurs(row, below)
-    if not any(map(_is_value, row.cells)):
+    if not any(map(_is_value, row.fields)):
         return not recurs or sum(recurs) <= (0.5 if recurs[-1] else 0.8) * len(recurs)  # a class would recur
     # Numbers over numbers are names, such as years, if the words beside them are not values either.
     return bool(below) and bool(recurs) and not any(recurs) and _has_few_words(row, below)
@@ -309,9 +313,9 @@ def _is_header(row: Record, below: list[Record]) -> bool:
 
 def _has_few_words(row: Record, below: list[Record]) -> bool:
     """Whether some column that starts with a word has so few others that a value would have recurred."""
-    for at, cell in enumerate(row.cells):
-        if cell not in numerals.UNKNOWN and not _is_value(cell):
-            column = [other.cells[at] for other in below if at < len(other.cells)]
+    for at, field in enumerate(row.fields):
+        if field not in numerals.UNKNOWN and not _is_value(field):
+            column = [other.fields[at] for other in below if at < len(other.fields)]
             if 2 * len(set(column)) <= len(column):
                 return True
     return False

@@ -16,17 +16,17 @@ def with_double_quotes(data: bytes, delimiter: str, quote: str | None) -> bytes:
     mark = re.escape(delimiter)
     opening = rf"(?<![^\n{mark}]) *+"
     if quote == "none":
-        return re.sub(rf'{opening}("[^\n{mark}]*)'.encode(), lambda cell: _quoted(cell[1]), data)
+        return re.sub(rf'{opening}("[^\n{mark}]*)'.encode(), lambda field: _quoted(field[1]), data)
     if quote == '"' or b"'" not in data:
         return data
     if not any(f"{before}'".encode() in data for before in ("\n", delimiter, f"{delimiter} ")):
         return data
     unclosed = []
 
-    def requote(cell: re.Match[bytes]) -> bytes:
-        if cell[2]:
-            unclosed.append(cell.start())
-        return _quoted(re.sub(rb"\\(['\\\"%])|'(')", rb"\1\2", cell[1][1:-1])) if cell[1] else cell[0]
+    def requote(field: re.Match[bytes]) -> bytes:
+        if field[2]:
+            unclosed.append(field.start())
+        return _quoted(re.sub(rb"\\(['\\\"%])|'(')", rb"\1\2", field[1][1:-1])) if field[1] else field[0]
 
     pattern = rf"{opening}(?:{_DOUBLE}|({_SINGLE})(?= *(?:[\n{mark}]|\Z))|('))"
     requoted = re.sub(pattern.encode(), requote, data)
@@ -42,8 +42,8 @@ def quotes_all_words(header: bytes, rows: bytes, delimiter: str) -> bool:
     mark = re.escape(delimiter)
     if not re.search(rf'(?<![^\n{mark}])"[^"\n{mark}]+"(?![^\n{mark}])'.encode(), header + rows):
         return False
-    bare = {cell.strip() for cell in re.split(rf"{_DOUBLE}|[\n{mark}]", rows.decode())} - _NOT_WORDS
-    return all(numerals.is_number(cell) or dates.is_date(cell) for cell in bare)
+    bare = {field.strip() for field in re.split(rf"{_DOUBLE}|[\n{mark}]", rows.decode())} - _NOT_WORDS
+    return all(numerals.is_number(field) or dates.is_date(field) for field in bare)
 
 
 def check_strays(data: bytes, start: int, end: int, delimiter: str, width: int, source: str) -> None:
@@ -52,16 +52,16 @@ def check_strays(data: bytes, start: int, end: int, delimiter: str, width: int, 
     on_one_line = rf'(?: *+"(?:[^"\n]++|"")*+"|(?! *"))[^\n{mark}]*+[\n{mark}]'
     next_long = re.compile(rf"(?:{on_one_line})*+ *+({_DOUBLE})([^\n{mark}]*+)[\n{mark}]?".encode())
     stray, are_rows = None, True
-    while (cell := next_long.match(data, start, end)) and b"\n" in cell[1]:
-        if cell[2].strip():
-            stray = cell
+    while (field := next_long.match(data, start, end)) and b"\n" in field[1]:
+        if field[2].strip():
+            stray = field
             break
         if are_rows:
-            first, last = data.rfind(b"\n", 0, cell.start(1)) + 1, data.find(b"\n", cell.end(1))
+            first, last = data.rfind(b"\n", 0, field.start(1)) + 1, data.find(b"\n", field.end(1))
             lines = [*filter(None, data[first : last if last >= 0 else end].split(b"\n"))]
             are_rows = sum(line.count(delimiter.encode()) == width - 1 for line in lines) > 0.75 * len(lines)
-            stray = (stray or cell) if are_rows else None
-        start = cell.end()
+            stray = (stray or field) if are_rows else None
+        start = field.end()
     if stray:
         opens, closes = (data.count(b"\n", 0, at) + 1 for at in stray.span(1))
         raise InputError(

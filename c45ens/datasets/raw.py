@@ -112,22 +112,54 @@ class NumericBlock(Sequence[RawColumn]):
         )
 
 
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """What the source of a table says about how to read its values. Each kind of source has a constant."""
+
+    # The source says what its columns are. That is believed: no column is taken for an id or a tick box.
+    declared: bool = False
+    # Values have types, so digits that are text were made so on purpose.
+    typed: bool = False
+    # A program wrote the text, so no padding or letter case in it is a typo.
+    as_spelt: bool = False
+    # The decimal mark that the file as a whole uses; None if nothing shows it.
+    decimal: str | None = None
+    # Semicolons separate the fields, as where the comma is the decimal mark: 1.234 may well be 1234.
+    semicolons: bool = False
+
+
+CSV = Origin()  # its reader adds what each file shows of `decimal` and `semicolons`
+EXCEL = Origin(typed=True, decimal=".")
+ARFF = Origin(declared=True, as_spelt=True)
+C45 = Origin(declared=True)
+DOMAIN = Origin(declared=True, as_spelt=True)
+FRAME = Origin(typed=True, as_spelt=True)  # also an array, or a Parquet file
+DECLARED_FRAME = Origin(declared=True, typed=True, as_spelt=True)  # decoded from a `Dataset`
+
+
 @dataclass(slots=True)
 class RawTable:
-    source: str
+    """The columns of a file, frame or array, on their way from a reader to the encoder."""
+
+    source: str  # what messages call the table, such as its path
     columns: Sequence[RawColumn]
-    place: Callable[[int], str] = lambda row: f"row {row + 1}"  # only asked for messages, so it may be slow
+    origin: Origin
+    # Words for where a row is, such as "line 7". Only messages ask, so it may be slow.
+    place: Callable[[int], str] = lambda row: f"row {row + 1}"
     weights: Floats | None = None
     notices: tuple[Message, ...] = ()
-    decimal: str | None = None  # the mark that the file as a whole uses; None if nothing shows it
-    foreign: bool = False  # separated by semicolons, so that 1.234 may well be a thousand and more
     named: bool = True  # False if the names are ours, for want of a header
-    declared: bool = False  # the file says what its columns are, as ARFF and C4.5 files do
-    typed: bool = False  # cells have types, so digits that are text were made so on purpose
-    as_spelt: bool = False  # a program wrote the text, so no padding or letter case in it is a slip
     float32: tuple[str, ...] = ()  # the columns that had that type
-    short_rows: Ints = field(default_factory=lambda: _NO_ROWS)  # had too few cells
+    short_rows: Ints = field(default_factory=lambda: _NO_ROWS)  # the rows that had too few fields
     file_rows: Ints | None = None  # each row's position among the data rows, if unlabelled ones were left out
+
+    @property
+    def declared(self) -> bool:
+        return self.origin.declared
+
+    @declared.setter
+    def declared(self, declared: bool) -> None:
+        self.origin = DECLARED_FRAME if declared else FRAME
 
     def __len__(self) -> int:
         return len(self.columns.values if isinstance(self.columns, NumericBlock) else self.columns[0].values)

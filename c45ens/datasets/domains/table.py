@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from c45ens.datasets.raw import Factorized, RawColumn, RawTable
+from c45ens.datasets.raw import DOMAIN, Factorized, RawColumn, RawTable
 from c45ens.datasets.schema import Attribute, Schema
 
 UNKNOWN = "?"
@@ -55,7 +55,7 @@ def raw_table(columns: Columns, schema: Schema, source: str) -> RawTable:
             else factorized.expand(list(map(float, factorized.uniques)))
         )
         found.append(RawColumn(attribute.name, values, attribute, tidy=True))
-    return RawTable(source, found, declared=True, as_spelt=True)
+    return RawTable(source, found, DOMAIN)
 
 
 def phoneme_table(sounds: Mapping[str, Sequence[str]], seed: int = 0) -> DomainTable:

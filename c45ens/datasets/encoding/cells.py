@@ -48,7 +48,7 @@ class EncodingContext:
         if column.tidy:
             return values
         stripped = [value.strip() if isinstance(value, str) else value for value in values.uniques]
-        uniques = values.uniques if self.table.as_spelt else stripped
+        uniques = values.uniques if self.table.origin.as_spelt else stripped
         if not BLANK.isdisjoint(stripped):
             uniques = [
                 None if bare in BLANK else value for value, bare in zip(uniques, stripped, strict=True)

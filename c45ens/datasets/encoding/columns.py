@@ -49,10 +49,10 @@ def infer_column(context: EncodingContext, column: RawColumn, kind: Kind | None,
         if len(declared.levels) >= ID_ROWS:
             check_limit("levels", len(declared.levels), f"{context.table.source}, column {name!r}")
             # A file's declaration is believed; a Categorical may only be how its text was stored.
-            if not kind and not context.table.declared and _are_ids(context.tidy(column)):
+            if not kind and not context.table.origin.declared and _are_ids(context.tidy(column)):
                 return set_aside(name, "id", into)
         encode_column(context, column, declared, into)
-        if BLANK_LEVEL in declared.levels and not context.table.declared and not np.isnan(into).any():
+        if BLANK_LEVEL in declared.levels and not context.table.origin.declared and not np.isnan(into).any():
             return replace(declared, blank=BLANK_LEVEL)  # from `read_data`: new rows will have real blanks
         return _dated(context, declared, into) if declared.kind == "date" else declared
     if not isinstance(values, Factorized) and kind in (None, "numeric"):
@@ -122,9 +122,9 @@ def _with_commas(context: EncodingContext, values: ArrowText, attribute: Attribu
 
 def bulk_spelling(table: RawTable, numbers: Floats) -> str | None:
     """The decimal mark of a column that its reader converted. Whole numbers do not show a point."""
-    if table.typed or table.declared:
+    if table.origin.typed or table.origin.declared:
         return None
-    return "," if table.decimal == "," else "." if (np.floor(numbers) < numbers).any() else None
+    return "," if table.origin.decimal == "," else "." if (np.floor(numbers) < numbers).any() else None
 
 
 def _dated(context: EncodingContext, attribute: Attribute, seconds: Floats) -> Attribute:

@@ -45,7 +45,7 @@ def infer_kind(context: EncodingContext, name: str, tidy: Factorized) -> Kind:
             example: str | None = strays[0]
             if len(strays) <= MARKERS_SHOWN:
                 fix = "If they mean unknown, use ", Option("unknown", strays), "."
-        elif not (kind == "numeric" and context.table.typed and (example := _lost_spelling(values))):
+        elif not (kind == "numeric" and context.table.origin.typed and (example := _lost_spelling(values))):
             return kind
         context.note(f"{name!r} is read as nominal, as it has values such as {quoted(str(example))}.", *fix)
     return "nominal"

@@ -22,7 +22,7 @@ _ANSWER_WORDS = frozenset(("yes", "no", "true", "false", "male", "female", "ok")
 def collect_levels(context: EncodingContext, name: str, values: Factorized, *, merge: bool) -> Factorized:
     """Tidy cells, with their labels in order as the values. With `merge`, slips join the usual spelling."""
     values = values.map_values(as_labels(values.uniques))
-    if not context.table.as_spelt:
+    if not context.table.origin.as_spelt:
         values = _without_slips(context, name, values) if merge else values
         values = Factorized(values.codes, natural(values.uniques))
     if (ordered := list(in_order(values.uniques))) == values.uniques:
@@ -75,7 +75,7 @@ def encode_levels(context: EncodingContext, column: RawColumn, attribute: Attrib
     if attribute.blank is None and tuple(values.uniques) == attribute.levels:
         copy_codes(np.ascontiguousarray(values.codes), into)
         return
-    if (declared := column.declared) and declared.levels and context.table.declared:
+    if (declared := column.declared) and declared.levels and context.table.origin.declared:
         for value in values.uniques:
             if declared.index.find(value) < 0:
                 problem = f"is not among its declared values, {listed_values(declared.levels)}."

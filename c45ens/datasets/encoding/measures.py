@@ -161,12 +161,12 @@ def _decimal_mark(
     context: EncodingContext, values: Factorized, texts: list[str], attribute: Attribute
 ) -> str | None:
     table, given = context.table, context.options.decimal
-    if given or table.declared:
+    if given or table.origin.declared:
         return given or "."
     if not (marked := [text for text in texts if "." in text or "," in text]):
         return attribute.spelling
-    mark = numerals.decimal_mark(marked) or attribute.spelling or table.decimal
-    could_group = table.foreign or any("," in text for text in marked)
+    mark = numerals.decimal_mark(marked) or attribute.spelling or table.origin.decimal
+    could_group = table.origin.semicolons or any("," in text for text in marked)
     if mark is None and could_group and numerals.is_number(marked[0]):
         fix = "Use ", Option("decimal", "."), " or ", Option("decimal", ","), "."
         raise context.mistake(attribute.name, values, marked[0], "could have decimals or thousands.", *fix)

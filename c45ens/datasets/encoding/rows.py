@@ -126,7 +126,7 @@ def find_target(table: RawTable, schema: Schema) -> int | None:
         return None if names[position] in schema.names else position
     if _goes_by_name(table, schema) and schema.weight in names:
         return None
-    in_order = not table.named or table.declared or _is_nameless(schema)
+    in_order = not table.named or table.origin.declared or _is_nameless(schema)
     is_extra = names[-1] not in schema.names or not table.named
     return len(schema.names) if in_order and is_extra and len(names) == len(schema.names) + 1 else None
 

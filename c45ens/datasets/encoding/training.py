@@ -63,7 +63,7 @@ def _attributes(
             attributes[at] = set_aside(column.name, "ignored", into)
         elif declared is None and kind is None and isinstance(column.values, np.ndarray):
             into[:] = column.values
-            if not table.typed and (spelling := bulk_spelling(table, into)):
+            if not table.origin.typed and (spelling := bulk_spelling(table, into)):
                 attributes[at] = Attribute(column.name, spelling=spelling)
         elif declared and kind is None and copy_few_levels(column, declared, into):
             attributes[at] = declared
@@ -117,7 +117,7 @@ def encode_with_target(table: RawTable, options: ReadOptions) -> Dataset:
         only = quoted(data.schema.classes[0])
         problem = f"the last column, {name!r}, is {only} in every row, so there is nothing to predict."
         raise InputError(problem, "Name the target with ", Option("target"), ".", place=source)
-    if table.declared:
+    if table.origin.declared:
         return data
     return replace(
         data, notices=(*data.notices, Message(f"Took {name!r} for the target, as none was named."))
@@ -180,7 +180,7 @@ def _target_position(table: RawTable, options: ReadOptions) -> int:
         raise InputError(
             "the target cannot be ignored.", "Take it off ", Option("ignore"), ".", place=table.source
         )
-    if options.target is None and table.declared:
+    if options.target is None and table.origin.declared:
         names = table.names
         for name in (
             names[at] for at in kept[:-1] if names[at].casefold() == "class" != names[kept[-1]].casefold()

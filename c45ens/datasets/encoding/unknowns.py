@@ -17,7 +17,7 @@ def without_markers(table: RawTable, markers: Collection[str]) -> RawTable:
     """The table with blanks for the markers. One that is a number stands for it however it is written."""
     if not markers:
         return table
-    texts, mark = {marker.strip() for marker in markers}, table.decimal or "."
+    texts, mark = {marker.strip() for marker in markers}, table.origin.decimal or "."
     numbers = {_number(text, mark) for text in texts} | {_number(text, ".") for text in texts}
     numbers.discard(None)
 

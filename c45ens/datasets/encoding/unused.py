@@ -64,7 +64,7 @@ def mark_unused(
     check_finite(X, names, context.table)
     constants = find_constants(X)
     idle = {at: "empty" if np.isnan(value) else "constant" for at, value in constants.items()}
-    if idle and not context.table.declared:
+    if idle and not context.table.origin.declared:
         ticks = [at for at in idle if _is_tick_box(attributes[at], X[:, at], at in typed)]
         if ticks:
             X = (
@@ -82,7 +82,7 @@ def mark_unused(
     def is_open(at: int) -> bool:
         return at not in idle and at not in typed and attributes[at].kind == "numeric"
 
-    if not context.table.declared:
+    if not context.table.origin.declared:
         ids = [
             at for at in _named_like_ids(tuple(names)) if is_open(at) and _are_whole_and_distinct(X[:, at])
         ]
@@ -103,7 +103,7 @@ def mark_unused(
             way = ("To use one, write ", as_nominal(found[0]), ".") if reason == "many-valued" else ()
             context.note(f"{text}: {listed_values(found)}.", *way)
     # C4.5 never splits on a constant either, but counts it when it asks if all attributes are many-valued.
-    return attributes if context.table.declared else marked, X
+    return attributes if context.table.origin.declared else marked, X
 
 
 def _is_tick_box(attribute: Attribute, values: Floats, is_typed: bool) -> bool:

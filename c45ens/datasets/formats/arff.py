@@ -24,7 +24,7 @@ from c45ens.datasets.formats.bulk import Dialect, map_columns, split_rows
 from c45ens.datasets.formats.java_dates import by_java_pattern, short_years
 from c45ens.datasets.formats.text import lines_from
 from c45ens.datasets.options import ReadOptions
-from c45ens.datasets.raw import Factorized, RawColumn, RawTable, Values, check_size, factorize_rows
+from c45ens.datasets.raw import ARFF, Factorized, RawColumn, RawTable, Values, check_size, factorize_rows
 from c45ens.datasets.schema import Attribute
 from c45ens.datasets.texts import ArrowText
 
@@ -43,7 +43,7 @@ def parse_arff(data: bytes, source: str, options: ReadOptions) -> RawTable:
     def place(row: int) -> str:
         return f"line {next(islice(_lines(header), row, None))[0]}"
 
-    table = RawTable(source, [], place, declared=True, as_spelt=True)
+    table = RawTable(source, [], ARFF, place)
     columns = []
     for attribute, found in zip(header.attributes, values, strict=True):
         short = None
@@ -194,10 +194,7 @@ def _seconds(values: Factorized, name: str, pattern: str, table: RawTable, first
     if _OMITTED in values.uniques:
         seconds[values.uniques.index(_OMITTED)] = 0
     if (wrong := np.isnan(seconds)).any():
-        raise table.mistake(
-            values.first_row(wrong),
-            f"{quoted(values.uniques[wrong.argmax()])} in column {name!r} is not a date of the declared form, "
-            f"{pattern or 'yyyy-MM-ddTHH:mm:ss'}.",
-            *fix,
-        )
+        text, form = quoted(values.uniques[wrong.argmax()]), pattern or "yyyy-MM-ddTHH:mm:ss"
+        problem = f"{text} in column {name!r} is not a date of the declared form, {form}."
+        raise table.mistake(values.first_row(wrong), problem, *fix)
     return values.expand(seconds)

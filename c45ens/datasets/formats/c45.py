@@ -7,7 +7,7 @@ from pathlib import Path
 
 from c45ens.common.errors import InputError
 from c45ens.common.wording import quoted
-from c45ens.datasets.raw import RawColumn, RawTable, check_names, check_size, factorize_rows
+from c45ens.datasets.raw import C45, RawColumn, RawTable, check_names, check_size, factorize_rows
 from c45ens.datasets.schema import Attribute
 
 # While the text is split, an escaped delimiter is stood in for by a Unicode noncharacter.
@@ -98,14 +98,12 @@ def parse_cases(text: str, source: str, names: Names, to_classify: bool = False)
         factorized = factorized.map_values(tokens)
         if (most := names.open_lists.get(attribute.name)) is not None:
             if len(factorized.uniques) > most:
-                raise InputError(
-                    f"{attribute.name!r} has {len(factorized.uniques)} values, but is declared 'discrete {most}'.",
-                    "Raise that number.",
-                    place=source,
-                )
+                n_levels = len(factorized.uniques)
+                problem = f"{attribute.name!r} has {n_levels} values, but is declared 'discrete {most}'."
+                raise InputError(problem, "Raise that number.", place=source)
             attribute = replace(attribute, levels=tuple(factorized.uniques))
         columns.append(RawColumn(attribute.name, factorized, attribute, tidy=True))
-    return RawTable(source, columns, lambda row: f"line {lines[row]}", declared=True)
+    return RawTable(source, columns, C45, lambda row: f"line {lines[row]}")
 
 
 def _statements(text: str, wrap_below: int | None = None) -> Iterator[tuple[int, str]]:

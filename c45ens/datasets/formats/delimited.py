@@ -14,7 +14,7 @@ from c45ens.datasets.formats.bulk import Dialect, map_columns, split_rows
 from c45ens.datasets.formats.layout import Layout, Record, find_end, find_layout, make_table
 from c45ens.datasets.formats.text import count_newlines, lines_from
 from c45ens.datasets.options import ReadOptions
-from c45ens.datasets.raw import Hints, RawColumn, RawTable, Values, check_size
+from c45ens.datasets.raw import CSV, Hints, RawColumn, RawTable, Values, check_size
 from c45ens.datasets.schema import Attribute
 from c45ens.datasets.texts import ArrowText
 
@@ -34,7 +34,7 @@ def parse_delimited(data: bytes, source: str, options: ReadOptions, hints: Hints
         return make_table(source, layout, [])
     table = _read_rows(data, delimiter, source, layout, options, hints)
     decimal = options.decimal or numerals.decimal_mark(field for row in layout.sample for field in row.fields)
-    table = replace(table, decimal=decimal, foreign=delimiter == ";")
+    table = replace(table, origin=replace(CSV, decimal=decimal, semicolons=delimiter == ";"))
     verbatim, unknown = set(hints.verbatim(table.names)), numerals.UNKNOWN.union(options.unknown)
 
     def convert(at: int) -> RawColumn:
@@ -141,12 +141,12 @@ def _read_rows(
 
 
 def _converted(values: ArrowText, table: RawTable, is_verbatim: bool, unknown: frozenset[str]) -> Values:
-    """Plain numbers become an array, and text that repeats is factorized. The rest is the encoder's to judge."""
+    """Plain numbers become an array, and text that repeats is factorized. The encoder judges the rest."""
     sample = values.probe(SAMPLED_VALUES)
-    distinct, decimal = set(sample), table.decimal or "."
+    distinct, decimal = set(sample), table.origin.decimal or "."
     known = distinct - unknown
     if known and not is_verbatim and all(map(numerals.PLAIN[decimal].fullmatch, known)):
-        is_doubtful = table.foreign and table.decimal is None and values.contains(r"\.")
+        is_doubtful = table.origin.semicolons and table.origin.decimal is None and values.contains(r"\.")
         if not is_doubtful and (numbers := values.numbers(unknown, decimal)) is not None:
             return numbers
     return values if 2 * len(distinct) > len(sample) > SAMPLED_VALUES / 2 else values.factorized

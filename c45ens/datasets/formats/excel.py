@@ -11,7 +11,7 @@ from c45ens.common.errors import InputError, Option
 from c45ens.common.names import find_name
 from c45ens.datasets.formats.layout import Record, find_end, find_layout, make_table
 from c45ens.datasets.options import ReadOptions
-from c45ens.datasets.raw import Factorized, Hints, RawColumn, RawTable, check_size
+from c45ens.datasets.raw import EXCEL, Factorized, Hints, RawColumn, RawTable, check_size
 
 _EPOCH = datetime(1970, 1, 1)
 
@@ -64,7 +64,7 @@ def read_excel(path: Path, options: ReadOptions, hints: Hints) -> RawTable:
             )
     verbatim = set(hints.verbatim(table.names))
     converted = [_converted(column, column.name in verbatim) for column in table.columns]
-    return replace(table, columns=converted, decimal=".", typed=True)
+    return replace(table, columns=converted, origin=EXCEL)
 
 
 def _factorize(cells: Any) -> Factorized:

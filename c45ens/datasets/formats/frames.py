@@ -12,8 +12,10 @@ from c45ens.common.errors import InputError
 from c45ens.datasets import dates
 from c45ens.datasets.labels import as_labels
 from c45ens.datasets.raw import (
+    FRAME,
     Factorized,
     NumericBlock,
+    Origin,
     RawColumn,
     RawTable,
     check_names,
@@ -32,7 +34,9 @@ def to_table(frame: pd.DataFrame, source: str) -> RawTable:
     return named_table(frame, list(map(str, listed_index(frame.columns))), source, first_row=1)
 
 
-def named_table(X: Any, names: list[str] | None, source: str, first_row: int) -> RawTable:
+def named_table(
+    X: Any, names: list[str] | None, source: str, first_row: int, origin: Origin = FRAME
+) -> RawTable:
     """A DataFrame or a 2-D array, whose columns may have no names. Floats are used without a copy."""
     n_rows, width = X.shape
     check_size(n_rows, width, source)
@@ -45,9 +49,7 @@ def named_table(X: Any, names: list[str] | None, source: str, first_row: int) ->
         columns = NumericBlock(names, _doubles(X), X)
     else:
         columns = list(map(to_column, names, _column_arrays(X)))
-    table = RawTable(
-        source, columns, lambda row: f"row {row + first_row}", named=named, typed=True, as_spelt=True
-    )
+    table = RawTable(source, columns, origin, lambda row: f"row {row + first_row}", named=named)
     if isinstance(X, np.ndarray):
         table.float32 = tuple(names) if codes == ["f"] else ()
     elif "f" in codes or "Of" in codes:

@@ -13,7 +13,7 @@ from c45ens.common.errors import InputError, Message, Option
 from c45ens.common.wording import counted, listed_values, quoted
 from c45ens.datasets import dates, numerals
 from c45ens.datasets.options import ReadOptions
-from c45ens.datasets.raw import Factorized, Hints, RawColumn, RawTable, check_names, default_names
+from c45ens.datasets.raw import CSV, Factorized, Hints, RawColumn, RawTable, check_names, default_names
 from c45ens.datasets.texts import ArrowText
 
 SAMPLE_ROWS, SAMPLE_FIELDS = 200, 10_000
@@ -162,12 +162,12 @@ def make_table(
         notices += (Message(f"Numbered the columns whose names repeat: {listed_values(renamed)}."),)
     if not layout.sample:
         nothing = Factorized(np.empty(0, dtype=np.intp), [])
-        return RawTable(source, [RawColumn(name, nothing) for name in names], notices=notices)
+        return RawTable(source, [RawColumn(name, nothing) for name in names], CSV, notices=notices)
     # Spreadsheets pad a table with unnamed, empty columns.
     kept = [at for at in range(len(names)) if _is_in_sample(layout, at) or not _holds(by_name[at], "").all()]
     kept = kept or list(range(len(names)))
     columns = [RawColumn(names[at], by_name[at]) for at in kept]
-    table = RawTable(source, columns, place, notices=notices, named=layout.named)
+    table = RawTable(source, columns, CSV, place, notices=notices, named=layout.named)
     filler = np.empty(0, dtype=np.intp)
     if lengths is not None:
         odd = np.flatnonzero(lengths <= max(1, kept[-1]))

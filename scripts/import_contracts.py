@@ -1,4 +1,4 @@
-"""import-linter's contracts, extended to the Cython modules, which it cannot see. pyproject.toml uses them."""
+"""import-linter's contracts, extended to the Cython modules that it cannot see, for pyproject.toml."""
 
 import re
 from pathlib import Path

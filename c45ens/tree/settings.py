@@ -29,7 +29,7 @@ class TreeSettings(Options):
 
     @model_serializer(mode="wrap")
     def _without_none(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        """Cells are keyed by this, and those from before `max_depth` keep their keys."""
+        """An experiment's cells are keyed by this, so an option that is not set must not change it."""
         return {name: value for name, value in dump(self).items() if value is not None}
 
 

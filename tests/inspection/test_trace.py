@@ -29,7 +29,7 @@ def problem(seed):
 def top_nodes(naive, node, cases, depth):
     yield node, cases
     if depth > 1 and "children" in node:
-        for child, part in zip(node["children"], naive.divide(node, cases), strict=True):
+        for child, part in zip(node["children"], naive.partition(node, cases), strict=True):
             yield from top_nodes(naive, child, part, depth - 1) if part else ()
 
 
@@ -53,7 +53,7 @@ def test_ratings_are_the_naive_ones(seed):
             if test := tests.get(rating.attribute):
                 figures = rating.gain - rating.penalty, rating.split_info
                 assert figures == pytest.approx((test.gain, test.split_info), abs=1e-8)
-                assert rating.eligible == (naive.score(test, mean) > -EPSILON)
+                assert rating.eligible == (naive.criterion(test, mean) > -EPSILON)
                 assert rating.threshold == naive.threshold(test) if test.gap else math.isnan(rating.threshold)
                 assert rating.groups in (None, test.groups)
             if candidates and candidates[0].gap and settings.variant == "release8":
@@ -74,7 +74,7 @@ class Logged(NaiveC45):
     def decisions(self, node, cases, path=()):
         if "children" not in node:
             return
-        pairs = list(enumerate(zip(node["children"], self.divide(node, cases), strict=True)))
+        pairs = list(enumerate(zip(node["children"], self.partition(node, cases), strict=True)))
         for branch, (child, part) in pairs:
             if part:
                 step = node["attribute"], node["groups"][branch] if node["groups"] else branch
@@ -82,7 +82,7 @@ class Logged(NaiveC45):
         children = [self.prune(child, part) if part else child for _, (child, part) in pairs]
         leaf, as_test = self.estimated_leaf(cases), sum(child["error"] for child in children)
         largest = last_best(children, lambda child: sum(child["weights"]) / sum(leaf["weights"]))
-        as_leaf, as_raised = leaf["error"], self.trial(largest, cases)
+        as_leaf, as_raised = leaf["error"], self.estimate_subtree(largest, cases)
         action = "raise" if as_raised <= as_test + 0.1 else "keep"
         action = "leaf" if as_leaf <= min(as_raised, as_test) + 0.1 else action
         yield (path, node["attribute"], action), (as_test, as_leaf, as_raised)

@@ -1,6 +1,6 @@
 """C4.5 as plainly as it can be written: slow, recursive, and sharing no code with the core.
 
-A case is (row, weight), and a node is a dict.
+Start at `NaiveC45.grow` and `prune`. A case is (row, weight), and a node is a dict.
 """
 
 import math
@@ -15,6 +15,7 @@ Split = namedtuple("Split", "attribute gap gain split_info groups", defaults=[No
 
 
 def information(weights):
+    """The entropy of some class weights, in bits, times their sum."""
     weights = [w for w in weights if w > 0]
     return sum(w * math.log2(sum(weights) / w) for w in weights)
 
@@ -41,6 +42,7 @@ def deviate(confidence):
 
 
 def extra_errors(n, e, confidence):
+    """What to add to `e` errors in `n` cases to reach their upper confidence limit."""
     zz = deviate(confidence) ** 2
     if e < 0.9999:
         none = n * (1 - confidence ** (1 / n))
@@ -70,7 +72,8 @@ class NaiveC45:
             label = heaviest
         return {"label": label, "weights": weights, "error": sum(weights) - weights[heaviest]}
 
-    def rate(self, attribute, gap, parts, total, groups=None):
+    def score(self, attribute, gap, parts, total, groups=None):
+        """The test that divides the known cases into `parts`. `total` also counts the unknown ones."""
         parts = [self.class_weights(part) for part in parts]
         sizes = [sum(part) for part in parts]
         gain = (information(np.sum(parts, axis=0)) - sum(map(information, parts))) / total
@@ -89,13 +92,14 @@ class NaiveC45:
         def count(groups, least):
             return sum(weights(group).sum() >= least - TIE for group in groups)
 
-        def rated(groups):  # unlike in `rate`, some known levels may be in no group
+        def scored(groups):  # unlike in `score`, some known levels may be in no group
             gain = (information(table.sum(axis=0)) - sum(information(weights(g)) for g in groups)) / total
             split_info = information([*(weights(g).sum() for g in groups), total - table.sum()]) / total
             return Split(a, None, gain if count(groups, 1) >= 2 else -EPSILON, split_info, groups)
 
-        def merit(test):
-            return self.score(test, EPSILON)
+        def criterion(test):
+            """What tests are compared by, given the mean gain; -EPSILON if the test is not eligible."""
+            return self.criterion(test, EPSILON)
 
         def merged(groups, i, j):
             groups = list(groups)
@@ -107,14 +111,14 @@ class NaiveC45:
 
         groups = [[level] for level in range(len(table)) if table[level].sum() > 0.5 + TIE]
         leftovers = [level for level in range(len(table)) if [level] not in groups]
-        current, i = rated([[level] for level in range(len(table))]), 0
+        current, i = scored([[level] for level in range(len(table))]), 0
         while i < len(groups):
             labels, j = np.flatnonzero(weights(groups[i]) >= 0.1 - TIE), i + 1
             pure = len(labels) and is_pure(groups[i], labels[0])
             while pure and j < len(groups):
                 if is_pure(groups[j], labels[0]):
                     groups = merged(groups, i, j)
-                    current = rated(groups)
+                    current = scored(groups)
                 else:
                     j += 1
             i += 1
@@ -123,17 +127,17 @@ class NaiveC45:
             heaviest = first_best(range(len(groups)), [weights(g).sum() for g in groups].__getitem__)
             free = [i for i in range(len(groups)) if i != heaviest or count(groups, m) >= 3]
             must_merge, best = by_gain or count(groups, m) < 2, None
-            for test in (rated(merged(groups, i, j)) for i, j in combinations(free, 2)):
-                gain, bar = (best.gain, merit(best)) if best else (-EPSILON, 0)
-                if gain < floor <= test.gain or merit(test) >= bar - TIE or (must_merge and not best):
+            for test in (scored(merged(groups, i, j)) for i, j in combinations(free, 2)):
+                gain, bar = (best.gain, criterion(best)) if best else (-EPSILON, 0)
+                if gain < floor <= test.gain or criterion(test) >= bar - TIE or (must_merge and not best):
                     best = test
-            if not must_merge and (not best or merit(best) < merit(current) + 1e-5):
+            if not must_merge and (not best or criterion(best) < criterion(current) + 1e-5):
                 break
             current, groups = best, best.groups
-        if merit(current) <= TIE or count(groups, m) < 2:
+        if criterion(current) <= TIE or count(groups, m) < 2:
             return []
         branches = [*groups, leftovers] if leftovers else groups
-        return [Split(a, None, rated(groups).gain, current.split_info, branches)]
+        return [Split(a, None, scored(groups).gain, current.split_info, branches)]
 
     def candidates(self, cases, a):
         """Every candidate test of one attribute, penalised under release8."""
@@ -143,7 +147,7 @@ class NaiveC45:
             parts = [[c for c in known if self.X[c[0]][a] == level] for level in range(self.n_levels[a])]
             if self.settings.subsets and len(parts) > 2:
                 return self.subset_tests(a, parts, total)
-            return [self.rate(a, None, parts, total, [[level] for level in range(len(parts))])]
+            return [self.score(a, None, parts, total, [[level] for level in range(len(parts))])]
         weight = sum(w for _, w in known)
         share = 0.1 * weight / self.n_classes
         least = m if share <= m else min(share, 25)
@@ -151,7 +155,7 @@ class NaiveC45:
         for low, high in zip(values, values[1:], strict=False):  # noqa: RUF007
             sides = [[c for c in known if (self.X[c[0]][a] > low) == side] for side in (False, True)]
             if low < high - self.settings.min_gap and min(sum(w for _, w in s) for s in sides) >= least - TIE:
-                tests.append(self.rate(a, (low, high), sides, total))
+                tests.append(self.score(a, (low, high), sides, total))
         if self.settings.variant == "release8":
             return [t._replace(gain=t.gain - math.log2(len(tests)) / total) for t in tests]
         return tests
@@ -159,13 +163,14 @@ class NaiveC45:
     def usable(self, test):
         return test.gain > (TIE if test.gap and self.settings.variant == "release8" else -EPSILON)
 
-    def score(self, test, mean):
+    def criterion(self, test, mean):
         if self.settings.criterion == "gain":
             return test.gain if test.split_info > TIE else -EPSILON
         passes = test.gain >= mean - EPSILON - TIE and test.split_info > EPSILON
         return test.gain / test.split_info if passes else -EPSILON
 
     def best_per_attribute(self, cases):
+        """The one test that each usable attribute keeps."""
         for a in range(len(self.n_levels)):
             tests = self.candidates(cases, a)
             if not any(map(self.usable, tests)):
@@ -174,9 +179,10 @@ class NaiveC45:
                 yield first_best(tests, lambda t: t.gain)
             else:
                 mean = np.mean([t.gain for t in tests])
-                yield last_best(filter(self.usable, tests), lambda t, mean=mean: self.score(t, mean))
+                yield last_best(filter(self.usable, tests), lambda t, mean=mean: self.criterion(t, mean))
 
     def mean_gain(self, tests):
+        """Attributes with very many levels are left out, unless all are such."""
         n = round(sum(w for _, w in self.cases))
         many = [levels > 0 and levels >= 0.3 * n for levels in self.n_levels]
         gains = [t.gain for t in tests if self.settings.subsets or all(many) or not many[t.attribute]]
@@ -186,10 +192,11 @@ class NaiveC45:
         """The root's best splits, each cut counting as one."""
         mean = self.mean_gain(self.best_per_attribute(self.cases)) if filtered else 0
         tests = [t for a in range(len(self.n_levels)) for t in self.candidates(self.cases, a)]
-        tests = [t for t in tests if self.usable(t) and self.score(t, mean) > -EPSILON]
-        return sorted(tests, key=lambda t: -round(self.score(t, mean), 10))[:size]
+        tests = [t for t in tests if self.usable(t) and self.criterion(t, mean) > -EPSILON]
+        return sorted(tests, key=lambda t: -round(self.criterion(t, mean), 10))[:size]
 
     def threshold(self, test):
+        """The largest training value that is not above the middle of the gap."""
         if test.gap is None:
             return None
         values = (self.X[row][test.attribute] for row, _ in self.cases)
@@ -202,7 +209,8 @@ class NaiveC45:
             return next((branch for branch, group in enumerate(node["groups"]) if value in group), None)
         return int(value > node["threshold"])
 
-    def divide(self, node, cases):
+    def partition(self, node, cases):
+        """Each branch's cases. One of unknown value goes down all, in proportion to the known weight."""
         a = node["attribute"]
         parts = {branch: [] for branch in [*range(len(node["groups"]) if node["groups"] else 2), None]}
         for case in cases:
@@ -223,13 +231,13 @@ class NaiveC45:
             return leaf
         tests = list(self.best_per_attribute(cases))
         mean = self.mean_gain(tests)
-        test = first_best(tests, lambda t: self.score(t, mean))
-        if test is None or self.score(test, mean) <= -EPSILON:
+        test = first_best(tests, lambda t: self.criterion(t, mean))
+        if test is None or self.criterion(test, mean) <= -EPSILON:
             return leaf
         node = {**leaf, "attribute": test.attribute, "threshold": self.threshold(test), "groups": test.groups}
         empty = self.leaf([], leaf["label"])
         node["children"] = [
-            self.grow(part, depth + 1) if part else empty for part in self.divide(node, cases)
+            self.grow(part, depth + 1) if part else empty for part in self.partition(node, cases)
         ]
         error = sum(child["error"] for child in node["children"])
         return {**(leaf if error >= leaf["error"] - EPSILON else node), "error": error}
@@ -239,22 +247,23 @@ class NaiveC45:
         leaf["error"] += extra_errors(sum(leaf["weights"]), leaf["error"], self.settings.confidence)
         return leaf
 
-    def trial(self, node, cases):
+    def estimate_subtree(self, node, cases):
+        """A subtree's estimated error if it had these cases."""
         if "children" not in node:
             return self.estimated_leaf(cases)["error"]
-        pairs = zip(node["children"], self.divide(node, cases), strict=True)
-        return sum(self.trial(child, part) for child, part in pairs if part)
+        pairs = zip(node["children"], self.partition(node, cases), strict=True)
+        return sum(self.estimate_subtree(child, part) for child, part in pairs if part)
 
     def prune(self, node, cases=None):
         cases = cases or self.cases
         leaf = self.estimated_leaf(cases, node["label"])
         if "children" not in node:
             return leaf
-        pairs = zip(node["children"], self.divide(node, cases), strict=True)
+        pairs = zip(node["children"], self.partition(node, cases), strict=True)
         children = [self.prune(child, part) if part else child for child, part in pairs]
         as_test = sum(child["error"] for child in children)
         largest = last_best(children, lambda child: sum(child["weights"]) / sum(leaf["weights"]))
-        as_raised = self.trial(largest, cases)
+        as_raised = self.estimate_subtree(largest, cases)
         if leaf["error"] <= min(as_raised, as_test) + 0.1:
             return leaf
         if as_raised <= as_test + 0.1:

@@ -40,8 +40,8 @@ cdef enum:
     MAX_WORDS = 32  # that hold a bit for each of those
     WEIGHT_BITS = 7  # enough for a weight from 0 to 64
 
-# Making the masks repays itself only if the subtree will have enough nodes. It is taken to if the error as a
-# leaf reaches this share of the weight beyond a base.
+# Making the masks pays only for a subtree of several nodes, and a nearly pure node will have few. So its
+# error as a leaf must reach MIN_ERROR_SHARE * (weight - BASE_WEIGHT).
 cdef double MIN_ERROR_SHARE = 0.4
 cdef double BASE_WEIGHT = 10
 
@@ -202,7 +202,7 @@ cdef class BitsetSubtree(BaseBitsetSubtree):
 
     cdef int enter(self, const NodeStats* stats, double error, int parent_slots) except -1 nogil:
         cdef uint64_t[BITS] bits
-        cdef int a, i, n_cuts = 0, n_levels = 0, used = 0
+        cdef int a, i, n_masks, n_cuts = 0, n_levels = 0, used = 0
         cdef const Ranked* column
         cdef Mask* masks
         self.stats = stats
@@ -226,25 +226,29 @@ cdef class BitsetSubtree(BaseBitsetSubtree):
         self.mark_binary(bits)
         for a in range(self.data.n_attributes):
             column = &self.data.columns[a]
-            if not self.data.allowed[a] or 0 <= column.slot < self.first_binary and column.n_values < 2:
+            if not self.data.allowed[a]:
+                continue
+            if 0 <= column.slot < self.first_binary and column.n_values < 2:  # it is constant
                 continue
             if column.has_unknown and self.is_unknown(column, 0):  # in every case, then
                 continue
             masks = self.levels + n_levels if column.n_levels else self.cuts + n_cuts
             if self.first_binary <= column.slot < self.end_binary:
                 masks[0] = Mask(self.lower[column.slot], a, 0)
-                i = 1
+                n_masks = 1
             elif 0 <= column.slot < parent_slots:
-                i = self.read_bins(a, bits, masks)
+                n_masks = self.read_bins(a, bits, masks)
             else:
-                i = self.read_list(a, bits, masks)
+                n_masks = self.read_list(a, bits, masks)
             if column.n_levels:
-                n_levels += i
+                n_levels += n_masks
                 continue
             if has_narrow_gaps(&self.params, column) and self.meets_narrow_gap(column):
                 return False
-            n_cuts += i
-        self.frames[0] = Frame(<uint64_t> -1, 0, n_cuts, 0, n_levels)
+            n_cuts += n_masks
+        self.frames[0] = Frame(
+            cases=<uint64_t> -1, first_cut=0, end_cut=n_cuts, first_level=0, end_level=n_levels
+        )
         self.n_frames = 1
         return True
 
@@ -306,20 +310,21 @@ cdef class BitsetSubtree(BaseBitsetSubtree):
         cdef const uint16_t* bins = self.data.bins + column.slot
         cdef const Case* cases = self.stats.cases
         cdef uint64_t[MAX_WORDS] present
-        cdef uint64_t left, words = 0, so_far = 0, keeps = -<uint64_t> (column.n_levels == 0)
-        cdef Py_ssize_t i, word, width = self.data.n_binned
+        cdef uint64_t left, words = 0, so_far = 0
+        cdef uint64_t keeps = -<uint64_t> (column.n_levels == 0)  # all ones if the attribute is numeric
+        cdef Py_ssize_t i, j, word, width = self.data.n_binned
         cdef unsigned value, other, n = 0, first_bin = column.first_bin
         cdef unsigned[BITS] values
         left = 0
         for i in range(self.stats.n):
             values[i] = bins[cases[i].row * width] - first_bin
             left |= <uint64_t> 1 << values[i] % BITS
-        for i in range(self.stats.n // 2 + 1):  # two at a time; a case may be added twice
-            word = self.stats.n - 1 - i
+        for i in range(self.stats.n // 2 + 1):  # from both ends at once; adding a case twice does no harm
+            j = self.stats.n - 1 - i
             value = values[i]
-            other = values[word]
+            other = values[j]
             self.by_value[value] |= bits[i]
-            self.by_value[other] |= bits[word]
+            self.by_value[other] |= bits[j]
         present[0] = left
         words = 1
         if column.n_values > BITS:

@@ -17,7 +17,7 @@ from c45ens.tree.simd._lanes cimport (
     WIDTH, Floats, Ints, counting, first_bits, floats, greater, greatest, ints, load, load_floats,
     multiply_add, running_sums, select, store, store_floats, to_floats, where,
 )
-from c45ens.tree.split._lists cimport Entry, case_of
+from c45ens.tree.split._lists cimport NEW_VALUE, Entry, case_of
 
 
 cdef struct Blocks:  # each array has an item per block, and one for the list's end
@@ -32,7 +32,11 @@ cdef struct Blocks:  # each array has an item per block, and one for the list's 
 
 cdef inline int block_size(int n_entries) noexcept nogil:
     """The entries in a block. Longer ones cost less, and a long list can afford their looser bounds."""
-    return 64 if n_entries >= 16384 else 32 if n_entries >= 2048 else 16 if n_entries >= 384 else 8
+    if n_entries >= 16384:
+        return 64
+    if n_entries >= 2048:
+        return 32
+    return 16 if n_entries >= 384 else 8
 
 
 cdef inline int count_values(const Entry* entries, int n) noexcept nogil:
@@ -79,7 +83,8 @@ cdef inline void sum_blocks(
             both = both + sums[k]
         store(to.before + n_classes * to.stride + n + 1, both)
         for i in range(WIDTH):
-            to.firsts[n + i], to.is_cut[n + i] = first + i * size, -(entries[first + i * size] & 1)
+            to.firsts[n + i] = first + i * size
+            to.is_cut[n + i] = -(entries[first + i * size] & NEW_VALUE)
         first += WIDTH * size
         n += WIDTH
     to.firsts[n] = first

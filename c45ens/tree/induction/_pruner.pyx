@@ -89,7 +89,7 @@ def extra_errors(double n, double e, double confidence):
 cdef class Pruner(Builder):
     cdef double confidence_level
     cdef Confidence confidence
-    cdef double estimates[TABULATED][TABULATED]  # by weight and error, where those are small whole numbers
+    cdef double estimates[TABULATED][TABULATED]  # by weight and error, where those are small integers
     cdef bint shortcuts
     cdef Py_ssize_t top  # of the case stack
     cdef Visit* visits

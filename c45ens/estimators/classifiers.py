@@ -14,6 +14,7 @@ from c45ens.common.docstrings import field_entries, fill_docstring
 from c45ens.common.errors import InputError
 from c45ens.datasets.dataset import Dataset
 from c45ens.ensembles import RuleSet, out_of_bag
+from c45ens.ensembles.methods.suspects import recorded_verdicts
 from c45ens.ensembles.options import Combiner
 from c45ens.estimators import shared_docs
 from c45ens.estimators.base import C45Estimator, SeededEstimator, changed_options
@@ -336,7 +337,7 @@ class RobustC45Classifier(EnsembleEstimator):
     @property
     def suspects_(self) -> pd.DataFrame:
         """The training rows whose labels look wrong, the most suspect first."""
-        if "verdicts" not in self.record_:
+        if recorded_verdicts(self.record_) is None:
             raise AttributeError('This older model has only record_["suspects"]. Fit it again for suspects_.')
         return pd.DataFrame(suspect_columns(self.model_, self._labels))
 

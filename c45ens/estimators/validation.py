@@ -23,7 +23,7 @@ from c45ens.datasets.formats.frames import listed_index, named_table, to_column,
 from c45ens.datasets.raw import Coded, RawColumn, RawTable
 from c45ens.datasets.schema import Label
 from c45ens.datasets.weights import Weighting, as_counts
-from c45ens.ensembles.costs import Costs, read_costs
+from c45ens.ensembles.costs import Costs, as_triples, read_costs
 from c45ens.estimators.original_labels import OriginalLabels, name_labels, restore_labels
 
 
@@ -166,7 +166,7 @@ def as_costs(given: Any, classes: tuple[Label, ...], originals: OriginalLabels |
             f"should be {{true class: {{predicted class: cost}}}}, or a {n} x {n} array for {n} classes."
         )
         raise InputError(problem, place=Option("costs"))
-    return read_costs([(names[row], names[column], cost) for (row, column), cost in np.ndenumerate(matrix)])
+    return read_costs(as_triples(matrix, names))
 
 
 def draw_seed(random_state: Any) -> int:

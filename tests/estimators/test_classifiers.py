@@ -11,6 +11,7 @@ from c45ens import (
     BaggedC45Classifier,
     BoostedC45Classifier,
     C45Classifier,
+    EnsembleClassifier,
     InputError,
     NoticeWarning,
     RandomizedC45Classifier,
@@ -118,3 +119,8 @@ def test_exports_need_one_fitted_tree():
         C45Classifier().export_text()
     with pytest.raises(InputError, match=r"estimators_\[N\], for N from 0 to 2"):
         BaggedC45Classifier(3).fit(*mixed()).export_dot()
+
+
+@pytest.mark.parametrize(("spelling", "method"), [("C4.5", "c45"), ("Bagging", "bagging")])
+def test_a_method_may_be_spelt_as_in_a_config(spelling, method):
+    assert EnsembleClassifier(spelling).fit(*mixed(20)).model_.learner.method == method

@@ -1,4 +1,8 @@
-"""c45ens and its peers behind one interface: full-depth trees, all attributes, two cases per leaf."""
+"""c45ens and its peers behind one interface: full-depth trees, all attributes, two cases per leaf.
+
+A `Learner` takes a task and an `Input`, and gives a `Timing`, or None if it has no such task. `Build` runs
+this module against other releases of c45ens, so it and `timing` may use only the package's public names.
+"""
 
 import os
 import pickle
@@ -18,7 +22,7 @@ from importlib.util import find_spec
 from itertools import cycle, islice
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -27,6 +31,7 @@ from numpy.typing import NDArray
 import c45ens
 from benchmarks.timing import best_time
 
+# The tasks, each with its number of trees.
 SIZES = {
     "tree": 1,
     "bagging": 20,
@@ -36,14 +41,14 @@ SIZES = {
     "prediction": 100,
     "probabilities": 100,
 }
-PREDICTING = {"prediction": "predict", "probabilities": "predict_proba"}
+PREDICTING = {"prediction": "predict", "probabilities": "predict_proba"}  # the method that each calls
 PREDICTED_ROWS = 20_000
 BUDGET = 0.1  # seconds of repeated runs
 
 
 @dataclass(frozen=True, eq=False)
 class Input:
-    """Nine rows in ten are for training."""
+    """A table and its class codes. Nine rows in ten are for training."""
 
     name: str
     frame: pd.DataFrame
@@ -55,21 +60,25 @@ class Input:
 
     def new_rows(self) -> pd.DataFrame:
         """Rows to classify, as distinct as can be. A small table's columns are resampled within class."""
-        rng, (n, width) = np.random.default_rng(0), self.frame.shape
-        by_class, counts = self.y.argsort(), np.bincount(self.y)
-        for n_drawn in (PREDICTED_ROWS, 3 * PREDICTED_ROWS):
-            if n >= PREDICTED_ROWS:
-                picks = [rng.permutation(n)] * width
-            else:
-                y = rng.choice(self.y, n_drawn)
-                first, size = (counts.cumsum() - counts)[y], counts[y]
-                picks = [by_class[first + (rng.random(n_drawn) * size).astype(int)] for _ in range(width)]
-            pairs = zip(self.frame.items(), picks, strict=True)
+        rng = np.random.default_rng(0)
+        for n_drawn in (PREDICTED_ROWS, 3 * PREDICTED_ROWS):  # more only if some rows come twice
+            pairs = zip(self.frame.items(), self._draw_positions(n_drawn, rng), strict=True)
             rows = pd.DataFrame({name: column.array.take(at) for (name, column), at in pairs})
             repeated = pd.util.hash_pandas_object(rows, index=False).duplicated().to_numpy()
             if not repeated.any():
                 break
-        return rows.take(repeated.argsort(kind="stable")[:PREDICTED_ROWS]).reset_index(drop=True)
+        distinct_first = repeated.argsort(kind="stable")
+        return rows.take(distinct_first[:PREDICTED_ROWS]).reset_index(drop=True)
+
+    def _draw_positions(self, n_drawn: int, rng: np.random.Generator) -> list[NDArray[np.int64]]:
+        """For each column, the rows from which the new rows take their values."""
+        n_rows, n_columns = self.frame.shape
+        if n_rows >= PREDICTED_ROWS:
+            return [rng.permutation(n_rows)] * n_columns
+        by_class, counts = self.y.argsort(), np.bincount(self.y)
+        y = rng.choice(self.y, n_drawn)
+        starts = (counts.cumsum() - counts)[y]  # of each new row's class, in `by_class`
+        return [by_class[starts + (rng.random(n_drawn) * counts[y]).astype(int)] for _ in range(n_columns)]
 
     def numbers(self, rows: pd.DataFrame) -> NDArray[np.float32]:
         """One-hot, imputed and in single precision, for the peers that need it. They are not timed for it."""
@@ -86,11 +95,11 @@ class Timing:
 
 
 # What the tasks on one input share, so that nothing is fitted or drawn twice.
-_bagged: dict[tuple[str, int], Any] = {}
+_bagged: dict[tuple[str, int], Any] = {}  # fitted models, by learner and number of trees
 _new_rows = cache(Input.new_rows)
 
 
-def forget() -> None:
+def clear_caches() -> None:
     _bagged.clear()
     _new_rows.cache_clear()
 
@@ -102,18 +111,27 @@ def _time(
     convert: Callable[[pd.DataFrame], Any],
     fit: Callable[[Any, Any], Any],
     size: Callable[[Any], int],
-    grown: int | None = None,  # trees, if `fit` grows fewer than the task has
+    grown: int | None = None,
     deploy: Callable[[Any], Any] = lambda model: model,
 ) -> Timing:
-    X, y, key = convert(data.frame[data.train]), data.y[data.train], (learner, grown or SIZES[task])
+    """Time one task of the learner so named.
+
+    `convert` turns a frame into the learner's input, untimed. `fit` gives a model, and `size` its number of
+    trees. If `fit` grows fewer trees than the task has, `grown` says how many, and `deploy` turns the model
+    into the one that predicts.
+    """
+    X, y = convert(data.frame[data.train]), data.y[data.train]
+    key = (learner, grown or SIZES[task])
     if task in PREDICTING:
         if key not in _bagged:
             _bagged[key] = fit(X, y)
-        model, rows = deploy(_bagged[key]), convert(_new_rows(data))
+        model = deploy(_bagged[key])
+        rows = convert(_new_rows(data))
         seconds = best_time(lambda: getattr(model, PREDICTING[task])(rows), BUDGET) / len(rows)
     else:
         latest: deque[Any] = deque(maxlen=1)
-        seconds, model = best_time(lambda: latest.append(fit(X, y)), BUDGET), latest[0]
+        seconds = best_time(lambda: latest.append(fit(X, y)), BUDGET)
+        model = latest[0]
         if task == "bagging":
             _bagged[key] = model
     error = np.mean(model.predict(convert(data.frame[~data.train])) != data.y[~data.train])
@@ -135,12 +153,17 @@ class Build:
     """The c45ens that is built in `folder`, in a process of its own."""
 
     def __init__(self, folder: Path, avx2: bool) -> None:
+        # Only c45ens comes from `folder`. The benchmark comes from here, so that all builds run the same.
         start = (
             f"import sys; sys.path.insert(0, {str(folder)!r}); import c45ens; del sys.path[0]; "
             f"from benchmarks.learners import serve; serve({avx2})"
         )
-        pipe, root = subprocess.PIPE, Path(__file__).parents[1]
-        self.process: Any = subprocess.Popen([sys.executable, "-c", start], stdin=pipe, stdout=pipe, cwd=root)
+        self.process: Any = subprocess.Popen(
+            [sys.executable, "-c", start],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            cwd=Path(__file__).parents[1],
+        )
 
     def __call__(self, task: str, data: Input) -> Timing:
         pickle.dump((task, data), self.process.stdin)
@@ -154,11 +177,12 @@ def serve(avx2: bool) -> None:
     warnings.simplefilter("ignore")
     if avx2:
         sys.meta_path.insert(0, SimpleNamespace(find_spec=_as_avx2))
-    stdin, data = os.fdopen(0, "rb"), None
+    stdin = os.fdopen(0, "rb")
+    data = None  # kept from one task to the next, since the caches know it by its identity
     while stdin.peek():
         task, sent = pickle.load(stdin)
         if data is None or sent.name != data.name:
-            forget()
+            clear_caches()
             data = sent
         pickle.dump(ours(task, data), sys.stdout.buffer)
         sys.stdout.flush()
@@ -175,8 +199,9 @@ def _as_avx2(name: str, *_: object) -> ModuleSpec | None:
 
 def _trees_grown(model: Any) -> int:
     # Boosting grows, and then drops, a later tree that is no better than chance.
-    dropped = "half" in model.record_.get("stop_reason", "") and model.n_estimators_ > 1
-    return int(getattr(model, "n_estimators_", 1) + dropped)
+    n_trees = int(getattr(model, "n_estimators_", 1))
+    dropped_one = "half" in model.record_.get("stop_reason", "") and n_trees > 1
+    return n_trees + 1 if dropped_one else n_trees
 
 
 def _scikit(task: str, data: Input, criterion: str, deploy: Callable[[Any], Any]) -> Timing:
@@ -184,7 +209,8 @@ def _scikit(task: str, data: Input, criterion: str, deploy: Callable[[Any], Any]
     from sklearn.tree import DecisionTreeClassifier
 
     settings = {"criterion": criterion, "min_samples_leaf": 2, "random_state": 0}
-    model, grown = DecisionTreeClassifier(**settings), min(SIZES[task], SIZES["bagging"])
+    grown = min(SIZES[task], SIZES["bagging"])
+    model = DecisionTreeClassifier(**settings)
     if task == "boosting":
         model = AdaBoostClassifier(model, n_estimators=grown, random_state=0)
     elif task != "tree":
@@ -215,10 +241,13 @@ def scikit_learn_gini(task: str, data: Input) -> Timing | None:
 @lru_cache(maxsize=1)
 def _in_onnx(forest: Any) -> Any:
     """As `_copied`, in ONNX Runtime. The trees are copied after converting them, which is slow."""
-    runtime, example = import_module("onnxruntime"), np.zeros((1, forest.n_features_in_), np.float32)
+    runtime = import_module("onnxruntime")
+    example = np.zeros((1, forest.n_features_in_), np.float32)
     graph = import_module("skl2onnx").to_onnx(forest, example, options={"zipmap": False})
     n_copies = SIZES["prediction"] // forest.n_estimators
     [ensemble] = [node for node in graph.graph.node if node.op_type == "TreeEnsembleClassifier"]
+    # ONNX keeps all the trees' nodes and leaves in parallel lists. Each list is repeated, with the leaves'
+    # weights divided among the copies, and with new numbers for the copied trees.
     for field in ensemble.attribute:
         if field.name.startswith(("nodes_", "class_")):
             values = field.ints or field.floats or field.strings
@@ -252,6 +281,8 @@ def intelex(task: str, data: Input) -> Timing | None:
 
 
 class _Ydf:
+    """Yggdrasil Decision Forests' random forest, fitted, with scikit-learn's two ways to predict."""
+
     def __init__(self, size: int, X: pd.DataFrame, y: Any) -> None:
         learner = import_module("ydf").RandomForestLearner(
             label="label",
@@ -275,6 +306,7 @@ class _Ydf:
 
 
 def _for_ydf(rows: pd.DataFrame) -> pd.DataFrame:
+    """With plain column names, and levels as text, where ydf takes an empty one for unknown."""
     columns = {
         f"x{a}": ("v" + column.cat.codes.astype(str)).astype(object).where(column.notna(), "")
         if column.dtype == "category"
@@ -295,12 +327,14 @@ def weka(task: str, data: Input) -> Timing | None:
     if task == "probabilities":
         return None
     with tempfile.TemporaryDirectory() as folder:
-        files = [write_arff(Path(folder, f"{side}.arff"), data, data.train == side) for side in (True, False)]
-        printed = run_weka(Path(__file__).with_name("WekaTimer.java"), task, *files)
+        train = write_arff(Path(folder, "train.arff"), data, data.train)
+        test = write_arff(Path(folder, "test.arff"), data, ~data.train)
+        printed = run_weka(Path(__file__).with_name("WekaTimer.java"), task, train, test)
     return Timing(*map(float, printed.split()[-2:]))
 
 
 def run_weka(*arguments: str | Path) -> str:
+    """What Java prints, given these arguments and Weka's jars."""
     spec = find_spec("weka")
     assert spec and spec.origin, "install python-weka-wrapper3"
     options = ["-Dweka.packageManager.offline=true", "-cp", str(Path(spec.origin).parent / "lib" / "*")]
@@ -308,13 +342,17 @@ def run_weka(*arguments: str | Path) -> str:
 
 
 def write_arff(path: Path, data: Input, rows: Any) -> Path:
+    """Write these rows for Weka, with numbers for names and levels so that nothing needs quoting."""
     table = data.frame.assign(label=pd.Categorical(data.y))
     header, columns = ["@relation r"], {}
     for a, (_, column) in enumerate(table.items()):
-        nominal = column.dtype == "category"
-        levels = ",".join(map(str, range(len(column.cat.categories)))) if nominal else ""
-        header.append(f"@attribute x{a} " + (f"{{{levels}}}" if nominal else "numeric"))
-        columns[a] = column.cat.codes.astype("Int64").where(column.notna()) if nominal else column
+        if column.dtype == "category":
+            levels = ",".join(map(str, range(len(column.cat.categories))))
+            header.append(f"@attribute x{a} {{{levels}}}")
+            columns[a] = column.cat.codes.astype("Int64").where(column.notna())
+        else:
+            header.append(f"@attribute x{a} numeric")
+            columns[a] = column
     body = pd.DataFrame(columns)[rows].to_csv(header=False, index=False, na_rep="?")
     path.write_text("\n".join([*header, "@data", body]))
     return path
@@ -322,12 +360,17 @@ def write_arff(path: Path, data: Input, rows: Any) -> Path:
 
 Learner = Callable[[str, Input], Timing | None]
 
-# name -> (how to time it, whether it is installed)
-PEERS: dict[str, tuple[Learner, bool]] = {
-    "scikit-learn": (scikit_learn, True),
-    "scikit-learn-gini": (scikit_learn_gini, True),
-    "intelex": (intelex, bool(find_spec("sklearnex"))),
-    "onnx": (onnx, bool(find_spec("onnxruntime") and find_spec("skl2onnx"))),
-    "ydf": (ydf, bool(find_spec("ydf"))),
-    "weka": (weka, bool(find_spec("weka") and shutil.which("java"))),
+
+class Peer(NamedTuple):
+    learner: Learner
+    is_installed: bool = True
+
+
+PEERS = {
+    "scikit-learn": Peer(scikit_learn),
+    "scikit-learn-gini": Peer(scikit_learn_gini),
+    "intelex": Peer(intelex, bool(find_spec("sklearnex"))),
+    "onnx": Peer(onnx, bool(find_spec("onnxruntime") and find_spec("skl2onnx"))),
+    "ydf": Peer(ydf, bool(find_spec("ydf"))),
+    "weka": Peer(weka, bool(find_spec("weka") and shutil.which("java"))),
 }

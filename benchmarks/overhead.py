@@ -1,7 +1,5 @@
 """What each method costs beyond its trees: total time over the time inside the tree core.
 
-    python -m benchmarks.overhead [--domain NAME]... [--method LABEL]... [--size N] [--seconds S]
-
 A run fits on nine tenths of a domain and scores the rest, as a cell of an experiment does. Both times come
 from the same run, as the CPU time of one thread. Naive Bayes is a base learner but no tree, so it counts as
 overhead; the ratio in brackets counts it with the trees. A ratio above the target of 1.5 is marked "!".
@@ -10,14 +8,17 @@ overhead; the ratio in brackets counts it with the trees. A ratio above the targ
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import wraps
 from typing import Any
+from unittest.mock import patch
 
 import click
 import numpy as np
 
 import c45ens.tree
+from benchmarks.timing import print_header, print_row
 from c45ens.common.errors import InputError
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.loading import load_dataset
@@ -27,18 +28,27 @@ from c45ens.ensembles.methods.naive_bayes import NaiveBayes
 
 TARGET = 1.5
 DOMAINS = ["vehicle", "krkp", "satimage"]
+# Each label's method and options.
 VARIANTS: dict[str, tuple[str, dict[str, str]]] = {
     **{name: (name, {}) for name in METHODS},
     **{f"bagging/{name}": ("bagging", {"combiner": name}) for name in COMBINERS if name != "own"},
     **{f"bagging/{name}": ("bagging", {"selection": name}) for name in ("kappa", "diversity", "out-of-bag")},
 }
 
+# What counts as time inside the core, and inside naive Bayes. A new way into either must be listed here.
+TREE_FUNCTIONS = ("grow", "grow_variants", "prune", "redraw", "predict_each", "vote")
+TIMED_METHODS = [
+    ("trees", c45ens.tree.Tree, ("predict", "predict_proba", "reach")),
+    ("trees", c45ens.tree.Forest, ("scores",)),
+    ("bayes", NaiveBayes, ("learn", "predict_proba", "certainty")),
+]
+
 
 class Clock:
     """Adds up the time inside the functions that it wraps, not counting one inside another twice."""
 
     def __init__(self) -> None:
-        self.seconds: dict[str, float] = defaultdict(float)
+        self.seconds: dict[str, float] = defaultdict(float)  # by account
         self.busy = False
 
     def wrap(self, function: Callable[..., Any], account: str) -> Callable[..., Any]:
@@ -46,7 +56,8 @@ class Clock:
         def timed(*args: Any, **kwargs: Any) -> Any:
             if self.busy:
                 return function(*args, **kwargs)
-            self.busy, start = True, time.thread_time()
+            self.busy = True
+            start = time.thread_time()
             try:
                 return function(*args, **kwargs)
             finally:
@@ -55,19 +66,22 @@ class Clock:
 
         return timed
 
-    def install(self) -> None:
-        modules = [module for name, module in sys.modules.items() if name.startswith("c45ens.ensembles")]
-        for name in ("grow", "grow_variants", "prune", "redraw", "predict_each", "vote"):
-            function = getattr(c45ens.tree, name)
-            timed = self.wrap(function, "trees")
-            for module in modules:
-                if getattr(module, name, None) is function:
-                    setattr(module, name, timed)
-        for name in ("predict", "predict_proba", "reach"):
-            setattr(c45ens.tree.Tree, name, self.wrap(getattr(c45ens.tree.Tree, name), "trees"))
-        c45ens.tree.Forest.scores = self.wrap(c45ens.tree.Forest.scores, "trees")  # type: ignore[method-assign]
-        for name in ("learn", "predict_proba", "certainty"):
-            setattr(NaiveBayes, name, self.wrap(getattr(NaiveBayes, name), "bayes"))
+    @contextmanager
+    def installed(self) -> Iterator[None]:
+        """Time the core and naive Bayes until the block ends."""
+        # A module that imports a function holds it under a name of its own, so each module is patched.
+        callers = [module for name, module in sys.modules.items() if name.startswith("c45ens.ensembles")]
+        with ExitStack() as patches:
+            for name in TREE_FUNCTIONS:
+                function = getattr(c45ens.tree, name)
+                timed = self.wrap(function, "trees")
+                for module in callers:
+                    if getattr(module, name, None) is function:
+                        patches.enter_context(patch.object(module, name, timed))
+            for account, owner, names in TIMED_METHODS:
+                for name in names:
+                    patches.enter_context(patch.object(owner, name, self.wrap(getattr(owner, name), account)))
+            yield
 
 
 def measure(clock: Clock, learner: Learner, data: Dataset, seconds: float) -> tuple[float, float]:
@@ -75,11 +89,24 @@ def measure(clock: Clock, learner: Learner, data: Dataset, seconds: float) -> tu
     weights = (np.arange(len(data)) % 10 > 0).astype(float)
     test_rows = np.flatnonzero(weights == 0)
     clock.seconds.clear()
-    start, seed, total = time.thread_time(), 0, 0.0
+    start = time.thread_time()
+    seed = 0
+    total = 0.0
     while total < seconds:
         fit(learner, data, weights, seed=seed, prune=True).predict_held_out(data.X, test_rows)
-        seed, total = seed + 1, time.thread_time() - start
+        seed += 1
+        total = time.thread_time() - start
     return total / clock.seconds["trees"], total / sum(clock.seconds.values())
+
+
+def ratio_text(clock: Clock, learner: Learner, data: Dataset, seconds: float) -> str:
+    try:
+        ratio, with_bayes = measure(clock, learner, data, seconds)
+    except InputError:
+        return "unsuited"
+    mark = "!" if ratio > TARGET else ""
+    bracket = f" ({with_bayes:.2f})" if with_bayes != ratio else ""
+    return f"{ratio:.2f}{mark}{bracket}"
 
 
 @click.command(help=__doc__)
@@ -88,23 +115,16 @@ def measure(clock: Clock, learner: Learner, data: Dataset, seconds: float) -> tu
 @click.option("--size", type=int, help="Ensemble size; by default each method's own.")
 @click.option("--seconds", default=0.2, show_default=True, help="Repeat each fit for at least this long.")
 def main(domains: tuple[str, ...], labels: tuple[str, ...], size: int | None, seconds: float) -> None:
-    clock, datasets = Clock(), [load_dataset(name) for name in domains]
-    clock.install()
+    datasets = [load_dataset(name) for name in domains]
     for data in datasets:
         _ = data.ranks  # once per data set, not per fit
-    print(f"{'':24}" + "".join(f"{name:>16}" for name in domains))
-    for label in labels or VARIANTS:
-        name, options = VARIANTS[label]
-        learner, cells = make_learner(name, options, size=METHODS[name].default_size and size), []
-        for data in datasets:
-            try:
-                ratio, with_bayes = measure(clock, learner, data, seconds)
-            except InputError:
-                cells.append("unsuited ")
-                continue
-            bracket = f"({with_bayes:.2f}) " if with_bayes != ratio else ""
-            cells.append(f"{bracket}{ratio:.2f}{'!' if ratio > TARGET else ' '}")
-        print(f"{label:24}" + "".join(f"{cell:>16}" for cell in cells), flush=True)
+    clock = Clock()
+    print_header("method", *domains)
+    with clock.installed():
+        for label in labels or VARIANTS:
+            name, options = VARIANTS[label]
+            learner = make_learner(name, options, size=size if METHODS[name].default_size else None)
+            print_row(label, *(ratio_text(clock, learner, data, seconds) for data in datasets))
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ import click
 import numpy as np
 import pandas as pd
 
-from benchmarks.timing import best_times
+from benchmarks.timing import best_times, print_header, print_row
 from c45ens.datasets.loading import load_dataset
 
 
@@ -56,7 +56,8 @@ def main(rows: int, budget: float) -> None:
     click.echo(
         f"{rows:,} rows, pandas {pd.__version__}. Our time as a multiple of read_csv's; lower is better."
     )
-    click.echo(f"{'table':<18}{'read_csv':>10}{'CSV':>8}{'ARFF':>8}")
+    click.echo()
+    print_header("table", "read_csv", "CSV", "ARFF")
     with tempfile.TemporaryDirectory() as folder:
         csv, arff = Path(folder, "table.csv"), Path(folder, "table.arff")
         for name, frame in make_tables(rows).items():
@@ -64,7 +65,7 @@ def main(rows: int, budget: float) -> None:
             write_arff(frame, arff)
             jobs = partial(pd.read_csv, csv), partial(load_dataset, csv), partial(load_dataset, arff)
             base, *ours = best_times(jobs, budget)
-            click.echo(f"{name:<18}{base:>8.2f} s" + "".join(f"{own / base:>7.2f}x" for own in ours))
+            print_row(name, f"{base:.2f} s", *(f"{own / base:.2f}x" for own in ours))
 
 
 if __name__ == "__main__":

@@ -1,21 +1,22 @@
-"""Rule sets beside C5.0's, on the tables and figures of `rule-peers.csv` in the folder `C45ENS_TABLES`.
+"""Rule sets beside C5.0's, on the tables and figures of `rule-peers.csv` in the folder of real tables.
 
-The method was tuned on the development half, on telco and on the bundled domains.
+C45ENS_TABLES names that folder. The method was tuned on the development half, on telco and on the
+bundled domains.
 """
 
-import os
 from functools import partial
-from pathlib import Path
 
 import click
 import numpy as np
 import pandas as pd
 
-from benchmarks.tables import files, half_option, names_in
+from benchmarks.inputs import REAL, half_option, real_folder
 from benchmarks.timing import best_times, print_header, print_row
 from c45ens.datasets.loading import load_dataset
 from c45ens.ensembles import RuleSet, fit, make_learner
 
+WITHOUT_PEERS = "telco"  # a table that `rule-peers.csv` has no figures for
+# The heading of each figure. Those of the peers go by their columns in `rule-peers.csv`.
 HEADINGS = {
     "rules": "Rules",
     "conditions": "Conditions",
@@ -33,8 +34,10 @@ HEADINGS = {
 
 
 def measure(name: str, timed: bool) -> dict[str, float]:
-    data = load_dataset(files()[name])
-    train = (np.arange(len(data)) % 3 != 0)[np.argsort(np.random.default_rng(0).permutation(len(data)))]
+    """Our figures on one table. A random third of its rows is for testing."""
+    data = load_dataset(REAL[name])
+    shuffled_positions = np.argsort(np.random.default_rng(0).permutation(len(data)))
+    train = shuffled_positions % 3 != 0
     rules, tree, bagging = (
         partial(fit, make_learner(method), data, train.astype(float), seed=0, prune=True)
         for method in ("rules", "c45", "bagging")
@@ -56,28 +59,32 @@ def summary(table: pd.DataFrame) -> dict[str, float]:
 
 
 def show(name: str, figures: dict[str, float]) -> None:
-    cells = (format(figures.get(key, np.nan), ".3f" if key.endswith("error") else ".3g") for key in HEADINGS)
-    print_row(name, *(cell.replace("nan", "") for cell in cells))
+    entries = (
+        format(figures.get(key, np.nan), ".3f" if key.endswith("error") else ".3g") for key in HEADINGS
+    )
+    print_row(name, *(entry.replace("nan", "") for entry in entries))
 
 
 @click.command(help=__doc__)
 @half_option
 @click.option("--time/--no-time", "timed", default=True, help="Time each fit, and bagging's.")
 def main(half: str | None, timed: bool) -> None:
-    names_in(None)  # stops if there is no folder
-    peers = pd.read_csv(Path(os.environ["C45ENS_TABLES"]) / "rule-peers.csv", index_col="data")
-    names, done = sorted([*peers.index, "telco"]), []
+    peers = pd.read_csv(real_folder() / "rule-peers.csv", index_col="data")
     theirs = {name: dict(peers.loc[name]) for name in peers.index}
+    names = sorted([*peers.index, WITHOUT_PEERS])
+    compared = []
     print_header("Table", *HEADINGS.values())
-    for title, part in {"development": names[::2], "held-out": names[1::2]}.items():
-        if half in (None, title):
-            rows = {name: theirs.get(name, {}) | measure(name, timed) for name in part}
-            for name, figures in rows.items():
-                show(name, figures)
-            done.append(pd.DataFrame(rows).T.drop("telco", errors="ignore"))
-            show(f"**{title}, {len(done[-1])} with peers**", summary(done[-1]))
-    if not half:
-        show(f"**all {len(peers)}**", summary(pd.concat(done)))
+    for title, its_names in {"development": names[::2], "held-out": names[1::2]}.items():
+        if half not in (None, title):
+            continue
+        rows = {name: theirs.get(name, {}) | measure(name, timed) for name in its_names}
+        for name, figures in rows.items():
+            show(name, figures)
+        with_peers = pd.DataFrame(rows).T.drop(WITHOUT_PEERS, errors="ignore")
+        show(f"**{title}, {len(with_peers)} with peers**", summary(with_peers))
+        compared.append(with_peers)
+    if half is None:
+        show(f"**all {len(peers)}**", summary(pd.concat(compared)))
 
 
 if __name__ == "__main__":

@@ -3,19 +3,25 @@
 import time
 from collections.abc import Callable, Sequence
 
+SLOW_ROUND = 1.0  # seconds; a round this long is steady enough not to be repeated
+
 
 def best_times(jobs: Sequence[Callable[[], object]], budget: float, repeat: bool = True) -> list[float]:
-    """Each job's fastest run within the budget. They take turns, so that a busy spell hits all alike.
+    """Each job's fastest run in seconds, over rounds that take about `budget` seconds in all.
 
-    With `repeat` there are at least two rounds, unless one takes a second.
+    The jobs take turns, so that a busy spell hits all alike. There is always one round, and with `repeat`
+    a second, unless the first was slow.
     """
-    best, rounds, spent = [float("inf")] * len(jobs), 0, 0.0
-    while not rounds or spent < budget or (repeat and rounds < 2 and spent < 1):
-        for place, job in enumerate(jobs):
+    best = [float("inf")] * len(jobs)
+    rounds = 0
+    spent = 0.0
+    while rounds == 0 or spent < budget or (repeat and rounds == 1 and spent < SLOW_ROUND):
+        for position, job in enumerate(jobs):
             start = time.perf_counter()
             job()
             seconds = time.perf_counter() - start
-            best[place], spent = min(best[place], seconds), spent + seconds
+            best[position] = min(best[position], seconds)
+            spent += seconds
         rounds += 1
     return best
 
@@ -24,8 +30,9 @@ def best_time(job: Callable[[], object], budget: float = 0.25, repeat: bool = Tr
     return best_times([job], budget, repeat)[0]
 
 
-def print_row(*cells: str) -> None:
-    print("| " + " | ".join(cells) + " |", flush=True)
+def print_row(*entries: str) -> None:
+    """A row of a Markdown table."""
+    print("| " + " | ".join(entries) + " |", flush=True)
 
 
 def print_header(*names: str) -> None:

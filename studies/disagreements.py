@@ -18,7 +18,7 @@ from c45ens.experiment.folder.results import Results
 from c45ens.report.paper.facts import ENSEMBLES, PAPER, PAPER_METHODS
 from c45ens.report.tables.table import Table, render
 
-SIDES = ("pruned", "unpruned")
+PRUNINGS = ("pruned", "unpruned")
 
 
 def single_tree_wins(seeds: list[Scores]) -> Table:
@@ -32,26 +32,24 @@ def single_tree_wins(seeds: list[Scores]) -> Table:
 
 
 def error_cuts(seeds: list[Scores]) -> Table:
-    rows = [
-        [
-            domain,
-            method,
-            *(f"{1 - s[domain, 0, method].error / s[domain, 0, 'c45'].error:.0%}" for s in seeds),
-        ]
-        for domain in ("sonar", "breast-y", "horse-colic", "audiology", "sick", "hypo")
-        for method in ENSEMBLES
-    ]
+    rows = []
+    for domain in ("sonar", "breast-y", "horse-colic", "audiology", "sick", "hypo"):
+        for method in ENSEMBLES:
+            cuts = [1 - scores[domain, 0, method].error / scores[domain, 0, "c45"].error for scores in seeds]
+            rows.append([domain, method, *(f"{cut:.0%}" for cut in cuts)])
     header = ["domain", "ensemble", *(f"#{repeat}" for repeat in range(len(seeds)))]
     return Table("The cut in C4.5's error, by repeat (claims 1 and 5)", header, rows, labels=2)
 
 
 def pruning_matters(scores: Scores, method: str) -> int:
-    pairs = ([scores.get(domain, 0, method, side) for side in SIDES] for domain in scores.domains(0))
+    """On how many domains the pruned and the unpruned method differ significantly."""
+    pairs = ([scores.get(domain, 0, method, pruning) for pruning in PRUNINGS] for domain in scores.domains(0))
     return sum(compare(first, second).outcome != 0 for first, second in pairs if first and second)
 
 
-def pruning(seeds: list[Scores]) -> Table:
-    domains, rows = seeds[0].domains(0), []
+def pruning_choices(seeds: list[Scores]) -> Table:
+    domains = seeds[0].domains(0)
+    rows = []
     for method in PAPER_METHODS:
         theirs = np.array([method in PAPER["pruned"][domain] for domain in domains])
         ours = np.array([[s[domain, 0, method].pruning == "pruned" for domain in domains] for s in seeds])
@@ -91,12 +89,20 @@ def members(paper: Results, unfiltered: Results) -> Table:
                 (domain, 0, method, 0, fold) for fold in range(results.config.evaluation.folds)
             )
             row = [domain, "unfiltered" if results is unfiltered else method]
-            for side in SIDES:
-                clouds = [kappa_error(cell.outcomes[side].member_predictions, cell.truth) for cell in cells]
-                means = np.mean([(cloud.kappa.mean(), cloud.error.mean()) for cloud in clouds], axis=0)
+            for pruning in PRUNINGS:
+                diagrams = [
+                    kappa_error(cell.outcomes[pruning].member_predictions, cell.truth) for cell in cells
+                ]
+                means = np.mean(
+                    [(diagram.kappa.mean(), diagram.error.mean()) for diagram in diagrams], axis=0
+                )
                 row += [f"{mean:.3f}" for mean in means]
             rows.append(row)
-    header = ["domain", "ensemble", *(f"{side} {what}" for side in SIDES for what in ("kappa", "error"))]
+    header = [
+        "domain",
+        "ensemble",
+        *(f"{pruning} {what}" for pruning in PRUNINGS for what in ("kappa", "error")),
+    ]
     return Table("The members' mean kappa and error (claims 8b and 8c)", header, rows, labels=2)
 
 
@@ -109,7 +115,7 @@ def main() -> None:
     for table in (
         single_tree_wins(seeds),
         error_cuts(seeds),
-        pruning(seeds),
+        pruning_choices(seeds),
         late_runs(Scores(paper)),
         members(paper, unfiltered),
     ):

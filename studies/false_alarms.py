@@ -22,7 +22,7 @@ from c45ens.report.tables.table import Table, render
 from c45ens.tree import TreeSettings, grow, prune
 
 CASES = 300
-BLOCKS = np.arange(6).reshape(2, 3)
+BLOCKS = np.arange(6).reshape(2, 3)  # the attributes that each learner sees
 SHIFT = 1.0  # between the classes' means, in standard deviations
 SETTINGS = TreeSettings()
 
@@ -49,6 +49,7 @@ def misclassified(data: Dataset, test: np.ndarray, attributes: np.ndarray) -> np
 
 
 def evaluate(data: Dataset, repeats: int, folds: int, random: np.random.Generator) -> Paired:
+    """The two learners' errors on the same folds."""
     counts = np.zeros((5, repeats, folds), dtype=int)
     for repeat in range(repeats):
         parts = stratify(data.y, folds if folds > 1 else 3, int(random.integers(2**63)))
@@ -67,20 +68,22 @@ def evaluate(data: Dataset, repeats: int, folds: int, random: np.random.Generato
     return Paired(first, second, n_test, CASES - n_test, lambda: (only_first.sum(), only_second.sum()))
 
 
-def first_pair(losses: np.ndarray) -> float:
+def wilcoxon_of_first_two(losses: np.ndarray) -> float:
     return wilcoxon(losses[:, 0] - losses[:, 1])
 
 
 def over_domains(trials: int, seed: int) -> Table:
     random = np.random.default_rng(seed)
     rows = []
-    for name, test in {"Friedman": friedman, "Wilcoxon": first_pair}.items():
+    for name, test in {"Friedman": friedman, "Wilcoxon": wilcoxon_of_first_two}.items():
         for tied in (False, True):
-            rows.append([f"{name}, with ties" if tied else name])
-            for count in DOMAIN_COUNTS:
-                losses = random.random((trials, count, 3))
-                alarms = [test(one) <= LEVEL for one in (np.floor(losses * TIED_VALUES) if tied else losses)]
-                rows[-1].append(f"{np.mean(alarms):.1%}")
+            row = [f"{name}, with ties" if tied else name]
+            for n_domains in DOMAIN_COUNTS:
+                losses = random.random((trials, n_domains, 3))
+                if tied:
+                    losses = np.floor(losses * TIED_VALUES)
+                row.append(f"{np.mean([test(trial) <= LEVEL for trial in losses]):.1%}")
+            rows.append(row)
     title = f"False alarms at the 5% level by number of domains, in {trials} trials with seed {seed}"
     return Table(title, ["Domains", *map(str, DOMAIN_COUNTS)], rows)
 
@@ -93,7 +96,8 @@ def on_one_domain(trials: int, seed: int) -> Table:
         for design, (repeats, folds, tests) in DESIGNS.items():
             pair = evaluate(data, repeats, folds, random)
             for test in tests:
-                alarms[design, test] += TESTS[test].run(pair).outcome != 0
+                is_alarm = TESTS[test].run(pair).outcome != 0
+                alarms[design, test] += 1 if is_alarm else 0
     rows = []
     for (design, test), count in alarms.items():
         low, high = binomtest(count, trials).proportion_ci(method="wilson")

@@ -1,16 +1,21 @@
-"""Tree sizes beside those of Weka's J48, and the two rules that account for the difference."""
+"""Tree sizes beside those of Weka's J48, and the two details that account for the difference.
+
+J48 never cuts between very close values, and prunes with the exact normal quantile. This needs Java and
+python-weka-wrapper3.
+"""
 
 import re
-import sys
 import tempfile
 from pathlib import Path
 from statistics import NormalDist
 from typing import Any
 from unittest.mock import patch
 
+import click
 import numpy as np
 
 from benchmarks.learners import Input, run_weka, write_arff
+from benchmarks.timing import print_header, print_row
 from c45ens import C45Classifier, load_domain
 from c45ens.datasets.loading import load_dataset
 from c45ens.datasets.options import ReadOptions
@@ -40,11 +45,17 @@ def size_with_exact_quantile(domain: str, min_gap: float) -> int:
         return size(learner.prune(learner.grow()))
 
 
-if __name__ == "__main__":
-    row = "{:12}{:>6}{:>9}{:>16}{:>6}{:>6}".format
-    print(row("nodes", "ours", "min_gap", "exact quantile", "both", "J48"))
-    for domain in sys.argv[1:] or ["glass", "breast-w"]:
+@click.command(help=__doc__)
+@click.argument("domains", nargs=-1)
+def main(domains: tuple[str, ...]) -> None:
+    print_header("nodes", "ours", "min_gap", "exact quantile", "both", "J48")
+    for domain in domains or ("glass", "breast-w"):
         X, y = load_domain(domain)
         ours = [C45Classifier(min_gap=gap).fit(X, y).tree_.node_count for gap in (0, GAP)]
         exact = [size_with_exact_quantile(domain, gap) for gap in (0, GAP)]
-        print(row(domain, *ours, *exact, j48_size(Input(domain, X, np.array(y.cat.codes, np.int64)))))
+        theirs = j48_size(Input(domain, X, np.array(y.cat.codes, np.int64)))
+        print_row(domain, *map(str, [*ours, *exact, theirs]))
+
+
+if __name__ == "__main__":
+    main()

@@ -125,7 +125,7 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         except InputError as error:
             error.spell = validation.as_parameter
             raise
-        if not table.declared:  # if it is, an experiment has given the notices already
+        if not table.origin.declared:  # if it is, an experiment has given the notices already
             warn(data.notices, validation.as_parameter)
         weights = validation.case_weights(data, sample_weight, self.weighting)
         model = fit_model(

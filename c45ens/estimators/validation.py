@@ -20,31 +20,22 @@ from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.encoding._codes import mark_present
 from c45ens.datasets.encoding.training import encode_training
 from c45ens.datasets.formats.frames import listed_index, named_table, to_column, unmasked
-from c45ens.datasets.raw import Coded, RawColumn, RawTable
+from c45ens.datasets.options import ReadOptions
+from c45ens.datasets.raw import DECLARED_FRAME, FRAME, Factorized, RawColumn, RawTable
 from c45ens.datasets.schema import Label
 from c45ens.datasets.weights import Weighting, as_counts
 from c45ens.ensembles.costs import Costs, as_triples, read_costs
+from c45ens.ensembles.options import SIZE
 from c45ens.estimators.original_labels import OriginalLabels, name_labels, restore_labels
 
 
 def as_parameter(option: Option) -> str:
     """An option as an estimator's user has it: a parameter, or else what to do to X."""
-    if option.name == "types" and isinstance(option.value, dict):
-        [(name, kind)] = option.value.items()
-        return f"`X[{name!r}].astype({'category' if kind == 'nominal' else 'float'!r})`"
-    if option.name == "ignore":
-        return f"`X.drop(columns={option.value})`"
-    if option.name == "unknown":
-        return f"`X.replace({'[...]' if option.value is ... else option.value}, numpy.nan)`"
-    if option.name == "unknown_as_level" and isinstance(option.value, list):
-        return ", ".join(f"`X[{name!r}].astype(object).fillna('(blank)')`" for name in option.value)
-    if option.name == "first_year":
-        return "`pandas.to_datetime` on years of four digits"
-    if option.name == "dates":
-        return f"`pandas.to_datetime(..., dayfirst={option.value == 'day-first'})`"
-    if option.name == "decimal":
-        return f"`pandas.read_csv(..., decimal={option.value!r})`"
-    return as_argument(replace(option, name="n_estimators") if option.name == "ensemble_size" else option)
+    if advice := ReadOptions.frame_advice(option):
+        return advice
+    if option.name == SIZE.name:
+        option = replace(option, name="n_estimators")
+    return as_argument(option)
 
 
 def as_table(X: Any) -> RawTable:
@@ -52,9 +43,9 @@ def as_table(X: Any) -> RawTable:
     if not isinstance(X, pd.DataFrame) and hasattr(X, "to_pandas"):  # Polars and Arrow keep names and types
         X = X.to_pandas()
     if isinstance(X, pd.DataFrame):
-        table = named_table(X, _column_names(listed_index(X.columns)), "X", first_row=0)
-        table.declared = X.attrs.get("declared") is True  # by an experiment, which has settled the columns
-        return table
+        # An experiment marks the frames whose columns it has settled.
+        origin = DECLARED_FRAME if X.attrs.get("declared") is True else FRAME
+        return named_table(X, _column_names(listed_index(X.columns)), "X", first_row=0, origin=origin)
     is_usual_array = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind != "c"
     if not is_usual_array:
         if isinstance(X, list | tuple):
@@ -77,7 +68,7 @@ def _column_names(labels: list[Any]) -> list[str] | None:
 def training_data(table: RawTable, y: Any) -> tuple[Dataset, OriginalLabels | None]:
     """The encoded table, and the user's labels if the model must know them by other names."""
     labels, originals = _label_column(y)
-    if (n_labels := len(labels.cells)) != len(table):
+    if (n_labels := len(labels.values)) != len(table):
         raise InputError(f"X has {len(table)} rows and y has {n_labels}: inconsistent numbers of samples.")
     return _without_absent_classes(encode_training(table, labels)), originals
 
@@ -113,13 +104,13 @@ def _as_vector(y: Any) -> tuple[str, Any]:
 
 def _check_labels(column: RawColumn) -> None:
     """Refuse missing labels, and numbers that look like the target of a regression."""
-    values = column.cells
-    missing = values.codes < 0 if isinstance(values, Coded) else values != values  # true only of NaN
+    values = column.values
+    missing = values.codes < 0 if isinstance(values, Factorized) else values != values  # true only of NaN
     if missing.any():
         raise InputError(
             f"Input y contains NaN: row {missing.argmax()} has no label.", "Leave such rows out."
         )
-    if isinstance(values, Coded) or values.dtype.kind != "f" or column.declared:
+    if isinstance(values, Factorized) or values.dtype.kind != "f" or column.declared:
         return
     if not all(map(float.is_integer, np.unique(values).tolist())):
         problem = "infinity" if np.isinf(values).any() else "continuous values"

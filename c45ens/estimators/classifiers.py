@@ -198,8 +198,9 @@ class BoostedC45Classifier(EnsembleEstimator):
     """AdaBoost.M1 (Freund and Schapire, 1996) over C4.5 trees, by weighting.
 
     Each round gives more weight to the rows that the last tree got wrong. Boosting stops early
-    at a tree with no training error, or with an error of one half or more. Its rounds draw
-    nothing at random, and depend on each other, so threads can only share each tree.
+    at a tree with no training error, or with an error of one half or more. The rounds depend
+    on each other, so threads can only share each tree. They draw nothing at random:
+    `random_state` matters only with `costs`, for which inner folds calibrate the vote.
 
     Parameters
     ----------

@@ -97,6 +97,8 @@ def load_model(path: str | os.PathLike[str]) -> Any:
     ------
     InputError
         If the file is not a model file, is damaged, or needs a later release.
+    OSError
+        If it cannot be opened.
 
     See Also
     --------

@@ -13,7 +13,7 @@ def write_atomically(path: Path, content: bytes | str) -> None:
     if path.exists() and not path.is_file():
         path.write_bytes(data)  # a pipe or device cannot be replaced
         return
-    target = path.resolve()
+    target = path.resolve()  # so that a link stays a link
     temporary = target.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
         with temporary.open("wb") as file:
@@ -22,7 +22,7 @@ def write_atomically(path: Path, content: bytes | str) -> None:
             file.flush()
             os.fsync(file.fileno())
         temporary.replace(target)
-    except OSError as error:
+    except OSError as error:  # name the user's file, not the temporary one
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         if temporary.exists():

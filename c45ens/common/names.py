@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 
 _Fold = Callable[[str], str]
-# The second keeps hyphens: t-1 is not t1.
+# Ways to make spellings alike, in the order in which they are tried. Both ignore letter case. The first makes
+# every word break a space. The second drops spaces and underscores, but keeps hyphens: t-1 is not t1.
 _FOLDS: tuple[_Fold, ...] = (
     lambda name: re.sub(r"[\s_-]+", " ", name.strip().casefold()),
     lambda name: re.sub(r"[\s_]+", "", name.casefold()),
@@ -17,15 +18,21 @@ class NameIndex:
 
     def __init__(self, names: Iterable[str]) -> None:
         self.names = list(names)
+        # Reversed, so that the first of two equal names wins.
         self.exact = {name: position for position, name in reversed(list(enumerate(self.names)))}
 
     def find(self, name: str) -> int | None:
+        """The name's position; None if no name matches, or several do."""
         if name in self.exact:
             return self.exact[name]
-        return next((found[fold(name)] for fold, found in self._loose if fold(name) in found), None)
+        for fold, positions in self._loose:
+            if (key := fold(name)) in positions:
+                return positions[key]
+        return None
 
     @cached_property
     def _loose(self) -> list[tuple[_Fold, dict[str, int | None]]]:
+        """For each fold, the position of each folded name; None where two names fold alike."""
         tables: list[tuple[_Fold, dict[str, int | None]]] = [(fold, {}) for fold in _FOLDS]
         for fold, found in tables:
             for position, key in enumerate(map(fold, self.names)):
@@ -34,6 +41,7 @@ class NameIndex:
 
 
 def find_name(name: str, names: Iterable[str]) -> int | None:
+    """`NameIndex.find`, for one look-up."""
     return NameIndex(names).find(name)
 
 

@@ -31,6 +31,7 @@ def mistakes(error: ValidationError, known: Collection[str] = ()) -> list[Messag
     found: dict[Option | str, Message] = {}
     for detail in error.errors():
         place = Option(str(detail["loc"][0])) if detail["loc"] else ""
+        # From "Input should be a valid integer, unable to parse...", only "should be a valid integer".
         text = detail["msg"].removeprefix("Value error, ").removeprefix("Input ").partition(", unable to")[0]
         if detail["type"] == "extra_forbidden":
             fix = suggestion(str(detail["loc"][-1]), known) if known else "Leave it out."
@@ -49,7 +50,7 @@ def read_rate(value: object) -> float:
     try:
         rate = Decimal(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
         if 0 <= float(rate) < 1:
-            return abs(float(rate))
+            return abs(float(rate))  # -0 becomes 0
     except (InvalidOperation, ArithmeticError):
         raise InputError(f"{quoted(value)} is not a rate.", "Write a share such as 0.05, or 5%.") from None
     if rate.is_finite() and 1 <= rate < 100 and "%" not in text:

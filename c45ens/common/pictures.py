@@ -23,7 +23,7 @@ METADATA: Mapping[str, dict[str, None]] = {
     "svg": {"Date": None, "Creator": None},
     "pdf": {"CreationDate": None, "Creator": None, "Producer": None},
 }
-_HEAD = 1024  # bytes
+_HEAD = 1024  # the bytes at the start of a file in which `_PICTURE` looks for its signature
 _PICTURE = re.compile(rb"\x89PNG|%PDF-|\s*(<[?!].*)?<svg", re.DOTALL)
 _STYLE: Mapping[Any, Any] = {
     "text.parse_math": False,  # a $ in a user's label is a dollar sign
@@ -57,6 +57,7 @@ def write_picture(path: Path, render: Callable[[str], bytes]) -> str:
 
 
 def picture_format(path: Path) -> str:
+    """The form that the suffix names. Raises InputError for any other suffix."""
     if (form := path.suffix.lower().removeprefix(".")) not in METADATA:
         raise InputError("a figure's name must end in .png, .svg or .pdf.", place=path)
     return form
@@ -74,6 +75,7 @@ def check_only_a_picture(path: Path) -> None:
 
 
 def encode(figure: Figure, form: str) -> bytes:
+    """The bytes of the figure's file. Call it within `own_style`."""
     content = io.BytesIO()
     figure.savefig(content, format=form, metadata=METADATA[form])
     return content.getvalue()

@@ -14,6 +14,7 @@ _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 
 @contextmanager
 def watched_by(watcher: Watcher) -> Iterator[None]:
+    """Within this block, and on the threads that it starts, `advance` calls `watcher`."""
     token = _watcher.set(watcher)
     try:
         yield
@@ -22,5 +23,6 @@ def watched_by(watcher: Watcher) -> Iterator[None]:
 
 
 def advance(unit: Unit, amount: float) -> None:
+    """Report that this much more is done. It does nothing if nobody watches."""
     if watcher := _watcher.get():
         watcher(unit, amount)

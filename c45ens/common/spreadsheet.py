@@ -15,7 +15,11 @@ _FORMULA = re.compile(r"\s*[=+\-@]")
 _INERT = re.compile(r"\s*(?:[+-](?:\d[\d.,]*|[.,]\d+)(?:[eE][+-]?\d+)?%?|[+-][+\-/]*|[=@])\s*")
 # Wider than the csv module's rule: a bare carriage return, tab or semicolon can also start a new cell.
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
-_BYTES, _KEEP = pa.large_binary(), "surrogatepass"  # Arrow's strings refuse some of Python's
+# Fields are joined as bytes, since Arrow's strings refuse the lone surrogates that Python's may hold.
+_BYTES = pa.large_binary()
+_KEEP = "surrogatepass"
+# Arrow writes a float as Python does if it has a fraction, and its size is in this range.
+_LEAST_PLAIN, _MOST_PLAIN = 1e-4, 1e9
 
 
 def as_text(cell: str) -> str:
@@ -24,20 +28,25 @@ def as_text(cell: str) -> str:
 
 
 def _field(text: str) -> str:
+    """The text as a field of a CSV file, in quotes if it needs them."""
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
 def csv_lines(rows: Iterable[Iterable[object]]) -> str:
     """A few rows as CSV, with their text guarded. None is blank."""
-    cells = (("" if cell is None else _field(as_text(str(cell))) for cell in row) for row in rows)
-    return "".join(",".join(row) + "\n" for row in cells)
+    lines = (("" if value is None else _field(as_text(str(value))) for value in row) for row in rows)
+    return "".join(",".join(fields) + "\n" for fields in lines)
 
 
 def to_csv(
     columns: Mapping[str, Any], *, verbatim: bool = False, header: bool = True
 ) -> tuple[str, list[str]]:
-    """Long columns as CSV, and the distinct cells that needed an apostrophe. None and NaN are blank."""
+    """Long columns as CSV, and the distinct values that needed an apostrophe. None and NaN are blank.
+
+    With `verbatim`, no value gets one.
+    """
     guarded: list[str] = []
+    blank = '""' if len(columns) == 1 else ""  # an empty line would not read back as a row
 
     def field(value: object) -> str:
         text = str(value)
@@ -46,37 +55,38 @@ def to_csv(
             text = safe
         return _field(text)
 
-    blank = '""' if len(columns) == 1 else ""
+    def spell_each_once(values: Any) -> Any:
+        """For labels and votes, which take few distinct values."""
+        codes, distinct = pd.factorize(values)
+        spelt = [*(field(value) or blank for value in distinct.tolist()), blank]
+        codes = codes % len(spelt)  # a missing value's code, -1, becomes that of the blank at the end
+        return pa.array([text.encode(errors=_KEEP) for text in spelt], _BYTES).take(codes)
 
-    def spell(cells: Any) -> Any:
-        """Labels and votes take few distinct values, so each is spelt once."""
-        codes, values = pd.factorize(cells)
-        spelt = [*(field(value) or blank for value in values.tolist()), blank]
-        return pa.array([text.encode(errors=_KEEP) for text in spelt], _BYTES).take(codes % len(spelt))
-
-    fields = []
-    for cells in columns.values():
-        cells = pd.Series(cells, copy=False)
-        if cells.dtype != np.float64:
-            fields.append(spell(cells))
-            continue
-        # Probabilities take many. Arrow writes plain fractions as Python does, and far sooner.
-        sizes = np.abs(numbers := cells.to_numpy())
-        others = ~((sizes >= 1e-4) & (sizes < 1e9) & (sizes != np.floor(sizes)))
+    def spell_column(column: Any) -> Any:
+        values = pd.Series(column, copy=False)
+        if values.dtype != np.float64:
+            return spell_each_once(values)
+        # Probabilities take many distinct values, and Arrow writes them far sooner than Python does.
+        numbers = values.to_numpy()
+        sizes = np.abs(numbers)
+        others = ~((sizes >= _LEAST_PLAIN) & (sizes < _MOST_PLAIN) & (sizes != np.floor(sizes)))
         fractions = pa.array(numbers, mask=others).cast(pa.large_string()).cast(_BYTES)
-        fields.append(pc.replace_with_mask(fractions, others, spell(numbers[others])))
-    lines = pc.binary_join_element_wise(*fields, pa.scalar(b",", _BYTES))
-    body = pc.binary_join(pa.LargeListArray.from_arrays([0, len(lines)], lines), pa.scalar(b"\n", _BYTES))
-    first = ",".join(map(field, columns)) + "\n" if header else ""
-    return first + (body[0].as_py().decode(errors=_KEEP) + "\n" if len(lines) else ""), guarded
+        return pc.replace_with_mask(fractions, others, spell_each_once(numbers[others]))
+
+    lines = pc.binary_join_element_wise(*map(spell_column, columns.values()), pa.scalar(b",", _BYTES))
+    text = ",".join(map(field, columns)) + "\n" if header else ""
+    if len(lines):
+        one_list = pa.LargeListArray.from_arrays([0, len(lines)], lines)
+        text += pc.binary_join(one_list, pa.scalar(b"\n", _BYTES))[0].as_py().decode(errors=_KEEP) + "\n"
+    return text, guarded
 
 
 def beside(kept: pd.DataFrame, added: Mapping[str, Any]) -> dict[str, Any]:
     """The user's columns and then ours. One of theirs that has the name of one of ours is renamed."""
     joined = {}
-    for label, cells in kept.items():
+    for label, values in kept.items():
         name = str(label)
         while name in added or name in joined:
             name = f"input_{name}"
-        joined[name] = cells
+        joined[name] = values
     return {**joined, **added}

@@ -13,6 +13,7 @@ from typing import Any, Self, TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+# Each enclosing `stopped_by` adds its event. A pool copies the context, so its threads inherit them all.
 _events: ContextVar[tuple[Event, ...]] = ContextVar("stop_events", default=())
 _in_pool: ContextVar[bool] = ContextVar("in_pool", default=False)
 
@@ -39,11 +40,14 @@ def checkpoint() -> None:
 
 
 def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """The cores that this process may run on."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def free_jobs(jobs: int) -> int:
-    """`jobs`, or 1 on a thread of a pool, whose fellows have the other cores."""
+    """`jobs`, or 1 on a thread of a pool, since the pool's other threads have the other cores."""
     return 1 if jobs <= 1 or _in_pool.get() else jobs
 
 
@@ -53,7 +57,8 @@ class CancellablePool:
     def __init__(self, jobs: int) -> None:
         self.jobs = jobs
         self._pool, self._stop = ThreadPoolExecutor(jobs), Event()
-        self._unjoined: deque[None] = deque()  # a count that any thread may raise
+        # Its length counts the submitted calls that `join` has yet to see. A deque needs no lock.
+        self._unjoined: deque[None] = deque()
         self._ended: SimpleQueue[Future[Any]] = SimpleQueue()
 
     def __enter__(self) -> Self:
@@ -95,7 +100,7 @@ def thread_map(function: Callable[[Item], Result], items: Iterable[Item], jobs: 
     with CancellablePool(jobs) as pool:
         for item in items:
             pending.append(pool.start(function, item))
-            if len(pending) > 2 * jobs:
+            if len(pending) > 2 * jobs:  # enough to keep the threads busy, and few results wait in memory
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

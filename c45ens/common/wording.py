@@ -17,6 +17,7 @@ def printable(value: object) -> str:
 
 
 def printable_lines(text: str) -> str:
+    """`printable`, but the line breaks stay."""
     return "\n".join(map(printable, text.split("\n")))
 
 
@@ -36,18 +37,24 @@ def listed(words: Sequence[object], most: int = 8, last: str = " and ") -> str:
     shown = list(map(str, words[:most]))
     if len(words) > most:
         return f"{', '.join(shown[:-1])} and {len(words) - most + 1:,} more"
-    return last.join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+    but_last = ", ".join(shown[:-1])
+    return last.join(filter(None, [but_last, *shown[-1:]]))
 
 
 def listed_values(values: Sequence[object], most: int = 8) -> str:
+    """`listed`, with each value `quoted`."""
     return listed([*map(quoted, values[:most]), *values[most:]], most)
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+    """`1 row` or `1,200 rows`. Give the `plural` if it does not just add an s."""
+    if count != 1:
+        noun = plural or f"{noun}s"
+    return f"{count:,} {noun}"
 
 
 def spell_cases(weight: float) -> str:
+    """A number of cases, with one decimal only if it has a fraction."""
     return f"{weight:,.1f}".removesuffix(".0")
 
 

@@ -1,4 +1,12 @@
-"""Who trains on what, and how members are combined. All that a new method needs is exported here."""
+"""Who trains on what, and how members are combined. All that a new method needs is exported here.
+
+A `Method` (declaration.py) with its settings is a `Learner` (learner.py). Fitting it hands a `Task` (task.py)
+to the method's function, through one of the wrappers of assembly.py, and returns a `Classifier`
+(classifier.py), which is most often a `Committee` of trees. A `DecisionPolicy` (decision.py) applies costs to
+its answers, and state.py stores it.
+
+Imports run one way: `rules/` uses the modules here, and `methods/` uses both and fills `METHODS`.
+"""
 
 from c45ens.ensembles.assembly import concurrent, sequential, standalone
 from c45ens.ensembles.classifier import Classifier, HeldOutPredictions, SingleTree, State

@@ -1,10 +1,17 @@
-"""Random draws of rows. Unlike NumPy's, they are the same in every release."""
+"""Random draws of rows. Unlike NumPy's, they are the same in every release.
+
+`uniform(seed, i)` is the ith number of a SplitMix64 stream, so no draw depends on the one before. `rows` must
+be positions in `counts` and `weights`, which is not checked.
+"""
 
 import numpy as np
 
 from libc.stdint cimport uint64_t
 
 from c45ens.tree.core._random cimport STEP, mix, uniform
+
+cdef enum:
+    BATCH = 256  # draws; reading a batch of rows before counting them lets the cache misses overlap
 
 
 def derive(uint64_t seed, uint64_t key):
@@ -13,7 +20,7 @@ def derive(uint64_t seed, uint64_t key):
 
 
 def permutation(uint64_t seed, Py_ssize_t n):
-    """range(n) in a random order, by Fisher and Yates's shuffle."""
+    """range(n) in a random order, by the inside-out form of the Fisher-Yates shuffle."""
     result = np.zeros(n, dtype=np.intp)
     cdef Py_ssize_t[::1] order = result
     cdef Py_ssize_t i, other
@@ -25,12 +32,14 @@ def permutation(uint64_t seed, Py_ssize_t n):
 
 
 def draw_evenly(uint64_t seed, const Py_ssize_t[::1] rows, double[::1] counts):
-    """Draw as many of `rows` as there are, with replacement, into `counts`."""
+    """Draw as many of `rows` as there are, with replacement, and add them to `counts`."""
     cdef Py_ssize_t i, size, first = 0, n = rows.shape[0]
-    cdef Py_ssize_t[256] drawn  # reading a batch first lets the cache misses overlap
+    cdef Py_ssize_t[BATCH] drawn
+    # for i in range(n):
+    #     counts[rows[int(uniform(seed, i) * n)]] += 1
     with nogil:
         while first < n:
-            size = min(n - first, 256)
+            size = min(n - first, BATCH)
             for i in range(size):
                 drawn[i] = rows[<Py_ssize_t> (uniform(seed, first + i) * n)]
             for i in range(size):
@@ -41,9 +50,12 @@ def draw_evenly(uint64_t seed, const Py_ssize_t[::1] rows, double[::1] counts):
 def draw_by_weight(
     uint64_t seed, const Py_ssize_t[::1] rows, const double[::1] weights, Py_ssize_t draws, double[::1] counts
 ):
-    """Draw from `rows` in proportion to `weights`, with replacement, into `counts`."""
+    """Draw from `rows` in proportion to `weights`, with replacement, and add them to `counts`.
+
+    It inverts the cumulative weights with a guide table (Chen and Asau, 1974), in place of a binary search.
+    """
     cdef Py_ssize_t i, at = 0, n = rows.shape[0]
-    cdef double[::1] ends = np.empty(n)
+    cdef double[::1] ends = np.empty(n)  # the cumulative weights
     cdef Py_ssize_t[::1] guide = np.empty(n, dtype=np.intp)
     cdef double u, total = 0
     with nogil:

@@ -23,66 +23,151 @@ from c45ens.ensembles.options import EnsembleOptions
 from c45ens.ensembles.selection import SELECTIONS
 from c45ens.ensembles.task import Grown, Member, Task
 
-# (task, options, prunings) -> one classifier per side. A side says whether the trees are pruned.
+# (task, options, prunings) -> a classifier for each of `prunings`, which say whether its trees are pruned.
 Fitter = Callable[[Task, Any, Sequence[bool]], list[Classifier]]
-Candidate = tuple[Member, Ints | None]  # with the training rows that it did not see, if an option needs them
+# A member before selection, with its out-of-bag rows if an option needs them.
+Candidate = tuple[Member, Ints | None]
 
-VALIDATION_KEY = 2**40  # members use the keys from 0 up
+# Where the members have no bags, one of this many folds is held out in place of out-of-bag rows.
 VALIDATION_FOLDS = 5
-BATCH_VALUES = 200_000  # table cells per job for a thread: enough to hide the cost of handing it over
+VALIDATION_KEY = 2**40  # members use the keys from 0 up
+BATCH_VALUES = 200_000  # members times table values in one job: enough to hide the cost of handing it over
 
 
 def standalone(learn: Callable[[Task, Any], Classifier]) -> Fitter:
-    """A method that builds its own classifier from `(task, options)`."""
+    """Make the fitter of a method that builds its own classifier.
+
+    Parameters
+    ----------
+    learn : callable
+        Takes `(task, options)` and returns a `Classifier`. It is called once for each pruning.
+
+    Returns
+    -------
+    callable
+        The `fitter` of a `Method`.
+
+    Examples
+    --------
+    >>> from c45ens.datasets.loading import load_dataset
+    >>> from c45ens.ensembles import Method, SingleTree, fit, make_learner, standalone
+    >>> def first_attribute(task, options):
+    ...     return SingleTree(task.tree(attributes=task.attributes[:1]))
+    >>> method = Method("first", "First attribute", "One tree on one attribute.", standalone(first_attribute))
+    >>> iris = load_dataset("iris")
+    >>> classifier = fit(make_learner(method), iris, iris.training_weights(), seed=0, prune=True)
+    >>> (classifier.importances(4) > 0).tolist()
+    [True, False, False, False]
+    """
 
     def fit_variant(task: Task, options: Any) -> Classifier:
         classifier = learn(task, options)
         classifier.record.update(task.record)
-        classifier.notices = [*classifier.notices, *task.notices]
+        if task.notices:
+            classifier.notices = [*classifier.notices, *task.notices]
         return classifier
 
-    return _each_pruning_apart(fit_variant)
+    return _once_per_pruning(fit_variant)
 
 
 def sequential(generate: Callable[[Task, Any], Iterator[Member]]) -> Fitter:
-    """Each member depends on those before it, so pruned and unpruned ensembles need a run each."""
+    """Make the fitter of an ensemble in which each member depends on those before it.
+
+    Parameters
+    ----------
+    generate : callable
+        Takes `(task, options)` and yields up to `task.size` of `Member`. Its options are a subclass of
+        `EnsembleOptions`. Pruning changes what later members learn, so it is run once for each pruning.
+
+    Returns
+    -------
+    callable
+        The `fitter` of a `Method`.
+
+    Examples
+    --------
+    >>> from c45ens.datasets.loading import load_dataset
+    >>> from c45ens.ensembles import EnsembleOptions, Member, Method, fit, make_learner, sequential
+    >>> def doubling(task, options):
+    ...     weights = task.weights.copy()
+    ...     for _ in range(task.size):
+    ...         tree = task.tree(weights)
+    ...         yield Member(tree)
+    ...         weights[task.rows[task.predictions(tree) != task.y]] *= 2
+    >>> summary = "A case's weight doubles whenever it is missed."
+    >>> method = Method("doubling", "Doubling", summary, sequential(doubling), EnsembleOptions, 5)
+    >>> iris = load_dataset("iris")
+    >>> fit(make_learner(method), iris, iris.training_weights(), seed=0, prune=True).n_members
+    5
+    """
 
     def fit_variant(task: Task, options: EnsembleOptions) -> Classifier:
-        training, out_of_bag = (
-            task.hold_out(VALIDATION_KEY, VALIDATION_FOLDS) if options.needs_out_of_bag_rows else (task, None)
-        )
-        members = ((member, out_of_bag) for member in generate(training, options))
-        return _assemble(task, options, members, training)
+        training, held_out = task, None
+        if options.needs_out_of_bag_rows:
+            training, held_out = task.hold_out(VALIDATION_KEY, VALIDATION_FOLDS)
+        candidates = ((member, held_out) for member in generate(training, options))
+        return _assemble(task, options, candidates, training)
 
-    return _each_pruning_apart(fit_variant)
+    return _once_per_pruning(fit_variant)
 
 
 def concurrent(plan: Callable[[Task, Any], Callable[[int], Grown]], *, bags: bool = False) -> Fitter:
-    """Members are independent: `plan(task, options)` returns the function that grows member t.
+    """Make the fitter of an ensemble of independent members.
 
-    They grow on several threads, and once for both prunings. With `bags`, each leaves out cases of its own.
+    They grow on several threads, and each only once, however many prunings are wanted.
+
+    Parameters
+    ----------
+    plan : callable
+        Takes `(task, options)` and returns a function from a member's number, t, to `task.grow(weights)`.
+        Its options are a subclass of `EnsembleOptions`. A member may depend only on the task and on t, so
+        that the number of threads changes nothing.
+    bags : bool, default=False
+        Whether each member leaves out rows of its own. If not, a fifth of the rows is held out whenever an
+        option needs out-of-bag rows.
+
+    Returns
+    -------
+    callable
+        The `fitter` of a `Method`.
+
+    Examples
+    --------
+    >>> from c45ens.datasets.loading import load_dataset
+    >>> from c45ens.ensembles import EnsembleOptions, Method, concurrent, fit, make_learner
+    >>> def halves(task, options):
+    ...     return lambda t: task.grow(task.weights_of(task.rows[task.folds(t, 2) == 0]))
+    >>> summary = "Each tree learns from half of the rows."
+    >>> method = Method("halves", "Halves", summary, concurrent(halves, bags=True), EnsembleOptions, 10)
+    >>> iris = load_dataset("iris")
+    >>> fit(make_learner(method), iris, iris.training_weights(), seed=0, prune=True).n_members
+    10
     """
 
     def fit(task: Task, options: EnsembleOptions, prunings: Sequence[bool]) -> list[Classifier]:
-        task, validated = replace(task, prunings=tuple(prunings)), options.needs_out_of_bag_rows
-        training = task.hold_out(VALIDATION_KEY, VALIDATION_FOLDS)[0] if validated and not bags else task
+        training = task = replace(task, prunings=tuple(prunings))
+        needs_out_of_bag_rows = options.needs_out_of_bag_rows
+        if needs_out_of_bag_rows and not bags:
+            training, _ = task.hold_out(VALIDATION_KEY, VALIDATION_FOLDS)
         grow_member = plan(training, options)
 
         def make(t: int) -> list[Candidate]:
+            """Member t, in each pruning."""
             trees, weights = grow_member(t)
-            out_of_bag = task.rows.take(task.out_of_bag(weights)) if validated else None
+            out_of_bag = task.rows.take(task.out_of_bag(weights)) if needs_out_of_bag_rows else None
             return [(Member(tree), out_of_bag) for tree in trees]
 
+        # Members are grown only as they are asked for, since each pruning may stop early at its own size.
         with closing(_in_batches(make, task)) as made:
             return [
-                _assemble(task, options, map(itemgetter(side), stream), training)
-                for side, stream in enumerate(tee(made, len(prunings)))
+                _assemble(task, options, map(itemgetter(variant), stream), training)
+                for variant, stream in enumerate(tee(made, len(prunings)))
             ]
 
     return fit
 
 
-def _each_pruning_apart(fit_variant: Callable[[Task, Any], Classifier]) -> Fitter:
+def _once_per_pruning(fit_variant: Callable[[Task, Any], Classifier]) -> Fitter:
     def fit(task: Task, options: Any, prunings: Sequence[bool]) -> list[Classifier]:
         return [fit_variant(replace(task, prunings=(pruned,)), options) for pruned in prunings]
 
@@ -90,19 +175,22 @@ def _each_pruning_apart(fit_variant: Callable[[Task, Any], Classifier]) -> Fitte
 
 
 def _in_batches(make: Callable[[int], list[Candidate]], task: Task) -> Generator[list[Candidate], None, None]:
+    """`make(t)` for each member in order. Threads take small members several at a time."""
     step = 1
     if task.jobs > 1:
-        step = max(1, min(BATCH_VALUES // (task.data.X.size + 1), task.size // (2 * task.jobs)))
+        two_batches_per_thread = task.size // (2 * task.jobs)
+        step = max(1, min(BATCH_VALUES // (task.data.X.size + 1), two_batches_per_thread))
     batches = (range(start, min(start + step, task.size)) for start in range(0, task.size, step))
-    for batch in thread_map(lambda ts: [make(t) for t in ts], batches, task.jobs):
+    for batch in thread_map(lambda numbers: [make(t) for t in numbers], batches, task.jobs):
         yield from batch
 
 
 def _assemble(
     task: Task, options: EnsembleOptions, candidates: Iterable[Candidate], training: Task
 ) -> Committee:
+    """Stop, select and combine. `training` is the task that the method was given, and wrote its record in."""
     outcome: dict[str, Any] = {}
-    candidates = _reported(candidates)
+    candidates = _reporting_progress(candidates)
     if options.needs_out_of_bag_rows:
         members = list(_validated(task, options, candidates, outcome))
     else:
@@ -110,13 +198,15 @@ def _assemble(
     if options.selection in SELECTIONS and options.keep < len(members):
         outcome["kept"] = SELECTIONS[options.selection](task, members, options)
         members = [members[t] for t in outcome["kept"]]
-    weigh, rule = COMBINERS[options.combiner]
-    committee = Committee([member.tree for member in members], weigh(task, members), task.class_weights, rule)
-    committee.record, committee.notices = training.record | outcome, training.notices
+    weigh, scoring = COMBINERS[options.combiner]
+    trees = [member.tree for member in members]
+    committee = Committee(trees, weigh(task, members), task.class_weights, scoring)
+    committee.record = training.record | outcome
+    committee.notices = training.notices
     return committee
 
 
-def _reported(candidates: Iterable[Candidate]) -> Iterator[Candidate]:
+def _reporting_progress(candidates: Iterable[Candidate]) -> Iterator[Candidate]:
     for candidate in candidates:
         advance("members", 1)
         yield candidate
@@ -125,7 +215,7 @@ def _reported(candidates: Iterable[Candidate]) -> Iterator[Candidate]:
 def _validated(
     task: Task, options: EnsembleOptions, candidates: Iterable[Candidate], outcome: dict[str, Any]
 ) -> Iterator[Member]:
-    """The members with their errors on out_of_bag cases, until the error of their vote there levels off."""
+    """The members with their out-of-bag errors. Out-of-bag selection ends them, and says so in `outcome`."""
     stopping = _EarlyStopping(task) if options.selection == "out-of-bag" else None
     for member, out_of_bag in candidates:
         if out_of_bag is None or not len(out_of_bag):

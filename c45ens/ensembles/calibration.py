@@ -1,9 +1,14 @@
-"""From a committee's shares of the vote to probabilities, by a fit to its votes on held-out rows."""
+"""Calibration: from a committee's shares of the vote to probabilities.
+
+The model is temperature scaling with a bias for each class, a form of Platt scaling (Platt, 1999) for many
+classes. A floor is added for labels that are noise. It is fitted by penalized maximum likelihood to the votes
+on rows that the voters did not train on.
+"""
 
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypeGuard
 
 import numpy as np
 
@@ -17,9 +22,15 @@ from c45ens.tree import predict_each
 
 SMOOTHING = 0.01  # added to each share of the vote, so that a share of 0 rules nothing out
 RIDGE = 2.0  # pulls the calibrator towards the vote as it is, which matters only with few rows
-SLOPES, FLOORS, BIASES = (0.1, 20.0), (0.0, 0.9), (-50.0, 50.0)
-FACTORS = 1e-100, 1e100
-FOLDS, FOLDS_KEY = 3, 2**42  # members use the keys from 0 up
+LEAST_CHANCE = 1e-9  # added to the probability of each label, so that its logarithm is finite
+FIRST_LOG_SLOPE, FIRST_FLOOR = 0.4, 0.05  # where the optimizer starts
+# The lowest and highest value of each parameter, in a fit and in a model file.
+SLOPES = (0.1, 20.0)
+FLOORS = (0.0, 0.9)
+BIASES = (-50.0, 50.0)
+FACTORS = (1e-100, 1e100)
+FOLDS = 3
+FOLDS_KEY = 2**42  # members use the keys from 0 up
 DECIMALS = 3  # the optimizer's last digits differ between machines
 
 
@@ -46,6 +57,7 @@ def _logs(shares: Floats) -> Floats:
 
 
 def _softmax(slope: float, biases: Floats, logs: Floats) -> Floats:
+    """Classes x rows, as `logs` are."""
     odds: Floats = np.exp(slope * logs + (biases - biases.max())[:, None])
     odds /= odds.sum(axis=0)
     return odds
@@ -59,16 +71,20 @@ def fit_calibrator(shares: Floats, y: Ints, weights: Floats, noise: Floats | Non
     from scipy.optimize import minimize
 
     n, n_classes = shares.shape
-    logs, labelled = _logs(shares), (np.eye(n_classes) if noise is None else noise).take(y, axis=1)
-    ridge = RIDGE * (np.arange(2 + n_classes) != 1)
+    logs = _logs(shares)
+    # Classes x rows: the chance that a row of that true class would get the label that this row has.
+    labelled = (np.eye(n_classes) if noise is None else noise).take(y, axis=1)
+    ridge = np.full(2 + n_classes, RIDGE)
+    ridge[1] = 0  # the floor is not penalized
 
     def loss(at: Floats) -> tuple[float, Floats]:
-        """Its value and gradient at (log slope, floor, biases)."""
+        """The mean penalized log loss, and its gradient, at (log slope, floor, biases)."""
         slope, floor = math.exp(at[0]), at[1]
         proba = _softmax(slope, at[2:], logs)
-        own = (proba * labelled).sum(axis=0)
-        chance = (1 - floor) * own + floor / n_classes + 1e-9
-        pull = weights / chance
+        own = (proba * labelled).sum(axis=0)  # the probability of each row's label, without the floor
+        chance = (1 - floor) * own + floor / n_classes + LEAST_CHANCE
+        pull = weights / chance  # minus the derivative of the loss by `chance`
+        # The derivative of the loss by each input of the softmax.
         residuals = proba * (own - labelled) * ((1 - floor) * pull)
         gradient = [
             slope * (residuals * logs).sum(),
@@ -78,7 +94,7 @@ def fit_calibrator(shares: Floats, y: Ints, weights: Floats, noise: Floats | Non
         value = (ridge * at**2).sum() - (weights * np.log(chance)).sum()
         return value / n, (gradient + 2 * ridge * at) / n
 
-    start = np.concatenate([[0.4, 0.05], np.zeros(n_classes)])
+    start = np.concatenate([[FIRST_LOG_SLOPE, FIRST_FLOOR], np.zeros(n_classes)])
     bounds = [np.log(SLOPES), FLOORS if noise is None else (0, 0), *[BIASES] * n_classes]
     best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-6).x
     slope, floor = round(math.exp(best[0]), DECIMALS), round(float(best[1]), DECIMALS)
@@ -86,10 +102,14 @@ def fit_calibrator(shares: Floats, y: Ints, weights: Floats, noise: Floats | Non
 
 
 class CalibratedCommittee(Committee, kind="calibrated-committee"):
-    """Its calibrator covers the classes that had training cases. `factors` are the user's class weights."""
+    """A committee whose probabilities are calibrated, and then multiplied by `factors`.
+
+    Those are the user's class weights, or ones if the calibrator was fitted with them. Both cover only the
+    classes that had training cases.
+    """
 
     def __init__(self, plain: Committee, calibrator: Calibrator, factors: Floats) -> None:
-        super().__init__(plain.trees, plain.votes, plain.class_weights, plain.rule)
+        super().__init__(plain.trees, plain.votes, plain.class_weights, plain.scoring)
         self.calibrator, self.factors = calibrator, factors
         self.record, self.notices = plain.record, plain.notices
 
@@ -115,9 +135,13 @@ class CalibratedCommittee(Committee, kind="calibrated-committee"):
         )
 
     def state(self) -> State:
-        slope, floor = np.array([self.calibrator.slope]), np.array([self.calibrator.floor])
-        calibrator = {"slope": slope, "biases": self.calibrator.biases, "floor": floor}
-        return {**super().state(), **calibrator, "factors": self.factors}
+        return {
+            **super().state(),
+            "slope": np.array([self.calibrator.slope]),
+            "biases": self.calibrator.biases,
+            "floor": np.array([self.calibrator.floor]),
+            "factors": self.factors,
+        }
 
     @classmethod
     def restore(cls, state: State, schema: Schema) -> Self:
@@ -133,17 +157,24 @@ class CalibratedCommittee(Committee, kind="calibrated-committee"):
 
 def fit_for_costs(task: Task, fit: Callable[[Task], list[Classifier]]) -> list[Classifier]:
     """`fit(task)`, with a vote calibrated by inner folds: costs need probabilities, not shares of votes."""
-    fitted, known = fit(task), task.class_weights > 0
-    if type(fitted[0]) is not Committee or fitted[0].rule == "distribution" or len(task.rows) < FOLDS:
+    fitted = fit(task)
+    committees = [classifier for classifier in fitted if _is_uncalibrated_vote(classifier)]
+    if len(committees) < len(fitted) or len(task.rows) < FOLDS:
         return fitted
-    shares = np.empty((len(fitted), len(task.rows), np.count_nonzero(known)))
+    known = task.class_weights > 0
+    n_known = np.count_nonzero(known)
+    shares = np.empty((len(fitted), len(task.rows), n_known))  # prunings x rows x classes
     for fold in task.inner_folds(FOLDS_KEY, FOLDS):
         for variant, classifier in enumerate(fit(fold.training)):
             shares[variant, fold.held_out] = classifier.predict_proba(task.data.X, fold.rows)[:, known]
-    y, weights = (known.cumsum() - 1)[task.y], task.cases / task.cases.mean()  # class weights are in these
+    y = (known.cumsum() - 1)[task.y]  # numbered among the known classes
+    weights = task.cases / task.cases.mean()  # these hold the class weights, so the factors are ones
     return [
-        CalibratedCommittee(one, fit_calibrator(own, y, weights), np.ones(own.shape[1]))
-        if isinstance(one, Committee)
-        else one
-        for one, own in zip(fitted, shares, strict=True)
+        CalibratedCommittee(committee, fit_calibrator(own, y, weights), np.ones(n_known))
+        for committee, own in zip(committees, shares, strict=True)
     ]
+
+
+def _is_uncalibrated_vote(classifier: Classifier) -> TypeGuard[Committee]:
+    # A subclass gives probabilities in its own way, and a mean of distributions is one already.
+    return type(classifier) is Committee and classifier.scoring != "distribution"

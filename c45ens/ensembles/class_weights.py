@@ -19,8 +19,10 @@ _PLACE = Option("class_weight")
 
 def read_class_weight(given: Any) -> ClassWeight:
     """From None, "balanced", or a mapping or pairs of class and weight."""
-    if given is None or (isinstance(given, str) and given == "balanced"):
-        return None if given is None else "balanced"
+    if given is None:
+        return None
+    if isinstance(given, str) and given == "balanced":
+        return "balanced"
     try:
         weights = dict(given)
         return tuple(zip(as_labels(list(weights)), map(float, weights.values()), strict=True)) or None
@@ -40,6 +42,7 @@ def class_factors(class_weight: ClassWeight, data: Dataset, cases: Floats) -> Fl
         factors = ratios(_listed(dict(class_weight), data.schema.classes) * (totals > 0), "class")
     if np.ptp(factors[totals > 0]) == 0:
         return None
+    # The classes that keep any weight keep their total.
     scaled: Floats = factors * (totals[factors > 0].sum() / (totals * factors).sum())
     return scaled
 
@@ -56,18 +59,19 @@ def class_positions(labels: Iterable[Label], classes: Sequence[Label], place: Op
 
 
 def check_class_weight(class_weight: ClassWeight, classes: Sequence[Label]) -> None:
-    """For a whole data set, which lacks no class."""
+    """Raise InputError unless the weights suit a whole data set: it must have each class they name."""
     if isinstance(class_weight, tuple):
         class_positions(dict(class_weight), classes, _PLACE)
         ratios(_listed(dict(class_weight), classes), "class")
 
 
 def _listed(weights: dict[Label, float], classes: Sequence[Label]) -> Floats:
+    """A weight for each of `classes`; 1 where none is given."""
     positions = list(map(LabelIndex(classes).find, weights))
     found = {at: weight for at, weight in zip(positions, weights.values(), strict=True) if at >= 0}
     # A class that one training fold lacks is no mistake, unless another then goes without a weight.
     if len(found) < len(classes):
-        class_positions(weights, classes, _PLACE)
+        class_positions(weights, classes, _PLACE)  # raises for a name that is not a class
     if len(found) + positions.count(-1) < len(positions):
         raise InputError("one class has two weights.", "Keep one.", place=_PLACE)
     return np.array([found.get(at, 1.0) for at in range(len(classes))])

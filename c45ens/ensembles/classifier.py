@@ -27,16 +27,56 @@ class HeldOutPredictions:
     member_predictions: Ints  # members x rows
     stages: Ints  # the size of the classifier at each stage
     staged_predictions: Ints  # stages x rows
-    stage_unit: Literal["members", "labels"] = "members"
+    stage_unit: Literal["members", "labels"] = "members"  # what `stages` count
 
 
 class Classifier(ABC):
-    """A fitted model. `X` is encoded as `Dataset.X`; `rows` picks some of its rows without a copy."""
+    """What a method fits.
 
-    KINDS: ClassVar[dict[str, type["Classifier"]]] = {}
-    kind: ClassVar[str]  # its name in model files, which must never change
-    noun: ClassVar[str] = "classifier"  # what messages call it, as in "This model is a rule set"
-    notices: Sequence[Message] = ()  # what whoever trained it should know; model files do not keep them
+    A new kind of classifier is a subclass that names its `kind` and defines `predict_proba`, `state` and
+    `restore`. That is enough to fit, store, show and explain it, and to run it in an experiment. It may also
+    override `describe`, `importances` and `noun`; and `members` or `trees`, if it has any.
+
+    Its methods take `X`, which is encoded as `Dataset.X` is: floats, with each level as its number and NaN
+    for an unknown value. `rows`, if given, picks some rows of `X`, and so saves a copy. Classes are positions
+    in `Schema.classes`. Explanations call `predict_proba` with some or all of a row's values unknown.
+
+    Attributes
+    ----------
+    kind : str
+        Its name in model files, which must never change. It is a keyword of the class statement.
+    noun : str
+        What messages call it, as in "This model is a rule set".
+    record : dict
+        What happened in training, in JSON's types, such as "stop_reason". Model files keep it.
+    notices : sequence of Message
+        What whoever trained it should know. Model files do not keep them.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from c45ens.datasets.loading import load_dataset
+    >>> from c45ens.ensembles import Classifier, from_state, stored_floats, to_state
+    >>> class Prior(Classifier, kind="prior"):
+    ...     def __init__(self, shares):
+    ...         self.shares = shares
+    ...     def predict_proba(self, X, rows=None):
+    ...         return np.tile(self.shares, (len(X if rows is None else rows), 1))
+    ...     def state(self):
+    ...         return {"shares": self.shares}
+    ...     @classmethod
+    ...     def restore(cls, state, schema):
+    ...         return cls(stored_floats(state, "shares", len(schema.classes), low=0, high=1))
+    >>> iris = load_dataset("iris")
+    >>> stored = to_state(Prior(np.array([0.2, 0.5, 0.3])))
+    >>> from_state(*stored, iris.schema).predict(iris.X[:2]).tolist()
+    [1, 1]
+    """
+
+    KINDS: ClassVar[dict[str, type["Classifier"]]] = {}  # every subclass that has been imported
+    kind: ClassVar[str]
+    noun: ClassVar[str] = "classifier"
+    notices: Sequence[Message] = ()
 
     def __init_subclass__(cls, kind: str) -> None:
         cls.kind = kind
@@ -44,7 +84,6 @@ class Classifier(ABC):
 
     @cached_property
     def record(self) -> dict[str, Any]:
-        """What happened in training, such as "stop_reason"."""
         return {}
 
     @property
@@ -99,20 +138,25 @@ class Classifier(ABC):
         return None
 
     @abstractmethod
-    def predict_proba(self, X: Floats, rows: Ints | None = None) -> Floats: ...
+    def predict_proba(self, X: Floats, rows: Ints | None = None) -> Floats:
+        """Rows x classes, in a new array whose rows sum to 1."""
 
     def predict(self, X: Floats, rows: Ints | None = None) -> Ints:
+        """The class of each row, as int32."""
         return self.decide(self.predict_proba(X, rows))
 
     def decide(self, scores: Floats) -> Ints:
         """The class with the highest score in each row; the first on a tie, as in a tree."""
+        # Each class is set back a little more than the one before, so that rounding settles no tie.
         labels: Ints = (scores - TIE * np.arange(scores.shape[1])).argmax(axis=1).astype(np.int32)
         return labels
 
     def staged_proba(self, X: Floats) -> Iterator[Floats]:
+        """`predict_proba` at each stage of its growth, such as after each member. The last is its own."""
         yield self.predict_proba(X)
 
     def staged_predict(self, X: Floats) -> Iterator[Ints]:
+        """`predict` at each stage of its growth."""
         yield self.predict(X)
 
     def predict_held_out(
@@ -130,7 +174,11 @@ class Classifier(ABC):
 
     @abstractmethod
     def state(self) -> State:
-        """What `restore` needs. It may hold arrays, trees and other classifiers."""
+        """What `restore` needs. It may hold JSON's types, arrays, trees and other classifiers.
+
+        The keys "kind" and "array" are reserved. A tree comes back as the input of `Tree.from_arrays`, and a
+        classifier as that of `state.restore`.
+        """
 
     @classmethod
     @abstractmethod
@@ -139,6 +187,8 @@ class Classifier(ABC):
 
 
 class SingleTree(Classifier, kind="tree"):
+    """One tree. If it was grown with a loss ratio, its probabilities are weighted by those costs."""
+
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
 
@@ -169,7 +219,7 @@ def normalized(scores: Floats) -> Floats:
     """Scores from 0 up as probabilities; a row of zeros becomes uniform."""
     totals = scores.sum(axis=1, keepdims=True)
     if not totals.all():
-        scores = scores + (totals == 0)
+        scores = np.where(totals == 0, 1.0, scores)
         totals = scores.sum(axis=1, keepdims=True)
     proba: Floats = scores / totals
     return proba
@@ -189,6 +239,7 @@ def cost_weighted(proba: Floats, savings: Floats) -> Floats:
 
 
 def softmax(log_scores: Floats) -> Floats:
+    """Probabilities from their logarithms, each row of which may be off by a constant."""
     return normalized(np.exp(log_scores - log_scores.max(axis=1, keepdims=True)))
 
 

@@ -1,4 +1,7 @@
-"""How members' answers are combined: a weight for each member, and a rule for what it adds to the scores."""
+"""How members' answers are combined: a weight for each member, and what it adds to the scores.
+
+Each function takes the task and the members, and returns their weights.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 
@@ -7,9 +10,13 @@ import numpy as np
 from c45ens.common.arrays import Floats
 from c45ens.ensembles._leaves import label_probabilities
 from c45ens.ensembles.classifier import softmax
-from c45ens.ensembles.committee import Rule
+from c45ens.ensembles.committee import Scoring
 from c45ens.ensembles.task import Member, Task
 from c45ens.tree import predict_each
+
+BLOCK_PREDICTIONS = 2**20  # trees times rows to classify at a time, which bounds the memory
+# Keeps the early stages meaningful, where the weight of every member so far may have underflowed.
+LEAST_POSTERIOR = 1e-300
 
 
 def own_weights(task: Task, members: Sequence[Member]) -> Floats:
@@ -21,8 +28,9 @@ def equal_weights(task: Task, members: Sequence[Member]) -> Floats:
 
 
 def accuracy_weights(task: Task, members: Sequence[Member]) -> Floats:
-    """The log odds of being right on the training cases."""
-    trees, step = [member.tree for member in members], 1 + 2**20 // len(task.rows)  # bounds the memory
+    """The log odds of being right on the training cases. The error is clipped to from half a case to 1/2."""
+    trees = [member.tree for member in members]
+    step = 1 + BLOCK_PREDICTIONS // len(task.rows)
     blocks = (predict_each(trees[t : t + step], task.data.X, task.rows) for t in range(0, len(trees), step))
     errors = [task.error(predicted) for block in blocks for predicted in block]
     clipped = np.clip(errors, 0.5 / task.total, 0.5)
@@ -30,7 +38,7 @@ def accuracy_weights(task: Task, members: Sequence[Member]) -> Floats:
 
 
 def performance_weights(task: Task, members: Sequence[Member]) -> Floats:
-    """Accuracy on unseen cases. A member that saw every case is taken to be average."""
+    """Out-of-bag accuracy. A member that trained on every case is taken to be average."""
     known = [member.out_of_bag_error for member in members if member.out_of_bag_error is not None]
     average = sum(known) / max(len(known), 1)
     return _relative(
@@ -39,11 +47,10 @@ def performance_weights(task: Task, members: Sequence[Member]) -> Floats:
 
 
 def posterior_weights(task: Task, members: Sequence[Member]) -> Floats:
-    """P(member | training cases), from equal priors, with one case of each class added to every leaf."""
+    """Bayesian model averaging: P(member | training cases), from equal priors and Laplace-smoothed leaves."""
     chances = (label_probabilities(m.tree, m.tree.reach(task.data.X, task.rows), task.y) for m in members)
     log_likelihoods = [(np.log(chance) * task.cases).sum() for chance in chances]
-    # A floor keeps the early stages meaningful, where every weight so far may have underflowed.
-    return np.maximum(softmax(np.array([log_likelihoods])).ravel(), 1e-300)
+    return np.maximum(softmax(np.array([log_likelihoods])).ravel(), LEAST_POSTERIOR)
 
 
 def _relative(weights: Floats) -> Floats:
@@ -51,7 +58,8 @@ def _relative(weights: Floats) -> Floats:
     return weights / weights.max() if weights.any() else weights
 
 
-COMBINERS: Mapping[str, tuple[Callable[[Task, Sequence[Member]], Floats], Rule]] = {
+# For each value of the `combiner` option, the members' weights and what each adds to the scores.
+COMBINERS: Mapping[str, tuple[Callable[[Task, Sequence[Member]], Floats], Scoring]] = {
     "own": (own_weights, "vote"),
     "uniform": (equal_weights, "vote"),
     "accuracy": (accuracy_weights, "vote"),

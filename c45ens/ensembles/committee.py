@@ -1,4 +1,4 @@
-"""Trees that decide together."""
+"""Trees that decide together, and the votes of members on the rows that they did not train on."""
 
 from collections.abc import Iterator, Sequence
 from typing import Literal, Self, get_args
@@ -24,7 +24,9 @@ from c45ens.ensembles.state import require, stored_floats
 from c45ens.tree import Forest, Tree, predict_each, vote
 
 # What a member adds to the scores: a vote, its class distribution, or its leaf's log likelihood ratios.
-Rule = Literal["vote", "distribution", "likelihood"]
+Scoring = Literal["vote", "distribution", "likelihood"]
+Rule = Scoring
+LEAST_WEIGHT = 1e-100  # of the other classes, so that the prior odds of the only class are finite
 
 
 def log_likelihood_ratios(tree: Tree, X: Floats, rows: Ints | None, smoothing: float = 1.0) -> Floats:
@@ -33,15 +35,29 @@ def log_likelihood_ratios(tree: Tree, X: Floats, rows: Ints | None, smoothing: f
 
 
 class Committee(Classifier, kind="committee"):
+    """A weighted sum of what each tree says. `scoring` is what a tree adds to the score of each class.
+
+    - "vote": 1 for the class that it predicts.
+    - "distribution": its probabilities.
+    - "likelihood": the log likelihood ratios of the leaf that the row reaches. The sum starts from the log
+      prior odds. This is the likelihood combination of Ali and Pazzani (1996), with leaves for their rules.
+
+    Stage t is the committee of the first t trees.
+    """
+
     def __init__(
-        self, trees: Sequence[Tree], votes: Floats, class_weights: Floats, rule: Rule = "vote"
+        self, trees: Sequence[Tree], votes: Floats, class_weights: Floats, scoring: Scoring = "vote"
     ) -> None:
         self._trees = tuple(trees)
         self.votes = votes if votes.any() else np.ones(len(votes))  # each member's weight
         self.class_weights = class_weights  # of the training cases
-        self.rule = rule
+        self.scoring = scoring
         self._tie_order = tie_order(class_weights)
-        self._forest = Forest(self._trees, self.votes, by_distribution=rule == "distribution")
+        self._forest = Forest(self._trees, self.votes, by_distribution=scoring == "distribution")
+
+    @property
+    def rule(self) -> Scoring:
+        return self.scoring
 
     @property
     def trees(self) -> Sequence[Tree]:
@@ -64,35 +80,40 @@ class Committee(Classifier, kind="committee"):
         return self._trees[0] if len(self._trees) == 1 else None
 
     def node_proba(self) -> Floats:
-        if self.rule != "vote":
+        if self.scoring != "vote":
             return super().node_proba()
         (tree,) = self._trees
         one_hot: Floats = np.eye(tree.n_classes)[tree.nodes["prediction"]]
         return one_hot
 
     def starting_scores(self, n_rows: int) -> Floats:
+        """Rows x classes: the scores before any member has added to them."""
         scores = np.zeros((n_rows, len(self.class_weights)))
-        if self.rule == "likelihood":
-            others = np.maximum(self.class_weights.sum() - self.class_weights, 1e-100)
+        if self.scoring == "likelihood":
+            others = np.maximum(self.class_weights.sum() - self.class_weights, LEAST_WEIGHT)
             with np.errstate(divide="ignore"):  # a class with no training case is never predicted
                 scores += np.log(self.class_weights) - np.log(others)
         return scores
 
     def member_scores(self, t: int, X: Floats, rows: Ints | None) -> Floats:
-        if self.rule == "vote":
+        """Rows x classes: what member t adds to the scores, with its weight."""
+        if self.scoring == "vote":
             return vote(self._trees[t : t + 1], self.votes[t : t + 1], X, rows)
-        score = Tree.predict_proba if self.rule == "distribution" else log_likelihood_ratios
+        score = Tree.predict_proba if self.scoring == "distribution" else log_likelihood_ratios
         scores = score(self._trees[t], X, rows)
         scores *= self.votes[t]
         return scores
 
     def proba(self, scores: Floats) -> Floats:
-        return softmax(scores) if self.rule == "likelihood" else normalized(scores)
+        """Probabilities from summed scores."""
+        return softmax(scores) if self.scoring == "likelihood" else normalized(scores)
 
     def decide(self, scores: Floats) -> Ints:
+        """The class with the highest score; on a tie, the one with most training cases."""
         return winning_classes(scores, self._tie_order)
 
     def _staged_scores(self, X: Floats, rows: Ints | None) -> Iterator[Floats]:
+        """The scores after each member. It yields the same array each time, and then changes it."""
         scores = self.starting_scores(len(X if rows is None else rows))
         for t, weight in enumerate(self.votes):
             checkpoint()
@@ -101,7 +122,8 @@ class Committee(Classifier, kind="committee"):
             yield scores
 
     def _scores(self, X: Floats, rows: Ints | None, winner_only: bool = False) -> Floats:
-        if self.rule != "likelihood":
+        """With `winner_only`, only the highest class of each row is sure to be right."""
+        if self.scoring != "likelihood":
             return self._forest.scores(X, rows, winner_only=winner_only)
         *_, scores = self._staged_scores(X, rows)
         return scores
@@ -122,7 +144,7 @@ class Committee(Classifier, kind="committee"):
         self, X: Floats, rows: Ints | None = None, decide: Decide | None = None
     ) -> HeldOutPredictions:
         each = predict_each(self._trees, X, rows)
-        if self.rule == "vote" and decide is None:
+        if self.scoring == "vote" and decide is None:
             staged, scores = staged_winners(each, self.votes, self._tie_order)
         else:
             staged = np.empty_like(each)
@@ -131,13 +153,18 @@ class Committee(Classifier, kind="committee"):
         return HeldOutPredictions(staged[-1], self.proba(scores), each, np.arange(1, len(each) + 1), staged)
 
     def state(self) -> State:
-        return {"trees": self._trees, "votes": self.votes, "classes": self.class_weights, "rule": self.rule}
+        return {
+            "trees": self._trees,
+            "votes": self.votes,
+            "classes": self.class_weights,
+            "rule": self.scoring,
+        }
 
     @classmethod
     def restore(cls, state: State, schema: Schema) -> Self:
         trees = [Tree.from_arrays(arrays, schema) for arrays in state["trees"]]
         class_weights = stored_floats(state, "classes", len(schema.classes), low=0)
-        require(bool(trees) and class_weights.any() and state["rule"] in get_args(Rule), "the committee")
+        require(bool(trees) and class_weights.any() and state["rule"] in get_args(Scoring), "the committee")
         return cls(trees, stored_floats(state, "votes", len(trees), low=0), class_weights, state["rule"])
 
 

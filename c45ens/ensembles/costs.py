@@ -40,6 +40,7 @@ def read_costs(given: Any) -> Costs:
             fix = "To reward a prediction, add the same amount to all the costs of its true class."
             problem = f"a cost is a number from 0 to {MOST_COST:g}, not {cost:g}."
             raise InputError(problem, fix if cost < 0 else "", place=_PLACE)
+    # Both are read in one call, so that a class is spelt alike wherever it stands.
     labels = as_labels([*truths, *predictions])
     return tuple(zip(labels[: len(rows)], labels[len(rows) :], costs, strict=True))
 
@@ -58,7 +59,7 @@ def cost_matrix(costs: Costs, classes: Sequence[Label]) -> Floats | None:
         return None
     truths, predictions, values = zip(*costs, strict=True)
     rows, columns = (class_positions(labels, classes, _PLACE) for labels in (truths, predictions))
-    matrix = np.full((len(classes), len(classes)), np.nan)
+    matrix = np.full((len(classes), len(classes)), np.nan)  # NaN until a cost is given
     for row, column, cost in zip(rows, columns, values, strict=True):
         if not np.isnan(matrix[row, column]):
             problem = f"predicting {classes[column]!r} for {classes[row]!r} has two costs."

@@ -1,5 +1,7 @@
 """A classifier's answers as users get them: with any costs applied, and the predicted class the likeliest.
 
+With costs, the prediction is the class of least expected cost (see Elkan, 2001). Where classes tie, the
+winner's probability is raised a little, so that `predict` is always the argmax of `predict_proba`.
 Classifiers inside others, such as stacking's bases, answer without either.
 """
 
@@ -17,8 +19,9 @@ TIE_MARGIN = 1e-10  # a winner's least lead: it outlasts rounding to 12 decimals
 
 
 class DecisionPolicy:
+    """Wraps a classifier, and has its ways to predict. `costs` is true class x predicted class."""
+
     def __init__(self, classifier: Classifier, costs: Floats | None = None) -> None:
-        """`costs` is true class x predicted class."""
         self.classifier = classifier
         self._savings = None if costs is None or are_equal(costs) else savings(costs)
 
@@ -39,10 +42,12 @@ class DecisionPolicy:
         return proba
 
     def answer(self, proba: Floats, labels: Ints | None = None) -> tuple[Ints, Floats]:
-        """The classes and probabilities to give, from the classifier's own."""
+        """The classes and probabilities to give, from the classifier's own. Costs overrule its `labels`."""
         if self._savings is not None:
-            proba, labels = cost_weighted(proba, self._savings), None
-        labels = self.classifier.decide(proba) if labels is None else labels
+            proba = cost_weighted(proba, self._savings)
+            labels = self.classifier.decide(proba)
+        elif labels is None:
+            labels = self.classifier.decide(proba)
         return labels, with_winners(proba, labels)
 
     def staged_predict(self, X: Floats) -> Iterator[Ints]:
@@ -76,7 +81,7 @@ def cheapest(proba: Floats, costs: Floats) -> Ints:
 
 
 def with_winners(proba: Floats, labels: Ints) -> Floats:
-    """`proba` with each tie broken, by a hair, towards that row's label."""
+    """`proba` with each tie broken, by `TIE_MARGIN`, towards that row's label."""
     if len(tied := _tied(proba)):
         proba = proba.copy()
         _lift(proba, tied, labels[tied])
@@ -84,11 +89,12 @@ def with_winners(proba: Floats, labels: Ints) -> Floats:
 
 
 def _tied(proba: Floats) -> Ints:
-    """The rows in which a second class is so near the first that a rule for ties may have chosen."""
+    """The rows in which a second class is so near the first that the order for ties may have decided."""
     return near_ties(proba, TIE_MARGIN + TIE * proba.shape[1])
 
 
 def _lift(proba: Floats, tied: Ints, winners: Ints) -> None:
+    """In the `tied` rows, put each winner `TIE_MARGIN` ahead, in place."""
     lifted = proba[tied]
     lifted[np.arange(len(tied)), winners] = lifted.max(axis=1) + TIE_MARGIN
     proba[tied] = normalized(lifted)

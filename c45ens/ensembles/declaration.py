@@ -12,19 +12,60 @@ from c45ens.ensembles.options import MethodOptions
 
 @dataclass(frozen=True)
 class Method:
+    """A way to train a classifier, with all that the interfaces need to know of it.
+
+    Parameters
+    ----------
+    name : str
+        What configs, flags and model files call it.
+    title : str
+        What tables and figures call it.
+    summary : str
+        One sentence, for help texts.
+    fitter : callable
+        The method's function, wrapped in `concurrent`, `sequential` or `standalone`.
+    options : type, default=MethodOptions
+        Its options, as the fields of a subclass of `MethodOptions`. `concurrent` and `sequential` need a
+        subclass of `EnsembleOptions`.
+    default_size : int or None, default=None
+        The number of members, unless the user gives one. None means that it takes no size.
+    reweights : bool, default=False
+        Whether it boosts the case weights, and records the share on the watched rows as "watched_weight".
+    asks_labels : bool, default=False
+        Whether it learns actively, so that its stages count labels, not members.
+    is_base : bool, default=False
+        Whether it may be a base learner of stacking and grading.
+    is_baseline : bool, default=False
+        Whether it ignores the attributes. An experiment's class weights and tree settings then pass it by.
+    is_one_tree : bool, default=False
+        Whether it grows one tree on all the cases and nothing else, so that its growth can be traced.
+    revision : int, default=0
+        Raise it whenever this method alone would give other predictions. Its cells are then computed again.
+
+    Examples
+    --------
+    >>> from c45ens.ensembles import EnsembleOptions, Method, concurrent, make_learner
+    >>> def bootstrap(task, options):
+    ...     return lambda t: task.grow(task.sample(t))
+    >>> summary = "Each tree learns from a sample."
+    >>> method = Method("bootstrap", "Bootstrap", summary, concurrent(bootstrap), EnsembleOptions, 50)
+    >>> make_learner(method).size
+    50
+    """
+
     name: str
-    title: str  # for tables and figures
+    title: str
     summary: str
     fitter: Fitter
     options: type[MethodOptions] = MethodOptions
-    default_size: int | None = None  # None: it takes no ensemble size
+    default_size: int | None = None
     _: KW_ONLY
-    reweights: bool = False  # boosts the case weights, and records the share on the watched rows
-    asks_labels: bool = False  # learns actively: its stages count labels, not members
-    is_base: bool = False  # may be a base learner of stacking and grading
-    is_baseline: bool = False  # ignores the attributes, and an experiment's class weights
-    is_one_tree: bool = False  # grows one tree on all the cases, and nothing else
-    revision: int = 0  # raise it whenever this method alone would give other predictions
+    reweights: bool = False
+    asks_labels: bool = False
+    is_base: bool = False
+    is_baseline: bool = False
+    is_one_tree: bool = False
+    revision: int = 0
 
 
 METHODS: dict[str, Method] = {}  # by name; the `methods` package fills it

@@ -25,10 +25,12 @@ from c45ens.tree import TreeSettings
 
 @dataclass(frozen=True)
 class Learner:
-    method: str
+    """A method with all its settings. Make one with `make_learner`, which checks them."""
+
+    method: str  # its exact name
     options: MethodOptions
     tree: TreeSettings
-    size: int | None
+    size: int | None  # the most members; None if the method takes no size
     class_weight: ClassWeight = None
     costs: Costs = None  # a `DecisionPolicy` applies them to what `fit` returns
     unlisted: Method | None = None  # the method, if it is not in `METHODS`
@@ -65,7 +67,10 @@ def make_learner(
     class_weight: object = None,
     costs: object = None,
 ) -> Learner:
-    """Check a method's settings and fill in the defaults. The InputError has a message for each mistake."""
+    """Check a method's settings and fill in the defaults. The InputError has a message for each mistake.
+
+    `method` is a name, in any spelling that `find_method` takes, or a `Method`, which need not be listed.
+    """
     if isinstance(method, Method):
         declared, name = method, method.name
     else:
@@ -108,7 +113,10 @@ def fit(
     jobs: int = 1,
     watch: Bools | None = None,
 ) -> Classifier:
-    """Learn from the rows of positive weight. Weights count cases; `jobs` never changes the result."""
+    """Learn from the rows of positive weight. Weights count cases; `jobs` never changes the result.
+
+    `watch` marks the rows whose share of the weight boosting records.
+    """
     task = task_for(learner, data, weights, seed, jobs, watch)
     return _fit(learner, task, [prune])[0]
 
@@ -133,6 +141,7 @@ def _fit(learner: Learner, task: Task, prunings: list[bool]) -> list[Classifier]
 def task_for(
     learner: Learner, data: Dataset, weights: Floats, seed: int, jobs: int, watch: Bools | None
 ) -> Task:
+    """The task that `fit` gives the learner's method, with the class weights applied."""
     learner.options.check(data.schema)
     cases = as_cases(weights, len(data))
     if jobs > 1:

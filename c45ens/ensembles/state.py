@@ -1,4 +1,9 @@
-"""A classifier as JSON and a few plain arrays, and back, with no pickle."""
+"""A classifier as JSON and a few plain arrays, and back, with no pickle.
+
+All the arrays of one dtype are joined end to end, so that a file has only a few, however many trees it holds.
+In the JSON, each stands as {"array": [dtype, *shape]}. No offsets are stored: writing and reading both visit
+the keys in sorted order, so each array starts where the last one ended.
+"""
 
 import math
 from collections.abc import Mapping
@@ -18,11 +23,11 @@ Array = np.ndarray[Any, Any]
 
 @cache
 def _name_of(dtype: np.dtype[Any]) -> str:
-    return dtype.name  # NumPy works it out afresh each time, which was half the cost of saving
+    return dtype.name  # NumPy works it out afresh each time, which would double the cost of saving
 
 
 def to_state(classifier: Classifier) -> tuple[dict[str, Any], dict[str, Array]]:
-    """All arrays of one dtype are joined, so that a file has a few however many trees it holds."""
+    """The JSON, which includes the record, and the joined arrays by the name of their dtype."""
     pools: dict[str, list[Array]] = {}
 
     def pack(value: Any) -> Any:
@@ -43,7 +48,7 @@ def to_state(classifier: Classifier) -> tuple[dict[str, Any], dict[str, Array]]:
 
 def from_state(meta: Mapping[str, Any], arrays: Mapping[str, Array], schema: Schema) -> Classifier:
     """The inverse of `to_state`. Everything is checked before compiled code can see it."""
-    unread: dict[str, Array] = {}
+    unread: dict[str, Array] = {}  # the rest of each joined array
 
     def take(name: str, *shape: int) -> Array:
         if (pool := unread.get(name)) is None:
@@ -51,14 +56,16 @@ def from_state(meta: Mapping[str, Any], arrays: Mapping[str, Array], schema: Sch
             require(
                 pool.ndim == 1 and pool.dtype.name == name and pool.dtype.kind in "biuf", "an array's type"
             )
-        require(all(type(side) is int and 0 <= side < 2**40 for side in shape), "an array's shape")
+        require(all(type(length) is int and 0 <= length < 2**40 for length in shape), "an array's shape")
         size = math.prod(shape)
         unread[name] = pool[size:]
         return pool[:size].reshape(shape).copy()
 
     def unpack(value: Any) -> Any:
+        if isinstance(value, dict) and "array" in value:
+            return take(*value["array"])
         if isinstance(value, dict):
-            return take(*value["array"]) if "array" in value else {k: unpack(value[k]) for k in sorted(value)}
+            return {key: unpack(value[key]) for key in sorted(value)}
         return [unpack(item) for item in value] if isinstance(value, list) else value
 
     try:
@@ -74,6 +81,7 @@ def from_state(meta: Mapping[str, Any], arrays: Mapping[str, Array], schema: Sch
 
 
 def restore(state: State, schema: Schema) -> Classifier:
+    """A classifier of whichever kind its state names. One that holds others calls this for each."""
     if state["kind"] not in Classifier.KINDS:
         raise InputError(
             f"The stored classifier is of an unknown kind, {state['kind']!r}.", "Upgrade c45ens."
@@ -82,12 +90,13 @@ def restore(state: State, schema: Schema) -> Classifier:
 
 
 def require(sound: bool | np.bool_, what: str) -> None:
+    """For `Classifier.restore`: refuse a stored value, which the message calls `what`, unless it is sound."""
     if not sound:
         raise InputError(f"{what} cannot be right.")
 
 
 def stored_floats(state: State, key: str, *shape: int, low: float = -1e100, high: float = 1e100) -> Floats:
-    """`state[key]`, checked. The default bounds keep every sum of such numbers finite."""
+    """`state[key]`, if it is a float64 array of this shape. The default bounds keep every sum finite."""
     values: Floats = state[key]
     require(
         isinstance(values, np.ndarray) and values.dtype == np.float64 and values.shape == shape, repr(key)

@@ -20,22 +20,29 @@ from c45ens.tree import Growth, Tree, TreeSettings, grow_variants, prune
 MOST_CASES = 1e15  # float64 still counts exactly here, and sums are far from overflow
 FEWEST_CASES = 2  # a smaller total is no count of cases: it could not even be split
 ROWS_PER_THREAD = 20_000  # to classify with one tree; fewer do not repay starting it
+MOST_DRAWS_PER_ROW = 20  # past this, one multinomial draw is quicker than a draw for each case
 
 
 def as_cases(weights: Floats, n_rows: int) -> Floats:
-    """Check `weights` and bring them to the scale on which C4.5 reads them as numbers of cases."""
+    """Check `weights` and bring them to the scale on which C4.5 reads them as numbers of cases.
+
+    Weights whose total is from `FEWEST_CASES` to `MOST_CASES` are returned as they are. A smaller total
+    becomes the number of rows with any weight, and a larger one `MOST_CASES`.
+    """
     weights = np.ascontiguousarray(weights, dtype=np.float64)
     if weights.shape != (n_rows,):
         raise InputError(f"There are {weights.size:,} weights for {n_rows:,} rows.", "Give one per row.")
     heaviest = check_weights(weights)
+    # The usual case is settled with one sum, which cannot overflow here.
     if heaviest * n_rows < MOST_CASES / 2 and weights.sum() > 2 * FEWEST_CASES:
         return weights
     shares = weights / heaviest
-    n_cases, share = np.count_nonzero(weights != 0), float(shares.sum())
+    share = float(shares.sum())
     total = share * heaviest
     if FEWEST_CASES <= total <= MOST_CASES:
         return weights
-    scaled = shares * ((n_cases if total < FEWEST_CASES else MOST_CASES) / share)
+    wanted = np.count_nonzero(weights != 0) if total < FEWEST_CASES else MOST_CASES
+    scaled = shares * (wanted / share)
     return np.where(weights > 0, np.maximum(scaled, LIGHTEST), 0.0)
 
 
@@ -46,20 +53,41 @@ def by_class(y: Ints, order: Ints) -> Ints:
 
 
 def as_seed(seed: int) -> int:
+    """Any whole number, as the 64 bits that the compiled draws take."""
     return int(seed) % 2**64
 
 
 class Member(NamedTuple):
+    """One tree of an ensemble, as a `sequential` method yields it.
+
+    Parameters
+    ----------
+    tree : Tree
+        From `Task.tree`.
+    vote : float, default=1.0
+        Its weight, from 0 up, under the combiner "own".
+    out_of_bag_error : float or None, default=None
+        Its error on the training rows that it did not learn from. A method leaves this out: it is filled in
+        if an option needs it.
+
+    Examples
+    --------
+    >>> from c45ens.ensembles import Member
+    >>> def fading(task, options):
+    ...     for t in range(task.size):
+    ...         yield Member(task.tree(task.sample(t)), vote=1 / (t + 1))
+    """
+
     tree: Tree
     vote: float = 1.0
-    out_of_bag_error: float | None = (
-        None  # on training cases that it did not learn from, if an option needs it
-    )
+    out_of_bag_error: float | None = None
 
 
 class Grown(NamedTuple):
-    trees: list[Tree]  # one per side
-    weights: Floats  # that they learnt from
+    """One tree, in each pruning that the task wants."""
+
+    trees: list[Tree]  # one for each of `Task.prunings`
+    weights: Floats  # that they learnt from, one per row of the data
 
 
 class InnerFold(NamedTuple):
@@ -72,21 +100,81 @@ class InnerFold(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """Methods reach the training cases through `rows`, `y` and `cases`, and so never see a test label."""
+    """What a method is asked to learn from.
+
+    `data` also holds the rows that will be tested. A method reaches the training cases through `rows`, `y`
+    and `cases`, and so never sees a test label. Folds, bags and rounds are all weights over the same `data`.
+
+    Each random draw takes a `key`, a whole number from 0 up, and depends only on that and on `seed`. By
+    custom, member t uses the key t.
+
+    Parameters
+    ----------
+    data : Dataset
+        The encoded table.
+    weights : ndarray of shape (n_rows,)
+        The number of cases that each row of `data` stands for. 0 marks a row that is not for training.
+    settings : TreeSettings
+        How trees are grown and pruned.
+    seed : int
+        The root of every random draw.
+    size : int, default=1
+        The most members that the ensemble may have.
+    prunings : tuple of bool, default=(True,)
+        For each classifier that is wanted, whether its trees are pruned.
+    jobs : int, default=1
+        The most threads to use. They must never change the result.
+    watch : ndarray of bool or None, default=None
+        The rows whose share of the weight boosting records: in an experiment, those with noisy labels.
+    class_factors : ndarray of shape (n_classes,) or None, default=None
+        The user's class weights, as `with_class_factors` sets them. `weights` include them.
+
+    Attributes
+    ----------
+    rows : ndarray of int
+        The training rows, as positions in `data`.
+    y : ndarray of int
+        The class of each of `rows`.
+    cases : ndarray of float
+        The weight of each of `rows`.
+    total : float
+        The sum of `cases`.
+    class_weights : ndarray of shape (n_classes,)
+        The sum of `cases` in each class.
+    attributes : ndarray of int
+        The attributes that a learner may use.
+    record : dict
+        What the method notes in training, in JSON's types. It ends up in `Classifier.record`.
+    notices : list of Message
+        What the method has to tell the user. They end up in `Classifier.notices`.
+
+    Examples
+    --------
+    >>> from c45ens.datasets.loading import load_dataset
+    >>> from c45ens.ensembles import Task
+    >>> from c45ens.tree import TreeSettings
+    >>> iris = load_dataset("iris")
+    >>> task = Task(iris, iris.training_weights(), TreeSettings(), seed=0)
+    >>> task.class_weights.tolist()
+    [50.0, 50.0, 50.0]
+    >>> task.error(task.predictions(task.tree()))
+    0.02
+    >>> [(fold.training.total, len(fold.rows)) for fold in task.inner_folds(key=0, n_folds=3)]
+    [(100.0, 50), (100.0, 50), (100.0, 50)]
+    """
 
     data: Dataset
-    weights: Floats  # one per row of data; 0 marks a row that is not for training
+    weights: Floats
     settings: TreeSettings
     seed: int
     size: int = 1
-    prunings: tuple[bool, ...] = (True,)  # for each classifier wanted, whether its trees are pruned
+    prunings: tuple[bool, ...] = (True,)
     jobs: int = 1
-    watch: Bools | None = None  # boosting records the share of weight on these rows
-    class_factors: Floats | None = (
-        None  # set by `with_class_factors`: in `weights`, but kept out of every draw
-    )
-    record: dict[str, Any] = field(default_factory=dict, init=False)  # ends up in Classifier.record
-    notices: list[Message] = field(default_factory=list, init=False)  # end up in Classifier.notices
+    watch: Bools | None = None
+    class_factors: Floats | None = None
+    # A task that is made from another starts with both of these empty.
+    record: dict[str, Any] = field(default_factory=dict, init=False)
+    notices: list[Message] = field(default_factory=list, init=False)
 
     @cached_property
     def rows(self) -> Ints:
@@ -98,7 +186,6 @@ class Task:
 
     @cached_property
     def cases(self) -> Floats:
-        """The weights of `rows`."""
         return self.weights[self.rows]
 
     @cached_property
@@ -111,7 +198,6 @@ class Task:
 
     @cached_property
     def attributes(self) -> Ints:
-        """The attributes that a learner may use."""
         return np.flatnonzero([attribute.unused is None for attribute in self.data.schema.attributes])
 
     @cached_property
@@ -120,6 +206,7 @@ class Task:
 
     @cached_property
     def _row_factors(self) -> Floats:
+        """Each row's class factor; 1 in place of 0, so that they can be divided out."""
         assert self.class_factors is not None
         return np.where(self.class_factors > 0, self.class_factors, 1.0)[self.data.y]
 
@@ -131,7 +218,7 @@ class Task:
         return replace(self, weights=self.weights / self._row_factors, class_factors=None)
 
     def with_class_factors(self, class_factors: Floats | None) -> "Task":
-        """The same task with a factor per class, for growing trees and weighing errors and votes."""
+        """The same task with a factor per class. Trees, errors and votes use it, but no draw does."""
         if class_factors is None:
             return self
         return replace(self, weights=self.weights * class_factors[self.data.y], class_factors=class_factors)
@@ -151,28 +238,60 @@ class Task:
         return replace(self, seed=derive(self.seed, key))
 
     def grow(self, weights: Floats | None = None, **how: Unpack[Growth]) -> Grown:
-        """C4.5 on the training cases, or on `weights`, for each side."""
+        """Grow a tree by C4.5, and return it in each of `prunings`.
+
+        Parameters
+        ----------
+        weights : ndarray of shape (n_rows,) or None, default=None
+            The number of cases for each row of `data`; by default, the task's own. They must be 0 outside
+            `rows`.
+        **how
+            The keys of `c45ens.tree.Growth`, such as `attributes`, which limits the attributes to test, or
+            `randomization` with a `seed`.
+
+        Returns
+        -------
+        Grown
+            What a `concurrent` method returns for a member.
+        """
         weights = self.weights if weights is None else weights
         return Grown(
             grow_variants(self.data, weights, self.settings, self.prunings, self.jobs, **how), weights
         )
 
     def tree(self, weights: Floats | None = None, **how: Unpack[Growth]) -> Tree:
-        """The same for a task with one side."""
+        """Grow a tree by C4.5, for a task with one pruning, as `sequential` and `standalone` give.
+
+        Parameters
+        ----------
+        weights : ndarray of shape (n_rows,) or None, default=None
+            As for `grow`.
+        **how
+            As for `grow`.
+
+        Returns
+        -------
+        Tree
+            Pruned if the task says so.
+        """
         (tree,) = self.grow(weights, **how).trees
         return tree
 
     def tree_and_predictions(self, weights: Floats) -> tuple[Tree, Ints]:
         """`tree`, and its `predictions`. Pruning has often found them already."""
-        classes = np.full(len(self.data), -1, dtype=np.int32)
+        classes: Ints = np.full(len(self.data), -1, dtype=np.int32)
         (tree,) = grow_variants(self.data, weights, self.settings, self.prunings, self.jobs, classes)
-        classes = classes if len(classes) == len(self.rows) else classes.take(self.rows)
-        return tree, classes if classes.min() >= 0 else self.predictions(tree)
+        if len(classes) != len(self.rows):
+            classes = classes.take(self.rows)
+        if classes.min() < 0:  # pruning left some row without a class
+            classes = self.predictions(tree)
+        return tree, classes
 
     def finish(self, unpruned: Tree) -> Grown:
-        """A tree that was made some other way, for each side."""
+        """A tree that was made some other way, in each of `prunings`."""
         trees = [
-            prune(unpruned, self.data, self.weights, self.settings) if s else unpruned for s in self.prunings
+            prune(unpruned, self.data, self.weights, self.settings) if pruned else unpruned
+            for pruned in self.prunings
         ]
         return Grown(trees, self.weights)
 
@@ -196,6 +315,7 @@ class Task:
     def folds(self, key: int, n_folds: int) -> Ints:
         """A stratified fold number for each of `rows`. With few rows, the last folds are empty."""
         folds = np.empty(len(self.rows), dtype=np.intp)
+        # The shuffled rows of each class in turn are dealt to the folds like cards.
         folds[by_class(self.y, self.shuffled(key, len(folds)))] = np.arange(len(folds)) % n_folds
         return folds
 
@@ -223,25 +343,40 @@ class Task:
         return np.flatnonzero(sample.take(self.rows) == 0)
 
     def sample(self, key: int, weights: Floats | None = None) -> Floats:
-        """Per row, how often it comes up in `total` draws by the case weights, or by `weights`.
+        """Draw a bootstrap sample: `total` cases, with replacement.
 
-        Class weights apply after the draw: else a favoured class would be in every sample.
+        Parameters
+        ----------
+        key : int
+            Which of the task's random streams to use.
+        weights : ndarray of shape (n_rows,) or None, default=None
+            Each row's relative chance of being drawn; by default, the task's own weights.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            How often each row of `data` came up, times its class weight. Class weights apply after the
+            draw, or the rows of a heavy class would be in every sample.
         """
-        if self.class_factors is not None:
-            plain, factors = self.plain, self._row_factors
-            if weights is None:
-                return plain.sample(key) * factors
-            chances = weights / factors
-            scale = float(self.total * chances.sum() / (plain.total * weights.sum()))  # keeps the total
-            return plain.sample(key, chances) * factors * scale
-        seed, draws, counts = derive(self.seed, key), max(round(self.total), 1), np.zeros(len(self.data))
+        if self.class_factors is None:
+            return self._draw(key, weights)
+        plain, factors = self.plain, self._row_factors
+        if weights is None:
+            return plain._draw(key, None) * factors
+        chances = weights / factors
+        scale = float(self.total * chances.sum() / (plain.total * weights.sum()))  # keeps the total
+        return plain._draw(key, chances) * factors * scale
+
+    def _draw(self, key: int, weights: Floats | None) -> Floats:
+        seed, counts = derive(self.seed, key), np.zeros(len(self.data))
         if weights is None and self._unweighted:
             draw_evenly(seed, self.rows, counts)
             return counts
         weights = self.weights if weights is None else weights
-        if draws <= 20 * len(self.rows):
+        draws = max(round(self.total), 1)
+        if draws <= MOST_DRAWS_PER_ROW * len(self.rows):
             draw_by_weight(seed, self.rows, weights, draws, counts)
-        else:  # heavy rows: one step per row, not per case
+        else:
             chances = weights[self.rows]
             counts[self.rows] = np.random.default_rng(seed).multinomial(draws, chances / chances.sum())
         return counts

@@ -26,11 +26,14 @@ Arrays = dict[str, NDArray[Any]]
 
 _HEADER = "model.json"
 _ZIP_SIGNATURE = b"PK\x03\x04"
+_START_BYTES = 256  # the header comes first, and names the format within this many
 # What zipfile and json raise on bad bytes. RuntimeError covers encryption and nesting that is too deep.
 _DAMAGE = (zipfile.BadZipFile, ValueError, KeyError, EOFError, RuntimeError, OverflowError, struct.error)
 
 
 class _Layout(BaseModel):
+    """What the header says of one array."""
+
     model_config = ConfigDict(strict=True, extra="forbid", defer_build=True)
 
     dtype: str = Field(pattern=r"^(\|[biu]1|<[iuf][248])$")  # little-endian numbers only
@@ -38,6 +41,7 @@ class _Layout(BaseModel):
 
 
 def damaged(path: Path, reason: str) -> InputError:
+    """The error to raise for a model file that is unsound."""
     problem = f"the model file is damaged ({reason.rstrip('.')})."
     return InputError(problem, "Restore a copy, or fit the model again.", place=path)
 
@@ -46,13 +50,14 @@ def check_replaceable(path: Path) -> None:
     """Only a model file, however damaged past its start, or an empty file may be written over."""
     if path.is_file():
         with path.open("rb") as file:
-            start = file.read(256)
+            start = file.read(_START_BYTES)
         if start and not (start.startswith(_ZIP_SIGNATURE) and FORMAT.encode() in start):
             problem = "this file is not a c45ens model, so it is not replaced."
             raise InputError(problem, "Choose another name, or delete it first.", place=path)
 
 
 def write_archive(path: Path, header: dict[str, Any], arrays: Arrays) -> None:
+    """Write the file in one step. The header gains the format, its version and the arrays' layouts."""
     check_replaceable(path)
     stored = {name: np.asarray(a, a.dtype.newbyteorder("<"), order="C") for name, a in arrays.items()}
     layouts = {
@@ -99,6 +104,7 @@ def _not_a_model(path: Path) -> InputError:
 
 
 def _check_sizes(archive: zipfile.ZipFile, size: int) -> None:
+    """Refuse an archive whose entries could take more memory than its `size` in bytes."""
     entries = archive.infolist()
     if any(entry.compress_type != zipfile.ZIP_STORED for entry in entries):
         raise ValueError("it has been compressed")

@@ -1,5 +1,6 @@
 """A fitted classifier with all that is needed to apply, explain and store it."""
 
+import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -15,11 +16,13 @@ from c45ens.ensembles.classifier import as_shares
 from c45ens.ensembles.costs import cost_matrix
 from c45ens.tree import Tree
 
-BLOCK_SCORES = 2**20  # rows times classes
+BLOCK_SCORES = 2**20  # rows times classes to score at a time
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
+    """What a model file holds: a classifier, the schema that encodes its rows, and how it was trained."""
+
     schema: Schema
     classifier: Classifier
     learner: Learner
@@ -63,8 +66,9 @@ class Model:
 
     def _relabelled(self, tree: Tree) -> Tree:
         """`tree` with the class of least expected cost at each node."""
-        nodes, counts, proba = tree.nodes.copy(), tree.distributions, self.classifier.node_proba()
-        nodes["label"] = nodes["prediction"] = labels = self.decision_policy.answer(proba)[0]
+        nodes, counts = tree.nodes.copy(), tree.distributions
+        labels, _ = self.decision_policy.answer(self.classifier.node_proba())
+        nodes["label"] = nodes["prediction"] = labels
         nodes["error"] = counts.sum(axis=1) - counts[np.arange(len(nodes)), labels]
         return Tree(nodes, tree.class_weights, tree.subsets, tree.n_classes, tree.costs)
 
@@ -74,9 +78,12 @@ class Model:
         return self.classifier.tree_votes
 
     def blocks(self, n_rows: int, at_least: int = 1) -> list[slice]:
-        """Runs of rows to classify at a time, so that their scores take bounded memory."""
-        step = max(min(BLOCK_SCORES // len(self.schema.classes), -(-n_rows // at_least)), 1)
-        return row_blocks(n_rows, step)
+        """Runs of rows to classify at a time, so that their scores take bounded memory.
+
+        There are about `at_least` runs or more, so that as many threads can share them.
+        """
+        size = min(BLOCK_SCORES // len(self.schema.classes), math.ceil(n_rows / at_least))
+        return row_blocks(n_rows, max(size, 1))
 
     def members(self) -> list["Model"]:
         """Each tree as a model of its own."""
@@ -84,7 +91,7 @@ class Model:
         return [replace(self, classifier=SingleTree(tree), learner=learner) for tree in self.classifier.trees]
 
     def importances(self) -> Floats:
-        """Each attribute's share of the information gained, with trees weighted by their votes."""
+        """The classifier's importances, as shares. For trees, they are shares of the information gained."""
         return as_shares(self.classifier.importances(len(self.schema.attributes)))
 
     def unused(self) -> dict[str, str]:
@@ -95,5 +102,6 @@ class Model:
 def fit_model(
     learner: Learner, data: Dataset, weights: Floats, *, prune: bool, seed: int, jobs: int
 ) -> Model:
+    """`fit`, with all that a model file needs beside the classifier."""
     classifier = fit(learner, data, weights, seed=seed, prune=prune, jobs=jobs)
     return Model(data.schema, classifier, learner, prune, seed, int(np.count_nonzero(weights != 0)))

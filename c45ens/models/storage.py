@@ -19,6 +19,8 @@ from c45ens.models.model import Model
 
 
 class _Header(Options):
+    """The fields of `Model`. `table` is its schema, and `state` its classifier, as `to_state` gives it."""
+
     table: Schema
     learner: LearnerDescription
     pruned: bool
@@ -29,6 +31,7 @@ class _Header(Options):
 
 
 def write_model(model: Model, path: Path) -> None:
+    """Equal models give equal bytes. A file that is not a model is never replaced."""
     state, arrays = to_state(model.classifier)
     header = {
         "table": asdict(model.schema),
@@ -43,6 +46,7 @@ def write_model(model: Model, path: Path) -> None:
 
 
 def read_model(path: Path) -> Model:
+    """Raises InputError unless the whole file is sound. Its method's name must be exact."""
     stored, arrays = read_archive(path)
     try:
         header = _Header.model_validate(stored)
@@ -60,14 +64,21 @@ def read_model(path: Path) -> Model:
         raise damaged(path, str(mistakes(error)[0])) from error
     except InputError as error:
         raise damaged(path, str(error)) from error
-    # Version 1 stored no units, so its numbers may have been percentages.
-    found = zip(header.table.attributes, stored["table"]["attributes"], strict=True)
-    attributes = tuple(one if "unit" in fields else replace(one, unit=None) for one, fields in found)
-    schema = replace(header.table, attributes=attributes)
+    schema = _with_units_as_stored(header.table, stored["table"]["attributes"])
     return Model(schema, classifier, learner, header.pruned, header.seed, header.n_rows, header.estimator)
 
 
+def _with_units_as_stored(schema: Schema, stored: list[dict[str, Any]]) -> Schema:
+    """Version 1 stored no units. Its numbers may have been percentages, so their unit is unknown."""
+    attributes = tuple(
+        attribute if "unit" in fields else replace(attribute, unit=None)
+        for attribute, fields in zip(schema.attributes, stored, strict=True)
+    )
+    return replace(schema, attributes=attributes)
+
+
 def _check_schema(schema: Schema) -> None:
+    """The checks that the types of its fields do not make."""
     check_limit("columns", len(schema.attributes), "its table")
     check_limit("classes", len(schema.classes), "its table")
     _check_distinct(schema.classes, "the classes")

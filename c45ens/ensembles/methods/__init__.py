@@ -1,4 +1,4 @@
-"""One module per family of methods, each declaring its entries. Here they get their order in the table."""
+"""The methods that ship with c45ens. Each module declares one family, and here they enter `METHODS`."""
 
 from c45ens.ensembles.declaration import METHODS, Method
 from c45ens.ensembles.methods.active import HETEROGENEOUS_SAMPLING, RANDOM_SAMPLING, UNCERTAINTY_SAMPLING
@@ -14,11 +14,29 @@ from c45ens.ensembles.methods.variation import RANDOMIZATION, SUBSPACE, VARIED_S
 from c45ens.ensembles.methods.windowing import WINDOWING
 from c45ens.ensembles.rules.learning import RULES
 
+# Help texts and messages list the methods in this order, and figures give the first few fixed colours.
 _BUILT_IN = (
-    *(C45, RANDOMIZATION, BAGGING, BOOSTING, ROBUST, RULES),
-    *(BOOSTING_SAMPLING, ARC_X4, LIMITED_DISCREPANCY, SUBSPACE, VARIED_SETTINGS, WINDOWING, LOSS_RATIO),
-    *(UNCERTAINTY_SAMPLING, HETEROGENEOUS_SAMPLING, RANDOM_SAMPLING),
-    *(STACKING, GRADING, ARBITER_TREE, COMBINER_TREE, MAJORITY),
+    C45,
+    RANDOMIZATION,
+    BAGGING,
+    BOOSTING,
+    ROBUST,
+    RULES,
+    BOOSTING_SAMPLING,
+    ARC_X4,
+    LIMITED_DISCREPANCY,
+    SUBSPACE,
+    VARIED_SETTINGS,
+    WINDOWING,
+    LOSS_RATIO,
+    UNCERTAINTY_SAMPLING,
+    HETEROGENEOUS_SAMPLING,
+    RANDOM_SAMPLING,
+    STACKING,
+    GRADING,
+    ARBITER_TREE,
+    COMBINER_TREE,
+    MAJORITY,
 )
 METHODS.update((method.name, method) for method in _BUILT_IN)
 

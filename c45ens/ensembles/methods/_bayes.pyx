@@ -2,6 +2,9 @@
 
 Attribute `a` owns the rows from starts[a] to starts[a + 1]: none if it is unused, a log probability per
 level if it is nominal, or a normal density's mean, 1 / deviation and log(1 / deviation).
+
+Indices are not checked: `rows` must be rows of `X`, and `starts` must suit `n_levels`, which is 0 for a
+numeric attribute. `y` and `cases` give the class and weight of each of `rows`.
 """
 
 from libc.math cimport fabs, isnan, log, sqrt
@@ -12,9 +15,10 @@ cdef enum:
     MEAN, INVERSE_DEVIATION, LOG_INVERSE_DEVIATION
 
 cdef enum:
-    BLOCK = 128  # rows; their cells stay in the cache from one attribute to the next
+    BLOCK = 128  # rows; their values stay in the cache from one attribute to the next
 
 cdef double FARTHEST = 1e6  # a cap on squared deviations, so that one wild value leaves the sum finite
+cdef double MOST_INVERSE_DEVIATION = 1e300  # keeps it finite for values near the smallest double
 
 
 def estimate(
@@ -26,9 +30,11 @@ def estimate(
     const Py_ssize_t[::1] starts,
     Py_ssize_t n_classes,
 ):
+    """The table for these training rows. Unknown values count for nothing."""
     result = np.zeros((starts[n_levels.shape[0]], n_classes))
     cdef double[:, ::1] table = result
-    cdef double[::1] values = np.empty(rows.shape[0]), known = np.empty(n_classes)
+    cdef double[::1] values = np.empty(rows.shape[0])  # of one attribute
+    cdef double[::1] known = np.empty(n_classes)  # per class, the weight of the cases with a known value
     cdef Py_ssize_t a, i
     with nogil:
         for a in range(n_levels.shape[0]):
@@ -49,6 +55,7 @@ def estimate(
 cdef void count_levels(
     double[::1] values, const int[::1] y, const double[::1] cases, double[::1] known, double[:, ::1] table
 ) noexcept nogil:
+    """Fill one attribute's rows of zeros with the Laplace-smoothed log P(level | class)."""
     cdef Py_ssize_t i, level, c
     for i in range(values.shape[0]):
         if 0 <= values[i] < table.shape[0]:
@@ -61,9 +68,13 @@ cdef void count_levels(
 cdef void fit_normals(
     double[::1] values, const int[::1] y, const double[::1] cases, double[::1] known, double[:, ::1] table
 ) noexcept nogil:
-    """Each class gets one extra case with the overall variance, so that no density is a spike."""
+    """Fill one attribute's rows of zeros with a normal density per class. This overwrites `values`.
+
+    Each class gets one extra case with the overall variance, so that no density is a spike. An attribute that
+    does not vary keeps an inverse deviation of 0, and so says nothing.
+    """
     cdef Py_ssize_t i, c
-    cdef double scale = 0, total = 0, mean = 0, variance = 0, gap
+    cdef double scale = 0, total = 0, mean = 0, variance = 0, gap, deviation
     for i in range(values.shape[0]):
         if fabs(values[i]) > scale:
             scale = fabs(values[i])
@@ -78,6 +89,7 @@ cdef void fit_normals(
     mean /= total
     for c in range(table.shape[1]):
         table[MEAN, c] = table[MEAN, c] / known[c] if known[c] else mean
+    # The row of inverse deviations first holds each class's sum of squares.
     for i in range(values.shape[0]):
         if not isnan(values[i]):
             gap = values[i] - table[MEAN, y[i]]
@@ -88,9 +100,9 @@ cdef void fit_normals(
         if variance == 0:
             table[INVERSE_DEVIATION, c] = 0
             continue
-        gap = sqrt((table[INVERSE_DEVIATION, c] + variance) / (known[c] + 1))
-        table[INVERSE_DEVIATION, c] = min(1 / gap / scale, 1e300)
-        table[LOG_INVERSE_DEVIATION, c] = -log(gap)
+        deviation = sqrt((table[INVERSE_DEVIATION, c] + variance) / (known[c] + 1))
+        table[INVERSE_DEVIATION, c] = min(1 / deviation / scale, MOST_INVERSE_DEVIATION)
+        table[LOG_INVERSE_DEVIATION, c] = -log(deviation)  # without `scale`, which all classes share
 
 
 def posteriors(
@@ -122,6 +134,7 @@ def posteriors(
                     add_levels(values, n, &table[starts[a], 0], n_levels[a], scores, first)
                 else:
                     add_normals(values, n, &table[starts[a], 0], scores, first)
+    # The softmax of the log scores, in place.
     result -= result.max(axis=0)
     np.exp(result, out=result)
     result /= result.sum(axis=0)
@@ -132,9 +145,10 @@ cdef inline void add_levels(
     const double* values, Py_ssize_t n, const double* table, int n_levels,
     double[:, ::1] scores, Py_ssize_t first,
 ) noexcept nogil:
+    """Add the log likelihoods of `n` values of a nominal attribute to the scores from row `first` on."""
     cdef Py_ssize_t i, c, n_classes = scores.shape[0]
     for i in range(n):
-        if 0 <= values[i] < n_levels:
+        if 0 <= values[i] < n_levels:  # false for NaN
             for c in range(n_classes):
                 scores[c, first + i] += table[<Py_ssize_t> values[i] * n_classes + c]
 
@@ -142,6 +156,7 @@ cdef inline void add_levels(
 cdef inline void add_normals(
     const double* values, Py_ssize_t n, const double* table, double[:, ::1] scores, Py_ssize_t first
 ) noexcept nogil:
+    """The same for a numeric attribute."""
     cdef Py_ssize_t i, c, n_classes = scores.shape[0]
     cdef double mean, inverse_deviation, height, z
     cdef double* out
@@ -150,7 +165,10 @@ cdef inline void add_normals(
         inverse_deviation = table[INVERSE_DEVIATION * n_classes + c]
         height = table[LOG_INVERSE_DEVIATION * n_classes + c]
         out = &scores[c, first]
-        for i in range(n):  # no branch, so that the compiler can use vectors
+        # This has no branch, so that the compiler can use vectors. A NaN takes the cap, and is then zeroed.
+        #     if not isnan(values[i]):
+        #         out[i] += height - 0.5 * min(((values[i] - mean) * inverse_deviation) ** 2, FARTHEST)
+        for i in range(n):
             z = (values[i] - mean) * inverse_deviation
             z *= z
             z = height - 0.5 * (z if z < FARTHEST else FARTHEST)

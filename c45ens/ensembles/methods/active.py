@@ -1,4 +1,8 @@
-"""Active learning: the training rows are a pool, and a row's label is read only once it is asked for."""
+"""Active learning: the training rows are a pool, and a row's label is read only once it is asked for.
+
+Uncertainty sampling (Lewis and Gale, 1994) asks for the labels that the current classifier is least sure of.
+In heterogeneous sampling (Lewis and Catlett, 1994), a cheap learner asks, and C4.5 learns from the result.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -73,19 +77,23 @@ class LearningCurve(SingleTree, kind="learning-curve"):
 
 
 def _sample(task: Task, options: SamplingOptions, selector: Judge | None) -> Classifier:
+    """Ask for labels a batch at a time. Without a `selector`, the rows are asked for in a random order."""
+    costs = options.costs(task.data.schema)
     # The pool's random order gives the first batch and breaks ties. Asked rows move to its front.
-    pool, costs = task.rows[task.shuffled(0, len(task.rows))], options.costs(task.data.schema)
+    pool = task.rows[task.shuffled(0, len(task.rows))]
     budget = min(options.budget, len(pool))
     batch = min(options.batch, budget)
-    ends = [*range(batch, budget, batch), budget]
-    stages = ends[:: -(1 + (len(ends) - 1) // options.stages)][::-1]
-    curve, shown, weights, start = [], set(stages), np.zeros(len(task.data)), 0
+    ends = [*range(batch, budget, batch), budget]  # the number of labels after each batch
+    stages = _evenly_spaced(ends, options.stages)
+    is_stage = set(stages)
+    curve, weights, start = [], np.zeros(len(task.data)), 0
     for end in ends if selector else stages:
         checkpoint()
-        weights[pool[start:end]], start = task.weights[pool[start:end]], end
-        if selector == "c45" or end in shown:
+        asked, start = pool[start:end], end
+        weights[asked] = task.weights[asked]
+        if selector == "c45" or end in is_stage:
             tree = task.tree(weights, costs=costs)
-        if end in shown:
+        if end in is_stage:
             curve.append(tree)
         if selector and end < budget:
             rest = pool[end:]
@@ -99,12 +107,19 @@ def _sample(task: Task, options: SamplingOptions, selector: Judge | None) -> Cla
     return LearningCurve(curve, stages)
 
 
+def _evenly_spaced(ends: list[int], most: int) -> list[int]:
+    """At most `most` of `ends`, in equal steps back from the last."""
+    step = 1 + (len(ends) - 1) // most
+    return ends[::-step][::-1]
+
+
 def certainty(tree: Tree, X: Floats, rows: Ints) -> Floats:
     """Each row's highest class probability, with one case of each class added to every leaf."""
     return highest_probabilities(tree, tree.reach(X, rows), len(rows))
 
 
 def _move_to_front(rows: Ints, positions: Ints) -> None:
+    """Reorder `rows` in place: those at `positions` first, and then the others as they were."""
     behind = np.ones(len(rows), dtype=bool)
     behind[positions] = False
     rows[: len(positions)], rows[len(positions) :] = rows[positions], rows[behind]
@@ -114,6 +129,7 @@ def least(values: Floats, n: int) -> Ints:
     """The positions of the `n` lowest values, lowest first; the earlier on a tie."""
     if n >= len(values):
         return values.argsort(kind="stable")
+    # Only the values up to the nth lowest need sorting.
     (low,) = (values <= np.partition(values, n - 1)[n - 1]).nonzero()
     lowest: Ints = low[values[low].argsort(kind="stable")[:n]]
     return lowest

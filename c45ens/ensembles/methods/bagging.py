@@ -1,4 +1,4 @@
-"""Bagging: each member learns from a bootstrap sample, and can be judged on the cases that it left out."""
+"""Bagging (Breiman, 1996): each member learns from a bootstrap sample, and can be judged on the rest."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -24,6 +24,8 @@ def bagging(task: Task, options: AveragingOptions) -> Callable[[int], Grown]:
 
 @dataclass(frozen=True, eq=False)
 class OutOfBag:
+    """The out-of-bag estimate of a bagged ensemble's probabilities and error."""
+
     proba: Floats  # rows x classes; NaN for a row that is not for training or is in every bag
     error: float  # by case weight, over the other rows; NaN if there are none
 
@@ -37,7 +39,10 @@ def out_of_bag(
     class_weight: ClassWeight = None,
     costs: Floats | None = None,
 ) -> OutOfBag:
-    """Classify each training row by the members that did not see it. Give the arguments of the fit."""
+    """Classify each training row by the members that did not train on it.
+
+    A model does not keep its bags, so they are drawn again. The arguments must be those of the fit.
+    """
     if not isinstance(bagged, Committee):
         raise TypeError("Only a bagged ensemble has out-of-bag cases.")
     task = Task(data, as_cases(weights, len(data)), TreeSettings(), as_seed(seed))
@@ -45,6 +50,7 @@ def out_of_bag(
         class_factors(class_weight, data, task.weights)
     ).plain  # as the bags were drawn
     votes = OutOfBagVotes(bagged.starting_scores(len(data)))
+    # Selection leaves member t at another place in the committee.
     for place, t in enumerate(bagged.record.get("kept", range(bagged.n_members))):
         rows = task.rows[task.out_of_bag(task.sample(t))]
         votes.add(rows, bagged.member_scores(place, data.X, rows))
@@ -63,6 +69,6 @@ BAGGING = Method(
     "Each tree learns from a bootstrap sample.",
     concurrent(bagging, bags=True),
     AveragingOptions,
-    200,
+    default_size=200,
     is_base=True,
 )

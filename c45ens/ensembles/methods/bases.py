@@ -1,4 +1,4 @@
-"""The base learners of stacking and grading, and their answers on cases that they did not see."""
+"""The base learners of stacking and grading, and their out-of-fold answers."""
 
 from dataclasses import replace
 from typing import Any
@@ -32,6 +32,7 @@ class BaseOptions(MethodOptions):
     @field_validator("bases", mode="before")
     @classmethod
     def _split(cls, value: Any) -> Any:
+        """A flag gives the names as one text."""
         return value.replace(",", " ").split() if isinstance(value, str) else value
 
     @field_validator("bases")
@@ -40,12 +41,13 @@ class BaseOptions(MethodOptions):
         known = [*(name for name, method in METHODS.items() if method.is_base), NAIVE_BAYES]
         if not set(bases) <= set(known):
             raise ValueError(f"should each be {listed(known, len(known), last=' or ')}")
-        if not 2 <= len(bases) == len(set(bases)):
+        if len(bases) < 2 or len(set(bases)) < len(bases):
             raise ValueError("name two or more base learners, each once")
         return bases
 
 
 def _learn(name: str, task: Task) -> Classifier:
+    """Fit one base learner."""
     if name == NAIVE_BAYES:
         return NaiveBayes.learn(task)
     method = METHODS[name]

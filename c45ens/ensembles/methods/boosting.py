@@ -1,4 +1,4 @@
-"""AdaBoost.M1 and arc-x4: each member attends to the cases that those before it got wrong."""
+"""Boosting, by AdaBoost.M1 or arc-x4: each member attends to the cases that those before it got wrong."""
 
 import math
 from collections.abc import Iterator
@@ -17,7 +17,10 @@ from c45ens.ensembles.task import LIGHTEST, Member, Task
 
 # A tree that repeats the last one has an error of exactly one half, give or take rounding.
 HALF = 0.5 - 1e-12
-EARLY_STOPS = TOO_WEAK, PERFECT = "error of one half or more", "no training error"
+# The values of "stop_reason" for a run that ends before its size. Model files and results store them.
+TOO_WEAK = "error of one half or more"
+PERFECT = "no training error"
+EARLY_STOPS = (TOO_WEAK, PERFECT)
 
 
 class ArcOptions(EnsembleOptions):
@@ -27,7 +30,13 @@ class ArcOptions(EnsembleOptions):
 
 
 def adaboost(task: Task, options: EnsembleOptions, *, resample: bool = False) -> Iterator[Member]:
-    weights, floors = task.weights.copy(), task.cases * LIGHTEST
+    """AdaBoost.M1 (Freund and Schapire, 1996). A tree with weighted error e gets the vote ln((1 - e) / e).
+
+    The weights keep their total, since C4.5 reads them as numbers of cases. With `resample`, each tree learns
+    from a sample that is drawn by the weights, but its error is still that on all the weighted cases.
+    """
+    weights = task.weights.copy()
+    floors = task.cases * LIGHTEST  # a weight that underflowed to 0 would take its row out for good
     task.record["stop_reason"] = "size reached"
     for t in range(task.size):
         tree, predicted = task.tree_and_predictions(task.sample(t, weights) if resample else weights)
@@ -45,9 +54,8 @@ def adaboost(task: Task, options: EnsembleOptions, *, resample: bool = False) ->
             return
         yield Member(tree, math.log(right / wrong))
         # The right and the wrong cases now get half of the total each.
-        reweight(
-            weights, task.rows, predicted, task.y, task.total / (2 * right), task.total / (2 * wrong), floors
-        )
+        if_right, if_wrong = task.total / (2 * right), task.total / (2 * wrong)
+        reweight(weights, task.rows, predicted, task.y, if_right, if_wrong, floors)
 
 
 def _stop_early(task: Task, reason: str, n_members: int) -> None:
@@ -69,6 +77,7 @@ def arc_weights(misses: Floats, cases: Floats) -> Floats:
 
 
 def arc_x4(task: Task, options: ArcOptions) -> Iterator[Member]:
+    """Arc-x4 (Breiman, 1998). All members have the same vote, and it never stops early."""
     weights, misses = task.weights.copy(), np.zeros(len(task.rows))
     for t in range(task.size):
         tree = task.tree(task.sample(t, weights) if options.resample else weights)
@@ -91,7 +100,7 @@ BOOSTING = Method(
     "AdaBoost.M1 by weighting.",
     sequential(adaboost),
     EnsembleOptions,
-    100,
+    default_size=100,
     reweights=True,
     is_base=True,
 )
@@ -101,7 +110,7 @@ BOOSTING_SAMPLING = Method(
     "AdaBoost.M1 on samples drawn by the weights.",
     sequential(partial(adaboost, resample=True)),
     EnsembleOptions,
-    100,
+    default_size=100,
     reweights=True,
 )
 ARC_X4 = Method(
@@ -110,6 +119,6 @@ ARC_X4 = Method(
     "A case that k trees missed weighs 1 + k^4.",
     sequential(arc_x4),
     ArcOptions,
-    100,
+    default_size=100,
     reweights=True,
 )

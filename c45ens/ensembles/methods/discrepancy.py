@@ -1,4 +1,8 @@
-"""Limited-discrepancy randomization: each member departs from C4.5's greedy choice at only a few nodes."""
+"""Limited-discrepancy randomization: each member departs from C4.5's greedy choice at only a few nodes.
+
+Dietterich (2000) proposes it, after the limited discrepancy search of Harvey and Ginsberg (1995). The details
+are ours: see docs/methods.md.
+"""
 
 from collections.abc import Callable
 
@@ -19,7 +23,7 @@ from c45ens.tree import Tree, grow, prune, redraw
 LIMITS_TRIED = (1, 2, 4, 8)
 INNER_FOLDS = 3
 INNER_SIZE = 17
-INNER_KEY = 2**41
+INNER_KEY = 2**41  # members use the keys from 0 up
 
 
 class DiscrepancyOptions(RandomizationOptions):
@@ -39,13 +43,15 @@ def limited_discrepancy(task: Task, options: DiscrepancyOptions) -> Callable[[in
 
 
 def _budget(t: int, limit: int) -> int:
-    """None for the first member; the others cycle through 1 to `limit`."""
-    return (t - 1) % limit + 1 if t and limit else 0
+    """How many tests member t redraws: 0 for the first, and then 1 to `limit` in a cycle."""
+    if t == 0 or limit == 0:
+        return 0
+    return (t - 1) % limit + 1
 
 
 def with_discrepancies(task: Task, tree: Tree, options: RandomizationOptions, t: int, budget: int) -> Tree:
     """Member t: `tree` with up to `budget` of its tests redrawn, never one above another redrawn before."""
-    stream = derive(task.seed, t)
+    stream = derive(task.seed, t)  # each step takes two keys: one for the node, and one for its new test
     closed: Ints = np.empty(0, dtype=np.intp)  # the redrawn nodes and all above them
     for step in range(budget):
         is_open = tree.nodes["attribute"] >= 0
@@ -54,11 +60,12 @@ def with_discrepancies(task: Task, tree: Tree, options: RandomizationOptions, t:
         if not len(candidates):
             break
         node = int(candidates[derive(stream, 2 * step) % len(candidates)])
-        path = tree.path_to_root(node) if step + 1 < budget else []
+        path = tree.path_to_root(node) if step + 1 < budget else []  # the last step need close nothing
         tree, moved = redraw(
             tree, node, task.data, task.weights, task.settings, options, derive(stream, 2 * step + 1)
         )
-        closed = moved[[*{*closed.tolist(), *path}]]
+        # `moved` gives each old node's number in the new tree, or -1 if it is gone.
+        closed = moved[list({*closed.tolist(), *path})]
         closed = closed[closed >= 0]
     return tree
 
@@ -68,6 +75,7 @@ def _cross_validate(task: Task, options: RandomizationOptions) -> int:
     if len(task.rows) < INNER_FOLDS:
         return LIMITS_TRIED[0]
     errors = np.zeros(len(LIMITS_TRIED))
+    # For each limit, the number and budget of each member. A member that limits share is grown only once.
     plans = [[(t, _budget(t, limit)) for t in range(INNER_SIZE)] for limit in LIMITS_TRIED]
     for inner, held_out, rows in task.inner_folds(INNER_KEY, INNER_FOLDS):
         greedy = grow(inner.data, inner.weights, inner.settings)
@@ -90,5 +98,5 @@ LIMITED_DISCREPANCY = Method(
     "Each tree has only a few random tests.",
     concurrent(limited_discrepancy),
     DiscrepancyOptions,
-    200,
+    default_size=200,
 )

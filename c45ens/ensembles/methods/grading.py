@@ -1,4 +1,4 @@
-"""Grading: each base learner has a grader that predicts, from the attributes, whether it will be right."""
+"""Grading (Seewald and Fürnkranz, 2001): a tree for each base learner predicts whether it will be right."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,6 +21,8 @@ GRADES = ("wrong", "right")
 
 
 class Graded(Classifier, kind="graded"):
+    """The bases that are graded right vote, each with its chance of being right. If none is, all do."""
+
     def __init__(self, bases: Sequence[Classifier], graders: Sequence[Tree], class_weights: Floats) -> None:
         self.bases, self.graders, self.class_weights = bases, graders, class_weights
 
@@ -30,9 +32,9 @@ class Graded(Classifier, kind="graded"):
 
     def predict_proba(self, X: Floats, rows: Ints | None = None) -> Floats:
         trust = np.stack([grader.predict_proba(X, rows)[:, 1] for grader in self.graders])
-        graded_right = trust > 0.5
-        votes = trust * (graded_right | ~graded_right.any(axis=0))
-        votes[:, ~votes.any(axis=0)] = 1
+        graded_right = trust > 0.5  # bases x rows
+        votes = np.where(graded_right | ~graded_right.any(axis=0), trust, 0.0)
+        votes[:, ~votes.any(axis=0)] = 1  # where every base is surely wrong, they vote alike
         every = np.arange(votes.shape[1])
         scores = np.zeros((len(every), len(self.class_weights)))
         for base, vote in zip(self.bases, votes, strict=True):
@@ -47,13 +49,15 @@ class Graded(Classifier, kind="graded"):
 
     @classmethod
     def restore(cls, state: State, schema: Schema) -> Self:
-        bases, graded = [restore(base, schema) for base in state["bases"]], replace(schema, classes=GRADES)
+        bases = [restore(base, schema) for base in state["bases"]]
+        graded = replace(schema, classes=GRADES)
         graders = [Tree.from_arrays(arrays, graded) for arrays in state["graders"]]
         require(0 < len(bases) == len(graders), "the number of graders")
         return cls(bases, graders, stored_floats(state, "classes", len(schema.classes), low=0))
 
 
 def grading(task: Task, options: BaseOptions) -> Classifier:
+    """Each grader learns, from the attributes, whether its base's out-of-fold answer was right."""
     bases, answers = learn_bases(task, options)
     graders = []
     for b, base in enumerate(bases):

@@ -1,5 +1,10 @@
-"""Arbiter and combiner trees: a classifier per disjoint part of the cases, joined in pairs up to a root."""
+"""Arbiter trees and combiner trees (Chan and Stolfo, 1995).
 
+Each disjoint part of the cases gets a C4.5 tree. These are joined in pairs, level by level, up to one root.
+No tree at a join learns from more rows than the largest part has.
+"""
+
+import math
 from collections.abc import Callable, Sequence
 from typing import Self
 
@@ -17,7 +22,8 @@ from c45ens.ensembles.state import require, restore
 from c45ens.ensembles.task import Task
 from c45ens.tree import Tree
 
-# (left, right, their parts as shuffled positions in task.rows, the most rows to learn from)
+# Joins two classifiers. It also takes the rows of both their parts, as shuffled positions in `task.rows`, and
+# the most rows that it may learn from.
 Join = Callable[[Classifier, Classifier, Ints, int], Classifier]
 
 
@@ -57,7 +63,8 @@ class Arbitration(Classifier, kind="arbitration"):
         on_doubt: Tree | None = None,
         confirmer: Tree | None = None,
     ) -> None:
-        self.left, self.right, self.arbiters = left, right, (on_dispute, on_doubt, confirmer)
+        self.left, self.right = left, right
+        self.arbiters = (on_dispute, on_doubt, confirmer)
 
     @property
     def members(self) -> Sequence[Classifier]:
@@ -65,14 +72,17 @@ class Arbitration(Classifier, kind="arbitration"):
         return [*self.left.members, *self.right.members, *arbiters]
 
     def predict(self, X: Floats, rows: Ints | None = None) -> Ints:
-        labels, rows = self.left.predict(X, rows), np.arange(len(X)) if rows is None else rows
-        for arbiter, referred in self._referrals(labels, labels == self.right.predict(X, rows), X, rows):
+        labels = self.left.predict(X, rows)
+        rows = np.arange(len(X)) if rows is None else rows
+        agreed = labels == self.right.predict(X, rows)
+        for arbiter, referred in self._referrals(labels, agreed, X, rows):
             labels[referred] = arbiter.predict(X, rows[referred])
         return labels
 
     def predict_proba(self, X: Floats, rows: Ints | None = None) -> Floats:
         proba, other = self.left.predict_proba(X, rows), self.right.predict_proba(X, rows)
-        labels, rows = self.decide(proba), np.arange(len(X)) if rows is None else rows
+        labels = self.decide(proba)
+        rows = np.arange(len(X)) if rows is None else rows
         agreed = labels == self.decide(other)
         proba = np.where(agreed[:, None], (proba + other) / 2, proba)
         for arbiter, referred in self._referrals(labels, agreed, X, rows):
@@ -132,14 +142,23 @@ def arbiter_tree(task: Task, options: ArbiterOptions) -> Classifier:
     def join(left: Classifier, right: Classifier, union: Ints, cap: int) -> Classifier:
         rows = task.rows[union]
         labels = left.predict(task.data.X, rows)
-        disputed, wrong = labels != right.predict(task.data.X, rows), labels != task.y[union]
+        disputed = labels != right.predict(task.data.X, rows)
+        wrong = labels != task.y[union]
 
         def arbiter(cases: Bools) -> Tree | None:
             return task.tree(task.weights_of(rows.compress(cases)[:cap])) if cases.any() else None
 
-        if options.rule == 3:
-            return Arbitration(left, right, *map(arbiter, (disputed, ~disputed & wrong, ~disputed & ~wrong)))
-        return Arbitration(left, right, arbiter(disputed if options.rule == 1 else disputed | wrong))
+        if options.rule == 1:
+            return Arbitration(left, right, on_dispute=arbiter(disputed))
+        if options.rule == 2:
+            return Arbitration(left, right, on_dispute=arbiter(disputed | wrong))
+        return Arbitration(
+            left,
+            right,
+            on_dispute=arbiter(disputed),
+            on_doubt=arbiter(~disputed & wrong),
+            confirmer=arbiter(~disputed & ~wrong),
+        )
 
     return _pair_up(task, options.parts, join)
 
@@ -156,15 +175,17 @@ def combiner_tree(task: Task, options: CombinerOptions) -> Classifier:
 
 
 def _pair_up(task: Task, n_parts: int, join: Join) -> Classifier:
+    """Grow a tree on each stratified part, and join them. An odd one out moves up a level as it is."""
     n_parts = min(n_parts, len(task.rows))
     order = task.shuffled(1, len(task.rows))
     part_of = task.folds(0, n_parts).take(order)
-    rows, cap = task.rows.take(order), -(-len(order) // n_parts)  # the largest part
+    rows = task.rows.take(order)
+    cap = math.ceil(len(order) / n_parts)  # the size of the largest part
     level: list[Classifier] = [
         SingleTree(task.tree(task.weights_of(rows.compress(part_of == part)))) for part in range(n_parts)
     ]
     while len(level) > 1:
-        part_of >>= 1  # now the pair that each row belongs to
+        part_of //= 2  # now the pair that each row belongs to
         pairs = enumerate(zip(level[::2], level[1::2], strict=False))
         odd = level[-1:] if len(level) % 2 else []
         level = [join(*pair, order.compress(part_of == i), cap) for i, pair in pairs] + odd
@@ -174,9 +195,11 @@ def _pair_up(task: Task, n_parts: int, join: Join) -> Classifier:
 def _inputs(
     left: Classifier, right: Classifier, with_attributes: bool, X: Floats, rows: Ints | None
 ) -> Floats:
+    """What a combiner sees: the two predicted classes, and then perhaps the attributes."""
     columns = [left.predict(X, rows)[:, None], right.predict(X, rows)[:, None]]
-    attributes = [X if rows is None else X[rows]] if with_attributes else []
-    return np.concatenate([*columns, *attributes], axis=1, dtype=np.float64)
+    if with_attributes:
+        return np.concatenate([*columns, X if rows is None else X[rows]], axis=1, dtype=np.float64)
+    return np.concatenate(columns, axis=1, dtype=np.float64)
 
 
 def _input_schema(schema: Schema, with_attributes: bool) -> Schema:

@@ -12,11 +12,14 @@ from c45ens.ensembles.methods._bayes import estimate, posteriors
 from c45ens.ensembles.state import require, stored_floats
 from c45ens.ensembles.task import Task
 
-NORMAL_ROWS = 3  # what a numeric attribute takes of the table
+NORMAL_ROWS = 3  # the rows of the table that a numeric attribute takes
 
 
 class NaiveBayes(Classifier, kind="naive-bayes"):
-    """Laplace-smoothed counts for nominal attributes, and a normal density for numeric ones."""
+    """Laplace-smoothed counts for nominal attributes, and a normal density for numeric ones.
+
+    `table` is laid out as _bayes.pyx says. `used` are the attributes that it covers.
+    """
 
     def __init__(self, n_levels: Ints, used: Ints, table: Floats, class_weights: Floats) -> None:
         self.n_levels, self.used, self.table, self.class_weights = n_levels, used, table, class_weights
@@ -26,7 +29,8 @@ class NaiveBayes(Classifier, kind="naive-bayes"):
 
     @classmethod
     def learn(cls, task: Task) -> Self:
-        data, n_levels, used = task.data, task.data.schema.n_levels, task.attributes
+        data, used = task.data, task.attributes
+        n_levels = data.schema.n_levels
         table = estimate(
             data.X, task.rows, task.y, task.cases, n_levels, _starts(n_levels, used), data.n_classes
         )
@@ -36,26 +40,27 @@ class NaiveBayes(Classifier, kind="naive-bayes"):
         if X.shape[1] != len(self.n_levels):
             raise ValueError(f"Expected {len(self.n_levels)} attributes, not {X.shape[1]}.")
         every = np.arange(len(X))
-        rows = every if rows is None else every[rows]
+        rows = every if rows is None else every[rows]  # checks them, which the compiled code does not
         return posteriors(X, rows, self.n_levels, self._starts, self.table, self._log_priors).T
 
     def evidence(self, X: Floats) -> Floats:
         """Rows x attributes x classes: each value's log likelihoods, less their mean."""
-        logs, every = np.zeros((*X.shape, len(self.class_weights))), np.arange(len(X))
+        n_classes = len(self.class_weights)
+        logs = np.zeros((*X.shape, n_classes))
+        every, even_priors = np.arange(len(X)), np.zeros(n_classes)
         for a in self.used.tolist():
             one, starts = slice(a, a + 1), self._starts[a : a + 2]
-            alone = posteriors(
-                X[:, one], every, self.n_levels[one], starts, self.table, np.zeros(logs.shape[2])
-            )
+            alone = posteriors(X[:, one], every, self.n_levels[one], starts, self.table, even_priors)
             logs[:, a] = np.log(np.maximum(alone.T, sys.float_info.min))
         centred: Floats = logs - logs.mean(axis=2, keepdims=True)
         return centred
 
     def proba(self, evidence: Floats) -> Floats:
-        """From the sum of a row's evidence."""
+        """Probabilities from `evidence` that has been summed over the attributes."""
         return softmax(evidence + self._log_priors)
 
     def certainty(self, X: Floats, rows: Ints | None) -> Floats:
+        """Each row's highest class probability."""
         highest: Floats = self.predict_proba(X, rows).max(axis=1)
         return highest
 
@@ -75,6 +80,7 @@ class NaiveBayes(Classifier, kind="naive-bayes"):
 
 
 def _starts(n_levels: Ints, used: Ints) -> Ints:
+    """Each attribute's first row in the table, and then the table's height."""
     heights = np.zeros(len(n_levels) + 1, dtype=np.intp)
     heights[used + 1] = np.where(n_levels, n_levels, NORMAL_ROWS)[used]
     return heights.cumsum()

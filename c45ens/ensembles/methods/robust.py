@@ -1,4 +1,4 @@
-"""One method for any noise level: trees judge the labels that they did not see, and trusted hard cases gain.
+"""One method for any noise level: out-of-bag votes judge the labels, and trusted hard cases gain weight.
 
 docs/robust.md gives the reasons for each step.
 """
@@ -226,6 +226,6 @@ ROBUST = Method(
     "Finds suspect labels, attends to the other hard cases, and calibrates its probabilities.",
     standalone(robust),
     EnsembleOptions,
-    150,
+    default_size=150,
     revision=1,
 )

@@ -1,4 +1,7 @@
-"""One C4.5 tree, with equal costs or with a loss ratio; and the baseline, a tree of one leaf."""
+"""One C4.5 tree, with equal costs or with a loss ratio; and the baseline, a tree of one leaf.
+
+C4.5 is Quinlan's (1993), and its loss ratio is that of Lewis and Catlett (1994).
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,6 +21,8 @@ from c45ens.ensembles.task import Task
 
 
 class CostOptions(MethodOptions):
+    """A loss ratio. Unlike the `costs` that any learner takes, it changes how a tree is pruned."""
+
     loss_ratio: float = Field(
         default=1.0,
         ge=1e-9,
@@ -35,6 +40,7 @@ class CostOptions(MethodOptions):
             self.positive_index(schema)
 
     def positive_index(self, schema: Schema) -> int:
+        """The position of the positive class. Raises InputError unless there are two classes."""
         if len(schema.classes) != 2:
             raise InputError(
                 f"A loss ratio needs two classes, and "
@@ -61,11 +67,13 @@ class LossRatioOptions(CostOptions):
 
 def c45(task: Task, options: MethodOptions, prunings: Sequence[bool]) -> list[Classifier]:
     costs = options.costs(task.data.schema) if isinstance(options, CostOptions) else None
-    task = task if task.prunings == tuple(prunings) else replace(task, prunings=tuple(prunings))
+    if task.prunings != tuple(prunings):  # a small fit would feel the cost of a needless copy
+        task = replace(task, prunings=tuple(prunings))
     return [SingleTree(tree) for tree in task.grow(costs=costs).trees]
 
 
 def majority(task: Task, options: MethodOptions, prunings: Sequence[bool]) -> list[Classifier]:
+    """A tree that may test no attribute is one leaf, with the shares of the classes."""
     return [SingleTree(task.tree(attributes=task.attributes[:0])) for _ in prunings]
 
 

@@ -1,4 +1,10 @@
-"""Stacking: a meta-learner learns the true class from the base learners' out-of-fold answers."""
+"""Stacking (Wolpert, 1992): a meta-learner learns the true class from the bases' out-of-fold answers.
+
+The linear meta-learner is the multi-response linear regression of Ting and Witten (1999). As in StackingC
+(Seewald, 2002), the fit for a class sees only the bases' probabilities for that class.
+
+`answers` are always rows x bases x classes.
+"""
 
 from collections.abc import Sequence
 from typing import Literal, Self
@@ -18,6 +24,7 @@ from c45ens.ensembles.task import Task
 from c45ens.tree import Tree, grow_variants
 
 RIDGE = 1e-3  # per case: enough to settle bases that answer alike
+LEAST_SHARE = 1e-9  # of a class, so that the system for one with no cases can still be solved
 
 
 class StackingOptions(BaseOptions):
@@ -73,11 +80,11 @@ def _least_squares(task: Task, answers: Floats) -> Floats:
     """Per class, the weights of the bases that best predict whether a case is of that class."""
     n_rows, n_bases, n_classes = answers.shape
     weighted = answers * (task.cases / task.total)[:, None, None]
-    products = np.einsum("iac,ibc->cab", weighted, answers)
+    products = np.einsum("iac,ibc->cab", weighted, answers)  # the normal equations, one system per class
     targets = np.zeros((n_classes, n_bases))
     np.add.at(targets, task.y, weighted[np.arange(n_rows), :, task.y])
     # The ridge scales with the class's share, and pulls towards the plain mean of the bases.
-    ridge = RIDGE * np.maximum(task.class_weights / task.total, 1e-9)[:, None, None]
+    ridge = RIDGE * np.maximum(task.class_weights / task.total, LEAST_SHARE)[:, None, None]
     solution = np.linalg.solve(products + ridge * np.eye(n_bases), targets[..., None] + ridge / n_bases)
     return np.asarray(solution[..., 0], dtype=np.float64)
 

@@ -1,4 +1,10 @@
-"""Which training labels look wrong, by Bayes' rule and a noise rate for each pair of classes."""
+"""Which training labels look wrong, by Bayes' rule and a noise rate for each pair of classes.
+
+The noise is taken to be class-conditional: a *noise matrix*, or transition matrix, gives the chance of each
+label for each true class. It is estimated from anchor points, which are the rows that most surely belong to a
+class. The calibrator is then fitted again through that matrix, which is called forward correction. Patrini et
+al. (2017) describe both.
+"""
 
 import math
 from collections.abc import Mapping
@@ -18,14 +24,16 @@ VERDICTS = declare_key("verdicts", RecordKey("Verdicts on the suspects", holds="
 SUREST = 0.25  # of the rows that a class wins, this share is taken to belong to it
 PRIOR_ROWS = 5  # the weight, beside those rows, of noise that is spread evenly
 LEAST_SCORE = 0.4  # under a half, since a label is cheaper to check than to miss
-FAINT_NOISE, MOST_FAINT = 0.03, 0.05
+FAINT_NOISE = 0.03  # a true class of which a smaller share is mislabelled shows only a trace of noise
+MOST_FAINT = 0.05  # the largest share of a label's rows that may be listed as belonging to such classes
+LEAST_COUNT = 1e-6  # added to each entry of the noise matrix, so that no label is impossible
 
 
 class Suspects(NamedTuple):
     """The most suspect first."""
 
-    places: Ints
-    suggested: Ints
+    places: Ints  # among the rows that were given
+    suggested: Ints  # the likeliest class other than the label
     scores: Floats  # the chance that the label is wrong
     noise: float  # the mean of that chance over all rows
 
@@ -56,10 +64,11 @@ def recorded_verdicts(record: Mapping[str, Any]) -> Verdicts | None:
 
 
 def find_suspects(shares: Floats, y: Ints, weights: Floats, calibrator: Calibrator) -> Suspects:
-    """From each row's vote by trees that did not see it, and the calibrator that was fitted to those."""
+    """From each row's out-of-bag shares of the vote, and the calibrator that was fitted to those."""
     noise = noise_matrix(calibrator.clean(shares), y, calibrator.floor)
+    # Bayes' rule: P(true class | votes, label) is in proportion to P(true class | votes) P(label | class).
     truth = normalized(fit_calibrator(shares, y, weights, noise).clean(shares) * noise.T[y])
-    truth[np.arange(len(y)), y] = 0
+    truth[np.arange(len(y)), y] = 0  # what is left is the chance that the label is wrong
     scores, suggested = truth.sum(axis=1), truth.argmax(axis=1)
     places = np.flatnonzero(scores > LEAST_SCORE)
     places = places[(-scores[places]).argsort(kind="stable")]
@@ -68,7 +77,8 @@ def find_suspects(shares: Floats, y: Ints, weights: Floats, calibrator: Calibrat
     faint = 1 - noise.diagonal()[suggested[places]] < FAINT_NOISE
     listed, sizes = np.ones(len(places), dtype=bool), np.bincount(y)
     for label in np.unique(y[places[faint]]):
-        listed[np.flatnonzero(faint & (y[places] == label))[math.ceil(MOST_FAINT * sizes[label]) :]] = False
+        of_label = np.flatnonzero(faint & (y[places] == label))
+        listed[of_label[math.ceil(MOST_FAINT * sizes[label]) :]] = False
     places = places[listed]
     return Suspects(places, suggested[places], scores[places], float(np.average(scores, weights=weights)))
 
@@ -76,7 +86,7 @@ def find_suspects(shares: Floats, y: Ints, weights: Floats, calibrator: Calibrat
 def noise_matrix(proba: Floats, y: Ints, floor: float) -> Floats:
     """True class x label: the labels' shares among the rows that most surely are of that class."""
     n_classes, winners = proba.shape[1], proba.argmax(axis=1)
-    counts = PRIOR_ROWS * ((1 - floor) * np.eye(n_classes) + floor / n_classes) + 1e-6
+    counts = PRIOR_ROWS * ((1 - floor) * np.eye(n_classes) + floor / n_classes) + LEAST_COUNT
     for winner in np.unique(winners):
         won = np.flatnonzero(winners == winner)
         surest = won[proba[won, winner] >= np.quantile(proba[won, winner], 1 - SUREST, method="lower")]

@@ -14,6 +14,7 @@ from c45ens.ensembles.options import AveragingOptions
 from c45ens.ensembles.task import Grown, Task
 from c45ens.tree import Randomization
 
+# The settings of `varied_settings`, which uses every combination of them.
 VARIED = {
     "confidence": (0.05, 0.25, 0.5),
     "min_cases": (1, 2, 4, 8, 16),
@@ -24,10 +25,11 @@ GRID = [dict(zip(VARIED, values, strict=True)) for values in product(*VARIED.val
 
 
 class RandomizationOptions(AveragingOptions, Randomization):
-    pass
+    """An ensemble's options, with those that say how a test is drawn."""
 
 
 def randomization(task: Task, options: RandomizationOptions) -> Callable[[int], Grown]:
+    """Randomized C4.5 (Dietterich, 2000): each test is drawn from the best few."""
     return lambda t: task.grow(randomization=options, seed=derive(task.seed, t))
 
 
@@ -38,6 +40,8 @@ class SubspaceOptions(AveragingOptions):
 
 
 def subspace(task: Task, options: SubspaceOptions) -> Callable[[int], Grown]:
+    """The random subspace method (Ho, 1998)."""
+    # Rounded down, but not for a product that falls short of a whole number only by rounding.
     n_seen = max(int(options.share * len(task.attributes) + 1e-9), 1)
 
     def member(t: int) -> Grown:
@@ -64,7 +68,7 @@ RANDOMIZATION = Method(
     "Each test is drawn from the best few.",
     concurrent(randomization),
     RandomizationOptions,
-    200,
+    default_size=200,
     is_base=True,
 )
 SUBSPACE = Method(
@@ -73,7 +77,7 @@ SUBSPACE = Method(
     "Each tree sees a random subset of the attributes.",
     concurrent(subspace),
     SubspaceOptions,
-    200,
+    default_size=200,
 )
 VARIED_SETTINGS = Method(
     "varied-settings",
@@ -81,5 +85,5 @@ VARIED_SETTINGS = Method(
     "Each tree is grown and pruned with other settings.",
     concurrent(varied_settings),
     AveragingOptions,
-    len(GRID),
+    default_size=len(GRID),
 )

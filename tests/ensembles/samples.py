@@ -38,6 +38,11 @@ def task_of(data, weights=None, *, seed=0, **fields):
     return Task(data, np.ones(len(data)) if weights is None else weights, TreeSettings(), seed, **fields)
 
 
+def constant(label, classes=("a", "b", "c")):
+    """A tree of one leaf."""
+    return task_of(numeric([0], [label], classes)).tree()
+
+
 def same_arrays(first, second):
     return first.keys() == second.keys() and all(
         np.array_equal(first[k], second[k], equal_nan=True) for k in first

@@ -89,7 +89,7 @@ def test_takes_no_rows_wholly_unknown_rows_and_undeclared_levels(model, data):
     assert_sound(model, np.array([[np.nan] * 5, [1e300, -1e300, 0, 9, -1]]), data.n_classes)
 
 
-def test_a_trial_agrees_with_predicting_and_with_the_stages(model, data):
+def test_held_out_predictions_agree_with_predicting_and_with_the_stages(model, data):
     held_out, X = model.predict_held_out(data.X, TEST_ROWS), data.X[TEST_ROWS]
     np.testing.assert_array_equal(held_out.prediction, model.predict(X))
     np.testing.assert_array_equal(held_out.prediction, model.predict(data.X, TEST_ROWS))
@@ -103,7 +103,7 @@ def test_a_trial_agrees_with_predicting_and_with_the_stages(model, data):
     assert all(tree.n_classes == data.n_classes for tree in model.trees)
 
 
-def test_threads_and_fitting_both_sides_change_nothing(learner, data, model):
+def test_threads_and_fitting_both_prunings_change_nothing(learner, data, model):
     assert same_model(model, fit(learner, data, WEIGHTS, seed=1, prune=True, jobs=2))
     pruned, unpruned = fit_both(learner, data, WEIGHTS, seed=1)
     assert same_model(pruned, model)

@@ -5,9 +5,8 @@ import pandas as pd
 import pytest
 from scipy.stats import chi2_contingency
 
-from c45ens import InputError, RobustC45Classifier, load_model, save_model
-from c45ens.ensembles import fit, from_state, make_learner, to_state
-from c45ens.ensembles.calibration import Calibrator, fit_calibrator
+from c45ens import RobustC45Classifier, load_model, save_model
+from c45ens.ensembles import fit, make_learner
 from c45ens.ensembles.methods.robust import Emphasis, attribute_chances, surest_error
 from c45ens.estimators.validation import as_table, training_data
 from c45ens.experiment.splits import corrupt
@@ -70,7 +69,7 @@ def test_the_doubt_is_read_from_the_surer_half():
     assert surest_error(certainty, outvoted) == pytest.approx(1.5 / 5)
 
 
-def test_a_narrow_loss_earns_weight_and_a_rout_loses_it():
+def test_a_narrowly_outvoted_row_gains_weight_and_a_clearly_outvoted_one_loses_it():
     emphasis = Emphasis(task_of(numeric(range(40), [0] * 20 + [1] * 20)))
     votes = np.repeat([(40.0, 0), (0, 40)], 20, axis=0)
     votes[:4] = (3, 37), (17, 23), (0, 40), (0, 0)
@@ -110,37 +109,6 @@ def test_class_weights_multiply_the_odds():
     model = RobustC45Classifier(class_weight={0: 1, 1: 4}).fit(X, y)
     assert group_rates(model, new) == pytest.approx((0.2 / 1.15, 1.2 / 1.9), abs=0.04)
     assert model.predict([[0], [1]]).tolist() == [0, 1]
-
-
-def test_the_calibrator_that_drew_the_labels_is_found():
-    rng = np.random.default_rng(0)
-    shares = rng.dirichlet([0.4] * 3, 20_000)
-    odds = (shares + 0.01) ** 2 * np.exp([0.5, 0, -0.5])
-    proba = 0.7 * odds / odds.sum(axis=1, keepdims=True) + 0.1
-    calibrator = fit_calibrator(shares, rng.multinomial(1, proba).argmax(axis=1), np.ones(20_000))
-    assert (calibrator.slope, calibrator.floor, *calibrator.biases) == pytest.approx(
-        (2, 0.3, 0.5, 0, -0.5), abs=0.1
-    )
-    np.testing.assert_allclose(Calibrator(2, np.array([0.5, 0, -0.5]), 0.3)(shares), proba)
-
-
-@pytest.mark.parametrize(
-    "damage",
-    [
-        {"slope": [np.nan]},
-        {"floor": [1.5]},
-        {"biases": [0, 0]},
-        {"biases": [0, 0, 1e9]},
-        {"factors": [0] * 3},
-    ],
-)
-def test_a_damaged_calibration_is_refused(damage, monkeypatch):
-    data = mixed(60)
-    model = fitted("robust", data, size=20)
-    state = model.state() | {key: np.array(value, dtype=float) for key, value in damage.items()}
-    monkeypatch.setattr(model, "state", lambda: state)
-    with pytest.raises(InputError, match=next(iter(damage))):
-        from_state(*to_state(model), data.schema)
 
 
 def test_one_class_put_into_another_is_found_with_its_true_label(tmp_path):

@@ -1,3 +1,5 @@
+"""AdaBoost.M1 and arc-x4."""
+
 import numpy as np
 import pytest
 

@@ -122,10 +122,10 @@ def fit(
 
 
 def fit_both(
-    learner: Learner, data: Dataset, weights: Floats, *, seed: int, watch: Bools | None = None
+    learner: Learner, data: Dataset, weights: Floats, *, seed: int, jobs: int = 1, watch: Bools | None = None
 ) -> tuple[Classifier, Classifier]:
     """The pruned and the unpruned classifier, as from two fits, but growing each tree once where it can."""
-    task = task_for(learner, data, weights, seed, 1, watch)
+    task = task_for(learner, data, weights, seed, jobs, watch)
     pruned, unpruned = _fit(learner, task, [True, False])
     return pruned, unpruned
 

@@ -11,7 +11,7 @@ from c45ens.common.arrays import Floats, row_blocks
 from c45ens.common.errors import Message
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.schema import Schema
-from c45ens.ensembles import Classifier, DecisionPolicy, Learner, SingleTree, fit, make_learner
+from c45ens.ensembles import Classifier, DecisionPolicy, Learner, SingleTree, fit, fit_both, make_learner
 from c45ens.ensembles.classifier import as_shares
 from c45ens.ensembles.costs import cost_matrix
 from c45ens.tree import Tree
@@ -105,3 +105,12 @@ def fit_model(
     """`fit`, with all that a model file needs beside the classifier."""
     classifier = fit(learner, data, weights, seed=seed, prune=prune, jobs=jobs)
     return Model(data.schema, classifier, learner, prune, seed, int(np.count_nonzero(weights != 0)))
+
+
+def fit_both_models(
+    learner: Learner, data: Dataset, weights: Floats, *, seed: int, jobs: int
+) -> tuple[Model, Model]:
+    """The pruned and the unpruned model, as from two fits, but growing each tree once where it can."""
+    pruned, unpruned = fit_both(learner, data, weights, seed=seed, jobs=jobs)
+    model = Model(data.schema, pruned, learner, True, seed, int(np.count_nonzero(weights != 0)))
+    return model, replace(model, classifier=unpruned, pruned=False)

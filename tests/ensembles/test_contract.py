@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 
 from c45ens.datasets.dataset import Dataset
-from c45ens.ensembles import METHODS, fit, fit_both, from_state, make_learner, to_state
+from c45ens.ensembles import METHODS, DecisionPolicy, fit, fit_both, from_state, make_learner, to_state
 from c45ens.ensembles.combiners import COMBINERS
+from c45ens.models.description import LearnerDescription
 from c45ens.tree import TreeSettings
 from tests.ensembles.samples import mixed, numeric, same_model, same_trees
 
@@ -103,6 +104,17 @@ def test_held_out_predictions_agree_with_predicting_and_with_the_stages(model, d
     assert all(tree.n_classes == data.n_classes for tree in model.trees)
 
 
+def test_held_out_predictions_with_costs_agree_with_the_stages(model, data):
+    costs = 1 - np.eye(data.n_classes)
+    costs[0, 1] = 5
+    policy, X = DecisionPolicy(model, costs), data.X[TEST_ROWS]
+    held_out, plain = policy.predict_held_out(data.X, TEST_ROWS), model.predict_held_out(X)
+    np.testing.assert_array_equal(held_out.prediction, policy.predict(X))
+    np.testing.assert_array_equal(held_out.staged_predictions, list(policy.staged_predict(X)))
+    np.testing.assert_array_equal(held_out.proba, plain.proba)
+    np.testing.assert_array_equal(held_out.member_predictions, plain.member_predictions)
+
+
 def test_threads_and_fitting_both_prunings_change_nothing(learner, data, model):
     assert same_model(model, fit(learner, data, WEIGHTS, seed=1, prune=True, jobs=2))
     pruned, unpruned = fit_both(learner, data, WEIGHTS, seed=1)
@@ -132,8 +144,9 @@ def test_pickles(learner, model):
 
 
 def test_its_description_makes_the_same_learner(learner):
-    described = json.loads(json.dumps(learner.describe()))
+    described = json.loads(json.dumps(LearnerDescription.of(learner).as_json()))
     assert make_learner(**described | {"tree": TreeSettings(**described["tree"])}) == learner
+    assert LearnerDescription.model_validate(described).build() == learner
 
 
 def test_a_class_missing_from_training_keeps_its_column(learner, data):

@@ -1,3 +1,5 @@
+"""A model file brings back its model whole, and any other file is refused with a message."""
+
 import io
 import json
 import pickle
@@ -132,6 +134,7 @@ def test_equal_models_are_equal_bytes(tmp_path):
     assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
 
 
+@pytest.mark.filterwarnings("ignore:.*counts the rows:c45ens.NoticeWarning")
 def test_a_tree_thousands_of_levels_deep(tmp_path):
     X, y = np.arange(3000.0)[:, None], np.arange(3000) % 2
     loaded = reloaded(chain(3000), tmp_path)
@@ -175,6 +178,11 @@ def test_every_truncation_is_refused(saved, scratch):
 def test_a_newer_file_asks_for_an_upgrade(saved, scratch):
     content = rezipped(saved["tree"], lambda header: header.update(version=99, arrays="anything"))
     assert "Upgrade c45ens" in refusal(scratch, content)
+
+
+def test_a_files_method_must_be_spelt_exactly(saved, scratch):
+    content = rezipped(saved["tree"], lambda header: header["learner"].update(method="C4.5"))
+    assert "its method, 'C4.5', is not installed" in refusal(scratch, content)
 
 
 def test_a_child_index_out_of_range_is_refused(tmp_path):

@@ -81,3 +81,17 @@ def test_arc_x4_counts_the_misses_of_all_earlier_members():
     weights = 1 + sum(tree.predict(data.X) != data.y for tree in model.trees[:-1]) ** 4
     assert model.record["watched_weight"][-1] == pytest.approx(weights[watch].sum() / weights.sum())
     assert model.votes.tolist() == [1] * 6
+
+
+@pytest.mark.parametrize("options", [{}, {"combiner": "performance"}])
+def test_stopping_at_one_tree_gives_one_notice_unless_one_was_asked_for(options):
+    data = numeric(range(20), [0] * 10 + [1] * 10)
+    [notice] = fitted("boosting", data, **options).notices
+    assert "stopped at one tree (no training error)" in str(notice)
+    assert not fitted("boosting", data, size=1, **options).notices
+
+
+def test_keeping_one_of_several_trees_is_not_stopping_at_one():
+    model = fitted("boosting", numeric(range(20), [0] * 19 + [1]), prune=False, selection="kappa", keep=1)
+    assert (model.n_members, model.record["stop_reason"]) == (1, "no training error")
+    assert not model.notices

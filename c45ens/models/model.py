@@ -40,8 +40,12 @@ class Model:
     @property
     def is_weighted(self) -> bool:
         """Whether its cases are known not to be plain rows."""
-        more = self.learner.method == "c45" and self.tree and self.tree.nodes["weight"][0] > self.n_rows + 0.5
-        return bool(self.learner.class_weight or self.schema.weight or more)
+        if self.learner.class_weight or self.schema.weight:
+            return True
+        # Sample weights are not stored. They show only in a tree of all the rows that has more cases.
+        if not self.learner.declared.is_one_tree or self.tree is None:
+            return False
+        return bool(self.tree.nodes["weight"][0] > self.n_rows + 0.5)
 
     @property
     def notices(self) -> list[Message]:

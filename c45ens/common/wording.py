@@ -62,8 +62,10 @@ def percent(rate: float) -> str:
     return f"{rate * 100:g}%"
 
 
-def aligned(rows: Sequence[Sequence[str]], left: Collection[int] = (0,), indent: int = 2) -> list[str]:
-    """A line per row, in columns two spaces apart. They are flush right, but for those in `left`."""
+def aligned(
+    rows: Sequence[Sequence[str]], left: Collection[int] = (0,), indent: int = 2, gap: int = 2
+) -> list[str]:
+    """A line per row, in columns `gap` spaces apart. They are flush right, but for those in `left`."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = []
     for row in rows:
@@ -71,7 +73,7 @@ def aligned(rows: Sequence[Sequence[str]], left: Collection[int] = (0,), indent:
             text.ljust(width) if column in left else text.rjust(width)
             for column, (text, width) in enumerate(zip(row, widths, strict=True))
         ]
-        lines.append((" " * indent + "  ".join(padded)).rstrip())
+        lines.append((" " * indent + (" " * gap).join(padded)).rstrip())
     return lines
 
 

@@ -9,46 +9,17 @@ import pytest
 
 from c45ens.datasets.dataset import Dataset
 from c45ens.ensembles import METHODS, DecisionPolicy, fit, fit_both, from_state, make_learner, to_state
-from c45ens.ensembles.combiners import COMBINERS
 from c45ens.models.description import LearnerDescription
 from c45ens.tree import TreeSettings
 from tests.ensembles.samples import mixed, numeric, same_model, same_trees
+from tests.ensembles.variants import VARIANTS, small_learner, variant_id
 
 pytestmark = pytest.mark.filterwarnings("error")
 
-SMALL = {"base_size": 3, "inner_folds": 3, "trials": 3, "budget": 60, "keep": 3, "patience": 2}
-VARIANTS = [
-    *((name, {}) for name in METHODS),
-    *(
-        (name, {"combiner": combiner})
-        for name in ("bagging", "boosting")
-        for combiner in COMBINERS
-        if combiner != "own"
-    ),
-    *(
-        (name, {"selection": s})
-        for name in ("bagging", "boosting")
-        for s in ("kappa", "diversity", "out-of-bag")
-    ),
-    ("randomization", {"draw": "gain", "combiner": "performance", "selection": "out-of-bag"}),
-    ("arc-x4", {"resample": False}),
-    ("loss-ratio", {"loss_ratio": 3}),
-    ("heterogeneous-sampling", {"loss_ratio": 2}),
-    ("stacking", {"meta": "c45", "bases": "bagging,randomization"}),
-    ("stacking", {"meta": "c45", "inputs": "labels"}),
-    ("stacking", {"inputs": "labels"}),
-    ("arbiter-tree", {"rule": 2, "parts": 3}),
-    ("arbiter-tree", {"rule": 3}),
-    ("combiner-tree", {"with_attributes": True}),
-]
 
-
-@pytest.fixture(params=VARIANTS, ids=lambda v: "-".join([v[0], *map(str, v[1].values())]))
+@pytest.fixture(params=VARIANTS, ids=variant_id)
 def learner(request):
-    name, options = request.param
-    small = {key: value for key, value in SMALL.items() if key in METHODS[name].options.model_fields}
-    size = 24 if name == "robust" else 6  # with fewer it would not calibrate
-    return make_learner(name, small | options, size=METHODS[name].default_size and size)
+    return small_learner(*request.param)
 
 
 def n_classes(learner):

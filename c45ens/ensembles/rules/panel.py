@@ -8,7 +8,7 @@ from c45ens.common.arrays import Floats, Ints
 from c45ens.common.threads import checkpoint
 from c45ens.datasets.schema import Schema
 from c45ens.ensembles.rules.teacher import Lesson
-from c45ens.tree.conditions import Condition
+from c45ens.tree.conditions import Condition, shortest_float32
 
 MOST_BINS = 254  # with those for unknown values and rare levels, a byte
 MOST_COLUMNS = 200
@@ -58,7 +58,7 @@ class Panel:
         cells = self.real[:, attribute]
         following = float(cells[cells > cut].min(initial=math.inf))
         if self.schema.names[attribute] in self.schema.float32:  # where 0.2 is held as a little over 0.2
-            low, high = (float(str(np.float32(value))) for value in (cut, following))
+            low, high = (shortest_float32(value) for value in (cut, following))
             rounded = float(np.float32(roundest(low, high))) if low < high else cut
             return rounded if cut <= rounded < following else cut
         if self.schema.attributes[attribute].kind != "date":

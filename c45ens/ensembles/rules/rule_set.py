@@ -47,6 +47,8 @@ class Matcher:
 class RuleSet(Classifier, kind="rules"):
     """Whatever is given per rule has one more entry, the last, for the default."""
 
+    noun = "rule set"
+
     def __init__(self, premises: Sequence[Premise], counts: Floats, factors: Floats, n_levels: Ints) -> None:
         self.premises = tuple(premises)
         self.counts = counts  # rules x classes: the training cases that each rule is the first to take

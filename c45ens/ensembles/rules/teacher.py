@@ -12,6 +12,7 @@ import numpy as np
 from c45ens.common.arrays import Floats, Ints
 from c45ens.common.threads import checkpoint, thread_map
 from c45ens.ensembles.classifier import normalized
+from c45ens.ensembles.committee import OutOfBagVotes
 from c45ens.ensembles.task import Task, by_class
 from c45ens.tree import Forest, Randomization, Tree
 
@@ -36,14 +37,15 @@ def teach(task: Task) -> Lesson:
     def grow(t: int) -> tuple[Tree, Ints]:
         bag, randomization = growing.sample(t), Randomization(pool=POOL) if t % 2 else None
         tree = growing.tree(bag, randomization=randomization, seed=task.branch(t).seed)
-        return tree, np.flatnonzero(bag.take(task.rows) == 0)
+        return tree, task.out_of_bag(bag)
 
-    trees, opinions = [], np.zeros((len(X), task.data.n_classes))
-    for tree, unseen in thread_map(grow, range(N_TREES), task.jobs):
+    trees, out_of_bag_votes = [], OutOfBagVotes(np.zeros((len(X), task.data.n_classes)))
+    for tree, out_of_bag in thread_map(grow, range(N_TREES), task.jobs):
         trees.append(tree)
-        opinions[unseen] += tree.predict_proba(X, unseen)
+        out_of_bag_votes.add(out_of_bag, tree.predict_proba(X, out_of_bag))
+    opinions = out_of_bag_votes.scores
     forest = Forest(trees, np.ones(N_TREES), by_distribution=True)
-    if len(always_seen := np.flatnonzero(~opinions.any(axis=1))):  # as heavy rows are
+    if len(always_seen := np.flatnonzero(~out_of_bag_votes.has_votes)):  # as heavy rows are
         opinions[always_seen] = forest.scores(X, always_seen)
     errors = float(task.cases[opinions.argmax(axis=1) != task.y].sum())
     copies = sum(len(X) <= rows for rows in COPIES_UP_TO)

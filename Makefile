@@ -51,9 +51,9 @@ reproduce: $(READY)
 
 bench: $(READY) $(PEERS)
 	$(BIN)/python -m benchmarks.peers $(ARGS)
-	$(BIN)/python -m benchmarks.defaults
-	$(BIN)/python -m benchmarks.robust_cost
-	$(BIN)/python -m benchmarks.suspects
+	$(BIN)/python -m benchmarks.robust accuracy
+	$(BIN)/python -m benchmarks.robust time
+	$(BIN)/python -m benchmarks.robust suspects
 
 sanitize: $(READY) $(DEV)
 	scripts/sanitize.sh $(BIN)/python $(ARGS)

@@ -90,17 +90,17 @@ def test_a_damaged_list_of_levels_is_refused(entry, fault):
 @pytest.mark.skipif(sys.platform != "linux", reason="reads Linux's peak memory")
 def test_tables_of_many_levels_take_under_500_mb():
     script = """
-from benchmarks.tree_costs import *
+from benchmarks.memory import *
 for shape in ([10_000, 6_600], 0), ([10_000] * 12, 0.3):
     tree = grow_variants(many_levels(100_000, *shape), np.ones(100_000), TreeSettings(), [False, True])[0]
     print(tree.node_count, len(tree.nodes))
-print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+print(peak_bytes())
 """
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=Path(__file__).parents[2])
-    counted, stored, with_unknown, _, peak_kb = map(int, printed.split())
+    counted, stored, with_unknown, _, peak = map(int, printed.split())
     assert counted > 100 * stored > 1_000_000
     assert with_unknown > 10_000
-    assert peak_kb < 500_000
+    assert peak < 500e6
 
 
 def test_fractions_that_cannot_fit_are_refused_by_column():

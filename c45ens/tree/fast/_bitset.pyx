@@ -62,7 +62,7 @@ cdef struct Frame:  # a node on the path from the subtree's root
     int first_cut, end_cut, first_level, end_level  # its masks, on the two stacks
 
 
-cdef struct AttributeScan:  # an attribute at the current node
+cdef struct BitsetScan:  # an attribute at the current node
     double gain, split_info, penalty
     int first, end, best  # among the node's cuts; a nominal attribute has none
 
@@ -159,7 +159,7 @@ cdef class BitsetSubtree(BaseBitsetSubtree):
     cdef double* gains  # per cut or level
     cdef double* split_infos
     cdef Run* runs
-    cdef AttributeScan* scans  # per attribute
+    cdef BitsetScan* scans  # per attribute
     cdef uint64_t* usable  # a bit per attribute; zero between uses
     cdef int64_t total_gain  # of those, in fixed point
     cdef int n_usable
@@ -186,7 +186,7 @@ cdef class BitsetSubtree(BaseBitsetSubtree):
         reserve(self, &self.lower, width * sizeof(uint64_t))
         reserve(self, &self.with_unknown, width * sizeof(int))
         reserve(self, &self.runs, (width + 2) * sizeof(Run))
-        reserve(self, &self.scans, width * sizeof(AttributeScan))
+        reserve(self, &self.scans, width * sizeof(BitsetScan))
         reserve(self, &self.usable, (width // BITS + 1) * sizeof(uint64_t))
         self.n_with_unknown = 0
         for a in range(width):
@@ -451,7 +451,7 @@ cdef class BitsetSubtree(BaseBitsetSubtree):
                 within += class_info[i]
                 between += XLOGX[levels[i].weight]
             gain = information_gain(stats.info, between, within, stats.inverse_weight)
-            self.scans[levels[k].attribute] = AttributeScan(
+            self.scans[levels[k].attribute] = BitsetScan(
                 gain=gain, split_info=split_information(stats.weight_info, between, stats.inverse_weight),
                 penalty=0, first=0, end=0, best=0,
             )
@@ -491,7 +491,7 @@ cdef class BitsetSubtree(BaseBitsetSubtree):
         cdef int j, a, n_runs = self.pick_by_ratio(cuts, n) if classic else self.pick_by_gain(cuts, n)
         cdef const Run* runs = self.runs
         cdef double min_gain = min_usable_gain(&self.params)
-        cdef AttributeScan* scan
+        cdef BitsetScan* scan
         for j in range(n_runs):
             a = cuts[runs[j].first].attribute
             scan = &self.scans[a]
@@ -505,7 +505,7 @@ cdef class BitsetSubtree(BaseBitsetSubtree):
     cdef inline int pick_by_gain(self, const Mask* cuts, int n) noexcept nogil:
         """Set each attribute's `best` as release8 does. Fill `runs`, and return how many there are."""
         cdef const double* gains = self.gains
-        cdef AttributeScan* scans = self.scans
+        cdef BitsetScan* scans = self.scans
         cdef Run* runs = self.runs
         cdef Best best = Best(0, 0, 0)
         cdef int i, a, n_runs = 0, previous = -1
@@ -525,7 +525,7 @@ cdef class BitsetSubtree(BaseBitsetSubtree):
         """As `pick_by_gain`, under classic, which first needs each attribute's mean gain."""
         cdef const double* gains = self.gains
         cdef const double* split_infos = self.split_infos
-        cdef AttributeScan* scans = self.scans
+        cdef BitsetScan* scans = self.scans
         cdef Run* runs = self.runs
         cdef Best best = Best(0, 0, 0)
         cdef int i, j, a, n_runs = 0, previous = -1
@@ -576,7 +576,7 @@ cdef class BitsetSubtree(BaseBitsetSubtree):
         cdef double gain, min_usable = min_usable_gain(&self.params)
         cdef int a, i, word, n = 0
         cdef uint64_t left, eligible
-        cdef AttributeScan scan
+        cdef BitsetScan scan
         for word in range(self.data.n_attributes // BITS + 1):
             left = self.usable[word]
             self.usable[word] = 0

@@ -16,8 +16,8 @@ from c45ens.ensembles.methods.naive_bayes import NaiveBayes
 from c45ens.ensembles.rules.rule_set import RuleSet
 from c45ens.inspection.explain import classifiers, explainer
 from c45ens.inspection.explain.classifiers import apportion
+from c45ens.inspection.explain.contributions import Parts, through
 from c45ens.inspection.explain.explainer import Explainer
-from c45ens.inspection.explain.parts import Parts, through
 from c45ens.models.model import fit_model
 from c45ens.tree import TreeSettings, grow_variants
 from c45ens.tree.conditions import Condition

@@ -6,22 +6,22 @@ from typing import Any
 import click
 import numpy as np
 
-from c45ens.cli.confusion import evaluation
 from c45ens.cli.messages import emit, say
 from c45ens.cli.meter import fit_meter
 from c45ens.cli.method_options import MethodCommand, MethodFlags, class_options, learner_from, with_classes
 from c45ens.cli.options import from_options, model_options
 from c45ens.cli.outputs import check_output
 from c45ens.cli.rows import print_csv, verbatim_option
-from c45ens.cli.tracing import DEFAULT_DEPTH, History, check_traceable
 from c45ens.common.arrays import Bools
 from c45ens.common.spreadsheet import beside
 from c45ens.common.threads import available_cores
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.loading import load_dataset, read_rows
 from c45ens.datasets.options import ReadOptions
+from c45ens.inspection.confusion import evaluation
 from c45ens.inspection.summary import describe, summarize
 from c45ens.inspection.suspects import suspect_columns
+from c45ens.inspection.trace.history import DEFAULT_DEPTH, History, check_traceable
 from c45ens.models.archive import check_replaceable
 from c45ens.models.model import Model, fit_model
 from c45ens.models.storage import write_model

@@ -7,7 +7,6 @@ import click
 import numpy as np
 import pandas as pd
 
-from c45ens.cli.confusion import evaluation
 from c45ens.cli.messages import say
 from c45ens.cli.meter import metered
 from c45ens.cli.options import from_options, model_options
@@ -16,6 +15,7 @@ from c45ens.common.arrays import Ints
 from c45ens.common.spreadsheet import beside
 from c45ens.datasets.loading import Rows, read_rows
 from c45ens.datasets.options import ReadOptions
+from c45ens.inspection.confusion import evaluation
 from c45ens.models.storage import read_model
 
 

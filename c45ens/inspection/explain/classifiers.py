@@ -18,7 +18,7 @@ from c45ens.ensembles.methods.naive_bayes import NaiveBayes
 from c45ens.ensembles.methods.stacking import Stacked
 from c45ens.ensembles.rules.rule_set import RuleSet
 from c45ens.inspection.explain._paths import Attribution
-from c45ens.inspection.explain.parts import Apportion, Cells, Parts, through
+from c45ens.inspection.explain.contributions import Apportion, Cells, Parts, through
 from c45ens.inspection.explain.rules import apportion_rules
 from c45ens.tree import Tree, vote
 

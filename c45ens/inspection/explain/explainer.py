@@ -11,8 +11,8 @@ from c45ens.common.spreadsheet import beside
 from c45ens.common.threads import thread_map
 from c45ens.ensembles.rules.rule_set import RuleSet
 from c45ens.inspection.explain.classifiers import apportion
-from c45ens.inspection.explain.parts import Parts, through
-from c45ens.inspection.explain.reasons import Reason, TreeReasons
+from c45ens.inspection.explain.contributions import Parts, through
+from c45ens.inspection.explain.decision_paths import Reason, TreeReasons
 from c45ens.inspection.explain.rules import RuleReasons
 from c45ens.models.model import Model
 

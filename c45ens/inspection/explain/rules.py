@@ -6,8 +6,8 @@ from c45ens.common.arrays import Floats
 from c45ens.common.wording import printable, spell_cases
 from c45ens.ensembles.classifier import normalized
 from c45ens.ensembles.rules.rule_set import Matcher, RuleSet
-from c45ens.inspection.explain.parts import Apportion, Parts
-from c45ens.inspection.explain.reasons import Reason, Way
+from c45ens.inspection.explain.contributions import Apportion, Parts
+from c45ens.inspection.explain.decision_paths import Reason, Way
 from c45ens.inspection.rule_list import rules_of
 from c45ens.models.model import Model
 

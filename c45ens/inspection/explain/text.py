@@ -9,8 +9,8 @@ import numpy as np
 from c45ens.common.arrays import Floats
 from c45ens.common.wording import aligned, counted, printable
 from c45ens.datasets.schema import Attribute, Schema
+from c45ens.inspection.explain.decision_paths import Reason
 from c45ens.inspection.explain.explainer import Explainer
-from c45ens.inspection.explain.reasons import Reason
 from c45ens.inspection.trees.outline import spell_threshold
 
 MOST_CLASSES, MOST_COLUMNS = 4, 12

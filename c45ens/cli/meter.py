@@ -51,7 +51,7 @@ def status(text: str, share: float, elapsed: float) -> str:
 
 
 @contextmanager
-def fit_meter(learner: Learner) -> Iterator[None]:
+def fit_progress(learner: Learner) -> Iterator[None]:
     """Follows an ensemble's members, or one tree's cases. For other methods it shows only the time."""
     done: dict[Unit, float] = {"members": 0, "cases": 0}
     lock, ended = threading.Lock(), threading.Event()
@@ -85,7 +85,7 @@ def fit_meter(learner: Learner) -> Iterator[None]:
 
 
 @contextmanager
-def metered(name: str, blocks: Sequence[slice], n_rows: int) -> Iterator[Iterator[slice]]:
+def block_progress(name: str, blocks: Sequence[slice], n_rows: int) -> Iterator[Iterator[slice]]:
     """Follows blocks of rows as they are printed, unless a terminal shows the rows themselves."""
 
     def follow() -> Iterator[slice]:

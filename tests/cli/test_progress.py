@@ -31,7 +31,7 @@ def test_a_long_fit_says_how_far_it_is(method, size, expected, monkeypatch):
     monkeypatch.setattr(meter, "_LOG_SECONDS", -1)
     monkeypatch.setattr(meter, "_QUIET_SECONDS", 0.01)
     monkeypatch.setattr(meter, "say", lambda line: line.startswith(expected) and seen.set())
-    with meter.fit_meter(learner):
+    with meter.fit_progress(learner):
         fit(learner, data, data.training_weights(), seed=0, prune=True, jobs=2)
         advance("cases", 0.25)  # so small a tree reports nothing itself
         assert seen.wait(30)

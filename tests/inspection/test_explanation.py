@@ -15,8 +15,8 @@ from c45ens.ensembles.costs import read_costs
 from c45ens.ensembles.methods.naive_bayes import NaiveBayes
 from c45ens.ensembles.rules.rule_set import RuleSet
 from c45ens.inspection.explain import classifiers, explainer
-from c45ens.inspection.explain.classifiers import apportion
-from c45ens.inspection.explain.contributions import Parts, through
+from c45ens.inspection.explain.classifiers import contributions_of
+from c45ens.inspection.explain.contributions import Contributions, propagate
 from c45ens.inspection.explain.explainer import Explainer
 from c45ens.models.model import fit_model
 from c45ens.tree import TreeSettings, grow_variants
@@ -41,9 +41,9 @@ def test_parts_add_up_for_every_method(learner, seed, monkeypatch):  # noqa: F81
         # Settling would hide a step that is not the classifier's own.
         if not (np.isnan(X).any() and getattr(learner.options, "combiner", "") == "likelihood"):
             np.testing.assert_allclose(step(*(one.total for one in inputs)), total, atol=1e-9)
-        return through(step, inputs, total)
+        return propagate(step, inputs, total)
 
-    monkeypatch.setattr(classifiers, "through", checked)
+    monkeypatch.setattr(classifiers, "propagate", checked)
     n_classes = 2 if getattr(learner.options, "needs_two_classes", False) else 3
     data = mixed(n_classes=n_classes, seed=seed)
     costly = replace(learner, costs=read_costs({"A": {"B": 4}})) if seed else learner
@@ -102,7 +102,7 @@ def test_parts_are_those_of_a_naive_walk(seed):
         return np.eye(data.n_classes)[distribution(leaf).round(9).argmax()]
 
     for rule, score, X in ("distribution", distribution, gapped), ("vote", vote, known):
-        found = apportion(Committee(trees, 4 * votes, np.ones(data.n_classes), rule))(X)
+        found = contributions_of(Committee(trees, 4 * votes, np.ones(data.n_classes), rule))(X)
         for at, values in enumerate(X):
             bases, parts = zip(*(naive_parts(naive, root, values, score) for root in roots), strict=True)
             np.testing.assert_allclose(found.base[at], votes @ bases, atol=1e-9)
@@ -111,8 +111,8 @@ def test_parts_are_those_of_a_naive_walk(seed):
 
 def test_a_step_shares_its_change_by_the_stated_rule():
     # From 1, the columns add 1, 2 and 3, and the step cubes. First: 7, 26, 63. Last: 127, 218, 279.
-    inputs = Parts.summed(np.ones(1), np.array([[[1.0], [2], [3], [0]]]))
-    found = through(lambda x: x**3, [inputs], np.array([[343.0]]))
+    inputs = Contributions.summed(np.ones(1), np.array([[[1.0], [2], [3], [0]]]))
+    found = propagate(lambda x: x**3, [inputs], np.array([[343.0]]))
     assert found.base == 1
     np.testing.assert_allclose(found.parts.ravel(), np.array([67, 122, 171, 0]) * 342 / 360)
 
@@ -120,8 +120,8 @@ def test_a_step_shares_its_change_by_the_stated_rule():
 def test_naive_bayes_by_its_evidence_equals_any_classifier_by_its_cells():
     data = mixed()
     bayes = NaiveBayes.learn(task_of(data))
-    general = apportion.dispatch(object)(bayes)(data.X)
-    np.testing.assert_allclose(apportion(bayes)(data.X).parts, general.parts, atol=1e-7)
+    general = contributions_of.dispatch(object)(bayes)(data.X)
+    np.testing.assert_allclose(contributions_of(bayes)(data.X).parts, general.parts, atol=1e-7)
 
 
 @pytest.mark.parametrize("method", ["bagging", "robust", "stacking", "grading", "arbiter-tree"])
@@ -129,7 +129,7 @@ def test_the_column_that_decides_gets_the_credit(method):
     X = np.random.default_rng(0).normal(size=(200, 3))
     X[:, 1] += np.sign(X[:, 1])
     data = table(X, (X[:, 1] > 0).astype(int))
-    own = apportion(fitted(method, data))(X).parts[np.arange(200), :, data.y]
+    own = contributions_of(fitted(method, data))(X).parts[np.arange(200), :, data.y]
     assert own[:, 1].mean() > 0.4 > 0.05 > np.abs(own[:, [0, 2]]).mean()
 
 
@@ -141,7 +141,7 @@ def test_a_test_with_many_levels_and_a_level_that_it_never_saw():
         "a0 = 1 -> 1 (10 of 10 cases)",
         "a0 has a level that no case had here -> 0 (0 of 0 cases)",
     ]
-    assert apportion(SingleTree(model.tree))(X).parts.tolist() == [[[-0.5, 0.5]], [[0.5, -0.5]]]
+    assert contributions_of(SingleTree(model.tree))(X).parts.tolist() == [[[-0.5, 0.5]], [[0.5, -0.5]]]
 
 
 def test_a_row_that_reaches_many_leaves_lists_the_heaviest():
@@ -203,7 +203,7 @@ def test_csv_equals_python_in_blocks_of_any_size(golf, method, monkeypatch):
     c45ens("fit", "golf.csv", "-o", "m", "--method", method)
     estimator, X = load_model("m"), golf[0]
     expected = estimator.explain(X)
-    monkeypatch.setattr(explainer, "BLOCK_PARTS", 30)
+    monkeypatch.setattr(explainer, "BLOCK_CONTRIBUTIONS", 30)
     pd.testing.assert_frame_equal(estimator.explain(X), expected)
     printed = pd.read_csv(io.StringIO(c45ens("explain", "m", "golf.csv").stdout))
     printed = printed.assign(row=printed["row"] - 1).set_index(["row", "class"]).sort_index()
@@ -215,7 +215,7 @@ def test_csv_equals_python_in_blocks_of_any_size(golf, method, monkeypatch):
 @pytest.mark.parametrize("command", ["explain", "predict"])
 def test_a_long_file_shows_progress(golf, command, monkeypatch):
     assert "/14 rows" not in c45ens(command, "m", "golf.csv").stderr
-    for name in "inspection.explain.explainer.BLOCK_PARTS", "models.model.BLOCK_SCORES":
+    for name in "inspection.explain.explainer.BLOCK_CONTRIBUTIONS", "models.model.BLOCK_SCORES":
         monkeypatch.setattr(f"c45ens.{name}", 2)
     for name in "_QUIET_SECONDS", "_LOG_SECONDS":
         monkeypatch.setattr(f"c45ens.cli.meter.{name}", -1)

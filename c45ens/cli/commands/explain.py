@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from c45ens.cli.messages import emit, say
-from c45ens.cli.meter import metered
+from c45ens.cli.meter import block_progress
 from c45ens.cli.options import from_options, model_options
 from c45ens.cli.rows import DECIMALS, TRAINING_ONLY, print_csv, verbatim_option
 from c45ens.common.arrays import Ints
@@ -66,7 +66,7 @@ def explain(
             problem = f"it has {counted(len(rows), 'row')}, and no row {number}."
             raise InputError(problem, "Count ", Option("row"), " from 1, without the header.", place=file)
     chosen = np.array(numbers) - 1 if numbers else np.arange(len(rows))
-    with metered("explain", explainer.blocks(len(chosen)), len(chosen)) as blocks:
+    with block_progress("explain", explainer.blocks(len(chosen)), len(chosen)) as blocks:
         if form == "csv":
             print_csv((_columns(explainer, rows, chosen[block]) for block in blocks), verbatim)
         else:

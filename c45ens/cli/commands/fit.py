@@ -7,7 +7,7 @@ import click
 import numpy as np
 
 from c45ens.cli.messages import emit, say
-from c45ens.cli.meter import fit_meter
+from c45ens.cli.meter import fit_progress
 from c45ens.cli.method_options import MethodCommand, MethodFlags, class_options, learner_from, with_classes
 from c45ens.cli.options import from_options, model_options
 from c45ens.cli.outputs import check_output
@@ -83,7 +83,7 @@ def fit(
     say(*data.notices)
     learner = with_classes(learner, flags, data.schema)
     weights = data.training_weights()
-    with fit_meter(learner):
+    with fit_progress(learner):
         model = fit_model(learner, data, weights, prune=prune, seed=seed, jobs=jobs)
     say(*model.notices)
     tested = f"{_evaluation(model, data, ~data.is_training, 'test rows')}\n" if data.n_test else ""

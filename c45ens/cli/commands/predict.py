@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from c45ens.cli.messages import say
-from c45ens.cli.meter import metered
+from c45ens.cli.meter import block_progress
 from c45ens.cli.options import from_options, model_options
 from c45ens.cli.rows import DECIMALS, TRAINING_ONLY, print_csv, verbatim_option
 from c45ens.common.arrays import Ints
@@ -51,7 +51,7 @@ def predict(
             columns |= {f"proba_{name}": column for name, column in zip(names, chances.T, strict=True)}
         return beside(rows.kept.iloc[block], columns)
 
-    with metered("predict", model.blocks(len(rows)), len(rows)) as blocks:
+    with block_progress("predict", model.blocks(len(rows)), len(rows)) as blocks:
         print_csv(map(classify, blocks), verbatim)
     _report_errors(rows, predicted, names)
 

@@ -18,34 +18,34 @@ from c45ens.ensembles.methods.naive_bayes import NaiveBayes
 from c45ens.ensembles.methods.stacking import Stacked
 from c45ens.ensembles.rules.rule_set import RuleSet
 from c45ens.inspection.explain._paths import Attribution
-from c45ens.inspection.explain.contributions import Apportion, Cells, Parts, through
+from c45ens.inspection.explain.contributions import Contributions, Contributor, RawInputs, propagate
 from c45ens.inspection.explain.rules import apportion_rules
 from c45ens.tree import Tree, vote
 
 
 @singledispatch
-def apportion(classifier: Classifier) -> Apportion:
+def contributions_of(classifier: Classifier) -> Contributor:
     """Prepare for any number of blocks of rows. A classifier of no known kind is one step from the cells."""
-    return lambda X: through(classifier.predict_proba, [Cells(X)], classifier.predict_proba(X))
+    return lambda X: propagate(classifier.predict_proba, [RawInputs(X)], classifier.predict_proba(X))
 
 
-apportion.register(RuleSet, apportion_rules)
+contributions_of.register(RuleSet, apportion_rules)
 
 
-@apportion.register
-def _tree(single: SingleTree) -> Apportion:
+@contributions_of.register
+def _tree(single: SingleTree) -> Contributor:
     scores, costs = _summed_paths([single.tree], np.ones(1), "distribution"), single.tree.costs
     if costs is None:
         return lambda X: scores(X).settled(single.predict_proba(X))
-    return lambda X: through(
+    return lambda X: propagate(
         lambda proba: cost_weighted(np.maximum(proba, 0), np.diag(costs)),
         [scores(X)],
         single.predict_proba(X),
     )
 
 
-@apportion.register
-def _committee(committee: Committee) -> Apportion:
+@contributions_of.register
+def _committee(committee: Committee) -> Contributor:
     are_logs = committee.rule == "likelihood"
     votes = committee.votes if are_logs else committee.votes / committee.votes.sum()
     scores = _summed_paths(committee.trees, votes, committee.rule)
@@ -56,34 +56,36 @@ def _committee(committee: Committee) -> Apportion:
     def step(scores: Floats) -> Floats:
         return committee.proba(scores + committee.starting_scores(1) if are_logs else np.maximum(scores, 0))
 
-    def shares(X: Floats) -> Parts:
+    def shares(X: Floats) -> Contributions:
         parts = scores(X)
         return parts.settled(vote(committee.trees, votes, X, None)) if committee.rule == "vote" else parts
 
-    return lambda X: through(step, [shares(X)], committee.predict_proba(X))
+    return lambda X: propagate(step, [shares(X)], committee.predict_proba(X))
 
 
-@apportion.register
-def _naive_bayes(bayes: NaiveBayes) -> Apportion:
-    def parts_of(X: Floats) -> Parts:
-        return through(bayes.proba, [Parts.summed(np.zeros(1), bayes.evidence(X))], bayes.predict_proba(X))
+@contributions_of.register
+def _naive_bayes(bayes: NaiveBayes) -> Contributor:
+    def parts_of(X: Floats) -> Contributions:
+        return propagate(
+            bayes.proba, [Contributions.summed(np.zeros(1), bayes.evidence(X))], bayes.predict_proba(X)
+        )
 
     return parts_of
 
 
-@apportion.register
-def _stack(stack: Stacked) -> Apportion:
+@contributions_of.register
+def _stack(stack: Stacked) -> Contributor:
     return _joined(stack, stack.bases, lambda given: Stacked(given, stack.meta, stack.from_labels))
 
 
-@apportion.register
-def _graded(graded: Graded) -> Apportion:
+@contributions_of.register
+def _graded(graded: Graded) -> Contributor:
     n, members = len(graded.bases), [*graded.bases, *map(SingleTree, graded.graders)]
     return _joined(graded, members, lambda given: Graded(given[:n], given[n:], graded.class_weights))
 
 
-@apportion.register
-def _arbitration(pair: Arbitration) -> Apportion:
+@contributions_of.register
+def _arbitration(pair: Arbitration) -> Contributor:
     def rebuild(given: list[Any]) -> Classifier:
         arbiters = iter(given[2:])
         return Arbitration(*given[:2], *(tree and next(arbiters) for tree in pair.arbiters))
@@ -91,8 +93,8 @@ def _arbitration(pair: Arbitration) -> Apportion:
     return _joined(pair, [pair.left, pair.right, *map(SingleTree, filter(None, pair.arbiters))], rebuild)
 
 
-@apportion.register
-def _combination(pair: Combination) -> Apportion:
+@contributions_of.register
+def _combination(pair: Combination) -> Contributor:
     def rebuild(given: list[Any]) -> Classifier:
         return Combination(given[0], given[1], pair.combiner, pair.with_attributes)
 
@@ -118,17 +120,17 @@ def _joined(
     members: Sequence[Classifier],
     rebuild: Callable[[list[Any]], Classifier],
     read: Ints | slice = slice(0),
-) -> Apportion:
+) -> Contributor:
     """`rebuild` makes `whole` again from stand-ins for its members. It may also `read` some columns."""
-    each = [apportion(member) for member in members]
+    each = [contributions_of(member) for member in members]
 
     def step(X: Floats, *answers: Floats) -> Floats:
         return rebuild(list(map(_Given, members, answers))).predict_proba(X)
 
-    return lambda X: through(step, [Cells(X, read), *(one(X) for one in each)], whole.predict_proba(X))
+    return lambda X: propagate(step, [RawInputs(X, read), *(one(X) for one in each)], whole.predict_proba(X))
 
 
-def _summed_paths(trees: Sequence[Tree], votes: Floats, rule: Rule) -> Apportion:
+def _summed_paths(trees: Sequence[Tree], votes: Floats, rule: Rule) -> Contributor:
     attributions = []
     for tree, weight in zip(trees, votes, strict=True):
         checkpoint()
@@ -137,11 +139,11 @@ def _summed_paths(trees: Sequence[Tree], votes: Floats, rule: Rule) -> Apportion
             attributions.append(Attribution(tree, nodes, labels, weight * scores))
     base = np.sum([attribution.base for attribution in attributions], axis=0)
 
-    def parts_of(X: Floats) -> Parts:
+    def parts_of(X: Floats) -> Contributions:
         parts = np.zeros((*X.shape, len(base)))
         for attribution in attributions:
             attribution.add(X, parts)
-        return Parts.summed(base, parts)
+        return Contributions.summed(base, parts)
 
     return parts_of
 

@@ -13,13 +13,13 @@ _LAST_RESORT = 1e-9  # the claim to a remainder of a column that was used, but h
 
 
 @dataclass(frozen=True, eq=False)
-class Parts:
+class Contributions:
     base: Floats  # rows x classes
     parts: Floats  # rows x columns x classes
     total: Floats  # their sum, to the last bit as the classifier gives it: a later step may compare it
 
     @classmethod
-    def summed(cls, base: Floats, parts: Floats) -> "Parts":
+    def summed(cls, base: Floats, parts: Floats) -> "Contributions":
         total = base + np.einsum("iac->ic", parts)
         return cls(np.broadcast_to(base, total.shape), parts, total)
 
@@ -36,7 +36,7 @@ class Parts:
         scores: Floats = self.total[rows] - self.parts[rows, column]
         return scores
 
-    def settled(self, total: Floats, used: Floats | None = None) -> "Parts":
+    def settled(self, total: Floats, used: Floats | None = None) -> "Contributions":
         """Made to add up to `total`, in place: the columns share the remainder by the size of their parts.
 
         If no column was `used`, the base takes it.
@@ -48,13 +48,13 @@ class Parts:
         claimed = np.einsum("iac->ic", claims)
         base[rows] += np.where(claimed > 0, 0, remainder)
         self.parts[rows] = parts + claims * (remainder / np.where(claimed > 0, claimed, 1))[:, None]
-        return Parts(base, self.parts, total)
+        return Contributions(base, self.parts, total)
 
 
-Apportion = Callable[[Floats], Parts]  # from rows
+Contributor = Callable[[Floats], Contributions]  # from rows
 
 
-class Cells:
+class RawInputs:
     """The rows themselves as a step's input. To leave a column out is to make it unknown."""
 
     def __init__(self, X: Floats, read: Ints | slice = slice(None)) -> None:
@@ -73,7 +73,9 @@ class Cells:
         return X
 
 
-def through(step: Callable[..., Floats], inputs: Sequence[Parts | Cells], total: Floats) -> Parts:
+def propagate(
+    step: Callable[..., Floats], inputs: Sequence[Contributions | RawInputs], total: Floats
+) -> Contributions:
     """The parts of `total`, which `step` made of the inputs' totals, row by row.
 
     A column gets the mean of what it changes when it is added first and when it is added last. That is its
@@ -86,7 +88,7 @@ def through(step: Callable[..., Floats], inputs: Sequence[Parts | Cells], total:
         first = step(*(one.with_only(column, rows) for one in inputs)) - base[rows]
         last = total[rows] - step(*(one.without(column, rows) for one in inputs))
         parts[rows, column] = (first + last) / 2
-    return Parts.summed(base, parts).settled(total, used)
+    return Contributions.summed(base, parts).settled(total, used)
 
 
 def _sizes(parts: Floats) -> Floats:

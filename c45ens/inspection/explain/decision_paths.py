@@ -13,10 +13,10 @@ from c45ens.datasets.schema import Schema
 from c45ens.inspection.trees.outline import Outline
 from c45ens.tree import Tree
 
-MOST_WAYS = 8  # a row with many unknown values can reach every leaf
+MOST_PATHS = 8  # a row with many unknown values can reach every leaf
 
 
-class Way(NamedTuple):
+class DecisionPath(NamedTuple):
     """What a share of a row passes, and the verdict that it comes to."""
 
     share: float
@@ -28,7 +28,7 @@ class Way(NamedTuple):
         return f"{share}{' and '.join(self.tests)}{' -> ' if self.tests else ''}{self.verdict}"
 
 
-Reason = tuple[Way, ...]
+Reason = tuple[DecisionPath, ...]
 
 
 class TreeReasons:
@@ -54,20 +54,20 @@ class TreeReasons:
     def _split(self, ends: list[tuple[int, float]], values: list[float]) -> Reason:
         if len(ends) == 1:
             return (self._way(ends[0][0], 1.0, values),)
-        shown = len(ends) if len(ends) <= MOST_WAYS else MOST_WAYS - 1
+        shown = len(ends) if len(ends) <= MOST_PATHS else MOST_PATHS - 1
         ways = [self._way(leaf, share, values) for leaf, share in ends[:shown]]
         if rest := [share for _, share in ends[shown:]]:
-            ways.append(Way(sum(rest), [], counted(len(rest), "more leaf", "more leaves")))
+            ways.append(DecisionPath(sum(rest), [], counted(len(rest), "more leaf", "more leaves")))
         return tuple(ways)
 
-    def _way(self, leaf: int, share: float, values: list[float] | None) -> Way:
+    def _way(self, leaf: int, share: float, values: list[float] | None) -> DecisionPath:
         outline, tests, child = self._outline, [], leaf
         while child:
             node = self._parents[child]
             is_known = values is None or self._has_branch(node, values[outline.tested[node]])
             tests.append(self._test(child, is_known))
             child = node
-        return Way(share, tests[::-1], self._verdict(leaf))
+        return DecisionPath(share, tests[::-1], self._verdict(leaf))
 
     def _test_of(self, child: int, is_known: bool) -> str:
         outline, node = self._outline, self._parents[child]

@@ -10,18 +10,20 @@ from c45ens.common.arrays import Floats
 from c45ens.common.spreadsheet import beside
 from c45ens.common.threads import thread_map
 from c45ens.ensembles.rules.rule_set import RuleSet
-from c45ens.inspection.explain.classifiers import apportion
-from c45ens.inspection.explain.contributions import Parts, through
+from c45ens.inspection.explain.classifiers import contributions_of
+from c45ens.inspection.explain.contributions import Contributions, propagate
 from c45ens.inspection.explain.decision_paths import Reason, TreeReasons
 from c45ens.inspection.explain.rules import RuleReasons
 from c45ens.models.model import Model
 
-BLOCK_PARTS = 2**18  # rows times columns times classes; they stay in the cache from one tree to the next
+BLOCK_CONTRIBUTIONS = (
+    2**18
+)  # rows times columns times classes; they stay in the cache from one tree to the next
 
 
 class Explainer:
     def __init__(self, model: Model) -> None:
-        self.model, self._parts_of = model, apportion(model.classifier)
+        self.model, self._parts_of = model, contributions_of(model.classifier)
         self._reasons_of: Callable[[Floats], list[Reason]] | None = None
         if isinstance(model.classifier, RuleSet):
             self._reasons_of = RuleReasons(model, model.classifier)
@@ -29,16 +31,19 @@ class Explainer:
             self._reasons_of = TreeReasons(model.tree, model.schema)
 
     def blocks(self, n_rows: int) -> list[slice]:
-        step = BLOCK_PARTS // (len(self.model.schema.attributes) * len(self.model.schema.classes) + 1) + 1
+        step = (
+            BLOCK_CONTRIBUTIONS // (len(self.model.schema.attributes) * len(self.model.schema.classes) + 1)
+            + 1
+        )
         return [slice(start, start + step) for start in range(0, n_rows or 1, step)]
 
-    def parts(self, X: Floats) -> Parts:
+    def parts(self, X: Floats) -> Contributions:
         """Of the probabilities that users get."""
         decision_policy, parts = self.model.decision_policy, self._parts_of(X)
         given = decision_policy.finish(parts.total.copy(), X)
         if self.model.costs is None:
             return parts.settled(given)  # its ties are broken by a hair
-        return through(lambda proba: decision_policy.answer(np.maximum(proba, 0))[1], [parts], given)
+        return propagate(lambda proba: decision_policy.answer(np.maximum(proba, 0))[1], [parts], given)
 
     def reasons(self, X: Floats) -> list[Reason] | None:
         """None unless the model is one tree or a rule set."""
@@ -55,7 +60,7 @@ class Explainer:
         own = {name: np.concatenate([one[name] for one in ours]) for name in ours[0]}
         return pd.DataFrame(beside(pd.DataFrame(shares, columns=names, copy=False), own), copy=False)
 
-    def lines(self, X: Floats, parts: Parts, order: Sequence[int]) -> tuple[Floats, dict[str, Any]]:
+    def lines(self, X: Floats, parts: Contributions, order: Sequence[int]) -> tuple[Floats, dict[str, Any]]:
         """A line per row and class, in that `order`: the parts, and the columns that follow them."""
         n_columns = X.shape[1]
         own: dict[str, Any] = {"base": parts.base.take(order, axis=1).ravel()}

@@ -30,6 +30,8 @@ COMMANDS = {
 
 
 class Commands(click.Group):
+    """The group of `COMMANDS`, each loaded on demand. A user's mistake in one ends with no traceback."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -61,6 +63,8 @@ class Commands(click.Group):
 @click.version_option(__version__, prog_name="c45ens")
 def main() -> None:
     """C4.5 and its ensembles: compare them on any data, or fit one and use it."""
-    # Under PYTHONUNBUFFERED, a write may take only some of the bytes and report no error.
-    if isinstance(getattr(out := sys.stdout, "buffer", None), io.FileIO):
+    # Under PYTHONUNBUFFERED, a write may take only some of the bytes and report no error. A buffered stream
+    # writes them all or fails.
+    out = sys.stdout
+    if isinstance(getattr(out, "buffer", None), io.FileIO):
         sys.stdout = open(out.fileno(), "w", encoding=out.encoding, errors=out.errors, closefd=False)  # noqa: SIM115

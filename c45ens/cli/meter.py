@@ -12,28 +12,36 @@ from c45ens.cli.messages import say
 from c45ens.common.progress import Unit, watched_by
 from c45ens.ensembles import Learner
 
-_LOG_SECONDS = 15
+_LOG_SECONDS = 15  # between the lines of a log
 _QUIET_SECONDS = 1.0  # work that ends sooner shows nothing
+_BAR_WIDTH = 30
 
 
 class Meter:
-    """A `transient` bar is wiped when it closes."""
+    """The progress of one task. `name` heads its lines in a log; a `transient` bar is wiped at the end."""
 
     def __init__(self, name: str, transient: bool = False) -> None:
-        self._name, self._transient, self._share = name, transient, 0.0
-        self._start = self._logged = time.monotonic()
-        self._bar: Any = None
+        self._name = name
+        self._transient = transient
+        self._share = 0.0
+        self._started = self._last_logged = time.monotonic()
+        self._bar: Any = None  # rich's, made when it is first shown
 
     def show(self, text: str, share: float | None, last: bool = False) -> None:
-        """`share` is of the work, if that is known. It may be an estimate, but what is shown never falls."""
-        now, self._share = time.monotonic(), max(self._share, share or 0)
-        text = status(text, share or 0, now - self._start)
+        """Show `text`, and the `share` of the work that is done, or None if that is not known.
+
+        The share may be an estimate, but what is shown never falls. The `last` call is always logged, and
+        closes the bar.
+        """
+        now = time.monotonic()
+        self._share = max(self._share, share or 0)
+        text = _with_times(text, share or 0, now - self._started)
         if sys.stderr.isatty():
             self._bar = self._bar or _terminal_bar(share is not None, self._transient)
             self._bar.update(self._bar.task_ids[0], completed=self._share, description=text)
             self._bar.start()
-        elif last or now - self._logged > _LOG_SECONDS:
-            self._logged = now
+        elif last or now - self._last_logged > _LOG_SECONDS:
+            self._last_logged = now
             say(f"{self._name}: {text}" if share is None else f"{self._name}: {self._share:.0%}, {text}")
         if last:
             self.close()
@@ -43,7 +51,8 @@ class Meter:
             self._bar.stop()
 
 
-def status(text: str, share: float, elapsed: float) -> str:
+def _with_times(text: str, share: float, elapsed: float) -> str:
+    """`text`, the time gone, and the time left if the rest goes at the same pace."""
     text = f"{text}, {timedelta(seconds=round(elapsed))} gone"
     if not 0 < share < 1:
         return text
@@ -52,7 +61,11 @@ def status(text: str, share: float, elapsed: float) -> str:
 
 @contextmanager
 def fit_progress(learner: Learner) -> Iterator[None]:
-    """Follows an ensemble's members, or one tree's cases. For other methods it shows only the time."""
+    """Show how far the fit inside has come: an ensemble's members, one tree's cases, or else only the time.
+
+    The fit's threads only add to the counts. A thread of its own shows them, so that the time moves on even
+    while the fit reports nothing.
+    """
     done: dict[Unit, float] = {"members": 0, "cases": 0}
     lock, ended = threading.Lock(), threading.Event()
 
@@ -61,17 +74,18 @@ def fit_progress(learner: Learner) -> Iterator[None]:
             done[unit] += amount
 
     def state() -> tuple[str, float | None]:
+        # Inner folds grow more members than the ensemble has, and then the share is not known.
         if learner.size and done["members"] <= learner.size:
             return f"{done['members']:,.0f}/{learner.size:,} members", done["members"] / learner.size
-        if learner.is_one_tree:
+        if learner.declared.is_one_tree:
             return "cases in leaves", min(done["cases"], 1)
         return "fitting", None
 
     def follow() -> None:
-        with closing(Meter(learner.method, transient=True)) as meter:
+        with closing(Meter(learner.method, transient=True)) as bar:
             pause = _QUIET_SECONDS
             while not ended.wait(pause):
-                meter.show(*state())
+                bar.show(*state())
                 pause = _QUIET_SECONDS / 4
 
     follower = threading.Thread(target=follow)
@@ -86,24 +100,25 @@ def fit_progress(learner: Learner) -> Iterator[None]:
 
 @contextmanager
 def block_progress(name: str, blocks: Sequence[slice], n_rows: int) -> Iterator[Iterator[slice]]:
-    """Follows blocks of rows as they are printed, unless a terminal shows the rows themselves."""
+    """Give `blocks` one by one, showing the rows done, unless a terminal shows the rows themselves."""
 
     def follow() -> Iterator[slice]:
         start = time.monotonic()
         for block in blocks:
             if block.start and time.monotonic() - start > _QUIET_SECONDS and not sys.stdout.isatty():
-                meter.show(f"{block.start:,}/{n_rows:,} rows", block.start / n_rows)
+                bar.show(f"{block.start:,}/{n_rows:,} rows", block.start / n_rows)
             yield block
 
-    with closing(Meter(name, transient=True)) as meter:
+    with closing(Meter(name, transient=True)) as bar:
         yield follow()
 
 
-def _terminal_bar(measured: bool, transient: bool) -> Any:
+def _terminal_bar(share_is_known: bool, transient: bool) -> Any:
+    # Most commands end before a bar is due, so they need not import rich.
     from rich.console import Console
     from rich.progress import BarColumn, Progress, SpinnerColumn, TaskProgressColumn, TextColumn
 
-    columns = SpinnerColumn(), BarColumn(30), TaskProgressColumn(), TextColumn("{task.description}")
+    columns = SpinnerColumn(), BarColumn(_BAR_WIDTH), TaskProgressColumn(), TextColumn("{task.description}")
     bar = Progress(
         *columns,
         console=Console(stderr=True),
@@ -111,5 +126,5 @@ def _terminal_bar(measured: bool, transient: bool) -> Any:
         redirect_stdout=False,
         transient=transient,
     )
-    bar.add_task("", total=1 if measured else None)
+    bar.add_task("", total=1 if share_is_known else None)
     return bar

@@ -8,6 +8,10 @@ from c45ens.datasets.options import ReadOptions
 
 
 def check_output(output: Path, file: str, options: ReadOptions, what: str, flag: str) -> None:
+    """Refuse an `output` that has no folder, or that is one of the files from which the data `file` is read.
+
+    `what` and `flag` name the output in the message, as "the model" and "-o" do.
+    """
     if not output.parent.is_dir():
         raise InputError(f"there is no folder {output.parent}.", "Make it, or save elsewhere.", place=output)
     if output.is_file() and any(map(output.samefile, data_files(file, options))):

@@ -1,39 +1,80 @@
-"""How predictions compare with the labels that came with the rows."""
+"""How a model's predictions compare with the labels of the rows: the error rate and the confusion matrix."""
 
 from collections import Counter
 from collections.abc import Sequence
+from string import ascii_lowercase
 
+import numpy as np
+
+from c45ens.common.arrays import Ints
 from c45ens.common.wording import printable
+from c45ens.datasets.dataset import Dataset
+from c45ens.models.model import Model
 
-_MOST_CLASSES = 26  # one letter each; a wider matrix cannot be read
-_MOST_CONFUSIONS = 10
+_MOST_CLASSES = len(ascii_lowercase)  # each has a letter in the matrix; a wider one cannot be read anyway
+_MOST_CONFUSIONS = 10  # that are listed in place of a wider matrix
+_NOT_YET = -1
 
 
-def evaluation(
-    truth: Sequence[str], predicted: Sequence[str], order: Sequence[str], what: str, name: str = "Error"
+class Predictions:
+    """A model's classes for the rows of a `Dataset`. A row is classified once, when it is first asked for."""
+
+    def __init__(self, model: Model, data: Dataset) -> None:
+        self.model = model
+        self.data = data
+        self._labels = np.full(len(data), _NOT_YET, dtype=np.int32)
+
+    def of(self, rows: Ints) -> Ints:
+        """The predicted class of each of `rows`, as a position in the schema's classes."""
+        new = rows[self._labels[rows] == _NOT_YET]
+        if len(new):
+            for block in self.model.blocks(len(new)):
+                self._labels[new[block]] = self.model.decision_policy.predict(self.data.X, new[block])
+        return self._labels[rows]
+
+    def report(self, rows: Ints, rows_name: str, error_name: str = "Error") -> str:
+        """The `error_report` of these rows."""
+        names = np.array([str(label) for label in self.data.schema.classes], dtype=object)
+        truth, predicted = names[self.data.y[rows]].tolist(), names[self.of(rows)].tolist()
+        return error_report(truth, predicted, names.tolist(), rows_name, error_name)
+
+
+def error_report(
+    truth: Sequence[str],
+    predicted: Sequence[str],
+    classes: Sequence[str],
+    rows_name: str,
+    error_name: str = "Error",
 ) -> str:
-    """The error rate and the confusion matrix. Labels outside `order` follow those in it."""
+    """A line such as "Error on 50 test rows: ...", then the confusion matrix, with no final newline.
+
+    The matrix has the labels that occur: first those in `classes`, in that order, and then any others.
+    """
     counts = Counter(zip(truth, predicted, strict=True))
-    mistakes = Counter({pair: count for pair, count in counts.items() if pair[0] != pair[1]})
-    errors = mistakes.total()
-    lines = [f"{name} on {len(truth):,} {what}: {errors / len(truth):.2%} ({errors:,} wrong)", ""]
+    mistakes = Counter({(true, said): count for (true, said), count in counts.items() if true != said})
+    n_wrong = mistakes.total()
+    lines = [
+        f"{error_name} on {len(truth):,} {rows_name}: {n_wrong / len(truth):.2%} ({n_wrong:,} wrong)",
+        "",
+    ]
     present = {label for pair in counts for label in pair}
-    labels = [label for label in order if label in present] + sorted(present.difference(order))
+    labels = [label for label in classes if label in present] + sorted(present.difference(classes))
     if len(labels) <= _MOST_CLASSES:
         lines += _matrix(counts, labels)
     else:
         lines += [
-            f"{count:>9,}  {printable(actual)} classified as {printable(guess)}"
-            for (actual, guess), count in mistakes.most_common(_MOST_CONFUSIONS)
+            f"{count:>9,}  {printable(true)} classified as {printable(said)}"
+            for (true, said), count in mistakes.most_common(_MOST_CONFUSIONS)
         ]
     return "\n".join(lines)
 
 
 def _matrix(counts: Counter[tuple[str, str]], labels: list[str]) -> list[str]:
-    keys = [f"({chr(ord('a') + index)})" for index in range(len(labels))]
-    width = max(len(str(max(counts.values()))), 3) + 2
+    """In C4.5's layout: a line per true class, and a column per predicted class, all of one width."""
+    keys = [f"({letter})" for letter in ascii_lowercase[: len(labels)]]
+    width = max(len(str(max(counts.values()))), len(keys[0])) + 2
     lines = ["".join(key.rjust(width) for key in keys) + "    <- classified as"]
-    for key, actual in zip(keys, labels, strict=True):
-        cells = "".join(f"{counts[actual, guess]:{width}}" for guess in labels)
-        lines.append(f"{cells}    {key}: {printable(actual)}")
+    for key, true in zip(keys, labels, strict=True):
+        figures = "".join(f"{counts[true, said]:{width}}" for said in labels)
+        lines.append(f"{figures}    {key}: {printable(true)}")
     return lines

@@ -1,159 +1,183 @@
-"""A model told in words, or as data for JSON."""
+"""A model as text, rules, DOT, JSON or a drawing, and the summary that heads its text.
 
-from collections.abc import Iterator
+A form that needs one tree is refused for an ensemble. The refusal names `member_option`, which is how the
+caller's user picks one member: a flag on the command line, and an attribute in Python.
+"""
+
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from c45ens.common.errors import InputError, Option
-from c45ens.common.wording import counted, listed, printable
-from c45ens.ensembles import RuleSet
-from c45ens.inspection.rule_list import rule_records, rule_size, rule_text
-from c45ens.inspection.trees.export import to_records
-from c45ens.inspection.trees.indented import legend, to_text
-from c45ens.inspection.trees.leaf_rules import to_rules
+from c45ens.common.wording import aligned, counted, listed, printable
+from c45ens.ensembles.declaration import meaning_of
+from c45ens.ensembles.methods.suspects import recorded_verdicts, suspect_rows
+from c45ens.inspection.kinds import data_of, rules_as_text, size_of, text_of
+from c45ens.inspection.trees.export import to_dot
+from c45ens.models.description import LearnerDescription
 from c45ens.models.model import Model
 from c45ens.tree import Tree
 
 if TYPE_CHECKING:
     from c45ens.inspection.drawing.diagram import Drawing
 
-_LONGEST_LIST = 20
-_BAR_WIDTH = 30
-_ROW_LISTS = {"suspects": "Suspect labels", "asked": "Labels asked for"}  # a record's lists of row indices
-
-
-def only_tree(model: Model, chooser: str | Option) -> Tree:
-    if isinstance(model.classifier, RuleSet):
-        raise InputError("This model is a rule set, and has no tree.", "Print it as text or as rules.")
-    if model.tree is None:
-        last = len(model.classifier.trees) - 1
-        raise InputError(
-            "This model is not a single tree.", "Choose one with ", chooser, f", for N from 0 to {last}."
-        )
-    return model.tree
-
-
-def draw(model: Model, chooser: str | Option, max_depth: int | None = None) -> "Drawing":
-    from c45ens.inspection.drawing.diagram import Drawing  # matplotlib is slow to import
-
-    return Drawing(only_tree(model, chooser), model.schema, max_depth=max_depth, weighted=model.is_weighted)
-
-
-def as_rules(model: Model, chooser: str | Option) -> str:
-    if isinstance(model.classifier, RuleSet):
-        return rule_text(model)
-    return to_rules(only_tree(model, chooser), model.schema)
+_LONGEST_LIST = 20  # items
 
 
 def describe(model: Model) -> str:
-    """The summary, then the tree or rules; or, for an ensemble, the importances."""
-    if isinstance(model.classifier, RuleSet):
-        return f"{summarize(model)}\n{rule_text(model)}"
-    if tree := model.tree:
-        key = legend(tree, model.pruned, model.is_weighted)
-        return f"{summarize(model)}\n{key}\n\n{to_text(tree, model.schema)}"
-    return f"{summarize(model)}\n{''.join(_importance_lines(model))}"
+    """The summary, then what the classifier has learnt: its tree, its rules or its importances."""
+    if text := text_of(model.classifier, model):
+        return f"{summarize(model)}\n{text}"
+    return summarize(model)
 
 
-def summarize(model: Model) -> str:
-    learner, schema = model.learner, model.schema
-    changed = learner.options.model_dump(exclude_defaults=True) | learner.tree.model_dump(
-        exclude_defaults=True
-    )
-    settings = ["pruned" if model.pruned else "unpruned", *(f"{k}={v}" for k, v in changed.items())]
-    facts = {
-        "Method": f"{learner.declared.title} ({', '.join(settings)})",
-        "Target": f"{schema.target} ({_listed(schema.classes)})",
-        "Trained on": f"{counted(model.n_rows, 'row')}, {counted(len(schema.attributes), 'column')}",
-        "Size": _size(model),
-    }
-    if weights := learner.class_weight:
-        pairs = [weights] if isinstance(weights, str) else [f"{label}: {value:g}" for label, value in weights]
-        facts["Class weights"] = _listed(pairs)
-    if costs := learner.costs:
-        facts["Costs"] = _listed([f"{true} predicted as {said}: {cost:g}" for true, said, cost in costs])
-    if unused := model.unused():
-        facts["Unused"] = _listed([f"{name} ({why})" for name, why in unused.items()])
-    if model.tree and model.tree.node_count == 1:
-        facts["One leaf"] = _why_one_leaf(model, model.tree)
-    for key, value in model.record.items():
-        if key in _ROW_LISTS and isinstance(value, list):
-            facts[_ROW_LISTS[key]] = _rows(value)
-        elif key != "verdicts":  # on the suspects, for a table of their own
-            facts.setdefault(key.replace("_", " ").capitalize(), _recorded(value))
-    width = max(map(len, facts)) + 2
-    return "".join(f"{printable(f'{name}:'):{width}}{printable(fact)}\n" for name, fact in facts.items())
+def as_rules(model: Model, member_option: str | Option) -> str:
+    """A rule set's rules, or a rule for each leaf of a tree."""
+    rules = rules_as_text(model.classifier, model)
+    if rules is None:
+        raise _not_one_tree(model, member_option)
+    return rules
+
+
+def as_dot(model: Model, member_option: str | Option) -> str:
+    """The tree in Graphviz's language."""
+    return to_dot(only_tree(model, member_option), model.schema)
 
 
 def as_data(model: Model) -> dict[str, Any]:
-    names = [attribute.name for attribute in model.schema.attributes]
-    data = {
-        **model.learner.describe(),
+    """The model in JSON's types."""
+    return {
+        **LearnerDescription.of(model.learner).as_json(),
         "pruned": model.pruned,
         "seed": model.seed,
         "n_rows": model.n_rows,
         **asdict(model.schema),
         "record": model.record,
-        "importances": dict(zip(names, model.importances().tolist(), strict=True)),
+        "importances": dict(zip(model.schema.names, model.importances().tolist(), strict=True)),
         "tree_sizes": [tree.node_count for tree in model.classifier.trees],
+        **data_of(model.classifier, model),
     }
-    if isinstance(model.classifier, RuleSet):
-        return data | rule_records(model, model.classifier)
-    return data | {"nodes": to_records(model.tree, model.schema)} if model.tree else data
 
 
-def _listed(items: Any) -> str:
-    return listed(items, _LONGEST_LIST, last=", ")
+def draw(model: Model, member_option: str | Option, max_depth: int | None = None) -> "Drawing":
+    """The tree laid out as a picture, `max_depth` tests deep or as far as a page holds."""
+    from c45ens.inspection.drawing.diagram import Drawing  # matplotlib is slow to import
+
+    tree = only_tree(model, member_option)
+    return Drawing(tree, model.schema, max_depth=max_depth, weighted=model.is_weighted)
 
 
-def _recorded(value: Any) -> str:
+def only_tree(model: Model, member_option: str | Option) -> Tree:
+    """The tree that the model consists of. For any other model, the InputError says what to do instead."""
+    if model.tree is None:
+        raise _not_one_tree(model, member_option)
+    return model.tree
+
+
+def _not_one_tree(model: Model, member_option: str | Option) -> InputError:
+    classifier = model.classifier
+    if trees := classifier.trees:
+        fix = "Choose one with ", member_option, f", for N from 0 to {len(trees) - 1}."
+        return InputError("This model is not a single tree.", *fix)
+    forms = "as text" if rules_as_text(classifier, model) is None else "as text or as rules"
+    return InputError(f"This model is a {classifier.noun}, and has no tree.", f"Print it {forms}.")
+
+
+def suspect_columns(model: Model, labels: NDArray[Any]) -> dict[str, NDArray[Any]]:
+    """The training rows whose labels the model doubts, by column; empty if it does not look for any.
+
+    `labels` spells each of the model's classes. "row" has positions in the training data, from 0. The other
+    columns are left out if the method recorded only the rows.
+    """
+    rows = suspect_rows(model.record)
+    if rows is None:
+        return {}
+    columns: dict[str, NDArray[Any]] = {"row": rows}
+    if verdicts := recorded_verdicts(model.record):
+        columns["label"] = labels.take(verdicts.label)
+        columns["suggested"] = labels.take(verdicts.suggested)
+        columns["score"] = verdicts.score
+    return columns
+
+
+def summarize(model: Model) -> str:
+    """A line for each fact: how the model was trained, its size, and what its method recorded."""
+    learner, schema = model.learner, model.schema
+    facts = {
+        "Method": f"{learner.declared.title} ({', '.join(_settings(model))})",
+        "Target": f"{schema.target} ({_listed(schema.classes)})",
+        "Trained on": f"{counted(model.n_rows, 'row')}, {counted(len(schema.attributes), 'column')}",
+    }
+    if size := size_of(model.classifier, model):
+        facts["Size"] = size
+    if isinstance(learner.class_weight, str):
+        facts["Class weights"] = learner.class_weight
+    elif learner.class_weight:
+        facts["Class weights"] = _listed([f"{label}: {factor:g}" for label, factor in learner.class_weight])
+    if learner.costs:
+        costs = [f"{true} predicted as {predicted}: {cost:g}" for true, predicted, cost in learner.costs]
+        facts["Costs"] = _listed(costs)
+    if unused := model.unused():
+        facts["Unused"] = _listed([f"{name} ({why})" for name, why in unused.items()])
+    if model.tree and model.tree.node_count == 1:
+        facts["One leaf"] = _why_one_leaf(model, model.tree)
+    for title, fact in _recorded_facts(model):
+        facts.setdefault(title, fact)  # a method's record cannot hide a fact above
+    rows = [(printable(f"{title}:"), printable(fact)) for title, fact in facts.items()]
+    return "".join(f"{line}\n" for line in aligned(rows, left=(0, 1), indent=0, gap=1))
+
+
+def _settings(model: Model) -> list[str]:
+    """The pruning, and each setting that is not at its default."""
+    changed = model.learner.options.model_dump(exclude_defaults=True)
+    changed |= model.learner.tree.model_dump(exclude_defaults=True)
+    return ["pruned" if model.pruned else "unpruned", *(f"{name}={value}" for name, value in changed.items())]
+
+
+def _recorded_facts(model: Model) -> list[tuple[str, str]]:
+    """The title and the text of each entry of the record that belongs in a summary."""
+    facts = []
+    for key, value in model.record.items():
+        title, holds = meaning_of(key)
+        if holds == "rows" and isinstance(value, list):  # a model file may hold anything under any key
+            facts.append((title, _spell_rows(value)))
+        elif holds != "detail":
+            facts.append((title, _spell_recorded(value)))
+    return facts
+
+
+def _spell_recorded(value: Any) -> str:
     if isinstance(value, list):
-        return _listed([_recorded(item) for item in value]) or "none"
+        return _listed([_spell_recorded(item) for item in value]) or "none"
     return f"{value:.4g}" if isinstance(value, float) else str(value)
 
 
-def _rows(indices: list[Any]) -> str:
-    numbers = [index + 1 for index in indices if isinstance(index, int)]
+def _spell_rows(positions: list[Any]) -> str:
+    numbers = [position + 1 for position in positions if isinstance(position, int)]
     return f"{len(numbers):,} (training rows {_listed(numbers)})" if numbers else "none"
 
 
-def _size(model: Model) -> str:
-    if isinstance(model.classifier, RuleSet):
-        return rule_size(model.classifier)
-    if tree := model.tree:
-        if tree.node_count == 1:
-            return "1 node, a leaf"
-        return f"{tree.node_count:,} nodes, {tree.leaf_count:,} of them leaves; depth {tree.depths.max():,}"
-    sizes = [tree.node_count for tree in model.classifier.trees]
-    trees = f"{counted(len(sizes), 'tree')} of {np.mean(sizes or 0):,.1f} nodes on average"
-    members = model.classifier.n_members
-    return trees if members == len(sizes) else f"{counted(members, 'member')}, with {trees}"
+def _listed(items: Sequence[object]) -> str:
+    return listed(items, _LONGEST_LIST, last=", ")
 
 
 def _why_one_leaf(model: Model, tree: Tree) -> str:
-    cases, least = float(tree.nodes["weight"][0]), model.learner.tree.min_cases
-    if model.learner.method == "majority":
+    cases, min_cases = float(tree.nodes["weight"][0]), model.learner.tree.min_cases
+    if model.learner.declared.is_baseline:
         return "the baseline tests no column."
     if np.count_nonzero(tree.distributions[0]) < 2:
         return "all training cases are of one class."
-    if cases < 2 * least:
+    if cases < 2 * min_cases:
+        advice = "Add rows or lower min_cases" if min_cases > 1 else "Add rows"
         return (
-            f"{cases:g} cases are too few to split, since a test needs two branches of at least {least} "
-            f"(min_cases). Add rows{' or lower min_cases' if least > 1 else ''}."
+            f"{cases:g} cases are too few to split, since a test needs two branches of at least {min_cases} "
+            f"(min_cases). {advice}."
         )
     if all(attribute.unused for attribute in model.schema.attributes):
         return "no column can be tested."
     if model.pruned:
         return "no test lowered the estimated error. Try it unpruned, or with a higher confidence."
-    return f"no test with two branches of at least {least} cases (min_cases) lowered the error."
-
-
-def _importance_lines(model: Model) -> Iterator[str]:
-    shares = model.importances()
-    order = [index for index in np.argsort(-shares, kind="stable") if shares[index] > 0]
-    yield "Attribute importances (share of the information gained):\n" if order else "No tree has a test.\n"
-    for index in order:
-        bar = "#" * round(_BAR_WIDTH * shares[index] / shares.max())
-        yield f"{shares[index]:7.1%}  {bar:{_BAR_WIDTH}}  {printable(model.schema.attributes[index].name)}\n"
+    return f"no test with two branches of at least {min_cases} cases (min_cases) lowered the error."

@@ -1,4 +1,4 @@
-"""Each column's part in a probability, and the reasons in words."""
+"""Each column's contribution to a probability, and the reasons in words."""
 
 import io
 import math
@@ -14,10 +14,10 @@ from c45ens.ensembles import Committee, SingleTree, make_learner
 from c45ens.ensembles.costs import read_costs
 from c45ens.ensembles.methods.naive_bayes import NaiveBayes
 from c45ens.ensembles.rules.rule_set import RuleSet
-from c45ens.inspection.explain import classifiers, explainer
-from c45ens.inspection.explain.classifiers import contributions_of
+from c45ens.inspection import explainer
 from c45ens.inspection.explain.contributions import Contributions, propagate
-from c45ens.inspection.explain.explainer import Explainer
+from c45ens.inspection.explainer import Explainer
+from c45ens.inspection.kinds import committees, contributions_of, generic, meta_learners
 from c45ens.models.model import fit_model
 from c45ens.tree import TreeSettings, grow_variants
 from c45ens.tree.conditions import Condition
@@ -36,31 +36,34 @@ def model_of(learner, data, seed=0):  # noqa: F811
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_parts_add_up_for_every_method(learner, seed, monkeypatch):  # noqa: F811
+def test_contributions_add_up_for_every_method(learner, seed, monkeypatch):  # noqa: F811
     def checked(step, inputs, total):
         # Settling would hide a step that is not the classifier's own.
         if not (np.isnan(X).any() and getattr(learner.options, "combiner", "") == "likelihood"):
             np.testing.assert_allclose(step(*(one.total for one in inputs)), total, atol=1e-9)
         return propagate(step, inputs, total)
 
-    monkeypatch.setattr(classifiers, "propagate", checked)
+    for module in committees, generic, meta_learners:
+        monkeypatch.setattr(module, "propagate", checked)
     n_classes = 2 if getattr(learner.options, "needs_two_classes", False) else 3
     data = mixed(n_classes=n_classes, seed=seed)
     costly = replace(learner, costs=read_costs({"A": {"B": 4}})) if seed else learner
     model, unknown = model_of(costly, data, seed), 0.2 * seed
     X = np.vstack([mixed(40, n_classes, unknown=unknown, seed=9).X, np.full((seed, 5), np.nan)])
-    parts = Explainer(model).parts(X)
+    found = Explainer(model).contributions(X)
     np.testing.assert_allclose(
-        parts.base + parts.parts.sum(axis=1), model.decision_policy.predict_proba(X), atol=1e-12
+        found.base + found.by_column.sum(axis=1), model.decision_policy.predict_proba(X), atol=1e-12
     )
-    np.testing.assert_allclose(parts.base.sum(axis=1), 1)
-    assert parts.parts.any() == (learner.method != "majority")
-    assert learner.method == "rules" or not parts.parts[np.isnan(X)].any()
-    np.testing.assert_allclose(Explainer(model).parts(X[7:8]).parts[0], parts.parts[7], atol=1e-9)
+    np.testing.assert_allclose(found.base.sum(axis=1), 1)
+    assert found.by_column.any() == (learner.method != "majority")
+    assert learner.method == "rules" or not found.by_column[np.isnan(X)].any()
+    np.testing.assert_allclose(
+        Explainer(model).contributions(X[7:8]).by_column[0], found.by_column[7], atol=1e-9
+    )
 
 
-def naive_parts(naive, root, values, score):
-    """The base and the parts of one row, by recursion."""
+def naive_contributions(naive, root, values, score):
+    """The base and the contributions of one row, by recursion."""
 
     def shares(node):
         return [(child, sum(child["weights"]) / sum(node["weights"])) for child in node["children"]]
@@ -78,16 +81,16 @@ def naive_parts(naive, root, values, score):
             for child, share in shares(node):
                 descend(child, fraction * share)
         else:
-            parts[node["attribute"]] += fraction * (mean(node["children"][branch]) - mean(node))
+            contributions[node["attribute"]] += fraction * (mean(node["children"][branch]) - mean(node))
             descend(node["children"][branch], fraction)
 
-    parts = np.zeros((len(values), naive.n_classes))
+    contributions = np.zeros((len(values), naive.n_classes))
     descend(root, 1)
-    return mean(root), parts
+    return mean(root), contributions
 
 
 @pytest.mark.parametrize("seed", range(24))
-def test_parts_are_those_of_a_naive_walk(seed):
+def test_contributions_are_those_of_a_naive_walk(seed):
     data, weights, settings = random_problem(seed, 60)
     settings = settings.model_copy(update={"subsets": seed % 4 == 3 and data.schema.n_levels.max() < 9})
     naive, trees = NaiveC45(data, weights, settings), grow_variants(data, weights, settings, [False, True])
@@ -104,9 +107,11 @@ def test_parts_are_those_of_a_naive_walk(seed):
     for rule, score, X in ("distribution", distribution, gapped), ("vote", vote, known):
         found = contributions_of(Committee(trees, 4 * votes, np.ones(data.n_classes), rule))(X)
         for at, values in enumerate(X):
-            bases, parts = zip(*(naive_parts(naive, root, values, score) for root in roots), strict=True)
+            bases, contributions = zip(
+                *(naive_contributions(naive, root, values, score) for root in roots), strict=True
+            )
             np.testing.assert_allclose(found.base[at], votes @ bases, atol=1e-9)
-            np.testing.assert_allclose(found.parts[at], np.tensordot(votes, parts, 1), atol=1e-9)
+            np.testing.assert_allclose(found.by_column[at], np.tensordot(votes, contributions, 1), atol=1e-9)
 
 
 def test_a_step_shares_its_change_by_the_stated_rule():
@@ -114,14 +119,14 @@ def test_a_step_shares_its_change_by_the_stated_rule():
     inputs = Contributions.summed(np.ones(1), np.array([[[1.0], [2], [3], [0]]]))
     found = propagate(lambda x: x**3, [inputs], np.array([[343.0]]))
     assert found.base == 1
-    np.testing.assert_allclose(found.parts.ravel(), np.array([67, 122, 171, 0]) * 342 / 360)
+    np.testing.assert_allclose(found.by_column.ravel(), np.array([67, 122, 171, 0]) * 342 / 360)
 
 
-def test_naive_bayes_by_its_evidence_equals_any_classifier_by_its_cells():
+def test_naive_bayes_by_its_evidence_equals_any_classifier_by_its_values():
     data = mixed()
     bayes = NaiveBayes.learn(task_of(data))
     general = contributions_of.dispatch(object)(bayes)(data.X)
-    np.testing.assert_allclose(contributions_of(bayes)(data.X).parts, general.parts, atol=1e-7)
+    np.testing.assert_allclose(contributions_of(bayes)(data.X).by_column, general.by_column, atol=1e-7)
 
 
 @pytest.mark.parametrize("method", ["bagging", "robust", "stacking", "grading", "arbiter-tree"])
@@ -129,7 +134,7 @@ def test_the_column_that_decides_gets_the_credit(method):
     X = np.random.default_rng(0).normal(size=(200, 3))
     X[:, 1] += np.sign(X[:, 1])
     data = table(X, (X[:, 1] > 0).astype(int))
-    own = contributions_of(fitted(method, data))(X).parts[np.arange(200), :, data.y]
+    own = contributions_of(fitted(method, data))(X).by_column[np.arange(200), :, data.y]
     assert own[:, 1].mean() > 0.4 > 0.05 > np.abs(own[:, [0, 2]]).mean()
 
 
@@ -137,17 +142,17 @@ def test_a_test_with_many_levels_and_a_level_that_it_never_saw():
     data = table(np.arange(40) % 4, np.arange(40) % 2, [100])
     model = model_of(make_learner("c45", tree=TreeSettings()), data)
     X = np.array([[1.0], [77]])
-    assert [str(way) for (way,) in Explainer(model).reasons(X)] == [
+    assert [str(path) for (path,) in Explainer(model).reasons(X)] == [
         "a0 = 1 -> 1 (10 of 10 cases)",
         "a0 has a level that no case had here -> 0 (0 of 0 cases)",
     ]
-    assert contributions_of(SingleTree(model.tree))(X).parts.tolist() == [[[-0.5, 0.5]], [[0.5, -0.5]]]
+    assert contributions_of(SingleTree(model.tree))(X).by_column.tolist() == [[[-0.5, 0.5]], [[0.5, -0.5]]]
 
 
 def test_a_row_that_reaches_many_leaves_lists_the_heaviest():
     model = model_of(make_learner("c45"), table(np.arange(200) % 20, np.arange(200) % 2, [20]))
-    (ways,) = Explainer(model).reasons(np.array([[math.nan]]))
-    assert len(ways) == 8 and str(ways[-1]) == "65.0% of the row: 13 more leaves"
+    (paths,) = Explainer(model).reasons(np.array([[math.nan]]))
+    assert len(paths) == 8 and str(paths[-1]) == "65.0% of the row: 13 more leaves"
 
 
 def test_a_rule_set_on_paper():
@@ -159,8 +164,10 @@ def test_a_rule_set_on_paper():
     fired, default = 3.25 / 4, 0.25 / 10
     base = (3 * fired + 9 * default) / 12
     up, down = fired - base, default - base
-    np.testing.assert_allclose(found.parts(data.X).parts[..., 1], [[up / 2] * 2, [0, down], [down / 2] * 2])
-    assert [str(way) for (way,) in found.reasons(data.X[:2])] == [
+    np.testing.assert_allclose(
+        found.contributions(data.X).by_column[..., 1], [[up / 2] * 2, [0, down], [down / 2] * 2]
+    )
+    assert [str(path) for (path,) in found.reasons(data.X[:2])] == [
         "a0 > 0 and a1 > 0 -> 1 (rule 1, 3 of 3 cases)",
         "no rule applies -> 0 (the default, 9 of 9 cases)",
     ]
@@ -215,7 +222,7 @@ def test_csv_equals_python_in_blocks_of_any_size(golf, method, monkeypatch):
 @pytest.mark.parametrize("command", ["explain", "predict"])
 def test_a_long_file_shows_progress(golf, command, monkeypatch):
     assert "/14 rows" not in c45ens(command, "m", "golf.csv").stderr
-    for name in "inspection.explain.explainer.BLOCK_CONTRIBUTIONS", "models.model.BLOCK_SCORES":
+    for name in "inspection.explainer.BLOCK_CONTRIBUTIONS", "models.model.BLOCK_SCORES":
         monkeypatch.setattr(f"c45ens.{name}", 2)
     for name in "_QUIET_SECONDS", "_LOG_SECONDS":
         monkeypatch.setattr(f"c45ens.cli.meter.{name}", -1)
@@ -248,7 +255,7 @@ def test_arrays_and_classes_in_the_order_of_predict_proba():
     np.testing.assert_allclose(summed, estimator.predict_proba(data.X), atol=1e-12)
 
 
-def test_float32_cells_are_shown_as_the_file_has_them(tmp_path):
+def test_float32_values_are_shown_as_the_file_has_them(tmp_path):
     frame = pd.DataFrame({"dose": [0.1, 0.2] * 4, "y": ["low", "high"] * 4})
     train, new, model = (tmp_path / name for name in ("train.csv", "new.parquet", "model"))
     frame.to_csv(train, index=False)

@@ -10,15 +10,14 @@ import pandas as pd
 from c45ens.cli.messages import emit, say
 from c45ens.cli.meter import block_progress
 from c45ens.cli.options import from_options, model_options
-from c45ens.cli.rows import DECIMALS, TRAINING_ONLY, print_csv, verbatim_option
+from c45ens.cli.rows import DECIMALS, print_csv, verbatim_option
 from c45ens.common.arrays import Ints
 from c45ens.common.errors import InputError, Option
 from c45ens.common.spreadsheet import beside
 from c45ens.common.wording import counted
 from c45ens.datasets.loading import Rows, read_rows
 from c45ens.datasets.options import ReadOptions
-from c45ens.inspection.explain.explainer import Explainer
-from c45ens.inspection.explain.text import as_text
+from c45ens.inspection.explainer import Explainer
 from c45ens.models.storage import read_model
 
 
@@ -38,7 +37,7 @@ from c45ens.models.storage import read_model
     "--keep", multiple=True, metavar="COLUMN", help="Copy this column of FILE to the CSV. Repeatable."
 )
 @verbatim_option
-@model_options(ReadOptions, without=TRAINING_ONLY)
+@model_options(ReadOptions, without=ReadOptions.training_only())
 def explain(
     model_file: Path,
     file: str,
@@ -58,7 +57,8 @@ def explain(
         raise InputError(
             "text has no place for kept columns.", "Add ", Option("format", "csv"), ".", place=Option("keep")
         )
-    explainer = Explainer(model := read_model(model_file))
+    model = read_model(model_file)
+    explainer = Explainer(model)
     rows = read_rows(file, model.schema, from_options(ReadOptions, flags), keep)
     say(*rows.notices)
     for number in numbers:
@@ -68,25 +68,28 @@ def explain(
     chosen = np.array(numbers) - 1 if numbers else np.arange(len(rows))
     with block_progress("explain", explainer.blocks(len(chosen)), len(chosen)) as blocks:
         if form == "csv":
-            print_csv((_columns(explainer, rows, chosen[block]) for block in blocks), verbatim)
+            print_csv((_csv_columns(explainer, rows, chosen[block]) for block in blocks), verbatim)
         else:
             for block in blocks:
-                at = chosen[block]
-                emit("".join(as_text(explainer, rows.X[at], (at + 1).tolist(), rows.float32)))
+                positions = chosen[block]
+                emit("".join(explainer.paragraphs(rows.X[positions], (positions + 1).tolist(), rows.float32)))
 
 
-def _columns(explainer: Explainer, rows: Rows, chosen: Ints) -> dict[str, Any]:
-    schema, X = explainer.model.schema, rows.X[chosen]
-    names, parts = np.array(list(map(str, schema.classes)), dtype=object), explainer.parts(X)
-    shares, own = explainer.lines(X, parts, range(len(names)))
-    each = chosen.repeat(len(names))
-    first = {
-        "row": each + 1,
-        "prediction": names[parts.total.argmax(axis=1)].repeat(len(names)),
-        "class": np.tile(names, len(chosen)),
-        "probability": parts.total.ravel().round(DECIMALS),
+def _csv_columns(explainer: Explainer, rows: Rows, positions: Ints) -> dict[str, Any]:
+    """The CSV of the rows at `positions`: any kept columns, the prediction, and the explanation."""
+    schema, X = explainer.model.schema, rows.X[positions]
+    names = np.array([str(label) for label in schema.classes], dtype=object)
+    contributions = explainer.contributions(X)
+    amounts, extras = explainer.table(X, contributions, range(len(names)))
+    row_of_line = positions.repeat(len(names))
+    leading = {
+        "row": row_of_line + 1,
+        "prediction": names[contributions.total.argmax(axis=1)].repeat(len(names)),
+        "class": np.tile(names, len(positions)),
+        "probability": contributions.total.ravel().round(DECIMALS),
     }
-    own["base"] = own["base"].round(DECIMALS)
-    by_column = pd.DataFrame(shares.round(DECIMALS) + 0.0, columns=schema.names)  # never -0.0
-    columns = first | beside(by_column, first | own)
-    return beside(rows.kept.iloc[each], columns) if len(rows.kept.columns) else columns
+    extras["base"] = extras["base"].round(DECIMALS)
+    by_column = pd.DataFrame(amounts.round(DECIMALS) + 0.0, columns=schema.names)  # adding 0 turns -0 into 0
+    # `beside` renames an attribute that has the name of one of our columns. `leading` then goes first.
+    columns = leading | beside(by_column, leading | extras)
+    return beside(rows.kept.iloc[row_of_line], columns) if len(rows.kept.columns) else columns

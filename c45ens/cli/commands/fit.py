@@ -12,20 +12,21 @@ from c45ens.cli.method_options import MethodCommand, MethodFlags, class_options,
 from c45ens.cli.options import from_options, model_options
 from c45ens.cli.outputs import check_output
 from c45ens.cli.rows import print_csv, verbatim_option
-from c45ens.common.arrays import Bools
+from c45ens.common.errors import InputError, Option
 from c45ens.common.spreadsheet import beside
 from c45ens.common.threads import available_cores
-from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.loading import load_dataset, read_rows
 from c45ens.datasets.options import ReadOptions
-from c45ens.inspection.confusion import evaluation
-from c45ens.inspection.summary import describe, summarize
-from c45ens.inspection.suspects import suspect_columns
-from c45ens.inspection.trace.history import DEFAULT_DEPTH, History, check_traceable
+from c45ens.ensembles import Learner
+from c45ens.inspection.confusion import Predictions
+from c45ens.inspection.summary import describe, summarize, suspect_columns
+from c45ens.inspection.trace.history import TreeHistory
 from c45ens.models.archive import check_replaceable
 from c45ens.models.model import Model, fit_model
 from c45ens.models.storage import write_model
 from c45ens.tree import TreeSettings
+
+_TRACE_DEPTH = 2  # levels, by default
 
 
 @click.command(cls=MethodCommand)
@@ -47,7 +48,7 @@ from c45ens.tree import TreeSettings
     "--trace-depth",
     type=click.IntRange(1),
     metavar="N",
-    help=f"Trace this many levels.  [default: {DEFAULT_DEPTH}]",
+    help=f"Trace this many levels.  [default: {_TRACE_DEPTH}]",
 )
 @verbatim_option
 @class_options
@@ -72,56 +73,82 @@ def fit(
 
     If the data has a test set, the model is fitted without it and then scored on it.
     """
-    learner, options = learner_from(method.lower(), ensemble_size, flags), from_options(ReadOptions, flags)
-    trace, jobs = trace or trace_depth is not None, jobs or available_cores()
+    learner = learner_from(method, ensemble_size, flags)
+    options = from_options(ReadOptions, flags)
+    jobs = jobs or available_cores()
+    trace = trace or trace_depth is not None
+    prints_model = not (output or suspects)  # the suspects need standard output to themselves
     if trace:
-        check_traceable(learner)
+        _check_traceable(learner)
     data = load_dataset(file, options)
     if output:
         check_output(output, file, options, "the model", "-o")
         check_replaceable(output)
     say(*data.notices)
     learner = with_classes(learner, flags, data.schema)
-    weights = data.training_weights()
+
+    history = None
     with fit_progress(learner):
-        model = fit_model(learner, data, weights, prune=prune, seed=seed, jobs=jobs)
+        if trace or (prints_model and learner.declared.is_one_tree):
+            history = TreeHistory(learner, data, prune=prune, seed=seed, jobs=jobs)
+            model = history.model
+        else:
+            model = fit_model(learner, data, data.training_weights(), prune=prune, seed=seed, jobs=jobs)
     say(*model.notices)
-    tested = f"{_evaluation(model, data, ~data.is_training, 'test rows')}\n" if data.n_test else ""
+    predictions = history.predictions if history else Predictions(model, data)
+    test_error = _test_error(predictions)
     if output:
         write_model(model, output)
-    tables = ""
-    if trace or (learner.is_one_tree and not (output or suspects)):
-        history = History(model, data, jobs)
-        tables = history.tables()
-        if trace:
-            emit(f"{history.trace(trace_depth or DEFAULT_DEPTH)}\n{tables if output or suspects else ''}")
-    if output or suspects:  # standard output is then free for the suspects
-        click.echo("\n".join(filter(None, [summarize(model), tested])), err=True)
-    else:
-        rows = "training rows" if data.weights is None else "training rows, each counted once"
-        trained = _evaluation(model, data, weights > 0, rows, "Training error")
-        emit("\n".join(filter(None, [describe(model), tables, f"{trained}\n", tested])))
+
+    tables = history.pruning_tables() if history else ""
+    if history and trace:
+        emit(f"{history.trace(trace_depth or _TRACE_DEPTH)}\n")
+    if prints_model:
+        emit(_paragraphs(describe(model), tables, _training_error(predictions), test_error))
         say("Training error flatters a model: `c45ens evaluate` estimates the error on new rows.")
+    else:
+        emit(tables)
+        click.echo(_paragraphs(summarize(model), test_error), err=True)
     say(f"Saved the model as {output}" if output else "Not saved. To save it, add -o FILE.")
     if suspects:
         _print_suspects(model, file, options, verbatim)
 
 
-def _evaluation(model: Model, data: Dataset, among: Bools, what: str, name: str = "Error") -> str:
-    rows = np.flatnonzero(among)
-    names = np.array([str(label) for label in data.schema.classes], dtype=object)
-    blocks = model.blocks(len(rows))
-    predicted = np.concatenate([model.decision_policy.predict(data.X, rows[block]) for block in blocks])
-    return evaluation(names[data.y[rows]].tolist(), names[predicted].tolist(), names.tolist(), what, name)
+def _check_traceable(learner: Learner) -> None:
+    if not learner.declared.is_one_tree:
+        raise InputError(
+            f"it follows one tree that is grown from all the rows, which {learner.method} does not give.",
+            "Use ",
+            Option("method", "c45"),
+            ", or ask `c45ens explain` why the saved model gives a row its class.",
+            place=Option("trace"),
+        )
+
+
+def _paragraphs(*texts: str) -> str:
+    """The texts that are not empty, with a blank line between them. Each ends in a newline."""
+    return "\n".join(text for text in texts if text)
+
+
+def _training_error(predictions: Predictions) -> str:
+    data = predictions.data
+    rows_name = "training rows" if data.weights is None else "training rows, each counted once"
+    return predictions.report(np.flatnonzero(data.training_weights() > 0), rows_name, "Training error") + "\n"
+
+
+def _test_error(predictions: Predictions) -> str:
+    if not predictions.data.n_test:
+        return ""
+    return predictions.report(np.flatnonzero(~predictions.data.is_training), "test rows") + "\n"
 
 
 def _print_suspects(model: Model, file: str, options: ReadOptions, verbatim: bool) -> None:
-    if "suspects" not in model.record:
+    """Each suspect row as the file has it, with its number there and what the method says of it."""
+    names = np.array([str(label) for label in model.schema.classes], dtype=object)
+    columns = suspect_columns(model, names)
+    if not columns:
         say(f"--suspects: {model.learner.method} does not look for wrong labels; --method robust does.")
         return
     rows = read_rows(file, model.schema, options, keep=None, every_row=False)
-    # Training skipped the rows that have no label.
-    positions = np.flatnonzero(rows.y >= 0)[model.record["suspects"]]
-    names = np.array([str(label) for label in model.schema.classes], dtype=object)
-    found = suspect_columns(model, names) if "verdicts" in model.record else {}
-    print_csv([beside(rows.kept.iloc[positions], {**found, "row": positions + 1})], verbatim)
+    positions = np.flatnonzero(rows.y >= 0)[columns["row"]]  # training skipped the rows that have no label
+    print_csv([beside(rows.kept.iloc[positions], columns | {"row": positions + 1})], verbatim)

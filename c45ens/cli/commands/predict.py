@@ -10,12 +10,12 @@ import pandas as pd
 from c45ens.cli.messages import say
 from c45ens.cli.meter import block_progress
 from c45ens.cli.options import from_options, model_options
-from c45ens.cli.rows import DECIMALS, TRAINING_ONLY, print_csv, verbatim_option
+from c45ens.cli.rows import DECIMALS, print_csv, verbatim_option
 from c45ens.common.arrays import Ints
 from c45ens.common.spreadsheet import beside
 from c45ens.datasets.loading import Rows, read_rows
 from c45ens.datasets.options import ReadOptions
-from c45ens.inspection.confusion import evaluation
+from c45ens.inspection.confusion import error_report
 from c45ens.models.storage import read_model
 
 
@@ -25,7 +25,7 @@ from c45ens.models.storage import read_model
 @click.option("--proba", is_flag=True, help="Add a column proba_CLASS for each class.")
 @click.option("--keep", multiple=True, metavar="COLUMN", help="Copy this column of FILE. Repeatable.")
 @verbatim_option
-@model_options(ReadOptions, without=TRAINING_ONLY)
+@model_options(ReadOptions, without=ReadOptions.training_only())
 def predict(
     model_file: Path, file: str, proba: bool, keep: tuple[str, ...], verbatim: bool, **flags: Any
 ) -> None:
@@ -39,16 +39,19 @@ def predict(
     say(*rows.notices)
     names = [str(label) for label in model.schema.classes]
     predicted = np.empty(len(rows), dtype=np.int32)
-    codes, spelt = pd.factorize(np.array(names, dtype=object))  # 1 and "1" are two classes
+    # A categorical column needs distinct names, and two classes can be spelt alike, as 1 and "1" are.
+    name_codes, distinct_names = pd.factorize(np.array(names, dtype=object))
+    categories = pd.Index(distinct_names, dtype=object)
 
     def classify(block: slice) -> dict[str, Any]:
+        """The block's columns of the output. Its classes are also kept in `predicted`."""
         predicted[block] = model.decision_policy.predict(rows.X[block])
         columns: dict[str, Any] = {
-            "prediction": pd.Categorical.from_codes(codes[predicted[block]], pd.Index(spelt, dtype=object))
+            "prediction": pd.Categorical.from_codes(name_codes[predicted[block]], categories)
         }
         if proba:
-            chances = model.decision_policy.predict_proba(rows.X[block]).round(DECIMALS)
-            columns |= {f"proba_{name}": column for name, column in zip(names, chances.T, strict=True)}
+            by_class = model.decision_policy.predict_proba(rows.X[block]).round(DECIMALS).T
+            columns |= {f"proba_{name}": column for name, column in zip(names, by_class, strict=True)}
         return beside(rows.kept.iloc[block], columns)
 
     with block_progress("predict", model.blocks(len(rows)), len(rows)) as blocks:
@@ -57,13 +60,15 @@ def predict(
 
 
 def _report_errors(rows: Rows, predicted: Ints, names: list[str]) -> None:
+    """Print the error rate and the confusion matrix on standard error, if any row has a label."""
     if rows.labels is None or not (labelled := pd.notna(rows.labels)).any():
         return
-    spelt, unseen = np.array(names, dtype=object), labelled & (rows.y < 0)
+    spelt = np.array(names, dtype=object)
     truth = spelt[rows.y]
+    unseen = labelled & (rows.y < 0)
     truth[unseen] = [str(label) for label in rows.labels[unseen]]
     if unseen.any():
         count, first = np.count_nonzero(unseen), truth[unseen][0]
         say(f"Rows of a class that the model never saw, such as {first!r}, count as wrong: {count:,}.")
-    report = evaluation(truth[labelled].tolist(), spelt[predicted[labelled]].tolist(), names, "labelled rows")
-    click.echo(report, err=True)
+    said = spelt[predicted[labelled]]
+    click.echo(error_report(truth[labelled].tolist(), said.tolist(), names, "labelled rows"), err=True)

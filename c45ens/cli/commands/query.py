@@ -42,9 +42,9 @@ def query(
     """
     options, settings = from_options(ReadOptions, flags), from_options(TreeSettings, flags)
     data = load_dataset(labelled, options)
-    options = options.model_copy(update={"target": None})
+    options = options.model_copy(update={"target": None})  # the schema names it, and the pool may lack it
     rows = read_rows(pool, data.schema, options, keep=None, every_row=pool != labelled)
-    say(*dict.fromkeys((*data.notices, *rows.notices)))
+    say(*dict.fromkeys((*data.notices, *rows.notices)))  # one file read twice would give each notice twice
     candidates = _unlabelled(rows, pool)
     X = rows.X if len(candidates) == len(rows) else rows.X[candidates]
     chosen, certainty = most_uncertain(data, X, count, settings=settings, seed=seed, method=method)
@@ -53,6 +53,7 @@ def query(
 
 
 def _unlabelled(rows: Rows, pool: str) -> Ints:
+    """The positions of the rows that have no label; or of all the rows, if each has one."""
     if rows.labels is not None and len(rows):
         if len(blank := np.flatnonzero(pd.isna(rows.labels))):
             return blank

@@ -9,17 +9,16 @@ from click.core import ParameterSource
 
 from c45ens.cli.messages import emit, say
 from c45ens.common.errors import InputError, Option
-from c45ens.common.files import write_atomically
 from c45ens.common.wording import listed_values
-from c45ens.inspection.summary import as_data, as_rules, describe, draw, only_tree
-from c45ens.inspection.trees.export import to_dot
+from c45ens.inspection.summary import as_data, as_dot, as_rules, describe, draw
 from c45ens.models.model import Model
 from c45ens.models.storage import read_model
 
+_MEMBER_OPTION = Option("member", "N")
 FORMATS: dict[str, Callable[[Model], str]] = {
     "text": describe,
-    "rules": lambda model: as_rules(model, Option("member", "N")),
-    "dot": lambda model: to_dot(only_tree(model, Option("member", "N")), model.schema),
+    "rules": lambda model: as_rules(model, _MEMBER_OPTION),
+    "dot": lambda model: as_dot(model, _MEMBER_OPTION),
     "json": lambda model: json.dumps(as_data(model), ensure_ascii=False) + "\n",
 }
 
@@ -49,7 +48,8 @@ def show(model_file: Path, form: str, member: int | None, output: Path | None, m
     if max_depth is not None and not output:
         raise InputError("--max-depth applies only to a picture.", "Add -o tree.svg.")
     model = read_model(model_file)
-    model = model if member is None else _member(model, member)
+    if member is not None:
+        model = _member(model, member)
     if output:
         _save_picture(model, output, max_depth)
     else:
@@ -59,23 +59,26 @@ def show(model_file: Path, form: str, member: int | None, output: Path | None, m
 
 
 def _save_picture(model: Model, output: Path, max_depth: int | None) -> None:
-    # Here, since matplotlib is slow to import.
-    from c45ens.common.pictures import check_only_a_picture, picture_format
-    from c45ens.inspection.drawing.text_metrics import missing_letters
+    # This imports matplotlib, which is slow and which text does not need.
+    from c45ens.common.pictures import write_picture
 
-    form = picture_format(output)
-    check_only_a_picture(output)
-    drawing = draw(model, Option("member", "N"), max_depth)
-    output.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(output, drawing.encode(form))
-    if form != "svg" and (missing := missing_letters("".join(text for *_, (text, _) in drawing.texts))):
+    missing: list[str] = []
+
+    def render(form: str) -> bytes:
+        drawing = draw(model, _MEMBER_OPTION, max_depth)
+        missing.extend(drawing.missing_letters(form))
+        return drawing.encode(form)
+
+    write_picture(output, render)
+    if missing:
         say(f"The font lacks {listed_values(missing)}. An .svg file shows every script.")
     say(f"Saved the picture as {output}")
 
 
 def _member(model: Model, index: int) -> Model:
     if not (members := model.members()):
-        raise InputError("This model is a rule set, and has no member trees.", "Leave out --member.")
+        problem = f"This model is a {model.classifier.noun}, and has no member trees."
+        raise InputError(problem, "Leave out --member.")
     if not 0 <= index < len(members):
         raise InputError(f"There is no member {index}. The trees are numbered 0 to {len(members) - 1}.")
     return members[index]

@@ -1,1 +1,1 @@
-"""A tree as a picture."""
+"""A tree as a picture. `boxes.py` chooses what to show, and `diagram.py` lays that out and paints it."""

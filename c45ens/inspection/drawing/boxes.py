@@ -11,11 +11,14 @@ from c45ens.common.pictures import short
 from c45ens.common.wording import counted, listed
 from c45ens.inspection.trees.outline import Outline
 
-PAGE_DEPTH, PAGE_ENDS = 4, 12  # what a page holds
+# What a page holds. An end is a box with no children: a leaf, or a subtree that is cut off.
+PAGE_DEPTH = 4
+PAGE_ENDS = 12
 MOST_ENDS = 200  # past this a drawing cannot be read, and takes long
 MOST_BRANCHES = 12  # of one test; the lightest of any more share a box
-_LEAST_NAMED = 0.25
-_LONGEST_NAME, _LONGEST_LIST = 56, 44  # letters
+_LEAST_NAMED_SHARE = 0.25  # a box names its commonest class only if that has this share of its cases
+_LONGEST_NAME = 56  # letters
+_LONGEST_LIST = 44
 
 
 @dataclass(eq=False)
@@ -28,36 +31,46 @@ class Box:
     prediction: int | None  # None unless all its cases end here, with this class
     depth: int
     children: list["Box"] = field(default_factory=list)
-    has_empty_branch: bool = False
+    has_empty_branch: bool = False  # its test has a branch with no case, which gets no box
 
     @property
     def label(self) -> int | None:
         """The class that it names: the predicted one, or else the commonest, unless even that is rare."""
         if self.prediction is not None:
             return self.prediction
-        return int(self.counts.argmax()) if self.counts.max() >= _LEAST_NAMED * self.counts.sum() else None
+        if self.counts.max() >= _LEAST_NAMED_SHARE * self.counts.sum():
+            return int(self.counts.argmax())
+        return None
 
     @property
     def is_cut_off(self) -> bool:
+        """Whether the tree goes on below it, but the drawing does not."""
         return self.prediction is None and not self.children
 
 
 def choose_boxes(outline: Outline, max_depth: int | None) -> list[Box]:
-    """Parents before children. With no `max_depth`, the tests with most cases open until a page is full."""
+    """The boxes to draw, with parents before their children.
+
+    With a `max_depth`, every test opens down to that depth, a level at a time. Without one, the tests with
+    most cases open until a page is full.
+    """
     if max_depth is not None and (not isinstance(max_depth, int | np.integer) or max_depth < 0):
         raise InputError(f"should be a whole number from 0 up, not {max_depth!r}.", place=Option("max_depth"))
     boxes = [_box(outline, [0], ("All cases",), 0)]
-    waiting, n_ends = deque(boxes), 1
+    deepest = PAGE_DEPTH if max_depth is None else max_depth
+    waiting = deque(boxes)
+    n_ends = 1
     while waiting:
         box = waiting[0] if max_depth else max(waiting, key=lambda box: box.counts.sum())
         waiting.remove(box)
         is_test = len(box.nodes) == 1 and box.prediction is None
-        if not is_test or box.depth == (PAGE_DEPTH if max_depth is None else max_depth):
+        if not is_test or box.depth == deepest:
             continue
         children = _branches(outline, box)
         if max_depth is None and n_ends + len(children) - 1 > PAGE_ENDS:
             continue
-        if (n_ends := n_ends + len(children) - 1) > MOST_ENDS:
+        n_ends += len(children) - 1
+        if n_ends > MOST_ENDS:
             problem = f"A drawing holds at most {MOST_ENDS} leaves."
             raise InputError(problem, "Use ", Option("max_depth", box.depth), ", or the text or DOT format.")
         box.children = children
@@ -68,40 +81,58 @@ def choose_boxes(outline: Outline, max_depth: int | None) -> list[Box]:
 
 
 def _branches(outline: Outline, parent: Box) -> list[Box]:
-    """Without the empty ones, and with the leaves of one class in one box."""
-    (node,), depth = parent.nodes, parent.depth + 1
-    name, weights = short(outline.name(node), _LONGEST_NAME), outline.weights
-    if outline.is_cut(node):
-        sides = zip(outline.children(node), "≤>", strict=True)
-        cut = outline.threshold(node)
-        return [_box(outline, [at], (name, f"{sign} {cut}"), depth) for at, sign in sides if weights[at]]
+    """The boxes for the branches of the parent's test, without the empty ones."""
+    (node,) = parent.nodes
+    name = short(outline.name(node), _LONGEST_NAME)
+    if not outline.is_cut(node):
+        return _nominal_branches(outline, node, name, parent.depth + 1)
+    threshold = outline.threshold(node)
+    return [
+        _box(outline, [child], (name, f"{sign} {threshold}"), parent.depth + 1)
+        for child, sign in zip(outline.children(node), "≤>", strict=True)
+        if outline.weights[child]
+    ]
 
-    levels, by_outcome = defaultdict[int, list[int]](list), defaultdict(list)
-    for child, taken in zip(outline.children(node), outline.tree.branch_levels(node), strict=True):
+
+def _nominal_branches(outline: Outline, node: int, name: str, depth: int) -> list[Box]:
+    """The leaves of one class share a box, and so do the lightest branches of a test that has too many."""
+    weights, declared = outline.weights, outline.attribute(node).levels
+    levels_by_child: dict[int, list[int]] = defaultdict(list)
+    for child, levels in zip(outline.children(node), outline.tree.branch_levels(node), strict=True):
         if weights[child]:
-            levels[child] += taken
-    for child in levels:
-        by_outcome[outline.predictions[child] if outline.is_leaf(child) else -child].append(child)
-    groups, rest = list(by_outcome.values()), []
+            levels_by_child[child] += levels
+
+    grouped: dict[tuple[str, int], list[int]] = defaultdict(list)
+    for child in levels_by_child:
+        key = ("class", outline.predictions[child]) if outline.is_leaf(child) else ("subtree", child)
+        grouped[key].append(child)
+    groups = list(grouped.values())
+    rest = []
     if len(groups) > MOST_BRANCHES:
         groups.sort(key=lambda group: -sum(weights[child] for child in group))
         rest = [child for group in groups[MOST_BRANCHES - 1 :] for child in group]
         del groups[MOST_BRANCHES - 1 :]
 
-    boxes, declared = [], outline.attribute(node).levels
+    boxes = []
     for group in groups:
         heaviest_first = sorted(group, key=lambda child: -weights[child])
-        values = [short(declared[level], _LONGEST_LIST) for at in heaviest_first for level in levels[at]]
+        values = [
+            short(declared[level], _LONGEST_LIST)
+            for child in heaviest_first
+            for level in levels_by_child[child]
+        ]
         boxes.append(_box(outline, group, (name, f"= {_any_of(values)}"), depth))
     if rest:
-        others = counted(sum(len(levels[child]) for child in rest), "other value")
+        others = counted(sum(len(levels_by_child[child]) for child in rest), "other value")
         boxes.append(_box(outline, rest, (f"{name}:", others), depth))
     return boxes
 
 
 def _any_of(values: list[str]) -> str:
-    fitting = max(int(np.searchsorted(np.cumsum([len(value) + 2 for value in values]), _LONGEST_LIST)), 1)
-    if fitting + 1 >= len(values):
+    """`a, b or c`; or, if they are too long, those that fit and `or 7 more`."""
+    ends = np.cumsum([len(value) + len(", ") for value in values])
+    fitting = max(int(np.searchsorted(ends, _LONGEST_LIST)), 1)
+    if fitting + 1 >= len(values):  # the last value is better than "1 more"
         return listed(values, len(values), last=" or ")
     return f"{', '.join(values[:fitting])} or {len(values) - fitting:,} more"
 

@@ -1,4 +1,18 @@
-"""Scores as a base plus a part per column, and how the parts pass through a step that is not linear."""
+"""Scores as a base plus a contribution per column, and how contributions pass through a non-linear step.
+
+Contributions pass through a weighted sum as they are. Softmax, calibration, costs and a meta-learner are not
+sums, so `propagate` asks such a step what each column changes:
+
+    first = step(base + its contribution) - step(base)
+    last = step(total) - step(total - its contribution)
+
+The column's new contribution is the mean of the two. That is its Shapley value in the step, if the step is
+linear or only two columns contribute. Otherwise the contributions miss the step's result by a remainder,
+which `Contributions.adjusted_to` shares out. A step thus runs twice per column, and not once per subset of
+the columns.
+
+In the subscripts of `einsum`, i is a row, a is a column (an attribute) and c is a class.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,59 +22,75 @@ import numpy as np
 
 from c45ens.common.arrays import Floats, Ints
 
-_ROUNDING = 1e-13  # a smaller remainder is not worth sharing out
-_LAST_RESORT = 1e-9  # the claim to a remainder of a column that was used, but has no part in this class
+_ROUNDING = 1e-13  # a smaller remainder or contribution is only rounding error
+# A column that was used claims this much of a remainder even in a class where it contributes nothing. It is
+# so small that it matters only where no other column has a claim.
+_LEAST_CLAIM = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
 class Contributions:
+    """The scores of some rows, as `total = base + by_column.sum(axis=1)`."""
+
     base: Floats  # rows x classes
-    parts: Floats  # rows x columns x classes
-    total: Floats  # their sum, to the last bit as the classifier gives it: a later step may compare it
+    by_column: Floats  # rows x columns x classes
+    total: Floats  # rows x classes, to the last bit as the classifier gives it: a later step may compare it
 
     @classmethod
-    def summed(cls, base: Floats, parts: Floats) -> "Contributions":
-        total = base + np.einsum("iac->ic", parts)
-        return cls(np.broadcast_to(base, total.shape), parts, total)
+    def summed(cls, base: Floats, by_column: Floats) -> "Contributions":
+        """With the total worked out. One `base` may serve for all the rows."""
+        total = base + np.einsum("iac->ic", by_column)
+        return cls(np.broadcast_to(base, total.shape), by_column, total)
 
     @cached_property
-    def sizes(self) -> Floats:
-        """Rows x columns; 0 where a column has no part."""
-        return _sizes(self.parts)
+    def magnitudes(self) -> Floats:
+        """Rows x columns: how much each column contributes to all the classes, ignoring signs."""
+        return _magnitudes(self.by_column)
 
     def with_only(self, column: int, rows: Ints) -> Floats:
-        scores: Floats = self.base[rows] + self.parts[rows, column]
+        """The scores of `rows` if no other column contributed."""
+        scores: Floats = self.base[rows] + self.by_column[rows, column]
         return scores
 
     def without(self, column: int, rows: Ints) -> Floats:
-        scores: Floats = self.total[rows] - self.parts[rows, column]
+        """The scores of `rows` if this column contributed nothing."""
+        scores: Floats = self.total[rows] - self.by_column[rows, column]
         return scores
 
-    def settled(self, total: Floats, used: Floats | None = None) -> "Contributions":
-        """Made to add up to `total`, in place: the columns share the remainder by the size of their parts.
+    def adjusted_to(self, total: Floats, used: Floats | None = None) -> "Contributions":
+        """Contributions that add up to `total`. They reuse `by_column`, so `self` is spent.
 
-        If no column was `used`, the base takes it.
+        In each class the columns share the remainder by the size of their contributions. If those are all 0,
+        they share it by `used`, which is rows x columns and by default `magnitudes`. If that is 0 too, the
+        base takes it.
         """
         remainder = total - self.total
         rows = np.flatnonzero((np.abs(remainder) > _ROUNDING).any(axis=1))
-        base, parts, remainder = self.base.copy(), self.parts[rows], remainder[rows]
-        claims = np.abs(parts) + _LAST_RESORT * (_sizes(parts) if used is None else used[rows])[..., None]
+        remainder, by_column = remainder[rows], self.by_column[rows]
+        used = _magnitudes(by_column) if used is None else used[rows]
+        claims = np.abs(by_column) + _LEAST_CLAIM * used[..., None]
         claimed = np.einsum("iac->ic", claims)
+        base = self.base.copy()
         base[rows] += np.where(claimed > 0, 0, remainder)
-        self.parts[rows] = parts + claims * (remainder / np.where(claimed > 0, claimed, 1))[:, None]
-        return Contributions(base, self.parts, total)
+        self.by_column[rows] = by_column + claims * (remainder / np.where(claimed > 0, claimed, 1))[:, None]
+        return Contributions(base, self.by_column, total)
 
 
-Contributor = Callable[[Floats], Contributions]  # from rows
+Contributor = Callable[[Floats], Contributions]  # from encoded rows to the contributions to their scores
 
 
 class RawInputs:
-    """The rows themselves as a step's input. To leave a column out is to make it unknown."""
+    """The rows themselves as an input to a step, with the members of `Contributions` that `propagate` uses.
 
-    def __init__(self, X: Floats, read: Ints | slice = slice(None)) -> None:
-        """`read` has the columns that the step may look at."""
-        self.total, self.base, self.sizes = X, np.full(X.shape, np.nan), np.zeros(X.shape)
-        self.sizes[:, read] = ~np.isnan(X[:, read])
+    To leave a column out is to make its value unknown, so the base is a row of unknown values.
+    """
+
+    def __init__(self, X: Floats, columns_read: Ints | slice = slice(None)) -> None:
+        """`columns_read` are those that the step may look at. No other is tried."""
+        self.total = X
+        self.base = np.full(X.shape, np.nan)
+        self.magnitudes = np.zeros(X.shape)
+        self.magnitudes[:, columns_read] = ~np.isnan(X[:, columns_read])
 
     def with_only(self, column: int, rows: Ints) -> Floats:
         X = self.base[rows]
@@ -76,21 +106,21 @@ class RawInputs:
 def propagate(
     step: Callable[..., Floats], inputs: Sequence[Contributions | RawInputs], total: Floats
 ) -> Contributions:
-    """The parts of `total`, which `step` made of the inputs' totals, row by row.
+    """The contributions to `total`, which is what `step` makes of the totals of `inputs`.
 
-    A column gets the mean of what it changes when it is added first and when it is added last. That is its
-    Shapley value if the step is linear or has two columns; otherwise it leaves a remainder to settle.
+    `step` takes an array for each input, and must treat each row on its own.
     """
-    base, used = step(*(one.base for one in inputs)), np.sum([one.sizes for one in inputs], axis=0)
-    parts = np.zeros((*used.shape, total.shape[1]))
+    base = step(*(source.base for source in inputs))
+    used = np.sum([source.magnitudes for source in inputs], axis=0)
+    by_column = np.zeros((*used.shape, total.shape[1]))
     for column in np.flatnonzero(used.any(axis=0)).tolist():
         rows = np.flatnonzero(used[:, column])
-        first = step(*(one.with_only(column, rows) for one in inputs)) - base[rows]
-        last = total[rows] - step(*(one.without(column, rows) for one in inputs))
-        parts[rows, column] = (first + last) / 2
-    return Contributions.summed(base, parts).settled(total, used)
+        added_first = step(*(source.with_only(column, rows) for source in inputs)) - base[rows]
+        added_last = total[rows] - step(*(source.without(column, rows) for source in inputs))
+        by_column[rows, column] = (added_first + added_last) / 2
+    return Contributions.summed(base, by_column).adjusted_to(total, used)
 
 
-def _sizes(parts: Floats) -> Floats:
-    sizes: Floats = np.einsum("iac->ia", np.abs(parts))
-    return np.where(sizes > _ROUNDING, sizes, 0)
+def _magnitudes(by_column: Floats) -> Floats:
+    magnitudes: Floats = np.einsum("iac->ia", np.abs(by_column))
+    return np.where(magnitudes > _ROUNDING, magnitudes, 0)

@@ -2,7 +2,9 @@
 
 import math
 from collections import Counter
+from collections.abc import Callable
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -13,83 +15,104 @@ from c45ens.datasets.schema import Schema
 from c45ens.inspection.trees.outline import Outline
 from c45ens.tree import Tree
 
-MOST_PATHS = 8  # a row with many unknown values can reach every leaf
+MOST_PATHS = 8  # that are listed for one row, which can reach every leaf if its values are unknown
 
 
 class DecisionPath(NamedTuple):
-    """What a share of a row passes, and the verdict that it comes to."""
+    """The tests that a share of a row passes, and the conclusion that it comes to."""
 
-    share: float
+    share: float  # 1, unless an unknown value sent the row down several branches
     tests: list[str]
-    verdict: str
+    conclusion: str
 
     def __str__(self) -> str:
         share = "" if self.share == 1 else f"{self.share:.1%} of the row: "
-        return f"{share}{' and '.join(self.tests)}{' -> ' if self.tests else ''}{self.verdict}"
+        tests = f"{' and '.join(self.tests)} -> " if self.tests else ""
+        return f"{share}{tests}{self.conclusion}"
 
 
-Reason = tuple[DecisionPath, ...]
+Reason = tuple[DecisionPath, ...]  # all the paths of one row, the largest share first
+Reasoner = Callable[[Floats], list[Reason]]  # from encoded rows to the reason of each
 
 
 class TreeReasons:
+    """The `Reasoner` of a tree. Rows with no unknown value that reach the same leaf share one `Reason`."""
+
     def __init__(self, tree: Tree, schema: Schema) -> None:
-        self._tree, self._outline, self._parents = tree, Outline(tree, schema), tree.parents.tolist()
-        self._outcomes, self._verdict = cache(self._outcomes_of), cache(self._verdict_of)
-        self._test, self._starts = cache(self._test_of), tree.nodes["subset"].tolist()
-        self._whole = cache(lambda leaf: (self._way(leaf, 1.0, None),))  # shared by all the blocks of rows
+        self._tree = tree
+        self._outline = Outline(tree, schema)
+        self._parents = tree.parents.tolist()
+        self._subset_starts = tree.nodes["subset"].tolist()
+        # Many rows pass each node, so each text is made once. The caches go when this object does.
+        self._outcomes = cache(self._spell_outcomes)
+        self._test = cache(self._spell_test)
+        self._conclusion = cache(self._spell_conclusion)
+        self._reason_at = cache(lambda leaf: (self._path(leaf, share=1.0, values=None),))
 
     def __call__(self, X: Floats) -> list[Reason]:
-        """Per row, its ways with the largest share first. Rows that go the same way share a reason."""
         rows, leaves, shares = self._tree.reach(X)
-        order, starts = np.lexsort((leaves, -shares, rows)), np.searchsorted(rows, np.arange(len(X) + 1))
-        ends = list(zip(leaves[order].tolist(), shares[order].tolist(), strict=True))
-        gapped = np.isnan(X).sum(axis=1).tolist()
-        return [
-            self._split(ends[start:stop], X[row].tolist())
-            if gapped[row] or stop > start + 1
-            else self._whole(ends[start][0])
-            for row, (start, stop) in enumerate(zip(starts[:-1].tolist(), starts[1:].tolist(), strict=True))
-        ]
+        order = np.lexsort((leaves, -shares, rows))  # by row, then the largest share first
+        reached = list(zip(leaves[order].tolist(), shares[order].tolist(), strict=True))
+        row_starts = np.searchsorted(rows, np.arange(len(X) + 1)).tolist()
+        n_unknown = np.isnan(X).sum(axis=1).tolist()
+        reasons = []
+        for row, (start, stop) in enumerate(pairwise(row_starts)):
+            if n_unknown[row] or stop > start + 1:
+                reasons.append(self._reason_with_unknowns(reached[start:stop], X[row].tolist()))
+            else:
+                leaf, _ = reached[start]
+                reasons.append(self._reason_at(leaf))
+        return reasons
 
-    def _split(self, ends: list[tuple[int, float]], values: list[float]) -> Reason:
-        if len(ends) == 1:
-            return (self._way(ends[0][0], 1.0, values),)
-        shown = len(ends) if len(ends) <= MOST_PATHS else MOST_PATHS - 1
-        ways = [self._way(leaf, share, values) for leaf, share in ends[:shown]]
-        if rest := [share for _, share in ends[shown:]]:
-            ways.append(DecisionPath(sum(rest), [], counted(len(rest), "more leaf", "more leaves")))
-        return tuple(ways)
+    def _reason_with_unknowns(self, reached: list[tuple[int, float]], values: list[float]) -> Reason:
+        """`reached` has each leaf that the row with these `values` reaches, and its share there."""
+        if len(reached) == 1:
+            leaf, _ = reached[0]
+            return (self._path(leaf, 1.0, values),)
+        n_shown = len(reached) if len(reached) <= MOST_PATHS else MOST_PATHS - 1
+        paths = [self._path(leaf, share, values) for leaf, share in reached[:n_shown]]
+        if rest := [share for _, share in reached[n_shown:]]:
+            paths.append(DecisionPath(sum(rest), [], counted(len(rest), "more leaf", "more leaves")))
+        return tuple(paths)
 
-    def _way(self, leaf: int, share: float, values: list[float] | None) -> DecisionPath:
-        outline, tests, child = self._outline, [], leaf
-        while child:
+    def _path(self, leaf: int, share: float, values: list[float] | None) -> DecisionPath:
+        """`values` are the row's, or None if each is known to have a branch."""
+        tests = []
+        child = leaf
+        while child != 0:  # up to the root
             node = self._parents[child]
-            is_known = values is None or self._has_branch(node, values[outline.tested[node]])
+            is_known = values is None or self._has_branch(node, values[self._outline.tested[node]])
             tests.append(self._test(child, is_known))
             child = node
-        return DecisionPath(share, tests[::-1], self._verdict(leaf))
+        return DecisionPath(share, tests[::-1], self._conclusion(leaf))
 
-    def _test_of(self, child: int, is_known: bool) -> str:
+    def _has_branch(self, node: int, value: float) -> bool:
+        """An unknown value has none, and pruning can leave a level of a subset test with none."""
+        if math.isnan(value):
+            return False
+        start, subsets = self._subset_starts[node], self._tree.subsets
+        is_subset_test = start >= 0 and subsets[start] >= 0
+        return not is_subset_test or bool(subsets[start + 1 + int(value)] >= 0)
+
+    def _spell_test(self, child: int, is_known: bool) -> str:
+        """The test of the parent of `child`, with the outcome that leads to `child`."""
         outline, node = self._outline, self._parents[child]
         outcome = self._outcomes(node)[child]
         if not is_known:
             outcome = f"unknown ({outline.weights[child] / outline.weights[node]:.1%} as {outcome})"
         return f"{outline.name(node)} {outcome}"
 
-    def _verdict_of(self, leaf: int) -> str:
-        """With true counts: a pruned leaf's recorded error is an estimate."""
-        label, counts = self._outline.predictions[leaf], self._outline.counts([leaf])
-        own, every = spell_cases(counts[label]), spell_cases(counts.sum())
-        return f"{printable(self._outline.schema.classes[label])} ({own} of {every} cases)"
-
-    def _has_branch(self, node: int, value: float) -> bool:
-        """Pruning leaves some levels of a subset test with none."""
-        start, subsets = self._starts[node], self._tree.subsets
-        return not math.isnan(value) and (
-            start < 0 or subsets[start] < 0 or subsets[start + 1 + int(value)] >= 0
-        )
-
-    def _outcomes_of(self, node: int) -> dict[int, str]:
+    def _spell_outcomes(self, node: int) -> dict[int, str]:
+        """By child. In a test with many levels, all those that had no case share one empty leaf."""
         children = self._outline.children(node)
-        branches, pairs = Counter(children), zip(children, self._outline.outcomes(node), strict=True)
-        return {c: text if branches[c] == 1 else "has a level that no case had here" for c, text in pairs}
+        n_branches = Counter(children)
+        return {
+            child: outcome if n_branches[child] == 1 else "has a level that no case had here"
+            for child, outcome in zip(children, self._outline.outcomes(node), strict=True)
+        }
+
+    def _spell_conclusion(self, leaf: int) -> str:
+        """The leaf's class with true counts, since a pruned leaf's recorded error is an estimate."""
+        label, counts = self._outline.predictions[leaf], self._outline.counts([leaf])
+        name = printable(self._outline.schema.classes[label])
+        return f"{name} ({spell_cases(counts[label])} of {spell_cases(counts.sum())} cases)"

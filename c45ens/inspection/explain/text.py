@@ -1,69 +1,66 @@
-"""One row's explanation, to be read."""
+"""One row's explanation as a paragraph: its class, its reason, and a table of contributions."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from c45ens.common.arrays import Floats
 from c45ens.common.wording import aligned, counted, printable
 from c45ens.datasets.schema import Attribute, Schema
+from c45ens.inspection.explain.contributions import Contributions
 from c45ens.inspection.explain.decision_paths import Reason
-from c45ens.inspection.explain.explainer import Explainer
 from c45ens.inspection.trees.outline import spell_threshold
 
-MOST_CLASSES, MOST_COLUMNS = 4, 12
-_VISIBLE = 5e-4  # a smaller part would be printed as 0
+_MOST_CLASSES = 4
+_MOST_COLUMNS = 12
+_VISIBLE = 5e-4  # a smaller contribution would be printed as 0
 
 
-def as_text(explainer: Explainer, X: Floats, numbers: Sequence[int], float32: Sequence[str]) -> Iterator[str]:
-    """A paragraph for each row, which is called by its number. The `float32` columns came as that type."""
-    schema, parts, reasons = explainer.model.schema, explainer.parts(X), explainer.reasons(X)
-    schema = replace(schema, float32=(*schema.float32, *float32))
-    what = "probability" if explainer.model.costs is None else "cost-weighted probability"
-    for at, number in enumerate(numbers):
-        proba = parts.total[at]
-        best = int(proba.argmax())
-        lines = [f"Row {number}: {printable(schema.classes[best])}, with {what} {proba[best]:.3f}", ""]
-        if reasons:
-            lines += [*_reason(reasons[at]), ""]
-        lines += _table(schema, X[at], parts.base[at], parts.parts[at], proba)
-        yield "".join(f"{line}\n" for line in [*lines, ""])
+def heading(number: int, proba: Floats, schema: Schema, cost_weighted: bool) -> str:
+    """The row's number, its class, and the probability of that class."""
+    best = int(proba.argmax())
+    measure = "cost-weighted probability" if cost_weighted else "probability"
+    return f"Row {number}: {printable(schema.classes[best])}, with {measure} {proba[best]:.3f}"
 
 
-def _reason(ways: Reason) -> Iterator[str]:
-    for way in ways:
-        lines = [*way.tests, f"-> {way.verdict}"]
-        if len(ways) > 1:
-            yield f"  {way.share:.1%} of the row:"
-        yield from (" " * (2 if len(ways) == 1 else 4) + line for line in lines)
+def reason_lines(reason: Reason) -> list[str]:
+    """A line per test. If the row takes several paths, each is indented under its share."""
+    lines = []
+    indent = "  " if len(reason) == 1 else "    "
+    for path in reason:
+        if len(reason) > 1:
+            lines.append(f"  {path.share:.1%} of the row:")
+        lines += [f"{indent}{test}" for test in path.tests]
+        lines.append(f"{indent}-> {path.conclusion}")
+    return lines
 
 
-def _table(schema: Schema, values: Floats, base: Floats, parts: Floats, proba: Floats) -> list[str]:
-    """The likeliest classes, and the columns with the largest parts in them."""
-    classes = np.argsort(-proba, kind="stable")[:MOST_CLASSES]
-    sizes = np.abs(parts[:, classes]).max(axis=1)
-    order = np.argsort(-sizes, kind="stable")
-    shown, rest = np.split(order, [min(int((sizes >= _VISIBLE).sum()), MOST_COLUMNS)])
+def contribution_table(contributions: Contributions, row: int, values: Floats, schema: Schema) -> list[str]:
+    """For one `row` with these `values`: its likeliest classes, and the columns that move them most."""
+    by_column, proba = contributions.by_column[row], contributions.total[row]
+    classes = np.argsort(-proba, kind="stable")[:_MOST_CLASSES]
+    magnitudes = np.abs(by_column[:, classes]).max(axis=1)
+    n_shown = min(int((magnitudes >= _VISIBLE).sum()), _MOST_COLUMNS)
+    shown, others = np.split(np.argsort(-magnitudes, kind="stable"), [n_shown])
 
     def figures(amounts: Floats, sign: str = "") -> list[str]:
         return [f"{amount:{sign}z.3f}" for amount in amounts[classes]]
 
-    rows = [["", *(printable(schema.classes[c]) for c in classes)], ["Base", *figures(base)]]
-    rows += [[_cell(schema, schema.attributes[a], float(values[a])), *figures(parts[a], "+")] for a in shown]
-    if np.abs((others := parts[rest].sum(axis=0))[classes]).max() >= _VISIBLE:
-        rows.append([counted(len(rest), "other column"), *figures(others, "+")])
-    rows.append(["Probability", *figures(proba)])
-    return aligned(rows)
+    table = [["", *(printable(schema.classes[label]) for label in classes)]]
+    table.append(["Base", *figures(contributions.base[row])])
+    for column in shown:
+        value = _spell_value(schema, schema.attributes[column], float(values[column]))
+        table.append([value, *figures(by_column[column], "+")])
+    of_others = by_column[others].sum(axis=0)
+    if np.abs(of_others[classes]).max() >= _VISIBLE:
+        table.append([counted(len(others), "other column"), *figures(of_others, "+")])
+    table.append(["Probability", *figures(proba)])
+    return aligned(table)
 
 
-def _cell(schema: Schema, attribute: Attribute, value: float) -> str:
+def _spell_value(schema: Schema, attribute: Attribute, value: float) -> str:
     if math.isnan(value):
         return printable(f"{attribute.name} unknown")
-    spelt = (
-        attribute.levels[int(value)]
-        if attribute.levels
-        else spell_threshold(value, attribute, schema.float32)
-    )
-    return printable(f"{attribute.name} = {spelt}")
+    if attribute.levels:
+        return printable(f"{attribute.name} = {attribute.levels[int(value)]}")
+    return printable(f"{attribute.name} = {spell_threshold(value, attribute, schema.float32)}")

@@ -11,6 +11,7 @@ _DOT_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
 
 
 def to_dot(tree: Tree, schema: Schema) -> str:
+    """A graph with a node for each of the tree's, and each test's outcomes on the edges."""
     tree = tree.in_full()
     outline = Outline(tree, schema)
     lines = ["digraph tree {", '  node [fontname="Helvetica"];', '  edge [fontname="Helvetica"];']
@@ -25,6 +26,7 @@ def to_dot(tree: Tree, schema: Schema) -> str:
 
 
 def _quoted(*lines: str) -> str:
+    """A DOT string that shows these lines as they are."""
     return '"' + "\\n".join(line.translate(_DOT_ESCAPES) for line in lines) + '"'
 
 

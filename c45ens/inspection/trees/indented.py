@@ -1,6 +1,7 @@
-"""A tree in the layout of Quinlan's C4.5."""
+"""A tree in the indented layout of Quinlan's C4.5, with its line breaks, so that the two can be compared."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,11 +19,17 @@ _CASES_ROOM = 6
 _WRAP_MARGIN = 11
 
 
+class _Branch(NamedTuple):
+    text: str  # indented, and up to the colon
+    child: int
+    depth: int  # of its test, below the root of the subtree that is being printed
+
+
 def to_text(tree: Tree, schema: Schema) -> str:
     """One line per branch. Parts too deep for the page follow as subtrees, so the text grows linearly."""
     outline = Outline(tree, schema)
     if outline.is_leaf(0):
-        return f"{outline.verdict(0)}\n"
+        return f"{outline.leaf_text(0)}\n"
     roots = [0]
     lines: list[str] = []
     for number, root in enumerate(roots):  # grows as subtrees are postponed
@@ -33,63 +40,80 @@ def to_text(tree: Tree, schema: Schema) -> str:
 
 
 def legend(tree: Tree, pruned: bool, weighted: bool = False) -> str:
-    """What a leaf's figures mean. Pruning leaves estimates in place of counts, unless costs relabel it."""
-    owners = np.repeat(tree.nodes[["attribute", "label"]], tree.nodes["n_classes"])
-    wrong = tree.class_weights["weight"][
-        (owners["attribute"] < 0) & (owners["label"] != tree.class_weights["label"])
-    ]
+    """A line that says what a leaf's two figures mean."""
     errors = "errors among them"
-    if not np.isclose(tree.nodes["error"][tree.nodes["attribute"] < 0].sum(), wrong.sum()):
-        errors = "errors" if tree.costs is None else "the cost of errors"
-        errors = f"a pessimistic estimate of {errors}, not a count" if pruned else errors
-    return f"Each leaf: class ({'weighted ' if weighted else ''}training cases/{errors})"
+    if not _errors_are_counts(tree):
+        measure = "errors" if tree.costs is None else "the cost of errors"
+        errors = f"a pessimistic estimate of {measure}, not a count" if pruned else measure
+    cases = "weighted training cases" if weighted else "training cases"
+    return f"Each leaf: class ({cases}/{errors})"
+
+
+def _errors_are_counts(tree: Tree) -> bool:
+    """Whether the leaves' errors add up to the cases that they misclassify.
+
+    Pruning leaves estimates in their place, and a loss ratio leaves costs. A tree that was then relabelled
+    for a cost matrix has counts again.
+    """
+    # The node that holds each entry of `class_weights`.
+    owners = np.repeat(tree.nodes[["attribute", "label"]], tree.nodes["n_classes"])
+    is_misclassified = (owners["attribute"] < 0) & (owners["label"] != tree.class_weights["label"])
+    recorded = tree.nodes["error"][tree.nodes["attribute"] < 0].sum()
+    return bool(np.isclose(recorded, tree.class_weights["weight"][is_misclassified].sum()))
 
 
 def _subtree(outline: Outline, root: int, postponed: list[int]) -> Iterator[str]:
-    stack = _branches(outline, root, 0)
+    """The lines of the subtree at `root`. A test that would not fit the page is added to `postponed`."""
+    stack = _branches(outline, root, 0)[::-1]
     while stack:
-        line, child, depth = stack.pop()
+        text, child, depth = stack.pop()
         if outline.is_leaf(child):
-            yield f"{line} {outline.verdict(child)}"
+            yield f"{text} {outline.leaf_text(child)}"
         elif _width(outline, child, depth + 1) > _WIDTH:
-            yield f"{line}[S{len(postponed)}]"
+            yield f"{text}[S{len(postponed)}]"
             postponed.append(child)
         else:
-            yield line
-            stack += _branches(outline, child, depth + 1)
+            yield text
+            stack += _branches(outline, child, depth + 1)[::-1]
 
 
-def _branches(outline: Outline, node: int, depth: int) -> list[tuple[str, int, int]]:
-    """The text, child and depth of each branch, to be popped: leaves come off first."""
+def _branches(outline: Outline, node: int, depth: int) -> list[_Branch]:
+    """A test's branches in the order in which C4.5 prints them, which is leaves first."""
     indent, name = _INDENT * depth, outline.name(node)
     if outline.is_cut(node):
         texts = [f"{name} {outcome} :" for outcome in outline.outcomes(node)]
     else:
         texts = [_levels_test(name, levels, indent) for levels in outline.levels(node)]
     pairs = zip(texts, outline.children(node), strict=True)
-    ordered = sorted(pairs, key=lambda pair: not outline.is_leaf(pair[1]))
-    return [(indent + text, child, depth) for text, child in reversed(ordered)]
+    branches = [_Branch(indent + text, child, depth) for text, child in pairs]
+    return sorted(branches, key=lambda branch: not outline.is_leaf(branch.child))
 
 
 def _levels_test(name: str, levels: list[str], indent: str) -> str:
+    """`name = level:` or `name in {a,b}:`. A long list goes on in further lines, under its first level."""
     if len(levels) == 1:
         return f"{name} = {levels[0]}:"
     margin = len(name) + _NAME_ROOM
     column = margin
-    parts: list[str] = []
+    pieces = []
     for level in levels:
-        wrap = column > margin and column + len(level) + _WRAP_MARGIN > _WIDTH
-        parts.append(f"\n{indent}{' ' * margin}{level}" if wrap else level)
-        column = (margin if wrap else column) + len(level) + 1
-    return f"{name} in {{{','.join(parts)}}}:"
+        if column > margin and column + len(level) + _WRAP_MARGIN > _WIDTH:
+            pieces.append(f"\n{indent}{' ' * margin}{level}")
+            column = margin
+        else:
+            pieces.append(level)
+        column += len(level) + len(",")
+    return f"{name} in {{{','.join(pieces)}}}:"
 
 
 def _width(outline: Outline, node: int, depth: int) -> int:
     """C4.5's estimate of this test's longest line."""
     levels = outline.attribute(node).levels
-    longest = max(
-        (len(printable(levels[branch])) if branch < len(levels) else _NUMBER_ROOM)
-        + (len(outline.label(child)) + _CASES_ROOM if outline.is_leaf(child) else 0)
-        for branch, child in enumerate(outline.children(node))
-    )
+    longest = 0
+    for branch, child in enumerate(outline.children(node)):
+        # Branch i is measured by level i, even in a subset test, where it has other levels.
+        room = len(printable(levels[branch])) if branch < len(levels) else _NUMBER_ROOM
+        if outline.is_leaf(child):
+            room += len(outline.label(child)) + _CASES_ROOM
+        longest = max(longest, room)
     return len(_INDENT) * depth + len(outline.name(node)) + _NAME_ROOM + longest

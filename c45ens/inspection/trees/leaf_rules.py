@@ -21,6 +21,7 @@ def spell_label(label: Label) -> str:
 
 
 def spell_condition(condition: Condition, schema: Schema) -> str:
+    """Such as `age > 30 and age <= 40`, `(colour in {red,blue} or unknown)` or `age is known`."""
     attribute = schema.attributes[condition.attribute]
     name = spell_label(attribute.name)
     if condition.levels == ():
@@ -28,12 +29,14 @@ def spell_condition(condition: Condition, schema: Schema) -> str:
     if condition.levels:
         text = f"{name} {spell_levels([spell_label(attribute.levels[level]) for level in condition.levels])}"
     else:
-        bounds = [
-            bound for bound in ((">", condition.above), ("<=", condition.at_most)) if math.isfinite(bound[1])
-        ]
-        spelt = ((sign, spell_threshold(value, attribute, schema.float32)) for sign, value in bounds)
-        text = " and ".join(f"{name} {sign} {value}" for sign, value in spelt)
-    return f"({text} or unknown)" if condition.unknown else text or f"{name} is known"
+        text = " and ".join(
+            f"{name} {sign} {spell_threshold(bound, attribute, schema.float32)}"
+            for sign, bound in ((">", condition.above), ("<=", condition.at_most))
+            if math.isfinite(bound)
+        )
+    if condition.unknown:
+        return f"({text} or unknown)"
+    return text or f"{name} is known"
 
 
 def to_rules(tree: Tree, schema: Schema) -> str:
@@ -53,7 +56,8 @@ def to_rules(tree: Tree, schema: Schema) -> str:
         so_far = path[tested][0] if tested in path else Condition(tested)
         branches = list(zip(outline.children(node), _narrowed(outline, node, so_far), strict=True))
         for child, condition in reversed(branches):
-            if outline.weights[child] > 0 and condition.levels != ():
+            is_reachable = condition.levels != ()  # the tests above may have ruled out all its levels
+            if is_reachable and outline.weights[child] > 0:
                 stack.append((child, {**path, tested: (condition, spell_condition(condition, schema))}))
     if n_empty := tree.leaf_count - len(lines):
         lines.append(
@@ -64,6 +68,7 @@ def to_rules(tree: Tree, schema: Schema) -> str:
 
 
 def _narrowed(outline: Outline, node: int, so_far: Condition) -> Iterator[Condition]:
+    """For each branch of `node`, the condition on its attribute, given what the tests above ask of it."""
     if outline.is_cut(node):
         # A raised subtree can bring along a test that is looser than one above it.
         cut = outline.thresholds[node]

@@ -15,35 +15,42 @@ _ROUNDING_NOISE = 1e-9  # an error below this is what is left of a sum of fracti
 
 
 def spell_threshold(value: float, attribute: Attribute, float32: Collection[str] = ()) -> str:
-    """The shortest text that reads back as exactly this number or date. `float32` is the schema's."""
+    """The shortest text that reads back as exactly this number or date.
+
+    `float32` names the columns that came as that type, as `Schema.float32` does.
+    """
     if attribute.kind == "date":
         try:
             return (_EPOCH + timedelta(seconds=value)).isoformat(" ").removesuffix(" 00:00:00")
         except OverflowError:
             pass  # outside the years 1 to 9999
-    if attribute.name in float32:  # its new values are rounded likewise
+    if attribute.name in float32:  # new values of the column are rounded to float32 too, so this reads back
         value = float(str(np.float32(value)))
     return repr(value).removesuffix(".0")
 
 
 def spell_levels(levels: list[str]) -> str:
+    """`= red` for one level, and `in {red,blue}` for several."""
     return f"= {levels[0]}" if len(levels) == 1 else f"in {{{','.join(levels)}}}"
 
 
 class Outline:
-    """A tree with its schema, as plain lists: one field of a record array costs a microsecond to read."""
+    """A tree with its schema, which answers questions about a node given by its index.
+
+    The nodes' fields are copied to plain lists, since reading one from a record array is slow.
+    """
 
     def __init__(self, tree: Tree, schema: Schema) -> None:
         self.tree = tree
         self.schema = schema
         nodes = tree.nodes
-        self.tested: list[int] = nodes["attribute"].tolist()
+        self.tested: list[int] = nodes["attribute"].tolist()  # the attribute, or negative at a leaf
         self.thresholds: list[float] = nodes["threshold"].tolist()
         self.labels: list[int] = nodes["label"].tolist()
         self.predictions: list[int] = nodes["prediction"].tolist()  # not the label where classes tie
         self.weights: list[float] = nodes["weight"].tolist()
         self.errors: list[float] = nodes["error"].tolist()
-        self._has_entry: list[bool] = (nodes["subset"] >= 0).tolist()
+        self._is_in_subsets: list[bool] = (nodes["subset"] >= 0).tolist()
         self._first_child: list[int] = nodes["first_child"].tolist()
         self._n_children: list[int] = nodes["n_children"].tolist()
 
@@ -55,11 +62,13 @@ class Outline:
         return not self.attribute(node).levels
 
     def children(self, node: int) -> Sequence[int]:
-        """As `Tree.children`."""
-        if self._has_entry[node]:
+        """The child that each branch leads to, as `Tree.children` gives it, but faster for plain tests."""
+        if self._is_in_subsets[node]:
             return self.tree.children(node)
+        if self.is_leaf(node):
+            return ()
         first = self._first_child[node]
-        return range(0) if self.is_leaf(node) else range(first, first + self._n_children[node])
+        return range(first, first + self._n_children[node])
 
     def attribute(self, node: int) -> Attribute:
         return self.schema.attributes[self.tested[node]]
@@ -71,7 +80,7 @@ class Outline:
         return spell_threshold(self.thresholds[node], self.attribute(node), self.schema.float32)
 
     def levels(self, node: int) -> list[list[str]]:
-        """The values that take each branch of a nominal test."""
+        """The levels that take each branch of a nominal test."""
         declared = self.attribute(node).levels
         return [[printable(declared[level]) for level in branch] for branch in self.tree.branch_levels(node)]
 
@@ -96,5 +105,6 @@ class Outline:
         weight, error = self.weights[node], self.errors[node]
         return f"({weight:.1f}/{error:.1f})" if error > _ROUNDING_NOISE else f"({weight:.1f})"
 
-    def verdict(self, node: int) -> str:
+    def leaf_text(self, node: int) -> str:
+        """`class (cases/errors)`."""
         return f"{self.label(node)} {self.cases(node)}"

@@ -13,7 +13,7 @@ from c45ens.common.threads import checkpoint
 from c45ens.ensembles import Committee, SingleTree
 from c45ens.ensembles._leaves import sufficiencies
 from c45ens.ensembles.classifier import cost_weighted
-from c45ens.ensembles.committee import Rule
+from c45ens.ensembles.committee import Scoring
 from c45ens.inspection.explain._paths import Attribution
 from c45ens.inspection.explain.contributions import Contributions, Contributor, propagate
 from c45ens.inspection.kinds.generic import contributions_of
@@ -37,9 +37,9 @@ def _tree_contributions(single: SingleTree) -> Contributor:
 
 @contributions_of.register
 def _committee_contributions(committee: Committee) -> Contributor:
-    scores_are_logs = committee.rule == "likelihood"
+    scores_are_logs = committee.scoring == "likelihood"
     votes = committee.votes if scores_are_logs else committee.votes / committee.votes.sum()
-    attribute_paths = _path_attribution(committee.trees, votes, committee.rule)
+    attribute_paths = _path_attribution(committee.trees, votes, committee.scoring)
 
     # A tree casts one whole vote for a row that an unknown value splits among leaves, and that is not the
     # mean of those leaves' votes. So the contributions of votes have to be adjusted to the real totals.
@@ -54,14 +54,14 @@ def _committee_contributions(committee: Committee) -> Contributor:
 
     def contribute(X: Floats) -> Contributions:
         scores = attribute_paths(X)
-        if committee.rule == "vote":
+        if committee.scoring == "vote":
             scores = scores.adjusted_to(vote(committee.trees, votes, X, None))
         return propagate(to_proba, [scores], committee.predict_proba(X))
 
     return contribute
 
 
-def _path_attribution(trees: Sequence[Tree], votes: Floats, scoring: Rule) -> Contributor:
+def _path_attribution(trees: Sequence[Tree], votes: Floats, scoring: Scoring) -> Contributor:
     """The contributions to the sum of the trees' leaf scores, each tree weighted by its vote."""
     attributions = []
     for tree, weight in zip(trees, votes, strict=True):

@@ -1,3 +1,5 @@
+"""The progress that the commands show on standard error."""
+
 import threading
 
 import pytest

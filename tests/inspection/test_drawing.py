@@ -1,3 +1,5 @@
+"""A tree as a picture: which boxes it has, what they say, and that nothing overlaps."""
+
 import base64
 import re
 from xml.etree import ElementTree

@@ -1,4 +1,4 @@
-"""What the commands print reaches a terminal as text, and a file in full."""
+"""What holds for all the commands: they start lightly, and print safely and in full."""
 
 import subprocess
 import sys
@@ -6,19 +6,22 @@ from pathlib import Path
 
 import pytest
 
-from c45ens import (
-    InputError,
-)
+from c45ens import InputError
 from c45ens.cli.messages import emit
-from tests.samples import c45ens, mixed
+from tests.samples import c45ens
 
-X, y = mixed(noise=0.1)
+pytestmark = pytest.mark.usefixtures("folder_with_data")
 
 
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    X.assign(left=y).to_csv("data.csv", index=False)
+def test_the_commands_do_without_scikit_learn():
+    script = (
+        "import sys; from c45ens.cli.commands import fit, predict, query, show\n"
+        "sys.exit(', '.join({'sklearn', 'matplotlib', 'scipy.stats'} & set(sys.modules)) or None)"
+    )
+    result = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, cwd=Path(__file__).parents[2]
+    )
+    assert result.returncode == 0, result.stderr
 
 
 @pytest.mark.parametrize("words", [["predict", "m", "data.csv"], ["show", "m"]])

@@ -1,3 +1,5 @@
+"""A tree as text, rules, DOT and JSON."""
+
 import json
 import os
 import re

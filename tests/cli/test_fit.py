@@ -10,6 +10,7 @@ from c45ens import C45Classifier, EnsembleClassifier, load_model, read_data
 from c45ens.datasets.options import ReadOptions
 from c45ens.ensembles import METHODS, Method, SingleTree
 from c45ens.ensembles.assembly import standalone
+from c45ens.ensembles.task import Task
 from c45ens.tree import TreeSettings
 from tests.cli.files import save, table, write
 from tests.samples import c45ens, mixed
@@ -45,6 +46,33 @@ def test_help_has_every_method_and_option_and_no_two_share_a_flag():
             assert all(field.description in text for field in declared.model_fields.values())
     flags = [flag for parameter in fit.params for flag in parameter.opts]
     assert len(set(flags)) == len(flags)
+
+
+@pytest.mark.parametrize(("spelt", "name"), [("C4.5", "c45"), ("Loss_Ratio", "loss-ratio")])
+def test_a_method_may_be_spelt_as_in_a_config(spelt, name):
+    printed = c45ens("fit", "data.csv", "--method", spelt).stdout
+    assert printed == c45ens("fit", "data.csv", "--method", name).stdout
+    refusal = c45ens("fit", "data.csv", "--method", spelt, "--pool", 3, status=1).stderr
+    assert f"--pool: not an option of {name}." in refusal
+
+
+def test_the_printed_tables_take_one_growth_and_one_pass_over_the_rows(monkeypatch):
+    growths, classified = [], []
+    grow, predict = Task.grow, SingleTree.predict
+
+    def counted_grow(task, *arguments, **keywords):
+        growths.append(task)
+        return grow(task, *arguments, **keywords)
+
+    def counted_predict(tree, X, rows):
+        classified.append(len(rows))
+        return predict(tree, X, rows)
+
+    monkeypatch.setattr(Task, "grow", counted_grow)
+    monkeypatch.setattr(SingleTree, "predict", counted_predict)
+    assert "Before Pruning" in c45ens("fit", "data.csv").stdout
+    assert len(growths) == 1
+    assert classified == [120, 120]  # by the unpruned tree, and by the pruned one
 
 
 def test_options_reach_the_model():

@@ -59,7 +59,7 @@ MethodFlags = create_model("MethodFlags", __config__={"defer_build": True}, **_S
 
 def learner_from(spelt: str, size: int | None, flags: Mapping[str, Any]) -> Learner:
     """The learner for the method that a user spelt so, with the flags of `MethodFlags` and `TreeSettings`."""
-    method = method_name(spelt)
+    method = method_name(spelt.lower())
     given = {name: flags[name] for name in _FIELDS_BY_OPTION if flags[name] is not None}
     if method in METHODS and (strays := [name for name in given if method not in _FIELDS_BY_OPTION[name]]):
         raise InputError(_not_an_option(name, method) for name in strays)

@@ -23,7 +23,7 @@ def test_every_method_fits_as_it_does_in_python(method):
     size = METHODS[method].default_size and 4
     size_flag = ["--ensemble-size", size] if size else []
     c45ens("fit", "data.csv", "--method", method, "--seed", 3, *size_flag, "-o", "m")
-    X, y = read_data("data.csv")
+    X, y = read_data("data.csv", "left")
     expected = EnsembleClassifier(method, n_estimators=size, random_state=3).fit(X, y)
     printed = table(c45ens("predict", "m", "data.csv", "--proba"))
     assert (

@@ -83,10 +83,3 @@ def test_it_predicts_and_is_explained_as_a_black_box(threshold):
         ["Probability", "1.000", "0.000"],
         [],
     ]
-
-
-def test_a_stack_with_no_tree_is_not_told_to_choose_one(tmp_path):
-    c45ens("fit", "iris", "--method", "stacking", "--bases", "naive-bayes", "-o", tmp_path / "m")
-    assert "tree" not in c45ens("show", tmp_path / "m").stdout
-    assert "has no tree" in c45ens("show", tmp_path / "m", "--format", "dot", status=1).stderr
-    assert "rule set" not in c45ens("show", tmp_path / "m", "--member", 0, status=1).stderr

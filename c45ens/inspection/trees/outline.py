@@ -9,6 +9,7 @@ from c45ens.common.arrays import Floats
 from c45ens.common.wording import printable
 from c45ens.datasets.schema import Attribute, Schema
 from c45ens.tree import Tree
+from c45ens.tree.conditions import shortest_float32
 
 _EPOCH = datetime(1970, 1, 1)
 _ROUNDING_NOISE = 1e-9  # an error below this is what is left of a sum of fractions, and is not printed
@@ -25,7 +26,7 @@ def spell_threshold(value: float, attribute: Attribute, float32: Collection[str]
         except OverflowError:
             pass  # outside the years 1 to 9999
     if attribute.name in float32:  # new values of the column are rounded to float32 too, so this reads back
-        value = float(str(np.float32(value)))
+        value = shortest_float32(value)
     return repr(value).removesuffix(".0")
 
 

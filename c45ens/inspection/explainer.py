@@ -10,6 +10,7 @@ import pandas as pd
 from c45ens.common.arrays import Floats, row_blocks
 from c45ens.common.spreadsheet import beside
 from c45ens.common.threads import thread_map
+from c45ens.ensembles.costs import are_equal
 from c45ens.inspection.explain.contributions import Contributions, propagate
 from c45ens.inspection.explain.decision_paths import Reason
 from c45ens.inspection.explain.text import contribution_table, heading, reason_lines
@@ -27,7 +28,7 @@ class Explainer:
         self.model = model
         self._contributor = contributions_of(model.classifier)
         self._reasoner = reasons_of(model.classifier, model)
-        self._is_cost_weighted = model.costs is not None
+        self._is_cost_weighted = not are_equal(model.costs)
 
     def blocks(self, n_rows: int) -> list[slice]:
         """The runs of rows to explain at a time. Only `frame` cuts its rows into these by itself."""

@@ -105,3 +105,12 @@ def test_a_probability_that_costs_have_moved_is_named_so(tmp_path):
     c45ens("fit", path, "--cost", "yes:no=6", "-o", tmp_path / "model")
     printed = c45ens("explain", tmp_path / "model", path, "--row", 1).stdout
     assert printed.startswith("Row 1: yes, with cost-weighted probability 0.750")  # 6 x 1 against 2
+
+
+@pytest.mark.parametrize("method", ["c45", "bagging"])
+def test_costs_that_are_all_1_change_no_explanation(golf, method):
+    c45ens("fit", "golf.csv", "--method", method, "-o", "plain")
+    c45ens("fit", "golf.csv", "--method", method, "--cost", "yes:no=1", "-o", "ones")
+    for flags in ["--row", 1], []:
+        expected = c45ens("explain", "plain", "golf.csv", *flags).stdout
+        assert c45ens("explain", "ones", "golf.csv", *flags).stdout == expected

@@ -157,7 +157,7 @@ class Committee(Classifier, kind="committee"):
             "trees": self._trees,
             "votes": self.votes,
             "classes": self.class_weights,
-            "rule": self.scoring,
+            "rule": self.scoring,  # the key that model files have for it
         }
 
     @classmethod

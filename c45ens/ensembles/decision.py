@@ -2,7 +2,7 @@
 
 With costs, the prediction is the class of least expected cost (see Elkan, 2001). Where classes tie, the
 winner's probability is raised a little, so that `predict` is always the argmax of `predict_proba`.
-Classifiers inside others, such as stacking's bases, answer without either.
+Classifiers inside others, such as stacking's bases, answer without costs, and keep their ties.
 """
 
 from collections.abc import Iterator
@@ -70,6 +70,7 @@ class DecisionPolicy:
         return replace(held_out, prediction=self._cheapest(held_out.proba))
 
     def _cheapest(self, proba: Floats) -> Ints:
+        """The class of least expected cost, with ties broken as the classifier breaks them."""
         assert self._savings is not None
         return self.classifier.decide(cost_weighted(proba, self._savings))
 

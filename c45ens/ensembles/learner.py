@@ -37,6 +37,7 @@ class Learner:
 
     @property
     def declared(self) -> Method:
+        """Its method's declaration, with the title and traits."""
         return self.unlisted or METHODS[self.method]
 
     @property

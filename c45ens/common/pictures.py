@@ -49,7 +49,7 @@ def write_picture(path: Path, render: Callable[[str], bytes]) -> str:
     A wrong suffix, or a file that is not a picture, is refused before anything is drawn.
     """
     form = picture_format(path)
-    check_only_a_picture(path)
+    _check_only_a_picture(path)
     content = render(form)
     path.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(path, content)
@@ -63,7 +63,7 @@ def picture_format(path: Path) -> str:
     return form
 
 
-def check_only_a_picture(path: Path) -> None:
+def _check_only_a_picture(path: Path) -> None:
     """Refuse to replace a model or data that bears a picture's name, or is linked to by one."""
     if path.is_file():
         with path.open("rb") as file:

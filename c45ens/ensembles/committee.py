@@ -25,7 +25,6 @@ from c45ens.tree import Forest, Tree, predict_each, vote
 
 # What a member adds to the scores: a vote, its class distribution, or its leaf's log likelihood ratios.
 Scoring = Literal["vote", "distribution", "likelihood"]
-Rule = Scoring
 LEAST_WEIGHT = 1e-100  # of the other classes, so that the prior odds of the only class are finite
 
 

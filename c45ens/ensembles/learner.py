@@ -40,11 +40,6 @@ class Learner:
         """Its method's declaration, with the title and traits."""
         return self.unlisted or METHODS[self.method]
 
-    @property
-    def is_one_tree(self) -> bool:
-        """Whether it grows one tree on all the cases, and nothing else."""
-        return self.declared.is_one_tree
-
     def describe(self) -> dict[str, Any]:
         """The arguments of `make_learner` in JSON's types, with the defaults spelt out."""
         options, tree = self.options.model_dump(mode="json"), self.tree.model_dump(mode="json")

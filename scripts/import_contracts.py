@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 from grimp import ImportGraph
 from importlinter import ContractCheck
@@ -35,10 +36,10 @@ def with_cython(graph: ImportGraph) -> ImportGraph:
 
 
 class Layers(LayersContract):
-    def check(self, graph: ImportGraph, verbose: bool) -> ContractCheck:
-        return super().check(with_cython(graph), verbose)
+    def check(self, graph: ImportGraph, verbose: bool, **kwargs: Any) -> ContractCheck:
+        return super().check(with_cython(graph), verbose, **kwargs)
 
 
 class NoCycles(AcyclicSiblingsContract):
-    def check(self, graph: ImportGraph, verbose: bool) -> ContractCheck:
-        return super().check(with_cython(graph), verbose)
+    def check(self, graph: ImportGraph, verbose: bool, **kwargs: Any) -> ContractCheck:
+        return super().check(with_cython(graph), verbose, **kwargs)

@@ -30,8 +30,7 @@ from c45ens.ensembles import Learner, make_learner
 from c45ens.ensembles.costs import by_true_class
 from c45ens.estimators import shared_docs, validation
 from c45ens.estimators.original_labels import OriginalLabels, restore_labels
-from c45ens.inspection.summary import as_rules, describe, draw, only_tree
-from c45ens.inspection.trees.export import to_dot
+from c45ens.inspection.summary import as_dot, as_rules, describe, draw, only_tree
 from c45ens.models.model import BLOCK_SCORES, Model, fit_model
 from c45ens.tree import Tree, TreeSettings
 
@@ -311,7 +310,7 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             Iris-virginica         -0.33  0.33
         """
         # Imported on first use, since most fits are never explained.
-        from c45ens.inspection.explain.explainer import Explainer
+        from c45ens.inspection.explainer import Explainer
 
         explainer = Explainer(self._fitted())
         rows = self._encode(X)
@@ -387,7 +386,7 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         >>> print(C45Classifier().fit(*load_domain("iris")).export_dot())
         digraph ...
         """
-        return to_dot(self._only_tree(), self.model_.schema)
+        return as_dot(self._fitted(), _ONE_MEMBER)
 
     def plot(self, *, max_depth: int | None = None, ax: Axes | None = None) -> Axes:
         """Draw the tree with matplotlib.

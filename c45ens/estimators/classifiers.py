@@ -18,8 +18,8 @@ from c45ens.ensembles.methods.suspects import recorded_verdicts
 from c45ens.ensembles.options import Combiner
 from c45ens.estimators import shared_docs
 from c45ens.estimators.base import C45Estimator, SeededEstimator, changed_options
-from c45ens.inspection.rule_list import Rule, rules_of
-from c45ens.inspection.suspects import suspect_columns
+from c45ens.inspection.kinds.rule_sets import Rule, rules_of
+from c45ens.inspection.summary import suspect_columns
 from c45ens.models.model import Model
 from c45ens.tree import Randomization, Tree
 

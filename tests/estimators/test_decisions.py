@@ -114,7 +114,7 @@ def test_a_bagged_model_of_version_1_keeps_its_vote():
     model = load_model(Path(__file__).parents[1] / "models" / "version-1" / "bagging.zip")
     assert "combiner=own" in model.export_text()
     again = clone(model).set_params(class_weight=None).fit(*table(0))
-    assert again.model_.classifier.rule == model.model_.classifier.rule == "vote"
+    assert again.model_.classifier.scoring == model.model_.classifier.scoring == "vote"
 
 
 @pytest.mark.parametrize(

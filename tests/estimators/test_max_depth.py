@@ -6,6 +6,7 @@ from c45ens import C45Classifier, EnsembleClassifier, InputError, load_domain, l
 from c45ens.ensembles import METHODS, make_learner
 from c45ens.experiment.config.spelling import config_text
 from c45ens.experiment.folder.results import find_results
+from c45ens.models.description import LearnerDescription
 from c45ens.tree import TreeSettings
 from tests.samples import c45ens, mixed
 
@@ -38,5 +39,8 @@ def test_a_config_sets_it_for_all_methods_or_for_one(tmp_path):
 
 
 def test_only_a_limit_enters_a_cell_s_key():
-    assert "max_depth" not in make_learner("c45").describe()["tree"]
-    assert make_learner("c45", tree=TreeSettings(max_depth=2)).describe()["tree"]["max_depth"] == 2
+    def described(settings):
+        return LearnerDescription.of(make_learner("c45", tree=settings)).as_json()["tree"]
+
+    assert "max_depth" not in described(TreeSettings())
+    assert described(TreeSettings(max_depth=2))["max_depth"] == 2

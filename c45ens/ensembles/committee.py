@@ -55,10 +55,6 @@ class Committee(Classifier, kind="committee"):
         self._forest = Forest(self._trees, self.votes, by_distribution=scoring == "distribution")
 
     @property
-    def rule(self) -> Scoring:
-        return self.scoring
-
-    @property
     def trees(self) -> Sequence[Tree]:
         return self._trees
 

@@ -40,14 +40,6 @@ class Learner:
         """Its method's declaration, with the title and traits."""
         return self.unlisted or METHODS[self.method]
 
-    def describe(self) -> dict[str, Any]:
-        """The arguments of `make_learner` in JSON's types, with the defaults spelt out."""
-        options, tree = self.options.model_dump(mode="json"), self.tree.model_dump(mode="json")
-        described = {"method": self.method, "options": options, "tree": tree, "size": self.size}
-        # Left out where there are none, since a cell's key is made from this.
-        optional = {"class_weight": self.class_weight, "costs": self.costs}
-        return described | {name: value for name, value in optional.items() if value}
-
     def check(self, schema: Schema) -> None:
         """Raise InputError if this learner does not suit such data."""
         self.options.check(schema)

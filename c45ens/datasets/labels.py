@@ -12,7 +12,7 @@ from unicodedata import normalize
 
 import numpy as np
 
-from c45ens.datasets.numerals import PADDED
+from c45ens.datasets.parsing.numerals import PADDED
 
 Label = str | int | float | bool
 BLANK_LEVEL = "(blank)"  # of a column whose unknown values are a level

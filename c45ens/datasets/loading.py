@@ -18,16 +18,15 @@ from c45ens.common.options import checked
 from c45ens.common.wording import suggestion
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.domains.catalogue import DOMAINS, is_domain
-from c45ens.datasets.domains.reading import domain_table
-from c45ens.datasets.encoding.cells import EncodingContext
-from c45ens.datasets.encoding.classes import target_labels
+from c45ens.datasets.domains.raw_tables import domain_table
+from c45ens.datasets.encoding.context import EncodingContext, without_markers
 from c45ens.datasets.encoding.decoding import as_spelt, to_frame
 from c45ens.datasets.encoding.levels import find_labels
+from c45ens.datasets.encoding.roles import target_labels
 from c45ens.datasets.encoding.rows import check_complete, encode_rows, find_target
 from c45ens.datasets.encoding.training import add_test_rows, encode_with_target
-from c45ens.datasets.encoding.unknowns import without_markers
 from c45ens.datasets.formats.c45 import companion
-from c45ens.datasets.formats.files import read_table, suffix
+from c45ens.datasets.formats.dispatch import read_table, suffix
 from c45ens.datasets.formats.frames import to_table
 from c45ens.datasets.labels import LabelIndex
 from c45ens.datasets.options import DEFAULTS, ReadOptions

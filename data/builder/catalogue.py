@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from c45ens.common.files import write_atomically
-from c45ens.datasets.domains.table import UNKNOWN, DomainTable
+from c45ens.datasets.domains.text_table import UNKNOWN, DomainTable
 
 from . import recipes, stand_ins
 from .packages import Packages

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import rdata  # type: ignore[import-not-found, unused-ignore]
 
-from c45ens.datasets.domains.table import UNKNOWN, DomainTable, by_column
+from c45ens.datasets.domains.text_table import UNKNOWN, DomainTable, by_column
 
 from .packages import COMMON, MLBENCH, ORANGE, WEKA, Package, Packages
 

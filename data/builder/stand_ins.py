@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from c45ens.datasets.domains.reading import THYROID_ATTRIBUTES, THYROID_NUMERIC
-from c45ens.datasets.domains.table import UNKNOWN, DomainTable, by_column, phoneme_table
+from c45ens.datasets.domains.raw_tables import THYROID_ATTRIBUTES, THYROID_NUMERIC
+from c45ens.datasets.domains.text_table import UNKNOWN, DomainTable, by_column, phoneme_table
 
 from .alignment import align_dictionary
 from .formats import Sheet, recode, table, with_header

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from c45ens.datasets.domains.table import DomainTable, by_column, raw_table
+from c45ens.datasets.domains.text_table import DomainTable, by_column, raw_table
 from c45ens.datasets.encoding.training import encode_with_target
 from c45ens.datasets.options import DEFAULTS
 from data.builder.uci_check import LAYOUTS, check_domain, compare_cells

@@ -13,7 +13,7 @@ from c45ens import load_domain
 from c45ens.common.errors import InputError
 from c45ens.common.files import bundled
 from c45ens.datasets.domains.catalogue import DOMAINS, is_domain
-from c45ens.datasets.domains.table import DomainTable, phoneme_table, raw_table
+from c45ens.datasets.domains.text_table import DomainTable, phoneme_table, raw_table
 from c45ens.datasets.encoding.training import encode_with_target
 from c45ens.datasets.loading import load_dataset
 from c45ens.datasets.options import DEFAULTS

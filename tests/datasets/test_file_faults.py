@@ -15,10 +15,10 @@ from pyarrow import parquet
 from c45ens.common.errors import InputError
 from c45ens.common.limits import LIMITS
 from c45ens.datasets.formats import text
-from c45ens.datasets.formats.java_dates import by_java_pattern
 from c45ens.datasets.formats.sheets import read_sheet
 from c45ens.datasets.loading import load_dataset, read_rows
 from c45ens.datasets.options import ReadOptions
+from c45ens.datasets.parsing.java_dates import by_java_pattern
 from c45ens.experiment.config.document import from_yaml
 from tests.datasets.files import decoded, load, told, unused, write
 

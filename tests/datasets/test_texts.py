@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from c45ens.common.errors import InputError
+from c45ens.datasets.arrow_text import ArrowText
 from c45ens.datasets.loading import read_rows
-from c45ens.datasets.texts import ArrowText
 from tests.datasets.files import decoded, load, unused, write
 
 ROWS = 1500

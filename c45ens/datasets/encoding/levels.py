@@ -6,10 +6,10 @@ import numpy as np
 
 from c45ens.common.arrays import Floats, Ints
 from c45ens.common.wording import listed_values
-from c45ens.datasets import numerals
 from c45ens.datasets.encoding._codes import copy_codes
-from c45ens.datasets.encoding.cells import EncodingContext, UnseenLevels, as_nominal
+from c45ens.datasets.encoding.context import EncodingContext, UnseenLevels, as_nominal
 from c45ens.datasets.labels import Label, LabelIndex, are_answers, as_labels, fold, in_order, natural, plain
+from c45ens.datasets.parsing import numerals
 from c45ens.datasets.raw import Factorized, RawColumn
 from c45ens.datasets.schema import Attribute
 

@@ -9,11 +9,9 @@ from c45ens.common.arrays import Floats
 from c45ens.common.errors import InputError, Message, Option
 from c45ens.common.names import NameIndex, find_name
 from c45ens.common.wording import listed_values
-from c45ens.datasets.encoding._codes import has_infinity
-from c45ens.datasets.encoding.cells import EncodingContext
+from c45ens.datasets.encoding._codes import has_infinity, lower_to_doubles
 from c45ens.datasets.encoding.columns import encode_column
-from c45ens.datasets.encoding.precision import match_precision
-from c45ens.datasets.encoding.unknowns import without_markers
+from c45ens.datasets.encoding.context import EncodingContext, without_markers
 from c45ens.datasets.encoding.unused import check_finite
 from c45ens.datasets.formats.frames import as_doubles
 from c45ens.datasets.options import DEFAULTS, ReadOptions
@@ -136,3 +134,24 @@ def check_complete(table: RawTable) -> None:
     if len(table.short_rows):
         problem = f"this row has fewer than {len(table.columns)} cells."
         raise table.mistake(int(table.short_rows[0]), problem, "Write ? for each unknown value.")
+
+
+_LARGEST = np.finfo(np.float32).max
+
+
+def match_precision(X: Floats, table: RawTable, positions: Sequence[int | None], schema: Schema) -> Floats:
+    """Finite rows, such that `value <= threshold` is what it would be with both rounded to float32."""
+    names, given, trained = table.names, set(table.float32), set(schema.float32)
+    if not trained and len(given) == len(names) and schema.is_numeric:
+        X = X.copy("K")
+        lower_to_doubles(X.ravel("K"))
+        return X
+    X = np.array(X, order="F")  # it may be the caller's own
+    for attribute, position, values in zip(schema.attributes, positions, X.T, strict=True):
+        if position is None or attribute.kind != "numeric":
+            continue
+        if attribute.name in trained:
+            values[:] = values.clip(-_LARGEST, _LARGEST).astype(np.float32)
+        elif names[position] in given:
+            lower_to_doubles(values)
+    return X

@@ -12,15 +12,18 @@ from c45ens.common.limits import check_limit
 from c45ens.common.names import find_name
 from c45ens.common.wording import counted, listed_values, quoted
 from c45ens.datasets.dataset import Dataset
-from c45ens.datasets.encoding.cells import EncodingContext, as_nominal
-from c45ens.datasets.encoding.classes import encode_classes, target_labels
 from c45ens.datasets.encoding.columns import bulk_spelling, copy_few_levels, infer_column, set_aside
-from c45ens.datasets.encoding.fold_columns import find_fold_column, read_fold_column
+from c45ens.datasets.encoding.context import EncodingContext, as_nominal, with_blank_level, without_markers
 from c45ens.datasets.encoding.levels import find_labels
+from c45ens.datasets.encoding.roles import (
+    encode_classes,
+    find_fold_column,
+    read_fold_column,
+    target_labels,
+    weighted,
+)
 from c45ens.datasets.encoding.rows import check_complete, encode_rows, find_target
-from c45ens.datasets.encoding.unknowns import with_blank_level, without_markers
 from c45ens.datasets.encoding.unused import mark_unused
-from c45ens.datasets.encoding.weight_column import weighted
 from c45ens.datasets.labels import LabelIndex, as_labels, in_order
 from c45ens.datasets.options import DEFAULTS, ReadOptions
 from c45ens.datasets.raw import NumericBlock, RawColumn, RawTable

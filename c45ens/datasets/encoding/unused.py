@@ -12,8 +12,7 @@ from c45ens.common.arrays import Floats
 from c45ens.common.errors import Option
 from c45ens.common.wording import listed_values
 from c45ens.datasets.encoding._codes import find_constants, has_infinity
-from c45ens.datasets.encoding.cells import EncodingContext, as_nominal
-from c45ens.datasets.encoding.unknowns import with_blank_level
+from c45ens.datasets.encoding.context import EncodingContext, as_nominal, with_blank_level
 from c45ens.datasets.raw import NumericBlock, RawTable
 from c45ens.datasets.schema import Attribute
 

@@ -11,7 +11,7 @@ from c45ens.common.arrays import Floats
 from c45ens.common.errors import InputError, Option
 from c45ens.common.names import find_name
 from c45ens.common.wording import quoted
-from c45ens.datasets import numerals
+from c45ens.datasets.arrow_text import ArrowText
 from c45ens.datasets.formats.arff_header import (
     QUOTED,
     Header,
@@ -21,12 +21,12 @@ from c45ens.datasets.formats.arff_header import (
     without_comment,
 )
 from c45ens.datasets.formats.bulk import Dialect, map_columns, split_rows
-from c45ens.datasets.formats.java_dates import by_java_pattern, short_years
 from c45ens.datasets.formats.text import lines_from
 from c45ens.datasets.options import ReadOptions
+from c45ens.datasets.parsing import numerals
+from c45ens.datasets.parsing.java_dates import by_java_pattern, short_years
 from c45ens.datasets.raw import ARFF, Factorized, RawColumn, RawTable, Values, check_size, factorize_rows
 from c45ens.datasets.schema import Attribute
-from c45ens.datasets.texts import ArrowText
 
 _COMMENTED = re.compile(rb"(?m)^[^%\n]*+%.*")
 _UNTIDY = r"""^$|^[\s\pZ\pC?]|[\s\pZ\pC]$|['"{}\n]"""  # in the syntax of Arrow's RE2

@@ -12,8 +12,8 @@ from pyarrow import csv
 
 from c45ens.common.arrays import Ints
 from c45ens.common.threads import available_cores, thread_map
+from c45ens.datasets.arrow_text import ArrowText
 from c45ens.datasets.raw import check_size
-from c45ens.datasets.texts import ArrowText
 
 Result = TypeVar("Result")
 

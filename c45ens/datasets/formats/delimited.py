@@ -8,15 +8,15 @@ from dataclasses import replace
 from itertools import islice
 
 from c45ens.common.errors import InputError, Option
-from c45ens.datasets import numerals
+from c45ens.datasets.arrow_text import ArrowText
 from c45ens.datasets.formats import quotes
 from c45ens.datasets.formats.bulk import Dialect, map_columns, split_rows
 from c45ens.datasets.formats.layout import Layout, Record, find_end, find_layout, make_table
 from c45ens.datasets.formats.text import count_newlines, lines_from
 from c45ens.datasets.options import ReadOptions
+from c45ens.datasets.parsing import numerals
 from c45ens.datasets.raw import CSV, Hints, RawColumn, RawTable, Values, check_size
 from c45ens.datasets.schema import Attribute
-from c45ens.datasets.texts import ArrowText
 
 SNIFFED_BYTES, SNIFFED_LINES = 20_000, 50
 SAMPLED_VALUES = 200  # of a column: they show what to try, and the whole column then bears it out or not

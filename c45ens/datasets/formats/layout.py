@@ -11,10 +11,11 @@ import numpy as np
 from c45ens.common.arrays import Bools, Ints
 from c45ens.common.errors import InputError, Message, Option
 from c45ens.common.wording import counted, listed_values, quoted
-from c45ens.datasets import dates, numerals
+from c45ens.datasets import dates
+from c45ens.datasets.arrow_text import ArrowText
 from c45ens.datasets.options import ReadOptions
+from c45ens.datasets.parsing import numerals
 from c45ens.datasets.raw import CSV, Factorized, Hints, RawColumn, RawTable, check_names, default_names
-from c45ens.datasets.texts import ArrowText
 
 SAMPLE_ROWS, SAMPLE_FIELDS = 200, 10_000
 MOST_TITLE_ROWS, MOST_HEADER_ROWS = 30, 5

@@ -3,7 +3,8 @@
 import re
 
 from c45ens.common.errors import InputError, Option
-from c45ens.datasets import dates, numerals
+from c45ens.datasets import dates
+from c45ens.datasets.parsing import numerals
 
 AS_TEXT = "If quotes are only text in this file, give ", Option("quote", "none"), "."
 _DOUBLE = r'"(?:[^"]++|"")*+"'

@@ -7,9 +7,9 @@ import numpy as np
 
 from c45ens.common.arrays import Floats
 from c45ens.common.errors import Option
-from c45ens.datasets import dates, numerals
-from c45ens.datasets.encoding.cells import MARKERS_SHOWN, EncodingContext, as_nominal, without_unknown_words
-from c45ens.datasets.formats import java_dates
+from c45ens.datasets import dates
+from c45ens.datasets.encoding.context import MARKERS_SHOWN, EncodingContext, as_nominal, without_unknown_words
+from c45ens.datasets.parsing import java_dates, numerals
 from c45ens.datasets.raw import Factorized
 from c45ens.datasets.schema import Attribute
 

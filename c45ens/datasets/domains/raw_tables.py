@@ -6,7 +6,7 @@ from c45ens.common.errors import InputError
 from c45ens.common.files import bundled
 from c45ens.common.wording import suggestion
 from c45ens.datasets.domains.catalogue import CATALOGUE, ORIGINALS
-from c45ens.datasets.domains.table import DomainTable, by_column, phoneme_table, raw_table
+from c45ens.datasets.domains.text_table import DomainTable, by_column, phoneme_table, raw_table
 from c45ens.datasets.raw import RawTable
 from c45ens.datasets.schema import Attribute, Schema
 

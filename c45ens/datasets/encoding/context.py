@@ -1,17 +1,21 @@
 """What the steps of encoding share: the table in hand, its notices, and its cells made tidy."""
 
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
+from c45ens.common.arrays import Floats
 from c45ens.common.errors import InputError, Message, Option
 from c45ens.common.wording import quoted
-from c45ens.datasets import numerals
+from c45ens.datasets import dates
 from c45ens.datasets.encoding._codes import mark_present
-from c45ens.datasets.labels import natural
+from c45ens.datasets.labels import BLANK_LEVEL, natural
 from c45ens.datasets.options import ReadOptions
+from c45ens.datasets.parsing import numerals
 from c45ens.datasets.raw import Factorized, RawColumn, RawTable
+from c45ens.datasets.schema import Attribute
 
 BLANK = frozenset(("", "?", *numerals.ERRORS))  # unknown in a column of any type
 MARKERS_SHOWN = 5  # in the advice to call them unknown
@@ -85,3 +89,50 @@ def _factorize_numbers(numbers: Any) -> Factorized:
     values = Factorized.of(numbers.astype(numbers.dtype.newbyteorder("="), copy=False))
     # Floats are how integers with gaps are held.
     return Factorized(values.codes, natural(values.uniques)) if values.codes.min(initial=0) < 0 else values
+
+
+def without_markers(table: RawTable, markers: Collection[str]) -> RawTable:
+    """The table with blanks for the markers. One that is a number stands for it however it is written."""
+    if not markers:
+        return table
+    texts, mark = {marker.strip() for marker in markers}, table.origin.decimal or "."
+    numbers = {_number(text, mark) for text in texts} | {_number(text, ".") for text in texts}
+    numbers.discard(None)
+
+    def is_marker(value: Any) -> bool:
+        if isinstance(value, str):
+            return value.strip() in texts or bool(numbers and _number(value.strip(), mark) in numbers)
+        if isinstance(value, numerals.AMOUNT) and not isinstance(value, bool):
+            return value in numbers
+        return str(value).removesuffix(" 00:00:00") in texts
+
+    def blanked(column: RawColumn) -> RawColumn:
+        values, declared = column.values, column.declared
+        if isinstance(values, Factorized):
+            if declared and declared.levels:
+                declared = replace(declared, levels=tuple(x for x in declared.levels if not is_marker(x)))
+            values = values.map_values([None if is_marker(value) else value for value in values.uniques])
+            return replace(column, values=values, declared=declared)
+        if declared and declared.kind == "date":
+            days = [text for text in texts if dates.is_date(text)]
+            found = np.isin(values, dates.to_seconds(days, None))
+        else:
+            found = np.isin(
+                values, np.array(list(numbers), values.dtype if values.dtype.kind == "f" else float)
+            )
+        return replace(column, values=np.where(found, np.nan, values)) if found.any() else column
+
+    return replace(table, columns=list(map(blanked, table.columns)))
+
+
+def _number(text: str, mark: str) -> float | None:
+    """099 is a code of its own."""
+    is_plain = numerals.PLAIN[mark].fullmatch(text) and not numerals.PADDED.match(text)
+    return numerals.to_number(text, mark) if is_plain else None
+
+
+def with_blank_level(attribute: Attribute, values: Floats) -> Attribute:
+    """A nominal attribute whose unknown values are a level. Its `values` are changed to match."""
+    levels = tuple(dict.fromkeys((*attribute.levels, BLANK_LEVEL)))
+    values[np.isnan(values)] = levels.index(BLANK_LEVEL)
+    return replace(attribute, levels=levels, blank=BLANK_LEVEL)

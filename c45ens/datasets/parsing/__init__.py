@@ -1,0 +1,1 @@
+"""Text becomes numbers, dates and labels. Nothing here knows of tables."""

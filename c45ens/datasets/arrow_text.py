@@ -49,7 +49,7 @@ class ArrowText(Factorized):
     def __getitem__(self, rows: Ints) -> "ArrowText":
         return ArrowText(self.strings.take(rows))
 
-    def probe(self, count: int) -> list[str]:
+    def sample(self, count: int) -> list[str]:
         """About `count` evenly spaced cells, without padding. Slicing all chunks at once would join them."""
         step = 1 + len(self) // count
         values = (chunk[row] for chunk in self.strings.chunks for row in range(0, len(chunk), step))

@@ -10,7 +10,7 @@ import pandas as pd
 
 from c45ens.common.arrays import Floats
 
-MOMENT = (date, time, np.datetime64)  # the typed cells that are dates
+DATE_TYPES = (date, time, np.datetime64)  # the typed cells that are dates
 
 _ZONE = r"\s?(?:z|utc|gmt|[-+][0-9:]{2,5})"
 _TIME = rf"(?:[01]?[0-9]|2[0-3]):[0-5][0-9](?::[0-9]{{2}}(?:[.,][0-9]+)?)?(?:\s?[ap]\.?m\.?)?(?:{_ZONE})?"
@@ -163,7 +163,7 @@ def _parse(values: Any, form: str) -> Floats:
             return np.full(len(values), np.nan)
 
 
-def from_moments(moments: list[Any]) -> Floats:
+def from_typed(moments: list[Any]) -> Floats:
     """A time of day is one on the first day of 1970, as it is in text."""
     days = [datetime.combine(date(1970, 1, 1), x) if isinstance(x, time) else x for x in moments]
     return from_timestamps(pd.to_datetime(days, utc=True)) if days else np.empty(0)

@@ -12,7 +12,7 @@ from unicodedata import normalize
 
 import numpy as np
 
-from c45ens.datasets.parsing.numerals import PADDED
+from c45ens.datasets.parsing.numerals import ZERO_PADDED
 
 Label = str | int | float | bool
 BLANK_LEVEL = "(blank)"  # of a column whose unknown values are a level
@@ -21,7 +21,7 @@ _ANSWERS = frozenset("YNTFMyntfm")
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _POINT_ZERO = re.compile(r"(-?[0-9]+)[.,]0{1,2}")
 _MOMENT = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2})[T ]([0-9:.]{8,})")
-_MIDNIGHT = " 00:00:00"
+MIDNIGHT = " 00:00:00"
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # full-width forms of ASCII
 _STORABLE = frozenset((str, int, float, bool))
 _DECIMAL = re.compile(r"[+-]?[0-9]{1,15}(?:[.,][0-9]{1,2}|\.[0-9]+)?")
@@ -42,14 +42,14 @@ class LabelIndex:
             return position
         position = self._meant.get(meaning := self._meaning(label), -1)
         if position >= 0 and isinstance(label, str) and isinstance(meaning, float) and self._are_codes:
-            return position if plain(label) == plain(self.labels[position]) else -1
+            return position if plain_spelling(label) == plain_spelling(self.labels[position]) else -1
         return position
 
     @cached_property
     def _are_codes(self) -> bool:
         """Among labels such as 042 or V27, digits are spelling: 0042 is not 042, nor is 250.10 250.1."""
         texts = [label.strip() for label in self.labels if isinstance(label, str) and label != BLANK_LEVEL]
-        return any(PADDED.match(text) or not _DECIMAL.fullmatch(text) for text in texts)
+        return any(ZERO_PADDED.match(text) or not _DECIMAL.fullmatch(text) for text in texts)
 
     @cached_property
     def _printed(self) -> dict[str, int]:
@@ -69,7 +69,7 @@ class LabelIndex:
     def _meaning(self, label: Label) -> Label:
         if isinstance(label, str) and _DECIMAL.fullmatch(label.strip()):
             return float(label.replace(",", "."))
-        return fold(str(label) if isinstance(label, bool) else label, self._are_answers)
+        return fold_case(str(label) if isinstance(label, bool) else label, self._are_answers)
 
 
 def are_answers(labels: Iterable[Label]) -> bool:
@@ -83,9 +83,9 @@ def as_labels(values: list[Any]) -> list[Any]:
         return values
     labels = list(map(_as_label, values))
     moments = [at for at, value in enumerate(values) if isinstance(value, datetime | np.datetime64)]
-    if all(str(labels[at]).endswith(_MIDNIGHT) for at in moments):  # days, as a CSV file has them
+    if all(str(labels[at]).endswith(MIDNIGHT) for at in moments):  # days, as a CSV file has them
         for at in moments:
-            labels[at] = labels[at].removesuffix(_MIDNIGHT)
+            labels[at] = labels[at].removesuffix(MIDNIGHT)
     return labels
 
 
@@ -99,19 +99,19 @@ def _as_label(value: Any) -> Any:
     return float(value) if isinstance(value, Real | Decimal) and not isinstance(value, Enum) else str(value)
 
 
-def plain(label: Label) -> str:
+def plain_spelling(label: Label) -> str:
     """With plain spaces, 1 for 1.0, and a date for its midnight."""
     text = normalize("NFC", " ".join(str(label).split()))
     if moment := _MOMENT.fullmatch(text):
-        return f"{moment[1]} {moment[2]}".removesuffix(_MIDNIGHT)
+        return f"{moment[1]} {moment[2]}".removesuffix(MIDNIGHT)
     return whole[1] if (whole := _POINT_ZERO.fullmatch(text)) else text
 
 
-def fold(label: Label, is_answer: bool) -> Label:
+def fold_case(label: Label, is_answer: bool) -> Label:
     """Plain, in lower case and with no full stop. A code whose case may matter (A, Aa, AaBb) keeps it."""
     if not isinstance(label, str):
         return label
-    text = plain(label if label.isascii() else label.translate(_NARROW))
+    text = plain_spelling(label if label.isascii() else label.translate(_NARROW))
     if text.endswith(".") and text[-3:-1].isalpha():
         text = text[:-1]
     folded = text.casefold()
@@ -119,7 +119,7 @@ def fold(label: Label, is_answer: bool) -> Label:
     return folded if is_word and (text.isupper() or text.istitle() or text[1:].islower()) else text
 
 
-def natural(labels: list[Label]) -> list[Label]:
+def as_integers_if_whole(labels: list[Label]) -> list[Label]:
     """Whole numbers as integers, if that is what all the labels are and no spelling is lost."""
     if all(
         _WHOLE.fullmatch(x) if isinstance(x, str) else isinstance(x, float) and x % 1 == 0 for x in labels

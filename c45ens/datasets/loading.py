@@ -1,4 +1,8 @@
-"""The way in for data: a bundled domain by name, a data frame, or a file in any format."""
+"""The way in for data: a bundled domain by name, a data frame, or a file in any format.
+
+A reader in `formats` or `domains` gives a `RawTable`, and `encoding` makes of that a `Dataset` to train on
+(`load_dataset`) or `Rows` to classify (`read_rows`).
+"""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -23,12 +27,11 @@ from c45ens.datasets.encoding.context import EncodingContext, without_markers
 from c45ens.datasets.encoding.decoding import as_spelt, to_frame
 from c45ens.datasets.encoding.levels import find_labels
 from c45ens.datasets.encoding.roles import target_labels
-from c45ens.datasets.encoding.rows import check_complete, encode_rows, find_target
+from c45ens.datasets.encoding.rows import encode_rows, find_target
 from c45ens.datasets.encoding.training import add_test_rows, encode_with_target
 from c45ens.datasets.formats.c45 import companion
 from c45ens.datasets.formats.dispatch import read_table, suffix
 from c45ens.datasets.formats.frames import to_table
-from c45ens.datasets.labels import LabelIndex
 from c45ens.datasets.options import DEFAULTS, ReadOptions
 from c45ens.datasets.raw import Hints, RawTable, blanks
 from c45ens.datasets.schema import Schema
@@ -52,7 +55,10 @@ class Rows:
 
 
 def load_dataset(source: Source | pd.DataFrame, options: ReadOptions = DEFAULTS) -> Dataset:
-    """A string that names a bundled domain means that domain. A test set is the last `n_test` rows."""
+    """The data to train on, followed by its test set if it has one.
+
+    A string that names a bundled domain means that domain, even if there is a file of that name.
+    """
     if isinstance(source, pd.DataFrame):
         return _with_test_file(encode_with_target(to_table(source, "the data frame"), options), options)
     if isinstance(source, str) and is_domain(source):
@@ -67,14 +73,19 @@ def read_rows(
     options: ReadOptions = DEFAULTS,
     keep: Collection[str] | None = (),
     *,
-    every_row: bool = True,  # False leaves out totals and notes, as training does
+    every_row: bool = True,
 ) -> Rows:
-    """Rows to classify: columns in any order, with or without the target. A `keep` of None keeps all."""
+    """Rows to classify, whose columns may come in any order, with or without the target.
+
+    `keep` names the columns to return as they are spelt; None keeps all. Without `every_row`, what looks like
+    a total or a note is left out, as it is in training.
+    """
     options = options.model_copy(update={"unknown": [*schema.unknown, *options.unknown]})
     if isinstance(source, str) and is_domain(source):
         table = domain_table(source)[0]
     else:
-        table = read_table(_existing(source), options, replace(_hints_of(schema, keep), every_row=every_row))
+        hints = replace(_hints_of(schema, keep), every_row=every_row)
+        table = read_table(_existing(source), options, hints)
     if options.target is not None:
         schema = replace(schema, target=table.names[table.position(options.target)])
     X, notices = encode_rows(table, schema, options)
@@ -82,18 +93,23 @@ def read_rows(
     if target and target == len(table.columns) - 1 and len(short := table.short_rows):
         # A row may stop just short of the target that it is asking for.
         table = replace(table, short_rows=short[blanks(table.columns[target - 1].values)[short]])
-    check_complete(table)
-    labels, y = None, np.full(len(table), -1, dtype=np.int32)
+    table.check_complete()
+    labels = None
+    y: Ints = np.full(len(table), -1, dtype=np.int32)
     if target is not None:
-        alone = without_markers(replace(table, columns=[table.columns[target]]), options.unknown)
-        values = target_labels(EncodingContext(alone, options), alone.columns[0])
+        target_only = without_markers(replace(table, columns=[table.columns[target]]), options.unknown)
+        values = target_labels(EncodingContext(target_only, options), target_only.columns[0])
         labels = values.expand(np.array(values.uniques, dtype=object), None)
-        y = values.expand(find_labels(LabelIndex(schema.classes), values), -1).astype(np.int32)
+        y = find_labels(schema.classes, values)
+    return Rows(X, labels, y, tuple(notices), kept=_kept_columns(table, keep), float32=table.float32)
+
+
+def _kept_columns(table: RawTable, keep: Collection[str] | None) -> pd.DataFrame:
     kept = table.columns if keep is None else [table.columns[at] for at in table.positions(keep)]
     spelt = {column.name: as_spelt(column) for column in kept}
     for name in spelt.keys() & table.float32:  # 0.1, not 0.10000000149011612
         spelt[name] = spelt[name].astype(np.float32).astype(str).astype(np.float64)
-    return Rows(X, labels, y, tuple(notices), pd.DataFrame(spelt), table.float32)
+    return pd.DataFrame(spelt)
 
 
 @fill_docstring(options=field_entries(ReadOptions))
@@ -144,9 +160,10 @@ def read_data(
     >>> y.tolist()
     ['yes', 'no', 'yes']
     """
-    reading = checked(ReadOptions, {"target": target, **options})
-    data = _load_file(_existing(path), reading)
-    (X, y), notices = to_frame(data), list(data.notices)
+    read_options = checked(ReadOptions, {"target": target, **options})
+    data = _load_file(_existing(path), read_options)
+    X, y = to_frame(data)
+    notices = list(data.notices)
     if data.weights is not None:
         X.attrs["weights"] = data.weights.tolist()  # pandas cannot compare or save an array there
         fix = "Fit with `sample_weight=X.attrs['weights']` and ", Option("weighting", data.weighting), "."
@@ -195,8 +212,10 @@ def data_files(source: Source, options: ReadOptions = DEFAULTS) -> list[Path]:
     """Every file that `load_dataset` reads for `source`, so that a command can avoid writing over one."""
     found = [options.test]
     if not (isinstance(source, str) and is_domain(source)):
-        names = _names_file(path := _existing(source))
-        found = [path, names, names and companion(path, ".data"), _test_file(path, options)]
+        path = _existing(source)
+        names = _names_file(path)
+        rows = companion(path, ".data") if names else None
+        found = [path, names, rows, _test_file(path, options)]
     return list(dict.fromkeys(file.expanduser() for file in found if file))
 
 
@@ -210,22 +229,23 @@ def _load_domain(name: str, options: ReadOptions) -> Dataset:
     if n_test and options.test is not None:
         raise InputError(f"{name} has a test set of its own.", "Leave out the test file.")
     if not n_test or not options.changes_schema:
-        # All is declared, so test rows decide nothing.
+        # The domain declares its whole schema, so its test rows decide nothing and need not be held back.
         return _with_test_file(replace(encode_with_target(table, options), n_test=n_test), options)
     training, test = map(table.take, np.split(np.arange(len(table)), [-n_test]))
     return add_test_rows(encode_with_target(training, options), test, options)
 
 
 def _with_test_file(data: Dataset, options: ReadOptions, names: Path | None = None) -> Dataset:
+    """`data` with the rows of `options.test`, if any, and with the meaning of its weights settled.
+
+    `names` is the C4.5 .names file that declared the training rows.
+    """
+    if options.test is not None:
+        table = read_table(_existing(options.test), options, _hints_of(data.schema), names)
+        data = add_test_rows(data, table, options)
     # Weights that come from no column are ARFF's, which are counts.
     are_counts = options.weighting == "auto" and options.weight is None
-    data = data if options.test is None else _add_test_file(data, options.test, options, names)
     return data.weighted_as("counts" if are_counts else options.weighting)
-
-
-def _add_test_file(data: Dataset, test: Path, options: ReadOptions, names: Path | None) -> Dataset:
-    table: RawTable = read_table(_existing(test), options, _hints_of(data.schema), names)
-    return add_test_rows(data, table, options)
 
 
 def _existing(source: Source) -> Path:
@@ -242,21 +262,26 @@ def _existing(source: Source) -> Path:
 
 
 def _names_file(path: Path) -> Path | None:
+    """The .names file that goes with `path`, if that is one of C4.5's three files."""
     return companion(path, ".names") if suffix(path) in (".names", ".data", ".test") else None
 
 
 def _test_file(path: Path, options: ReadOptions) -> Path | None:
+    """The user's test file, or else the .test file that goes with a C4.5 problem."""
     if options.test is None and suffix(path) != ".test" and _names_file(path):
         return companion(path, ".test")
     return options.test
 
 
 def _meant(wanted: Collection[str], names: list[str]) -> set[str]:
+    """Those of a file's `names` that a user means by `wanted`. One that means none is passed over."""
     index = NameIndex(names)
     return {names[at] for name in wanted if (at := index.find(name)) is not None}
 
 
 def _training_hints(options: ReadOptions) -> Hints:
+    """In training, the target and the columns that the options make labels stay as they are spelt."""
+
     def choose(names: list[str]) -> set[str]:
         if options.target is None:
             others = _meant(options.non_target_columns, names)
@@ -269,11 +294,15 @@ def _training_hints(options: ReadOptions) -> Hints:
 
 
 def _hints_of(schema: Schema, keep: Collection[str] | None = ()) -> Hints:
+    """In later rows, the reader converts only the columns that were plain numbers and are not to be kept."""
+    numbers = [
+        attribute.name
+        for attribute in schema.attributes
+        if attribute.kind == "numeric" and attribute.spelling != "," and not attribute.unit
+    ]
+
     def choose(names: list[str]) -> set[str]:
-        # Only what is known to be a number, and not spelt in a way of its own, may be read in bulk.
-        numbers = [
-            a.name for a in schema.attributes if a.kind == "numeric" and a.spelling != "," and not a.unit
-        ]
-        return set(names) - (_meant(numbers, names) - _meant(names if keep is None else keep, names))
+        converted = _meant(numbers, names) - _meant(names if keep is None else keep, names)
+        return set(names) - converted
 
     return Hints(choose, schema.names)

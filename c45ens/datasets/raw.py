@@ -1,10 +1,13 @@
-"""What every reader yields: named columns whose meaning is not settled yet."""
+"""What every reader yields: named columns whose meaning is not settled yet.
+
+A column holds either an array of numbers, or `Factorized` values of any other type.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,7 +27,8 @@ _NO_ROWS = np.empty(0, dtype=np.intp)
 class Hints:
     """What the caller knows before a file is read."""
 
-    # Given the file's column names, those whose cells must stay as they were spelt: "01" is not 1.
+    # Given the file's column names, returns those whose values must stay as they were spelt: "01" is not 1.
+    # By default that is all of them.
     verbatim: Callable[[list[str]], Collection[str]] = list
     names: Collection[str] = ()  # a row that holds these is the header
     every_row: bool = False  # each row is owed an answer, so none may be left out on a guess
@@ -32,13 +36,14 @@ class Hints:
 
 @dataclass  # not frozen, which would triple the cost of making one
 class Factorized:
-    """Values as their distinct values, so that Python looks at each value once, not at each cell."""
+    """A column as `pandas.factorize` gives it, so that Python looks only once at each distinct value."""
 
-    codes: Ints  # indices into values; -1 is blank
-    uniques: list[Any]  # text, or typed cells: numbers, truth values, dates and times
+    codes: Ints  # per row, an index into `uniques`, or -1 for a blank
+    uniques: list[Any]  # text, or typed values: numbers, truth values, dates and times
 
     @classmethod
     def of(cls, values: Any) -> "Factorized":
+        """From a 1-D array of NumPy's or pandas'. None and NaN are blank."""
         codes, uniques = pd.factorize(values)
         return cls(codes, uniques.tolist())
 
@@ -49,67 +54,82 @@ class Factorized:
         """These rows, without the values that only other rows have."""
         codes = self.codes[rows]
         kept = np.flatnonzero(np.bincount(codes + 1, minlength=1)[1:])
-        renumbered = np.full(len(self.uniques) + 1, -1)
+        renumbered = np.full(len(self.uniques) + 1, -1)  # a blank's code takes the last entry
         renumbered[kept] = np.arange(len(kept))
         return Factorized(renumbered[codes], [self.uniques[code] for code in kept.tolist()])
 
     def counts(self) -> Ints:
+        """How many rows have each distinct value."""
         return np.bincount(self.codes + 1, minlength=len(self.uniques) + 1)[1:]
 
-    def expand(self, per_value: Any, blank: Any = np.nan) -> NDArray[Any]:
-        """One result per cell, from one per value."""
-        return np.append(per_value, blank)[self.codes]
+    def expand(self, per_unique: Any, blank: Any = np.nan) -> NDArray[Any]:
+        """One result per row, from one per distinct value. A blank row gets `blank`."""
+        return np.append(per_unique, blank)[self.codes]
 
-    def map_values(self, uniques: list[Any]) -> "Factorized":
-        """With each value replaced. Values that become equal are merged, and None is blank."""
-        if uniques == self.uniques:
+    def map_values(self, replacements: list[Any]) -> "Factorized":
+        """With one replacement for each distinct value. Equal ones are merged, and None is blank."""
+        if replacements == self.uniques:
             return self
-        merged = Factorized.of(np.fromiter(uniques, dtype=object, count=len(uniques)))
+        merged = Factorized.of(np.fromiter(replacements, dtype=object, count=len(replacements)))
         return Factorized(self.expand(merged.codes, -1), merged.uniques)
 
+    def holds(self, text: str) -> Bools:
+        """Per row, whether its value is `text` but for padding. A blank is ""."""
+        return self.expand([str(value).strip() == text for value in self.uniques], text == "").astype(bool)
+
     def first_row(self, wanted: Any) -> int:
-        """The first row whose value is marked in `wanted`."""
+        """The first row whose value is wanted, given a truth value for each distinct value."""
         return int(self.expand(wanted, False).argmax())
 
 
-Values = Factorized | NDArray[Any]  # an array holds numbers
+Values = Factorized | NDArray[Any]  # an array holds numbers, with NaN for a blank
 Coded = Factorized
+
+
+class ShortDates(NamedTuple):
+    """ARFF dates with two-digit years, kept as text so that the encoder can settle their century."""
+
+    texts: Factorized
+    pattern: str  # in Java's notation
 
 
 @dataclass(slots=True)
 class RawColumn:
+    """One column as a reader found it."""
+
     name: str
     values: Values
-    declared: Attribute | None = None  # a nominal one with no levels takes them from the cells
+    # What its file or dtype says that it is. A nominal one with no levels takes them from the values.
+    declared: Attribute | None = None
     tidy: bool = False  # padding and marks for "unknown" are dealt with: what is left is meant
-    # ARFF dates with two-digit years: the text and its pattern, since the century of `cells` is not settled.
-    short_dates: tuple[Factorized, str] | None = None
+    short_dates: ShortDates | None = None  # if given, `values` may have the wrong century
 
     @property
     def cells(self) -> Values:
         return self.values
 
     def take(self, rows: Ints) -> "RawColumn":
-        short = self.short_dates and (self.short_dates[0][rows], self.short_dates[1])
-        return replace(self, values=self.values[rows], short_dates=short)
+        short_dates = self.short_dates
+        if short_dates:
+            short_dates = ShortDates(short_dates.texts[rows], short_dates.pattern)
+        return replace(self, values=self.values[rows], short_dates=short_dates)
 
 
 @dataclass(slots=True)
 class NumericBlock(Sequence[RawColumn]):
-    """Columns that all hold numbers, in one array that an encoder may take whole."""
+    """Columns that all hold numbers, in one array that an encoder may take whole, with no copy."""
 
     names: list[str]
-    values: Floats
-    source: Any  # the frame or array, whose columns have their own types
+    values: Floats  # rows x columns
+    source: Any  # the frame or array. Single columns come from it, so that integers stay integers.
 
     def __len__(self) -> int:
         return len(self.names)
 
     def __getitem__(self, at: Any) -> Any:
-        is_frame = isinstance(self.source, pd.DataFrame)
-        return RawColumn(
-            self.names[at], self.source.iloc[:, at].to_numpy() if is_frame else self.source[:, at]
-        )
+        if isinstance(self.source, pd.DataFrame):
+            return RawColumn(self.names[at], self.source.iloc[:, at].to_numpy())
+        return RawColumn(self.names[at], self.source[:, at])
 
 
 @dataclass(frozen=True, slots=True)
@@ -166,13 +186,12 @@ class RawTable:
 
     @property
     def names(self) -> list[str]:
-        return (
-            self.columns.names
-            if isinstance(self.columns, NumericBlock)
-            else [one.name for one in self.columns]
-        )
+        if isinstance(self.columns, NumericBlock):
+            return self.columns.names
+        return [column.name for column in self.columns]
 
     def take(self, rows: Ints) -> "RawTable":
+        """These rows. Messages still give each its place in the source."""
         return replace(
             self,
             columns=[column.take(rows) for column in self.columns],
@@ -182,13 +201,21 @@ class RawTable:
         )
 
     def mistake(self, row: int, problem: str, *fix: str | Option) -> InputError:
+        """An error that names the place of a row."""
         return InputError(problem, *fix, place=f"{self.source}, {self.place(row)}")
+
+    def check_complete(self) -> None:
+        """Refuse a row with too few fields: there is no telling which ones it lacks."""
+        if len(self.short_rows):
+            problem = f"this row has fewer than {len(self.columns)} cells."
+            raise self.mistake(int(self.short_rows[0]), problem, "Write ? for each unknown value.")
 
     def position(self, name: str) -> int:
         """Where the column is that a user named."""
         return self.positions([name])[0]
 
     def positions(self, names: Collection[str]) -> list[int]:
+        """Where the columns are that a user named, in any letter case. One that is not there is refused."""
         if not names:
             return []
         index, found = NameIndex(self.names), []
@@ -201,18 +228,18 @@ class RawTable:
 
 
 def blanks(values: Values) -> Bools:
-    if not isinstance(values, Factorized):
-        return np.isnan(values)
-    return values.expand([isinstance(value, str) and not value.strip() for value in values.uniques], True) > 0
+    """Per row, whether it has no value, or only white space."""
+    return values.holds("") if isinstance(values, Factorized) else np.isnan(values)
 
 
 @lru_cache(maxsize=8)
 def default_names(count: int) -> list[str]:
-    """The list is shared: do not change it."""
+    """The names x0, x1 and so on. The list is shared: do not change it."""
     return [f"x{position}" for position in range(count)]
 
 
 def check_names(names: Sequence[str], where: str) -> None:
+    """Refuse too many columns, or two of one name."""
     check_limit("columns", len(names), where)
     if len(set(names)) < len(names):
         repeated = Counter(names).most_common(1)[0][0]
@@ -220,12 +247,13 @@ def check_names(names: Sequence[str], where: str) -> None:
 
 
 def check_size(n_rows: int, n_columns: int, where: str) -> None:
+    """Refuse a table that is past a limit."""
     check_limit("rows", n_rows, where)
     check_limit("columns", n_columns, where)
     check_limit("table cells", n_rows * n_columns, where)
 
 
 def factorize_rows(rows: Sequence[Sequence[str | None]], width: int) -> list[Factorized]:
-    """Rows of equal width, by column."""
+    """The columns of rows that each have `width` values."""
     grid = np.array(rows, dtype=object).reshape(len(rows), width)
     return [Factorized.of(values) for values in grid.T]

@@ -15,27 +15,41 @@ Kind = Literal["numeric", "nominal", "date"]
 
 @dataclass(frozen=True)
 class Attribute:
-    """One column. A date is a number to the learner: seconds since 1970, in UTC."""
+    """One column. A date is a number to the learner: seconds since 1970, in UTC.
+
+    `spelling`, `unit` and `first_year` record how the training file wrote its values, so that a later batch
+    that is too small to show it is read in the same way.
+    """
 
     name: str
     kind: Kind = "numeric"
     levels: tuple[Label, ...] = ()  # nominal only; their order breaks ties
-    unused: str | None = None  # why no tree may test it, such as "constant" or "ignored"
-    # How the training file wrote it, for batches too small to tell: "day-first", "month-first", "." or ",".
+    # Why no tree may test it: "constant", "empty", "ignored", "id", "many-valued" or "nested".
+    unused: str | None = None
+    # A date's order, "day-first" or "month-first"; or a number's decimal mark, "." or ",".
     spelling: str | None = field(default=None, compare=False, repr=False)
-    # What its cells were written in: "%", a currency, "fiscal year", "digits" for dates such as 2024, or ""
-    # for none. None in a model of version 1, which did not record it.
+    # "%", a currency, "fiscal year", "digits" for dates such as 2024, or "" for none.
+    # None in a model of version 1, which did not record it.
     unit: str | None = field(default="", compare=False, repr=False)
-    first_year: int | None = field(default=None, compare=False, repr=False)  # that two digits may stand for
-    blank: Label | None = field(default=None, repr=False)  # the level that unknown cells have, if any
+    # The earliest year that two digits may stand for.
+    first_year: int | None = field(default=None, compare=False, repr=False)
+    blank: Label | None = field(default=None, repr=False)  # the level that unknown values have, if any
+
+    @property
+    def keeps_values(self) -> bool:
+        """Whether its values are read and can be decoded, as they are even if it is constant or empty."""
+        return self.unused in (None, "constant", "empty")
 
     @cached_property
     def index(self) -> LabelIndex:
+        """Finds a label among the levels."""
         return LabelIndex(self.levels)
 
 
 @dataclass(frozen=True)
 class Schema:
+    """What training settled about a table. A model keeps it, to encode new rows in the same way."""
+
     attributes: tuple[Attribute, ...]
     classes: tuple[Label, ...]  # their order breaks ties
     target: str = "class"
@@ -54,4 +68,5 @@ class Schema:
 
     @cached_property
     def is_numeric(self) -> bool:
+        """Whether all the attributes are plain numbers, with no dates."""
         return all(attribute.kind == "numeric" for attribute in self.attributes)

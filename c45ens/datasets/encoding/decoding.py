@@ -1,4 +1,4 @@
-"""Encoded or raw columns as pandas holds them."""
+"""The way back: encoded or raw columns become pandas' columns."""
 
 from typing import Any
 
@@ -12,11 +12,11 @@ from c45ens.datasets.schema import Attribute
 
 
 def to_frame(data: Dataset) -> tuple[pd.DataFrame, "pd.Series[Any]"]:
-    """The rows decoded, without the columns that were set aside unread or as ids."""
+    """X and y decoded, without the columns that were ignored, or set aside as ids and the like."""
     columns = {
         attribute.name: _decode(attribute, data.X[:, at])
         for at, attribute in enumerate(data.schema.attributes)
-        if attribute.unused in (None, "constant", "empty")
+        if attribute.keeps_values
     }
     target = Attribute(data.schema.target, "nominal", data.schema.classes)
     frame = pd.DataFrame(columns, index=pd.RangeIndex(len(data)))
@@ -27,7 +27,7 @@ def to_frame(data: Dataset) -> tuple[pd.DataFrame, "pd.Series[Any]"]:
 
 
 def as_spelt(column: RawColumn) -> "pd.Series[Any]":
-    """A column's cells as its file has them."""
+    """A column's values as its file has them."""
     if isinstance(values := column.values, Factorized):
         return pd.Series(values.expand(np.array(values.uniques, dtype=object), None), dtype=object)
     return pd.Series(_decode(column.declared or Attribute(column.name), values))

@@ -1,6 +1,7 @@
-"""Values as the levels of an attribute, or as classes."""
+"""Values become the levels of a nominal attribute, or classes: collected in training, and looked up after."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,88 +9,131 @@ from c45ens.common.arrays import Floats, Ints
 from c45ens.common.wording import listed_values
 from c45ens.datasets.encoding._codes import copy_codes
 from c45ens.datasets.encoding.context import EncodingContext, UnseenLevels, as_nominal
-from c45ens.datasets.labels import Label, LabelIndex, are_answers, as_labels, fold, in_order, natural, plain
+from c45ens.datasets.labels import (
+    BLANK_LEVEL,
+    Label,
+    LabelIndex,
+    are_answers,
+    as_integers_if_whole,
+    as_labels,
+    fold_case,
+    in_order,
+    plain_spelling,
+)
 from c45ens.datasets.parsing import numerals
 from c45ens.datasets.raw import Factorized, RawColumn
 from c45ens.datasets.schema import Attribute
 
-SLIP_SHARE = 0.25  # a letter case that is used this rarely beside the usual one is a slip
-_MANY_ROWS = 10  # fewer may all be unseen by chance
+RARE_SPELLING_SHARE = 0.25  # a spelling that is used this rarely beside the usual one is a typo
+_MANY_ROWS = 10  # fewer may all have unseen levels by chance
 _TICKS = frozenset("xX")
-_ANSWER_WORDS = frozenset(("yes", "no", "true", "false", "male", "female", "ok"))
+_ANSWER_WORDS = frozenset(("yes", "no", "true", "false", "male", "female", "ok"))  # the same in any case
 
 
-def collect_levels(context: EncodingContext, name: str, values: Factorized, *, merge: bool) -> Factorized:
-    """Tidy cells, with their labels in order as the values. With `merge`, slips join the usual spelling."""
+def collect_levels(
+    context: EncodingContext, name: str, values: Factorized, *, merge_typos: bool
+) -> Factorized:
+    """Tidy values, factorized again so that their `uniques` are the column's levels, in order."""
     values = values.map_values(as_labels(values.uniques))
     if not context.table.origin.as_spelt:
-        values = _without_slips(context, name, values) if merge else values
-        values = Factorized(values.codes, natural(values.uniques))
-    if (ordered := list(in_order(values.uniques))) == values.uniques:
+        if merge_typos:
+            values = _merge_typos(context, name, values)
+        values = Factorized(values.codes, as_integers_if_whole(values.uniques))
+    levels = list(in_order(values.uniques))
+    if levels == values.uniques:
         return values
-    position = LabelIndex(ordered).exact
-    return Factorized(values.expand([position[value] for value in values.uniques], -1), ordered)
+    position = LabelIndex(levels).exact
+    return Factorized(values.expand([position[value] for value in values.uniques], -1), levels)
 
 
-def _without_slips(context: EncodingContext, name: str, values: Factorized) -> Factorized:
-    answers = are_answers(values.uniques) or (_TICKS.issuperset(values.uniques) and (values.codes < 0).any())
-    alike: dict[Label, list[int]] = defaultdict(list)
+def _merge_typos(context: EncodingContext, name: str, values: Factorized) -> Factorized:
+    """Give the usual spelling to values that differ from it only by accident, such as "YES" among "Yes"."""
+    is_tick_box = _TICKS.issuperset(values.uniques) and bool((values.codes < 0).any())
+    ignores_case = are_answers(values.uniques) or is_tick_box
+    codes_by_meaning: dict[Label, list[int]] = defaultdict(list)
     for code, value in enumerate(values.uniques):
-        alike[fold(str(value), bool(answers))].append(code)
-    if len(alike) == len(values.uniques):
+        codes_by_meaning[fold_case(str(value), ignores_case)].append(code)
+    if len(codes_by_meaning) == len(values.uniques):
         return values
+
     counts, spellings = values.counts().tolist(), values.uniques.copy()
     merged: list[Label] = []
-    apart: list[Label] = []
-    for meaning, codes in alike.items():
+    kept_apart: list[Label] = []
+    for meaning, codes in codes_by_meaning.items():
         usual, *others = sorted(codes, key=lambda code: (-counts[code], str(spellings[code])))
         for code in others:
-            is_rare = counts[code] <= max(1, SLIP_SHARE * counts[usual])
-            if (
-                answers
-                or meaning in _ANSWER_WORDS
-                or is_rare
-                or plain(spellings[code]) == plain(spellings[usual])
-            ):
+            is_rare = counts[code] <= max(1, RARE_SPELLING_SHARE * counts[usual])
+            has_same_case = plain_spelling(spellings[code]) == plain_spelling(spellings[usual])
+            if ignores_case or meaning in _ANSWER_WORDS or is_rare or has_same_case:
                 merged.append(spellings[code])
                 spellings[code] = spellings[usual]
             else:
-                apart += [spellings[usual], spellings[code]]
+                kept_apart += [spellings[usual], spellings[code]]
     if merged:
         problem = f"{name!r}: merged {listed_values(merged)} with the same value in another spelling."
         context.note(problem, "To keep them apart, use ", as_nominal(name), ".")
-    if apart:
-        shown = listed_values(list(dict.fromkeys(apart)))
+    if kept_apart:
+        shown = listed_values(list(dict.fromkeys(kept_apart)))
         context.note(f"{name!r}: kept {shown} apart. They are spelt nearly alike, but each is common.")
     return values.map_values(spellings)
 
 
-def find_labels(index: LabelIndex, values: Factorized) -> Ints:
-    """Each of the cells' values in `index`; -1 where it is not there."""
-    return np.array([index.find(label) for label in as_labels(values.uniques)], dtype=np.int32)
+def with_blank_level(attribute: Attribute, encoded: Floats) -> Attribute:
+    """A nominal attribute whose unknown values are a level. Its column of X is changed to match."""
+    levels = tuple(dict.fromkeys((*attribute.levels, BLANK_LEVEL)))
+    encoded[np.isnan(encoded)] = levels.index(BLANK_LEVEL)
+    return replace(attribute, levels=levels, blank=BLANK_LEVEL)
+
+
+def find_labels(labels: tuple[Label, ...], values: Factorized) -> Ints:
+    """Each row's position among `labels`; -1 where its value is blank or is not among them."""
+    index = LabelIndex(labels)
+    positions = np.array([index.find(label) for label in as_labels(values.uniques)], dtype=np.int32)
+    return values.expand(positions, -1).astype(np.int32)
 
 
 def encode_levels(context: EncodingContext, column: RawColumn, attribute: Attribute, into: Floats) -> None:
-    """A column as indices into the attribute's levels. A level that it lacks is unknown."""
+    """Write a column as indices into the attribute's levels. A level that it lacks is unknown."""
     values = context.tidy(column)
-    if attribute.blank is None and tuple(values.uniques) == attribute.levels:
+    if attribute.blank is None and tuple(values.uniques) == attribute.levels:  # as with most Categoricals
         copy_codes(np.ascontiguousarray(values.codes), into)
         return
-    if (declared := column.declared) and declared.levels and context.table.origin.declared:
-        for value in values.uniques:
-            if declared.index.find(value) < 0:
-                problem = f"is not among its declared values, {listed_values(declared.levels)}."
-                raise context.mistake(declared.name, values, value, problem, "Correct or declare it.")
-    found = [attribute.index.find(label) for label in as_labels(values.uniques)]
+    if column.declared and column.declared.levels and context.table.origin.declared:
+        _check_declared(context, column.declared, values)
+    positions = [attribute.index.find(label) for label in as_labels(values.uniques)]
     blank = -1 if attribute.blank is None else attribute.index.find(attribute.blank)
-    if -1 in found:
-        used = values.counts().tolist()  # a Categorical lists levels that no row has
-        unseen = [value for value, at, n in zip(values.uniques, found, used, strict=True) if at < 0 < n]
-        if unseen := [value for value in as_labels(unseen) if value not in numerals.UNKNOWN]:
-            context.note(f"{column.name!r}: not seen in training, so unknown: {listed_values(unseen)}.")
-            if sum(used) >= _MANY_ROWS and not any(n for at, n in zip(found, used, strict=True) if at >= 0):
-                context.unseen_levels.append(UnseenLevels(column.name, unseen, attribute.levels))
-        if blank >= 0:
-            pairs = zip(values.uniques, found, strict=True)
-            found = [blank if at < 0 and value in numerals.UNKNOWN else at for value, at in pairs]
-    into[:] = np.array([np.nan if at < 0 else at for at in (*found, blank)]).take(values.codes)
+    if -1 in positions:
+        _note_unseen(context, column.name, attribute, values, positions)
+        if blank >= 0:  # words such as "NA" join the level of the blanks
+            pairs = zip(values.uniques, positions, strict=True)
+            positions = [blank if at < 0 and value in numerals.UNKNOWN else at for value, at in pairs]
+    # A blank's code is -1, which takes the last entry.
+    into[:] = np.array([np.nan if at < 0 else at for at in (*positions, blank)]).take(values.codes)
+
+
+def _check_declared(context: EncodingContext, declared: Attribute, values: Factorized) -> None:
+    """Refuse a value that its own file does not declare."""
+    for value in values.uniques:
+        if declared.index.find(value) < 0:
+            problem = f"is not among its declared values, {listed_values(declared.levels)}."
+            raise context.mistake(declared.name, values, value, problem, "Correct or declare it.")
+
+
+def _note_unseen(
+    context: EncodingContext, name: str, attribute: Attribute, values: Factorized, positions: list[int]
+) -> None:
+    """Name the values that training did not have: those whose entry in `positions` is -1."""
+    unseen = []
+    n_seen_rows = 0
+    counts = values.counts().tolist()
+    for value, position, count in zip(values.uniques, positions, counts, strict=True):
+        if position >= 0:
+            n_seen_rows += count
+        elif count:  # a Categorical lists levels that no row has
+            unseen.append(value)
+    unseen = [label for label in as_labels(unseen) if label not in numerals.UNKNOWN]
+    if not unseen:
+        return
+    context.note(f"{name!r}: not seen in training, so unknown: {listed_values(unseen)}.")
+    if n_seen_rows == 0 and sum(counts) >= _MANY_ROWS:
+        context.unseen_levels.append(UnseenLevels(name, found=unseen, trained=attribute.levels))

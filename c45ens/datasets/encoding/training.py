@@ -1,4 +1,8 @@
-"""The one encoder of training rows: each column gets its type, and the labels become classes."""
+"""The one encoder of training rows: each column gets its type, and the labels become classes.
+
+An estimator, which is given X and y apart, calls `encode_training`. A file or a frame that holds its labels
+in one of its columns goes through `encode_with_target` first.
+"""
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
@@ -10,204 +14,186 @@ from c45ens.common.arrays import Floats
 from c45ens.common.errors import InputError, Message, Option
 from c45ens.common.limits import check_limit
 from c45ens.common.names import find_name
-from c45ens.common.wording import counted, listed_values, quoted
+from c45ens.common.wording import listed_values, quoted
 from c45ens.datasets.dataset import Dataset
-from c45ens.datasets.encoding.columns import bulk_spelling, copy_few_levels, infer_column, set_aside
-from c45ens.datasets.encoding.context import EncodingContext, as_nominal, with_blank_level, without_markers
-from c45ens.datasets.encoding.levels import find_labels
+from c45ens.datasets.encoding.columns import infer_column, set_aside
+from c45ens.datasets.encoding.context import EncodingContext, as_nominal, without_markers
+from c45ens.datasets.encoding.levels import find_labels, with_blank_level
 from c45ens.datasets.encoding.roles import (
     encode_classes,
     find_fold_column,
+    find_training_target,
+    labelled_rows,
     read_fold_column,
     target_labels,
-    weighted,
+    with_weights,
 )
-from c45ens.datasets.encoding.rows import check_complete, encode_rows, find_target
+from c45ens.datasets.encoding.rows import check_finite, encode_rows, find_target
 from c45ens.datasets.encoding.unused import mark_unused
-from c45ens.datasets.labels import LabelIndex, as_labels, in_order
+from c45ens.datasets.labels import Label, LabelIndex, as_labels, in_order
 from c45ens.datasets.options import DEFAULTS, ReadOptions
-from c45ens.datasets.raw import NumericBlock, RawColumn, RawTable
+from c45ens.datasets.raw import Factorized, NumericBlock, RawColumn, RawTable
 from c45ens.datasets.schema import Attribute, Kind, Schema
 
 
 def encode_training(
-    table: RawTable, labels: RawColumn, options: ReadOptions = DEFAULTS, *, insisted: bool = True
+    table: RawTable, labels: RawColumn, options: ReadOptions = DEFAULTS, *, labels_as_given: bool = True
 ) -> Dataset:
-    """Rows that all have a label. Unless they are `insisted` on, labels must look like classes."""
+    """Encode a table of attributes, each of whose rows has a label.
+
+    Without `labels_as_given`, the labels must look like classes, and typos in them are merged.
+    """
     context, names = EncodingContext(table, options, is_training=True), table.names
-    classes, y = encode_classes(context, labels, insisted=insisted)
+    classes, y = encode_classes(context, labels, as_given=labels_as_given)
     kinds = dict(zip(table.positions(options.types), options.types.values(), strict=True))
-    attributes, X = _attributes(context, names, kinds, set(table.positions(options.ignore)))
+    attributes, X = _encode_attributes(context, names, kinds, ignored=set(table.positions(options.ignore)))
     for at in table.positions(options.unknown_as_level):
         if attributes[at].kind != "nominal":
             problem = f"{names[at]!r} is {attributes[at].kind}, so unknown cannot be one of its levels."
             raise InputError(problem, "Use ", as_nominal(names[at]), " too.", place=table.source)
         if not attributes[at].unused:
             attributes[at] = with_blank_level(attributes[at], X[:, at])
-    attributes, X = mark_unused(context, attributes, names, X, kinds)
+    check_finite(X, names, table)
+    attributes, X = mark_unused(context, attributes, names, X, typed=kinds)
     schema = Schema(
-        tuple(attributes), classes, labels.name, tuple(options.unknown), options.weight, table.float32
+        tuple(attributes),
+        classes,
+        target=labels.name,
+        unknown=tuple(options.unknown),
+        weight=options.weight,
+        float32=table.float32,
     )
-    return Dataset(
-        schema, X, y, table.weights, notices=(*table.notices, *context.notices), file_rows=table.file_rows
-    )
+    notices = (*table.notices, *context.notices)
+    return Dataset(schema, X, y, table.weights, notices=notices, file_rows=table.file_rows)
 
 
-def _attributes(
+def _encode_attributes(
     context: EncodingContext, names: list[str], kinds: Mapping[int, Kind], ignored: Collection[int]
 ) -> tuple[list[Attribute], Floats]:
-    table, attributes = context.table, list(_numeric_attributes(tuple(names)))
+    """The attributes and X. `kinds` and `ignored` are the user's options, by position."""
+    table = context.table
     if isinstance(table.columns, NumericBlock) and not kinds and not ignored:
-        return attributes, table.columns.values
+        return list(_numeric_attributes(tuple(names))), table.columns.values
     X = np.empty((len(table), len(names)), order="F")
+    attributes = []
     for at, (column, into) in enumerate(zip(table.columns, X.T, strict=True)):
-        declared, kind = column.declared, kinds.get(at)
         if at in ignored:
-            attributes[at] = set_aside(column.name, "ignored", into)
-        elif declared is None and kind is None and isinstance(column.values, np.ndarray):
-            into[:] = column.values
-            if not table.origin.typed and (spelling := bulk_spelling(table, into)):
-                attributes[at] = Attribute(column.name, spelling=spelling)
-        elif declared and kind is None and copy_few_levels(column, declared, into):
-            attributes[at] = declared
-        elif not declared or declared.unused in (None, "constant", "empty"):
-            attributes[at] = infer_column(context, column, kind, into)
-        elif kind:  # a type that the user gives overrules the file's "ignore"
-            attributes[at] = infer_column(context, replace(column, declared=None), kind, into)
+            attributes.append(set_aside(column.name, "ignored", into))
         else:
-            attributes[at] = set_aside(column.name, declared.unused or "", into)
+            attributes.append(infer_column(context, column, kinds.get(at), into))
     return attributes, X
 
 
 @lru_cache(maxsize=8)
 def _numeric_attributes(names: tuple[str, ...]) -> tuple[Attribute, ...]:
+    """Cached, since a search or a cross-validation fits the same columns many times."""
     return tuple(map(Attribute, names))
 
 
 def encode_with_target(table: RawTable, options: ReadOptions) -> Dataset:
-    """A table that holds its labels in one of its columns."""
-    table, names, source = without_markers(table, options.unknown), table.names, table.source
-    kinds = dict(
-        zip((names[at] for at in table.positions(options.types)), options.types.values(), strict=True)
-    )
+    """Encode a table that holds its labels, and perhaps its weights, groups or order, among its columns."""
+    table = without_markers(table, options.unknown)
+    names = table.names
+
+    # Find the columns that the options name. From here on they are spelt as the table spells them.
+    typed = [names[at] for at in table.positions(options.types)]
+    kinds = dict(zip(typed, options.types.values(), strict=True))
     weight = None if options.weight is None else names[table.position(options.weight)]
     if (folds_at := find_fold_column(table, options)) is not None:
         options = options.model_copy(update={"ignore": [*options.ignore, names[folds_at]]})
-    target = _target_position(table, options)
-    name = names[target]
-    if kinds.get(name, "nominal") != "nominal":
-        raise InputError(f"the target {name!r} must be nominal, as c45ens only classifies.", place=source)
-    if len(names) < 2 + (weight is not None):
+    target_at = find_training_target(table, options)
+    target = names[target_at]
+    if kinds.get(target, "nominal") != "nominal":
+        problem = f"the target {target!r} must be nominal, as c45ens only classifies."
+        raise InputError(problem, place=table.source)
+    attribute_names = set(names) - {target, weight}
+    if not attribute_names:
         fix = "If there are more, give the character between them with ", Option("delimiter"), "."
-        raise InputError(f"found only one column, {quoted(name)}.", *fix, place=source)
-    table = _labelled(EncodingContext(table, options), target)
-    fold_column, context = None, EncodingContext(table, options, is_training=True)
+        raise InputError(f"found only one column, {quoted(target)}.", *fix, place=table.source)
+
+    # Read the columns that are not attributes.
+    table = labelled_rows(EncodingContext(table, options), target_at)
+    fold_column = None
     if folds_at is not None:
+        context = EncodingContext(table, options, is_training=True)
         fold_column = read_fold_column(context, folds_at, kinds.get(names[folds_at]))
         table = replace(table, notices=(*table.notices, *context.notices))
     if weight is not None:
-        table = weighted(EncodingContext(table, options), names.index(weight))
-        kinds.pop(weight, None)
-    columns = [column for column in table.columns if column.name not in (name, weight)]
-    labels, insisted = table.columns[target], kinds.pop(name, None) is not None
-    ignored = [names[at] for at in table.positions(options.ignore) if names[at] != weight]
-    options = options.model_copy(update={"types": kinds, "ignore": ignored, "weight": weight})
-    data = encode_training(replace(table, columns=columns), labels, options, insisted=insisted)
+        table = with_weights(table, options, names.index(weight))
+
+    # Encode the others, with the options that concern them.
+    attribute_options = {
+        "types": {name: kind for name, kind in kinds.items() if name in attribute_names},
+        "ignore": [names[at] for at in table.positions(options.ignore) if names[at] != weight],
+        "weight": weight,
+    }
+    data = encode_training(
+        replace(table, columns=[column for column in table.columns if column.name in attribute_names]),
+        table.columns[target_at],
+        options.model_copy(update=attribute_options),
+        labels_as_given=target in kinds,
+    )
     data = replace(data, fold_column=fold_column)
-    if options.target is not None:
-        return data
+    return _with_default_target(data, table) if options.target is None else data
+
+
+def _with_default_target(data: Dataset, table: RawTable) -> Dataset:
+    """Check a target that the user did not name, and say which it is, unless the format settles that."""
+    target = data.schema.target
     if data.n_classes < 2 <= len(data):
         only = quoted(data.schema.classes[0])
-        problem = f"the last column, {name!r}, is {only} in every row, so there is nothing to predict."
-        raise InputError(problem, "Name the target with ", Option("target"), ".", place=source)
+        problem = f"the last column, {target!r}, is {only} in every row, so there is nothing to predict."
+        raise InputError(problem, "Name the target with ", Option("target"), ".", place=table.source)
     if table.origin.declared:
         return data
-    return replace(
-        data, notices=(*data.notices, Message(f"Took {name!r} for the target, as none was named."))
-    )
+    notice = Message(f"Took {target!r} for the target, as none was named.")
+    return replace(data, notices=(*data.notices, notice))
 
 
 def add_test_rows(data: Dataset, table: RawTable, options: ReadOptions) -> Dataset:
-    """`data` followed by test rows, which have no say in types or levels."""
+    """`data` followed by test rows, which have no say in types or levels, but may add classes."""
     source, schema = table.source, data.schema
     if data.fold_column:
         fix = "Leave out ", Option(data.fold_column.role, None), "."
         raise InputError("with a test set there are no folds to shape.", *fix, place=source)
-    if (target := find_target(table, schema)) is None:
+    if (target_at := find_target(table, schema)) is None:
         raise InputError(f"a test file needs the target column, {schema.target!r}.", place=source)
-    table = _labelled(EncodingContext(without_markers(table, schema.unknown), options), target)
-    if schema.weight is not None and (weight := find_name(schema.weight, table.names)) is not None:
-        table = weighted(EncodingContext(table, options), weight)
+    table = labelled_rows(EncodingContext(without_markers(table, schema.unknown), options), target_at)
+    if schema.weight is not None and (weight_at := find_name(schema.weight, table.names)) is not None:
+        table = with_weights(table, options, weight_at)
     X, notices = encode_rows(table, schema, options)
-    context, column = EncodingContext(table, options), table.columns[target]
+
+    context, column = EncodingContext(table, options), table.columns[target_at]
     if column.declared and column.declared.levels:
-        encode_classes(context, column, insisted=True)  # refuses an undeclared class
-    values = target_labels(context, column)
-    labels, known = as_labels(values.uniques), LabelIndex(schema.classes)
-    new = in_order(label for label in labels if known.find(label) < 0)
-    if len(new) == len(labels):
-        theirs, ours = quoted(new[0]), quoted(schema.classes[0])
-        problem = f"none of its classes, such as {theirs}, is among the training rows', such as {ours}."
-        raise InputError(problem, "Spell them alike.", place=source)
-    if new:
-        notices.append(Message(f"Only the test rows have the class {listed_values(new)}."))
-    classes = (*schema.classes, *new)
+        encode_classes(context, column, as_given=True)  # only to refuse an undeclared class
+    labels = target_labels(context, column)
+    if unseen := _unseen_classes(labels, schema, source):
+        notices.append(Message(f"Only the test rows have the class {listed_values(unseen)}."))
+    classes = (*schema.classes, *unseen)
     check_limit("classes", len(classes), source)
-    y = values.expand(find_labels(LabelIndex(classes), values), -1).astype(np.int32)
+
     weights = None
     if data.weights is not None or table.weights is not None:
-        own = np.ones(len(table)) if table.weights is None else table.weights
-        weights = np.concatenate([data.training_weights(), own])
+        test_weights = np.ones(len(table)) if table.weights is None else table.weights
+        weights = np.concatenate([data.training_weights(), test_weights])
+    test_file_rows = np.arange(len(table)) if table.file_rows is None else table.file_rows
     return Dataset(
         replace(schema, classes=classes),
-        np.concatenate([data.X, X]),
-        np.concatenate([data.y, y]),
-        weights,
+        X=np.concatenate([data.X, X]),
+        y=np.concatenate([data.y, find_labels(classes, labels)]),
+        weights=weights,
         n_test=len(table),
         notices=(*data.notices, *(notice.at("test rows") for notice in notices)),
-        file_rows=np.concatenate(
-            [data.row_numbers - 1, np.arange(len(table)) if table.file_rows is None else table.file_rows]
-        ),
+        file_rows=np.concatenate([data.row_numbers - 1, test_file_rows]),
     )
 
 
-def _target_position(table: RawTable, options: ReadOptions) -> int:
-    ignored = set(table.positions(options.ignore))
-    if options.weight is not None:
-        ignored.add(weight := table.position(options.weight))
-        if options.target is not None and table.position(options.target) == weight:
-            fix = "Name another column with ", Option("weight"), "."
-            raise InputError("the target cannot hold the weights.", *fix, place=table.source)
-    wanted = range(len(table.columns)) if options.target is None else [table.position(options.target)]
-    if not (kept := [position for position in wanted if position not in ignored]):
-        raise InputError(
-            "the target cannot be ignored.", "Take it off ", Option("ignore"), ".", place=table.source
-        )
-    if options.target is None and table.origin.declared:
-        names = table.names
-        for name in (
-            names[at] for at in kept[:-1] if names[at].casefold() == "class" != names[kept[-1]].casefold()
-        ):
-            problem = f"the last attribute is {names[kept[-1]]!r}, but another is called {name!r}."
-            raise InputError(
-                problem, "Name the target, as in ", Option("target", name), ".", place=table.source
-            )
-    return kept[-1]
-
-
-def _labelled(context: EncodingContext, target: int) -> RawTable:
-    """The table without the rows that have no label."""
-    table = context.table
-    if not len(table):
-        raise InputError("there are no rows of data.", place=table.source)
-    columns = list(table.columns)
-    values, name = target_labels(context, columns[target]), columns[target].name
-    if not len(rows := np.flatnonzero(values.codes >= 0)):
-        fix = "Name the target with ", Option("target"), "."
-        raise InputError(f"no row has a value for {name!r}.", *fix, place=table.source)
-    if missing := len(table) - len(rows):
-        notice = Message(f"Left out {counted(missing, 'row')} with no value for the target {name!r}.")
-        columns[target] = replace(columns[target], values=values)
-        table = replace(table, columns=columns, notices=(*table.notices, notice), file_rows=rows).take(rows)
-    check_complete(table)
-    return table
+def _unseen_classes(test_labels: Factorized, schema: Schema, source: str) -> tuple[Label, ...]:
+    """The classes that only the test rows have. If that is all of theirs, they are spelt another way."""
+    labels, known = as_labels(test_labels.uniques), LabelIndex(schema.classes)
+    unseen = in_order(label for label in labels if known.find(label) < 0)
+    if len(unseen) == len(labels):
+        theirs, ours = quoted(unseen[0]), quoted(schema.classes[0])
+        problem = f"none of its classes, such as {theirs}, is among the training rows', such as {ours}."
+        raise InputError(problem, "Spell them alike.", place=source)
+    return unseen

@@ -25,7 +25,16 @@ from c45ens.datasets.formats.text import lines_from
 from c45ens.datasets.options import ReadOptions
 from c45ens.datasets.parsing import numerals
 from c45ens.datasets.parsing.java_dates import by_java_pattern, short_years
-from c45ens.datasets.raw import ARFF, Factorized, RawColumn, RawTable, Values, check_size, factorize_rows
+from c45ens.datasets.raw import (
+    ARFF,
+    Factorized,
+    RawColumn,
+    RawTable,
+    ShortDates,
+    Values,
+    check_size,
+    factorize_rows,
+)
 from c45ens.datasets.schema import Attribute
 
 _COMMENTED = re.compile(rb"(?m)^[^%\n]*+%.*")
@@ -54,7 +63,7 @@ def parse_arff(data: bytes, source: str, options: ReadOptions) -> RawTable:
         ):
             spelt, pattern = found, header.date_formats[attribute.name]
             found = _seconds(spelt, attribute.name, pattern, table, options.first_year)
-            short = (spelt, pattern) if short_years(spelt.uniques, pattern) else None
+            short = ShortDates(spelt, pattern) if short_years(spelt.uniques, pattern) else None
         columns.append(RawColumn(attribute.name, found, attribute, tidy=True, short_dates=short))
     assert isinstance(weights, Factorized)
     return replace(table, columns=columns, weights=_weights(weights, table))

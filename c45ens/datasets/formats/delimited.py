@@ -142,7 +142,7 @@ def _read_rows(
 
 def _converted(values: ArrowText, table: RawTable, is_verbatim: bool, unknown: frozenset[str]) -> Values:
     """Plain numbers become an array, and text that repeats is factorized. The encoder judges the rest."""
-    sample = values.probe(SAMPLED_VALUES)
+    sample = values.sample(SAMPLED_VALUES)
     distinct, decimal = set(sample), table.origin.decimal or "."
     known = distinct - unknown
     if known and not is_verbatim and all(map(numerals.PLAIN[decimal].fullmatch, known)):

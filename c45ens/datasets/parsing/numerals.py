@@ -12,16 +12,16 @@ import numpy as np
 
 from c45ens.common.arrays import Floats
 
-AMOUNT = (int, float, Real, Decimal, timedelta)  # the typed cells that are numbers
+NUMBER_TYPES = (int, float, Real, Decimal, timedelta)  # the typed cells that are numbers
 
 # What spreadsheets show for a formula that failed, in English, German, French and Spanish.
 _ERRORS = "#N/A #DIV/0! #VALUE! #NUM! #NULL! #REF! #NAME? #SPILL! #CALC! #FIELD! #BLOCKED! #CONNECT! #BUSY! "
 _ERRORS += "#UNKNOWN! #GETTING_DATA #ERROR! #NV #WERT! #ZAHL! #BEZUG! #VALEUR! #NOMBRE! #NOM? #N/D #¡DIV/0! "
 _ERRORS += "#¡VALOR! #¡NUM! #¡REF! #¿NOMBRE? Err:502 Err:504 Err:508 Err:511 Err:522"
-ERRORS = _ERRORS.split()
+SPREADSHEET_ERRORS = _ERRORS.split()
 # Among numbers or dates these mean "unknown". Among words they are words: NA may be North America.
 _UNKNOWN = ["NA", "N/A", "n.a.", "NaN", "-nan", "NaT", "<NA>", "NULL", "None", "nil", "missing", "unknown"]
-_UNKNOWN += ["", "?", ".", "..", "-", "--", "–", "—", "\\N", *ERRORS]
+_UNKNOWN += ["", "?", ".", "..", "-", "--", "–", "—", "\\N", *SPREADSHEET_ERRORS]
 UNKNOWN = frozenset(form for word in _UNKNOWN for form in (word, word.lower(), word.upper(), word.title()))
 
 _CURRENCY = r"(?:[$€£¥₹]|[A-Z]{1,2}\$|USD|EUR|GBP|CHF)"
@@ -43,7 +43,7 @@ PLAIN = {
     mark: re.compile(rf"[-+]?(?:[0-9]+(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][-+]?[0-9]+)?")
     for mark in ".,"
 }
-PADDED = re.compile(r"0[0-9]+")
+ZERO_PADDED = re.compile(r"0[0-9]+")
 _MINUS_LAST = re.compile(r"[0-9][0-9.,]*[.,][0-9]+-")  # as ledgers print it; but "65-" is a range
 _BARE = re.compile(r"[0-9.eE+-]*")
 _INFINITY = re.compile(r"[-+]?inf(?:inity)?", re.IGNORECASE)
@@ -85,7 +85,7 @@ def to_numbers(texts: list[str], mark: str) -> Floats:
     return np.array([to_number(text, mark) for text in texts], dtype=np.float64)
 
 
-def from_amounts(amounts: list[Any]) -> Floats:
+def from_typed(amounts: list[Any]) -> Floats:
     """A span of time is in seconds."""
     return np.array([x.total_seconds() if isinstance(x, timedelta) else x for x in amounts], dtype=np.float64)
 

@@ -1,4 +1,8 @@
-"""Weka's ARFF: dense rows in bulk where they are regular, and any others line by line."""
+"""The rows of Weka's ARFF: dense ones in bulk where they are regular, and any others line by line.
+
+`read_by_line` defines the format. `read_in_bulk` is a fast path that must give the same columns, so it
+declines any file where Arrow's CSV reader might differ. Each returns the columns and then the rows' weights.
+"""
 
 import re
 from collections.abc import Iterator
@@ -20,7 +24,7 @@ from c45ens.datasets.formats.arff_header import (
     unquote,
     without_comment,
 )
-from c45ens.datasets.formats.bulk import Dialect, map_columns, split_rows
+from c45ens.datasets.formats.bulk import Dialect, Grid, map_columns, split_rows
 from c45ens.datasets.formats.text import lines_from
 from c45ens.datasets.options import ReadOptions
 from c45ens.datasets.parsing import numerals
@@ -37,34 +41,37 @@ from c45ens.datasets.raw import (
 )
 from c45ens.datasets.schema import Attribute
 
-_COMMENTED = re.compile(rb"(?m)^[^%\n]*+%.*")
-_UNTIDY = r"""^$|^[\s\pZ\pC?]|[\s\pZ\pC]$|['"{}\n]"""  # in the syntax of Arrow's RE2
-_OMITTED = "\0"  # a date that a sparse row leaves out, which is the first moment of 1970
-_WEIGHT = re.compile(r"\{([^{}'\"]*)\}")
-_ENTRY = re.compile(rf"\s*+([0-9]{{1,9}})\s++({QUOTED}|[^,]++)\s*+(?:,|\Z)")
+_LINE_WITH_PERCENT = re.compile(rb"(?m)^[^%\n]*+%.*")
+# A string that is empty, padded, starts with ?, or holds a quote, brace or newline; in the syntax of RE2.
+_IRREGULAR_STRING = r"""^$|^[\s\pZ\pC?]|[\s\pZ\pC]$|['"{}\n]"""
+_OMITTED_DATE = "\0"  # stands for a date that a sparse row leaves out, which is the first moment of 1970
+_WEIGHT = re.compile(r"\{([^{}'\"]*)\}")  # {5}, at the end of a row
+_SPARSE_ENTRY = re.compile(rf"\s*+([0-9]{{1,9}})\s++({QUOTED}|[^,]++)\s*+(?:,|\Z)")  # INDEX VALUE
 
 
 def parse_arff(data: bytes, source: str, options: ReadOptions) -> RawTable:
+    """The table in `data`, which is UTF-8 whose lines end in a newline alone."""
     header = parse_header(data, source)
     check_size(data.count(b"\n", header.start), len(header.attributes), source)
-    *values, weights = read_in_bulk(header, source) or read_by_line(header, source)
+    *column_values, weights = read_in_bulk(header, source) or read_by_line(header, source)
 
     def place(row: int) -> str:
-        return f"line {next(islice(_lines(header), row, None))[0]}"
+        number, _line = next(islice(_data_lines(header), row, None))
+        return f"line {number}"
 
     table = RawTable(source, [], ARFF, place)
     columns = []
-    for attribute, found in zip(header.attributes, values, strict=True):
-        short = None
-        if (
-            attribute.kind == "date"
-            and isinstance(found, Factorized)
-            and find_name(attribute.name, options.ignore) is None
-        ):
-            spelt, pattern = found, header.date_formats[attribute.name]
-            found = _seconds(spelt, attribute.name, pattern, table, options.first_year)
-            short = ShortDates(spelt, pattern) if short_years(spelt.uniques, pattern) else None
-        columns.append(RawColumn(attribute.name, found, attribute, tidy=True, short_dates=short))
+    for attribute, values in zip(header.attributes, column_values, strict=True):
+        name = attribute.name
+        column = RawColumn(name, values, attribute, tidy=True)
+        # A date column that is ignored stays text, so that a pattern that we cannot read does no harm.
+        if attribute.kind == "date" and find_name(name, options.ignore) is None:
+            assert isinstance(values, Factorized)
+            pattern = header.date_formats[name]
+            column.values = _seconds(values, name, pattern, table, options.first_year)
+            if short_years(values.uniques, pattern):
+                column.short_dates = ShortDates(values, pattern)
+        columns.append(column)
     assert isinstance(weights, Factorized)
     return replace(table, columns=columns, weights=_weights(weights, table))
 
@@ -72,31 +79,29 @@ def parse_arff(data: bytes, source: str, options: ReadOptions) -> RawTable:
 def read_in_bulk(header: Header, source: str) -> list[Values] | None:
     """The columns and then the weights, or None if Arrow might not read them as `read_by_line` does."""
     data, start, attributes = header.data, header.start, header.attributes
-    if (first := next(_lines(header), (0, "{"))[1]).startswith("{"):
+    first = next((line for _number, line in _data_lines(header)), None)
+    if first is None or first.startswith("{"):  # no rows, or sparse ones
         return None
     if data.find(b"%", start) >= 0:
-        data, start = _COMMENTED.sub(lambda line: without_comment(line[0].decode()).encode(), data[start:]), 0
+        data = _LINE_WITH_PERCENT.sub(lambda line: without_comment(line[0].decode()).encode(), data[start:])
+        start = 0
+    # ARFF has two quotes, and Arrow takes one. A value in the other is irregular.
     quote = '"' if data.find(b'"', start) >= 0 and data.count(b'"', start) > data.count(b"'", start) else "'"
     if _has_doubtful_values(attributes, data, start, quote):
         return None
     width = len(attributes)
+    # One field more is a weight, or nothing after a last comma.
+    usual_width = width + 1 if first.endswith(("}", ",")) else width
     dialect = Dialect(",", quote, escapes=True, blank="?", skips_empty_lines=True)
-    # One cell more is a weight, or nothing after a last comma.
-    grid = split_rows(data, start, len(data), width + first.endswith(("}", ",")), dialect, source)
+    grid = split_rows(data, start, len(data), usual_width, dialect, source)
     if grid.is_cut_off or grid.lengths.min() < width or grid.lengths.max() > width + 1:
         return None
-    found = map_columns(lambda at: _regular(grid.columns[at], attributes[at]), width, len(grid.lengths))
-    columns = [column for column in found if column is not None]
-    extra = (
-        grid.columns[width].factorized
-        if grid.columns[width:]
-        else Factorized(np.full(len(grid.lengths), -1), [])
+    found = map_columns(
+        lambda at: _regular_column(grid.columns[at], attributes[at]), width, len(grid.lengths)
     )
-    weights = {value: _WEIGHT.fullmatch(value.strip()) for value in extra.uniques}
-    has_stray = any(value.strip() and not weight for value, weight in weights.items())
-    if len(columns) < width or has_stray or (grid.lengths[extra.codes < 0] > width).any():
-        return None
-    return [*columns, extra.map_values([weight and weight[1] for weight in weights.values()])]
+    found.append(_regular_weights(grid, width))
+    columns = [column for column in found if column is not None]
+    return columns if len(columns) == len(found) else None
 
 
 def _has_doubtful_values(attributes: list[Attribute], data: bytes, start: int, quote: str) -> bool:
@@ -107,41 +112,59 @@ def _has_doubtful_values(attributes: list[Attribute], data: bytes, start: int, q
     if data.find(b"\\", start) >= 0 and re.compile(rb"""\\[^'"%]""").search(data, start):
         return True  # Arrow drops the backslash of \t
     if all(attribute.kind == "numeric" or attribute.levels for attribute in attributes):
-        return False
-    doubtful = ["\\", f"{quote}?{quote}", quote * 2] if data.find(quote.encode(), start) >= 0 else ["\\"]
+        return False  # a value that Arrow misread would be no number or level, and be caught later
+    doubtful = ["\\"]
+    if data.find(quote.encode(), start) >= 0:
+        doubtful += [f"{quote}?{quote}", f"{quote}{quote}"]
     return any(data.find(text.encode(), start) >= 0 for text in doubtful)
 
 
-def _regular(values: ArrowText, attribute: Attribute) -> Values | None:
+def _regular_column(text: ArrowText, attribute: Attribute) -> Values | None:
     """A bulk column without padding and marks for unknown, or None if a value needs a closer look."""
     if attribute.kind == "numeric":
-        return values.numbers({"?"})
-    if attribute.kind == "nominal" and not attribute.levels and not values.contains(_UNTIDY):
-        return values
-    stripped = list(map(str.strip, values.uniques))
-    text = "".join(values.uniques)
+        return text.numbers({"?"})
+    if attribute.kind == "nominal" and not attribute.levels and not text.contains(_IRREGULAR_STRING):
+        return text
+    stripped = list(map(str.strip, text.uniques))
+    joined = "".join(text.uniques)
     if attribute.levels:
-        is_regular = "\n" not in text and all(
-            value in attribute.index.exact for value in set(stripped) - {"?"}
-        )
+        are_declared = all(value == "?" or value in attribute.index.exact for value in stripped)
+        is_regular = are_declared and "\n" not in joined
     else:
-        is_regular = "" not in stripped and not any(odd in text for odd in "'\"{}\n")
+        is_regular = "" not in stripped and not any(character in joined for character in "'\"{}\n")
     if not is_regular:
         return None
-    return values.factorized.map_values([None if value == "?" else value for value in stripped])
+    return text.factorized.map_values([None if value == "?" else value for value in stripped])
+
+
+def _regular_weights(grid: Grid, width: int) -> Factorized | None:
+    """The text of the weight after each row's `width` values, or None if some row has anything else there."""
+    if len(grid.columns) == width:
+        return Factorized(np.full(len(grid.lengths), -1), [])
+    extra = grid.columns[width].factorized
+    if (grid.lengths[extra.codes < 0] > width).any():  # a ? after the last value
+        return None
+    weights = []
+    for field in map(str.strip, extra.uniques):
+        match = _WEIGHT.fullmatch(field)
+        if field and not match:
+            return None
+        weights.append(match[1] if match else None)
+    return extra.map_values(weights)
 
 
 def read_by_line(header: Header, source: str) -> list[Values]:
     """The columns and then the weights."""
     width = len(header.attributes)
-    zeros = [_zero(attribute) for attribute in header.attributes]
+    defaults = [_sparse_default(attribute) for attribute in header.attributes]
     rows = []
-    for number, line in _lines(header):
+    for number, line in _data_lines(header):
         weight = None
         if (brace := line.rfind("{")) > 0 and (match := _WEIGHT.fullmatch(line, brace)):
-            line, weight = line[:brace].rstrip().removesuffix(",").rstrip(), match[1]
+            weight = match[1]
+            line = line[:brace].rstrip().removesuffix(",").rstrip()
         if line.startswith("{"):
-            tokens = _sparse_row(line, zeros, f"{source}, line {number}")
+            tokens = _sparse_row(line, defaults, f"{source}, line {number}")
         elif len(tokens := split_values(line, width)) != width:
             raise InputError(
                 f"expected {width} values, but found {len(tokens)}.",
@@ -152,58 +175,65 @@ def read_by_line(header: Header, source: str) -> list[Values]:
     columns: list[Values] = []
     for attribute, values in zip((*header.attributes, None), factorize_rows(rows, width + 1), strict=True):
         texts = [None if token in ("?", "") else unquote(token) for token in values.uniques]
-        if attribute and not attribute.levels:
+        if attribute and not attribute.levels:  # only a declared level keeps the padding within its quotes
             texts = [text and text.strip() for text in texts]
         columns.append(values.map_values(texts))
     return columns
 
 
-def _lines(header: Header) -> Iterator[tuple[int, str]]:
+def _data_lines(header: Header) -> Iterator[tuple[int, str]]:
+    """Each row's line number and text. Commas alone are a row only if they leave a blank for each column."""
     for number, raw in enumerate(lines_from(header.data, header.start), header.first_line):
         line = without_comment(raw.decode())
         if line.strip(", \t") or 0 < line.count(",") == len(header.attributes) - 1:
             yield number, line
 
 
-def _zero(attribute: Attribute) -> str:
-    """What a sparse row means by leaving a value out."""
+def _sparse_default(attribute: Attribute) -> str:
+    """What a sparse row means by leaving a value out, spelt as a dense row would have it."""
     if attribute.levels:
         return "'" + str(attribute.levels[0]).replace("\\", "\\\\") + "'"
-    return {"numeric": "0", "date": _OMITTED}.get(attribute.kind, "?")
+    return {"numeric": "0", "date": _OMITTED_DATE}.get(attribute.kind, "?")
 
 
-def _sparse_row(line: str, zeros: list[str], where: str) -> list[str]:
-    values, entries, at = zeros.copy(), line[1:].removesuffix("}").strip(), 0
-    while at < len(entries) or not line.endswith("}"):
-        if not (entry := _ENTRY.match(entries, at)) or int(entry[1]) >= len(values):
+def _sparse_row(line: str, defaults: list[str], where: str) -> list[str]:
+    """The values, still quoted, of a row such as {1 red, 4 2.5}."""
+    values = defaults.copy()
+    entries = line[1:].removesuffix("}").strip()
+    at = 0
+    while at < len(entries) or not line.endswith("}"):  # with no closing brace, it runs on into the error
+        if not (entry := _SPARSE_ENTRY.match(entries, at)) or int(entry[1]) >= len(values):
             raise InputError(
                 f"a sparse row is {{INDEX VALUE, ...}}, with indices from 0 to {len(values) - 1}, "
                 f"but found {quoted(entries[at:] or line)}.",
                 place=where,
             )
-        values[int(entry[1])], at = entry[2].strip(), entry.end()
+        values[int(entry[1])] = entry[2].strip()
+        at = entry.end()
     return values
 
 
-def _weights(values: Factorized, table: RawTable) -> Floats | None:
-    if not values.uniques:
+def _weights(texts: Factorized, table: RawTable) -> Floats | None:
+    """Each row's weight, which is 1 if it has none; or None if no row has one."""
+    if not texts.uniques:
         return None
-    weights = numerals.to_numbers([value.strip() for value in values.uniques], ".")
+    weights = numerals.to_numbers([text.strip() for text in texts.uniques], ".")
     if (wrong := ~((weights >= 0) & np.isfinite(weights))).any():
-        raise table.mistake(values.first_row(wrong), "a row's weight is a number, 0 or more, such as {5}.")
-    return values.expand(weights, 1.0)
+        raise table.mistake(texts.first_row(wrong), "a row's weight is a number, 0 or more, such as {5}.")
+    return texts.expand(weights, 1.0)
 
 
-def _seconds(values: Factorized, name: str, pattern: str, table: RawTable, first_year: int | None) -> Floats:
+def _seconds(texts: Factorized, name: str, pattern: str, table: RawTable, first_year: int | None) -> Floats:
+    """A column of dates in Java's `pattern`, as seconds since 1970."""
     fix = "Correct the one or the other, or leave the column out with ", Option("ignore", [name]), "."
     try:
-        seconds = by_java_pattern(values.uniques, pattern, first_year)
+        seconds = by_java_pattern(texts.uniques, pattern, first_year)
     except InputError as error:
         raise InputError(error.messages[0].problem, *fix, place=f"{table.source}, column {name!r}") from error
-    if _OMITTED in values.uniques:
-        seconds[values.uniques.index(_OMITTED)] = 0
+    if _OMITTED_DATE in texts.uniques:
+        seconds[texts.uniques.index(_OMITTED_DATE)] = 0
     if (wrong := np.isnan(seconds)).any():
-        text, form = quoted(values.uniques[wrong.argmax()]), pattern or "yyyy-MM-ddTHH:mm:ss"
+        text, form = quoted(texts.uniques[wrong.argmax()]), pattern or "yyyy-MM-ddTHH:mm:ss"
         problem = f"{text} in column {name!r} is not a date of the declared form, {form}."
-        raise table.mistake(values.first_row(wrong), problem, *fix)
-    return values.expand(seconds)
+        raise table.mistake(texts.first_row(wrong), problem, *fix)
+    return texts.expand(seconds)

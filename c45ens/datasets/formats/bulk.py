@@ -18,29 +18,34 @@ from c45ens.datasets.raw import check_size
 Result = TypeVar("Result")
 
 BLOCK = 1 << 20  # bytes that one thread parses at a time
+_BLOCK_PER_COLUMN = 4096  # a wide table needs larger blocks, as each must hold whole rows
 _LARGEST_BLOCK = 2**31 - 1
 _ROWS_FOR_THREADS = 20_000
 
 
 @dataclass(frozen=True)
 class Dialect:
+    """How a file writes its fields."""
+
     delimiter: str
     quote: str = '"'
     escapes: bool = False  # by a backslash
-    blank: str = ""  # what an unquoted cell with no value holds
+    blank: str = ""  # what an unquoted field with no value holds
     skips_empty_lines: bool = False
     also_blank: tuple[str, ...] = ()  # unless quoted
 
 
 @dataclass(frozen=True)
 class Grid:
-    columns: list[ArrowText]  # as many as the longest row has cells; other rows are filled up with blanks
-    lengths: Ints  # how many cells each row had
+    """Rows that have been split into fields."""
+
+    columns: list[ArrowText]  # as many as the longest row has fields; other rows are filled up with blanks
+    lengths: Ints  # how many fields each row had
     is_cut_off: bool  # by a quote in the last row that never closes
 
 
 def split_rows(data: bytes, start: int, end: int, width: int, dialect: Dialect, source: str) -> Grid:
-    """The rows between two offsets, most of which have `width` cells. One that is blank has that many."""
+    """The rows between two offsets, most of which have `width` fields. One that is blank has that many."""
     body: bytes | memoryview = memoryview(data)[start:end]
     quote = dialect.quote.encode()
     has_quotes = data.find(quote, start, end) >= 0
@@ -54,9 +59,9 @@ def split_rows(data: bytes, start: int, end: int, width: int, dialect: Dialect, 
         ending = "" if body[-1:] == b"\n" else "\n"
         body = b"".join([body, f"{ending}{dialect.delimiter * (width - 1)}\n".encode()])
     try:
-        table = _read(body, width, dialect, has_quotes, max(BLOCK, 4096 * width))
+        table = _read(body, width, dialect, has_quotes, block=max(BLOCK, _BLOCK_PER_COLUMN * width))
         lengths = np.full(len(table), width)
-    except pa.ArrowInvalid:
+    except pa.ArrowInvalid:  # some row has another length
         table, lengths = _read_ragged(body, width, dialect, source)
     columns = table.columns
     is_cut_off = has_quotes and any(column[-1].as_py() for column in columns)
@@ -72,8 +77,9 @@ def map_columns(convert: Callable[[int], Result], n_columns: int, n_rows: int) -
 
 
 def _without_padding(body: bytes | memoryview, dialect: Dialect) -> bytes:
-    """Without the spaces that start a cell, which would hide a quote from Arrow or count as separators."""
-    quote, escape = dialect.quote, r"\\.|" if dialect.escapes else ""
+    """Without the spaces that start a field, which would hide a quote from Arrow or count as separators."""
+    quote = dialect.quote
+    escape = r"\\.|" if dialect.escapes else ""
     quoted = f"{quote}(?:{escape}[^{quote}]|{quote}{quote})*+{quote}"
     pattern = rf"(?<![^\n{re.escape(dialect.delimiter)}])(?: *+({quoted})| +)"
     return re.sub(pattern.encode(), rb"\1", bytes(body))
@@ -82,7 +88,10 @@ def _without_padding(body: bytes | memoryview, dialect: Dialect) -> bytes:
 def _read_ragged(
     body: bytes | memoryview, width: int, dialect: Dialect, source: str
 ) -> tuple[pa.Table, Ints]:
-    """Arrow takes rows of one length at a time."""
+    """Rows of several lengths, and each one's length.
+
+    Arrow takes only rows of one length, so the others are set aside and read a length at a time.
+    """
     odd: dict[int, dict[int, str]] = defaultdict(dict)  # by length, the text of each row
 
     def set_aside(row: csv.InvalidRow) -> str:
@@ -96,7 +105,8 @@ def _read_ragged(
         lengths[list(rows)] = length
         tables[length] = _read("".join(rows.values()).encode(), length, dialect)
     by_length = pa.concat_tables([tables[length] for length in sorted(tables)], promote_options="default")
-    return by_length.take(lengths.argsort(kind="stable").argsort()), lengths
+    positions = lengths.argsort(kind="stable").argsort()  # of each of the file's rows in `by_length`
+    return by_length.take(positions), lengths
 
 
 def _read(
@@ -107,6 +117,7 @@ def _read(
     block: int = _LARGEST_BLOCK,
     on_odd_row: Callable[[csv.InvalidRow], str] | None = None,
 ) -> pa.Table:
+    """Rows of `width` fields, all as text. One of another length goes to `on_odd_row`, or is an error."""
     names = list(map(str, range(width)))
     use_threads = len(body) > block and not on_odd_row  # threads do not number the rows
     return csv.read_csv(
@@ -115,7 +126,7 @@ def _read(
         csv.ParseOptions(
             delimiter=dialect.delimiter,
             quote_char=dialect.quote,
-            escape_char=dialect.escapes and "\\",
+            escape_char="\\" if dialect.escapes else False,
             newlines_in_values=has_quotes,
             ignore_empty_lines=dialect.skips_empty_lines,
             invalid_row_handler=on_odd_row,

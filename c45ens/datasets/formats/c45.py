@@ -7,14 +7,16 @@ from pathlib import Path
 
 from c45ens.common.errors import InputError
 from c45ens.common.wording import quoted
-from c45ens.datasets.raw import C45, RawColumn, RawTable, check_names, check_size, factorize_rows
+from c45ens.datasets.raw import C45, Factorized, RawColumn, RawTable, check_names, check_size, factorize_rows
 from c45ens.datasets.schema import Attribute
 
 # While the text is split, an escaped delimiter is stood in for by a Unicode noncharacter.
 _HIDDEN = {character: chr(0xFDD0 + place) for place, character in enumerate(",:|.")}
 _REVEAL = str.maketrans({hidden: character for character, hidden in _HIDDEN.items()})
-_DELIMITER = re.compile(r"[,:]|\.\s+(?![\s,])")
+_PERIOD = re.compile(r"\.\s+(?![\s,])")  # one that ends an entry, unlike that of 1.5
+_DELIMITER = re.compile(rf"[,:]|{_PERIOD.pattern}")
 _PREAMBLE = re.compile(r"(?:[ \t]*+(?:;.*+)?\n)*+")  # UCI put credits there, behind semicolons
+# Declarations that only C5.0 has: derived and ordered attributes, further types, and lists of attributes.
 _C50 = re.compile(
     r"[^:]*:(?:=|\s*(?:\[ordered\]|(?:date|time|timestamp|label)$))|attributes (?:in|ex)cluded:"
 )
@@ -22,6 +24,8 @@ _C50 = re.compile(
 
 @dataclass(frozen=True)
 class Names:
+    """What a .names file declares."""
+
     attributes: list[Attribute]  # the class comes last
     open_lists: dict[str, int]  # the N of each "discrete N", whose levels are collected from the rows
 
@@ -34,18 +38,22 @@ def companion(path: Path, suffix: str) -> Path | None:
 
 
 def parse_names(text: str, source: str) -> Names:
+    """A list of classes, and then a `name: type` entry for each attribute."""
     attributes: list[Attribute] = []
     open_lists = {}
     classes = None
-    statements = list(_statements(_PREAMBLE.sub(lambda lines: "\n" * lines[0].count("\n"), text, count=1)))
+    text = _PREAMBLE.sub(lambda lines: "\n" * lines[0].count("\n"), text, count=1)  # keeps the line numbers
+    statements = list(_statements(text))
     declared = {statement.partition(":")[0].strip() for _, statement in statements[1:] if ":" in statement}
     for number, statement in statements:
         where = f"{source}, line {number}"
-        if _C50.match(statement) or (classes is None and "," not in statement and statement in declared):
+        # C5.0 may start with the name of the target attribute, where C4.5 lists the classes.
+        names_target = classes is None and "," not in statement and statement in declared
+        if names_target or _C50.match(statement):
             raise InputError(
                 f"{quoted(statement)} is in C5.0's format, and c45ens reads C4.5's.", place=where
             )
-        for part in filter(None, re.split(r"\.\s+(?![\s,])", statement)):
+        for part in filter(None, _PERIOD.split(statement)):
             name, colon, listed = part.partition(":")
             values = [_token(value) for value in listed.split(",")]
             if classes is None and not colon:
@@ -71,17 +79,17 @@ def parse_names(text: str, source: str) -> Names:
 
 def parse_cases(text: str, source: str, names: Names, to_classify: bool = False) -> RawTable:
     """The rows of a .data or .test file. Rows to classify may all lack the class."""
-    rows: list[list[str]] = []
-    lines: list[int] = []
     width = len(names.attributes)
     check_size(text.count("\n"), width, source)
-    lines_of_text = filter(None, (line.partition("|")[0].strip() for line in text.split("\n")))
-    lacks_class = to_classify and all(line.count(",") == width - 2 for line in lines_of_text)
-    for number, statement in _statements(text, wrap_below=width - 1 - lacks_class):
-        fields = (
-            _DELIMITER.split(statement) if ":" in statement or ". " in statement else statement.split(",")
-        )
-        if not rows and len(fields) == width - 1:
+    bare_lines = filter(None, (line.partition("|")[0].strip() for line in text.split("\n")))
+    lacks_class = to_classify and all(line.count(",") == width - 2 for line in bare_lines)
+    commas_per_row = width - 2 if lacks_class else width - 1
+    rows: list[list[str]] = []
+    line_numbers: list[int] = []
+    for number, statement in _statements(text, commas_per_row):
+        has_only_commas = ":" not in statement and ". " not in statement
+        fields = statement.split(",") if has_only_commas else _DELIMITER.split(statement)
+        if not rows and len(fields) == width - 1:  # the first row has no class, so none has
             width -= 1
         if len(fields) % width:
             raise InputError(
@@ -89,37 +97,42 @@ def parse_cases(text: str, source: str, names: Names, to_classify: bool = False)
                 "Separate values with commas, and write ? for an unknown one.",
                 place=f"{source}, line {number}",
             )
-        for start in range(0, len(fields), width):
+        for start in range(0, len(fields), width):  # a line may hold several cases
             rows.append(fields[start : start + width])
-            lines.append(number)
-    columns = []
-    for attribute, factorized in zip(names.attributes, factorize_rows(rows, width), strict=False):
-        tokens = [None if token in ("?", "") else token for token in map(_token, factorized.uniques)]
-        factorized = factorized.map_values(tokens)
-        if (most := names.open_lists.get(attribute.name)) is not None:
-            if len(factorized.uniques) > most:
-                n_levels = len(factorized.uniques)
-                problem = f"{attribute.name!r} has {n_levels} values, but is declared 'discrete {most}'."
-                raise InputError(problem, "Raise that number.", place=source)
-            attribute = replace(attribute, levels=tuple(factorized.uniques))
-        columns.append(RawColumn(attribute.name, factorized, attribute, tidy=True))
-    return RawTable(source, columns, C45, lambda row: f"line {lines[row]}")
+            line_numbers.append(number)
+    columns = [
+        _column(attribute, values, names.open_lists.get(attribute.name), source)
+        for attribute, values in zip(names.attributes, factorize_rows(rows, width), strict=False)
+    ]
+    return RawTable(source, columns, C45, lambda row: f"line {line_numbers[row]}")
 
 
-def _statements(text: str, wrap_below: int | None = None) -> Iterator[tuple[int, str]]:
-    """Lines without comments or closing periods. One that ends in a comma or colon runs on."""
+def _column(attribute: Attribute, values: Factorized, most_levels: int | None, source: str) -> RawColumn:
+    """`most_levels` is the N of "discrete N", if the attribute is declared so."""
+    values = values.map_values(
+        [None if token in ("?", "") else token for token in map(_token, values.uniques)]
+    )
+    if most_levels is not None:
+        if (n_levels := len(values.uniques)) > most_levels:
+            problem = f"{attribute.name!r} has {n_levels} values, but is declared 'discrete {most_levels}'."
+            raise InputError(problem, "Raise that number.", place=source)
+        attribute = replace(attribute, levels=tuple(values.uniques))
+    return RawColumn(attribute.name, values, attribute, tidy=True)
+
+
+def _statements(text: str, commas_per_row: int | None = None) -> Iterator[tuple[int, str]]:
+    """Numbered lines without comments or closing periods. One that ends in a comma or colon runs on."""
     text = re.sub(r"\\(.)", lambda match: _HIDDEN.get(match[1], match[1]), text).replace("\t", " ")
     parts: list[str] = []
-    start = commas = 0
+    start = 0
     for number, line in enumerate(text.split("\n"), 1):
         if not (line := line.partition("|")[0].strip()):
             continue
         if not parts:
-            start, commas = number, 0
+            start = number
         parts.append(line)
-        commas += line.count(",")
         # A full row that ends in a comma has a blank class; it does not swallow the next row.
-        if line[-1] not in ",:" or (commas == wrap_below and len(parts) == 1):
+        if line[-1] not in ",:" or (len(parts) == 1 and line.count(",") == commas_per_row):
             yield start, "".join(parts).removesuffix(".")
             parts = []
     if parts:
@@ -127,6 +140,7 @@ def _statements(text: str, wrap_below: int | None = None) -> Iterator[tuple[int,
 
 
 def _token(text: str) -> str:
+    """A name or value with single spaces, and with its escaped delimiters put back."""
     return " ".join(text.split()).translate(_REVEAL)
 
 

@@ -1,4 +1,4 @@
-"""Picks the parser for a file."""
+"""Picks the reader for a file, by its suffix and its first bytes. A new format gets a branch here."""
 
 import re
 from collections.abc import Iterator
@@ -17,9 +17,17 @@ from c45ens.datasets.raw import Hints, RawTable
 
 _ARFF_START = re.compile(rb"(?:\s|%.*+)*+@relation\s", re.IGNORECASE)
 _LIBSVM_START = re.compile(rb"[-+]?[0-9.]+(?: qid:[0-9]+)?(?: [1-9]?[0-9]+:[-+0-9.eE]+){3,} *\n")
-_OTHER_FORMATS = {".xls": "Excel 97", ".xlsb": "binary Excel", ".ods": "OpenDocument", ".numbers": "Numbers"}
-_OTHER_FORMATS |= {".json": "JSON", ".jsonl": "JSON", ".zip": "ZIP", ".xrff": "XRFF", ".feather": "Feather"}
-_OTHER_FORMATS |= {
+# These are refused by name, which helps more than an error about their bytes would.
+_OTHER_FORMATS = {
+    ".xls": "Excel 97",
+    ".xlsb": "binary Excel",
+    ".ods": "OpenDocument",
+    ".numbers": "Numbers",
+    ".json": "JSON",
+    ".jsonl": "JSON",
+    ".zip": "ZIP",
+    ".xrff": "XRFF",
+    ".feather": "Feather",
     ".sav": "SPSS",
     ".dta": "Stata",
     ".sas7bdat": "SAS",
@@ -30,7 +38,7 @@ _OTHER_FORMATS |= {
 
 
 def read_table(path: Path, options: ReadOptions, hints: Hints, names_file: Path | None = None) -> RawTable:
-    """`names_file` declares the columns of a C4.5 file that has no .names file of its own."""
+    """The table in a file. `names_file` declares the columns of a C4.5 file that has no .names file."""
     if suffix(path) in (".xlsx", ".xlsm"):
         with _opening(path, "an Excel workbook"):
             return read_excel(path, options, hints)
@@ -50,11 +58,13 @@ def read_table(path: Path, options: ReadOptions, hints: Hints, names_file: Path 
     else:
         names_file = None
     data, notices = read_utf8(path, options.encoding)
-    table = _parse(data, path, options, hints, names_file)
+    table = _parse_text(data, path, options, hints, names_file)
     return replace(table, notices=(*notices, *table.notices))
 
 
-def _parse(data: bytes, path: Path, options: ReadOptions, hints: Hints, names_file: Path | None) -> RawTable:
+def _parse_text(
+    data: bytes, path: Path, options: ReadOptions, hints: Hints, names_file: Path | None
+) -> RawTable:
     if names_file and options.header is None:
         try:
             declarations, notices = read_utf8(names_file, options.encoding)
@@ -64,7 +74,8 @@ def _parse(data: bytes, path: Path, options: ReadOptions, hints: Hints, names_fi
             as_csv = f"To read {path.name} as plain CSV instead, give ", Option("header", 0), "."
             fix = (*found.fix, " ", *as_csv) if found.fix else as_csv
             raise InputError(found.problem, *fix, place=found.place) from error
-        return replace(c45.parse_cases(data.decode(), str(path), names, hints.every_row), notices=notices)
+        table = c45.parse_cases(data.decode(), str(path), names, to_classify=hints.every_row)
+        return replace(table, notices=notices)
     if suffix(path) == ".arff" or _ARFF_START.match(data):
         return parse_arff(data, str(path), options)
     if not options.delimiter and _LIBSVM_START.match(data):
@@ -88,4 +99,5 @@ def _opening(path: Path, what: str) -> Iterator[None]:
 
 
 def suffix(path: Path) -> str:
+    """The suffix that tells the format: ".csv" for DATA.CSV.GZ."""
     return Path(path.name.lower().removesuffix(".gz")).suffix

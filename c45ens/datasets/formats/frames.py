@@ -1,4 +1,8 @@
-"""Data frames and arrays as raw tables. Estimators call this for every fit and every row to classify."""
+"""Data frames and arrays as raw tables.
+
+Estimators call this for every fit and every row to classify, where pandas' public accessors would take longer
+than the tree does. So it reads pandas' private blocks, and falls back on the public way if there are none.
+"""
 
 import weakref
 from collections.abc import Iterable
@@ -24,25 +28,33 @@ from c45ens.datasets.raw import (
 )
 from c45ens.datasets.schema import Attribute
 
-_READ: dict[tuple[int, str], tuple[Attribute, list[Any]]] = {}
-_NUMBERS = frozenset("fiu")
-_DOUBLE, _WIDE = np.dtype(np.float64), frozenset("dlq")
+# What `_declared_by` has found, by the dtype's id and the column's name.
+_DECLARATIONS: dict[tuple[int, str], tuple[Attribute, list[Any]]] = {}
+_DOUBLE = np.dtype(np.float64)
+_NUMBER_KINDS = frozenset("fiu")  # of `dtype.kind`
+# Of `dtype.char`: all real numbers; and float64 and int64.
 _NUMBER_CODES = frozenset(np.typecodes["AllInteger"] + np.typecodes["Float"])
+_WIDE_CODES = frozenset("dlq")
 
 
 def to_table(frame: pd.DataFrame, source: str) -> RawTable:
+    """A frame that stands for a file: each column's label is its name, and rows are counted from 1."""
     return named_table(frame, list(map(str, listed_index(frame.columns))), source, first_row=1)
 
 
 def named_table(
     X: Any, names: list[str] | None, source: str, first_row: int, origin: Origin = FRAME
 ) -> RawTable:
-    """A DataFrame or a 2-D array, whose columns may have no names. Floats are used without a copy."""
+    """A DataFrame or a 2-D array, whose columns may have no names. Floats are used without a copy.
+
+    Messages call the table `source`, and number its rows from `first_row`.
+    """
     n_rows, width = X.shape
     check_size(n_rows, width, source)
     if not width:
         raise InputError("there are no columns.", place=source)
-    named, names = names is not None, names or default_names(width)
+    named = names is not None
+    names = names or default_names(width)
     check_names(names, source)
     columns: NumericBlock | list[RawColumn]
     if _NUMBER_CODES.issuperset(codes := _dtype_codes(X)):
@@ -61,8 +73,8 @@ def as_doubles(X: Any, names: list[str]) -> Floats | None:
     """The values of a table, if they are doubles or integers in columns of just these names."""
     if type(X) is np.ndarray:
         return X if X.dtype == _DOUBLE and default_names(X.shape[1]) == names else None
-    if type(X) is pd.DataFrame and listed_index(X.columns) == names and _WIDE.issuperset(_dtype_codes(X)):
-        return _doubles(X)
+    if type(X) is pd.DataFrame and listed_index(X.columns) == names:
+        return _doubles(X) if _WIDE_CODES.issuperset(_dtype_codes(X)) else None
     return None
 
 
@@ -70,7 +82,7 @@ def unmasked(values: Any) -> Any:
     """A masked array as a plain one, with NumPy's own blank where it is masked."""
     if not np.ma.is_masked(values):
         return np.asarray(values)
-    if values.dtype.kind in _NUMBERS:
+    if values.dtype.kind in _NUMBER_KINDS:
         return (values if values.dtype.kind == "f" else values.astype(np.float64)).filled(np.nan)
     if values.dtype.kind in "mM":
         return values.filled(np.array("NaT", values.dtype))
@@ -80,16 +92,16 @@ def unmasked(values: Any) -> Any:
 def to_column(name: str, values: Any) -> RawColumn:
     """A NumPy or pandas array, with what its dtype says about it."""
     if isinstance(values, pd.Categorical):
-        declared, levels = _declared(name, values.dtype)
-        return RawColumn(name, Factorized(values.codes, levels), declared, True)
+        declared, levels = _declared_by(values.dtype, name)
+        return RawColumn(name, Factorized(values.codes, levels), declared, tidy=True)
     kind = values.dtype.kind
-    if kind in _NUMBERS:
+    if kind in _NUMBER_KINDS:
         return RawColumn(name, values if isinstance(values, np.ndarray) else _filled(values))
     if isinstance(values.dtype, pd.PeriodDtype):
         values, kind = values.to_timestamp(), "M"
-    if kind == "M":
+    if kind == "M":  # dates
         return RawColumn(name, dates.from_timestamps(values), Attribute(name, "date"))
-    if kind == "m":
+    if kind == "m":  # spans of time
         return RawColumn(name, pd.TimedeltaIndex(values).total_seconds().to_numpy())
     if len(values) == 1 and isinstance(value := values[0], str):  # a single row is not worth factorizing
         return RawColumn(name, Factorized(np.zeros(1, dtype=np.intp), [str(value)]))
@@ -110,13 +122,16 @@ def _filled(values: Any) -> Any:
     return values.to_numpy(float, na_value=np.nan) if values.isna().any() else np.asarray(values)
 
 
-def _declared(name: str, dtype: pd.CategoricalDtype) -> tuple[Attribute, list[Any]]:
-    """Folds and batches share their frame's dtypes, so each is read once, and forgotten when it goes."""
-    if (key := (id(dtype), name)) not in _READ:
+def _declared_by(dtype: pd.CategoricalDtype, name: str) -> tuple[Attribute, list[Any]]:
+    """The attribute that a Categorical declares, and its levels as a list.
+
+    Folds and batches share their frame's dtypes, so each is read once, and forgotten when it goes.
+    """
+    if (key := (id(dtype), name)) not in _DECLARATIONS:
         levels = as_labels(listed_index(dtype.categories))
-        _READ[key] = Attribute(name, "nominal", tuple(levels)), levels
-        weakref.finalize(dtype, _READ.pop, key, None)
-    return _READ[key]
+        _DECLARATIONS[key] = Attribute(name, "nominal", tuple(levels)), levels
+        weakref.finalize(dtype, _DECLARATIONS.pop, key, None)
+    return _DECLARATIONS[key]
 
 
 def _dtype_codes(X: Any) -> list[str]:
@@ -125,18 +140,17 @@ def _dtype_codes(X: Any) -> list[str]:
         return [X.dtype.char]
     # X.dtypes builds a Series, which takes longer than classifying a row.
     dtypes = X._mgr.get_dtypes() if hasattr(getattr(X, "_mgr", None), "get_dtypes") else X.dtypes
-    return [
-        dtype.char
-        if isinstance(dtype, np.dtype)
-        else "Of"
-        if dtype.kind == "f" and dtype.itemsize == 4
-        else "O"
-        for dtype in dtypes.tolist()
-    ]
+    codes: list[str] = []
+    for dtype in dtypes.tolist():
+        if isinstance(dtype, np.dtype):
+            codes.append(dtype.char)
+        else:
+            codes.append("Of" if dtype.kind == "f" and dtype.itemsize == 4 else "O")
+    return codes
 
 
 def listed_index(index: Any) -> list[Any]:
-    """`tolist`, which for strings held by Arrow is many times slower than asking Arrow."""
+    """`index.tolist()`, but many times faster for strings that Arrow holds."""
     if isinstance(values := index.array, pd.arrays.ArrowStringArray):
         return values.__arrow_array__().to_pylist()  # type: ignore[no-any-return]
     return index.tolist()  # type: ignore[no-any-return]
@@ -148,17 +162,20 @@ def _blocks(X: pd.DataFrame) -> Any:
 
 
 def _doubles(X: Any) -> Floats:
+    """A table of numbers as one array of float64, with no copy if it is one already."""
     if isinstance(X, np.ndarray):
         return X.astype(_DOUBLE, copy=False)
-    if len(_blocks(X)) > 1 + X.shape[1] // 4:  # `to_numpy` takes microseconds for each
+    if len(_blocks(X)) > 1 + X.shape[1] // 4:  # `to_numpy` takes microseconds for each block
         return np.array(_column_arrays(X), _DOUBLE).T
     return X.to_numpy(_DOUBLE)  # type: ignore[no-any-return]
 
 
 def _column_arrays(X: Any) -> Iterable[Any]:
+    """Each column as an array of NumPy's or pandas'."""
     if isinstance(X, np.ndarray):
         return X.T
     if arrays := [block.values for block in _blocks(X)]:  # far cheaper than making a Series of each column
+        # A block holds either one column of a pandas dtype, or several of a NumPy dtype as its rows.
         places = zip(X._mgr.blknos.tolist(), X._mgr.blklocs.tolist(), strict=True)
         return [arrays[block] if arrays[block].ndim == 1 else arrays[block][at] for block, at in places]
     return [

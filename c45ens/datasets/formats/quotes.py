@@ -7,31 +7,41 @@ from c45ens.datasets import dates
 from c45ens.datasets.parsing import numerals
 
 AS_TEXT = "If quotes are only text in this file, give ", Option("quote", "none"), "."
-_DOUBLE = r'"(?:[^"]++|"")*+"'
-_SINGLE = r"'(?:[^'\\\n]++|\\.|'')*+'"
+# A quoted field. The quantifiers ++ and *+ never backtrack, so a quote that does not close costs one pass.
+_DOUBLE_QUOTED = r'"(?:[^"]++|"")*+"'
+_SINGLE_QUOTED = r"'(?:[^'\\\n]++|\\.|'')*+'"
 _NOT_WORDS = numerals.UNKNOWN | {"TRUE", "FALSE"}
+_ROW_LIKE_SHARE = 0.75  # of the lines of a quoted field; if more are as wide as the table, they were rows
 
 
 def with_double_quotes(data: bytes, delimiter: str, quote: str | None) -> bytes:
-    """The same cells in standard CSV. Single quotes count if each that opens a cell also closes it."""
+    """The same fields in standard CSV. `quote` is the user's option.
+
+    Without it, single quotes count as quotes if each that opens a field also closes it, unlike that of '90s.
+    """
     mark = re.escape(delimiter)
-    opening = rf"(?<![^\n{mark}]) *+"
+    field_start = rf"(?<![^\n{mark}]) *+"
     if quote == "none":
-        return re.sub(rf'{opening}("[^\n{mark}]*)'.encode(), lambda field: _quoted(field[1]), data)
+        return re.sub(rf'{field_start}("[^\n{mark}]*)'.encode(), lambda field: _quoted(field[1]), data)
     if quote == '"' or b"'" not in data:
         return data
     if not any(f"{before}'".encode() in data for before in ("\n", delimiter, f"{delimiter} ")):
         return data
-    unclosed = []
+    has_unclosed = False
 
     def requote(field: re.Match[bytes]) -> bytes:
-        if field[2]:
-            unclosed.append(field.start())
-        return _quoted(re.sub(rb"\\(['\\\"%])|'(')", rb"\1\2", field[1][1:-1])) if field[1] else field[0]
+        nonlocal has_unclosed
+        if field["single"]:
+            unescaped = re.sub(rb"\\(['\\\"%])|'(')", rb"\1\2", field["single"][1:-1])
+            return _quoted(unescaped)
+        if field["unclosed"]:
+            has_unclosed = True
+        return field[0]
 
-    pattern = rf"{opening}(?:{_DOUBLE}|({_SINGLE})(?= *(?:[\n{mark}]|\Z))|('))"
+    field_end = rf"(?= *(?:[\n{mark}]|\Z))"
+    pattern = rf"{field_start}(?:{_DOUBLE_QUOTED}|(?P<single>{_SINGLE_QUOTED}){field_end}|(?P<unclosed>'))"
     requoted = re.sub(pattern.encode(), requote, data)
-    return data if unclosed and not quote else requoted
+    return data if has_unclosed and not quote else requoted
 
 
 def _quoted(text: bytes) -> bytes:
@@ -41,32 +51,43 @@ def _quoted(text: bytes) -> bytes:
 def quotes_all_words(header: bytes, rows: bytes, delimiter: str) -> bool:
     """Whether the writer quotes words that need no quotes, and leaves none bare. Its bare NA is no word."""
     mark = re.escape(delimiter)
-    if not re.search(rf'(?<![^\n{mark}])"[^"\n{mark}]+"(?![^\n{mark}])'.encode(), header + rows):
+    needlessly_quoted = rf'(?<![^\n{mark}])"[^"\n{mark}]+"(?![^\n{mark}])'
+    if not re.search(needlessly_quoted.encode(), header + rows):
         return False
-    bare = {field.strip() for field in re.split(rf"{_DOUBLE}|[\n{mark}]", rows.decode())} - _NOT_WORDS
-    return all(numerals.is_number(field) or dates.is_date(field) for field in bare)
+    bare = {field.strip() for field in re.split(rf"{_DOUBLE_QUOTED}|[\n{mark}]", rows.decode())}
+    return all(numerals.is_number(field) or dates.is_date(field) for field in bare - _NOT_WORDS)
 
 
-def check_strays(data: bytes, start: int, end: int, delimiter: str, width: int, source: str) -> None:
-    """Stop at a cell of several lines whose quote closes mid-cell, or if all such cells look like rows."""
+def check_stray_quotes(data: bytes, start: int, end: int, delimiter: str, width: int, source: str) -> None:
+    """Stop where a quote that was meant as text swallows rows of a table of `width` columns.
+
+    A quoted field of several lines is suspect if text follows its closing quote, or if the lines of all such
+    fields look like rows.
+    """
     mark = re.escape(delimiter)
-    on_one_line = rf'(?: *+"(?:[^"\n]++|"")*+"|(?! *"))[^\n{mark}]*+[\n{mark}]'
-    next_long = re.compile(rf"(?:{on_one_line})*+ *+({_DOUBLE})([^\n{mark}]*+)[\n{mark}]?".encode())
-    stray, are_rows = None, True
-    while (field := next_long.match(data, start, end)) and b"\n" in field[1]:
-        if field[2].strip():
+    one_line_field = rf'(?: *+"(?:[^"\n]++|"")*+"|(?! *"))[^\n{mark}]*+[\n{mark}]'
+    long_field = rf" *+(?P<quoted>{_DOUBLE_QUOTED})(?P<after>[^\n{mark}]*+)[\n{mark}]?"
+    next_long_field = re.compile(rf"(?:{one_line_field})*+{long_field}".encode())
+    stray, all_look_like_rows = None, True
+    while (field := next_long_field.match(data, start, end)) and b"\n" in field["quoted"]:
+        if field["after"].strip():
             stray = field
             break
-        if are_rows:
-            first, last = data.rfind(b"\n", 0, field.start(1)) + 1, data.find(b"\n", field.end(1))
-            lines = [*filter(None, data[first : last if last >= 0 else end].split(b"\n"))]
-            are_rows = sum(line.count(delimiter.encode()) == width - 1 for line in lines) > 0.75 * len(lines)
-            stray = (stray or field) if are_rows else None
+        all_look_like_rows = all_look_like_rows and _looks_like_rows(field, end, delimiter, width)
+        stray = (stray or field) if all_look_like_rows else None
         start = field.end()
     if stray:
-        opens, closes = (data.count(b"\n", 0, at) + 1 for at in stray.span(1))
-        raise InputError(
-            f'a quote (") opens here, and makes one cell of all up to line {closes}.',
-            *(*AS_TEXT, " If that is meant, give ", Option("quote", '"'), "."),
-            place=f"{source}, line {opens}",
-        )
+        opens, closes = (data.count(b"\n", 0, at) + 1 for at in stray.span("quoted"))
+        problem = f'a quote (") opens here, and makes one cell of all up to line {closes}.'
+        fix = *AS_TEXT, " If that is meant, give ", Option("quote", '"'), "."
+        raise InputError(problem, *fix, place=f"{source}, line {opens}")
+
+
+def _looks_like_rows(field: re.Match[bytes], end: int, delimiter: str, width: int) -> bool:
+    """Whether most of the lines that a quoted field touches have as many delimiters as a row."""
+    data = field.string
+    first = data.rfind(b"\n", 0, field.start("quoted")) + 1
+    last = data.find(b"\n", field.end("quoted"))
+    lines = [line for line in data[first : last if last >= 0 else end].split(b"\n") if line]
+    n_rows = sum(line.count(delimiter.encode()) == width - 1 for line in lines)
+    return n_rows > _ROW_LIKE_SHARE * len(lines)

@@ -1,4 +1,7 @@
-"""The cells of one sheet of a workbook. Work follows the cells that hold something, not their places."""
+"""The cells of one sheet of a workbook, by way of openpyxl.
+
+The work is in proportion to the cells that hold something, however far away a merely coloured cell lies.
+"""
 
 import warnings
 from collections.abc import Iterator, Sequence
@@ -18,7 +21,7 @@ from c45ens.common.wording import listed, suggestion
 class Uncomputed:
     """A formula whose value the workbook does not hold."""
 
-    cell: str
+    cell: str  # such as "B3"
 
     def __str__(self) -> str:
         return "0"  # to the layout, it looks like the number that it most likely is
@@ -26,6 +29,8 @@ class Uncomputed:
 
 @dataclass(frozen=True)
 class Worksheet:
+    """The values of a sheet's cells, with None for an empty one."""
+
     title: str
     rows: list[list[Any]]  # each without the blanks at its end
     merged: list[tuple[range, range]]  # rows and columns, from 0
@@ -46,6 +51,7 @@ class _Parser(WorkSheetParser):  # type: ignore[misc]
 
 
 def read_sheet(path: Path, wanted: str | None) -> Worksheet:
+    """The sheet named `wanted`, or else the only visible one that has a table."""
     with warnings.catch_warnings(action="ignore"), path.open("rb") as file:  # about styles and extensions
         sheet = _pick(load_workbook(file, read_only=True, data_only=True).worksheets, wanted, path)
         rows: list[list[Any]] = []
@@ -61,13 +67,15 @@ def _rows(sheet: Any, merged: list[tuple[range, range]]) -> Iterator[tuple[int, 
     book = sheet.parent
     with sheet._get_source() as source:
         formats = book._date_formats, book._timedelta_formats
-        parser = _Parser(source, sheet._shared_strings, True, book.epoch, *formats)
+        data_only = True  # the stored values of formulas
+        parser = _Parser(source, sheet._shared_strings, data_only, book.epoch, *formats)
         for number, cells in parser.parse():
             if written := {column: value for column, value in cells if value is not None}:
                 filled = {column: value for column, value in written.items() if value != ""}
                 yield number, list(map(filled.get, range(1, max(filled, default=0) + 1)))
-    for area in parser.merged_cells.mergeCell if parser.merged_cells else ():
-        merged.append((range(area.min_row - 1, area.max_row), range(area.min_col - 1, area.max_col)))
+    if parser.merged_cells:
+        for area in parser.merged_cells.mergeCell:
+            merged.append((range(area.min_row - 1, area.max_row), range(area.min_col - 1, area.max_col)))
 
 
 def _pick(sheets: Sequence[Any], wanted: str | None, path: Path) -> Any:
@@ -76,15 +84,15 @@ def _pick(sheets: Sequence[Any], wanted: str | None, path: Path) -> Any:
         if (position := find_name(wanted, titles)) is None:
             raise InputError(f"there is no sheet {wanted!r}.", suggestion(wanted, titles), place=path)
         return sheets[position]
-    with_tables = [
-        sheet
-        for sheet in sheets
-        if sheet.sheet_state == "visible"
-        and any(len(row) - row.count(None) > 1 for _, row in _rows(sheet, []))
-    ]
+    with_tables = [sheet for sheet in sheets if sheet.sheet_state == "visible" and _has_table(sheet)]
     if len(with_tables) > 1:
         choices = listed([sheet.title for sheet in with_tables], len(with_tables), last=", ")
         raise InputError(
             "several sheets hold tables.", "Pick one with ", Option("sheet"), f": {choices}.", place=path
         )
     return (with_tables or sheets)[0]
+
+
+def _has_table(sheet: Any) -> bool:
+    """Whether some row has two values. A sheet of notes has at most one in each."""
+    return any(len(row) - row.count(None) > 1 for _, row in _rows(sheet, []))

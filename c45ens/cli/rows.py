@@ -1,4 +1,4 @@
-"""What several commands share: writing rows as CSV."""
+"""Writing rows as CSV, for the commands that print predictions, explanations and the like."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -7,10 +7,8 @@ import click
 
 from c45ens.cli.messages import emit, say
 from c45ens.common.spreadsheet import to_csv
-from c45ens.datasets.options import ReadOptions
 
 DECIMALS = 12  # enough to drop the rounding noise of summed votes, and nothing else
-TRAINING_ONLY = ReadOptions.training_only()
 
 verbatim_option = click.option(
     "--verbatim",
@@ -26,11 +24,11 @@ def print_csv(blocks: Iterable[Mapping[str, Any]], verbatim: bool) -> None:
 
 def csv_text(blocks: Iterable[Mapping[str, Any]], verbatim: bool) -> Iterator[str]:
     """One table, from blocks of rows that each have all its columns."""
-    told = False
+    has_warned = False
     for at, columns in enumerate(blocks):
-        text, guarded = to_csv(columns, verbatim=verbatim, header=not at)
-        if guarded and not told:
-            told = True
+        text, guarded = to_csv(columns, verbatim=verbatim, header=at == 0)
+        if guarded and not has_warned:
+            has_warned = True
             say(
                 f"Text such as {guarded[0][:40]!r} has a leading apostrophe, or a spreadsheet would run it "
                 "as a formula. --verbatim leaves that out."

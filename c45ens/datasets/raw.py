@@ -83,7 +83,6 @@ class Factorized:
 
 
 Values = Factorized | NDArray[Any]  # an array holds numbers, with NaN for a blank
-Coded = Factorized
 
 
 class ShortDates(NamedTuple):
@@ -103,10 +102,6 @@ class RawColumn:
     declared: Attribute | None = None
     tidy: bool = False  # padding and marks for "unknown" are dealt with: what is left is meant
     short_dates: ShortDates | None = None  # if given, `values` may have the wrong century
-
-    @property
-    def cells(self) -> Values:
-        return self.values
 
     def take(self, rows: Ints) -> "RawColumn":
         short_dates = self.short_dates
@@ -172,14 +167,6 @@ class RawTable:
     float32: tuple[str, ...] = ()  # the columns that had that type
     short_rows: Ints = field(default_factory=lambda: _NO_ROWS)  # the rows that had too few fields
     file_rows: Ints | None = None  # each row's position among the data rows, if unlabelled ones were left out
-
-    @property
-    def declared(self) -> bool:
-        return self.origin.declared
-
-    @declared.setter
-    def declared(self, declared: bool) -> None:
-        self.origin = DECLARED_FRAME if declared else FRAME
 
     def __len__(self) -> int:
         return len(self.columns.values if isinstance(self.columns, NumericBlock) else self.columns[0].values)

@@ -36,13 +36,17 @@ def from_options(model: type[Model], values: Mapping[str, Any]) -> Model:
 
 
 def _option(name: str, field: FieldInfo) -> Callable[[Command], Command]:
+    """The click option for a field. It only converts text: the model checks values and gives defaults."""
     kind: Any = field.annotation
     if get_origin(kind) in (Union, UnionType):
         members = [member for member in get_args(kind) if member is not NoneType]
         kind = members[0] if len(members) == 1 else str
-    flag, text = as_flag(Option(name)), field.description or ""
+    flag = as_flag(Option(name))
+    text = field.description or ""
     if get_origin(kind) is dict:
-        metavar = f"NAME=[{'|'.join(get_args(get_args(kind)[1])) or 'VALUE'}]"
+        _key_type, value_type = get_args(kind)
+        choices = "|".join(get_args(value_type))  # none, unless it is a Literal
+        metavar = f"NAME=[{choices or 'VALUE'}]"
         return click.option(
             flag, name, multiple=True, metavar=metavar, callback=_pairs, help=f"{text} Repeatable."
         )
@@ -62,12 +66,14 @@ def _option(name: str, field: FieldInfo) -> Callable[[Command], Command]:
 
 
 def _items(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> list[str] | None:
+    """A repeated option's values, or None if it was not given."""
     return list(values) or None
 
 
 def _pairs(
     _context: click.Context, _option: click.Parameter, values: tuple[str, ...]
 ) -> dict[str, str] | None:
+    """A repeated NAME=VALUE option as a dict, or None if it was not given. A name may hold an equals sign."""
     for value in values:
         if "=" not in value:
             raise click.BadParameter(f"write {value!r} as NAME=VALUE.")

@@ -16,7 +16,10 @@ from c45ens.datasets.raw import Factorized
 
 
 class ArrowText(Factorized):
-    """Python's strings are made only if something asks for them, which ids and timestamps never need."""
+    """A column that is factorized only if something asks for its `codes` or `uniques`.
+
+    That makes a Python string of each distinct value, which ids, timestamps and plain numbers never need.
+    """
 
     def __init__(self, strings: pa.ChunkedArray) -> None:
         self.strings = strings  # null is blank
@@ -50,8 +53,9 @@ class ArrowText(Factorized):
         return ArrowText(self.strings.take(rows))
 
     def sample(self, count: int) -> list[str]:
-        """About `count` evenly spaced cells, without padding. Slicing all chunks at once would join them."""
+        """About `count` evenly spaced values, without padding, and with "" for a blank."""
         step = 1 + len(self) // count
+        # A chunk at a time, since slicing all chunks at once would join them.
         values = (chunk[row] for chunk in self.strings.chunks for row in range(0, len(chunk), step))
         return [(value.as_py() or "").strip() for value in values]
 
@@ -59,27 +63,30 @@ class ArrowText(Factorized):
         return len(self) - int(self.strings.null_count)
 
     def fewest_distinct(self) -> int:
-        """A lower bound on the distinct values once padding is gone: their hashes, of which few collide."""
-        bits, count = np.zeros(4 << max(len(self).bit_length(), 16), np.uint8), 0
+        """A lower bound on the number of distinct values, once padding is gone.
+
+        It is the number of distinct hashes. The table has at least 32 bits for each row, so few collide.
+        """
+        bits = np.zeros(4 << max(len(self).bit_length(), 16), np.uint8)
+        count = 0
         for chunk in filter(len, self.strings.chunks):
             stripped = pc.utf8_trim_whitespace(chunk).fill_null("")
-            _, offsets, text = stripped.buffers()
-            offsets = np.frombuffer(offsets, np.int32, len(stripped) + 1, 4 * stripped.offset)
+            _validity, offsets, text = stripped.buffers()
+            offsets = np.frombuffer(offsets, np.int32, count=len(stripped) + 1, offset=4 * stripped.offset)
             count += mark_hashes(np.frombuffer(text, np.uint8), offsets, bits)
         return count
 
     def holds(self, text: str) -> Bools:
-        """The cells that are `text` but for padding."""
-        found: Bools = pc.equal(self._stripped, text).fill_null(not text).to_numpy()
+        found: Bools = pc.equal(self._stripped, text).fill_null(text == "").to_numpy()
         return found
 
     def contains(self, pattern: str) -> bool:
-        """Whether a regular expression matches within any cell."""
+        """Whether a regular expression, in the syntax of Arrow's RE2, matches within any value."""
         return bool(pc.any(pc.match_substring_regex(self.strings, pattern)).as_py())
 
     def numbers(self, unknown: Collection[str], decimal: str = ".") -> Floats | None:
-        """The nearest doubles, if every cell is a plain number or one of the marks for `unknown`."""
-        if decimal == ".":
+        """The nearest doubles if every value is a plain number or a mark for `unknown`; or else None."""
+        if decimal == ".":  # most columns have neither padding nor marks, and can be cast as they are
             with suppress(pa.ArrowInvalid):
                 return _numbers(self.strings, unknown)
         is_unknown = pc.is_in(self._stripped, pa.array(list(unknown)))
@@ -92,7 +99,7 @@ class ArrowText(Factorized):
         return None
 
     def iso_seconds(self) -> Floats | None:
-        """The cells as seconds, if all that are not blank are ISO timestamps with no zone."""
+        """Seconds since 1970 if all that are not blank are ISO timestamps with no zone; or else None."""
         with suppress(pa.ArrowInvalid):
             times = (chunk.cast(pa.timestamp("us")).view(pa.int64()) for chunk in self.strings.chunks)
             seconds = _floats(times, len(self))
@@ -114,7 +121,10 @@ def _floats(chunks: Iterable[pa.Array], n_rows: int) -> Floats:
 
 
 def _gather(chunks: Iterable[pa.Array], n_rows: int, dtype: type, blank: float) -> NDArray[Any]:
-    """One array, a chunk at a time: fresh memory for a whole column at each step costs more than the work."""
+    """The chunks as one NumPy array, with `blank` for null.
+
+    It is filled a chunk at a time: fresh memory for a whole column at each step costs more than the work.
+    """
     whole: NDArray[Any] = np.empty(n_rows, dtype)
     end = 0
     for chunk in chunks:

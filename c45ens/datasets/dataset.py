@@ -14,7 +14,7 @@ from c45ens.datasets._ranks import Ranks
 from c45ens.datasets.schema import Schema
 from c45ens.datasets.weights import Meaning, Weighting, as_counts, meaning
 
-MOST_REPEATED_VALUES = 10_000_000
+MOST_REPEATED_VALUES = 10_000_000  # the size of X up to which `case_by_case` repeats rows
 
 
 class FoldColumn(NamedTuple):
@@ -38,6 +38,7 @@ class Dataset:
     weighting: Meaning = "counts"  # settled once, so that every fold reads the weights alike
     fold_column: FoldColumn | None = None
     file_rows: Ints | None = None  # each row's position in its file, if some there were left out
+    # A cache of at most one item. It is a list so that a frozen instance can fill it, and `relabel` share it.
     _ranks: list[Ranks] = field(default_factory=list, init=False, repr=False)
 
     def __len__(self) -> int:
@@ -71,22 +72,29 @@ class Dataset:
         return replace(self, weighting=meaning(self.weights[self.is_training], weighting))
 
     def case_by_case(self) -> "Dataset":
-        """With a row for each case, if a column counts them: folds and metrics must then count them too."""
+        """With each row repeated as often as a column of counts says, so that folds and metrics count cases.
+
+        Any other data, or data that would grow too large, is returned as it is.
+        """
         weights = self.weights
         if weights is None or self.schema.weight is None or self.weighting != "counts":
             return self
         if (weights % 1).any() or weights.sum() * self.X.shape[1] > max(MOST_REPEATED_VALUES, self.X.size):
             return self
-        rows, column = np.repeat(np.arange(len(self)), weights.astype(np.intp)), self.fold_column
-        if column:
+        rows = np.repeat(np.arange(len(self)), weights.astype(np.intp))
+        column = self.fold_column
+        if column:  # numbered again, as rows of weight 0 may leave gaps
             column = column._replace(codes=np.unique(column.codes[rows], return_inverse=True)[1])
-        n_test, file_rows = int(np.count_nonzero(~self.is_training[rows])), self.row_numbers[rows] - 1
-        notices = (
-            *self.notices,
-            Message(f"Each row stands for as many cases as {self.schema.weight!r} says."),
+        notice = Message(f"Each row stands for as many cases as {self.schema.weight!r} says.")
+        return Dataset(
+            self.schema,
+            X=np.asfortranarray(self.X[rows]),
+            y=self.y[rows],
+            n_test=int(np.count_nonzero(~self.is_training[rows])),
+            notices=(*self.notices, notice),
+            fold_column=column,
+            file_rows=self.row_numbers[rows] - 1,
         )
-        X, y = np.asfortranarray(self.X[rows]), self.y[rows]
-        return Dataset(self.schema, X, y, None, n_test, notices, fold_column=column, file_rows=file_rows)
 
     @property
     def ranks(self) -> Ranks:
@@ -94,6 +102,7 @@ class Dataset:
         return self.rank()
 
     def rank(self, jobs: int = 1) -> Ranks:
+        """`ranks`, computed on `jobs` threads if this is the first call."""
         if not self._ranks:
             usable = [attribute.unused is None for attribute in self.schema.attributes]
             self._ranks.append(Ranks(self.X, self.schema.n_levels, usable, jobs))
@@ -108,13 +117,19 @@ class Dataset:
 
     @cached_property
     def checksum(self) -> str:
-        """SHA-256 of all that a learner can see, and all that shapes the folds."""
+        """SHA-256 of all that a learner can see, and all that shapes the folds.
+
+        It is part of the key of an experiment's cells, so a change to it makes all stored results outdated.
+        """
         columns = [(a.name, a.kind, a.levels, a.unused is None) for a in self.schema.attributes]
         digest = hashlib.sha256(json.dumps([columns, self.schema.classes, self.n_test]).encode())
-        for column in (*self.X.T, self.y, *(() if self.weights is None else (self.weights,))):
+        arrays = [*self.X.T, self.y]
+        if self.weights is not None:
+            arrays.append(self.weights)
+        for column in arrays:
             # NaN has many bit patterns; infinity has one, and is never a value.
             digest.update(np.where(np.isnan(column), np.inf, column).astype("<f8").tobytes())
-        # Other counts need no mark: every release has read them alike.
+        # Counts that average 1 or more add no mark, so that keys that were stored without one still hold.
         if self.weights is not None and (
             self.weighting == "relative" or self.weights.sum() < np.count_nonzero(self.weights)
         ):

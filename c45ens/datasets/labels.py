@@ -1,4 +1,4 @@
-"""When two spellings are one label, and in which order labels come."""
+"""When two spellings are one label, and in which order labels come. A label is a level or a class."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -17,14 +17,15 @@ from c45ens.datasets.parsing.numerals import ZERO_PADDED
 Label = str | int | float | bool
 BLANK_LEVEL = "(blank)"  # of a column whose unknown values are a level
 
-_ANSWERS = frozenset("YNTFMyntfm")
-_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
-_POINT_ZERO = re.compile(r"(-?[0-9]+)[.,]0{1,2}")
-_MOMENT = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2})[T ]([0-9:.]{8,})")
-MIDNIGHT = " 00:00:00"
-_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # full-width forms of ASCII
-_STORABLE = frozenset((str, int, float, bool))
+MIDNIGHT = " 00:00:00"  # what a date prints after its day, if it is held as a timestamp
+
+_ANSWERS = frozenset("YNTFMyntfm")  # yes or no, true or false, male or female
+_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")  # fits an int64, and prints as it is spelt
+_POINT_ZERO = re.compile(r"(-?[0-9]+)[.,]0{1,2}")  # 1.0 or 1,00; but 1.000 may be a thousand
 _DECIMAL = re.compile(r"[+-]?[0-9]{1,15}(?:[.,][0-9]{1,2}|\.[0-9]+)?")
+_TIMESTAMP = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2})[T ]([0-9:.]{8,})")
+_FULL_WIDTH_TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_STORABLE = frozenset((str, int, float, bool))
 
 
 class LabelIndex:
@@ -35,12 +36,13 @@ class LabelIndex:
         self.exact = {label: position for position, label in enumerate(labels)}
 
     def find(self, label: Label) -> int:
-        """-1 if there is no such label, or more than one."""
+        """The label's position; -1 if there is no such label, or more than one."""
         if (position := self.exact.get(label)) is not None:
             return position
         if (position := self._printed.get(str(label).strip())) is not None:
             return position
-        position = self._meant.get(meaning := self._meaning(label), -1)
+        meaning = self._meaning(label)
+        position = self._meant.get(meaning, -1)
         if position >= 0 and isinstance(label, str) and isinstance(meaning, float) and self._are_codes:
             return position if plain_spelling(label) == plain_spelling(self.labels[position]) else -1
         return position
@@ -64,9 +66,11 @@ class LabelIndex:
 
     @cached_property
     def _are_answers(self) -> bool:
-        return are_answers(self.labels) or tuple(self.labels[1:]) == (BLANK_LEVEL,)
+        is_tick_box = tuple(self.labels[1:]) == (BLANK_LEVEL,)
+        return is_tick_box or are_answers(self.labels)
 
     def _meaning(self, label: Label) -> Label:
+        """What is left of a label without its spelling: a float for a number, and folded text for a word."""
         if isinstance(label, str) and _DECIMAL.fullmatch(label.strip()):
             return float(label.replace(",", "."))
         return fold_case(str(label) if isinstance(label, bool) else label, self._are_answers)
@@ -78,13 +82,13 @@ def are_answers(labels: Iterable[Label]) -> bool:
 
 
 def as_labels(values: list[Any]) -> list[Any]:
-    """Typed cells as what a model file can hold."""
+    """Typed values as the types that a model file can hold: str, int, float and bool."""
     if _STORABLE.issuperset(map(type, values)):
         return values
     labels = list(map(_as_label, values))
-    moments = [at for at, value in enumerate(values) if isinstance(value, datetime | np.datetime64)]
-    if all(str(labels[at]).endswith(MIDNIGHT) for at in moments):  # days, as a CSV file has them
-        for at in moments:
+    timestamps = [at for at, value in enumerate(values) if isinstance(value, datetime | np.datetime64)]
+    if all(str(labels[at]).endswith(MIDNIGHT) for at in timestamps):  # days, as a CSV file has them
+        for at in timestamps:
             labels[at] = labels[at].removesuffix(MIDNIGHT)
     return labels
 
@@ -102,33 +106,39 @@ def _as_label(value: Any) -> Any:
 def plain_spelling(label: Label) -> str:
     """With plain spaces, 1 for 1.0, and a date for its midnight."""
     text = normalize("NFC", " ".join(str(label).split()))
-    if moment := _MOMENT.fullmatch(text):
-        return f"{moment[1]} {moment[2]}".removesuffix(MIDNIGHT)
+    if timestamp := _TIMESTAMP.fullmatch(text):
+        return f"{timestamp[1]} {timestamp[2]}".removesuffix(MIDNIGHT)
     return whole[1] if (whole := _POINT_ZERO.fullmatch(text)) else text
 
 
 def fold_case(label: Label, is_answer: bool) -> Label:
-    """Plain, in lower case and with no full stop. A code whose case may matter (A, Aa, AaBb) keeps it."""
+    """A word in its plain spelling, in lower case and with no full stop.
+
+    A code whose case may matter (A, Aa, AaBb) keeps its case, unless it `is_answer`, as Y and N are.
+    """
     if not isinstance(label, str):
         return label
-    text = plain_spelling(label if label.isascii() else label.translate(_NARROW))
+    text = plain_spelling(label if label.isascii() else label.translate(_FULL_WIDTH_TO_ASCII))
     if text.endswith(".") and text[-3:-1].isalpha():
         text = text[:-1]
     folded = text.casefold()
     is_word = is_answer or len(text) > 2 or folded in ("no", "ok")
-    return folded if is_word and (text.isupper() or text.istitle() or text[1:].islower()) else text
+    has_usual_case = text.isupper() or text.istitle() or text[1:].islower()
+    return folded if is_word and has_usual_case else text
 
 
 def as_integers_if_whole(labels: list[Label]) -> list[Label]:
-    """Whole numbers as integers, if that is what all the labels are and no spelling is lost."""
-    if all(
-        _WHOLE.fullmatch(x) if isinstance(x, str) else isinstance(x, float) and x % 1 == 0 for x in labels
-    ):
-        return [int(label) for label in labels]
-    return labels
+    """The labels as integers, if all are whole numbers and no spelling is lost; or else as they are."""
+    return [int(label) for label in labels] if all(map(_is_whole, labels)) else labels
+
+
+def _is_whole(label: Label) -> bool:
+    if isinstance(label, str):
+        return _WHOLE.fullmatch(label) is not None
+    return isinstance(label, float) and label % 1 == 0
 
 
 def in_order(labels: Iterable[Label]) -> tuple[Label, ...]:
-    """Sorted. Numbers among words go by their spelling, as they do where all cells are text."""
+    """Sorted. Numbers among words go by their spelling, as they do where all values are text."""
     found = list(labels)
     return tuple(sorted(found, key=str if any(isinstance(label, str) for label in found) else float))

@@ -16,9 +16,9 @@ LIGHTEST = 1e-30  # no training row weighs less, so none underflows out of the t
 
 
 def check_weights(weights: Floats, what: str = "case") -> float:
-    """The heaviest of `weights`, if they can be learnt from."""
+    """The heaviest of `weights`, if they can be learnt from. An error calls them `what` weights."""
     heaviest = float(weights.max(initial=0))
-    if not (weights.min(initial=0) == 0 and heaviest < np.inf):
+    if not (weights.min(initial=0) == 0 and heaviest < np.inf):  # NaN fails both tests
         raise InputError(
             f"A {what} weight is negative, infinite or missing.", "Use finite numbers from 0 up."
         )
@@ -28,15 +28,20 @@ def check_weights(weights: Floats, what: str = "case") -> float:
 
 
 def meaning(weights: Floats, weighting: Weighting) -> Meaning:
-    """Left to themselves, whole numbers whose smallest positive one is 1 are counts."""
+    """What `weights` mean. Under "auto", whole numbers whose smallest positive one is 1 are counts."""
     if weighting != "auto":
         return weighting
     return "counts" if (weights == 1).any() and (weights == np.floor(weights)).all() else "relative"
 
 
 def ratios(weights: Floats, what: str = "case") -> Floats:
-    """Multiples of the lightest weight, to 24 bits: too few to show the rounding of a constant factor."""
-    shares, used = np.maximum(weights / check_weights(weights, what), LIGHTEST), weights > 0
+    """Each weight as a multiple of the lightest positive one.
+
+    They are rounded to float32, which hides the rounding error of scaling all weights by a constant. So
+    relative weights give the same tree whatever their scale.
+    """
+    shares = np.maximum(weights / check_weights(weights, what), LIGHTEST)
+    used = weights > 0
     return np.asarray(used * shares / shares[used].min(), dtype=np.float32).astype(np.float64)
 
 

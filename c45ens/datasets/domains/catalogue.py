@@ -10,6 +10,8 @@ from c45ens.common.files import bundled
 
 @dataclass(frozen=True)
 class Domain:
+    """What the catalogue says of a domain, without its data being read."""
+
     name: str
     index: int  # its number in the paper's Table 1
     stand_in: str | None  # how it differs, if it is not the paper's data
@@ -20,7 +22,7 @@ class Domain:
     n_numeric: int
     n_nominal: int
     n_classes: int
-    n_unknown: int  # cells
+    n_unknown: int  # values
 
 
 CATALOGUE: dict[str, dict[str, Any]] = json.loads((bundled("data") / "catalogue.json").read_bytes())

@@ -42,6 +42,7 @@ _NAME_A_MIRROR = "name a mirror of UCI's machine-learning-databases folder with 
 
 
 def cache_folder() -> Path:
+    """Where fetched files are kept: the folder that the environment names, or else the user's cache."""
     return Path(os.environ.get(CACHE_VARIABLE) or pooch.os_cache("c45ens")).expanduser()
 
 

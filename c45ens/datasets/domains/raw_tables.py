@@ -10,6 +10,7 @@ from c45ens.datasets.domains.text_table import DomainTable, by_column, phoneme_t
 from c45ens.datasets.raw import RawTable
 from c45ens.datasets.schema import Attribute, Schema
 
+# The columns of UCI's thyroid files, which have no header.
 _HISTORY = (
     "on-thyroxine",
     "query-on-thyroxine",
@@ -59,7 +60,7 @@ def domain_table(name: str) -> tuple[RawTable, int]:
 
 
 def read_columns(name: str) -> dict[str, list[str]]:
-    """A bundled domain's cells as spelt. The build sees to it that none needs quoting."""
+    """A bundled domain's values as spelt. The build sees to it that none needs quoting."""
     text = gzip.decompress((bundled("data") / f"{name}.csv.gz").read_bytes()).decode()
     header, _, body = text.rstrip("\n").partition("\n")
     names, values = header.split(","), body.replace("\n", ",").split(",")

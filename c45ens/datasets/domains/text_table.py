@@ -12,13 +12,16 @@ from c45ens.datasets.schema import Attribute, Schema
 UNKNOWN = "?"
 Columns = Mapping[str, Sequence[str]]  # by name, the class last
 
+# In the phoneme domain, a row is a window of letters, and its class is the sound of the middle one.
 WINDOW = ("left-3", "left-2", "left-1", "letter", "right-1", "right-2", "right-3")
-BLANK = "_"
+BLANK = "_"  # beyond the ends of a word
 WORDS_PER_SET = 1000
 
 
 @dataclass(frozen=True)
 class DomainTable:
+    """Columns of text, the names of those that are numeric, and how many last rows are a test set."""
+
     columns: Columns
     numeric: Collection[str] = ()
     n_test: int = 0
@@ -38,6 +41,7 @@ class DomainTable:
 
 
 def by_column(names: Iterable[str], rows: Iterable[Sequence[str]]) -> dict[str, Sequence[str]]:
+    """Rows as columns, by name."""
     return dict(zip(names, zip(*rows, strict=True), strict=True))
 
 

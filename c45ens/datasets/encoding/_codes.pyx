@@ -10,7 +10,7 @@ from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint64_t
 from libc.string cimport memcpy
 
 cdef enum:
-    SPARE_BITS = 29  # that a double has below a float32's last
+    SPARE_BITS = 29  # a double has 52 bits of fraction, and a float32 only 23
 
 ctypedef fused code:
     int8_t
@@ -20,6 +20,7 @@ ctypedef fused code:
 
 
 cdef void copy_typed(const code* codes, Py_ssize_t n, double* into) noexcept nogil:
+    """Two simple loops, which the compiler vectorises. A column with no blanks needs only the first."""
     cdef Py_ssize_t row
     cdef code least = 0
     for row in range(n):
@@ -31,7 +32,10 @@ cdef void copy_typed(const code* codes, Py_ssize_t n, double* into) noexcept nog
 
 
 def copy_codes(codes, into):
-    """Copy signed codes, with NaN for -1. Setting up memoryviews would cost more than a short column."""
+    """Copy contiguous signed `codes` into as many contiguous doubles, with NaN for -1.
+
+    It uses the buffer protocol directly, as setting up memoryviews would cost more than a short column.
+    """
     cdef Py_buffer source, target
     PyObject_GetBuffer(codes, &source, PyBUF_C_CONTIGUOUS | PyBUF_FORMAT)
     try:
@@ -62,7 +66,7 @@ cdef int copy_buffer(const Py_buffer* codes, Py_buffer* into) except -1:
 
 
 def mark_present(const code[:] codes, Py_ssize_t n):
-    """Which of range(n) occur. None if anything else does, or nothing."""
+    """A mask of which of range(n) occur among `codes`. None if any other number does, or none at all."""
     cdef Py_ssize_t row
     cdef unsigned char[::1] present = np.zeros(n, dtype=np.uint8)
     for row in range(codes.shape[0]):
@@ -73,13 +77,18 @@ def mark_present(const code[:] codes, Py_ssize_t n):
 
 
 def has_infinity(const double[::1] values):
+    """Whether any value is infinite. NaN is not."""
     cdef Py_ssize_t i
     cdef uint64_t bits, found = 0
+    # In integers and without a branch, so that the compiler vectorises it:
+    #     for value in values:
+    #         if isinf(value):
+    #             return True
     with nogil:
         for i in range(values.shape[0]):
             memcpy(&bits, &values[i], sizeof(bits))
-            bits = (bits << 1 >> 1) ^ (<uint64_t> 0x7FF << 52)
-            found |= bits - 1  # the top bit is set only by 0
+            bits = (bits << 1 >> 1) ^ (<uint64_t> 0x7FF << 52)  # without the sign; 0 only for infinity
+            found |= bits - 1  # the top bit is set only if 0 wraps around
     return found >> 63 != 0
 
 
@@ -90,9 +99,10 @@ def find_constants(const double[:, :] X):
     found = {}
     for at in range(X.shape[1]):
         row, value = 0, NAN
-        while row < n and value != value:
-            row, value = row + 1, X[row, at]
-        while row < n and not (X[row, at] < value or X[row, at] > value):
+        while row < n and value != value:  # find the first known value
+            value = X[row, at]
+            row += 1
+        while row < n and not (X[row, at] < value or X[row, at] > value):  # pass over it, and over NaN
             row += 1
         if row == n:
             found[at] = value
@@ -100,14 +110,23 @@ def find_constants(const double[:, :] X):
 
 
 def lower_to_doubles(double[::1] values):
-    """To the lowest that rounds to each float32: half a step down, less a bit if a tie rounds away."""
+    """Replace each float32, held as a double, by the lowest double that rounds to it. 0 and NaN stay.
+
+    That is the midpoint between it and the float32 below. A tie rounds to the float32 whose last bit is 0, so
+    for one whose last bit is 1 it is the next double above the midpoint.
+    """
     cdef Py_ssize_t i
     cdef int64_t bits, step
     cdef double moved
+    # Adding 1 to a double's bits gives the next double away from zero. Without branches:
+    #     step = -2 ** (SPARE_BITS - 1)  # half of a float32's last place, downwards
+    #     if the float32's last bit is 1:
+    #         step += 1
+    #     bits += step if value > 0 else -step
     with nogil:
         for i in range(values.shape[0]):
             memcpy(&bits, &values[i], sizeof(bits))
             step = (<uint64_t> bits >> SPARE_BITS & 1) - (1 << SPARE_BITS - 1)
-            bits += (step ^ bits >> 63) - (bits >> 63)  # the bits count away from zero
+            bits += (step ^ bits >> 63) - (bits >> 63)  # bits >> 63 is -1 if negative, and else 0
             memcpy(&moved, &bits, sizeof(bits))
             values[i] = moved if fabs(values[i]) > 0 else values[i]

@@ -1,4 +1,8 @@
-"""Dates as Java's strict SimpleDateFormat reads them, in English and UTC. ARFF files declare its patterns."""
+"""Dates as Java's strict SimpleDateFormat reads them, in English and UTC. ARFF files declare its patterns.
+
+A pattern such as "yyyy-MM-dd" becomes a regular expression with one group for each letter. Arrow applies that
+to a whole column, and NumPy puts the fields together.
+"""
 
 import re
 from collections.abc import Callable
@@ -13,11 +17,25 @@ from c45ens.common.arrays import Floats
 from c45ens.common.errors import InputError
 from c45ens.datasets import dates
 
+# One part of a pattern: text in quotes, a run of one letter (and that letter), or any other character.
 _PART = re.compile(r"'((?:[^']|'')+)'|(([A-Za-z])\3*)|'?(.)", re.DOTALL)
 _MONTHS = "january february march april may june july august september october november december"
-_RANGES = {"y": (1, 9999), "M": (1, 12), "d": (1, 31), "D": (1, 366), "H": (0, 23), "k": (1, 24)}
-_RANGES |= {"K": (0, 11), "h": (1, 12), "m": (0, 59), "s": (0, 59), "S": (0, 999)}
+# The letters that stand for numbers.
+_RANGES = {
+    "y": (1, 9999),
+    "M": (1, 12),
+    "d": (1, 31),
+    "D": (1, 366),  # the day of the year
+    "H": (0, 23),
+    "k": (1, 24),
+    "K": (0, 11),
+    "h": (1, 12),
+    "m": (0, 59),
+    "s": (0, 59),
+    "S": (0, 999),  # milliseconds
+}
 _ZONE = r"(?:GMT|UTC)?[-+]\d\d?(?::?\d\d)?|[A-Z]{1,4}"
+# The letters that stand for words: a month, a weekday, AM or PM, and three kinds of time zone.
 _WORDS = {"M": "[a-z]+", "E": "[a-z]+", "a": "[ap]m", "z": _ZONE, "Z": _ZONE, "X": _ZONE}
 _HOURS_AHEAD = {"z": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2, "est": -5, "edt": -4, "pst": -8, "pdt": -7}
 
@@ -56,34 +74,44 @@ def short_years(texts: list[str], pattern: str) -> dict[int, str]:
 
 
 def _is_numeric(letter: str, width: int) -> bool:
+    """Whether a letter that is repeated `width` times stands for a number. MMM is a month's name."""
     return letter in _RANGES and not (letter == "M" and width > 2)
 
 
 def _expression(pattern: str) -> tuple[str, dict[str, int]]:
     """A regular expression with a group for each letter, and how often the pattern repeats that letter."""
-    parts, pieces, widths = _PART.findall(pattern), [], dict[str, int]()
-    for (text, run, letter, sign), after in zip(parts, [*parts[1:], ("",) * 4], strict=True):
+    parts = _PART.findall(pattern)
+    pieces = []
+    widths: dict[str, int] = {}
+    for (text, run, letter, character), following in zip(parts, [*parts[1:], ("", "", "", "")], strict=True):
         if not run:
-            pieces.append(re.escape(text.replace("''", "'") or sign))
+            pieces.append(re.escape(text.replace("''", "'") or character))
             continue
         if letter in widths or letter not in _RANGES | _WORDS:
             raise InputError(f"c45ens cannot read the {run!r} in the date pattern {pattern!r}.")
         widths[letter] = len(run)
-        # The number of letters only counts where another number follows at once.
-        digits = rf"\d{{{len(run)}}}" if _is_numeric(after[2], len(after[1])) else r"\d{1,9}"
-        pieces.append(f" *(?P<{letter}>{digits if _is_numeric(letter, len(run)) else _WORDS[letter]})")
+        _, next_run, next_letter, _ = following
+        if not _is_numeric(letter, len(run)):
+            field = _WORDS[letter]
+        elif _is_numeric(next_letter, len(next_run)):  # only then does the number of letters count
+            field = rf"\d{{{len(run)}}}"
+        else:
+            field = r"\d{1,9}"
+        pieces.append(f" *(?P<{letter}>{field})")
     if not widths:
         raise InputError(f"the date pattern {pattern!r} has no fields.")
     return f"(?i)^{''.join(pieces)}$", widths
 
 
 def _by_word(values: pa.Array, meaning: Callable[[str], float]) -> Floats:
+    """The number that each word means, or NaN where the date did not match."""
     codes, words = pd.factorize(values.to_numpy(zero_copy_only=False))
     numbers: Floats = np.array([*(meaning(word.lower()) for word in words), np.nan])[codes]
     return numbers
 
 
 def _among(names: str) -> Callable[[str], float]:
+    """A function that gives a name's place among `names`, from 1. Its first three letters also do."""
     numbers = {form: at for at, name in enumerate(names.split(), 1) for form in (name, name[:3])}
     return lambda word: numbers.get(word, np.nan)
 
@@ -96,13 +124,14 @@ _MEANINGS = {
 
 
 def _offset(zone: str) -> float:
+    """How many seconds a time zone is ahead of UTC, or NaN if it is not known."""
     if match := re.search(r"([-+])(\d\d?):?(\d\d)?$", zone):
         return int(f"{match[1]}1") * (3600 * int(match[2]) + 60 * int(match[3] or 0))
     return 3600 * _HOURS_AHEAD.get(zone, np.nan)
 
 
 def _seconds(fields: dict[str, Any], count: int) -> Floats:
-    """What the pattern lacks is as in 1970-01-01 00:00:00."""
+    """Seconds from each letter's numbers. What the pattern lacks is as in 1970-01-01 00:00:00."""
     fits = ~np.isnan(sum(fields.values()))
     get = {letter: np.where(fits, values, 1).astype(np.int64) for letter, values in fields.items()}.get
     month = (np.full(count, 12) * (get("y", 1970) - 1970) + get("M", 1) - 1).astype("datetime64[M]")
@@ -111,8 +140,10 @@ def _seconds(fields: dict[str, Any], count: int) -> Floats:
         fits &= day.astype("datetime64[Y]") == month.astype("datetime64[Y]")
     else:
         day = month.astype("datetime64[D]") + (get("d", 1) - 1)
-        fits &= day.astype("datetime64[M]") == month
-    hour = get("H", get("k", get("K", get("h", 0)) % 12 + 12 * (get("a", 1) - 1))) % 24
+        fits &= day.astype("datetime64[M]") == month  # 30 February would run on into March
+    hour_of_half_day = get("K", get("h", 0)) % 12
+    hours_before_half_day = 12 * (get("a", 1) - 1)  # AM is 1 and PM is 2
+    hour = get("H", get("k", hours_before_half_day + hour_of_half_day)) % 24
     ahead = get("z", get("Z", get("X", 0)))
     whole = day.astype(np.int64) * 86400 + hour * 3600 + get("m", 0) * 60 + get("s", 0) - ahead
     return np.where(fits, (whole * 1000 + get("S", 0)) / 1000, np.nan)

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from c45ens import NoticeWarning
 from c45ens.common.errors import InputError
 from c45ens.datasets.loading import load_dataset, load_domain, read_data, read_rows
 from c45ens.datasets.options import ReadOptions
@@ -106,3 +107,9 @@ def test_domains_load_by_name_and_take_options():
 def test_a_misspelt_option_of_read_data_gets_a_suggestion():
     with pytest.raises(InputError, match=r"taget: there is no such option here\. Did you mean 'target'"):
         read_data("table.csv", taget="y")
+
+
+def test_read_data_returns_the_weights(tmp_path):
+    arff = "@relation r\n@attribute x real\n@attribute c {a,b}\n@data\n1,a,{3}\n2,b\n"
+    with pytest.warns(NoticeWarning, match="sample_weight"):
+        assert read_data(write(tmp_path, arff, "a.arff"))[0].attrs["weights"] == [3, 1]

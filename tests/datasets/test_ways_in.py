@@ -1,5 +1,6 @@
 """One table gives one model and the same notices, whichever way it comes in."""
 
+import html
 import warnings
 from datetime import datetime, timedelta
 
@@ -13,12 +14,12 @@ from c45ens import C45Classifier, NoticeWarning, load_domain, load_model, read_d
 from c45ens.datasets.loading import load_dataset, read_rows
 from c45ens.datasets.options import ReadOptions
 from c45ens.experiment.config.plan import load_plan
-from tests.datasets.files import encode, encode_rows, told, unused
+from tests.datasets.files import encode, encode_rows, table, told, unused, write
 from tests.samples import c45ens
 
 ROWS = 24
 TARGET = ReadOptions(target="label")
-CELLS = {
+VALUES = {
     "amount": st.floats(-1e6, 1e6).map(lambda x: round(x, 4) + 0.0),
     "count": st.integers(0, 5),
     "word": st.sampled_from(["red", "dark blue", "é", "x,y", "O'Neil"]),
@@ -30,13 +31,13 @@ CELLS = {
 
 @st.composite
 def tables(draw):
-    kinds = draw(st.lists(st.sampled_from(list(CELLS)), min_size=2, max_size=5))
+    kinds = draw(st.lists(st.sampled_from(list(VALUES)), min_size=2, max_size=5))
     columns = {}
     for at, kind in enumerate(kinds):
-        cell = CELLS[kind] | st.none() if draw(st.booleans()) else CELLS[kind]
+        value = VALUES[kind] | st.none() if draw(st.booleans()) else VALUES[kind]
         columns[f"{kind}_{at}"] = [
-            draw(CELLS[kind]),
-            *draw(st.lists(cell, min_size=ROWS - 1, max_size=ROWS - 1)),
+            draw(VALUES[kind]),
+            *draw(st.lists(value, min_size=ROWS - 1, max_size=ROWS - 1)),
         ]
     if draw(st.booleans()):
         columns["who"] = [f"c{row}" for row in range(ROWS)]
@@ -97,7 +98,7 @@ def test_a_domain_gives_one_tree_by_name_as_a_frame_and_as_a_file(name, tmp_path
 
 
 @pytest.mark.parametrize(
-    ("cells", "kind", "levels"),
+    ("values", "kind", "levels"),
     [
         (["1", "2", "10", None], "numeric", ()),
         (["01067", "80331", "80331", "01067"], "nominal", ("01067", "80331")),
@@ -105,8 +106,8 @@ def test_a_domain_gives_one_tree_by_name_as_a_frame_and_as_a_file(name, tmp_path
         (["AABB", "Aabb", "aabb", "aabb"], "nominal", ("AABB", "Aabb", "aabb")),
     ],
 )
-def test_text_in_a_typed_source_is_a_number_only_if_no_spelling_is_lost(cells, kind, levels, tmp_path):
-    frame = pd.DataFrame({"v": cells * 3, "label": ["a", "b"] * 6})
+def test_text_in_a_typed_source_is_a_number_only_if_no_spelling_is_lost(values, kind, levels, tmp_path):
+    frame = pd.DataFrame({"v": values * 3, "label": ["a", "b"] * 6})
     frame.to_parquet(file := tmp_path / "table.parquet")
     for data in (encode(frame[["v"]], frame["label"]), load_dataset(frame), load_dataset(file)):
         assert (data.schema.attributes[0].kind, data.schema.attributes[0].levels) == (kind, levels)
@@ -149,3 +150,60 @@ def test_rows_to_classify_warn_as_the_command_does():
     assert caught[0].filename == __file__
     with pytest.warns(NoticeWarning, match="took the columns to be 'colour'"):
         tree.predict([["red"]])
+
+
+def save(frame, path):
+    if path.suffix == ".xlsx":
+        frame.to_excel(path, index=False)
+    elif path.suffix == ".parquet":
+        frame.to_parquet(path)
+    elif path.suffix == ".arff":
+        kinds = {"who": "{ann,bob}", "n": "real", "y": "{p,q}"}
+        header = "".join(f"@attribute {name} {kinds[name]}\n" for name in frame)
+        path.write_text(f"{header}@data\n{frame.to_csv(index=False, header=False)}")
+    elif path.suffix == ".data":
+        path.with_suffix(".names").write_text("p, q.\nwho: ann, bob.\nn: continuous.\n")
+        frame.to_csv(path, index=False, header=False)
+    else:
+        frame.to_csv(path, index=False, sep="\t" if path.suffix == ".tsv" else ",")
+    return path
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".tsv", ".csv.gz", ".xlsx", ".parquet", ".arff", ".data"])
+@pytest.mark.parametrize("seed", range(6))
+def test_rows_are_conserved_through_every_format(tmp_path, suffix, seed):
+    random = np.random.default_rng(seed)
+    size = random.integers(5, 40)
+    frame = pd.DataFrame(
+        {"who": random.choice(["ann", "bob"], size), "n": random.integers(9, size=size) + 0.5}
+    )
+    frame["y"] = random.choice(["p", "q"], size)
+    frame = frame.mask(random.random(frame.shape) < 0.25)
+    frame.loc[[0, size - 1, random.integers(size)]] = None
+    frame.loc[[1, 2]] = [["ann", 1.5, "p"], ["bob", 2.5, "q"]]
+    data, labelled = load_dataset(save(frame, tmp_path / f"all{suffix}")), frame.y.notna()
+    np.testing.assert_array_equal(data.X[:, 1], frame.n[labelled])
+    assert f"Left out {size - labelled.sum()} rows" in " ".join(told(data))
+    for new in (frame, frame[["who", "n"]]):
+        rows = read_rows(save(new, tmp_path / f"new{suffix}"), data.schema)
+        np.testing.assert_array_equal(rows.X, np.c_[frame.who.map({"ann": 0, "bob": 1}), frame.n])
+
+
+def test_a_run_and_its_report_name_the_target(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    arff = "@relation r\n@attribute x real\n@attribute soil {a,b}\n@data\n" + "1,a\n2,b\n" * 10
+    write(tmp_path, arff, "plots.arff")
+    write(tmp_path, "domain: plots.arff\nmethod: c45\n", "study.yaml")
+    assert "plots: predicting 'soil'." in c45ens("run", "study.yaml", "--jobs", "1").stderr
+    page = (tmp_path / c45ens("report").stdout.strip()).read_text()
+    assert "The target of plots is 'soil'." in html.unescape(page)
+
+
+@pytest.mark.parametrize(
+    "labels", [("2024-01-31", "2024-02-29"), ("2024-01-31 00:00:00", "2024-01-31 09:30:00")]
+)
+def test_dates_as_classes_have_one_spelling(tmp_path, labels):
+    frame = pd.DataFrame({"x": [1, 2], "c": pd.to_datetime(labels)})
+    frame.to_excel(tmp_path / "a.xlsx", index=False)
+    for source in (frame, tmp_path / "a.xlsx", write(tmp_path, table(**frame))):
+        assert load_dataset(source).schema.classes == labels

@@ -79,6 +79,8 @@ def _header_after_gap(rows: list[Record], width: int, numeric: list[int]) -> int
         colour,class
         red,yes
         blue,no
+        red,no
+        blue,no
     """
     for at, (above, row) in enumerate(pairwise(rows[: min(MOST_TITLE_ROWS, len(rows) - 2)]), 1):
         follows_gap = row.line > above.line + 1
@@ -100,6 +102,7 @@ def _header_over_numbers(rows: list[Record], width: int, numeric: list[int]) -> 
         name,age,class
         Ann,31,yes
         Bob,45,no
+        Eve,28,no
     """
     for at, row in enumerate(rows[:-1][:MOST_TITLE_ROWS]):
         over_numbers = [field for field in map(row.field, numeric) if field]
@@ -127,7 +130,8 @@ def _first_dense_row(rows: list[Record], width: int) -> int:
         # From the survey of 2024
         Mushrooms,,
         red,tall,yes
-        blue,short,no
+        blue,tall,no
+        red,short,yes
     """
     for at, row in enumerate(rows[:-1]):
         first = row.fields[0]
@@ -163,6 +167,7 @@ def count_subheader_rows(rows: list[Record], unknown: Collection[str]) -> int:
         name,height,weight
         text,cm,kg
         Ann,170,62
+        Bob,181,80
     """
     n_candidates = min(MOST_HEADER_ROWS, len(rows) // 2)
     data = rows[n_candidates:]

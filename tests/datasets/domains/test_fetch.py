@@ -1,5 +1,6 @@
 """Fetching, from a mirror of small made-up files. Every address here is on the loopback interface."""
 
+import gc
 import hashlib
 import itertools
 import os
@@ -17,7 +18,7 @@ from c45ens.common.errors import InputError
 from c45ens.datasets.domains import fetch
 from c45ens.datasets.domains.catalogue import ORIGINALS
 from c45ens.datasets.loading import load_dataset
-from tests.datasets.phoneme_words import words_of
+from tests.datasets.domains.phoneme_words import words_of
 
 SICK_DATA = "thyroid-disease/sick.data"
 UCI_FOLDER = os.environ.get("C45ENS_UCI")
@@ -170,10 +171,12 @@ def test_a_file_with_the_wrong_checksum_is_not_kept(server, mirror, cache):
         assert not list(cache.iterdir())
 
 
+@pytest.mark.filterwarnings("ignore:unclosed:ResourceWarning")  # pooch leaves a refused response open
 def test_a_file_that_the_mirror_lacks_is_named(server, mirror):
     (mirror / SICK_DATA).unlink()
     assert_refused(run("--mirror", server.url), SICK_DATA, "404")
     assert_refused(run("--mirror", mirror), SICK_DATA, "no such file")
+    gc.collect()  # so that no later test gets the warning
 
 
 def test_offline(cache):
@@ -187,7 +190,7 @@ def test_a_server_that_never_answers(silent_socket, monkeypatch):
     assert_refused(run(), "timed out")
 
 
-def test_an_address_with_a_typing_slip():
+def test_an_address_with_a_typo():
     assert_refused(run("--mirror", "http://127.0.0.1:port"), "127.0.0.1:port", "Check the address")
 
 

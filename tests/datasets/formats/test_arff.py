@@ -49,9 +49,9 @@ def test_regular_rows_are_read_in_bulk(body):
 
 
 def test_only_a_bare_question_mark_is_unknown(tmp_path):
-    cells = ["'a,b'", r"'\'x\''", "é", "'?'"]
-    content = f"@attribute v {{{', '.join(cells)}}}\n@attribute c {{p,q}}\n@data\n"
-    data = load(tmp_path, content + "".join(f"{cell},p\n" for cell in [*cells, "?"]), "a.arff")
+    values = ["'a,b'", r"'\'x\''", "é", "'?'"]
+    content = f"@attribute v {{{', '.join(values)}}}\n@attribute c {{p,q}}\n@data\n"
+    data = load(tmp_path, content + "".join(f"{value},p\n" for value in [*values, "?"]), "a.arff")
     assert data.schema.attributes[0].levels == ("a,b", "'x'", "é", "?")
     assert decoded(data)["v"] == ["a,b", "'x'", "é", "?", None]
 
@@ -79,7 +79,7 @@ def test_dates_strings_and_relations(tmp_path):
         for i in range(10)
     )
     data = load(tmp_path, content + "".join(rows), "a.arff")
-    first = {name: cells[0] for name, cells in decoded(data).items()}
+    first = {name: values[0] for name, values in decoded(data).items()}
     assert first == {
         "iso": datetime(2001, 4, 3, 12, 12, 12),
         "own": datetime(2024, 2, 1, 0, 30),
@@ -110,3 +110,16 @@ def test_dates_strings_and_relations(tmp_path):
 def test_mistakes_are_named_with_their_line(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
         load(tmp_path, content, "a.arff")
+
+
+def test_arff_as_weka_reads_it(tmp_path):
+    header = "@attribute v {gth,'g\\th'} {0.5}\n@attribute d date yyyy {2}\n@attribute y {p,q} {1}\n@data\n"
+    data = load(tmp_path, header + "'g\\th',2001,q\n{0 gth}\n'g\\11h',?,p\n", "a.arff")
+    days = [datetime(2001, 1, 1), datetime(1970, 1, 1), None]
+    assert decoded(data) == {"v": ["g\th", "gth", "g\th"], "d": days, "y": ["q", "p", "p"]}
+    short = load(tmp_path, header.replace("yyyy", "yy") + "gth,12,p\ngth,40,q\n", "a.arff", first_year=1900)
+    assert [day.year for day in decoded(short)["d"]] == [1912, 1940]
+    weeks = header.replace("yyyy", "yyyy-ww") + "gth,2024-05,p\ngth,2024-06,q\n"
+    with pytest.raises(InputError, match="cannot read the 'ww'"):
+        load(tmp_path, weeks, "a.arff")
+    assert len(load(tmp_path, weeks, "a.arff", ignore=["d"])) == 2

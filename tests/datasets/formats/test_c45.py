@@ -1,5 +1,6 @@
 import pytest
 
+from c45ens import NoticeWarning
 from c45ens.common.errors import InputError
 from c45ens.datasets.loading import load_dataset, read_data, read_rows
 from tests.datasets.files import decoded, load, unused, write
@@ -45,7 +46,8 @@ def test_the_three_files_make_one_data_set(problem, suffix):
 
 def test_read_data_keeps_the_test_rows_out_unless_asked(problem):
     assert len(read_data(problem)[1]) == 3
-    assert len(read_data(problem, test=problem.with_suffix(".test"))[1]) == 4
+    with pytest.warns(NoticeWarning, match="not seen in training"):
+        assert len(read_data(problem, test=problem.with_suffix(".test"))[1]) == 4
 
 
 def test_rows_to_classify_may_lack_the_class(problem):
@@ -82,3 +84,8 @@ def test_a_data_file_beside_a_prose_description_reads_as_csv(tmp_path):
         "x0": [5.1, 4.9],
         "x1": ["a", "b"],
     }
+
+
+def test_credits_may_open_a_names_file(tmp_path):
+    write(tmp_path, ";\n; From: a clinic, 1987.\n\np, q.\nn: continuous.\n", "a.names")
+    assert decoded(load(tmp_path, "1,p.|7\n2,q.|8\n", "a.data")) == {"n": [1, 2], "class": ["p", "q"]}

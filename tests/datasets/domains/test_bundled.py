@@ -17,9 +17,9 @@ from c45ens.datasets.domains.text_table import DomainTable, phoneme_table, raw_t
 from c45ens.datasets.encoding.training import encode_with_target
 from c45ens.datasets.loading import load_dataset
 from c45ens.datasets.options import DEFAULTS
-from tests.datasets.phoneme_words import words_of
+from tests.datasets.domains.phoneme_words import words_of
 
-# Rows, test rows, numeric and nominal attributes, classes and unknown cells, in Table 1's order.
+# Rows, test rows, numeric and nominal attributes, classes and unknown values, in Table 1's order.
 # But for the stand-ins, these are the counts of UCI's files after the paper's recoding.
 SHAPES = {
     "sonar": (208, 0, 60, 0, 2, 0),
@@ -92,8 +92,8 @@ def test_a_file_is_ordinary_csv():
     assert [row["class"] for row in rows] == [data.schema.classes[label] for label in data.y]
     for attribute, column in zip(data.schema.attributes, data.X.T, strict=True):
         value = attribute.levels.index if attribute.levels else float
-        cells = [np.nan if row[attribute.name] == "?" else value(row[attribute.name]) for row in rows]
-        np.testing.assert_array_equal(column, cells)
+        values = [np.nan if row[attribute.name] == "?" else value(row[attribute.name]) for row in rows]
+        np.testing.assert_array_equal(column, values)
 
 
 @pytest.mark.parametrize(
@@ -161,8 +161,8 @@ def test_the_stand_ins_are_marked():
 def test_the_readme_gives_each_credit_and_its_terms():
     readme = (bundled("data") / "README.md").read_text()
     found = {}
-    for names, cell in re.findall(r"^\| (.+?) \| (.+) \|$", readme, re.M):
-        credit, _, terms = cell.partition(". Terms: ")
+    for names, value in re.findall(r"^\| (.+?) \| (.+) \|$", readme, re.M):
+        credit, _, terms = value.partition(". Terms: ")
         for name in names.split(", "):
             usual = "CC BY 4.0" + "; acknowledge the source in publications" * name.endswith("§")
             found[name.rstrip("§")] = credit, terms or usual

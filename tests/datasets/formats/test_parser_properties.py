@@ -95,10 +95,10 @@ def tables(draw):
 
 
 def spell(rows, escape):
-    def cell(value):
+    def field(value):
         return "?" if value is None else escape(value) if isinstance(value, str) else repr(value)
 
-    return "".join(",".join(map(cell, row)) + "\n" for row in rows)
+    return "".join(",".join(map(field, row)) + "\n" for row in rows)
 
 
 def escaped(text, specials):

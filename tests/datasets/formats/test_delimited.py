@@ -56,7 +56,7 @@ SAVED_AS = {
     "total": CLEAN + "Total,4016.98,,,4\n",
     "blank rows": CLEAN.replace("no\n", "no\n\n,,,,\n  \n"),
     "double spaced": CLEAN.replace("\n", "\r\r\n"),
-    "padded cells": CLEAN.replace(",", " ,  ").replace("\n", " \n"),
+    "padded fields": CLEAN.replace(",", " ,  ").replace("\n", " \n"),
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "trailing separators in some rows": CLEAN.replace("no\n", "no,,\n"),
     "empty first column": "".join(f",{line}\n" for line in CLEAN.splitlines()),
@@ -130,7 +130,7 @@ def test_a_broken_file_is_refused_with_the_cause(tmp_path, content, name, messag
     assert name in str(caught.value)
 
 
-def test_a_short_row_does_not_shift_its_cells(tmp_path):
+def test_a_short_row_does_not_shift_its_fields(tmp_path):
     with pytest.raises(InputError, match="line 3: this row has fewer than 3 cells"):
         load(tmp_path, "c,a,b\nx,1,2\ny,3\nx,4,\n", target="c")
 
@@ -209,3 +209,13 @@ def test_blocks_read_as_one_pass_does_and_numbers_are_exact(tmp_path, monkeypatc
     assert whole.X[:-1, 0].tolist() == numbers.tolist()
     assert load(tmp_path, content.replace("null", "0")).X[:-1, 0].tolist() == numbers.tolist()
     assert whole.schema.classes == ("01", "1")
+
+
+@pytest.mark.parametrize(
+    ("field", "message"), [("1.250", "decimals or thousands"), ("nan(1)", "not a number")]
+)
+def test_a_late_field_stops_as_an_early_one_does(tmp_path, field, message):
+    rows = [f"{n};{'pq'[n % 2]}\n" for n in range(900)]
+    for at in (2, 701):
+        with pytest.raises(InputError, match=f"line {at + 2}: .*{message}"):
+            load(tmp_path, "".join(["n;y\n", *rows[:at], f"{field};p\n", *rows[at:]]))

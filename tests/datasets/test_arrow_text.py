@@ -18,21 +18,21 @@ MOMENTS = [START + timedelta(seconds=9973 * row) for row in range(ROWS)]
 STAMPS = [f"{moment:%Y-%m-%d %H:%M:%S}" for moment in MOMENTS]
 
 
-def table(cells, header="a,y\n"):
-    return header + "".join(f"{cell},{'pq'[row % 2]}\n" for row, cell in enumerate(cells))
+def table(values, header="a,y\n"):
+    return header + "".join(f"{value},{'pq'[row % 2]}\n" for row, value in enumerate(values))
 
 
-def texts(cells):
-    return ArrowText(pa.chunked_array([cells[:2], cells[2:]], pa.string()))
+def texts(values):
+    return ArrowText(pa.chunked_array([values[:2], values[2:]], pa.string()))
 
 
 @pytest.fixture
 def no_strings(monkeypatch):
     code = ArrowText.factorized.func
 
-    def few_only(cells):
-        factorized = code(cells)
-        assert len(factorized.uniques) < ROWS / 2, "made a string of each cell"
+    def few_only(values):
+        factorized = code(values)
+        assert len(factorized.uniques) < ROWS / 2, "made a string of each value"
         return factorized
 
     monkeypatch.setattr(ArrowText, "factorized", property(few_only))
@@ -51,7 +51,7 @@ def test_values_that_repeat_only_far_down_are_levels(tmp_path, again):
     assert decoded(load(tmp_path, table(words + repeats)))["a"] == words * 4
 
 
-def test_a_long_cell_far_down_is_not_cut_short(tmp_path):
+def test_a_long_value_far_down_is_not_cut_short(tmp_path):
     words = [*(f"w{row}" for row in range(250)), "é" * 500]
     assert decoded(load(tmp_path, table(words), types={"a": "nominal"}))["a"] == words
 
@@ -87,15 +87,15 @@ def test_timestamps_agree_with_numpy(moments, length):
 
 
 @given(st.lists(st.text("aé", max_size=11)))
-def test_each_distinct_cell_gets_one_code(cells):
-    column = texts(cells)
-    assert column.uniques == list(dict.fromkeys(cells))
-    assert [column.uniques[code] for code in column.codes] == cells
+def test_each_distinct_value_gets_one_code(values):
+    column = texts(values)
+    assert column.uniques == list(dict.fromkeys(values))
+    assert [column.uniques[code] for code in column.codes] == values
 
 
 @given(st.lists(st.text("ab é\t\xa0", max_size=7), min_size=1))
-def test_the_bound_never_exceeds_the_distinct_values(cells):
-    assert texts(cells).fewest_distinct() <= len({cell.strip() for cell in cells} - {""})
+def test_the_bound_never_exceeds_the_distinct_values(values):
+    assert texts(values).fewest_distinct() <= len({value.strip() for value in values} - {""})
 
 
 @pytest.mark.parametrize("form", ["{}", "C{:08}", "{:06}-client-dont-le-nom-est-très-long"])

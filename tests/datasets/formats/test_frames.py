@@ -7,7 +7,7 @@ import pytest
 
 from c45ens.common.errors import InputError
 from c45ens.datasets.encoding.decoding import to_frame
-from tests.datasets.files import encode, encode_rows, told, unused
+from tests.datasets.files import encode, encode_rows, known, told, unused
 
 NAN = pytest.approx(np.nan, nan_ok=True)
 
@@ -22,7 +22,7 @@ def test_a_table_of_floats_is_not_copied(wrap):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert np.shares_memory(data.X, np.asarray(X)) and np.shares_memory(rows, data.X)
-    assert peak < data.X.size  # less than one byte for each cell
+    assert peak < data.X.size  # less than one byte for each value
 
 
 def test_each_dtype_gets_its_kind():
@@ -134,3 +134,14 @@ def test_decoding_and_encoding_again_changes_nothing():
     )
     data = encode(frame, pd.Series(["p", "q"], name="t"))
     assert encode(*to_frame(data)).checksum == data.checksum
+
+
+@pytest.mark.parametrize("dtype", [int, float, np.float32, object])
+def test_masked_is_unknown(dtype):
+    X = np.ma.masked_equal(np.array([[1, 5], [-1, 6], [3, -1]]), -1).astype(dtype)
+    assert known(encode(X, [0, 1, 0]).X) == [[1, 5], [None, 6], [3, None]]
+
+
+def test_a_masked_label_is_refused():
+    with pytest.raises(InputError, match="row 1 has no label"):
+        encode([[1], [2], [3]], np.ma.masked_equal([0, -1, 1], -1))

@@ -99,7 +99,7 @@ def _entry(name: str, index: int, source: Source, table: DomainTable) -> dict[st
         "n_numeric": len(table.numeric),
         "n_nominal": len(schema.attributes) - len(table.numeric),
         "n_classes": len(schema.classes),
-        "n_unknown": sum(cells.count(UNKNOWN) for cells in table.columns.values()),
+        "n_unknown": sum(values.count(UNKNOWN) for values in table.columns.values()),
         "target": schema.target,
         "classes": schema.classes,
         "attributes": {column.name: column.levels or "numeric" for column in schema.attributes},
@@ -109,7 +109,7 @@ def _entry(name: str, index: int, source: Source, table: DomainTable) -> dict[st
 
 def _csv(name: str, table: DomainTable) -> bytes:
     rows = [tuple(table.columns), *zip(*table.columns.values(), strict=True)]
-    if awkward := [cell for cell in set().union(*rows) if not re.fullmatch(r'[^,"\r\n]+', cell)]:
+    if awkward := [value for value in set().union(*rows) if not re.fullmatch(r'[^,"\r\n]+', value)]:
         raise SystemExit(f"{name}: the cell {awkward[0]!r} would need quoting.")
     return "".join(f"{','.join(row)}\n" for row in rows).encode()
 

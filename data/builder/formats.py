@@ -16,8 +16,9 @@ from .packages import COMMON, MLBENCH, ORANGE, WEKA, Package, Packages
 Sheet = dict[str, Sequence[str]]
 
 
-def cells(rows: Iterable[Iterable[str]]) -> list[list[str]]:
-    return [[cell.strip() or UNKNOWN for cell in row] for row in rows]
+def tidy_rows(rows: Iterable[Iterable[str]]) -> list[list[str]]:
+    """The rows without padding, and with the mark for unknown in place of a blank."""
+    return [[value.strip() or UNKNOWN for value in row] for row in rows]
 
 
 def orange(packages: Packages, *files: str) -> tuple[Sheet, list[str]]:
@@ -25,7 +26,7 @@ def orange(packages: Packages, *files: str) -> tuple[Sheet, list[str]]:
     rows = []
     for file in files:
         lines = packages.read(ORANGE, file).decode().splitlines()
-        names, kinds, _flags, *body = cells(line.split("\t") for line in lines)
+        names, kinds, _flags, *body = tidy_rows(line.split("\t") for line in lines)
         rows += [row for row in body if len(row) > 1]
     numeric = [name for name, kind in zip(names, kinds, strict=True) if kind in ("c", "continuous")]
     return by_column(names, rows), numeric
@@ -45,7 +46,7 @@ def _arff(lines: list[str]) -> tuple[Sheet, list[str]]:
     kinds = {words[1].strip("'"): words[2] for words in declared}
     body = (line for line in lines if not line.startswith(("@", "%")))
     numeric = [name for name, kind in kinds.items() if kind in ("numeric", "real")]
-    return by_column(kinds, cells(csv.reader(body, quotechar="'"))), numeric
+    return by_column(kinds, tidy_rows(csv.reader(body, quotechar="'"))), numeric
 
 
 def weka(packages: Packages, file: str) -> tuple[Sheet, list[str]]:
@@ -58,20 +59,20 @@ def keel(packages: Packages, file: str) -> Sheet:
 
 
 def with_header(packages: Packages, package: Package, file: str) -> list[dict[str, str]]:
-    names, *rows = cells(csv.reader(packages.lines(package, file)))
+    names, *rows = tidy_rows(csv.reader(packages.lines(package, file)))
     return [dict(zip(names, row, strict=True)) for row in rows]
 
 
 def headless(packages: Packages, package: Package, files: Iterable[str], names: Iterable[str]) -> Sheet:
-    """Cells parted by commas or spaces."""
+    """Fields parted by commas or spaces."""
     lines = (line for file in files for line in packages.lines(package, file))
     return by_column(names, (line.replace(",", " ").split() for line in lines))
 
 
 def recode(sheet: Sheet, name: str, new_value: Callable[[str], object]) -> None:
     """Change a column's known values."""
-    new = {cell: str(new_value(cell)) for cell in set(sheet[name]) - {UNKNOWN}}
-    sheet[name] = [new.get(cell, UNKNOWN) for cell in sheet[name]]
+    new = {value: str(new_value(value)) for value in set(sheet[name]) - {UNKNOWN}}
+    sheet[name] = [new.get(value, UNKNOWN) for value in sheet[name]]
 
 
 def name_codes(sheet: Sheet, name: str, words: str) -> None:
@@ -92,5 +93,5 @@ def table(
     numbers = [name for name in columns if numeric is None or name in numeric]
     for name in numbers:
         # Adding zero turns -0.0 into 0.0.
-        recode(columns, name, lambda cell: np.format_float_positional(float(cell) + 0.0, trim="-"))
+        recode(columns, name, lambda value: np.format_float_positional(float(value) + 0.0, trim="-"))
     return DomainTable({**columns, "class": sheet[target]}, numbers, n_test)

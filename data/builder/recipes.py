@@ -24,9 +24,11 @@ def splice(packages: Packages) -> DomainTable:
 
 def segment(packages: Packages) -> DomainTable:
     misspelt = {"vegde-sd": "vedge-sd", "saturatoin-mean": "saturation-mean"}
-    sheet = {misspelt.get(name, name): cells for name, cells in keel(packages, "segment/segment.dat").items()}
+    sheet = {
+        misspelt.get(name, name): values for name, values in keel(packages, "segment/segment.dat").items()
+    }
     for name in list(sheet)[:-1]:
-        recode(sheet, name, lambda cell: f"{float(cell):.4g}")
+        recode(sheet, name, lambda value: f"{float(value):.4g}")
     name_codes(sheet, "class", "brickface sky foliage cement window path grass")
     return table(sheet, "class")
 
@@ -39,7 +41,7 @@ def glass(packages: Packages) -> DomainTable:
 
 
 def soybean(packages: Packages) -> DomainTable:
-    sheet = {name: cells[:307] for name, cells in mlbench(packages, "Soybean").items()}
+    sheet = {name: values[:307] for name, values in mlbench(packages, "Soybean").items()}
     return table(sheet, "Class", numeric=())
 
 
@@ -57,8 +59,8 @@ def satimage(packages: Packages) -> DomainTable:
 
 def annealing(packages: Packages) -> DomainTable:
     sheet, numeric = orange(packages, "anneal.tab")
-    for name, cells in sheet.items():
-        sheet[name] = ["unmeasured" if cell == UNKNOWN else cell for cell in cells]
+    for name, values in sheet.items():
+        sheet[name] = ["unmeasured" if value == UNKNOWN else value for value in values]
     return table(sheet, "y", numeric=numeric)
 
 

@@ -22,7 +22,7 @@ def _thyroid(packages: Packages) -> Sheet:
     ]
     sheet = by_column((*THYROID_ATTRIBUTES, "diagnosis", "id"), rows)
     for name in THYROID_NUMERIC:
-        recode(sheet, name, lambda cell: round(float(cell), 4))  # the copy has 8.799999 for 8.8
+        recode(sheet, name, lambda value: round(float(value), 4))  # the copy has 8.799999 for 8.8
     return sheet
 
 

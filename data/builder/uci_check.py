@@ -1,5 +1,6 @@
 """Compares the domains, as c45ens loads them, with UCI's files. It shares no code with the recipes."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Callable
@@ -11,8 +12,9 @@ import numpy as np
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.domains.catalogue import DOMAINS
 from c45ens.datasets.loading import load_dataset
+from c45ens.datasets.schema import Attribute
 
-Cell = float | str | None  # None is unknown
+Value = float | str | None  # None is unknown
 Rows = list[list[str]]
 
 
@@ -31,16 +33,16 @@ def _bases(rows: Rows, _: Path) -> Rows:
 
 
 def _four_digits(rows: Rows, _: Path) -> Rows:
-    return [[f"{float(cell):.3e}" for cell in row[:-1]] + row[-1:] for row in rows]
+    return [[f"{float(value):.3e}" for value in row[:-1]] + row[-1:] for row in rows]
 
 
 def _unknown_is_a_value(rows: Rows, _: Path) -> Rows:
-    return [[cell.replace("?", "-") for cell in row] for row in rows]
+    return [[value.replace("?", "-") for value in row] for row in rows]
 
 
 def _files_as_numbers(rows: Rows, _: Path) -> Rows:
     digits = str.maketrans("abcdefgh", "12345678")
-    return [[cell.translate(digits) for cell in row[:-1]] + row[-1:] for row in rows]
+    return [[value.translate(digits) for value in row[:-1]] + row[-1:] for row in rows]
 
 
 def _any_disease(rows: Rows, _: Path) -> Rows:
@@ -53,8 +55,8 @@ def _declared_positions(rows: Rows, folder: Path) -> Rows:
     _classes, *declared = re.split(r"\d+\. [\w-]+:", section)[1:]
     orders = [re.findall(r"[\w-]+", values) for values in declared]
 
-    def position(cell: str, order: list[str]) -> str:
-        return cell if cell == "?" else str(order.index(cell.replace("_", "-")) + 1)
+    def position(value: str, order: list[str]) -> str:
+        return value if value == "?" else str(order.index(value.replace("_", "-")) + 1)
 
     return [[*map(position, row, orders), row[-1]] for row in rows]
 
@@ -73,15 +75,15 @@ class Layout:
         """The rows with the class last, and how many of them come from the last file."""
         subfolder, *files = self.files.split()
         parts = [(folder / subfolder / file).read_text().strip().splitlines() for file in files]
-        rows = [_cells(line) for part in parts for line in part]
+        rows = [_fields(line) for part in parts for line in part]
         label = self.label or len(rows[0])
         kept = [column for column in range(1, len(rows[0]) + 1) if column not in (label, *self.drop)]
         rows = [[row[column - 1] for column in (*kept, label)] for row in rows]
         return self.recode(rows, folder), len(parts[-1])
 
 
-def _cells(line: str) -> list[str]:
-    return [cell.strip() for cell in line.partition(".|")[0].split("," if "," in line else None)]
+def _fields(line: str) -> list[str]:
+    return [value.strip() for value in line.partition(".|")[0].split("," if "," in line else None)]
 
 
 LAYOUTS = {
@@ -123,37 +125,46 @@ LAYOUTS = {
 SHARED_THYROID_ROWS = 3759
 
 
-def _our_columns(data: Dataset) -> list[list[Cell]]:
-    columns: list[list[Cell]] = [
-        [
-            None if value != value else str(attribute.levels[int(value)]) if attribute.levels else value
-            for value in column.tolist()
-        ]
+def _decode(attribute: Attribute, encoded: float) -> Value:
+    if math.isnan(encoded):
+        return None
+    return str(attribute.levels[int(encoded)]) if attribute.levels else encoded
+
+
+def _parse(kind: str, field: str) -> Value:
+    if field == "?":
+        return None
+    return float(field) if kind == "numeric" else field
+
+
+def _our_columns(data: Dataset) -> list[list[Value]]:
+    columns = [
+        [_decode(attribute, encoded) for encoded in column.tolist()]
         for attribute, column in zip(data.schema.attributes, data.X.T, strict=True)
     ]
     return [*columns, [str(data.schema.classes[label]) for label in data.y.tolist()]]
 
 
-def _their_columns(rows: Rows, data: Dataset) -> list[list[Cell]]:
+def _their_columns(rows: Rows, data: Dataset) -> list[list[Value]]:
     kinds = [*(attribute.kind for attribute in data.schema.attributes), "nominal"]
     return [
-        [None if cell == "?" else float(cell) if kind == "numeric" else cell for cell in column]
+        [_parse(kind, field) for field in column]
         for kind, column in zip(kinds, zip(*rows, strict=True), strict=True)
     ]
 
 
-def _sort_rows(columns: list[list[Cell]]) -> list[list[Cell]]:
+def _sort_rows(columns: list[list[Value]]) -> list[list[Value]]:
     return [list(column) for column in zip(*sorted(zip(*columns, strict=True)), strict=True)]
 
 
-def _is_renaming(ours: list[Cell], theirs: list[Cell]) -> bool:
+def _is_renaming(ours: list[Value], theirs: list[Value]) -> bool:
     """Whether two nominal columns differ only in how each value is spelt."""
     pairs = set(zip(ours, theirs, strict=True))
-    alike = all(pair == (None, None) or all(isinstance(cell, str) for cell in pair) for pair in pairs)
+    alike = all(pair == (None, None) or all(isinstance(value, str) for value in pair) for pair in pairs)
     return alike and len(pairs) == len(set(ours)) == len(set(theirs))
 
 
-def compare_cells(data: Dataset, rows: Rows, *, reordered: bool = False) -> Finding:
+def compare_values(data: Dataset, rows: Rows, *, reordered: bool = False) -> Finding:
     if (shape := (len(rows), len(rows[0]) - 1)) != data.X.shape:
         return Finding(False, f"{data.X.shape} rows and attributes, but UCI has {shape}")
     ours, theirs = _our_columns(data), _their_columns(rows, data)
@@ -199,7 +210,7 @@ def check_domain(name: str, folder: Path) -> Finding:
         return _compare_means(data, rows)
     if data.n_test and data.n_test != n_last:
         return Finding(False, f"{data.n_test} test rows, but UCI has {n_last}")
-    return compare_cells(data, rows, reordered=layout.reordered)
+    return compare_values(data, rows, reordered=layout.reordered)
 
 
 def check_domains(folder: Path) -> dict[str, Finding]:

@@ -6,7 +6,7 @@ import pytest
 from c45ens.datasets.domains.text_table import DomainTable, by_column, raw_table
 from c45ens.datasets.encoding.training import encode_with_target
 from c45ens.datasets.options import DEFAULTS
-from data.builder.uci_check import LAYOUTS, check_domain, compare_cells
+from data.builder.uci_check import LAYOUTS, check_domain, compare_values
 
 UCI_FOLDER = os.environ.get("C45ENS_UCI")
 
@@ -18,7 +18,7 @@ def rows(text):
 def compare(theirs):
     ours = rows("1.5,red,yes 2,blue,no ?,red,no 4,?,yes")
     table = DomainTable(by_column(["size", "colour", "class"], ours), ["size"])
-    return compare_cells(
+    return compare_values(
         encode_with_target(raw_table(table.columns, table.schema(), "table"), DEFAULTS), rows(theirs)
     )
 
@@ -45,7 +45,7 @@ def test_another_spelling_is_no_difference():
         ("1.5,red,yes 2,blue,no ?,red,no", "rows"),
     ],
 )
-def test_one_wrong_cell_or_row_is_found(theirs, where):
+def test_one_wrong_value_or_row_is_found(theirs, where):
     finding = compare(theirs)
     assert not finding.ok and where in finding.detail
 

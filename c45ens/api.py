@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from c45ens.analysis.comparison import tallies, win_frame
+from c45ens.analysis.comparison import count_all_wins, win_frame
 from c45ens.analysis.scores import Scores, error_frame
 from c45ens.common.arrays import Ints
 from c45ens.common.errors import InputError, Message, warn
@@ -109,7 +109,9 @@ def run_experiment(
         warn([failure_notice(results)])
     failures = pd.DataFrame(results.missing, columns=list(Missing._fields))
     scores = Scores(results)
-    wins = win_frame({noise: tallies(scores, scores.domains(noise), noise) for noise in scores.noises()})
+    wins = win_frame(
+        {noise: count_all_wins(scores, scores.domains(noise), noise) for noise in scores.noises()}
+    )
     rows = {label: data.row_numbers for label, data in plan.datasets.items()}
     return ExperimentResult(_errors(scores), wins, results.folds, failures, results.folder, scores, rows)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 import numpy as np
 
-from c45ens.analysis.comparison import compare, tally
+from c45ens.analysis.comparison import compare, count_wins
 from c45ens.analysis.firmness import each_repeat
 from c45ens.analysis.members import kappa_error
 from c45ens.analysis.scores import Scores
@@ -26,7 +26,7 @@ def single_tree_wins(seeds: list[Scores]) -> Table:
         [str(repeat), method, domain]
         for repeat, scores in enumerate(seeds)
         for method in ENSEMBLES
-        for domain in tally(scores, scores.domains(0), 0, "c45", method).wins
+        for domain in count_wins(scores, scores.domains(0), 0, "c45", method).wins
     ]
     return Table("Where C4.5 beats an ensemble (claim 1)", ["repeat", "ensemble", "domain"], rows, labels=3)
 

@@ -64,7 +64,7 @@ class WinCount:
         return WinCount(self.losses, self.wins, self.ties, self.gaps, self.zero_variance)
 
 
-def tally(
+def count_wins(
     scores: Scores, domains: Sequence[str], noise: float, method: str, opponent: str, test: str | None = None
 ) -> WinCount:
     result = WinCount()
@@ -80,7 +80,7 @@ def tally(
     return result
 
 
-def tallies(
+def count_all_wins(
     scores: Scores, domains: Sequence[str], noise: float, test: str | None = None
 ) -> dict[tuple[str, str], WinCount]:
     """Every (method, opponent), in both orders."""
@@ -88,20 +88,20 @@ def tallies(
     for method, opponent in permutations(scores.methods(noise), 2):
         known = found.get((opponent, method))
         found[method, opponent] = (
-            known.reversed() if known else tally(scores, domains, noise, method, opponent, test)
+            known.reversed() if known else count_wins(scores, domains, noise, method, opponent, test)
         )
     return found
 
 
 def win_frame(by_noise: Mapping[float, Mapping[tuple[str, str], WinCount]]) -> pd.DataFrame:
-    """The `tallies` of each noise rate as plain numbers."""
+    """The `count_all_wins` of each noise rate as plain numbers."""
     rows = [(noise, *pair, *won.counts) for noise, pairs in by_noise.items() for pair, won in pairs.items()]
     return pd.DataFrame(rows, columns=["noise", "method", "opponent", *Count._fields])
 
 
 def surviving_wins(scores: Scores, noise: float, method: str, opponent: str, wins: Sequence[str]) -> int:
     """How many of the domains in `wins` are still wins under Nadeau and Bengio's correction."""
-    return len(tally(scores, wins, noise, method, opponent, "corrected-t").wins)
+    return len(count_wins(scores, wins, noise, method, opponent, "corrected-t").wins)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ CASES_PER_PRODUCT = 4096  # bounds memory, and keeps float32 counts exact
 
 
 @dataclass(frozen=True)
-class Cloud:
+class KappaErrorPoints:
     """The points of a kappa-error diagram, one per pair of members (Margineantu and Dietterich, 1997)."""
 
     kappa: Floats
@@ -39,12 +39,14 @@ def kappa_matrix(predictions: Ints) -> Floats:
     return cohen_kappa(agreed, by_chance, cases)
 
 
-def kappa_error(predictions: Ints, truth: Ints) -> Cloud:
+def kappa_error(predictions: Ints, truth: Ints) -> KappaErrorPoints:
     first, second = np.triu_indices(len(predictions), k=1)
     errors = (predictions != truth).mean(axis=1)
     _, alike = np.unique(predictions[np.ptp(predictions, axis=1) == 0, 0], return_counts=True)
     n_constant = int((alike * (alike - 1) // 2).sum())
-    return Cloud(kappa_matrix(predictions)[first, second], (errors[first] + errors[second]) / 2, n_constant)
+    return KappaErrorPoints(
+        kappa_matrix(predictions)[first, second], (errors[first] + errors[second]) / 2, n_constant
+    )
 
 
 def mean_curve(stages: Sequence[Ints], errors: Sequence[Floats]) -> tuple[Ints, Floats]:

@@ -121,9 +121,9 @@ def _log_loss(answers: Answers) -> Measured:
 def _brier(answers: Answers) -> Measured:
     value, losses = 0.0, np.zeros(len(answers.truth))
     for label in [1] if answers.n_classes == 2 else range(answers.n_classes):
-        member, proba = answers.truth == label, answers.proba[:, label].clip(0, 1)
-        value += _sklearn().brier_score_loss(member, proba, pos_label=True)
-        losses += np.square(member - proba)
+        is_positive, proba = answers.truth == label, answers.proba[:, label].clip(0, 1)
+        value += _sklearn().brier_score_loss(is_positive, proba, pos_label=True)
+        losses += np.square(is_positive - proba)
     return _of_losses(value, losses)
 
 
@@ -133,17 +133,17 @@ def _auc(answers: Answers) -> Measured:
         return Measured(np.nan, np.zeros(len(answers.truth)))
     if answers.n_classes == 2:
         problems = problems[1:]
-    value = np.mean([_sklearn().roc_auc_score(member, proba) for member, proba in problems])
+    value = np.mean([_sklearn().roc_auc_score(is_positive, proba) for is_positive, proba in problems])
     return Measured(float(value), np.mean([_placements(*problem) for problem in problems], axis=0))
 
 
-def _placements(member: Bools, proba: Floats) -> Floats:
-    """DeLong's influence on AUC: the share of the other side that each case is rightly ordered against."""
-    influence = np.empty(len(member))
-    for side, signed in ((member, proba), (~member, -proba)):
-        own, others = signed[side], np.sort(signed[~side])
+def _placements(is_positive: Bools, proba: Floats) -> Floats:
+    """DeLong's influence on AUC: the share of the other group that each case is rightly ordered against."""
+    influence = np.empty(len(is_positive))
+    for group, signed in ((is_positive, proba), (~is_positive, -proba)):
+        own, others = signed[group], np.sort(signed[~group])
         beaten = (others.searchsorted(own, "left") + others.searchsorted(own, "right")) / (2 * len(others))
-        influence[side] = (beaten - beaten.mean()) / side.mean()
+        influence[group] = (beaten - beaten.mean()) / group.mean()
     return influence
 
 

@@ -19,7 +19,7 @@ SHUFFLES = 19_999  # else these are drawn with a fixed seed, unless there are fe
 
 
 @dataclass(frozen=True)
-class Standings:
+class Rankings:
     """Every method is judged on the same domains, so no gap can flatter a mean."""
 
     methods: list[str]  # best mean rank first
@@ -66,18 +66,18 @@ class Standings:
         return sorted(groups)
 
 
-def standings(scores: Scores, noise: float, among: Sequence[str] = ()) -> Standings:
+def rank_methods(scores: Scores, noise: float, among: Sequence[str] = ()) -> Rankings:
     """Of the methods that a user names in `among`; by default, of all."""
     named = scores.find_methods(among)
-    entrants = [method for method in scores.methods(noise) if method in named]
+    contenders = [method for method in scores.methods(noise) if method in named]
     planned = scores.domains(noise)
-    methods = [method for method in entrants if scores.complete(planned, noise, [method])]
+    methods = [method for method in contenders if scores.complete(planned, noise, [method])]
     if not methods or not (domains := scores.complete(planned, noise, methods)):
-        return Standings([], [], np.empty((0, 0)), entrants)
+        return Rankings([], [], np.empty((0, 0)), contenders)
     losses = np.array([[scores[domain, noise, method].loss for method in methods] for domain in domains])
     order = np.argsort(mean_ranks(losses), kind="stable").tolist()
-    unranked = [method for method in entrants if method not in methods]
-    return Standings([methods[at] for at in order], domains, losses[:, order], unranked)
+    unranked = [method for method in contenders if method not in methods]
+    return Rankings([methods[at] for at in order], domains, losses[:, order], unranked)
 
 
 def _ranks(losses: Floats) -> Floats:

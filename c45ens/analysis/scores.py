@@ -155,11 +155,11 @@ class Scores:
         self.gaps: dict[Series, str] = {}  # the first missing cell's reason
         for missing in results.missing:
             self.gaps.setdefault(missing.cell.series, missing.reason)
-        self._sides: dict[Series, dict[str, Score]] = {}
+        self._by_pruning: dict[Series, dict[str, Score]] = {}
         self._selected: dict[Series, Bools] = {}
         self._read_folds()
-        self._chosen = {series: self._choose(series) for series in self._sides}
-        self._planned = {*self._sides, *self.gaps}
+        self._chosen = {series: self._choose(series) for series in self._by_pruning}
+        self._planned = {*self._by_pruning, *self.gaps}
         if self.metric.needs_probabilities:
             self._drop_unmeasured()
 
@@ -173,7 +173,7 @@ class Scores:
             if not score.has_probabilities or np.isnan(score.value):
                 reason = "the test cases are of one class" if score.has_probabilities else "no probabilities"
                 self.gaps[series] = reason
-                del self._chosen[series], self._sides[series]
+                del self._chosen[series], self._by_pruning[series]
 
     def _read_folds(self) -> None:
         names = [*Series._fields, "pruning"]
@@ -191,15 +191,15 @@ class Scores:
             counts = {name: columns[name][start:end].reshape(shape) for name in _COUNTS}
             pruned = np.full(counts["errors"].shape, pruning == "pruned")
             score = Score(self.results, series, pruned, **counts, metric=self.metric, derived=None)
-            self._sides.setdefault(series, {})[pruning] = score
+            self._by_pruning.setdefault(series, {})[pruning] = score
             if pruning == "pruned":
                 self._selected[series] = columns["selected"][start:end].reshape(shape) == 1
 
     def _choose(self, series: Series) -> Score:
-        sides, policy = self._sides[series], self.results.config.pruning
-        if len(sides) == 1:
-            return next(iter(sides.values()))
-        pruned, unpruned = sides["pruned"], sides["unpruned"]
+        variants, policy = self._by_pruning[series], self.results.config.pruning
+        if len(variants) == 1:
+            return next(iter(variants.values()))
+        pruned, unpruned = variants["pruned"], variants["unpruned"]
         if policy == "best-on-test":
             # The paper asks "whether pruning was needed", so a tie goes to the unpruned trees.
             return pruned if round(pruned.error - unpruned.error, 12) < 0 else unpruned
@@ -209,7 +209,7 @@ class Scores:
                 name: np.where(chosen, getattr(pruned, name), getattr(unpruned, name)) for name in _COUNTS
             }
             return replace(pruned, pruned=chosen, **counts)
-        return sides[policy]
+        return variants[policy]
 
     def __getitem__(self, series: tuple[str, float, str]) -> Score:
         return self._chosen[Series(*series)]
@@ -217,7 +217,7 @@ class Scores:
     def get(self, domain: str, noise: float, method: str, pruning: str | None = None) -> Score | None:
         """The chosen score, or the side that `pruning` names. None at a gap, or if never planned."""
         series = Series(domain, noise, method)
-        return self._chosen.get(series) if pruning is None else self._sides.get(series, {}).get(pruning)
+        return self._chosen.get(series) if pruning is None else self._by_pruning.get(series, {}).get(pruning)
 
     def planned(self, domain: str, noise: float, method: str) -> bool:
         return (domain, noise, method) in self._planned

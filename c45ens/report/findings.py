@@ -4,39 +4,39 @@ from collections.abc import Container, Iterator
 
 import numpy as np
 
-from c45ens.analysis.comparison import surviving_wins, tally
-from c45ens.analysis.ranking import Standings, standings
+from c45ens.analysis.comparison import count_wins, surviving_wins
+from c45ens.analysis.ranking import Rankings, rank_methods
 from c45ens.analysis.scores import Scores
 from c45ens.common.wording import counted, listed, percent
 from c45ens.report import notes
 from c45ens.report.tables.evaluation import verdicts
 
 FEW_DOMAINS = 10  # below this, Wilcoxon-Holm can hardly find a difference
-MOST_RIVALS = 5  # to a single tree, in one sentence
+MAX_OPPONENTS = 5  # to a single tree, in one sentence
 
 
 def incompleteness(scores: Scores) -> list[str]:
     missing = counted(len(scores.results.missing), "cell")
-    said = f"This run is incomplete: {missing} failed or did not run, and the tables show the gaps."
-    return [said] if scores.results.missing else []
+    remarks = f"This run is incomplete: {missing} failed or did not run, and the tables show the gaps."
+    return [remarks] if scores.results.missing else []
 
 
 def findings(scores: Scores, told: Container[tuple[str, float]] = ()) -> list[str]:
     """At the lowest and the highest noise rate. The verdicts on `told` (domain, rate) stand elsewhere."""
     rates = scores.noises()
-    said = []
+    remarks = []
     for noise in dict.fromkeys([rates[0], rates[-1]]):
-        found, opening = standings(scores, noise), notes.at_noise(noise).capitalize()
+        found, opening = rank_methods(scores, noise), notes.at_noise(noise).capitalize()
         if len(found.domains) > 1:
-            said.append(f"{opening} and by error, {_leader(found)}")
+            remarks.append(f"{opening} and by error, {_leader(found)}")
         elif found.domains and (found.domains[0], noise) not in told:
             sentences = " ".join(verdicts(scores, found.domains[0], noise))
-            said.append(f"{opening}, on {notes.domain_name(scores, found.domains[0])}: {sentences}")
-        said += [f"{opening}, {sentence}" for sentence in _against_one_tree(scores, noise)]
-    return [*said, *_cost_of_noise(scores)]
+            remarks.append(f"{opening}, on {notes.domain_name(scores, found.domains[0])}: {sentences}")
+        remarks += [f"{opening}, {sentence}" for sentence in _against_one_tree(scores, noise)]
+    return [*remarks, *_cost_of_noise(scores)]
 
 
-def _leader(found: Standings) -> str:
+def _leader(found: Rankings) -> str:
     best, *others = found.methods
     place = f"over {len(found.domains)} domains"
     if not others:
@@ -64,10 +64,12 @@ def _against_one_tree(scores: Scores, noise: float) -> Iterator[str]:
         return
     tree = trees[0]
     every = {
-        method: tally(scores, domains, noise, method, tree) for method in scores.methods() if method != tree
+        method: count_wins(scores, domains, noise, method, tree)
+        for method in scores.methods()
+        if method != tree
     }
     compared = [(method, found) for method, found in every.items() if found.wins or found.losses]
-    best = sorted(compared, key=lambda item: len(item[1].losses) - len(item[1].wins))[:MOST_RIVALS]
+    best = sorted(compared, key=lambda item: len(item[1].losses) - len(item[1].wins))[:MAX_OPPONENTS]
     if not best:
         if any(found.ties for found in every.values()):
             yield f"no method differs significantly from a single tree ({tree}) on any domain."
@@ -76,20 +78,20 @@ def _against_one_tree(scores: Scores, noise: float) -> Iterator[str]:
         f"{method} wins {len(found.wins)} and loses {len(found.losses)}" for method, found in best
     )
     wins = sum(len(found.wins) for _, found in best)
-    said = f"against a single tree ({tree}) on {len(domains)} domains: {records}."
+    remarks = f"against a single tree ({tree}) on {len(domains)} domains: {records}."
     if len(best) < len(every):
-        said += " The tables have the other methods."
+        remarks += " The tables have the other methods."
     if scores.test == "corrected-t":
-        said += f" That is by the {notes.name_of_test(scores, domains, scores.test)}."
+        remarks += f" That is by the {notes.name_of_test(scores, domains, scores.test)}."
     elif wins:
         firm = sum(surviving_wins(scores, noise, method, tree, found.wins) for method, found in best)
-        said += f" The stricter Nadeau-Bengio test leaves {firm} of the {counted(wins, 'win')}."
-    yield said
+        remarks += f" The stricter Nadeau-Bengio test leaves {firm} of the {counted(wins, 'win')}."
+    yield remarks
 
 
 def _cost_of_noise(scores: Scores) -> Iterator[str]:
     low, high = scores.noises()[0], scores.noises()[-1]
-    methods = standings(scores, high).methods
+    methods = rank_methods(scores, high).methods
     domains = scores.complete(scores.complete(scores.domains(), low, methods), high, methods)
     if low == high or len(methods) < 2 or not domains:
         return

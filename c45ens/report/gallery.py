@@ -7,14 +7,14 @@ from typing import Any
 from c45ens.analysis.scores import Scores
 from c45ens.common.errors import InputError, Message
 from c45ens.common.files import write_atomically
-from c45ens.report.figures import FIGURES, Order
+from c45ens.report.figures import FIGURES, FigureSpec
 from c45ens.report.figures.canvas import Plot, styled
 from c45ens.report.figures.choices import NotApplicable
 from c45ens.report.figures.columns import importances, top_of_tree
 from c45ens.report.paper.figures import paper_figures
 
 FOLDER = "figures"
-MOST_DOMAINS = 4  # with figures of their own
+MAX_DOMAINS = 4  # with figures of their own
 DRAWERS: Mapping[str, Callable[..., Plot]] = {**FIGURES, "importances": importances, "tree": top_of_tree}
 
 
@@ -26,14 +26,14 @@ class Picture:
     png: bytes
 
 
-def orders(scores: Scores) -> list[Order]:
+def orders(scores: Scores) -> list[FigureSpec]:
     """The paper's figures, then one or a few of each kind that they leave out."""
     paper = list(paper_figures(scores))
     rates = scores.noises()
     ends = dict.fromkeys([rates[0], rates[-1]])
-    examples = scores.noise_domains()[:MOST_DOMAINS]
+    examples = scores.noise_domains()[:MAX_DOMAINS]
     cleanest = scores.domains(rates[0])
-    others: list[Order] = [
+    others: list[FigureSpec] = [
         *((f"ranks-{rate:g}", "ranks", {"noise": rate}) for rate in ends),
         ("noise", "noise", {}),
         *([("kohavi", "kohavi", dict[str, Any]())] if len(cleanest) > 1 else []),
@@ -51,7 +51,7 @@ def orders(scores: Scores) -> list[Order]:
     return [*paper, *(order for order in others if order[1] not in drawn)]
 
 
-def domain_orders(domain: str, number: int, noise: float) -> list[Order]:
+def domain_orders(domain: str, number: int, noise: float) -> list[FigureSpec]:
     """The figures that describe one of a user's own domains."""
     chosen = {"domains": [domain], "noise": noise}
     return [
@@ -61,7 +61,7 @@ def domain_orders(domain: str, number: int, noise: float) -> list[Order]:
 
 
 def write_figures(
-    scores: Scores, wanted: Iterable[Order], forms: Sequence[str], notify: Callable[[Message], None]
+    scores: Scores, wanted: Iterable[FigureSpec], forms: Sequence[str], notify: Callable[[Message], None]
 ) -> list[Picture]:
     """Write each wanted figure that applies to the run, as PNG and in `forms`."""
     folder = scores.results.folder / FOLDER

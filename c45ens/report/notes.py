@@ -73,14 +73,14 @@ def noise_notes(scores: Scores, domains: Sequence[str], noises: Sequence[float])
     """How the noise differs from the paper's."""
     infos = [scores.results.domains[domain] for domain in domains]
     kinds = sorted({info.noise_kind for info in infos if any(rate in noises for rate in info.noise if rate)})
-    said = []
+    remarks = []
     if len(kinds) > 1:
-        said.append(f"Several kinds of noise are mixed here: {listed(kinds)}.")
+        remarks.append(f"Several kinds of noise are mixed here: {listed(kinds)}.")
     elif kinds not in ([], ["uniform"]):
-        said.append(f"The kind of noise is {kinds[0]}.")
+        remarks.append(f"The kind of noise is {kinds[0]}.")
     if kinds and scores.results.config.evaluation.test_labels == "clean":
-        said.append("Test labels have no added noise.")
-    return said
+        remarks.append("Test labels have no added noise.")
+    return remarks
 
 
 def input_notes(scores: Scores, methods: Sequence[str]) -> list[str]:

@@ -18,7 +18,7 @@ from c45ens.report.findings import findings, incompleteness
 from c45ens.report.gallery import orders, write_figures
 from c45ens.report.paper.claims import claims_table, opening, without_untested
 from c45ens.report.paper.diagnostics import write_diagnostics
-from c45ens.report.portraits import portraits
+from c45ens.report.portraits import summaries
 from c45ens.report.tables.by_name import WRITTEN_BY_RUN, write_tables
 from c45ens.report.tables.table import Strong, render
 
@@ -33,8 +33,8 @@ def write_report(results: Results, forms: Sequence[str] = (), *, notify: Callabl
     claims = claims_table(scores)
     tested = without_untested(claims)
     tables = write_tables(results, ["claims", *WRITTEN_BY_RUN, "rules"] if tested.rows else WRITTEN_BY_RUN)
-    described = list(portraits(scores, forms, notify))
-    said = findings(scores, [(one.domain, one.noise) for one in described])
+    described = list(summaries(scores, forms, notify))
+    remarks = findings(scores, [(one.domain, one.noise) for one in described])
     if tested.rows:
         write_atomically(results.folder / CLAIMS, render(claims, "csv"))
         tables["claims"] = tested
@@ -53,8 +53,8 @@ def write_report(results: Results, forms: Sequence[str] = (), *, notify: Callabl
             f"by {notes.split_name(scores, domains)}."
         ),
         warnings=incompleteness(scores),
-        portraits=described,
-        findings=said,
+        summaries=described,
+        findings=remarks,
         caveats=notes.caveats(scores, domains),
         notices=results.notices,
         tables=tables,
@@ -72,7 +72,7 @@ def _template() -> jinja2.Template:
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.tests["strong"] = lambda cell: isinstance(cell, Strong)
+    environment.tests["strong"] = lambda entry: isinstance(entry, Strong)
     environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
     environment.filters["png_size"] = lambda content: struct.unpack_from(">II", content, 16)
     return environment.from_string(files(__package__).joinpath("page.html").read_text("utf-8"))

@@ -10,11 +10,11 @@ from c45ens.report.gallery import Picture, domain_orders, write_figures
 from c45ens.report.tables.evaluation import classes_table, confusion_table, metrics_table, verdicts
 from c45ens.report.tables.table import Table
 
-MOST_CONFUSED = 30  # classes; a larger matrix cannot be read
+MAX_CONFUSED = 30  # classes; a larger matrix cannot be read
 
 
 @dataclass(frozen=True)
-class Portrait:
+class DatasetSummary:
     domain: str
     noise: float
     verdicts: list[str]
@@ -24,7 +24,9 @@ class Portrait:
     notes: list[str]
 
 
-def portraits(scores: Scores, forms: Sequence[str], notify: Callable[[Message], None]) -> Iterator[Portrait]:
+def summaries(
+    scores: Scores, forms: Sequence[str], notify: Callable[[Message], None]
+) -> Iterator[DatasetSummary]:
     """Of the user's own domains, or of a run's only one, each at its lowest noise rate."""
     own = own_domains(scores.results.design)
     for number, domain in enumerate(scores.domains() if len(scores.domains()) == 1 else own, start=1):
@@ -33,10 +35,10 @@ def portraits(scores: Scores, forms: Sequence[str], notify: Callable[[Message], 
             continue
         metrics = metrics_table(scores, domain, noise)
         details = {"classes": classes_table(scores, domain, noise)}
-        if len(scores.results.domains[domain].classes) <= MOST_CONFUSED:
+        if len(scores.results.domains[domain].classes) <= MAX_CONFUSED:
             details["confusion"] = confusion_table(scores, domain, noise)
         lacks_tree = domain in own and not tree_path(scores.results.folder, domain).is_file()
-        yield Portrait(
+        yield DatasetSummary(
             domain,
             noise,
             verdicts(scores, domain, noise),

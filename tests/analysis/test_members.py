@@ -19,12 +19,12 @@ def test_every_pair_agrees_with_scikit_learn(cases, classes):
     truth = random.integers(classes, size=cases)
     noise = random.integers(classes, size=(4, cases))
     predictions = np.where(random.random((4, cases)) < 0.6, truth, noise).astype(np.uint8)
-    cloud = kappa_error(predictions, truth)
+    points = kappa_error(predictions, truth)
     pairs = list(combinations(predictions, 2))
-    assert cloud.kappa == pytest.approx([cohen_kappa_score(*pair) for pair in pairs])
-    assert cloud.error == pytest.approx([np.mean(np.array(pair) != truth) for pair in pairs])
+    assert points.kappa == pytest.approx([cohen_kappa_score(*pair) for pair in pairs])
+    assert points.error == pytest.approx([np.mean(np.array(pair) != truth) for pair in pairs])
 
 
 def test_members_that_give_one_constant_class_have_kappa_one_and_no_point_is_lost():
-    cloud = kappa_error(np.array([[1, 1, 1], [1, 1, 1], [0, 0, 0]]), np.array([1, 1, 0]))
-    assert cloud.kappa.tolist() == [1, 0, 0]
+    points = kappa_error(np.array([[1, 1, 1], [1, 1, 1], [0, 0, 0]]), np.array([1, 1, 0]))
+    assert points.kappa.tolist() == [1, 0, 0]

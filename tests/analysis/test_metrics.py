@@ -8,7 +8,7 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from c45ens.analysis.baseline import with_baseline
 from c45ens.analysis.comparison import compare
 from c45ens.analysis.metrics import METRICS
-from c45ens.analysis.ranking import standings
+from c45ens.analysis.ranking import rank_methods
 from c45ens.common.errors import InputError
 from tests.report.answered import answered, guesses, labels
 
@@ -76,7 +76,7 @@ def test_a_higher_auc_wins_and_ranks_first(tmp_path, folds):
     assert scores[GOOD].value > scores[POOR].value
     assert compare(scores[GOOD], scores[POOR], "corrected-t").outcome == 1
     assert compare(scores[GOOD], scores[GOOD]).p == 1
-    assert standings(scores, 0.0).methods == ["good", "poor"]
+    assert rank_methods(scores, 0.0).methods == ["good", "poor"]
     with pytest.raises(InputError, match="counts errors"):
         compare(scores[GOOD], scores[POOR], "mcnemar")
 

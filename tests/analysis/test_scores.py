@@ -3,9 +3,9 @@ import pytest
 from scipy import stats
 from sklearn.metrics import balanced_accuracy_score
 
-from c45ens.analysis.comparison import advantage, compare, surviving_wins, tallies, win_frame
+from c45ens.analysis.comparison import advantage, compare, count_all_wins, surviving_wins, win_frame
 from c45ens.analysis.members import mean_curve, staged_error
-from c45ens.analysis.ranking import standings
+from c45ens.analysis.ranking import rank_methods
 from c45ens.analysis.scores import error_frame
 from c45ens.common.errors import InputError
 from tests.report.invented import TRUTH, invent, wrong_on_last
@@ -64,10 +64,10 @@ def test_a_failed_fold_is_a_gap_and_enters_no_mean(tmp_path):
         },
     )
     assert scores.get("hard", 0.0, "b") is None
-    found = standings(scores, 0.0)
+    found = rank_methods(scores, 0.0)
     assert (found.methods, found.domains, found.unranked) == (["a", "b"], ["easy"], ["c"])
-    tally = tallies(scores, scores.domains(), 0.0)["a", "b"]
-    assert (tally.counts, tally.gaps) == ((1, 0, 0), ["hard"])
+    won = count_all_wins(scores, scores.domains(), 0.0)["a", "b"]
+    assert (won.counts, won.gaps) == ((1, 0, 0), ["hard"])
     assert error_frame(scores, 0.0)["error"].isna().tolist() == [False, True, True, False, False, True]
 
 
@@ -85,10 +85,10 @@ def test_wins_follow_the_paired_t_test_and_some_do_not_survive_the_correction(tm
     scores = invent(tmp_path, errors)
     p = compare(scores["weak", 0.0, "a"], scores["weak", 0.0, "b"]).p
     assert p == pytest.approx(stats.ttest_rel(base, base + gains["weak"]).pvalue)
-    tally = tallies(scores, scores.domains(), 0.0)["a", "b"]
-    assert (tally.wins, tally.losses, tally.ties) == (["firm", "weak"], ["lost"], ["same"])
-    assert surviving_wins(scores, 0.0, "a", "b", tally.wins) == 1
-    frame = win_frame({0.0: tallies(scores, scores.domains(), 0.0)})
+    won = count_all_wins(scores, scores.domains(), 0.0)["a", "b"]
+    assert (won.wins, won.losses, won.ties) == (["firm", "weak"], ["lost"], ["same"])
+    assert surviving_wins(scores, 0.0, "a", "b", won.wins) == 1
+    frame = win_frame({0.0: count_all_wins(scores, scores.domains(), 0.0)})
     assert frame.to_numpy().tolist() == [[0, "a", "b", 2, 1, 1], [0, "b", "a", 1, 2, 1]]
 
 

@@ -14,7 +14,7 @@ from c45ens.common.errors import InputError
 from c45ens.ensembles import METHODS as DECLARED
 from c45ens.experiment.folder.results import Results
 from c45ens.report.figures import FIGURES
-from c45ens.report.figures.canvas import look, styled
+from c45ens.report.figures.canvas import method_style, styled
 from c45ens.report.tables.by_name import TABLES
 from tests.report.invented import WATCHED, command, invent, study, wrong_on_last
 
@@ -87,7 +87,11 @@ def test_a_gap_breaks_the_noise_line(tmp_path):
 
 def test_the_papers_methods_keep_their_colours_in_any_run(tmp_path):
     scores = invent(tmp_path, study(["mine", "boosting", "bagging"], ["d"], [0.0]))
-    assert [look(scores, method)["color"] for method in scores.methods()] == ["#CC79A7", "#D55E00", "#0072B2"]
+    assert [method_style(scores, method)["color"] for method in scores.methods()] == [
+        "#CC79A7",
+        "#D55E00",
+        "#0072B2",
+    ]
 
 
 @pytest.mark.parametrize(("run", "noise"), [("paper", 0), ("paper", 0.2), ("catalogue", 0)])

@@ -10,7 +10,7 @@ from c45ens.report.figures.probabilities import calibration, roc
 from c45ens.report.figures.ranks import ranks
 from c45ens.report.figures.trends import convergence, labels, noise
 
-Order = tuple[str, str, dict[str, Any]]  # file stem, name of the figure, its options
+FigureSpec = tuple[str, str, dict[str, Any]]  # file stem, name of the figure, its options
 
 # Each takes a run's Scores, and as keywords the options of `c45ens plot` that it obeys.
 # It raises InputError if it does not apply to the run. The first line of its docstring is its help.

@@ -1,4 +1,4 @@
-"""What the figures share: their look, their title, legend and notes, and their files."""
+"""What the figures share: their method_style, their title, legend and notes, and their files."""
 
 import math
 import textwrap
@@ -27,7 +27,7 @@ NOTE_LINE = 0.15
 # Okabe and Ito's colours, which the colour-blind can tell apart. Their yellow is too faint on white.
 COLOURS = ("#000000", "#009E73", "#0072B2", "#D55E00", "#CC79A7", "#E69F00", "#56B4E9")
 BLUE, RED, GREY = COLOURS[2], COLOURS[3], "#767676"
-FIXED_LOOKS = 4  # the methods declared first look the same in every run
+FIXED_STYLES = 4  # the methods declared first method_style the same in every run
 MARKERS = "os^DvP"
 DASHES = ("-", "--", ":", "-.")
 _STYLE: Mapping[Any, Any] = {
@@ -143,9 +143,9 @@ def method_name(scores: Scores, method: str) -> str:
     return short(method) if len(alike) == 1 else printable(method)
 
 
-def look(scores: Scores, method: str) -> dict[str, Any]:
+def method_style(scores: Scores, method: str) -> dict[str, Any]:
     """A line's colour, marker and dashes: never told from another by colour alone."""
-    at = list(dict.fromkeys([*list(METHODS)[:FIXED_LOOKS], *scores.results.methods])).index(method)
+    at = list(dict.fromkeys([*list(METHODS)[:FIXED_STYLES], *scores.results.methods])).index(method)
     return {
         "color": COLOURS[at % len(COLOURS)],
         "marker": MARKERS[at % len(MARKERS)],

@@ -13,7 +13,7 @@ from c45ens.report.figures.canvas import BLUE, Plot, panels, short
 from c45ens.report.figures.choices import NotApplicable
 from c45ens.tree import Tree
 
-MOST_BARS = 15
+MAX_BARS = 15
 
 
 def _stored(scores: Scores, domain: str) -> tuple[Model, Tree, str]:
@@ -28,7 +28,7 @@ def importances(scores: Scores, domain: str) -> Plot:
     shares = model.importances()
     if not (used := np.count_nonzero(shares)):
         raise NotApplicable("The tree has no test.")
-    order = np.argsort(-shares, kind="stable")[: min(used, MOST_BARS)]
+    order = np.argsort(-shares, kind="stable")[: min(used, MAX_BARS)]
     figure, (ax,) = panels(1, 0.22 * len(order) + 0.3, "Share of the information gained")
     bars = ax.barh(range(len(order)), shares[order], color=BLUE, height=0.65)
     ax.bar_label(bars, [f"{share:.1%}" for share in shares[order]], padding=3, size=9)
@@ -37,12 +37,12 @@ def importances(scores: Scores, domain: str) -> Plot:
     ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     ax.grid(False, axis="y")
     shown = f"; the first {len(order)} are shown" if used > len(order) else ""
-    said = [
+    remarks = [
         source,
         f"It tests {used:,} of {counted(len(shares), 'column')}{shown}.",
         "Of columns that say the same, one may get all the credit.",
     ]
-    return Plot(figure, f"Importance of the columns of {short(domain)}", said)
+    return Plot(figure, f"Importance of the columns of {short(domain)}", remarks)
 
 
 def top_of_tree(scores: Scores, domain: str) -> Plot:

@@ -14,10 +14,10 @@ from c45ens.analysis.significance import find_test
 from c45ens.common.errors import InputError, Option
 from c45ens.common.wording import listed
 from c45ens.report import notes
-from c45ens.report.figures.canvas import GREY, Plot, log_scale, look, method_name, panels, short
+from c45ens.report.figures.canvas import GREY, Plot, log_scale, method_name, method_style, panels, short
 from c45ens.report.figures.choices import NotApplicable, lacking, present
 
-MOST_NAMED = 12  # beyond this many points, names would collide
+MAX_NAMED = 12  # beyond this many points, names would collide
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def size(
     sizes = [max(info.non_majority, 1) for info in infos]
     figure, (ax,) = panels(1, 4.6, "Training cases outside the majority class", found.measure)
     legend = _draw(ax, found, sizes)
-    crowded = len(sizes) > MOST_NAMED
+    crowded = len(sizes) > MAX_NAMED
     names = [
         f"{info.index}{notes.STAND_IN if info.stand_in else ''}"
         if crowded and info.index
@@ -155,7 +155,7 @@ def _contrast(
     first, second = (method_name(scores, method) for method in pair)
     loss = f"(1 − {scores.metric.noun})" if scores.metric.higher_is_better else scores.metric.noun
     scaled = f", over the {loss} of {method_name(scores, baseline[0])}" if baseline else ""
-    said = [
+    remarks = [
         f"A point is the {loss} of {second} minus that of {first}{scaled}.",
         "Bars are 95% intervals" if has_bars else "Wins are",
         f"by the {notes.name_of_test(scores, wanted, test)},",
@@ -171,9 +171,9 @@ def _contrast(
         if baseline
         else f"Advantage in {scores.metric.noun}"
     )
-    colours = [look(scores, method)["color"] for method in pair]
+    colours = [method_style(scores, method)["color"] for method in pair]
     points.sort(key=lambda point: point.value)
-    return _Contrast(first, second, colours, noise, points, measure, said)
+    return _Contrast(first, second, colours, noise, points, measure, remarks)
 
 
 def _draw(ax: Axes, found: _Contrast, positions: Sequence[int]) -> dict[str, Artist]:

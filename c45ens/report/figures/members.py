@@ -8,18 +8,18 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from c45ens.analysis.members import Cloud, kappa_error
+from c45ens.analysis.members import KappaErrorPoints, kappa_error
 from c45ens.analysis.scores import Score, Scores
 from c45ens.common.arrays import Floats
 from c45ens.common.errors import InputError, Option
 from c45ens.common.wording import counted, listed
 from c45ens.experiment.cell import Cell
 from c45ens.report import notes
-from c45ens.report.figures.canvas import GREY, Plot, look, method_name, panels
+from c45ens.report.figures.canvas import GREY, Plot, method_name, method_style, panels
 from c45ens.report.figures.choices import NotApplicable, having, lacking, one_domain, present
 
-MOST_PANELS = 8  # unless the user names more
-MOST_MEMBERS = 500  # their pairs already fill the panel
+MAX_PANELS = 8  # unless the user names more
+MAX_MEMBERS = 500  # their pairs already fill the panel
 
 
 def kappa(
@@ -40,52 +40,58 @@ def kappa(
     if not ensembles:
         message = f"A kappa-error diagram needs an ensemble of two or more members, and {domain} has none"
         raise lacking(scores, f"{message} among {listed(wanted)}.", [domain], noise)
-    shown = ensembles if methods else ensembles[:MOST_PANELS]
+    shown = ensembles if methods else ensembles[:MAX_PANELS]
     cells = scores.results.cells((*score.series, 0, fold) for score in shown)
-    clouds = [_cloud(score, cell, fold) for score, cell in zip(shown, cells, strict=True)]
+    diagrams = [_points(score, cell, fold) for score, cell in zip(shown, cells, strict=True)]
 
-    said = [
+    remarks = [
         f"A point is a pair of members and the cross is their mean, on the {len(cells[0].truth):,} "
         f"test cases of {_split(scores, domain, fold)}."
     ]
-    if any(score.members[0, fold] > MOST_MEMBERS for score in shown):
-        said.append(f"Of a large ensemble, at most {MOST_MEMBERS} evenly spaced members are shown.")
+    if any(score.members[0, fold] > MAX_MEMBERS for score in shown):
+        remarks.append(f"Of a large ensemble, at most {MAX_MEMBERS} evenly spaced members are shown.")
     constant = [
-        f"{cloud.n_constant:,} of {len(cloud.kappa):,} in {score.series.method}"
-        for score, cloud in zip(shown, clouds, strict=True)
-        if cloud.n_constant
+        f"{points.n_constant:,} of {len(points.kappa):,} in {score.series.method}"
+        for score, points in zip(shown, diagrams, strict=True)
+        if points.n_constant
     ]
     if constant:
-        said.append(f"Pairs that give one constant class, drawn at κ = 1: {listed(constant, len(constant))}.")
+        remarks.append(
+            f"Pairs that give one constant class, drawn at κ = 1: {listed(constant, len(constant))}."
+        )
     single = [score.series.method for score in found if score not in ensembles]
     if alone := [method for method in single if methods or scores.results.methods[method].size]:
-        said.append(f"Only one member here, so no pairs: {listed(alone)}.")
+        remarks.append(f"Only one member here, so no pairs: {listed(alone)}.")
     if shown != ensembles:
-        said.append(f"Not shown: {counted(len(ensembles) - len(shown), 'more ensemble')}.")
-    said += notes.caveats(scores, [domain], [noise], wanted)
+        remarks.append(f"Not shown: {counted(len(ensembles) - len(shown), 'more ensemble')}.")
+    remarks += notes.caveats(scores, [domain], [noise], wanted)
     title = f"κ-error diagram for {notes.domain_name(scores, domain)}, {notes.at_noise(noise)}"
-    return Plot(_diagrams(scores, shown, clouds, fold), title, said)
+    return Plot(_draw_panels(scores, shown, diagrams, fold), title, remarks)
 
 
-def _cloud(score: Score, cell: Cell, fold: int) -> Cloud:
+def _points(score: Score, cell: Cell, fold: int) -> KappaErrorPoints:
     predictions = cell.outcomes[score.pruning_at(0, fold)].member_predictions
-    return kappa_error(predictions[:: math.ceil(len(predictions) / MOST_MEMBERS)], cell.truth)
+    return kappa_error(predictions[:: math.ceil(len(predictions) / MAX_MEMBERS)], cell.truth)
 
 
-def _diagrams(scores: Scores, shown: Sequence[Score], clouds: Sequence[Cloud], fold: int) -> Figure:
+def _draw_panels(
+    scores: Scores, shown: Sequence[Score], diagrams: Sequence[KappaErrorPoints], fold: int
+) -> Figure:
     columns, height = 1 if len(shown) <= 4 else 2, 1.9 if len(shown) > 1 else 3.4
     names = "κ (lower is more diverse)", "Pair's mean error"
     figure, axes = panels(len(shown), height, *names, columns=columns, sharex=True, sharey=True)
     dense = max(score.members[0, fold] for score in shown) > 30
     dots: dict[str, Any] = {"ms": 2.2, "alpha": 0.35} if dense else {"ms": 4, "alpha": 0.6}
-    for ax, score, cloud in zip(axes, shown, clouds, strict=True):
+    for ax, score, points in zip(axes, shown, diagrams, strict=True):
         method = score.series.method
         members = (
             "members" if scores.results.methods[method].is_rival else f"{score.pruning_at(0, fold)} members"
         )
-        colour = look(scores, method)["color"]
-        ax.plot(cloud.kappa, cloud.error, "o", mew=0, color=colour, rasterized=True, clip_on=False, **dots)
-        ax.plot(cloud.kappa.mean(), cloud.error.mean(), "X", ms=8, color="black", mec="white", clip_on=False)
+        colour = method_style(scores, method)["color"]
+        ax.plot(points.kappa, points.error, "o", mew=0, color=colour, rasterized=True, clip_on=False, **dots)
+        ax.plot(
+            points.kappa.mean(), points.error.mean(), "X", ms=8, color="black", mec="white", clip_on=False
+        )
         gap = " " if columns == 1 else "\n"
         ax.set_title(f"{method_name(scores, method)}:{gap}{score.members[0, fold]:,} {members}")
         ax.tick_params(labelbottom=True)
@@ -121,7 +127,7 @@ def weights(
 
     figure, (top, bottom) = panels(2, 2.1, "Round", sharex=True)
     rounds = np.arange(1, len(share) + 1)
-    colour = look(scores, score.series.method)["color"]
+    colour = method_style(scores, score.series.method)["color"]
     marker = "o" if len(share) < 25 else ""
     (dirty,) = top.plot(rounds, share * cell.n_train / corrupted, color=colour, marker=marker)
     (rest,) = top.plot(rounds, (1 - share) * cell.n_train / clean, "--", color=GREY, marker=marker)

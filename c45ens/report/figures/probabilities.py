@@ -15,11 +15,11 @@ from c45ens.analysis.scores import Scores, no_probabilities
 from c45ens.common.arrays import Bools, Floats
 from c45ens.common.wording import listed
 from c45ens.report import notes
-from c45ens.report.figures.canvas import GREY, Plot, look, method_name, panels, short
+from c45ens.report.figures.canvas import GREY, Plot, method_name, method_style, panels, short
 from c45ens.report.figures.choices import NotApplicable, lacking, one_domain, present
 
-MOST_CLASSES = 12
-FEWEST_CASES = 5  # behind a point of a calibration curve
+MAX_CLASSES = 12
+MIN_CASES = 5  # behind a point of a calibration curve
 
 
 @dataclass(frozen=True)
@@ -46,22 +46,22 @@ def calibration(
     """How often a class is the true one, against the probability given to it."""
     note = (
         f"On the dashed diagonal, probabilities are right. A point is one of {BINS} equal ranges of "
-        f"probability; it grows with its cases, and needs {FEWEST_CASES}."
+        f"probability; it grows with its cases, and needs {MIN_CASES}."
     )
     kind = _Kind("Calibration", ("Probability given", "Share found"), "brier", note, _draw_calibration)
     return _plot(kind, scores, domains, noise, methods)
 
 
-def _draw_roc(ax: Axes, member: Bools, proba: Floats, style: dict[str, object]) -> None:
-    curve = roc_curve(member, proba)
+def _draw_roc(ax: Axes, is_positive: Bools, proba: Floats, style: dict[str, object]) -> None:
+    curve = roc_curve(is_positive, proba)
     ax.add_line(Line2D(curve.false_positives, curve.true_positives)).set(**style, lw=1.2, markevery=0.2)
 
 
-def _draw_calibration(ax: Axes, member: Bools, proba: Floats, style: dict[str, object]) -> None:
-    curve = calibration_curve(member, proba)
-    said, found, cases = (column[curve.cases >= FEWEST_CASES] for column in curve)
+def _draw_calibration(ax: Axes, is_positive: Bools, proba: Floats, style: dict[str, object]) -> None:
+    curve = calibration_curve(is_positive, proba)
+    said, found, cases = (column[curve.cases >= MIN_CASES] for column in curve)
     ax.add_line(Line2D(said, found)).set(**style | {"marker": ""}, lw=1.2)
-    sizes = 6 + 90 * np.sqrt(cases / len(member))
+    sizes = 6 + 90 * np.sqrt(cases / len(is_positive))
     ax.scatter(said, found, sizes, str(style["color"]), marker=str(style["marker"]), lw=0, zorder=3)
 
 
@@ -87,7 +87,10 @@ def _plot(
     legend: dict[str, Artist] = {}
     metric = METRICS[kind.metric]
     for score in (score for score in found if score.has_probabilities):
-        problems, style = score.answers(proba=True).one_against_rest(), look(scores, score.series.method)
+        problems, style = (
+            score.answers(proba=True).one_against_rest(),
+            method_style(scores, score.series.method),
+        )
         for ax, label in zip(axes, labels, strict=True):
             kind.draw(ax, *problems[label], style)
         name = f"{method_name(scores, score.series.method)} ({score.by(metric).pooled:.3f})"
@@ -111,5 +114,5 @@ def _classes(domain: str, counts: list[int]) -> tuple[list[int], list[str]]:
         raise NotApplicable(f"The test cases of {domain} are all of one class.")
     if len(counts) == 2:
         return tested[1:], []
-    left = f"Only the {MOST_CLASSES} largest of {len(tested):,} classes are shown."
-    return sorted(tested[:MOST_CLASSES]), [left] if len(tested) > MOST_CLASSES else []
+    left = f"Only the {MAX_CLASSES} largest of {len(tested):,} classes are shown."
+    return sorted(tested[:MAX_CLASSES]), [left] if len(tested) > MAX_CLASSES else []

@@ -9,12 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy.optimize import isotonic_regression
 
-from c45ens.analysis.ranking import Standings, standings
+from c45ens.analysis.ranking import Rankings, rank_methods
 from c45ens.analysis.scores import Scores
 from c45ens.common.arrays import Floats
 from c45ens.common.wording import counted
 from c45ens.report import notes
-from c45ens.report.figures.canvas import Plot, look, method_name, panels
+from c45ens.report.figures.canvas import Plot, method_name, method_style, panels
 from c45ens.report.figures.choices import lacking
 
 BAR, NAME = 0.14, 0.23  # inches of height for each
@@ -24,7 +24,7 @@ BAR_COLOUR = "#333333"
 def ranks(scores: Scores, *, noise: float | None = None, methods: Sequence[str] = ()) -> Plot:
     """Mean ranks across the domains, with Friedman's test and Wilcoxon-Holm."""
     noise = scores.find_noise(noise)
-    found = standings(scores, noise, methods)
+    found = rank_methods(scores, noise, methods)
     if not found.testable:
         message = "Ranking needs at least two methods with results on at least two domains."
         raise lacking(scores, message, scores.domains(noise), noise)
@@ -46,7 +46,7 @@ def ranks(scores: Scores, *, noise: float | None = None, methods: Sequence[str] 
     )
 
 
-def _diagram(scores: Scores, found: Standings, groups: Sequence[Sequence[int]]) -> Figure:
+def _diagram(scores: Scores, found: Rankings, groups: Sequence[Sequence[int]]) -> Figure:
     """A stem hangs from each mean rank, and turns left or right to its name. Heights are in inches."""
     count = len(found.methods)
     span, half = count - 1, math.ceil(count / 2)
@@ -63,7 +63,7 @@ def _diagram(scores: Scores, found: Standings, groups: Sequence[Sequence[int]]) 
         ax.plot(
             [rank, x, x, ends[right]],
             [0, 0.14, y, y],
-            color=look(scores, method)["color"],
+            color=method_style(scores, method)["color"],
             lw=1.3,
             clip_on=False,
         )

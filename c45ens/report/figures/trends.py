@@ -13,10 +13,10 @@ from c45ens.analysis.scores import Scores
 from c45ens.common.wording import listed
 from c45ens.ensembles import METHODS
 from c45ens.report import notes
-from c45ens.report.figures.canvas import Plot, log_scale, look, method_name, panels, short
+from c45ens.report.figures.canvas import Plot, log_scale, method_name, method_style, panels, short
 from c45ens.report.figures.choices import NotApplicable, having, lacking, one_domain, present
 
-MOST_PANELS = 36  # unless the user names more
+MAX_PANELS = 36  # unless the user names more
 
 
 def noise(scores: Scores, *, domains: Sequence[str] = (), methods: Sequence[str] = ()) -> Plot:
@@ -27,7 +27,7 @@ def noise(scores: Scores, *, domains: Sequence[str] = (), methods: Sequence[str]
             raise NotApplicable(
                 f"{domain} was run at one noise rate.", "Run several, as in `noise: [0, 0.2]`."
             )
-    shown = wanted if domains else wanted[:MOST_PANELS]
+    shown = wanted if domains else wanted[:MAX_PANELS]
     lines = scores.find_methods(methods)
     figure, axes = _grid(scores, shown, "Label noise (%)")
     legend: dict[str, Artist] = {}
@@ -38,15 +38,17 @@ def noise(scores: Scores, *, domains: Sequence[str] = (), methods: Sequence[str]
                 score.value if (score := scores.get(domain, rate, method)) else np.nan for rate in rates
             ]
             (legend[method_name(scores, method)],) = ax.plot(
-                np.multiply(rates, 100), values, **look(scores, method), lw=1.2
+                np.multiply(rates, 100), values, **method_style(scores, method), lw=1.2
             )
         if len(rates) < 6:
             ax.set_xticks(np.multiply(rates, 100), [f"{rate * 100:g}" for rate in rates])
-    said = [f"Estimated by {notes.split_name(scores, shown)}.{notes.noisy_too(scores, max(scores.noises()))}"]
+    remarks = [
+        f"Estimated by {notes.split_name(scores, shown)}.{notes.noisy_too(scores, max(scores.noises()))}"
+    ]
     if shown != wanted:
-        said.append(f"Not shown: {listed(wanted[len(shown) :])}.")
-    said += notes.caveats(scores, shown, methods=lines)
-    return Plot(figure, f"{scores.metric.title} against label noise", said, legend)
+        remarks.append(f"Not shown: {listed(wanted[len(shown) :])}.")
+    remarks += notes.caveats(scores, shown, methods=lines)
+    return Plot(figure, f"{scores.metric.title} against label noise", remarks, legend)
 
 
 def convergence(
@@ -67,12 +69,12 @@ def convergence(
     for ax in axes:
         ax.set_xscale("log")
         log_scale(ax.xaxis)
-    said = [
+    remarks = [
         f"The mean over {notes.split_name(scores, shown)}.",
         "An ensemble that stopped early keeps its last error.",
         *notes.caveats(scores, shown, [noise], wanted),
     ]
-    return Plot(figure, f"Error against ensemble size, {notes.at_noise(noise)}", said, legend)
+    return Plot(figure, f"Error against ensemble size, {notes.at_noise(noise)}", remarks, legend)
 
 
 def labels(
@@ -80,7 +82,7 @@ def labels(
 ) -> Plot:
     """Error against the labels used, for uncertainty sampling beside random sampling."""
     noise = scores.find_noise(noise)
-    shown = scores.find_domains(domains) or scores.domains(noise)[:MOST_PANELS]
+    shown = scores.find_domains(domains) or scores.domains(noise)[:MAX_PANELS]
     wanted = scores.find_methods(methods)
     samplers = [method for method in wanted if method in having(scores, lambda one: one.asks_labels)]
     if not samplers:
@@ -89,11 +91,11 @@ def labels(
     figure, axes = _grid(scores, shown, "Labels used")
     references = wanted if methods else scores.single_tree()
     legend = _curves(scores, axes, shown, noise, samplers, references)
-    said = [
+    remarks = [
         f"The mean over {notes.split_name(scores, shown)}. A level line learns from all the training labels.",
         *notes.caveats(scores, shown, [noise], [*samplers, *references]),
     ]
-    return Plot(figure, f"Error against labels used, {notes.at_noise(noise)}", said, legend)
+    return Plot(figure, f"Error against labels used, {notes.at_noise(noise)}", remarks, legend)
 
 
 def _grid(scores: Scores, domains: Sequence[str], x_name: str) -> tuple[Figure, list[Axes]]:
@@ -119,7 +121,7 @@ def _curves(
     for ax, domain in zip(axes, domains, strict=True):
         scores.find_noise(noise, domain)
         for score in present(scores, domain, noise, list(dict.fromkeys([*references, *staged]))):
-            name, style = method_name(scores, score.series.method), look(scores, score.series.method)
+            name, style = method_name(scores, score.series.method), method_style(scores, score.series.method)
             if score.series.method in staged:
                 cells = scores.results.cells(scores.results.design.cells(score.series))
                 stages, errors = staged_error(score, cells)

@@ -10,14 +10,14 @@ from c45ens.common.files import write_atomically
 from c45ens.common.spreadsheet import csv_lines
 from c45ens.experiment.design import CellId, Series, digest
 from c45ens.report.paper.evidence import diagnosed, measure
-from c45ens.report.paper.facts import Members
+from c45ens.report.paper.facts import MemberStats
 
 DIAGNOSTICS = "diagnostics.csv"
 FORMAT_VERSION = 1  # part of every row's source: raise it when a column's meaning changes
-_MEASURES = [field.name for field in fields(Members)]
+_MEASURES = [field.name for field in fields(MemberStats)]
 
 
-def diagnose(scores: Scores) -> dict[Score, Members]:
+def diagnose(scores: Scores) -> dict[Score, MemberStats]:
     """From the stored row if it was made from these very results, else from the cells."""
     return {score: _stored(score) or _measured(score) for score in diagnosed(scores)}
 
@@ -38,18 +38,18 @@ def _source(score: Score) -> str:
     return digest(FORMAT_VERSION, task.key, outcome)[:16]
 
 
-def _stored(score: Score) -> Members | None:
+def _stored(score: Score) -> MemberStats | None:
     path, source = score.results.folder / DIAGNOSTICS, _source(score)
     try:
         for row in csv.DictReader(path.read_text(encoding="utf-8").splitlines()):
             if row["source"] == source:
-                return Members(*(float(row[name]) for name in _MEASURES))
+                return MemberStats(*(float(row[name]) for name in _MEASURES))
     except (FileNotFoundError, KeyError, ValueError, csv.Error):
         pass  # the cells can always say it again
     return None
 
 
-def _measured(score: Score) -> Members:
+def _measured(score: Score) -> MemberStats:
     folds = np.flatnonzero(score.members[0] > 1).tolist()
     cells = score.results.cells((*score.series, 0, fold) for fold in folds)
     return measure(score, dict(zip(folds, cells, strict=True)))

@@ -18,7 +18,7 @@ from c45ens.report.paper.facts import (
     PAPER,
     PAPER_METHODS,
     Evidence,
-    Members,
+    MemberStats,
 )
 
 # Where the paper looks inside its ensembles (Figures 4 to 9).
@@ -59,16 +59,16 @@ def diagnosed(scores: Scores) -> list[Score]:
     ]
 
 
-def measure(score: Score, cells: Mapping[int, Cell]) -> Members:
+def measure(score: Score, cells: Mapping[int, Cell]) -> MemberStats:
     """From the first repeat's cells that have several members, by fold."""
     measured = []
     for fold, cell in cells.items():
         outcome = cell.outcomes[score.pruning_at(0, fold)]
-        cloud = kappa_error(outcome.member_predictions, cell.truth)
+        points = kappa_error(outcome.member_predictions, cell.truth)
         weights = weight_shares(outcome.record.get("watched_weight") or [0.0])
-        measured.append((cloud.kappa.mean(), cloud.error.mean(), (cloud.kappa < 0).mean(), *weights))
+        measured.append((points.kappa.mean(), points.error.mean(), (points.kappa < 0).mean(), *weights))
     # Rounded here, so that a verdict is the same from stored measures as from the cells.
-    return Members(*np.mean(measured, axis=0).round(6).tolist())
+    return MemberStats(*np.mean(measured, axis=0).round(6).tolist())
 
 
 def weight_shares(by_round: list[float]) -> tuple[float, float]:
@@ -77,7 +77,7 @@ def weight_shares(by_round: list[float]) -> tuple[float, float]:
     return float(shares[EARLY_ROUNDS].mean()), float(shares[EARLY_ROUNDS.stop :].mean())
 
 
-def gather(scores: Scores, members: Mapping[Score, Members], test: str | None = None) -> Evidence:
+def gather(scores: Scores, members: Mapping[Score, MemberStats], test: str | None = None) -> Evidence:
     """`members` holds the measures of the `diagnosed` scores."""
     results, found, run = scores.results, _paper_scores(scores), Evidence()
     for domain, label in domain_labels(results).items():

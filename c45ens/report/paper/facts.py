@@ -40,7 +40,7 @@ class Facts(dict[Hashable, Value]):
 
 
 @dataclass(frozen=True)
-class Members:
+class MemberStats:
     """An ensemble's members on the test cases, averaged over the folds of the first repeat."""
 
     kappa: float  # the mean over pairs
@@ -60,4 +60,4 @@ class Evidence:
     pruned: Facts[bool] = field(default_factory=lambda: Facts(", with pruning: best-on-test"))
     pruning_matters: Facts[bool] = field(default_factory=lambda: Facts(", pruned and unpruned"))
     converged_at: Facts[list[int]] = field(default_factory=lambda: Facts(", at the paper's size"))
-    members: Facts[Members] = field(default_factory=Facts)
+    members: Facts[MemberStats] = field(default_factory=Facts)

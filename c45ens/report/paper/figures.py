@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from c45ens.analysis.scores import Scores
-from c45ens.report.figures import Order
+from c45ens.report.figures import FigureSpec
 from c45ens.report.paper.evidence import domain_labels, method_labels
 from c45ens.report.paper.facts import NOISE, PAPER_METHODS
 
@@ -18,7 +18,7 @@ DIAGRAMS = (
 )
 
 
-def paper_figures(scores: Scores) -> Iterator[Order]:
+def paper_figures(scores: Scores) -> Iterator[FigureSpec]:
     domains, methods = domain_labels(scores.results), method_labels(scores)
     if len(methods) < len(PAPER_METHODS):
         return

@@ -1,4 +1,4 @@
-"""Every finding that the paper's text states, with the rule that judges it."""
+"""Every finding that the paper's text states, with the criterion that judges it."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -27,17 +27,17 @@ class Claim:
     key: str
     text: str
     paper: str
-    rule: Callable[..., Judgement]
-    arguments: tuple[Any, ...] = ()  # the rule's, after the evidence
+    criterion: Callable[..., Judgement]
+    arguments: tuple[Any, ...] = ()  # the criterion's, after the evidence
 
     @property
     def statement(self) -> str:
-        """The rule in words."""
-        return " ".join((self.rule.__doc__ or "").split())
+        """The criterion in words."""
+        return " ".join((self.criterion.__doc__ or "").split())
 
     def judge(self, evidence: Evidence) -> Judgement:
         try:
-            return self.rule(evidence, *self.arguments)
+            return self.criterion(evidence, *self.arguments)
         except NotTested as gap:
             return Judgement(str(gap), Verdict.NOT_TESTED)
 
@@ -63,14 +63,14 @@ def _pruning_and_size() -> Iterator[Claim]:
     for letter, (method, domains) in zip("abcd", PAPER["pruning_matters"].items(), strict=True):
         text = f"Domains where pruning makes a significant difference to {method}"
         yield Claim(f"6{letter}", text, str(domains), criteria.pruning_matters, (method,))
-    for key, method, share, rule in [
+    for key, method, share, criterion in [
         ("7a", "bagging", "nearly all", criteria.nearly_all_converge),
         ("7b", "randomization", "nearly all", criteria.nearly_all_converge),
         ("7c", "boosting", "most", criteria.most_converge),
     ]:
         trees = PAPER["converged_within"][method]
         text = f"Runs of {method} that reach their final accuracy within {trees} trees"
-        yield Claim(key, text, share, rule, (method,))
+        yield Claim(key, text, share, criterion, (method,))
     yield Claim("7d", "The domains that need the most trees", ", ".join(PAPER["slowest"]), criteria.slowest)
 
 

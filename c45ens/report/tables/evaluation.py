@@ -16,7 +16,7 @@ from c45ens.report import notes
 from c45ens.report.tables.table import Strong, Table
 
 UNEQUAL = 1.5  # from this ratio of the largest class to the smallest, error alone misleads
-MOST_NAMED = 30  # methods in one sentence
+MAX_NAMED = 30  # methods in one sentence
 NONE = "-"
 
 
@@ -62,10 +62,10 @@ class DomainScores:
     @property
     def notes(self) -> list[str]:
         noisy = notes.noisy_too(self.scores, self.noise)
-        said = [f"The test cases of {notes.split_name(self.scores, [self.domain])} are pooled.{noisy}"]
+        remarks = [f"The test cases of {notes.split_name(self.scores, [self.domain])} are pooled.{noisy}"]
         if self.baseline.derived and not knows_training_labels(self.baseline):
-            said.append("The majority class is that of the test cases, which flatters it.")
-        return [*said, *notes.caveats(self.scores, [self.domain], [self.noise])]
+            remarks.append("The majority class is that of the test cases, which flatters it.")
+        return [*remarks, *notes.caveats(self.scores, [self.domain], [self.noise])]
 
     def criterion(self) -> tuple[Metric, str]:
         """The metric by which the best method is chosen, and why."""
@@ -103,7 +103,7 @@ def _figure(score: Score) -> str:
 
 
 def _names(scores: Sequence[Score]) -> str:
-    return listed([score.series.method for score in scores], MOST_NAMED)
+    return listed([score.series.method for score in scores], MAX_NAMED)
 
 
 def metrics_table(scores: Scores, domain: str | None = None, noise: float | None = None) -> Table:
@@ -123,16 +123,16 @@ def metrics_table(scores: Scores, domain: str | None = None, noise: float | None
                 row.append(NONE if label in ran else notes.GAP)
         values[metric.column] = [column[one].pooled if one in column else np.nan for one in labels]
         limits[f"{metric.column}_ci"] = [column[one].limit if one in column else np.nan for one in labels]
-    said = [" ".join(note for metric in found.metrics for note in metric.notes)]
+    remarks = [" ".join(note for metric in found.metrics for note in metric.notes)]
     if abs(values["auc"][0] - 0.5) > 0.005:
-        said.append("The majority's AUC is not 0.5, since the classes' shares differ from fold to fold.")
+        remarks.append("The majority's AUC is not 0.5, since the classes' shares differ from fold to fold.")
     if lacking := [score for score in found.methods if not score.has_probabilities]:
-        said.append(str(no_probabilities(_names(lacking))))
+        remarks.append(str(no_probabilities(_names(lacking))))
     return Table(
         f"Each metric ± its 95% limit, {found.place}",
         ["method", *(metric.noun for metric in found.metrics)],
         list(rows.values()),
-        [*found.notes, *said],
+        [*found.notes, *remarks],
         pd.DataFrame({"method": labels, **values, **limits}),
         bold="The best of each column is in bold.",
     )
@@ -234,10 +234,10 @@ def _are(scores: Sequence[Score]) -> str:
 
 
 def _on_the_best(found: DomainScores, metric: Metric, why: str) -> Iterator[str]:
-    entrants = _measured(found.methods, metric)
-    best = _best(entrants)
+    contenders = _measured(found.methods, metric)
+    best = _best(contenders)
     name = best.series.method
-    worse, *level = _by_outcome([score for score in entrants if score is not best], best)
+    worse, *level = _by_outcome([score for score in contenders if score is not best], best)
     parts = [f"{why}: it is {name}, with {best.pooled:.4f} ± {best.limit:.4f}."]
     if tied := [score for some in level for score in some]:
         parts.append(f"{_names(tied)} cannot be told from it.")

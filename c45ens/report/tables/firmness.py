@@ -7,7 +7,7 @@ from statistics import fmean
 
 import pandas as pd
 
-from c45ens.analysis.comparison import Count, compare, tally
+from c45ens.analysis.comparison import Count, compare, count_wins
 from c45ens.analysis.firmness import Match, Versus, each_repeat
 from c45ens.analysis.metrics import ERROR
 from c45ens.analysis.scores import Scores
@@ -34,7 +34,7 @@ def spread_table(scores: Scores, *, test: str | None = None) -> Table:
     rows, records = [], []
     for noise, domains in settings:
         for opponent, method in combinations(scores.methods(noise), 2):
-            counts = [tally(one, domains, noise, method, opponent, test).counts for one in repeats]
+            counts = [count_wins(one, domains, noise, method, opponent, test).counts for one in repeats]
             size = sum(counts[0])
             ranges = [_range(column) for column in zip(*counts, strict=True)]
             rows.append([percent(noise), str(size), method, opponent, *ranges, *map(str, counts)])
@@ -68,13 +68,13 @@ def versus_table(scores: Scores, *, baseline: Path = PAPER_RUN, test: str | None
     rows, records = [], []
     for noise, domains in versus.matches.items():
         for domain, matches in domains.items():
-            cells = dict.fromkeys(methods, notes.GAP)
+            entries = dict.fromkeys(methods, notes.GAP)
             for method, match in matches.items():
                 ours, theirs = match.ours.value, match.baseline.value
                 found = compare(match.ours, match.baseline, test) if match.paired else None
-                cells[method] = f"{'*' if found and found.outcome else ''}{ours:.4f} / {theirs:.4f}"
+                entries[method] = f"{'*' if found and found.outcome else ''}{ours:.4f} / {theirs:.4f}"
                 records.append((domain, noise, method, ours, theirs, ours - theirs, found and found.p))
-            rows.append([percent(noise), notes.domain_name(scores, domain), *cells.values()])
+            rows.append([percent(noise), notes.domain_name(scores, domain), *entries.values()])
         whole = [matches for matches in domains.values() if len(matches) == len(methods)]
         if len(whole) > 1:
             means = zip(*(_means([matches[method] for matches in whole]) for method in methods), strict=True)
@@ -86,16 +86,16 @@ def versus_table(scores: Scores, *, baseline: Path = PAPER_RUN, test: str | None
     tested, untested = (
         data.loc[data["p"].isna() == flag, "domain"].unique().tolist() for flag in (False, True)
     )
-    said = []
+    remarks = []
     if tested:
-        said.append(f"* The runs differ significantly, by the {notes.name_of_test(scores, tested, test)}.")
+        remarks.append(f"* The runs differ significantly, by the {notes.name_of_test(scores, tested, test)}.")
     if untested:
-        said.append(f"Not tested, since the runs' cases or folds differ: {listed(untested)}.")
+        remarks.append(f"Not tested, since the runs' cases or folds differ: {listed(untested)}.")
     return Table(
         f"{'Error rates' if scores.metric is ERROR else scores.metric.title}: {_names(versus)}",
         ["noise", "domain", *methods],
         rows,
-        [*said, *_versus_notes(versus)],
+        [*remarks, *_versus_notes(versus)],
         data,
         labels=2,
     )
@@ -120,15 +120,17 @@ def versus_wins_table(scores: Scores, *, baseline: Path = PAPER_RUN, test: str |
             records.append((noise, *pair, *ours, *theirs, changed))
     if not rows:
         raise InputError("The two runs have no pair of methods in common.", "See `c45ens table versus`.")
-    said = [f"By the {notes.name_of_test(scores, versus.domains, test)}, on the domains that both runs have."]
+    remarks = [
+        f"By the {notes.name_of_test(scores, versus.domains, test)}, on the domains that both runs have."
+    ]
     if versus.borrowed:
-        said.append(f"Taken from the baseline, on the same folds: {listed(versus.borrowed)}.")
+        remarks.append(f"Taken from the baseline, on the same folds: {listed(versus.borrowed)}.")
     columns = [*_PAIR, *Count._fields, *(f"baseline_{name}" for name in Count._fields), "changed"]
     return Table(
         f"Wins-losses-ties{notes.by_metric(scores)}: {_names(versus)}",
         [*_PAIR, "counts", "domains changed"],
         rows,
-        [*said, *_versus_notes(versus)],
+        [*remarks, *_versus_notes(versus)],
         pd.DataFrame(records, columns=columns),
         labels=len(_PAIR),
     )

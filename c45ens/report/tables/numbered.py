@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from c45ens.analysis.comparison import surviving_wins, tallies, win_frame
-from c45ens.analysis.ranking import standings
+from c45ens.analysis.comparison import count_all_wins, surviving_wins, win_frame
+from c45ens.analysis.ranking import rank_methods
 from c45ens.analysis.scores import Score, Scores, error_frame
 from c45ens.analysis.significance import LEVEL
 from c45ens.common.errors import InputError, Option
@@ -33,12 +33,12 @@ def table_1(
     methods = [method for method in scores.find_methods(methods) if method in scores.methods(noise)]
     header = ["domain", *methods]
     rows = [
-        [notes.domain_name(scores, domain), *_cells(scores, domain, noise, methods)] for domain in domains
+        [notes.domain_name(scores, domain), *_entries(scores, domain, noise, methods)] for domain in domains
     ]
     if any(numbers := [scores.results.domains[domain].index for domain in domains]):
         header.insert(0, "#")
         rows = [[str(number or ""), *row] for number, row in zip(numbers, rows, strict=True)]
-    found, ranked = standings(scores, noise, methods), []
+    found, ranked = rank_methods(scores, noise, methods), []
     if found.testable:
         ranks = {one: f"{rank:.2f}" for one, rank in zip(found.methods, found.mean_ranks, strict=True)}
         lead = [""] * (len(header) - len(methods) - 1)
@@ -62,17 +62,17 @@ def table_1(
     )
 
 
-def _cells(scores: Scores, domain: str, noise: float, methods: Sequence[str]) -> list[str]:
+def _entries(scores: Scores, domain: str, noise: float, methods: Sequence[str]) -> list[str]:
     row = [scores.get(domain, noise, method) for method in methods]
     chosen = scores.results.config.pruning in ("inner-cv", "best-on-test")
     lowest = min((score.loss for score in row if score), default=0)
 
-    def cell(score: Score) -> str:
+    def entry(score: Score) -> str:
         star = "*" if chosen and score.pruned.mean() > 0.5 else ""
         text = f"{star}{score.value:.4f}±{score.limit:.4f}"
         return Strong(text) if len(row) > 1 and score.loss - lowest < 1e-12 else text
 
-    return [cell(score) if score else notes.GAP for score in row]
+    return [entry(score) if score else notes.GAP for score in row]
 
 
 def table_2(scores: Scores, *, noise: float | None = None, test: str | None = None) -> Table:
@@ -105,41 +105,43 @@ def _win_table(
     scores: Scores, title: str, study: Mapping[float, Sequence[str]], test: str, *, by_noise: bool = False
 ) -> Table:
     methods = compared_methods(scores)
-    counts = {noise: tallies(scores, domains, noise, test) for noise, domains in study.items()}
+    counts = {noise: count_all_wins(scores, domains, noise, test) for noise, domains in study.items()}
     corrected = test == "corrected-t"
     survivors = {
-        (noise, *pair): surviving_wins(scores, noise, *pair, tally.wins)
+        (noise, *pair): surviving_wins(scores, noise, *pair, won.wins)
         for noise, pairs in counts.items()
-        for pair, tally in pairs.items()
+        for pair, won in pairs.items()
         if not corrected
     }
 
-    def cell(noise: float, method: str, opponent: str) -> str:
-        if (tally := counts[noise].get((method, opponent))) is None:
+    def entry(noise: float, method: str, opponent: str) -> str:
+        if (won := counts[noise].get((method, opponent))) is None:
             return ""
-        if not any(tally.counts):
+        if not any(won.counts):
             return notes.GAP
         firm = "" if corrected else f" ({survivors[noise, method, opponent]})"
-        return f"{INCOMPLETE if tally.gaps else ''}{tally.counts}{firm}"
+        return f"{INCOMPLETE if won.gaps else ''}{won.counts}{firm}"
 
     header = ["noise", "method", *methods]
     rows = [
-        [percent(noise), method, *(cell(noise, method, opponent) for opponent in methods)]
+        [percent(noise), method, *(entry(noise, method, opponent) for opponent in methods)]
         for noise in study
         for method in methods
     ]
     if not by_noise:
         header, *rows = (row[1:] for row in (header, *rows))
     domains = [domain for domain in scores.domains() if any(domain in some for some in study.values())]
-    found = [tally for pairs in counts.values() for tally in pairs.values()]
-    said = [f"Row against column, by the {notes.name_of_test(scores, domains, test)}, two-sided at {LEVEL}."]
+    found = [won for pairs in counts.values() for won in pairs.values()]
+    remarks = [
+        f"Row against column, by the {notes.name_of_test(scores, domains, test)}, two-sided at {LEVEL}."
+    ]
     if not corrected:
-        said.append(
-            f"Of {counted(sum(len(tally.wins) for tally in found), 'win')}, {sum(survivors.values())} "
+        remarks.append(
+            f"Of {counted(sum(len(won.wins) for won in found), 'win')}, {sum(survivors.values())} "
             "(in brackets) survive the Nadeau-Bengio correction for overlapping training sets."
         )
-    if any(tally.gaps and any(tally.counts) for tally in found):
-        said.append(f"{INCOMPLETE} Counts fewer domains, since results are missing.")
-    said += notes.zero_variance_notes(domain for tally in found for domain in tally.zero_variance)
-    said += notes.caveats(scores, domains, study)
-    return Table(title, header, rows, said, win_frame(counts), labels=len(header) - len(methods))
+    if any(won.gaps and any(won.counts) for won in found):
+        remarks.append(f"{INCOMPLETE} Counts fewer domains, since results are missing.")
+    remarks += notes.zero_variance_notes(domain for won in found for domain in won.zero_variance)
+    remarks += notes.caveats(scores, domains, study)
+    return Table(title, header, rows, remarks, win_frame(counts), labels=len(header) - len(methods))

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from c45ens.analysis.metrics import DIGITS
-from c45ens.analysis.ranking import standings
+from c45ens.analysis.ranking import rank_methods
 from c45ens.analysis.scores import Scores
 from c45ens.common.errors import InputError
 from c45ens.common.wording import percent
@@ -19,10 +19,10 @@ def ranks_table(scores: Scores, *, noise: float | None = None, methods: Sequence
     """Each method's mean rank and mean error over the domains, at each noise rate."""
     compared_methods(scores)
     noises = scores.noises() if noise is None else [scores.find_noise(noise)]
-    rows, records, said = [], [], {}
+    rows, records, remarks = [], [], {}
     metric = scores.metric
     for level in noises:
-        found = standings(scores, level, methods)
+        found = rank_methods(scores, level, methods)
         rate, count = percent(level), len(found.domains)
         for at, (method, losses) in enumerate(zip(found.methods, found.losses.T, strict=True)):
             rank, mean = float(found.mean_ranks[at]), metric.flip(float(losses.mean()))
@@ -33,9 +33,9 @@ def ranks_table(scores: Scores, *, noise: float | None = None, methods: Sequence
             rows.append([rate, method, "0", notes.GAP, notes.GAP, ""])
             records.append((level, method, 0, np.nan, np.nan))
         if found.testable:
-            said[level] = found.friedman_p
+            remarks[level] = found.friedman_p
     tests = [
-        _friedman_note(said),
+        _friedman_note(remarks),
         "Against the first: Wilcoxon's signed-rank test, with Holm's adjustment for all pairs. "
         "It counts only where Friedman's test finds a difference.",
     ]
@@ -47,7 +47,7 @@ def ranks_table(scores: Scores, *, noise: float | None = None, methods: Sequence
         [
             f"Rank 1 is the {metric.best}. "
             "Only domains on which every ranked method has results are counted.",
-            *(tests if said else []),
+            *(tests if remarks else []),
             *notes.caveats(scores, domains, noises, scores.find_methods(methods)),
         ],
         pd.DataFrame(records, columns=["noise", "method", "domains", "mean_rank", f"mean_{metric.column}"]),
@@ -59,12 +59,12 @@ def pairs_table(scores: Scores, *, noise: float | None = None, methods: Sequence
     """Each pair of methods over the domains: the median difference, and its adjusted p."""
     compared_methods(scores)
     noises = scores.noises() if noise is None else [scores.find_noise(noise)]
-    rows, records, said = [], [], {}
+    rows, records, remarks = [], [], {}
     metric = scores.metric
     for level in noises:
-        if not (found := standings(scores, level, methods)).testable:
+        if not (found := rank_methods(scores, level, methods)).testable:
             continue
-        said[level] = found.friedman_p
+        remarks[level] = found.friedman_p
         for (better, worse), p in found.pair_p.items():
             gap = float(np.median(found.losses[:, better] - found.losses[:, worse]))
             gap = round(-gap if metric.higher_is_better else gap, DIGITS) + 0.0  # never a negative zero
@@ -83,7 +83,7 @@ def pairs_table(scores: Scores, *, noise: float | None = None, methods: Sequence
             f"A difference is the {metric.noun} of the method, which ranks no worse, minus the opponent's.",
             "Each p is by Wilcoxon's signed-rank test, with Holm's adjustment for that rate's pairs. "
             "A pair differs only where Friedman's test finds a difference too.",
-            _friedman_note(said),
+            _friedman_note(remarks),
             *notes.caveats(
                 scores,
                 scores.domains(None if noise is None else noises[0]),

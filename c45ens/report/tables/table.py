@@ -1,4 +1,4 @@
-"""One model of a table, written as text, Markdown, LaTeX or CSV. Whatever a cell says stays text.
+"""One model of a table, written as text, Markdown, LaTeX or CSV. Whatever a entry says stays text.
 
 rich and pandas could write two of these, but would still need our blocks and escapes, and are much slower.
 """
@@ -27,7 +27,7 @@ SCRIPT_SIZE = 0.94  # the width of its letters, against footnote size
 
 
 class Strong(str):
-    """A cell in bold, where the format has bold."""
+    """A entry in bold, where the format has bold."""
 
 
 @dataclass(frozen=True)
@@ -36,10 +36,10 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     notes: Sequence[str] = ()
-    data: pd.DataFrame | None = None  # what CSV holds in place of the cells: plain numbers, one per field
+    data: pd.DataFrame | None = None  # what CSV holds in place of the entries: plain numbers, one per field
     labels: int = 1  # leading columns that name a row. The rest hold figures, and align right.
-    prose: bool = False  # all cells are words: they align left, and wrap to fit
-    bold: str = ""  # what a `Strong` cell means: a note for the formats that show it
+    prose: bool = False  # all entries are words: they align left, and wrap to fit
+    bold: str = ""  # what a `Strong` entry means: a note for the formats that show it
     key: str = ""  # for LaTeX's label; by default, the title
 
     @property
@@ -53,8 +53,8 @@ def render(table: Table, form: str, width: int = WIDTH) -> str:
     return _text(table, width) if form == "text" else writers[form](table)
 
 
-def _cells(table: Table) -> list[list[str]]:
-    return [[printable(cell) for cell in row] for row in (table.header, *table.rows)]
+def _entries(table: Table) -> list[list[str]]:
+    return [[printable(entry) for entry in row] for row in (table.header, *table.rows)]
 
 
 def _widths(rows: Iterable[Sequence[str]]) -> list[int]:
@@ -65,9 +65,9 @@ def _is_left(table: Table, column: int) -> bool:
     return table.prose or column < table.labels
 
 
-def _pad(cell: str, width: int, left: bool) -> str:
-    space = " " * (width - cell_len(cell))
-    return cell + space if left else space + cell
+def _pad(entry: str, width: int, left: bool) -> str:
+    space = " " * (width - cell_len(entry))
+    return entry + space if left else space + entry
 
 
 def _layout(table: Table, widths: list[int], gutter: int, room: int) -> tuple[list[int], list[list[int]]]:
@@ -97,7 +97,7 @@ def _wrap(text: str, width: int) -> list[str]:
 
 
 def _text(table: Table, width: int) -> str:
-    rows = _cells(table)
+    rows = _entries(table)
     widths, blocks = _layout(table, _widths(rows), len(GUTTER), width + len(GUTTER))
     rows.insert(1, ["-" * one for one in widths])
     if table.prose:
@@ -153,22 +153,22 @@ def _escape_latex(text: str) -> str:
     return rf"\textbf{{{escaped}}}" if isinstance(text, Strong) else escaped
 
 
-def _points(cell: str) -> int:
+def _points(entry: str) -> int:
     """About how wide it is in Computer Modern at footnote size, erring on the wide side."""
-    narrow, wide = len(re.findall(r"[ .,:;'()fijlrt-]", cell)), len(re.findall(r"[A-Zmw±%<=>+&#@]", cell))
+    narrow, wide = len(re.findall(r"[ .,:;'()fijlrt-]", entry)), len(re.findall(r"[A-Zmw±%<=>+&#@]", entry))
     return math.ceil(
-        (4.4 * cell_len(cell) - 1.4 * narrow + 2.8 * wide) * (1.12 if isinstance(cell, Strong) else 1)
+        (4.4 * cell_len(entry) - 1.4 * narrow + 2.8 * wide) * (1.12 if isinstance(entry, Strong) else 1)
     )
 
 
-def _lines(cell: str, width: int) -> int:
-    if (needed := _points(cell)) <= width:
+def _lines(entry: str, width: int) -> int:
+    if (needed := _points(entry)) <= width:
         return 1
-    return len(_wrap(cell, len(cell) * width // needed))
+    return len(_wrap(entry, len(entry) * width // needed))
 
 
 def _pages(table: Table, widths: Sequence[int]) -> list[list[int]]:
-    """The rows, in runs that each fit a page with the notes, once their cells wrap to `widths`."""
+    """The rows, in runs that each fit a page with the notes, once their entries wrap to `widths`."""
     room = max(LATEX_LINES - sum(_lines(note, LATEX_WIDTH) for note in table.styled_notes), LATEX_LINES // 4)
     pages: list[list[int]] = [[]]
     used = 0
@@ -190,7 +190,7 @@ def _latex(table: Table) -> str:
     room = int(LATEX_WIDTH / (SCRIPT_SIZE if small else 1)) + LATEX_GUTTER
     widths, blocks = _layout(table, capped, LATEX_GUTTER, room)
 
-    def cell(text: str, column: int) -> str:
+    def entry(text: str, column: int) -> str:
         if _points(text) <= widths[column]:
             return _escape_latex(text)
         return rf"\parbox[t]{{{widths[column]}pt}}{{\raggedright {_escape_latex(text)}\strut}}"
@@ -201,7 +201,7 @@ def _latex(table: Table) -> str:
     lines: list[str] = []
     for block, page in product(blocks, _pages(table, widths)):
         header, *rows = (
-            " & ".join(cell(row[column], column) for column in block) + r" \\"
+            " & ".join(entry(row[column], column) for column in block) + r" \\"
             for row in (table.header, *(table.rows[at] for at in page))
         )
         caption = [rf"\caption{{{title}{' (continued)' if lines else ''}}}"]

@@ -14,7 +14,7 @@ from c45ens.report.paper.facts import (
     PAPER,
     PAPER_METHODS,
     Evidence,
-    Members,
+    MemberStats,
 )
 from c45ens.report.paper.findings import CLAIMS
 
@@ -48,8 +48,8 @@ def agreeing():
             )
             run.converged_at[domain, 0, method] = [120 if domain in PAPER["slowest"] else 20]
         for method, clean, noisy in [(R, 0.85, 0.83), (B, 0.9, 0.5), (A, 0.4, 0.02)]:
-            run.members[domain, 0, method] = Members(clean, 0.05)
-            run.members[domain, NOISE, method] = Members(noisy, 0.44, 0.3, 0.48, 0.5)
+            run.members[domain, 0, method] = MemberStats(clean, 0.05)
+            run.members[domain, NOISE, method] = MemberStats(noisy, 0.44, 0.3, 0.48, 0.5)
     for method, opponent in permutations(PAPER_METHODS, 2):
         set_count(run, ALL_DOMAINS, 0, method, opponent, (0, 0, 33))
     for opponent in (C, R, B):
@@ -89,7 +89,7 @@ def test_one_missing_domain_is_not_counted_as_a_tie():
 
 
 @pytest.mark.parametrize(
-    "claim", [claim for claim in CLAIMS if claim.rule is criteria.count], ids=lambda c: c.key
+    "claim", [claim for claim in CLAIMS if claim.criterion is criteria.count], ids=lambda c: c.key
 )
 def test_every_count_can_hold_and_fail(claim):
     *setting, paper = claim.arguments
@@ -182,14 +182,14 @@ CHANGES = [
     ("7b", first("converged_at", R, lambda _: [51]), 4, 10),
     ("7c", first("converged_at", A, lambda _: [41]), 17, 23),
     ("7d", slow_elsewhere, 3, 4),
-    ("8a", sets("members", "sick", 0, A), Members(0.88, 0), Members(0.95, 0)),
-    ("8b", sets("members", "splice", 0, B), Members(0.5, 0), Members(0.3, 0)),
-    ("8c", sets("members", "segment", 0, R), Members(0.7, 0), Members(0.91, 0)),
-    ("9a", sets("members", "sick", NOISE, B), Members(0.85, 0), Members(0.92, 0)),
-    ("9b", sets("members", "sick", NOISE, R), Members(0.7, 0), Members(0.6, 0)),
-    ("9c", sets("members", "sick", NOISE, A), Members(0.05, 0.45, 0), Members(0.05, 0.3, 0.2)),
-    ("9c", sets("members", "sick", NOISE, A), Members(0.15, 0.45, 0.1), Members(0.25, 0.45, 0.1)),
-    ("10", sets("members", "sick", NOISE, A), Members(0, 0, 0, 0.4, 0.5), Members(0, 0, 0, 0.5, 0.3)),
+    ("8a", sets("members", "sick", 0, A), MemberStats(0.88, 0), MemberStats(0.95, 0)),
+    ("8b", sets("members", "splice", 0, B), MemberStats(0.5, 0), MemberStats(0.3, 0)),
+    ("8c", sets("members", "segment", 0, R), MemberStats(0.7, 0), MemberStats(0.91, 0)),
+    ("9a", sets("members", "sick", NOISE, B), MemberStats(0.85, 0), MemberStats(0.92, 0)),
+    ("9b", sets("members", "sick", NOISE, R), MemberStats(0.7, 0), MemberStats(0.6, 0)),
+    ("9c", sets("members", "sick", NOISE, A), MemberStats(0.05, 0.45, 0), MemberStats(0.05, 0.3, 0.2)),
+    ("9c", sets("members", "sick", NOISE, A), MemberStats(0.15, 0.45, 0.1), MemberStats(0.25, 0.45, 0.1)),
+    ("10", sets("members", "sick", NOISE, A), MemberStats(0, 0, 0, 0.4, 0.5), MemberStats(0, 0, 0, 0.5, 0.3)),
     ("P1", first("pruned", C, lambda domain: C not in PAPER["pruned"][domain]), 9, 12),
 ]
 

@@ -17,9 +17,9 @@ from c45ens.experiment.config.plan import ConfigSource, load_plan
 from c45ens.experiment.folder.layout import RESULTS
 from c45ens.experiment.folder.manifest import Missing
 from c45ens.experiment.running.runner import failure_notice, make_executor, run_plan
-from c45ens.report.tables.by_name import write_tables
-from c45ens.report.tables.evaluation import metrics_table
-from c45ens.report.tables.predictions import prediction_frames
+from c45ens.report.catalogue import write_tables
+from c45ens.report.predictions import prediction_frames
+from c45ens.report.tables.one_domain import metrics_table
 
 
 @dataclass(frozen=True, eq=False)

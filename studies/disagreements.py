@@ -11,12 +11,12 @@ import click
 import numpy as np
 
 from c45ens.analysis.comparison import compare, count_wins
-from c45ens.analysis.firmness import each_repeat
-from c45ens.analysis.members import kappa_error
+from c45ens.analysis.diversity import kappa_error
 from c45ens.analysis.scores import Scores
+from c45ens.analysis.sensitivity import each_repeat
 from c45ens.experiment.folder.results import Results
 from c45ens.report.paper.facts import ENSEMBLES, PAPER, PAPER_METHODS
-from c45ens.report.tables.table import Table, render
+from c45ens.report.table import Table, render
 
 PRUNINGS = ("pruned", "unpruned")
 

@@ -15,7 +15,7 @@ from c45ens.experiment.config.plan import Plan
 from c45ens.experiment.folder.results import Results
 from c45ens.experiment.running.executors import Executor
 from c45ens.experiment.running.runner import OnProgress, run_plan
-from c45ens.report.tables.by_name import write_tables
+from c45ens.report.catalogue import write_tables
 
 _INTERRUPTED = 130  # what shells report for Ctrl-C
 

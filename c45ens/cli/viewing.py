@@ -15,7 +15,7 @@ from c45ens.cli.messages import as_flag, emit, say
 from c45ens.common.errors import InputError, Option
 from c45ens.common.wording import listed
 from c45ens.experiment.folder.results import Results, find_results
-from c45ens.report.tables.table import SUFFIXES, WIDTH, Table, render
+from c45ens.report.table import SUFFIXES, WIDTH, Table, render
 
 results_option = click.option(
     "--results",

@@ -9,7 +9,7 @@ from c45ens.analysis.ranking import Rankings, rank_methods
 from c45ens.analysis.scores import Scores
 from c45ens.common.wording import counted, listed, percent
 from c45ens.report import notes
-from c45ens.report.tables.evaluation import verdicts
+from c45ens.report.tables.one_domain import verdicts
 
 FEW_DOMAINS = 10  # below this, Wilcoxon-Holm can hardly find a difference
 MAX_OPPONENTS = 5  # to a single tree, in one sentence

@@ -14,13 +14,13 @@ from c45ens.common.files import write_atomically
 from c45ens.common.wording import counted
 from c45ens.experiment.folder.results import Results
 from c45ens.report import notes
+from c45ens.report.catalogue import WRITTEN_BY_RUN, write_tables
+from c45ens.report.dataset_summary import summaries
 from c45ens.report.findings import findings, incompleteness
 from c45ens.report.gallery import orders, write_figures
-from c45ens.report.paper.claims import claims_table, opening, without_untested
 from c45ens.report.paper.diagnostics import write_diagnostics
-from c45ens.report.portraits import summaries
-from c45ens.report.tables.by_name import WRITTEN_BY_RUN, write_tables
-from c45ens.report.tables.table import Strong, render
+from c45ens.report.paper.tables import claims_table, opening, without_untested
+from c45ens.report.table import Strong, render
 
 PAGE = "report.html"
 CLAIMS = "claims.csv"

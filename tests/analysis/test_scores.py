@@ -4,7 +4,7 @@ from scipy import stats
 from sklearn.metrics import balanced_accuracy_score
 
 from c45ens.analysis.comparison import advantage, compare, count_all_wins, surviving_wins, win_frame
-from c45ens.analysis.members import mean_curve, staged_error
+from c45ens.analysis.diversity import mean_curve, staged_error
 from c45ens.analysis.ranking import rank_methods
 from c45ens.analysis.scores import error_frame
 from c45ens.common.errors import InputError

@@ -6,7 +6,7 @@ import pytest
 from sklearn import calibration, metrics
 
 from c45ens.report.figures import FIGURES
-from c45ens.report.tables.evaluation import verdicts
+from c45ens.report.tables.one_domain import verdicts
 from tests.report.answered import answered, guesses, labels
 from tests.report.invented import command, invent, study
 

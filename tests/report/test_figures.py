@@ -13,9 +13,9 @@ from c45ens.analysis.scores import Scores
 from c45ens.common.errors import InputError
 from c45ens.ensembles import METHODS as DECLARED
 from c45ens.experiment.folder.results import Results
+from c45ens.report.catalogue import TABLES
 from c45ens.report.figures import FIGURES
 from c45ens.report.figures.canvas import method_style, styled
-from c45ens.report.tables.by_name import TABLES
 from tests.report.invented import WATCHED, command, invent, study, wrong_on_last
 
 METHODS = ("c45", "randomization", "bagging", "boosting", "uncertainty-sampling", "random-sampling")

@@ -9,8 +9,8 @@ import pytest
 
 from c45ens.analysis.scores import Scores
 from c45ens.experiment.folder.results import Results
-from c45ens.report.tables.by_name import make_table, write_tables
-from c45ens.report.tables.table import SUFFIXES, render
+from c45ens.report.catalogue import make_table, write_tables
+from c45ens.report.table import SUFFIXES, render
 from tests.report.invented import command, invent, study
 
 

@@ -26,8 +26,8 @@ from c45ens.experiment.folder import layout
 from c45ens.experiment.folder.manifest import MANIFEST
 from c45ens.experiment.folder.publishing import SUMMARY
 from c45ens.experiment.running.runner import failure_notice, make_executor
-from c45ens.report.tables.evaluation import classes_table, confusion_table, metrics_table, verdicts
-from c45ens.report.tables.predictions import prediction_frames
+from c45ens.report.predictions import prediction_frames
+from c45ens.report.tables.one_domain import classes_table, confusion_table, metrics_table, verdicts
 from c45ens.tree import TreeSettings
 
 

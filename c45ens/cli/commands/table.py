@@ -19,7 +19,7 @@ from c45ens.cli.viewing import (
 )
 from c45ens.common.options import read_rate
 from c45ens.experiment.folder.results import Results
-from c45ens.report.tables.by_name import TABLES, TAKE_A_METRIC, make_table
+from c45ens.report.catalogue import TABLES, TAKE_A_METRIC, make_table
 
 
 @click.command(epilog=menu("Tables", TABLES))

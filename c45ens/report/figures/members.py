@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from c45ens.analysis.members import KappaErrorPoints, kappa_error
+from c45ens.analysis.diversity import KappaErrorPoints, kappa_error
 from c45ens.analysis.scores import Score, Scores
 from c45ens.common.arrays import Floats
 from c45ens.common.errors import InputError, Option

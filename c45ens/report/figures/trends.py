@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from c45ens.analysis.members import staged_error
+from c45ens.analysis.diversity import staged_error
 from c45ens.analysis.scores import Scores
 from c45ens.common.wording import listed
 from c45ens.ensembles import METHODS

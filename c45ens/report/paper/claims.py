@@ -1,115 +1,116 @@
-"""The paper's findings beside a run's."""
+"""Every finding that the paper's text states, with the criterion that judges it."""
 
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
 
-import pandas as pd
-
-from c45ens.analysis.scores import Scores
-from c45ens.report import notes
-from c45ens.report.paper.criteria import Verdict
-from c45ens.report.paper.diagnostics import diagnose
-from c45ens.report.paper.evidence import domain_labels, gather, method_labels
-from c45ens.report.paper.facts import NOISE, PAPER
-from c45ens.report.paper.findings import CLAIMS
-from c45ens.report.tables.table import Strong, Table
-
-_UNLIKE = "Unlike in the paper"
-CITATION = (
-    "Thomas G. Dietterich (2000). An Experimental Comparison of Three Methods for Constructing Ensembles of "
-    "Decision Trees: Bagging, Boosting, and Randomization. Machine Learning 40, 139–157."
+from c45ens.analysis.comparison import Count
+from c45ens.common.wording import percent
+from c45ens.report.paper import criteria
+from c45ens.report.paper.criteria import Judgement, Verdict
+from c45ens.report.paper.facts import (
+    ALL_DOMAINS,
+    ENSEMBLES,
+    NOISE,
+    NOISE_DOMAINS,
+    PAPER,
+    PAPER_METHODS,
+    Evidence,
+    NotTested,
 )
 
-
-class Opening(NamedTuple):
-    """What a report says first. The claims are rows of the claims table."""
-
-    citation: str
-    summary: str
-    departures: list[str]
-    failed: list[Sequence[str]]
-    partly: list[Sequence[str]]
+NOISY = f"{percent(NOISE)} noise"
 
 
-def opening(claims: Table) -> Opening:
-    failed, partly = (
-        [row for row in claims.rows if row[-1] == one] for one in (Verdict.FAILS, Verdict.PARTLY)
+@dataclass(frozen=True)
+class Claim:
+    key: str
+    text: str
+    paper: str
+    criterion: Callable[..., Judgement]
+    arguments: tuple[Any, ...] = ()  # the criterion's, after the evidence
+
+    @property
+    def statement(self) -> str:
+        """The criterion in words."""
+        return " ".join((self.criterion.__doc__ or "").split())
+
+    def judge(self, evidence: Evidence) -> Judgement:
+        try:
+            return self.criterion(evidence, *self.arguments)
+        except NotTested as gap:
+            return Judgement(str(gap), Verdict.NOT_TESTED)
+
+
+def _accuracy() -> Iterator[Claim]:
+    yield Claim("1", "Without noise, C4.5 alone never beats an ensemble", "0 wins", criteria.c45_never_wins)
+    text = "Without noise, boosting is best"
+    yield Claim("2a", text, "best", criteria.standing, (ALL_DOMAINS, 0, "boosting", PAPER_METHODS, True))
+    text = "Without noise, randomization is level with bagging or slightly ahead"
+    yield Claim("2b", text, "level or ahead", criteria.level_or_slightly_ahead)
+    text = f"With {NOISY}, bagging is best"
+    yield Claim("3a", text, "best", criteria.standing, (NOISE_DOMAINS, NOISE, "bagging", PAPER_METHODS, True))
+    yield Claim("3b", f"With {NOISY}, randomization is close to bagging", "close", criteria.close_under_noise)
+    text = f"With {NOISY}, boosting is the worst ensemble"
+    yield Claim("3c", text, "worst", criteria.standing, (NOISE_DOMAINS, NOISE, "boosting", ENSEMBLES, False))
+    text = "Randomization beats bagging where many cases are outside the majority class"
+    yield Claim("4", text, "Figure 3", criteria.wins_with_many_cases)
+    cuts = " and ".join(f"{cut:.0%}" for cut in PAPER["sonar_cut"].values())
+    yield Claim("5", "On sonar, randomization cuts C4.5's error more than bagging", cuts, criteria.sonar_cuts)
+
+
+def _pruning_and_size() -> Iterator[Claim]:
+    for letter, (method, domains) in zip("abcd", PAPER["pruning_matters"].items(), strict=True):
+        text = f"Domains where pruning makes a significant difference to {method}"
+        yield Claim(f"6{letter}", text, str(domains), criteria.pruning_matters, (method,))
+    for key, method, share, criterion in [
+        ("7a", "bagging", "nearly all", criteria.nearly_all_converge),
+        ("7b", "randomization", "nearly all", criteria.nearly_all_converge),
+        ("7c", "boosting", "most", criteria.most_converge),
+    ]:
+        trees = PAPER["converged_within"][method]
+        text = f"Runs of {method} that reach their final accuracy within {trees} trees"
+        yield Claim(key, text, share, criterion, (method,))
+    yield Claim("7d", "The domains that need the most trees", ", ".join(PAPER["slowest"]), criteria.slowest)
+
+
+def _members() -> Iterator[Claim]:
+    for key, domain, figure in [("8a", "sick", "Figure 4"), ("8b", "splice", "Figure 5")]:
+        text = f"On {domain}, boosting's members are the most diverse and bagging's the least"
+        yield Claim(key, text, figure, criteria.diversity_order, (domain,))
+    text = "On segment, randomization is slightly more diverse than bagging"
+    yield Claim("8c", text, "Figure 7", criteria.slightly_more_diverse)
+    text = "Noise makes bagging's members more diverse"
+    yield Claim("9a", text, "Figures 6, 8", criteria.noise_diversifies_bagging)
+    text = "Noise leaves randomization's diversity alone"
+    yield Claim("9b", text, "Figures 6, 8", criteria.noise_spares_randomization)
+    text = f"On sick with {NOISY}, boosting's members nearly guess"
+    paper = f"error near {PAPER['noisy_boosting_error']}, kappa near 0, some negative"
+    yield Claim("9c", text, paper, criteria.noise_ruins_boosting)
+    text = f"On sick with {NOISY}, boosting soon puts half its weight on the corrupted cases"
+    yield Claim("10", text, f"{PAPER['corrupted_weight']:.0%}", criteria.weight_on_corrupted)
+    yield Claim(
+        "11", "Randomization does not reach zero error on letter", "above 0", criteria.letter_has_errors
     )
-    departures = [note for note in claims.notes if note.startswith(_UNLIKE)]
-    return Opening(CITATION, claims.notes[0], departures, failed, partly)
 
 
-def _summary(verdicts: Counter[str]) -> str:
-    if not (tested := verdicts.total() - verdicts[Verdict.NOT_TESTED]):
-        return "This run tests none of the claims: they are about the paper's own domains."
-    return (
-        f"Claims of Dietterich (2000) tested: {tested} of {verdicts.total()}. "
-        f"Hold: {verdicts[Verdict.HOLDS]}. Partly hold: {verdicts[Verdict.PARTLY]}. "
-        f"Do not hold: {verdicts[Verdict.FAILS]}."
-    )
+def _tables() -> Iterator[Claim]:
+    for number, row in enumerate(PAPER["counts"], 1):
+        domains = ALL_DOMAINS if row["domains"] == "all" else NOISE_DOMAINS
+        noise, method, opponent, paper = row["noise"], row["method"], row["opponent"], Count(*row["count"])
+        setting = f"{len(domains)} domains, {NOISY if noise else 'no noise'}"
+        text = f"Wins-losses-ties of {method} against {opponent}: {setting}"
+        yield Claim(f"W{number}", text, str(paper), criteria.count, (domains, noise, method, opponent, paper))
+    for number, row in enumerate(PAPER["named"], 1):
+        domains, method, opponent = row["domains"], row["method"], row["opponent"]
+        text = f"Where {method} beats {opponent}"
+        yield Claim(
+            f"D{number}", text, ", ".join(domains), criteria.named_domains, (domains, method, opponent)
+        )
+    for number, method in enumerate(PAPER_METHODS, 1):
+        starred = sum(method in methods for methods in PAPER["pruned"].values())
+        text = f"Domains where {method} is better pruned (Table 1's asterisks)"
+        yield Claim(f"P{number}", text, str(starred), criteria.asterisks, (method,))
 
 
-def claims_table(scores: Scores, *, test: str | None = None) -> Table:
-    """Each of the paper's findings beside this run's, with a verdict."""
-    test = test or scores.test
-    evidence = gather(scores, diagnose(scores), test)
-    rows = [[claim.key, claim.text, claim.paper, *map(str, claim.judge(evidence))] for claim in CLAIMS]
-    data = pd.DataFrame(rows, columns=["id", "claim", "paper", "ours", "verdict"])
-    return Table(
-        "The findings of Dietterich (2000) beside this run's",
-        ["Id", "Claim", "Paper", "Ours", "Verdict"],
-        [[*row[:-1], row[-1] if row[-1] == Verdict.NOT_TESTED else Strong(row[-1])] for row in rows],
-        [
-            _summary(Counter(row[-1] for row in rows)),
-            *_design_notes(scores, test),
-            "Each verdict follows a rule that was fixed beforehand: c45ens table rules lists them.",
-        ],
-        data.assign(rule=[claim.statement for claim in CLAIMS]),
-        prose=True,
-    )
-
-
-def without_untested(claims: Table) -> Table:
-    return replace(claims, rows=[row for row in claims.rows if Verdict.NOT_TESTED not in row])
-
-
-def rules_table(scores: Scores) -> Table:
-    """The rules by which the claims table reaches its verdicts."""
-    keys: dict[str, list[str]] = {}
-    for claim in CLAIMS:
-        keys.setdefault(claim.statement, []).append(claim.key)
-    rows = [
-        [f"{ids[0]} to {ids[-1]}" if len(ids) > 3 else ", ".join(ids), rule] for rule, ids in keys.items()
-    ]
-    note = (
-        "A claim that meets neither condition does not hold. One that needs what a run lacks is not tested."
-    )
-    return Table("The rule behind each verdict", ["Claims", "Rule"], rows, [note], prose=True)
-
-
-def _design_notes(scores: Scores, test: str) -> list[str]:
-    """How the run was made, so that no other design's verdicts are taken for those of the paper's."""
-    results = scores.results
-    if not (domains := list(domain_labels(results).values())):
-        return []
-    departures = [
-        f"{label} has {size} trees, not {PAPER['ensemble_size'][name]}"
-        for name, label in method_labels(scores).items()
-        if (size := results.methods[label].size) != PAPER["ensemble_size"].get(name)
-    ]
-    if results.config.pruning != "best-on-test":
-        departures.append(f"pruning is {results.config.pruning}, not best-on-test")
-    if test != "paper":
-        departures.append(f"the test is {test}")
-    tree = results.config.tree
-    return [
-        f"Estimated by {notes.split_name(scores, domains)}, with {tree.variant} trees and pruning confidence "
-        f"{tree.confidence:g}. Wins and losses are by the {notes.name_of_test(scores, domains, test)}.",
-        *([f"{_UNLIKE}: {'; '.join(departures)}."] if departures else []),
-        *(
-            note.removeprefix(f"{notes.STAND_IN} ")
-            for note in notes.caveats(scores, domains, [0, NOISE], list(method_labels(scores).values()))
-        ),
-    ]
+CLAIMS = (*_accuracy(), *_pruning_and_size(), *_members(), *_tables())

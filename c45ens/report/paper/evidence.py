@@ -6,7 +6,7 @@ from itertools import combinations, product
 import numpy as np
 
 from c45ens.analysis.comparison import compare
-from c45ens.analysis.members import kappa_error
+from c45ens.analysis.diversity import kappa_error
 from c45ens.analysis.scores import Score, Scores
 from c45ens.experiment.cell import Cell
 from c45ens.experiment.design import Series

@@ -9,7 +9,7 @@ from c45ens.analysis.significance import LEVEL
 from c45ens.common.errors import InputError, Option
 from c45ens.common.wording import counted, percent
 from c45ens.report import notes
-from c45ens.report.tables.table import Strong, Table
+from c45ens.report.table import Strong, Table
 
 INCOMPLETE = "‡"
 PRUNING_NOTES = {

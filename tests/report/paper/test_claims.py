@@ -7,11 +7,11 @@ import shutil
 import pytest
 
 from c45ens.datasets.domains.catalogue import DOMAINS
-from c45ens.report.paper.claims import claims_table, without_untested
+from c45ens.report.paper.claims import CLAIMS
 from c45ens.report.paper.diagnostics import DIAGNOSTICS, diagnose, write_diagnostics
 from c45ens.report.paper.evidence import gather, weight_shares
 from c45ens.report.paper.facts import ALL_DOMAINS, NOISE_DOMAINS, PAPER, PAPER_METHODS
-from c45ens.report.paper.findings import CLAIMS
+from c45ens.report.paper.tables import claims_table, without_untested
 from tests.report.invented import command, invent, study
 
 INDEXES = {name: domain.index for name, domain in DOMAINS.items()}

@@ -6,6 +6,7 @@ import pytest
 
 from c45ens.analysis.comparison import Count
 from c45ens.report.paper import criteria
+from c45ens.report.paper.claims import CLAIMS
 from c45ens.report.paper.criteria import Verdict
 from c45ens.report.paper.facts import (
     ALL_DOMAINS,
@@ -16,7 +17,6 @@ from c45ens.report.paper.facts import (
     Evidence,
     MemberStats,
 )
-from c45ens.report.paper.findings import CLAIMS
 
 HOLDS, PARTLY, FAILS = Verdict.HOLDS, Verdict.PARTLY, Verdict.FAILS
 BY_KEY = {claim.key: claim for claim in CLAIMS}

@@ -8,7 +8,7 @@ from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.dates import to_timestamps
 from c45ens.datasets.domains.catalogue import DOMAINS, ORIGINALS, Domain
 from c45ens.datasets.schema import Attribute
-from c45ens.report.tables.table import Table
+from c45ens.report.table import Table
 
 
 def domains_table() -> Table:

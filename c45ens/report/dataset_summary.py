@@ -7,8 +7,8 @@ from c45ens.analysis.scores import Scores
 from c45ens.common.errors import Message
 from c45ens.experiment.folder.trees import own_domains, tree_path
 from c45ens.report.gallery import Picture, domain_orders, write_figures
-from c45ens.report.tables.evaluation import classes_table, confusion_table, metrics_table, verdicts
-from c45ens.report.tables.table import Table
+from c45ens.report.table import Table
+from c45ens.report.tables.one_domain import classes_table, confusion_table, metrics_table, verdicts
 
 MAX_CONFUSED = 30  # classes; a larger matrix cannot be read
 

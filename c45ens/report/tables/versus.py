@@ -8,16 +8,16 @@ from statistics import fmean
 import pandas as pd
 
 from c45ens.analysis.comparison import Count, compare, count_wins
-from c45ens.analysis.firmness import Match, Versus, each_repeat
 from c45ens.analysis.metrics import ERROR
 from c45ens.analysis.scores import Scores
+from c45ens.analysis.sensitivity import Match, Versus, each_repeat
 from c45ens.common.errors import InputError
 from c45ens.common.wording import listed, percent
 from c45ens.experiment.folder.layout import RESULTS
 from c45ens.experiment.folder.results import Results
 from c45ens.report import notes
+from c45ens.report.table import Table
 from c45ens.report.tables.numbered import compared_methods
-from c45ens.report.tables.table import Table
 
 PAPER_RUN = RESULTS / "paper"
 _PAIR = ["noise", "domains", "method", "opponent"]

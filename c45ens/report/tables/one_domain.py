@@ -13,7 +13,7 @@ from c45ens.analysis.scores import Score, Scores, no_probabilities
 from c45ens.common.errors import InputError, Option
 from c45ens.common.wording import listed, quoted
 from c45ens.report import notes
-from c45ens.report.tables.table import Strong, Table
+from c45ens.report.table import Strong, Table
 
 UNEQUAL = 1.5  # from this ratio of the largest class to the smallest, error alone misleads
 MAX_NAMED = 30  # methods in one sentence

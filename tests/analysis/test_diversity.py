@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
-from c45ens.analysis.members import CASES_PER_PRODUCT, kappa_error, kappa_matrix
+from c45ens.analysis.diversity import CASES_PER_PRODUCT, kappa_error, kappa_matrix
 
 
 def test_the_worked_example():

@@ -3,7 +3,7 @@ import io
 
 import pytest
 
-from c45ens.report.tables.firmness import spread_table, versus_table, versus_wins_table
+from c45ens.report.tables.versus import spread_table, versus_table, versus_wins_table
 from tests.report.invented import command, invent, study
 
 

@@ -9,12 +9,12 @@ from c45ens.analysis.scores import Scores
 from c45ens.common.errors import InputError
 from c45ens.common.files import write_atomically
 from c45ens.experiment.folder.results import Results
-from c45ens.report.paper.claims import claims_table, rules_table
-from c45ens.report.tables.evaluation import chosen_confusion, classes_table, metrics_table
-from c45ens.report.tables.firmness import spread_table, versus_table, versus_wins_table
+from c45ens.report.paper.tables import claims_table, rules_table
+from c45ens.report.table import SUFFIXES, Table, render
 from c45ens.report.tables.numbered import table_1, table_2, table_3
-from c45ens.report.tables.overview import domains_table, pairs_table, ranks_table
-from c45ens.report.tables.table import SUFFIXES, Table, render
+from c45ens.report.tables.one_domain import chosen_confusion, classes_table, metrics_table
+from c45ens.report.tables.rankings import domains_table, pairs_table, ranks_table
+from c45ens.report.tables.versus import spread_table, versus_table, versus_wins_table
 
 FOLDER = "tables"
 

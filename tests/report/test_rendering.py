@@ -7,7 +7,7 @@ import pytest
 from markdown_it import MarkdownIt
 from rich.cells import cell_len
 
-from c45ens.report.tables.table import Strong, Table, render
+from c45ens.report.table import Strong, Table, render
 
 AWKWARD = [
     "a:b|c",

@@ -11,8 +11,8 @@ from c45ens.analysis.scores import Scores
 from c45ens.common.errors import InputError
 from c45ens.common.wording import percent
 from c45ens.report import notes
+from c45ens.report.table import Table
 from c45ens.report.tables.numbered import compared_methods
-from c45ens.report.tables.table import Table
 
 
 def ranks_table(scores: Scores, *, noise: float | None = None, methods: Sequence[str] = ()) -> Table:

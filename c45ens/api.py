@@ -45,7 +45,9 @@ class ExperimentResult:
     @cached_property
     def metrics(self) -> pd.DataFrame:
         """Every metric and its 95% limit, as `c45ens evaluate` prints them, per domain and noise rate."""
-        return self._stacked(lambda domain, noise: [metrics_table(self._scores, domain, noise).data])
+        return self._stacked(
+            lambda domain, noise: [metrics_table(self._scores, domains=[domain], noise=noise).data]
+        )
 
     @cached_property
     def predictions(self) -> pd.DataFrame:

@@ -16,7 +16,8 @@ from c45ens.analysis.scores import Scores
 from c45ens.analysis.sensitivity import each_repeat
 from c45ens.experiment.folder.results import Results
 from c45ens.report.paper.facts import ENSEMBLES, PAPER, PAPER_METHODS
-from c45ens.report.table import Table, render
+from c45ens.report.rendering import render
+from c45ens.report.table import Table
 
 PRUNINGS = ("pruned", "unpruned")
 

@@ -18,7 +18,8 @@ from c45ens.analysis.significance import LEVEL, TESTS, Paired
 from c45ens.datasets.dataset import Dataset
 from c45ens.estimators.validation import as_table, training_data
 from c45ens.experiment.splits import stratify
-from c45ens.report.table import Table, render
+from c45ens.report.rendering import render
+from c45ens.report.table import Table
 from c45ens.tree import TreeSettings, grow, prune
 
 CASES = 300

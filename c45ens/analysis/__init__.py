@@ -1,1 +1,1 @@
-"""From stored predictions to error rates, tests, kappa and claims. Nothing here writes or trains."""
+"""From stored predictions to metrics, tests, ranks and diversity. Nothing here writes or trains."""

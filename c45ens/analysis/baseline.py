@@ -38,7 +38,9 @@ def _derived(like: Score) -> Score:
     counts = np.zeros((len(sizes), answers.n_classes))
     np.add.at(counts, (split, answers.truth), 1)
     counts = counts.reshape(*like.n_test.shape, -1)
-    seen = counts.sum(axis=1, keepdims=True) - counts * knows_training_labels(like)
+    seen = np.broadcast_to(counts.sum(axis=1, keepdims=True), counts.shape)
+    if knows_training_labels(like):
+        seen = seen - counts
     shares = (seen / seen.sum(axis=2, keepdims=True)).reshape(len(sizes), -1)
     answers = replace(answers, prediction=shares.argmax(axis=1)[split], proba=shares[split])
     errors = np.bincount(split, answers.wrong).astype(np.int64).reshape(like.n_test.shape)

@@ -22,7 +22,7 @@ class KappaErrorPoints:
 
 
 def kappa_matrix(predictions: Ints) -> Floats:
-    """Kappa between the rows of members x cases."""
+    """Cohen's kappa between each two members, whose predictions are the rows."""
     from c45ens.ensembles import cohen_kappa  # loads the learners, which most tables do without
 
     members, cases = predictions.shape
@@ -40,6 +40,7 @@ def kappa_matrix(predictions: Ints) -> Floats:
 
 
 def kappa_error(predictions: Ints, truth: Ints) -> KappaErrorPoints:
+    """The points for some members' predictions, as members x cases, on cases of known class."""
     first, second = np.triu_indices(len(predictions), k=1)
     errors = (predictions != truth).mean(axis=1)
     _, alike = np.unique(predictions[np.ptp(predictions, axis=1) == 0, 0], return_counts=True)

@@ -1,7 +1,8 @@
-"""The metrics. Each is scikit-learn's figure on the pooled test cases, with each case's part in it.
+"""The metrics. Each is scikit-learn's figure on the pooled test cases, with each case's influence on it.
 
-A fold that lacks a class has no AUC or balanced error of its own, but its cases still have their parts.
-So limits and tests are made from those.
+The influence is the empirical influence function: the figure is, to first order, a mean over the cases. A
+fold that lacks a class has no AUC or balanced error of its own, but its cases still have their influence, so
+confidence limits and tests are made from that.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -52,7 +53,7 @@ class Answers:
 
 class Measured(NamedTuple):
     value: float
-    influence: Floats  # how far each case pulls the value, times the number of cases; its mean is 0
+    influence: Floats  # per case; its mean is 0
 
 
 @dataclass(frozen=True)
@@ -138,7 +139,10 @@ def _auc(answers: Answers) -> Measured:
 
 
 def _placements(is_positive: Bools, proba: Floats) -> Floats:
-    """DeLong's influence on AUC: the share of the other group that each case is rightly ordered against."""
+    """Each case's influence on AUC, from its placement value (DeLong, DeLong and Clarke-Pearson, 1988).
+
+    That is the share of the other group's cases that it is rightly ordered against, with ties as halves.
+    """
     influence = np.empty(len(is_positive))
     for group, signed in ((is_positive, proba), (~is_positive, -proba)):
         own, others = signed[group], np.sort(signed[~group])

@@ -120,7 +120,7 @@ def wilcoxon(differences: Floats) -> float:
 
 
 def _by_shuffling(ranks: Floats) -> float:
-    """How often the columns' totals are as unequal as these, once each row is shuffled."""
+    """The p of a permutation test: how often shuffling each row makes the columns' totals this unequal."""
     # Sorted, so that the order of the domains and methods cannot move a p that is drawn.
     rows = tuple(sorted(map(tuple, np.sort(ranks).tolist())))
     observed = np.square(ranks.sum(axis=0)).sum()

@@ -47,6 +47,7 @@ class Score:
     derived: Answers | None = field(default=None, repr=False)  # of a baseline that was not run
 
     def by(self, metric: Metric) -> "Score":
+        """The same results, scored by another metric."""
         if metric not in self._by_metric:
             self._by_metric[metric] = replace(self, metric=metric)
         return self._by_metric[metric]
@@ -58,7 +59,9 @@ class Score:
     @property
     def pruning(self) -> str:
         """`pruned` or `unpruned`; `mixed` where an inner cross-validation chose each in some folds."""
-        return "pruned" if self.pruned.all() else "mixed" if self.pruned.any() else "unpruned"
+        if self.pruned.all():
+            return "pruned"
+        return "mixed" if self.pruned.any() else "unpruned"
 
     def pruning_at(self, repeat: int, fold: int) -> str:
         return "pruned" if self.pruned[repeat, fold] else "unpruned"
@@ -78,7 +81,10 @@ class Score:
         return [found[key] for key in sorted(found)]
 
     def answers(self, *, proba: bool = False) -> Answers:
-        """Split after split."""
+        """The answers on the test cases of all splits, in order.
+
+        With `proba`, the probabilities are read too.
+        """
         if self.derived:
             return self.derived
         splits, info = self.splits(probabilities=proba), self.results.domains[self.series.domain]
@@ -106,6 +112,7 @@ class Score:
 
     @property
     def _even(self) -> bool:
+        """Whether the splits' test sets are of one size, as near as can be."""
         return bool(np.ptp(self.n_test) <= 1)
 
     @property
@@ -115,6 +122,7 @@ class Score:
 
     @cached_property
     def error(self) -> float:
+        """The mean of the splits' error rates, or the pooled rate if their sizes differ."""
         return float(
             (self.errors / self.n_test).mean() if self._even else self.errors.sum() / self.n_test.sum()
         )
@@ -129,12 +137,12 @@ class Score:
 
     @cached_property
     def by_split(self) -> Floats:
-        """The value as each split's cases pull it. A larger split pulls more, so their mean is the value."""
+        """The value as each split's cases make it, by their influence. The mean of these is the value."""
         if self.counts_errors:
             return np.divide(self.errors, self.n_test, dtype=np.float64)
         sizes = self.n_test.ravel()
-        pulls: Floats = np.add.reduceat(self.measured.influence, sizes.cumsum() - sizes) / sizes.mean()
-        return self.pooled + pulls.reshape(self.n_test.shape)
+        shifts: Floats = np.add.reduceat(self.measured.influence, sizes.cumsum() - sizes) / sizes.mean()
+        return self.pooled + shifts.reshape(self.n_test.shape)
 
     @property
     def limit(self) -> float:
@@ -167,6 +175,7 @@ class Scores:
         return self if metric == self.metric.name else Scores(self.results, metric)
 
     def _drop_unmeasured(self) -> None:
+        """Turn into gaps the scores that a metric of probabilities cannot be computed for."""
         if self._chosen and not any(score.has_probabilities for score in self._chosen.values()):
             raise InputError([no_probabilities("this run").at(self.results.folder)])
         for series, score in list(self._chosen.items()):
@@ -176,6 +185,7 @@ class Scores:
                 del self._chosen[series], self._by_pruning[series]
 
     def _read_folds(self) -> None:
+        """Make a `Score` of each run of rows in folds.csv that shares a series and a pruning."""
         names = [*Series._fields, "pruning"]
         folds = self.results.folds.sort_values([*names, "repeat", "fold"])
         labels = folds[names].to_numpy()
@@ -196,6 +206,7 @@ class Scores:
                 self._selected[series] = columns["selected"][start:end].reshape(shape) == 1
 
     def _choose(self, series: Series) -> Score:
+        """The score with the pruning that the run's policy asks for."""
         variants, policy = self._by_pruning[series], self.results.config.pruning
         if len(variants) == 1:
             return next(iter(variants.values()))
@@ -215,15 +226,22 @@ class Scores:
         return self._chosen[Series(*series)]
 
     def get(self, domain: str, noise: float, method: str, pruning: str | None = None) -> Score | None:
-        """The chosen score, or the side that `pruning` names. None at a gap, or if never planned."""
+        """The chosen score, or the one that `pruning` names. None at a gap, or if never planned."""
         series = Series(domain, noise, method)
         return self._chosen.get(series) if pruning is None else self._by_pruning.get(series, {}).get(pruning)
 
     def planned(self, domain: str, noise: float, method: str) -> bool:
+        """Whether the run was to have these results, even if it lacks them."""
         return (domain, noise, method) in self._planned
 
     def noises(self, domain: str | None = None) -> list[float]:
+        """The noise rates of a domain, or of any, ascending."""
         return sorted({series.noise for series in self._planned if domain in (None, series.domain)})
+
+    def extreme_noises(self) -> list[float]:
+        """The lowest rate and, if it is another, the highest."""
+        rates = self.noises()
+        return sorted({rates[0], rates[-1]})
 
     def domains(self, noise: float | None = None) -> list[str]:
         """In the config's order."""

@@ -1,4 +1,4 @@
-"""How firm a run's findings are: repeat by repeat, and against a run made another way."""
+"""How sensitive a run's findings are: from repeat to repeat, and against a run made another way."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

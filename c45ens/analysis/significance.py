@@ -42,7 +42,7 @@ def cv_t(differences: Floats) -> Difference:
 
 
 def corrected_t(differences: Floats, test_to_train: float) -> Difference:
-    """Nadeau and Bengio's t test, which allows for the overlap of the training sets."""
+    """The corrected t test of Nadeau and Bengio (2003), which allows for the overlap of the training sets."""
     count = differences.size
     variance = _variance(differences.reshape(1, count)) * (1 / count + test_to_train)
     return _student(float(differences.mean()), variance, count - 1)
@@ -77,12 +77,15 @@ def mcnemar(only_first: int, only_second: int, n: int) -> Difference:
 
 
 def five_by_two_t(differences: Floats) -> Difference:
-    """Dietterich's t test on five halvings, one per row. Its estimate is the first difference alone."""
+    """The 5x2cv t test (Dietterich, 1998), with a halving per row.
+
+    Its estimate is the first difference alone.
+    """
     return _student(float(differences[0, 0]), _variance(differences), 5)
 
 
 def five_by_two_f(differences: Floats) -> Difference:
-    """Alpaydin's F test on five halvings, one per row."""
+    """The combined 5x2cv F test (Alpaydin, 1999), with a halving per row."""
     mean, variance = float(differences.mean()), _variance(differences)
     if variance == 0:
         return _without_variance(mean, None, differs=bool(differences.any()))
@@ -95,6 +98,7 @@ def _variance(rows: Floats) -> float:
 
 
 def _student(estimate: float, variance: float, freedom: int) -> Difference:
+    """Student's t test and interval, for an estimate whose own variance is given."""
     if variance == 0:
         return _without_variance(estimate, (estimate, estimate), differs=estimate != 0)
     deviation = math.sqrt(variance)

@@ -1,9 +1,8 @@
 """What the commands that show results share: finding them, passing options on, and printing a table."""
 
-import inspect
 import shutil
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +12,11 @@ from c45ens.analysis.metrics import METRICS
 from c45ens.analysis.significance import TESTS
 from c45ens.cli.messages import as_flag, emit, say
 from c45ens.common.errors import InputError, Option
-from c45ens.common.wording import listed
+from c45ens.common.wording import aligned, listed
 from c45ens.experiment.folder.results import Results, find_results
-from c45ens.report.table import SUFFIXES, WIDTH, Table, render
+from c45ens.report.rendering import SUFFIXES, WIDTH, render
+from c45ens.report.table import Table
+from c45ens.report.view import View
 
 results_option = click.option(
     "--results",
@@ -63,29 +64,22 @@ def print_table(table: Table, form: str) -> None:
         click.echo(text, nl=False)
 
 
-def menu(heading: str, builders: Mapping[str, Callable[..., Any]]) -> str:
+def menu(heading: str, views: Mapping[str, View[Any]]) -> str:
     """The choices and what each shows, for a command's help."""
-    width = max(map(len, builders))
-    lines = (
-        f"  {name:{width}}  {(inspect.getdoc(builder) or ' ').splitlines()[0]}"
-        for name, builder in builders.items()
-    )
-    return "\n".join(["\b", f"{heading}:", *lines])
+    lines = aligned([[name, view.summary] for name, view in views.items()], left=(0, 1))
+    return "\n".join(["\b", f"{heading}:", *lines])  # click leaves a paragraph after \b unwrapped
 
 
-def given_options(
-    what: str, builder: Callable[..., Any], options: Mapping[str, Any], *, metric: bool
-) -> dict[str, Any]:
-    """The options that the user set. One that `builder` would ignore is refused; `metric` if it obeys one."""
+def given_options(command: str, view: View[Any], options: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that the user set. One that the view would ignore is refused."""
     given = {
         name: value
         for name, value in options.items()
-        if value is not None and value is not False and value != ()
+        if value is not None and value is not False and value != ()  # a noise rate or fold of 0 counts
     }
-    taken = [name for name in inspect.signature(builder).parameters if name in options]
-    taken += ["metric"] if metric else []
     for name in given:
-        if name not in taken:
-            fix = f"It takes {listed([as_flag(Option(one)) for one in taken])}." if taken else "Leave it out."
-            raise InputError(f"{as_flag(Option(name))} does not apply to {what}.", fix)
+        if name not in view.options:
+            flags = [as_flag(Option(option)) for option in view.options]
+            fix = f"It takes {listed(flags)}." if flags else "Leave it out."
+            raise InputError(f"{as_flag(Option(name))} does not apply to {command} {view.name}.", fix)
     return given

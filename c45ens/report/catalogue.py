@@ -1,69 +1,71 @@
-"""The tables by name, and their files in a result folder."""
+"""Finds the declared tables and figures, and writes a run's tables in its folder."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
-from typing import Any
+from collections.abc import Iterable
+from functools import cache
+from importlib import import_module
+from operator import attrgetter
+from pkgutil import iter_modules
+from types import ModuleType
+from typing import Any, TypeVar
 
-from c45ens.analysis.metrics import ERROR
 from c45ens.analysis.scores import Scores
 from c45ens.common.errors import InputError
 from c45ens.common.files import write_atomically
 from c45ens.experiment.folder.results import Results
-from c45ens.report.paper.tables import claims_table, rules_table
-from c45ens.report.table import SUFFIXES, Table, render
-from c45ens.report.tables.numbered import table_1, table_2, table_3
-from c45ens.report.tables.one_domain import chosen_confusion, classes_table, metrics_table
-from c45ens.report.tables.rankings import domains_table, pairs_table, ranks_table
-from c45ens.report.tables.versus import spread_table, versus_table, versus_wins_table
+from c45ens.report import figures, tables
+from c45ens.report.paper import tables as paper_tables
+from c45ens.report.rendering import SUFFIXES, render
+from c45ens.report.table import Table
+from c45ens.report.view import FigureView, TableView, View
 
 FOLDER = "tables"
-
-# Each takes a run's Scores, and as keywords the options of `c45ens table` that it obeys.
-# It raises InputError if it does not apply to the run. The first line of its docstring is its help.
-TABLES: Mapping[str, Callable[..., Table]] = {
-    "1": table_1,
-    "2": table_2,
-    "3": table_3,
-    "ranks": ranks_table,
-    "pairs": pairs_table,
-    "metrics": metrics_table,
-    "classes": classes_table,
-    "confusion": chosen_confusion,
-    "domains": domains_table,
-    "claims": claims_table,
-    "rules": rules_table,
-    "spread": spread_table,
-    "versus": versus_table,
-    "versus-wins": versus_wins_table,
-}
-TAKE_A_METRIC = ("1", "2", "3", "ranks", "pairs", "spread", "versus", "versus-wins")
-WRITTEN_BY_RUN = ("1", "2", "3", "ranks", "pairs", "domains")
+AnyView = TypeVar("AnyView", bound=View[Any])
 
 
-def _stem(name: str) -> str:
-    return f"table-{name}" if name.isdigit() else name
+@cache
+def all_tables() -> dict[str, TableView]:
+    """By name, in their declared order."""
+    return _declared(TableView, [*_modules_of(tables), paper_tables])
 
 
-def make_table(name: str, scores: Scores, **options: Any) -> Table:
-    """Its key holds the options too, so that two views of one table can stand in one document."""
-    metric = [] if scores.metric is ERROR else [scores.metric.name]
-    chosen = [option if value is True else str(value) for option, value in sorted(options.items())]
-    return replace(TABLES[name](scores, **options), key=" ".join([_stem(name), *metric, *chosen]))
+@cache
+def all_figures() -> dict[str, FigureView]:
+    """By name, in their declared order. This loads matplotlib."""
+    return _declared(FigureView, _modules_of(figures))
 
 
-def write_tables(results: Results, names: Iterable[str] = WRITTEN_BY_RUN) -> dict[str, Table]:
-    """Write those of the named tables that apply to the run, in every format."""
-    scores, folder = Scores(results), results.folder / FOLDER
+def _modules_of(package: ModuleType) -> list[ModuleType]:
+    return [import_module(f"{package.__name__}.{found.name}") for found in iter_modules(package.__path__)]
+
+
+def _declared(kind: type[AnyView], modules: Iterable[ModuleType]) -> dict[str, AnyView]:
+    views = [value for module in modules for value in vars(module).values() if isinstance(value, kind)]
+    by_name: dict[str, AnyView] = {}
+    for view in sorted(views, key=attrgetter("order")):
+        if by_name.setdefault(view.name, view) is not view:
+            raise ValueError(f"two views are named {view.name!r}")
+    return by_name
+
+
+def run_tables() -> list[TableView]:
+    """The tables that every run writes."""
+    return [view for view in all_tables().values() if view.written_by_run]
+
+
+def write_tables(results: Results, views: Iterable[TableView] | None = None) -> dict[str, Table]:
+    """Write in every format the tables, by default `run_tables()`, that apply. Returns them by name."""
+    scores = Scores(results)
+    folder = results.folder / FOLDER
     folder.mkdir(exist_ok=True)
     written = {}
-    for name in names:
-        paths = {form: folder / f"{_stem(name)}{suffix}" for form, suffix in SUFFIXES.items()}
+    for view in run_tables() if views is None else views:
+        paths = {form: folder / f"{view.stem}{suffix}" for form, suffix in SUFFIXES.items()}
         try:
-            written[name] = make_table(name, scores)
+            written[view.name] = view(scores)
         except InputError:
             for path in paths.values():
                 path.unlink(missing_ok=True)  # it could only be another run's
             continue
         for form, path in paths.items():
-            write_atomically(path, render(written[name], form))
+            write_atomically(path, render(written[view.name], form))
     return written

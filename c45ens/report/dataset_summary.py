@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from c45ens.analysis.scores import Scores
 from c45ens.common.errors import Message
 from c45ens.experiment.folder.trees import own_domains, tree_path
-from c45ens.report.gallery import Picture, domain_orders, write_figures
+from c45ens.report.gallery import Picture, summary_figures, write_figures
 from c45ens.report.table import Table
-from c45ens.report.tables.one_domain import classes_table, confusion_table, metrics_table, verdicts
+from c45ens.report.tables.one_domain import classes_table, confusion_table, metrics_table
+from c45ens.report.verdicts import verdicts
 
-MAX_CONFUSED = 30  # classes; a larger matrix cannot be read
+MAX_CONFUSION_CLASSES = 30  # a larger matrix cannot be read
 
 
 @dataclass(frozen=True)
@@ -29,24 +30,29 @@ def summaries(
 ) -> Iterator[DatasetSummary]:
     """Of the user's own domains, or of a run's only one, each at its lowest noise rate."""
     own = own_domains(scores.results.design)
-    for number, domain in enumerate(scores.domains() if len(scores.domains()) == 1 else own, start=1):
+    domains = scores.domains() if len(scores.domains()) == 1 else own
+    for number, domain in enumerate(domains, start=1):
         noise = scores.find_noise(None, domain)
         if not any(scores.get(domain, noise, method) for method in scores.methods()):
             continue
-        metrics = metrics_table(scores, domain, noise)
-        details = {"classes": classes_table(scores, domain, noise)}
-        if len(scores.results.domains[domain].classes) <= MAX_CONFUSED:
-            details["confusion"] = confusion_table(scores, domain, noise)
-        lacks_tree = domain in own and not tree_path(scores.results.folder, domain).is_file()
+        metrics = metrics_table(scores, domains=[domain], noise=noise)
+        views = [classes_table]
+        if len(scores.results.domains[domain].classes) <= MAX_CONFUSION_CLASSES:
+            views.append(confusion_table)
+        details = {}
+        for view in views:
+            table = view(scores, domains=[domain], noise=noise)
+            not_yet_said = [note for note in table.notes if note not in metrics.notes]
+            details[view.name] = replace(table, notes=not_yet_said)
+        remarks = []
+        if domain in own and not tree_path(scores.results.folder, domain).is_file():
+            remarks.append("These results hold no tree or importances. Run the config again to store them.")
         yield DatasetSummary(
-            domain,
-            noise,
-            verdicts(scores, domain, noise),
-            metrics,
-            write_figures(scores, domain_orders(domain, number, noise), forms, notify),
-            {
-                name: replace(table, notes=[note for note in table.notes if note not in metrics.notes])
-                for name, table in details.items()
-            },
-            ["These results hold no tree or importances. Run the config again to store them."] * lacks_tree,
+            domain=domain,
+            noise=noise,
+            verdicts=verdicts(scores, domain, noise),
+            metrics=metrics,
+            pictures=write_figures(scores, summary_figures(domain, number, noise), forms, notify),
+            details=details,
+            notes=remarks,
         )

@@ -9,23 +9,24 @@ from c45ens.analysis.ranking import Rankings, rank_methods
 from c45ens.analysis.scores import Scores
 from c45ens.common.wording import counted, listed, percent
 from c45ens.report import notes
-from c45ens.report.tables.one_domain import verdicts
+from c45ens.report.verdicts import verdicts
 
 FEW_DOMAINS = 10  # below this, Wilcoxon-Holm can hardly find a difference
-MAX_OPPONENTS = 5  # to a single tree, in one sentence
+MAX_OPPONENTS = 5  # of a single tree, in one sentence
 
 
 def incompleteness(scores: Scores) -> list[str]:
+    """A warning, if any cell is missing."""
+    if not scores.results.missing:
+        return []
     missing = counted(len(scores.results.missing), "cell")
-    remarks = f"This run is incomplete: {missing} failed or did not run, and the tables show the gaps."
-    return [remarks] if scores.results.missing else []
+    return [f"This run is incomplete: {missing} failed or did not run, and the tables show the gaps."]
 
 
 def findings(scores: Scores, told: Container[tuple[str, float]] = ()) -> list[str]:
     """At the lowest and the highest noise rate. The verdicts on `told` (domain, rate) stand elsewhere."""
-    rates = scores.noises()
     remarks = []
-    for noise in dict.fromkeys([rates[0], rates[-1]]):
+    for noise in scores.extreme_noises():
         found, opening = rank_methods(scores, noise), notes.at_noise(noise).capitalize()
         if len(found.domains) > 1:
             remarks.append(f"{opening} and by error, {_leader(found)}")
@@ -37,6 +38,7 @@ def findings(scores: Scores, told: Container[tuple[str, float]] = ()) -> list[st
 
 
 def _leader(found: Rankings) -> str:
+    """Which method ranks first, and which of the others differ from it."""
     best, *others = found.methods
     place = f"over {len(found.domains)} domains"
     if not others:
@@ -53,12 +55,13 @@ def _leader(found: Rankings) -> str:
     if not apart:
         weak = " With so few domains, that says little." if len(found.domains) < FEW_DOMAINS else ""
         return f"{lead} By {test}, no other method differs significantly from {best}.{weak}"
-    level = [other for other in others if other not in apart]
-    rest = f", but not from {listed(level)}" if level else ""
+    tied = [other for other in others if other not in apart]
+    rest = f", but not from {listed(tied)}" if tied else ""
     return f"{lead} By {test}, {best} differs significantly from {listed(apart)}{rest}."
 
 
 def _against_one_tree(scores: Scores, noise: float) -> Iterator[str]:
+    """The wins and losses against plain C4.5 of the methods that do best against it."""
     domains, trees = scores.domains(noise), scores.single_tree()
     if len(domains) < 2 or not trees:
         return
@@ -90,6 +93,7 @@ def _against_one_tree(scores: Scores, noise: float) -> Iterator[str]:
 
 
 def _cost_of_noise(scores: Scores) -> Iterator[str]:
+    """Which methods' errors rise least and most from the lowest noise rate to the highest."""
     low, high = scores.noises()[0], scores.noises()[-1]
     methods = rank_methods(scores, high).methods
     domains = scores.complete(scores.complete(scores.domains(), low, methods), high, methods)

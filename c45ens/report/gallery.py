@@ -1,21 +1,17 @@
-"""Which figures a report holds: the paper's nine where the run has their domains, and some for any run."""
+"""Which figures the page holds, and writing them."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from c45ens.analysis.scores import Scores
 from c45ens.common.errors import InputError, Message
 from c45ens.common.files import write_atomically
-from c45ens.report.figures import FIGURES, FigureSpec
-from c45ens.report.figures.canvas import Plot, styled
-from c45ens.report.figures.choices import NotApplicable
-from c45ens.report.figures.columns import importances, top_of_tree
+from c45ens.report.canvas import styled
+from c45ens.report.catalogue import all_figures
 from c45ens.report.paper.figures import paper_figures
+from c45ens.report.view import FigureSpec, NotApplicable
 
 FOLDER = "figures"
-MAX_DOMAINS = 4  # with figures of their own
-DRAWERS: Mapping[str, Callable[..., Plot]] = {**FIGURES, "importances": importances, "tree": top_of_tree}
 
 
 @dataclass(frozen=True)
@@ -26,38 +22,21 @@ class Picture:
     png: bytes
 
 
-def orders(scores: Scores) -> list[FigureSpec]:
-    """The paper's figures, then one or a few of each kind that they leave out."""
-    paper = list(paper_figures(scores))
-    rates = scores.noises()
-    ends = dict.fromkeys([rates[0], rates[-1]])
-    examples = scores.noise_domains()[:MAX_DOMAINS]
-    cleanest = scores.domains(rates[0])
-    others: list[FigureSpec] = [
-        *((f"ranks-{rate:g}", "ranks", {"noise": rate}) for rate in ends),
-        ("noise", "noise", {}),
-        *([("kohavi", "kohavi", dict[str, Any]())] if len(cleanest) > 1 else []),
-        ("labels", "labels", {}),
-        ("convergence", "convergence", {"domains": [one for one in examples if one in cleanest]}),
-        # Files are numbered, since a domain's label need not be fit for a file name.
-        *(
-            (f"kappa-{number}-{rate:g}", "kappa", {"domains": [domain], "noise": rate})
-            for number, domain in enumerate(examples, start=1)
-            for rate in ends
-        ),
-        ("weights", "weights", {}),
-    ]
-    drawn = {kind for _, kind, _ in paper}
-    return [*paper, *(order for order in others if order[1] not in drawn)]
+def page_figures(scores: Scores) -> list[FigureSpec]:
+    """The paper's figures, and then those of each view that they leave out."""
+    specs = list(paper_figures(scores))
+    in_paper = {spec.name for spec in specs}
+    for name, view in all_figures().items():
+        if name not in in_paper:
+            specs += [FigureSpec(name + ending, name, options) for ending, options in view.on_page(scores)]
+    return specs
 
 
-def domain_orders(domain: str, number: int, noise: float) -> list[FigureSpec]:
-    """The figures that describe one of a user's own domains."""
-    chosen = {"domains": [domain], "noise": noise}
-    return [
-        *((f"{kind}-{number}", kind, chosen) for kind in ("roc", "calibration")),
-        *((f"{kind}-{number}", kind, {"domain": domain}) for kind in ("importances", "tree")),
-    ]
+def summary_figures(domain: str, number: int, noise: float) -> list[FigureSpec]:
+    """The figures that describe one of a user's own domains. Its label need not be fit for a file's name."""
+    options = {"domains": [domain], "noise": noise}
+    names = [name for name, view in all_figures().items() if view.in_summary]
+    return [FigureSpec(f"{name}-{number}", name, options) for name in names]
 
 
 def write_figures(
@@ -67,10 +46,10 @@ def write_figures(
     folder = scores.results.folder / FOLDER
     folder.mkdir(exist_ok=True)
     pictures = []
-    for stem, kind, options in wanted:
+    for stem, name, options in wanted:
         with styled():
             try:
-                plot = DRAWERS[kind](scores, **options)
+                plot = all_figures()[name](scores, **options)
             except NotApplicable:
                 continue
             except InputError as error:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import product
+from typing import Literal, Self
 
 from c45ens.analysis.metrics import ERROR, Metric
 from c45ens.analysis.scores import Scores
@@ -20,6 +21,25 @@ INPUTS = {
     "numbers": "one-hot, imputed and standardized numbers",
     "unscaled": "one-hot, imputed, unscaled numbers",
 }
+
+
+NoteKind = Literal["other", "peek", "stand-in", "summary", "departure"]
+
+
+class Note(str):
+    """A sentence under a table or figure, with a kind for whoever must pick it out from the others."""
+
+    kind: NoteKind
+
+    def __new__(cls, text: str, kind: NoteKind = "other") -> Self:
+        note = super().__new__(cls, text)
+        note.kind = kind
+        return note
+
+
+def of_kind(remarks: Iterable[str], kind: NoteKind) -> list[str]:
+    """Those of a table's or figure's notes that have this kind."""
+    return [remark for remark in remarks if isinstance(remark, Note) and remark.kind == kind]
 
 
 def p_value(p: float) -> str:
@@ -46,6 +66,7 @@ def stand_in_notes(scores: Scores, domains: Iterable[str]) -> list[str]:
 
 
 def peek_notes(scores: Scores) -> list[str]:
+    """That the test data had a say in the results, if it had."""
     return [PEEK] if scores.results.config.pruning == "best-on-test" else []
 
 
@@ -64,7 +85,7 @@ def gap_notes(
 
 
 def noisy_too(scores: Scores, noise: float) -> str:
-    """To follow a sentence. If they are clean, the caveats say so."""
+    """A sentence to append, with its leading space, if the test labels have noise. Else the caveats speak."""
     noisy = noise and scores.results.config.evaluation.test_labels == "noisy"
     return " The test labels are noisy too." if noisy else ""
 
@@ -84,6 +105,7 @@ def noise_notes(scores: Scores, domains: Sequence[str], noises: Sequence[float])
 
 
 def input_notes(scores: Scores, methods: Sequence[str]) -> list[str]:
+    """What form of the table each rival was given."""
     given: dict[str, list[str]] = {}
     for method in methods:
         if isinstance(spec := scores.results.methods[method].settings, RivalSpec):
@@ -94,6 +116,7 @@ def input_notes(scores: Scores, methods: Sequence[str]) -> list[str]:
 def one_tree_notes(
     scores: Scores, domains: Sequence[str], noises: Sequence[float], methods: Sequence[str]
 ) -> list[str]:
+    """Where a method that was meant to be an ensemble had one member."""
     ensembles = [method for method in methods if (scores.results.methods[method].size or 0) > 1]
     places = [
         f"{_place(domain, noise, method)} ({alone} of {counted(score.members.size, 'split')})"
@@ -109,17 +132,18 @@ def _place(domain: str, noise: float, method: str) -> str:
 
 def caveats(
     scores: Scores, domains: Sequence[str], noises: Iterable[float] = (), methods: Sequence[str] = ()
-) -> list[str]:
-    """What any summary over these domains must own up to: at the given noise rates, or at any."""
-    rates, methods = list(noises) or scores.noises(), methods or scores.methods()
+) -> list[Note]:
+    """What any summary over these domains must own up to. By default, at all rates and of all methods."""
+    rates = list(noises) or scores.noises()
+    methods = methods or scores.methods()
     return [
-        *scores.metric.notes,
-        *peek_notes(scores),
-        *noise_notes(scores, domains, rates),
-        *input_notes(scores, methods),
-        *one_tree_notes(scores, domains, rates, methods),
-        *stand_in_notes(scores, domains),
-        *gap_notes(scores, domains, rates, methods),
+        *map(Note, scores.metric.notes),
+        *(Note(text, "peek") for text in peek_notes(scores)),
+        *map(Note, noise_notes(scores, domains, rates)),
+        *map(Note, input_notes(scores, methods)),
+        *map(Note, one_tree_notes(scores, domains, rates, methods)),
+        *(Note(text, "stand-in") for text in stand_in_notes(scores, domains)),
+        *map(Note, gap_notes(scores, domains, rates, methods)),
     ]
 
 
@@ -133,6 +157,7 @@ def zero_variance_notes(domains: Iterable[str]) -> list[str]:
 
 
 def _by_design(scores: Scores, domains: Sequence[str], cross_validated: str, held_out: str) -> str:
+    """One of two phrases, or both if some of the domains are cross-validated and some have a test set."""
     holdouts = [domain for domain in domains if scores.results.domains[domain].design == "holdout"]
     if not holdouts or cross_validated == held_out:
         return cross_validated
@@ -142,6 +167,7 @@ def _by_design(scores: Scores, domains: Sequence[str], cross_validated: str, hel
 
 
 def split_name(scores: Scores, domains: Sequence[str]) -> str:
+    """How the domains were divided into training and test cases, in words."""
     evaluation = scores.results.config.evaluation
     repeats = f"{evaluation.repeats} repeats of " if evaluation.repeats > 1 else ""
     kinds: dict[str, list[str]] = {}
@@ -161,6 +187,7 @@ def _folds_name(n_folds: int, group: str | None = None, order: str | None = None
 
 
 def name_of_test(scores: Scores, domains: Sequence[str], test: str, metric: Metric | None = None) -> str:
+    """What a significance test is called on these domains. On one with a test set, another test runs."""
     found = find_test(test)
     held_out = (
         found.holdout_title if (metric or scores.metric) is ERROR else "paired t test on the test cases"

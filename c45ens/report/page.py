@@ -14,13 +14,14 @@ from c45ens.common.files import write_atomically
 from c45ens.common.wording import counted
 from c45ens.experiment.folder.results import Results
 from c45ens.report import notes
-from c45ens.report.catalogue import WRITTEN_BY_RUN, write_tables
+from c45ens.report.catalogue import all_tables, run_tables, write_tables
 from c45ens.report.dataset_summary import summaries
 from c45ens.report.findings import findings, incompleteness
-from c45ens.report.gallery import orders, write_figures
+from c45ens.report.gallery import page_figures, write_figures
 from c45ens.report.paper.diagnostics import write_diagnostics
-from c45ens.report.paper.tables import claims_table, opening, without_untested
-from c45ens.report.table import Strong, render
+from c45ens.report.paper.tables import claims_table, criteria_table, opening, without_untested
+from c45ens.report.rendering import render
+from c45ens.report.table import Strong
 
 PAGE = "report.html"
 CLAIMS = "claims.csv"
@@ -32,20 +33,23 @@ def write_report(results: Results, forms: Sequence[str] = (), *, notify: Callabl
     write_diagnostics(scores)
     claims = claims_table(scores)
     tested = without_untested(claims)
-    tables = write_tables(results, ["claims", *WRITTEN_BY_RUN, "rules"] if tested.rows else WRITTEN_BY_RUN)
-    described = list(summaries(scores, forms, notify))
-    remarks = findings(scores, [(one.domain, one.noise) for one in described])
     if tested.rows:
+        tables = write_tables(results, [claims_table, *run_tables(), criteria_table])
+        tables[claims_table.name] = tested
         write_atomically(results.folder / CLAIMS, render(claims, "csv"))
-        tables["claims"] = tested
+    else:
+        tables = write_tables(results)
+
+    described = list(summaries(scores, forms, notify))
     domains = scores.domains()
+    shown = {all_tables()[name]: table for name, table in tables.items()}
     if len(domains) == 1 and described:
-        # Over one domain, counts and ranks say nothing that its portrait does not.
-        idle = ("1", "2", "ranks") if len(scores.noises()) > 1 else ("1", "2", "3", "ranks")
-        tables = {name: table for name, table in tables.items() if name not in idle}
-    pictures = write_figures(scores, orders(scores), forms, notify)
-    # The paper's question in one picture, if the run has it.
-    leading = sorted(pictures, key=lambda picture: picture.stem != "noise")[:1] if tested.rows else []
+        shown = {view: table for view, table in shown.items() if not view.is_redundant(scores)}
+
+    pictures = write_figures(scores, page_figures(scores), forms, notify)
+    leading = []
+    if tested.rows:  # the paper's question in one picture, if the run has it, and else the first
+        leading = sorted(pictures, key=lambda picture: picture.stem != "noise")[:1]
     page = _template().render(
         name=results.name,
         design=(
@@ -54,10 +58,10 @@ def write_report(results: Results, forms: Sequence[str] = (), *, notify: Callabl
         ),
         warnings=incompleteness(scores),
         summaries=described,
-        findings=remarks,
+        findings=findings(scores, [(summary.domain, summary.noise) for summary in described]),
         caveats=notes.caveats(scores, domains),
         notices=results.notices,
-        tables=tables,
+        tables=shown,
         paper=opening(tested) if tested.rows else None,
         leading=leading,
         pictures=[picture for picture in pictures if picture not in leading],

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from sklearn import calibration, metrics
 
-from c45ens.report.figures import FIGURES
-from c45ens.report.tables.one_domain import verdicts
+from c45ens.report.catalogue import all_figures
+from c45ens.report.verdicts import verdicts
 from tests.report.answered import answered, guesses, labels
 from tests.report.invented import command, invent, study
 
@@ -95,7 +95,7 @@ def test_roc_and_calibration_are_scikit_learns(tmp_path, counts, shown):
     truth = labels(*counts)
     proba = guesses(truth, 1)
     scores = answered(tmp_path, truth, {"own": proba, "mute": proba}, mute=["mute"])
-    rocs, calibrations = (FIGURES[name](scores) for name in ("roc", "calibration"))
+    rocs, calibrations = (all_figures()[name](scores) for name in ("roc", "calibration"))
     assert "No probabilities are stored for mute." in rocs.notes
     for label, roc, reliability in zip(shown, rocs.figure.axes, calibrations.figure.axes, strict=True):
         problem = truth == label, proba[:, label]
@@ -107,7 +107,7 @@ def test_roc_and_calibration_are_scikit_learns(tmp_path, counts, shown):
 @pytest.mark.parametrize("name", ["kohavi", "size", "ranks"])
 def test_figures_obey_the_metric(scores, name):
     methods = [] if name == "ranks" else ["timid", "sharp"]
-    by_error, by_auc = (FIGURES[name](scores.by(one), methods=methods) for one in ("error", "auc"))
+    by_error, by_auc = (all_figures()[name](scores.by(one), methods=methods) for one in ("error", "auc"))
     if name == "ranks":
         firsts = [plot.figure.axes[0].texts[0].get_text().split()[0] for plot in (by_error, by_auc)]
         assert firsts == ["sharp", "timid"]

@@ -13,9 +13,8 @@ from c45ens.analysis.scores import Scores
 from c45ens.common.errors import InputError
 from c45ens.ensembles import METHODS as DECLARED
 from c45ens.experiment.folder.results import Results
-from c45ens.report.catalogue import TABLES
-from c45ens.report.figures import FIGURES
-from c45ens.report.figures.canvas import method_style, styled
+from c45ens.report.canvas import method_style, styled
+from c45ens.report.catalogue import all_figures, all_tables
 from tests.report.invented import WATCHED, command, invent, study, wrong_on_last
 
 METHODS = ("c45", "randomization", "bagging", "boosting", "uncertainty-sampling", "random-sampling")
@@ -30,7 +29,7 @@ def scores(tmp_path_factory):
 
 def draw(name, scores, **options):
     with styled():
-        return FIGURES[name](scores, **options)
+        return all_figures()[name](scores, **options)
 
 
 def test_kappa_has_a_panel_per_ensemble_on_shared_axes_and_a_point_per_pair(scores):
@@ -100,11 +99,11 @@ def test_the_bars_join_just_the_pairs_that_the_table_does_not_tell_apart(run, no
     (ax,) = draw("ranks", scores, noise=noise).figure.axes
     names = [text.get_text().split()[0] for text in ax.texts]
     stems = dict(zip(names, ax.lines, strict=False))
-    ranks = TABLES["ranks"](scores, noise=noise).data
+    ranks = all_tables()["ranks"](scores, noise=noise).data
     assert [stems[name].get_xdata()[0] for name in ranks["method"]] == ranks["mean_rank"].tolist()
     at = {stem.get_xdata()[1]: name for name, stem in stems.items()}
     bars = [[at[x] for x in line.get_xdata()] for line in ax.lines if line.get_marker() == "o"]
-    level = TABLES["pairs"](scores, noise=noise).data.query("not differ")
+    level = all_tables()["pairs"](scores, noise=noise).data.query("not differ")
     joined = {pair for bar in bars for pair in combinations(bar, 2)}
     assert joined == set(zip(level["method"], level["opponent"], strict=True))
 
@@ -136,7 +135,7 @@ def test_a_rival_ensemble_has_a_diagram_that_counts_its_constant_pairs(tmp_path,
     assert "Input of stumps: one-hot, imputed and standardized numbers." in plot.notes
 
 
-@pytest.mark.parametrize("name", FIGURES)
+@pytest.mark.parametrize("name", [name for name, view in all_figures().items() if view.listed])
 def test_every_figure_owns_up_to_the_stand_in_and_the_peek(scores, name):
     written = " ".join(" ".join(text.get_text().split()) for text in draw(name, scores).figure.texts)
     assert "† Stand-in for the paper's data: one." in written and "on the test data" in written
@@ -158,7 +157,7 @@ def test_files_are_the_same_whatever_the_date_or_the_users_style(scores, tmp_pat
 def test_labels_are_not_read_as_mathtext_nor_hidden_from_the_legend(tmp_path):
     scores = invent(tmp_path, study(["$\\x_$", "_b"], ["$a^$"]), names={"$\\x_$": "c45", "_b": "bagging"})
     with styled(), matplotlib.rc_context({"svg.fonttype": "none"}):
-        svg = FIGURES["noise"](scores).encode("svg").decode()
+        svg = all_figures()["noise"](scores).encode("svg").decode()
     assert {"$\\x_$", "_b", "$a^$"} <= set(re.findall(r">([^<>]+)</text>", svg))
 
 

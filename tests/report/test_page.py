@@ -5,7 +5,7 @@ import pandas as pd
 
 from c45ens import run_experiment
 from c45ens.report.findings import findings
-from c45ens.report.gallery import orders
+from c45ens.report.gallery import page_figures
 from tests.report.invented import command, invent, study
 
 
@@ -81,7 +81,7 @@ def test_the_papers_figures_are_numbered_only_for_its_own_domains(tmp_path):
     ours = invent(tmp_path / "ours", errors, indexes={"splice": 3, "segment": 4, "sick": 24})
     numbered = {
         stem: (kind, *options.get("domains", []), options.get("noise"))
-        for stem, kind, options in orders(ours)
+        for stem, kind, options in page_figures(ours)
     }
     assert [numbered[f"figure-{number}"] for number in range(3, 10)] == [
         ("size", None),
@@ -92,7 +92,9 @@ def test_the_papers_figures_are_numbered_only_for_its_own_domains(tmp_path):
         ("kappa", "segment", 0.2),
         ("weights", "sick", 0.2),
     ]
-    assert not any(stem.startswith("figure") for stem, _, _ in orders(invent(tmp_path / "theirs", errors)))
+    assert not any(
+        stem.startswith("figure") for stem, _, _ in page_figures(invent(tmp_path / "theirs", errors))
+    )
 
 
 def test_findings_on_many_domains(tmp_path):

@@ -7,7 +7,8 @@ import pytest
 from markdown_it import MarkdownIt
 from rich.cells import cell_len
 
-from c45ens.report.table import Strong, Table, render
+from c45ens.report.rendering import render
+from c45ens.report.table import Strong, Table
 
 AWKWARD = [
     "a:b|c",

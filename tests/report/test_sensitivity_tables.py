@@ -3,7 +3,8 @@ import io
 
 import pytest
 
-from c45ens.report.tables.versus import spread_table, versus_table, versus_wins_table
+from c45ens.report.tables.spread import spread_table
+from c45ens.report.tables.versus import versus_table, versus_wins_table
 from tests.report.invented import command, invent, study
 
 

@@ -9,8 +9,8 @@ import pytest
 
 from c45ens.analysis.scores import Scores
 from c45ens.experiment.folder.results import Results
-from c45ens.report.catalogue import make_table, write_tables
-from c45ens.report.table import SUFFIXES, render
+from c45ens.report.catalogue import all_tables, write_tables
+from c45ens.report.rendering import SUFFIXES, render
 from tests.report.invented import command, invent, study
 
 
@@ -150,7 +150,7 @@ def test_latex_labels_tell_two_views_of_a_table_apart(folder):
 def test_the_papers_tables_fit_an_articles_page(tmp_path):
     scores = Scores(Results(Path(__file__).parents[2] / "results/paper"))
     names = "1", "2", "3", "ranks", "pairs", "domains", "claims", "rules"
-    body = "".join(render(make_table(name, scores), "latex") for name in names)
+    body = "".join(render(all_tables()[name](scores), "latex") for name in names)
     source = rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{body}\end{{document}}"
     (tmp_path / "a.tex").write_text(source, encoding="utf-8")
     log = subprocess.check_output(["pdflatex", "-interaction=nonstopmode", "a.tex"], cwd=tmp_path)

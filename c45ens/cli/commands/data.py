@@ -18,7 +18,7 @@ def data() -> None:
 def list_domains() -> None:
     """List the bundled domains."""
     from c45ens.report.data_tables import domains_table
-    from c45ens.report.table import render
+    from c45ens.report.rendering import render
 
     click.echo(render(domains_table(), "text"), nl=False)
 
@@ -34,7 +34,7 @@ def show(source: str, **reading: Any) -> None:
     from c45ens.datasets.domains.catalogue import DOMAINS
     from c45ens.datasets.loading import load_dataset
     from c45ens.report.data_tables import columns_table, target_table
-    from c45ens.report.table import render
+    from c45ens.report.rendering import render
 
     dataset = load_dataset(source, from_options(ReadOptions, reading))
     say(*dataset.notices)

@@ -27,7 +27,8 @@ from c45ens.experiment.folder.manifest import MANIFEST
 from c45ens.experiment.folder.publishing import SUMMARY
 from c45ens.experiment.running.runner import failure_notice, make_executor
 from c45ens.report.predictions import prediction_frames
-from c45ens.report.tables.one_domain import classes_table, confusion_table, metrics_table, verdicts
+from c45ens.report.tables.one_domain import classes_table, confusion_table, metrics_table
+from c45ens.report.verdicts import verdicts
 from c45ens.tree import TreeSettings
 
 

@@ -16,11 +16,12 @@ from c45ens.cli.viewing import (
     results_option,
     test_option,
 )
-from c45ens.common.files import write_atomically
 from c45ens.common.options import read_rate
-from c45ens.common.pictures import picture_format
-from c45ens.report.figures import FIGURES, TAKE_A_METRIC
-from c45ens.report.figures.canvas import styled
+from c45ens.common.pictures import write_picture
+from c45ens.report.canvas import styled
+from c45ens.report.catalogue import all_figures
+
+FIGURES = {name: view for name, view in all_figures().items() if view.listed}
 
 
 @click.command(epilog=menu("Figures", FIGURES))
@@ -48,16 +49,17 @@ from c45ens.report.figures.canvas import styled
 )
 def plot(name: str, folder: Path | None, output: Path | None, bare: bool, **options: Any) -> None:
     """Draw a figure from stored results, and print the name of its file."""
-    given = given_options(f"plot {name}", FIGURES[name], options, metric=name in TAKE_A_METRIC)
+    given = given_options("plot", FIGURES[name], options)
     output = output or Path(f"{name}.png")
-    form = picture_format(output)
-    scores = Scores(open_results(folder), given.pop("metric", "error"))
-    with styled():
-        drawn = FIGURES[name](scores, **given)
-        if bare:
-            drawn.strip()
-            say(drawn.title, *drawn.notes)
-        content = drawn.encode(form)
-    output.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(output, content)
+
+    def render(form: str) -> bytes:
+        scores = Scores(open_results(folder), given.pop("metric", "error"))
+        with styled():
+            drawn = FIGURES[name](scores, **given)
+            if bare:
+                drawn.strip()
+                say(drawn.title, *drawn.notes)
+            return drawn.encode(form)
+
+    write_picture(output, render)
     click.echo(output)

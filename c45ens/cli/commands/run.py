@@ -12,7 +12,7 @@ from c45ens.common.errors import InputError
 from c45ens.experiment.config.plan import Plan, load_plan
 from c45ens.experiment.folder import layout
 from c45ens.experiment.running.runner import absent_cells, failure_notice, make_executor
-from c45ens.report.table import render
+from c45ens.report.rendering import render
 from c45ens.report.tables.numbered import table_1
 
 

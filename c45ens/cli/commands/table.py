@@ -19,7 +19,9 @@ from c45ens.cli.viewing import (
 )
 from c45ens.common.options import read_rate
 from c45ens.experiment.folder.results import Results
-from c45ens.report.catalogue import TABLES, TAKE_A_METRIC, make_table
+from c45ens.report.catalogue import all_tables
+
+TABLES = all_tables()
 
 
 @click.command(epilog=menu("Tables", TABLES))
@@ -33,7 +35,11 @@ from c45ens.report.catalogue import TABLES, TAKE_A_METRIC, make_table
 @metric_option
 @test_option
 @click.option(
-    "--domain", metavar="NAME", help="The domain of metrics, classes or confusion. Default: the first."
+    "--domain",
+    "domains",
+    type=lambda name: (name,),
+    metavar="NAME",
+    help="The domain of metrics, classes or confusion. Default: the first.",
 )
 @methods_option
 @click.option("--balanced", is_flag=True, help="In Table 1, average the error over the classes.")
@@ -45,9 +51,9 @@ from c45ens.report.catalogue import TABLES, TAKE_A_METRIC, make_table
 )
 def table(name: str, folder: Path | None, form: str, noise_kind: str | None, **options: Any) -> None:
     """Print a table from stored results; Table 1 by default."""
-    given = given_options(f"table {name}", TABLES[name], options, metric=name in TAKE_A_METRIC)
+    given = given_options("table", TABLES[name], options)
     results = open_results(folder)
-    scores = Scores(
-        Results(results.folder, noise_kind) if noise_kind else results, given.pop("metric", "error")
-    )
-    print_table(make_table(name, scores, **given), form)
+    if noise_kind:
+        results = Results(results.folder, noise_kind)
+    scores = Scores(results, given.pop("metric", "error"))
+    print_table(TABLES[name](scores, **given), form)

@@ -1,7 +1,8 @@
 """Two methods' difference on each domain: Kohavi plots (Figures 1 and 2), and against size (Figure 3)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -14,8 +15,8 @@ from c45ens.analysis.significance import find_test
 from c45ens.common.errors import InputError, Option
 from c45ens.common.wording import listed
 from c45ens.report import notes
-from c45ens.report.figures.canvas import GREY, Plot, log_scale, method_name, method_style, panels, short
-from c45ens.report.figures.choices import NotApplicable, lacking, present
+from c45ens.report.canvas import GREY, Plot, log_scale, method_name, method_style, panels, short
+from c45ens.report.view import NotApplicable, ResultSlice, at_one_rate, figure_view
 
 MAX_NAMED = 12  # beyond this many points, names would collide
 
@@ -31,16 +32,21 @@ class _Contrast:
     notes: list[str]
 
 
-def kohavi(
-    scores: Scores,
-    *,
-    domains: Sequence[str] = (),
-    noise: float | None = None,
-    methods: Sequence[str] = (),
-    test: str | None = None,
-) -> Plot:
-    """One method's advantage over another on each domain, in ascending order."""
-    found = _contrast(scores, domains, noise, methods, test)
+def _if_several_domains(scores: Scores) -> Iterator[tuple[str, dict[str, Any]]]:
+    if len(scores.domains(scores.find_noise(None))) > 1:
+        yield "", {}
+
+
+@figure_view(
+    "kohavi",
+    "One method's advantage over another on each domain, in ascending order.",
+    options=("domains", "noise", "methods", "test", "metric"),
+    scope=at_one_rate,
+    order=30,
+    on_page=_if_several_domains,
+)
+def kohavi(chosen: ResultSlice) -> Plot:
+    scores, found = chosen.scores, _contrast(chosen)
     count = len(found.points)
     figure, (ax,) = panels(1, 3.8, "Domain", found.measure)
     legend = _draw(ax, found, range(count))
@@ -53,16 +59,15 @@ def kohavi(
     )
 
 
-def size(
-    scores: Scores,
-    *,
-    domains: Sequence[str] = (),
-    noise: float | None = None,
-    methods: Sequence[str] = (),
-    test: str | None = None,
-) -> Plot:
-    """The same advantage, against the training cases outside the majority class."""
-    found = _contrast(scores, domains, noise, methods, test)
+@figure_view(
+    "size",
+    "The same advantage, against the training cases outside the majority class.",
+    options=("domains", "noise", "methods", "test", "metric"),
+    scope=at_one_rate,
+    order=40,
+)
+def size(chosen: ResultSlice) -> Plot:
+    scores, found = chosen.scores, _contrast(chosen)
     infos = [scores.results.domains[point.domain] for point in found.points]
     sizes = [max(info.non_majority, 1) for info in infos]
     figure, (ax,) = panels(1, 4.6, "Training cases outside the majority class", found.measure)
@@ -124,34 +129,29 @@ def _pair(scores: Scores, names: Sequence[str]) -> list[str]:
     return pair
 
 
-def _contrast(
-    scores: Scores, domains: Sequence[str], noise: float | None, methods: Sequence[str], test: str | None
-) -> _Contrast:
-    if test and not find_test(test).has_interval:
+def _contrast(chosen: ResultSlice) -> _Contrast:
+    """The first method's advantage on each domain, scaled by a single tree's loss if the run has one."""
+    scores, noise, wanted, test = chosen.scores, chosen.noise, chosen.domains, chosen.test
+    has_bars = find_test(test).has_interval
+    if chosen.request.test and not has_bars:
         raise InputError(
             f"{test} gives no interval to draw.", "Use paper or corrected-t.", place=Option("test")
         )
-    noise, test = scores.find_noise(noise), test or scores.test
-    has_bars = find_test(test).has_interval
-    wanted = scores.find_domains(domains) or scores.domains(noise)
-    for domain in wanted:
-        scores.find_noise(noise, domain)
-    pair, baseline = _pair(scores, methods), scores.single_tree()
+    pair, baseline = _pair(scores, chosen.request.methods), scores.single_tree()
     points, perfect = [], []
     for domain in scores.complete(wanted, noise, [*pair, *baseline]):
-        if scale := scores[domain, noise, baseline[0]].loss if baseline else 1:
-            one, other = present(scores, domain, noise, pair)
+        scale = scores[domain, noise, baseline[0]].loss if baseline else 1
+        if scale:
+            one, other = (scores[domain, noise, method] for method in pair)
             points.append(advantage(one, other, scale, test))
         else:
             perfect.append(domain)
-    undefined = (
-        [f"Left out, since {listed(baseline)} makes no error to scale by: {listed(perfect)}."]
-        if perfect
-        else []
-    )
+    undefined = []
+    if perfect:
+        undefined.append(f"Left out, since {listed(baseline)} makes no error to scale by: {listed(perfect)}.")
     if not points:
         message = " ".join([f"There is no domain on which to compare {listed(pair)}.", *undefined])
-        raise lacking(scores, message, wanted, noise)
+        raise chosen.refusal(message)
     first, second = (method_name(scores, method) for method in pair)
     loss = f"(1 − {scores.metric.noun})" if scores.metric.higher_is_better else scores.metric.noun
     scaled = f", over the {loss} of {method_name(scores, baseline[0])}" if baseline else ""
@@ -164,7 +164,7 @@ def _contrast(
         *notes.zero_variance_notes(
             point.domain for point in points if has_bars and point.outcome and point.low == point.high
         ),
-        *notes.caveats(scores, wanted, [noise], [*pair, *baseline]),
+        *chosen.caveats([*pair, *baseline]),
     ]
     measure = (
         f"Advantage, as a share of {short(baseline[0])}'s {loss}"

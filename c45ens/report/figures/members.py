@@ -1,7 +1,7 @@
 """Inside the ensembles of one split: kappa-error diagrams (Figures 4-8) and boosting's weights (Figure 9)."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,32 +15,48 @@ from c45ens.common.errors import InputError, Option
 from c45ens.common.wording import counted, listed
 from c45ens.experiment.cell import Cell
 from c45ens.report import notes
-from c45ens.report.figures.canvas import GREY, Plot, method_name, method_style, panels
-from c45ens.report.figures.choices import NotApplicable, having, lacking, one_domain, present
+from c45ens.report.canvas import GREY, Plot, method_name, method_style, methods_with, panels
+from c45ens.report.view import (
+    NotApplicable,
+    Request,
+    ResultSlice,
+    example_domain,
+    figure_view,
+    named_domain,
+    on_example_domain,
+    once,
+    page_domains,
+)
 
 MAX_PANELS = 8  # unless the user names more
 MAX_MEMBERS = 500  # their pairs already fill the panel
 
 
-def kappa(
-    scores: Scores,
-    *,
-    domains: Sequence[str] = (),
-    noise: float | None = None,
-    methods: Sequence[str] = (),
-    fold: int = 0,
-) -> Plot:
-    """Kappa against error for each pair of an ensemble's members."""
-    domain = one_domain(scores, domains, scores.domains(scores.find_noise(noise)))
-    noise = scores.find_noise(noise, domain)
-    wanted = scores.find_methods(methods)
-    found = present(scores, domain, noise, wanted)
+def _few_domains_at_both_ends(scores: Scores) -> Iterator[tuple[str, dict[str, Any]]]:
+    for number, domain in enumerate(page_domains(scores), start=1):
+        for noise in scores.extreme_noises():
+            # A domain's label need not be fit for a file's name.
+            yield f"-{number}-{noise:g}", {"domains": [domain], "noise": noise}
+
+
+@figure_view(
+    "kappa",
+    "Kappa against error for each pair of an ensemble's members.",
+    options=("domains", "noise", "methods", "fold"),
+    scope=on_example_domain,
+    order=70,
+    on_page=_few_domains_at_both_ends,
+)
+def kappa(chosen: ResultSlice) -> Plot:
+    scores, domain, fold = chosen.scores, chosen.domain, chosen.request.fold
+    named = bool(chosen.request.methods)
+    found = list(chosen.each_score())
     _check_fold(scores, domain, fold)
     ensembles = [score for score in found if score.members[0, fold] > 1]
     if not ensembles:
         message = f"A kappa-error diagram needs an ensemble of two or more members, and {domain} has none"
-        raise lacking(scores, f"{message} among {listed(wanted)}.", [domain], noise)
-    shown = ensembles if methods else ensembles[:MAX_PANELS]
+        raise chosen.refusal(f"{message} among {listed(chosen.methods)}.")
+    shown = ensembles if named else ensembles[:MAX_PANELS]
     cells = scores.results.cells((*score.series, 0, fold) for score in shown)
     diagrams = [_points(score, cell, fold) for score, cell in zip(shown, cells, strict=True)]
 
@@ -60,12 +76,12 @@ def kappa(
             f"Pairs that give one constant class, drawn at κ = 1: {listed(constant, len(constant))}."
         )
     single = [score.series.method for score in found if score not in ensembles]
-    if alone := [method for method in single if methods or scores.results.methods[method].size]:
+    if alone := [method for method in single if named or scores.results.methods[method].size]:
         remarks.append(f"Only one member here, so no pairs: {listed(alone)}.")
     if shown != ensembles:
         remarks.append(f"Not shown: {counted(len(ensembles) - len(shown), 'more ensemble')}.")
-    remarks += notes.caveats(scores, [domain], [noise], wanted)
-    title = f"κ-error diagram for {notes.domain_name(scores, domain)}, {notes.at_noise(noise)}"
+    remarks += chosen.caveats()
+    title = f"κ-error diagram for {notes.domain_name(scores, domain)}, {notes.at_noise(chosen.noise)}"
     return Plot(_draw_panels(scores, shown, diagrams, fold), title, remarks)
 
 
@@ -77,7 +93,8 @@ def _points(score: Score, cell: Cell, fold: int) -> KappaErrorPoints:
 def _draw_panels(
     scores: Scores, shown: Sequence[Score], diagrams: Sequence[KappaErrorPoints], fold: int
 ) -> Figure:
-    columns, height = 1 if len(shown) <= 4 else 2, 1.9 if len(shown) > 1 else 3.4
+    columns = 1 if len(shown) <= 4 else 2
+    height = 1.9 if len(shown) > 1 else 3.4
     names = "κ (lower is more diverse)", "Pair's mean error"
     figure, axes = panels(len(shown), height, *names, columns=columns, sharex=True, sharey=True)
     dense = max(score.members[0, fold] for score in shown) > 30
@@ -100,27 +117,34 @@ def _draw_panels(
     return figure
 
 
-def weights(
-    scores: Scores,
-    *,
-    domains: Sequence[str] = (),
-    noise: float | None = None,
-    methods: Sequence[str] = (),
-    fold: int = 0,
-) -> Plot:
-    """Boosting's weight on the cases whose labels were corrupted."""
-    noisy = [domain for domain in scores.domains() if max(scores.noises(domain))]
-    if not noisy or noise == 0:
+def _on_noisy_domain(scores: Scores, request: Request) -> ResultSlice:
+    """One domain that has noise, at its highest rate."""
+    candidates = [domain for domain in scores.domains() if max(scores.noises(domain))]
+    if not candidates or request.noise == 0:
         raise NotApplicable("This figure needs corrupted labels.", "Run with noise, such as `noise: 0.2`.")
-    domain = one_domain(scores, domains, noisy if noise is None else scores.domains(scores.find_noise(noise)))
-    noise = scores.find_noise(noise or max(scores.noises(domain)), domain)
-    if len(methods) > 1:
+    if request.noise is not None:
+        candidates = scores.domains(scores.find_noise(request.noise))
+    domain = named_domain(scores, request) or example_domain(candidates)
+    noise = scores.find_noise(request.noise or max(scores.noises(domain)), domain)
+    return ResultSlice(scores, request, [noise], [domain])
+
+
+@figure_view(
+    "weights",
+    "Boosting's weight on the cases whose labels were corrupted.",
+    options=("domains", "noise", "methods", "fold"),
+    scope=_on_noisy_domain,
+    order=80,
+    on_page=once,
+)
+def weights(chosen: ResultSlice) -> Plot:
+    scores, domain, noise, fold = chosen.scores, chosen.domain, chosen.noise, chosen.request.fold
+    if len(chosen.request.methods) > 1:
         raise InputError("This figure shows one method at a time.", "Give ", Option("methods"), " once.")
     _check_fold(scores, domain, fold)
-    wanted = scores.find_methods(methods) if methods else having(scores, lambda method: method.reweights)
-    if not (found := present(scores, domain, noise, wanted)):
-        raise lacking(scores, f"This figure needs results of boosting on {domain}.", [domain], noise)
-    score = found[0]
+    wanted = chosen.methods if chosen.request.methods else methods_with(scores, lambda one: one.reweights)
+    if not (score := next(chosen.each_score(wanted), None)):
+        raise chosen.refusal(f"This figure needs results of boosting on {domain}.")
     cell = scores.results.cell(*score.series, 0, fold)
     share = _corrupted_share(cell, score, fold)
     corrupted, clean = cell.n_corrupted, cell.n_train - cell.n_corrupted
@@ -151,6 +175,7 @@ def weights(
 
 
 def _corrupted_share(cell: Cell, score: Score, fold: int) -> Floats:
+    """The share of all the weight that the corrupted cases had in each round."""
     domain, noise, method = score.series
     if not 0 < cell.n_corrupted < cell.n_train:
         corrupted = f"{cell.n_corrupted} of {domain}'s {cell.n_train} training cases are corrupted"
@@ -171,6 +196,7 @@ def _check_fold(scores: Scores, domain: str, fold: int) -> None:
 
 
 def _split(scores: Scores, domain: str, fold: int) -> str:
+    """Which split a figure shows, in words."""
     evaluation = scores.results.config.evaluation
     repeat = " (first repeat)" if evaluation.repeats > 1 else ""
     if scores.results.domains[domain].design == "holdout":

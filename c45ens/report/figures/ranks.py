@@ -14,20 +14,26 @@ from c45ens.analysis.scores import Scores
 from c45ens.common.arrays import Floats
 from c45ens.common.wording import counted
 from c45ens.report import notes
-from c45ens.report.figures.canvas import Plot, method_name, method_style, panels
-from c45ens.report.figures.choices import lacking
+from c45ens.report.canvas import Plot, method_name, method_style, panels
+from c45ens.report.view import ResultSlice, at_one_rate, figure_view
 
 BAR, NAME = 0.14, 0.23  # inches of height for each
 BAR_COLOUR = "#333333"
 
 
-def ranks(scores: Scores, *, noise: float | None = None, methods: Sequence[str] = ()) -> Plot:
-    """Mean ranks across the domains, with Friedman's test and Wilcoxon-Holm."""
-    noise = scores.find_noise(noise)
-    found = rank_methods(scores, noise, methods)
+@figure_view(
+    "ranks",
+    "Mean ranks across the domains, with Friedman's test and Wilcoxon-Holm.",
+    options=("noise", "methods", "metric"),
+    scope=at_one_rate,
+    order=10,
+    on_page=lambda scores: [(f"-{noise:g}", {"noise": noise}) for noise in scores.extreme_noises()],
+)
+def ranks(chosen: ResultSlice) -> Plot:
+    scores, noise = chosen.scores, chosen.noise
+    found = rank_methods(scores, noise, chosen.methods)
     if not found.testable:
-        message = "Ranking needs at least two methods with results on at least two domains."
-        raise lacking(scores, message, scores.domains(noise), noise)
+        raise chosen.refusal("Ranking needs at least two methods with results on at least two domains.")
     groups = found.groups
     bars = (
         "A bar joins the methods that have a dot on it. No two of them differ, by that test and then "
@@ -41,7 +47,7 @@ def ranks(scores: Scores, *, noise: float | None = None, methods: Sequence[str] 
             f"Friedman's test that all rank alike: {notes.p_value(found.friedman_p)}.",
             bars if groups else "Wilcoxon's test with Holm's adjustment tells every pair apart.",
             f"Estimated by {notes.split_name(scores, found.domains)}.",
-            *notes.caveats(scores, scores.domains(noise), [noise], scores.find_methods(methods)),
+            *chosen.caveats(),
         ],
     )
 
@@ -68,8 +74,8 @@ def _diagram(scores: Scores, found: Rankings, groups: Sequence[Sequence[int]]) -
             clip_on=False,
         )
         name, offset = f"{method_name(scores, method)} ({rank:.2f})", (4 if right else -4, 0)
-        side = "left" if right else "right"
-        ax.annotate(name, (ends[right], y), offset, textcoords="offset points", ha=side, va="center", size=9)
+        align = "left" if right else "right"
+        ax.annotate(name, (ends[right], y), offset, textcoords="offset points", ha=align, va="center", size=9)
     for lane, group in enumerate(groups):
         _bar(ax, stems, group, 0.26 + BAR * lane)
     ax.set(xlim=ends, ylim=(depth, 0), xticks=range(1, count + 1, 1 + count // 12), yticks=[])

@@ -1,6 +1,8 @@
 """Error rates as lines, a panel per domain: against noise, ensemble size and labels used."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -13,27 +15,41 @@ from c45ens.analysis.scores import Scores
 from c45ens.common.wording import listed
 from c45ens.ensembles import METHODS
 from c45ens.report import notes
-from c45ens.report.figures.canvas import Plot, log_scale, method_name, method_style, panels, short
-from c45ens.report.figures.choices import NotApplicable, having, lacking, one_domain, present
+from c45ens.report.canvas import Plot, log_scale, method_name, method_style, methods_with, panels, short
+from c45ens.report.view import (
+    NotApplicable,
+    ResultSlice,
+    at_one_rate,
+    example_domain,
+    figure_view,
+    once,
+    page_domains,
+)
 
 MAX_PANELS = 36  # unless the user names more
 
 
-def noise(scores: Scores, *, domains: Sequence[str] = (), methods: Sequence[str] = ()) -> Plot:
-    """Error against the rate of label noise."""
-    wanted = scores.find_domains(domains) or scores.noise_domains()
+@figure_view(
+    "noise",
+    "Error against the rate of label noise.",
+    options=("domains", "methods", "metric"),
+    order=20,
+    on_page=once,
+)
+def against_noise(chosen: ResultSlice) -> Plot:
+    scores = chosen.scores
+    wanted = chosen.domains if chosen.request.domains else scores.noise_domains()
     for domain in wanted:
         if len(scores.noises(domain)) < 2:
             raise NotApplicable(
                 f"{domain} was run at one noise rate.", "Run several, as in `noise: [0, 0.2]`."
             )
-    shown = wanted if domains else wanted[:MAX_PANELS]
-    lines = scores.find_methods(methods)
+    shown = wanted if chosen.request.domains else wanted[:MAX_PANELS]
     figure, axes = _grid(scores, shown, "Label noise (%)")
     legend: dict[str, Artist] = {}
     for ax, domain in zip(axes, shown, strict=True):
         rates = scores.noises(domain)
-        for method in lines:
+        for method in chosen.methods:
             values = [
                 score.value if (score := scores.get(domain, rate, method)) else np.nan for rate in rates
             ]
@@ -47,59 +63,74 @@ def noise(scores: Scores, *, domains: Sequence[str] = (), methods: Sequence[str]
     ]
     if shown != wanted:
         remarks.append(f"Not shown: {listed(wanted[len(shown) :])}.")
-    remarks += notes.caveats(scores, shown, methods=lines)
+    remarks += replace(chosen, domains=shown).caveats()
     return Plot(figure, f"{scores.metric.title} against label noise", remarks, legend)
 
 
-def convergence(
-    scores: Scores, *, domains: Sequence[str] = (), noise: float | None = None, methods: Sequence[str] = ()
-) -> Plot:
-    """Error against the size of the ensemble."""
-    noise = scores.find_noise(noise)
-    shown = scores.find_domains(domains) or [one_domain(scores, (), scores.domains(noise))]
-    wanted = scores.find_methods(methods)
-    found = [score for domain in shown for score in present(scores, domain, noise, wanted)]
-    ensembles = {score.series.method for score in found if score.members.max() > 1}
+def _few_domains(scores: Scores) -> Iterator[tuple[str, dict[str, Any]]]:
+    at_lowest_rate = scores.domains(scores.find_noise(None))
+    yield "", {"domains": [domain for domain in page_domains(scores) if domain in at_lowest_rate]}
+
+
+@figure_view(
+    "convergence",
+    "Error against the size of the ensemble.",
+    options=("domains", "noise", "methods"),
+    scope=at_one_rate,
+    order=60,
+    on_page=_few_domains,
+)
+def convergence(chosen: ResultSlice) -> Plot:
+    if not chosen.request.domains:
+        chosen = replace(chosen, domains=[example_domain(chosen.domains)])
+    scores, shown, wanted = chosen.scores, chosen.domains, chosen.methods
+    ensembles = {score.series.method for score in chosen.each_score() if score.members.max() > 1}
     # Of a rival's ensemble only the final answer is known.
     growing = [one for one in wanted if one in ensembles and not scores.results.methods[one].is_rival]
     if not growing:
-        raise lacking(scores, f"This figure needs an ensemble, and {listed(shown)} has none.", shown, noise)
+        raise chosen.refusal(f"This figure needs an ensemble, and {listed(shown)} has none.")
     figure, axes = _grid(scores, shown, "Members")
-    legend = _curves(scores, axes, shown, noise, growing, wanted if methods else scores.single_tree())
+    legend = _curves(chosen, axes, growing)
     for ax in axes:
         ax.set_xscale("log")
         log_scale(ax.xaxis)
     remarks = [
         f"The mean over {notes.split_name(scores, shown)}.",
         "An ensemble that stopped early keeps its last error.",
-        *notes.caveats(scores, shown, [noise], wanted),
+        *chosen.caveats(),
     ]
-    return Plot(figure, f"Error against ensemble size, {notes.at_noise(noise)}", remarks, legend)
+    return Plot(figure, f"Error against ensemble size, {notes.at_noise(chosen.noise)}", remarks, legend)
 
 
-def labels(
-    scores: Scores, *, domains: Sequence[str] = (), noise: float | None = None, methods: Sequence[str] = ()
-) -> Plot:
-    """Error against the labels used, for uncertainty sampling beside random sampling."""
-    noise = scores.find_noise(noise)
-    shown = scores.find_domains(domains) or scores.domains(noise)[:MAX_PANELS]
-    wanted = scores.find_methods(methods)
-    samplers = [method for method in wanted if method in having(scores, lambda one: one.asks_labels)]
+@figure_view(
+    "labels",
+    "Error against the labels used, for uncertainty sampling beside random sampling.",
+    options=("domains", "noise", "methods"),
+    scope=at_one_rate,
+    order=50,
+    on_page=once,
+)
+def labels(chosen: ResultSlice) -> Plot:
+    if not chosen.request.domains:
+        chosen = replace(chosen, domains=chosen.domains[:MAX_PANELS])
+    scores, shown = chosen.scores, chosen.domains
+    asking = methods_with(scores, lambda method: method.asks_labels)
+    samplers = [method for method in chosen.methods if method in asking]
     if not samplers:
         known = [name for name, method in METHODS.items() if method.asks_labels]
         raise NotApplicable("This figure needs methods that choose what to label.", f"Run {listed(known)}.")
     figure, axes = _grid(scores, shown, "Labels used")
-    references = wanted if methods else scores.single_tree()
-    legend = _curves(scores, axes, shown, noise, samplers, references)
+    legend = _curves(chosen, axes, samplers)
     remarks = [
         f"The mean over {notes.split_name(scores, shown)}. A level line learns from all the training labels.",
-        *notes.caveats(scores, shown, [noise], [*samplers, *references]),
+        *chosen.caveats([*samplers, *_references(chosen)]),
     ]
-    return Plot(figure, f"Error against labels used, {notes.at_noise(noise)}", remarks, legend)
+    return Plot(figure, f"Error against labels used, {notes.at_noise(chosen.noise)}", remarks, legend)
 
 
 def _grid(scores: Scores, domains: Sequence[str], x_name: str) -> tuple[Figure, list[Axes]]:
-    columns = 1 if len(domains) == 1 else 2 if len(domains) <= 4 else 3
+    """A titled panel for each domain."""
+    columns = min(len(domains), 2) if len(domains) <= 4 else 3
     height = {1: 3.2, 2: 2.2, 3: 1.8}[columns]
     figure, axes = panels(len(domains), height, x_name, scores.metric.title, columns=columns)
     for ax, domain in zip(axes, domains, strict=True):
@@ -108,20 +139,20 @@ def _grid(scores: Scores, domains: Sequence[str], x_name: str) -> tuple[Figure, 
     return figure, axes
 
 
-def _curves(
-    scores: Scores,
-    axes: Sequence[Axes],
-    domains: Sequence[str],
-    noise: float,
-    staged: Sequence[str],
-    references: Sequence[str],
-) -> dict[str, Artist]:
-    """The `staged` methods as curves, and the other `references` as level lines."""
+def _references(chosen: ResultSlice) -> list[str]:
+    """The methods that the curves are set against: all that the user named, or else a single tree."""
+    return chosen.methods if chosen.request.methods else chosen.scores.single_tree()
+
+
+def _curves(chosen: ResultSlice, axes: Sequence[Axes], staged: Sequence[str]) -> dict[str, Artist]:
+    """Draw the `staged` methods as curves, and the other references as level lines. Returns the legend."""
+    scores = chosen.scores
+    methods = list(dict.fromkeys([*_references(chosen), *staged]))
     legend: dict[str, Artist] = {}
-    for ax, domain in zip(axes, domains, strict=True):
-        scores.find_noise(noise, domain)
-        for score in present(scores, domain, noise, list(dict.fromkeys([*references, *staged]))):
-            name, style = method_name(scores, score.series.method), method_style(scores, score.series.method)
+    for ax, domain in zip(axes, chosen.domains, strict=True):
+        for score in replace(chosen, domains=[domain]).each_score(methods):
+            name = method_name(scores, score.series.method)
+            style = method_style(scores, score.series.method)
             if score.series.method in staged:
                 cells = scores.results.cells(scores.results.design.cells(score.series))
                 stages, errors = staged_error(score, cells)

@@ -1,7 +1,7 @@
-"""The rules that give each of the paper's findings a verdict.
+"""The criteria that give each of the paper's claims a verdict.
 
-They were fixed before any result was seen, and must not be tuned to one.
-A rule's docstring is its statement, which the claims table prints.
+They were fixed before any result was seen, and must not be tuned to one. A criterion's docstring is its
+statement, which `c45ens table rules` prints.
 """
 
 from collections.abc import Sequence
@@ -29,7 +29,9 @@ class Judgement(NamedTuple):
 
 
 def _judge(ours: str, *, holds: bool, partly: bool) -> Judgement:
-    return Judgement(ours, Verdict.HOLDS if holds else Verdict.PARTLY if partly else Verdict.FAILS)
+    if holds:
+        return Judgement(ours, Verdict.HOLDS)
+    return Judgement(ours, Verdict.PARTLY if partly else Verdict.FAILS)
 
 
 def _count(run: Evidence, domains: Sequence[str], noise: float, method: str, opponent: str) -> Count:

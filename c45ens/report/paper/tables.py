@@ -1,22 +1,21 @@
-"""The paper's findings beside a run's."""
+"""The paper's claims beside a run's findings, and the criteria that judge them."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-import pandas as pd
-
 from c45ens.analysis.scores import Scores
 from c45ens.report import notes
-from c45ens.report.paper.claims import CLAIMS
+from c45ens.report.notes import Note
+from c45ens.report.paper.claims import CLAIMS, Claim
 from c45ens.report.paper.criteria import Verdict
 from c45ens.report.paper.diagnostics import diagnose
 from c45ens.report.paper.evidence import domain_labels, gather, method_labels
 from c45ens.report.paper.facts import NOISE, PAPER
-from c45ens.report.table import Strong, Table
+from c45ens.report.table import Column, Strong, Table, tabulate
+from c45ens.report.view import ResultSlice, table_view
 
-_UNLIKE = "Unlike in the paper"
 CITATION = (
     "Thomas G. Dietterich (2000). An Experimental Comparison of Three Methods for Constructing Ensembles of "
     "Decision Trees: Bagging, Boosting, and Randomization. Machine Learning 40, 139–157."
@@ -37,8 +36,8 @@ def opening(claims: Table) -> Opening:
     failed, partly = (
         [row for row in claims.rows if row[-1] == one] for one in (Verdict.FAILS, Verdict.PARTLY)
     )
-    departures = [note for note in claims.notes if note.startswith(_UNLIKE)]
-    return Opening(CITATION, claims.notes[0], departures, failed, partly)
+    (summary,) = notes.of_kind(claims.notes, "summary")
+    return Opening(CITATION, summary, notes.of_kind(claims.notes, "departure"), failed, partly)
 
 
 def _summary(verdicts: Counter[str]) -> str:
@@ -51,37 +50,48 @@ def _summary(verdicts: Counter[str]) -> str:
     )
 
 
-def claims_table(scores: Scores, *, test: str | None = None) -> Table:
-    """Each of the paper's findings beside this run's, with a verdict."""
-    test = test or scores.test
-    evidence = gather(scores, diagnose(scores), test)
-    rows = [[claim.key, claim.text, claim.paper, *map(str, claim.judge(evidence))] for claim in CLAIMS]
-    data = pd.DataFrame(rows, columns=["id", "claim", "paper", "ours", "verdict"])
-    return Table(
-        "The findings of Dietterich (2000) beside this run's",
-        ["Id", "Claim", "Paper", "Ours", "Verdict"],
-        [[*row[:-1], row[-1] if row[-1] == Verdict.NOT_TESTED else Strong(row[-1])] for row in rows],
-        [
-            _summary(Counter(row[-1] for row in rows)),
-            *_design_notes(scores, test),
-            "Each verdict follows a rule that was fixed beforehand: c45ens table rules lists them.",
-        ],
-        data.assign(rule=[claim.statement for claim in CLAIMS]),
-        prose=True,
-    )
+@table_view(
+    "claims",
+    "Each of the paper's findings beside this run's, with a verdict.",
+    options=("test",),
+    order=100,
+)
+def claims_table(chosen: ResultSlice) -> Table:
+    evidence = gather(chosen.scores, diagnose(chosen.scores), chosen.test)
+    judged = {claim.key: claim.judge(evidence) for claim in CLAIMS}
+    columns: list[Column[Claim]] = [
+        Column("Id", lambda claim: claim.key),
+        Column("Claim", lambda claim: claim.text),
+        Column("Paper", lambda claim: claim.paper),
+        Column("Ours", lambda claim: judged[claim.key].ours),
+        Column("Verdict", lambda claim: str(judged[claim.key].verdict), _bold_if_tested),
+        Column(None, lambda claim: claim.statement, field="rule"),
+    ]
+    remarks = [
+        Note(_summary(Counter(judgement.verdict for judgement in judged.values())), "summary"),
+        *_design_notes(chosen.scores, chosen.test),
+        "Each verdict follows a rule that was fixed beforehand: c45ens table rules lists them.",
+    ]
+    title = "The findings of Dietterich (2000) beside this run's"
+    return tabulate(title, CLAIMS, columns, remarks, prose=True)
+
+
+def _bold_if_tested(verdict: str) -> str:
+    return verdict if verdict == Verdict.NOT_TESTED else Strong(verdict)
 
 
 def without_untested(claims: Table) -> Table:
     return replace(claims, rows=[row for row in claims.rows if Verdict.NOT_TESTED not in row])
 
 
-def rules_table(scores: Scores) -> Table:
-    """The rules by which the claims table reaches its verdicts."""
+@table_view("rules", "The rules by which the claims table reaches its verdicts.", order=110, folded=True)
+def criteria_table(chosen: ResultSlice) -> Table:
     keys: dict[str, list[str]] = {}
     for claim in CLAIMS:
         keys.setdefault(claim.statement, []).append(claim.key)
     rows = [
-        [f"{ids[0]} to {ids[-1]}" if len(ids) > 3 else ", ".join(ids), rule] for rule, ids in keys.items()
+        [f"{ids[0]} to {ids[-1]}" if len(ids) > 3 else ", ".join(ids), statement]
+        for statement, ids in keys.items()
     ]
     note = (
         "A claim that meets neither condition does not hold. One that needs what a run lacks is not tested."
@@ -104,12 +114,13 @@ def _design_notes(scores: Scores, test: str) -> list[str]:
     if test != "paper":
         departures.append(f"the test is {test}")
     tree = results.config.tree
-    return [
+    remarks = [
         f"Estimated by {notes.split_name(scores, domains)}, with {tree.variant} trees and pruning confidence "
-        f"{tree.confidence:g}. Wins and losses are by the {notes.name_of_test(scores, domains, test)}.",
-        *([f"{_UNLIKE}: {'; '.join(departures)}."] if departures else []),
-        *(
-            note.removeprefix(f"{notes.STAND_IN} ")
-            for note in notes.caveats(scores, domains, [0, NOISE], list(method_labels(scores).values()))
-        ),
+        f"{tree.confidence:g}. Wins and losses are by the {notes.name_of_test(scores, domains, test)}."
     ]
+    if departures:
+        remarks.append(Note(f"Unlike in the paper: {'; '.join(departures)}.", "departure"))
+    for note in notes.caveats(scores, domains, [0, NOISE], list(method_labels(scores).values())):
+        # No name in this table carries the mark that the note would explain.
+        remarks.append(note.removeprefix(f"{notes.STAND_IN} ") if note.kind == "stand-in" else note)
+    return remarks

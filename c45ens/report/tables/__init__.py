@@ -1,1 +1,1 @@
-"""The tables of a run, and of a data set."""
+"""The tables of a run. Every module here is searched for them; ../view.py shows how to declare one."""

@@ -1,6 +1,7 @@
 """Tables 1 to 3: error rates, and wins, losses and ties, for any domains and methods."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from c45ens.analysis.comparison import count_all_wins, surviving_wins, win_frame
 from c45ens.analysis.ranking import rank_methods
@@ -10,6 +11,7 @@ from c45ens.common.errors import InputError, Option
 from c45ens.common.wording import counted, percent
 from c45ens.report import notes
 from c45ens.report.table import Strong, Table
+from c45ens.report.view import ResultSlice, at_one_rate, table_view
 
 INCOMPLETE = "‡"
 PRUNING_NOTES = {
@@ -20,17 +22,27 @@ PRUNING_NOTES = {
 }
 
 
-def table_1(
-    scores: Scores, *, noise: float | None = None, methods: Sequence[str] = (), balanced: bool = False
-) -> Table:
-    """Each method's error rate, or other metric, on each domain, with its 95% limit."""
-    if balanced:
-        if scores.metric.name not in ("error", "balanced-error"):
+def always(scores: Scores) -> bool:
+    return True
+
+
+@table_view(
+    "1",
+    "Each method's error rate, or other metric, on each domain, with its 95% limit.",
+    options=("noise", "methods", "balanced", "metric"),
+    scope=at_one_rate,
+    order=10,
+    written_by_run=True,
+    is_redundant=always,
+)
+def table_1(chosen: ResultSlice) -> Table:
+    if chosen.request.balanced:
+        if chosen.scores.metric.name not in ("error", "balanced-error"):
             raise InputError("That is two metrics.", "Leave out ", Option("balanced", None), ".")
-        scores = scores.by("balanced-error")
-    noise = scores.find_noise(noise)
-    domains = scores.domains(noise)
-    methods = [method for method in scores.find_methods(methods) if method in scores.methods(noise)]
+        chosen = replace(chosen, scores=chosen.scores.by("balanced-error"))
+    scores, noise, domains = chosen.scores, chosen.noise, chosen.domains
+    methods = [method for method in chosen.methods if method in scores.methods(noise)]
+
     header = ["domain", *methods]
     rows = [
         [notes.domain_name(scores, domain), *_entries(scores, domain, noise, methods)] for domain in domains
@@ -38,81 +50,101 @@ def table_1(
     if any(numbers := [scores.results.domains[domain].index for domain in domains]):
         header.insert(0, "#")
         rows = [[str(number or ""), *row] for number, row in zip(numbers, rows, strict=True)]
-    found, ranked = rank_methods(scores, noise, methods), []
-    if found.testable:
-        ranks = {one: f"{rank:.2f}" for one, rank in zip(found.methods, found.mean_ranks, strict=True)}
-        lead = [""] * (len(header) - len(methods) - 1)
-        rows.append([*lead, "mean rank", *(ranks.get(method, notes.GAP) for method in methods)])
-        if found.domains != domains:
-            ranked = [f"Mean ranks are over the {len(found.domains)} domains on which no result is missing."]
+    n_labels = len(header) - len(methods)
+
+    remarks = [
+        f"Estimated by {notes.split_name(scores, domains)}.{notes.noisy_too(scores, noise)}",
+        " ".join([PRUNING_NOTES[scores.results.config.pruning], *notes.peek_notes(scores)]),
+    ]
+    rankings = rank_methods(scores, noise, methods)
+    if rankings.testable:
+        ranks = {one: f"{rank:.2f}" for one, rank in zip(rankings.methods, rankings.mean_ranks, strict=True)}
+        blanks = [""] * (n_labels - 1)
+        rows.append([*blanks, "mean rank", *(ranks.get(method, notes.GAP) for method in methods)])
+        if rankings.domains != domains:
+            count = len(rankings.domains)
+            remarks.append(f"Mean ranks are over the {count} domains on which no result is missing.")
+    remarks += [note for note in chosen.caveats(methods) if note.kind != "peek"]  # that is said above
+
     data = error_frame(scores, noise, methods)
     return Table(
         f"Table 1. {scores.metric.title} ± 95% limit, {notes.at_noise(noise)}",
         header,
         rows,
-        [
-            f"Estimated by {notes.split_name(scores, domains)}.{notes.noisy_too(scores, noise)}",
-            " ".join([PRUNING_NOTES[scores.results.config.pruning], *notes.peek_notes(scores)]),
-            *ranked,
-            *(note for note in notes.caveats(scores, domains, [noise], methods) if note != notes.PEEK),
-        ],
-        data.rename(columns={"balanced_error": "error"}) if balanced else data,
-        labels=len(header) - len(methods),
+        remarks,
+        data.rename(columns={"balanced_error": "error"}) if chosen.request.balanced else data,
+        labels=n_labels,
         bold=f"The {scores.metric.best} of each row is in bold." if len(methods) > 1 else "",
     )
 
 
 def _entries(scores: Scores, domain: str, noise: float, methods: Sequence[str]) -> list[str]:
     row = [scores.get(domain, noise, method) for method in methods]
-    chosen = scores.results.config.pruning in ("inner-cv", "best-on-test")
+    pruning_is_chosen = scores.results.config.pruning in ("inner-cv", "best-on-test")
     lowest = min((score.loss for score in row if score), default=0)
 
     def entry(score: Score) -> str:
-        star = "*" if chosen and score.pruned.mean() > 0.5 else ""
+        star = "*" if pruning_is_chosen and score.pruned.mean() > 0.5 else ""
         text = f"{star}{score.value:.4f}±{score.limit:.4f}"
         return Strong(text) if len(row) > 1 and score.loss - lowest < 1e-12 else text
 
     return [entry(score) if score else notes.GAP for score in row]
 
 
-def table_2(scores: Scores, *, noise: float | None = None, test: str | None = None) -> Table:
-    """Wins, losses and ties of each pair of methods, over all domains."""
-    noise = scores.find_noise(noise)
-    domains = scores.domains(noise)
-    place = f"on {counted(len(domains), 'domain')}, {notes.at_noise(noise)}"
-    title = f"Table 2. Wins-losses-ties{notes.by_metric(scores)} {place}"
-    return _win_table(scores, title, {noise: domains}, test or scores.test)
+@table_view(
+    "2",
+    "Wins, losses and ties of each pair of methods, over all domains.",
+    options=("noise", "test", "metric"),
+    scope=at_one_rate,
+    order=20,
+    written_by_run=True,
+    is_redundant=always,
+)
+def table_2(chosen: ResultSlice) -> Table:
+    place = f"on {counted(len(chosen.domains), 'domain')}, {notes.at_noise(chosen.noise)}"
+    title = f"Table 2. Wins-losses-ties{notes.by_metric(chosen.scores)} {place}"
+    return _win_table(chosen, title, {chosen.noise: chosen.domains})
 
 
-def table_3(scores: Scores, *, noise: float | None = None, test: str | None = None) -> Table:
-    """The same at each noise rate, over the domains that were run at several."""
+@table_view(
+    "3",
+    "The same at each noise rate, over the domains that were run at several.",
+    options=("noise", "test", "metric"),
+    order=30,
+    written_by_run=True,
+    is_redundant=lambda scores: len(scores.noises()) == 1,
+)
+def table_3(chosen: ResultSlice) -> Table:
+    scores = chosen.scores
     study = scores.noise_study()
-    if noise is not None:
-        noise = scores.find_noise(noise)
-        study = {noise: study.get(noise) or scores.domains(noise)}
-    count = len({domain for domains in study.values() for domain in domains})
-    title = f"Table 3. Wins-losses-ties{notes.by_metric(scores)} on {counted(count, 'domain')}, by noise rate"
-    return _win_table(scores, title, study, test or scores.test, by_noise=True)
+    if chosen.request.noise is not None:
+        study = {chosen.noise: study.get(chosen.noise) or list(chosen.domains)}
+    domains = [domain for domain in chosen.domains if any(domain in some for some in study.values())]
+    place = f"on {counted(len(domains), 'domain')}, by noise rate"
+    title = f"Table 3. Wins-losses-ties{notes.by_metric(scores)} {place}"
+    return _win_table(replace(chosen, noises=list(study), domains=domains), title, study, by_noise=True)
 
 
 def compared_methods(scores: Scores) -> list[str]:
+    """The run's methods. Raises InputError unless there are two to compare."""
     if len(methods := scores.methods()) < 2:
         raise InputError("This table needs two methods, and the run has one.", "See `c45ens table 1`.")
     return methods
 
 
 def _win_table(
-    scores: Scores, title: str, study: Mapping[float, Sequence[str]], test: str, *, by_noise: bool = False
+    chosen: ResultSlice, title: str, study: Mapping[float, Sequence[str]], *, by_noise: bool = False
 ) -> Table:
+    """A matrix of methods by methods for each noise rate of `study`, which gives that rate's domains."""
+    scores, test = chosen.scores, chosen.test
     methods = compared_methods(scores)
     counts = {noise: count_all_wins(scores, domains, noise, test) for noise, domains in study.items()}
     corrected = test == "corrected-t"
-    survivors = {
-        (noise, *pair): surviving_wins(scores, noise, *pair, won.wins)
-        for noise, pairs in counts.items()
-        for pair, won in pairs.items()
-        if not corrected
-    }
+    survivors = {}
+    if not corrected:
+        for noise, pairs in counts.items():
+            for pair, won in pairs.items():
+                survivors[noise, *pair] = surviving_wins(scores, noise, *pair, won.wins)
 
     def entry(noise: float, method: str, opponent: str) -> str:
         if (won := counts[noise].get((method, opponent))) is None:
@@ -130,11 +162,9 @@ def _win_table(
     ]
     if not by_noise:
         header, *rows = (row[1:] for row in (header, *rows))
-    domains = [domain for domain in scores.domains() if any(domain in some for some in study.values())]
     found = [won for pairs in counts.values() for won in pairs.values()]
-    remarks = [
-        f"Row against column, by the {notes.name_of_test(scores, domains, test)}, two-sided at {LEVEL}."
-    ]
+    test_name = notes.name_of_test(scores, chosen.domains, test)
+    remarks = [f"Row against column, by the {test_name}, two-sided at {LEVEL}."]
     if not corrected:
         remarks.append(
             f"Of {counted(sum(len(won.wins) for won in found), 'win')}, {sum(survivors.values())} "
@@ -143,5 +173,5 @@ def _win_table(
     if any(won.gaps and any(won.counts) for won in found):
         remarks.append(f"{INCOMPLETE} Counts fewer domains, since results are missing.")
     remarks += notes.zero_variance_notes(domain for won in found for domain in won.zero_variance)
-    remarks += notes.caveats(scores, domains, study)
+    remarks += chosen.caveats()
     return Table(title, header, rows, remarks, win_frame(counts), labels=len(header) - len(methods))

@@ -1,8 +1,8 @@
-"""What the figures share: their method_style, their title, legend and notes, and their files."""
+"""What the figures share: their style, their title, legend and notes, and their files."""
 
 import math
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any
@@ -20,7 +20,7 @@ from c45ens.common.pictures import WIDTH as WIDTH
 from c45ens.common.pictures import encode, own_style
 from c45ens.common.pictures import short as short
 from c45ens.common.wording import printable
-from c45ens.ensembles import METHODS
+from c45ens.ensembles import METHODS, Method
 
 LINE = 0.2  # inches per line of the title or legend
 NOTE_LINE = 0.15
@@ -55,6 +55,8 @@ def styled() -> AbstractContextManager[None]:
 
 @dataclass
 class Plot:
+    """A figure's panels, with the title, notes and legend that are drawn around them."""
+
     figure: Figure
     title: str
     notes: Sequence[str]
@@ -74,9 +76,8 @@ class Plot:
     def _frame(self, title: Sequence[str], notes: Sequence[str]) -> None:
         """Make room above and below the panels, and write the title, legend and notes there."""
         columns = max(1, min(len(self.legend), 88 // (max(map(len, self.legend), default=0) + 7)))
-        above = LINE * (len(title) + math.ceil(len(self.legend) / columns)) + (
-            0.15 if title or self.legend else 0.05
-        )
+        margin = 0.15 if title or self.legend else 0.05
+        above = LINE * (len(title) + math.ceil(len(self.legend) / columns)) + margin
         below = NOTE_LINE * len(notes) + (0.1 if notes else 0)
         height = self._panels_height + above + below
         self.figure.set_figheight(height)
@@ -135,6 +136,12 @@ def log_scale(axis: Axis) -> None:
     axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
     axis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
     axis.set_minor_formatter(NullFormatter())
+
+
+def methods_with(scores: Scores, trait: Callable[[Method], bool]) -> list[str]:
+    """The run's methods that have a trait. A rival, or a method that is no longer installed, has none."""
+    declared = {label: METHODS.get(scores.results.methods[label].name) for label in scores.methods()}
+    return [label for label, method in declared.items() if method and trait(method)]
 
 
 def method_name(scores: Scores, method: str) -> str:

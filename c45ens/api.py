@@ -26,12 +26,23 @@ from c45ens.report.tables.one_domain import metrics_table
 class ExperimentResult:
     """What `run_experiment` found.
 
-    Attributes:
-        errors: Each method's error rate and 95% limit, per domain and noise rate.
-        wins: Wins, losses and ties of each pair of methods, per noise rate.
-        folds: The rows of `folds.csv`: one per cell and pruning.
-        failures: The cells that failed, with the reason. Usually empty.
-        folder: Where the results are stored, for `c45ens table`, `plot` and `report`.
+    Attributes
+    ----------
+    errors : DataFrame
+        Each method's error rate and the half-width of its 95% confidence interval, per domain and noise rate.
+    wins : DataFrame
+        The wins, losses and ties of each pair of methods, per noise rate.
+    folds : DataFrame
+        The rows of `folds.csv`: one for each cell and pruning.
+    failures : DataFrame
+        The cells that failed, each with the reason. It is usually empty.
+    folder : Path
+        Where the results are stored, for `c45ens table`, `plot` and `report`.
+    metrics : DataFrame
+        Every metric with its confidence interval, as `c45ens evaluate` prints them, per domain and noise
+        rate.
+    predictions : DataFrame
+        Each tested row's predicted class and probabilities, as `c45ens evaluate` writes them.
     """
 
     errors: pd.DataFrame
@@ -83,20 +94,55 @@ def run_experiment(
 ) -> ExperimentResult:
     """Run or resume an experiment, as `c45ens run` does.
 
-    Args:
-        config: A YAML file, a bundled config's name, or a dict with a config's keys. In a dict, a domain
-            may also be a DataFrame, or `{"data": frame, "target": "left", "label": "churn"}`; and a method
-            may be an estimator or a Pipeline, or `{"name": estimator, "label": "svm", "input": "frame"}`.
-        out: The result folder; by default `results/<config name>`, or `results/experiment` for a dict.
-        jobs: How many cells run at once; by default one a core.
-        domains: Run only the domains with these labels.
-        scheduler: A Dask scheduler's address, or a Cluster or Client, which stays open.
+    An experiment scores each method on each domain at each noise rate, all on the same folds. Its unit of
+    work is a cell: one fold of one such combination. Cells that the result folder holds already are reused.
 
-    Raises:
-        InputError: If the config has mistakes, all of which it names, or if every cell fails.
+    Parameters
+    ----------
+    config : str, path or dict
+        A YAML file, the name of a bundled config, or a dict with a config's keys. In a dict, a domain may
+        also be a DataFrame, or `{"data": frame, "target": "left", "label": "churn"}`. A method may also be
+        an estimator or a Pipeline, or `{"name": estimator, "label": "svm", "input": "frame"}`.
+    out : str or path, default=None
+        The result folder. None means `results/<config name>`, or `results/experiment` for a dict.
+    jobs : int, default=None
+        How many cells run at once. None means one for each core. It never changes a result.
+    domains : str or iterable of str, default=()
+        Run only the domains with these labels. By default, all of the config's domains are run.
+    scheduler : str, Cluster or Client, default=None
+        Run the cells on this Dask cluster, not on local threads. A string is the scheduler's address. A
+        Cluster or Client is left open.
 
-    Warns:
-        NoticeWarning: For each notice that `c45ens run` prints, and if only some cells fail.
+    Returns
+    -------
+    result : ExperimentResult
+        Its `errors`, `metrics`, `predictions`, `wins`, `folds` and `failures` are DataFrames, and its
+        `folder` is where the results are stored.
+
+    Raises
+    ------
+    InputError
+        If the config has mistakes, all of which it names, or if every cell fails.
+
+    Warns
+    -----
+    NoticeWarning
+        For each notice that `c45ens run` prints, and if only some cells fail.
+
+    Examples
+    --------
+    >>> from c45ens import run_experiment
+    >>> config = {
+    ...     "domain": "iris",
+    ...     "method": ["c45", "bagging"],
+    ...     "ensemble_size": 10,
+    ...     "evaluation": {"folds": 3},
+    ... }
+    >>> result = run_experiment(config, out="study", jobs=1)
+    >>> result.errors[["domain", "method", "error"]].round(2)
+      domain   method  error
+    0   iris      c45   0.05
+    1   iris  bagging   0.05
     """
     plan = load_plan(config, [domains] if isinstance(domains, str) else domains)
     warn(plan.notices)

@@ -12,7 +12,7 @@ from sklearn import metrics
 from c45ens import run_experiment
 from tests.experiment.support import command, write
 
-QUICK = ("--folds", 3, "--size", 9)
+QUICK = ("--folds", 3, "--ensemble-size", 9)
 TEXT = ("method", "label", "prediction")
 METHODS = ["majority", "c45", "bagging", "boosting", "randomization", "robust"]
 pytestmark = pytest.mark.filterwarnings("ignore::c45ens.NoticeWarning")

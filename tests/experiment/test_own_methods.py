@@ -100,7 +100,8 @@ def test_boosting_that_stops_at_one_tree_says_so_everywhere():
     with pytest.warns(NoticeWarning, match=r"stopped at one tree \(no training error\)"):
         BoostedC45Classifier().fit([[1], [2]] * 10, [0, 1] * 10)
     assert "stopped at one tree" in command("fit", "d.csv", "--method", "boosting").stderr
-    assert "stopped at one tree" not in command("fit", "d.csv", "--method", "boosting", "--size", 1).stderr
+    one_member = command("fit", "d.csv", "--method", "boosting", "--ensemble-size", 1)
+    assert one_member.exit_code == 0 and "stopped at one tree" not in one_member.stderr
     with pytest.warns(NoticeWarning) as caught:
         run_experiment({"domain": "d.csv", "method": "boosting", "evaluation": {"folds": 2}})
     assert str(caught[-1].message).startswith("boosting: It stopped at one tree in 2 cells of d.")

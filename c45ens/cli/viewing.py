@@ -48,7 +48,9 @@ methods_option = click.option(
 
 
 def open_results(folder: Path | None) -> Results:
-    results = find_results(folder)
+    from c45ens.experiment.running.recomputing import recompute
+
+    results = find_results(folder, recompute=recompute)
     if folder is None:
         say(f"Using the results in {results.folder}")
     return results

@@ -1,19 +1,18 @@
 """A resolved experiment as plain data: its domains, methods and settings, and the cells they span."""
 
-import hashlib
-import json
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple
 
 from pydantic import Field
 
 from c45ens.common.options import Options
 from c45ens.datasets.schema import Label
 from c45ens.datasets.weights import ClassWeight
+from c45ens.experiment.hashing import digest as digest
 from c45ens.tree.settings import TreeSettings
 
 if TYPE_CHECKING:
@@ -27,11 +26,6 @@ Pruning = Literal["pruned", "unpruned", "inner-cv", "best-on-test"]
 NoiseKind = Literal["uniform", "flip", "boundary"]
 RivalInput = Literal["frame", "numbers", "unscaled"]
 TestName = Literal["corrected-t", "paper", "mcnemar", "5x2cv-t", "5x2cv-f"]
-
-
-def digest(*parts: object) -> str:
-    """SHA-256 of JSON-able values, the same on every machine."""
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
 
 def _if_given(**settings: object) -> dict[str, Any]:
@@ -86,6 +80,10 @@ class LearnerSpec:
     revision: int = 0  # the method's, when the design was made
     source: str | None = None  # a digest of its code, if that is not ours
 
+    input: ClassVar[None] = None
+    obeys_pruning: ClassVar[bool] = True
+    has_stages: ClassVar[bool] = True
+
     @cached_property
     def learner(self) -> "Learner":
         from c45ens.ensembles import make_learner  # reading results needs no learner
@@ -116,6 +114,9 @@ class RivalSpec:
     revision: int = 0
     is_object: bool = False  # given as an estimator that `params` cannot spell; `version` then covers it all
     estimator: Annotated[Any, Field(exclude=True)] = field(default=None, compare=False, repr=False)
+
+    obeys_pruning: ClassVar[bool] = False
+    has_stages: ClassVar[bool] = False
 
     @property
     def as_json(self) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """A finished run, as analysis reads it."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -14,11 +14,14 @@ from c45ens.common.arrays import Floats, Ints
 from c45ens.common.errors import InputError, Option
 from c45ens.common.files import bundled
 from c45ens.common.wording import suggestion
-from c45ens.experiment.cell import Cell
-from c45ens.experiment.design import CellId, Series
+from c45ens.experiment.cell import Cell, CellStore
+from c45ens.experiment.design import CellId, Design, Series
 from c45ens.experiment.folder import layout
 from c45ens.experiment.folder.manifest import MANIFEST, Manifest, read_manifest
 from c45ens.experiment.folder.summary import FOLDS, PredictionFile, ProbabilityFile, read_folds
+
+# Computes these cells of a design, and keeps them in the store if it can: `running.recomputing.recompute`.
+Recompute = Callable[[Design, list[CellId], CellStore], dict[CellId, Cell]]
 
 
 class FoldPredictions(NamedTuple):
@@ -33,7 +36,9 @@ class FoldPredictions(NamedTuple):
 class Results:
     """The results in a folder. All but `cell` and `cells` need only the summary files."""
 
-    def __init__(self, folder: Path, noise_kind: str | None = None) -> None:
+    def __init__(
+        self, folder: Path, noise_kind: str | None = None, *, recompute: Recompute | None = None
+    ) -> None:
         """With `noise_kind`, only the domains that have that kind."""
         if (manifest := read_manifest(folder)) is None:
             if (folder / layout.CELLS).is_dir():
@@ -42,6 +47,7 @@ class Results:
         if noise_kind is not None:
             manifest = _of_kind(manifest, noise_kind, folder)
         self._is_part = noise_kind is not None
+        self._recompute = recompute
         self.folder = folder
         self.design = manifest.design
         self.fingerprint = manifest.fingerprint
@@ -53,6 +59,10 @@ class Results:
         self.notices = manifest.notices  # what the readers decided, each after its domain's label
         self._predictions = PredictionFile(folder)
         self._probabilities = ProbabilityFile(folder)
+
+    def of_noise_kind(self, kind: str) -> "Results":
+        """The same results, with only the domains that have that kind of noise."""
+        return Results(self.folder, kind, recompute=self._recompute)
 
     @cached_property
     def provenance(self) -> dict[str, Any]:
@@ -131,7 +141,7 @@ class Results:
         if absent := [cell_id for cell_id in found if cell_id not in cells]:
             from c45ens.experiment.running.runner import recompute  # loads the readers and learners
 
-            cells.update(recompute(self.design, absent, store))
+            cells.update((self._recompute or recompute)(self.design, absent, store))
         return [cells[cell_id] for cell_id in ids]
 
     def _planned(self, cell: CellId) -> CellId:
@@ -158,12 +168,12 @@ def _of_kind(manifest: Manifest, kind: str, folder: Path) -> Manifest:
     return replace(manifest, design=replace(manifest.design, domains=kept), missing=missing)
 
 
-def find_results(folder: Path | None = None) -> Results:
+def find_results(folder: Path | None = None, *, recompute: Recompute | None = None) -> Results:
     """The results in `folder`; by default the latest run made here, else the paper's."""
     if folder is not None:
-        return Results(folder)
+        return Results(folder, recompute=recompute)
     for candidate in (layout.latest(), layout.RESULTS / "paper", bundled("results") / "paper"):
         if candidate is not None and (candidate / MANIFEST).is_file():
-            return Results(candidate)
+            return Results(candidate, recompute=recompute)
     fix = "Make some with `c45ens run quick`, or name a folder with "
     raise InputError("No results here.", fix, Option("results"), ".")

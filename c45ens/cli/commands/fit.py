@@ -38,7 +38,7 @@ _TRACE_DEPTH = 2  # levels, by default
     help="The model file. Without it, the model is printed.",
 )
 @click.option("--method", default="c45", show_default=True, metavar="NAME", help="One of the methods below.")
-@click.option("--ensemble-size", "--size", type=int, help="The most members.  [default: the method's size]")
+@click.option("--ensemble-size", type=int, help="The most members.  [default: the method's size]")
 @click.option("--prune/--no-prune", default=True, show_default=True, help="Prune the trees.")
 @click.option("--seed", default=0, show_default=True, help="The source of all randomness.")
 @click.option("-j", "--jobs", type=click.IntRange(1, 4096), help="Threads.  [default: one a core]")

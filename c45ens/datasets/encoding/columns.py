@@ -41,7 +41,7 @@ def infer_column(context: EncodingContext, column: RawColumn, kind: Kind | None,
     """Settle what a training column is, and encode it."""
     declared = column.declared
     if declared:
-        if not declared.keeps_values:
+        if declared.unused and not declared.keeps_values:
             if not kind:
                 return set_aside(column.name, declared.unused or "", into)
             column = replace(column, declared=None)  # the user's type overrules the file's "ignore"
@@ -219,12 +219,13 @@ def _lost_spelling(values: Factorized) -> str | None:
 
 def encode_column(context: EncodingContext, column: RawColumn, attribute: Attribute, into: Floats) -> None:
     """Encode a column as an attribute that is already settled."""
+    if attribute.kind == "nominal":
+        encode_levels(context, column, attribute, into)
+        return
     values = column.values
     # An array holds plain numbers, unless it is declared to hold seconds since 1970.
     held = column.declared.kind if column.declared else "numeric"
-    if attribute.kind == "nominal":
-        encode_levels(context, column, attribute, into)
-    elif not isinstance(values, Factorized) and held in (attribute.kind, "date"):
+    if not isinstance(values, Factorized) and held in (attribute.kind, "date"):
         if held != attribute.kind and not np.isnan(values).all():
             problem = f"column {column.name!r} holds dates, but held numbers in training."
             raise context.table.mistake(0, problem)

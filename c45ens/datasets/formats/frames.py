@@ -93,7 +93,8 @@ def to_column(name: str, values: Any) -> RawColumn:
     """A NumPy or pandas array, with what its dtype says about it."""
     if isinstance(values, pd.Categorical):
         declared, levels = _declared_by(values.dtype, name)
-        return RawColumn(name, Factorized(values.codes, levels), declared, tidy=True)
+        tidy = True  # given by position, since a keyword costs a few percent of classifying one row
+        return RawColumn(name, Factorized(values.codes, levels), declared, tidy)
     kind = values.dtype.kind
     if kind in _NUMBER_KINDS:
         return RawColumn(name, values if isinstance(values, np.ndarray) else _filled(values))

@@ -82,7 +82,7 @@ def read_rows(
     """
     options = options.model_copy(update={"unknown": [*schema.unknown, *options.unknown]})
     if isinstance(source, str) and is_domain(source):
-        table = domain_table(source)[0]
+        table, _n_test = domain_table(source)
     else:
         hints = replace(_hints_of(schema, keep), every_row=every_row)
         table = read_table(_existing(source), options, hints)
@@ -91,7 +91,7 @@ def read_rows(
     X, notices = encode_rows(table, schema, options)
     target = find_target(table, schema)
     if target and target == len(table.columns) - 1 and len(short := table.short_rows):
-        # A row may stop just short of the target that it is asking for.
+        # A row may lack the last field if that is the target, so it is short only if it lacks the one before.
         table = replace(table, short_rows=short[blanks(table.columns[target - 1].values)[short]])
     table.check_complete()
     labels = None

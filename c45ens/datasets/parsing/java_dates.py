@@ -52,9 +52,8 @@ def by_java_pattern(texts: list[str], pattern: str, first_year: int | None = Non
             numbers = values.cast(pa.float64()).to_numpy(zero_copy_only=False)
             if letter == "y" and widths[letter] <= 2:
                 is_short = pc.equal(pc.utf8_length(values), 2).fill_null(False).to_numpy(zero_copy_only=False)
-                numbers = np.where(
-                    is_short, dates.full_year(numbers, first_year or dates.FIRST_YEAR), numbers
-                )
+                full_years = dates.full_year(numbers, first_year or dates.FIRST_YEAR)
+                numbers = np.where(is_short, full_years, numbers)
             low, high = _RANGES[letter]
             fields[letter] = np.where((low <= numbers) & (numbers <= high), numbers, np.nan)
         else:

@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 
 from c45ens.common.errors import InputError
 from c45ens.common.limits import LIMITS
-from c45ens.datasets.formats import text
-from c45ens.datasets.formats.text import read_text
+from c45ens.datasets.formats.text import read_text, read_utf8
 from c45ens.experiment.config.document import from_yaml
 from tests.datasets.files import TRAINING, load, told, write
 
@@ -41,16 +40,16 @@ def test_an_encoding_is_named_in_a_notice_or_in_the_option(tmp_path):
 
 def test_a_gzip_file_past_the_row_limit_is_refused_without_being_held(tmp_path, monkeypatch):
     monkeypatch.setitem(LIMITS, "rows", 200_000)
-    monkeypatch.setattr(text, "_CHUNK", 1 << 14)
+    monkeypatch.setattr("c45ens.datasets.formats.text._CHUNK", 1 << 14)
     line = b"x" * 49 + b"\n"
     path = write(tmp_path, gzip.compress(line * 5000) * 400, "a.csv.gz")
     tracemalloc.start()
     with pytest.raises(InputError, match="past the limit of 200,000"):
-        text.read_utf8(path)
+        read_utf8(path)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 200_000 * len(line) / 2
-    assert text.read_utf8(write(tmp_path, gzip.compress(line * 150_000), "a.csv.gz"))[0] == line * 150_000
+    assert read_utf8(write(tmp_path, gzip.compress(line * 150_000), "a.csv.gz"))[0] == line * 150_000
 
 
 @pytest.mark.parametrize("second", ["  - path:\xa0 a.csv\n    target: y", "\xa0\xa0path: a.csv"])

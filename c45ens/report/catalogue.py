@@ -2,17 +2,15 @@
 
 from collections.abc import Iterable
 from functools import cache
-from importlib import import_module
 from operator import attrgetter
-from pkgutil import iter_modules
 from types import ModuleType
 from typing import Any, TypeVar
 
 from c45ens.analysis.scores import Scores
+from c45ens.common.discovery import declared_in, modules_of
 from c45ens.common.errors import InputError
 from c45ens.common.files import write_atomically
 from c45ens.experiment.folder.results import Results
-from c45ens.report import figures, tables
 from c45ens.report.paper import tables as paper_tables
 from c45ens.report.rendering import SUFFIXES, render
 from c45ens.report.table import Table
@@ -25,26 +23,17 @@ AnyView = TypeVar("AnyView", bound=View[Any])
 @cache
 def all_tables() -> dict[str, TableView]:
     """By name, in their declared order."""
-    return _declared(TableView, [*_modules_of(tables), paper_tables])
+    return _in_order([*modules_of("c45ens.report.tables"), paper_tables], TableView)
 
 
 @cache
 def all_figures() -> dict[str, FigureView]:
     """By name, in their declared order. This loads matplotlib."""
-    return _declared(FigureView, _modules_of(figures))
+    return _in_order(modules_of("c45ens.report.figures"), FigureView)
 
 
-def _modules_of(package: ModuleType) -> list[ModuleType]:
-    return [import_module(f"{package.__name__}.{found.name}") for found in iter_modules(package.__path__)]
-
-
-def _declared(kind: type[AnyView], modules: Iterable[ModuleType]) -> dict[str, AnyView]:
-    views = [value for module in modules for value in vars(module).values() if isinstance(value, kind)]
-    by_name: dict[str, AnyView] = {}
-    for view in sorted(views, key=attrgetter("order")):
-        if by_name.setdefault(view.name, view) is not view:
-            raise ValueError(f"two views are named {view.name!r}")
-    return by_name
+def _in_order(modules: Iterable[ModuleType], kind: type[AnyView]) -> dict[str, AnyView]:
+    return {view.name: view for view in sorted(declared_in(modules, kind), key=attrgetter("order"))}
 
 
 def run_tables() -> list[TableView]:

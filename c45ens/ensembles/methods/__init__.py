@@ -1,43 +1,41 @@
-"""The methods that ship with c45ens. Each module declares one family, and here they enter `METHODS`."""
+"""The methods that ship with c45ens. Every `Method` that a module here declares enters `METHODS`."""
 
+from c45ens.common.discovery import declared_in, modules_of
 from c45ens.ensembles.declaration import METHODS, Method
-from c45ens.ensembles.methods.active import HETEROGENEOUS_SAMPLING, RANDOM_SAMPLING, UNCERTAINTY_SAMPLING
-from c45ens.ensembles.methods.bagging import BAGGING
-from c45ens.ensembles.methods.boosting import ARC_X4, BOOSTING, BOOSTING_SAMPLING
-from c45ens.ensembles.methods.discrepancy import LIMITED_DISCREPANCY
-from c45ens.ensembles.methods.grading import GRADING
-from c45ens.ensembles.methods.hierarchies import ARBITER_TREE, COMBINER_TREE
-from c45ens.ensembles.methods.robust import ROBUST
-from c45ens.ensembles.methods.single import C45, LOSS_RATIO, MAJORITY
-from c45ens.ensembles.methods.stacking import STACKING
-from c45ens.ensembles.methods.variation import RANDOMIZATION, SUBSPACE, VARIED_SETTINGS
-from c45ens.ensembles.methods.windowing import WINDOWING
-from c45ens.ensembles.rules.learning import RULES
+from c45ens.ensembles.rules import learning
 
 # Help texts and messages list the methods in this order, and figures give the first few fixed colours.
-_BUILT_IN = (
-    C45,
-    RANDOMIZATION,
-    BAGGING,
-    BOOSTING,
-    ROBUST,
-    RULES,
-    BOOSTING_SAMPLING,
-    ARC_X4,
-    LIMITED_DISCREPANCY,
-    SUBSPACE,
-    VARIED_SETTINGS,
-    WINDOWING,
-    LOSS_RATIO,
-    UNCERTAINTY_SAMPLING,
-    HETEROGENEOUS_SAMPLING,
-    RANDOM_SAMPLING,
-    STACKING,
-    GRADING,
-    ARBITER_TREE,
-    COMBINER_TREE,
-    MAJORITY,
+# A method that is not named here comes after these.
+_ORDER = (
+    "c45",
+    "randomization",
+    "bagging",
+    "boosting",
+    "robust",
+    "rules",
+    "boosting-sampling",
+    "arc-x4",
+    "limited-discrepancy",
+    "subspace",
+    "varied-settings",
+    "windowing",
+    "loss-ratio",
+    "uncertainty-sampling",
+    "heterogeneous-sampling",
+    "random-sampling",
+    "stacking",
+    "grading",
+    "arbiter-tree",
+    "combiner-tree",
+    "majority",
 )
+
+
+def _place(method: Method) -> int:
+    return _ORDER.index(method.name) if method.name in _ORDER else len(_ORDER)
+
+
+_BUILT_IN = sorted(declared_in([*modules_of(__name__), learning], Method), key=_place)
 METHODS.update((method.name, method) for method in _BUILT_IN)
 
 

@@ -34,7 +34,7 @@ for form in ${@:-sdist wheel git lowest}; do
     test -s kappa.png
     "$bin/c45ens" report
     if [ "$form" = lowest ]; then
-        cp -r "$scratch"/source/{tests,docs,configs,data,results,README.md,LICENSE,CITATION.cff,pyproject.toml} .
+        cp -r "$scratch"/source/{tests,benchmarks,studies,scripts,docs,configs,data,results,README.md,LICENSE,CITATION.cff,pyproject.toml} .
         "$bin/python" -m pytest --quiet
     fi
     cd "$checkout"

@@ -5,7 +5,7 @@
 set -euo pipefail
 python=$(realpath --no-symlinks "$1")
 shift
-[ $# -gt 0 ] || set -- tests/tree tests/datasets tests/ensembles tests/models
+[ $# -gt 0 ] || set -- tests/tree tests/datasets tests/ensembles tests/models tests/inspection tests/estimators
 copy=$(mktemp -d)
 trap 'LD_PRELOAD= rm -rf "$copy"' EXIT
 git ls-files -z --cached --others --exclude-standard | tar --null --ignore-failed-read -cT - | tar -xC "$copy"

@@ -143,7 +143,7 @@ def main() -> None:
 ACCURACY_ROWS = 3000
 NOISE_RATES = (0.0, 0.2)
 METRICS = ["error", "log loss", "Brier"]
-LEAST_PROBABILITY = 1e-6  # in log loss
+MIN_PROBABILITY = 1e-6  # in log loss
 
 
 def probabilities(label: str, version: str, X: pd.DataFrame, y: Ints, test_X: pd.DataFrame) -> Floats:
@@ -159,7 +159,7 @@ def fold_metrics(label: str, part: Split) -> list[float]:
     proba = predict(label, CONTENDERS[label].version, part.X, part.y, part.test_X)
     truth = np.eye(proba.shape[1])[part.test_y]
     error = np.mean(proba.argmax(axis=1) != part.test_y)
-    log_loss = -np.log(proba[truth == 1].clip(LEAST_PROBABILITY)).mean()
+    log_loss = -np.log(proba[truth == 1].clip(MIN_PROBABILITY)).mean()
     brier = ((proba - truth) ** 2).sum(axis=1).mean()
     return [error, log_loss, brier]
 

@@ -19,7 +19,7 @@ _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 _BYTES = pa.large_binary()
 _KEEP = "surrogatepass"
 # Arrow writes a float as Python does if it has a fraction, and its size is in this range.
-_LEAST_PLAIN, _MOST_PLAIN = 1e-4, 1e9
+_MIN_PLAIN, _MAX_PLAIN = 1e-4, 1e9
 
 
 def as_text(cell: str) -> str:
@@ -69,7 +69,7 @@ def to_csv(
         # Probabilities take many distinct values, and Arrow writes them far sooner than Python does.
         numbers = values.to_numpy()
         sizes = np.abs(numbers)
-        others = ~((sizes >= _LEAST_PLAIN) & (sizes < _MOST_PLAIN) & (sizes != np.floor(sizes)))
+        others = ~((sizes >= _MIN_PLAIN) & (sizes < _MAX_PLAIN) & (sizes != np.floor(sizes)))
         fractions = pa.array(numbers, mask=others).cast(pa.large_string()).cast(_BYTES)
         return pc.replace_with_mask(fractions, others, spell_each_once(numbers[others]))
 

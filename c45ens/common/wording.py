@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from numbers import Number
 
 _LONGEST_QUOTED = 60
-_MOST_CHOICES = 40
+_MAX_CHOICES = 40
 
 
 def printable(value: object) -> str:
@@ -83,4 +83,4 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     by_folded = {name.casefold(): name for name in names}
     if close := get_close_matches(word.casefold(), by_folded, n=1):
         return f"Did you mean {by_folded[close[0]]!r}?"
-    return f"Choose from: {listed(names, _MOST_CHOICES, last=', ')}."
+    return f"Choose from: {listed(names, _MAX_CHOICES, last=', ')}."

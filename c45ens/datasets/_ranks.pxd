@@ -14,7 +14,7 @@ cdef struct Ranked:
     bint has_unknown
     int n_levels  # 0 if numeric
     double closest  # the least difference between two of its values; infinite for binned levels
-    const char* cells  # the address of its first value in X
+    const char* first_value  # the address of its first value in X
 
     # Binned: one bin per value in ascending order, or per level, and then one for unknown.
     int slot  # its column in `Ranks.bins`, or -1 if it is not binned
@@ -55,6 +55,6 @@ cdef class Ranks:
     cdef order_columns(self, attributes, int jobs)
 
 
-cdef inline double cell(const char* cells, Py_ssize_t row_stride, Py_ssize_t row) noexcept nogil:
+cdef inline double read_value(const char* first_value, Py_ssize_t row_stride, Py_ssize_t row) noexcept nogil:
     """The value of a row, given its column's address in X. NaN is unknown. The row is not checked."""
-    return (<const double*> (cells + row * row_stride))[0]
+    return (<const double*> (first_value + row * row_stride))[0]

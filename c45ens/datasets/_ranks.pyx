@@ -21,12 +21,12 @@ from libc.string cimport memcpy, memset
 from c45ens.common.threads import checkpoint, thread_map
 
 cdef enum:
-    MOST_LEVELS = 64  # past this, sweeping a nominal attribute's bins costs small nodes more than its cases
-    MOST_VALUES = 2048  # past this, a numeric attribute's bins fall out of the cache
+    MAX_LEVELS = 64  # past this, sweeping a nominal attribute's bins costs small nodes more than its cases
+    MAX_VALUES = 2048  # past this, a numeric attribute's bins fall out of the cache
     ROWS_PER_VALUE = 3  # a numeric attribute is binned only if it has this many rows for each value
     FEW_VALUES = 48  # up to this many are sorted without calling NumPy
-    MOST_BINS = 0xFFFF  # of all attributes together, as a bin is a uint16
-    HASH_BITS = 13  # the largest hash table has 4 places for each of MOST_VALUES
+    MAX_BINS = 0xFFFF  # of all attributes together, as a bin is a uint16
+    HASH_BITS = 13  # the largest hash table has 4 places for each of MAX_VALUES
     BATCH_VALUES = 1 << 17  # short columns are handled several at a time, to share the cost of the calls
     THREAD_VALUES = 1 << 19  # a smaller table does not repay starting threads
 
@@ -44,7 +44,7 @@ cdef inline uint64_t sort_key(double value) noexcept nogil:
 
 
 cdef void write_keys(
-    const char* cells, Py_ssize_t stride, Py_ssize_t n, uint64_t row_bits, uint64_t* keys
+    const char* first_value, Py_ssize_t stride, Py_ssize_t n, uint64_t row_bits, uint64_t* keys
 ) noexcept nogil:
     """Write each row's sort key, with the row's index in place of the low bits that `row_bits` masks.
 
@@ -53,7 +53,7 @@ cdef void write_keys(
     """
     cdef Py_ssize_t row
     for row in range(n):
-        keys[row] = (sort_key(cell(cells, stride, row)) & ~row_bits) | row
+        keys[row] = (sort_key(read_value(first_value, stride, row)) & ~row_bits) | row
 
 
 cdef int number_values(
@@ -62,11 +62,11 @@ cdef int number_values(
     """Number a numeric column's distinct values from 1 as they appear, and unknown 0.
 
     Writes each row's number to `numbers`, and the value with number k to values[k - 1]. Returns the count of
-    distinct values, or -1 as soon as there are more than `most`, which must not exceed MOST_VALUES.
+    distinct values, or -1 as soon as there are more than `most`, which must not exceed MAX_VALUES.
     """
     cdef uint16_t[1 << HASH_BITS] table  # a hash table of numbers, with linear probing; 0 is a free place
-    cdef uint64_t[MOST_VALUES + 1] seen  # per number, the bits of its value
-    cdef const char* cells = column.cells
+    cdef uint64_t[MAX_VALUES + 1] seen  # per number, the bits of its value
+    cdef const char* first_value = column.first_value
     cdef uint64_t bits, place
     cdef Py_ssize_t row, number, count = 0
     cdef int width = HASH_BITS
@@ -76,7 +76,7 @@ cdef int number_values(
     memset(table, 0, sizeof(uint16_t) << width)
     seen[0] = <uint64_t> -1  # an unknown value, so a free place matches no other
     for row in range(n):
-        value = cell(cells, stride, row) + 0.0  # -0.0 is 0.0
+        value = read_value(first_value, stride, row) + 0.0  # -0.0 is 0.0
         memcpy(&bits, &value, sizeof(bits))
         # Fibonacci hashing: the top bits of a product with 2^64 over the golden ratio.
         place = ((bits ^ (bits >> 32)) * <uint64_t> 0x9E3779B97F4A7C15ULL) >> (64 - width)
@@ -103,7 +103,7 @@ cdef inline void number_levels(
     Ranked* column, Py_ssize_t stride, Py_ssize_t n, uint16_t* numbers
 ) noexcept nogil:
     """Number a nominal column's levels from 1, and unknown 0."""
-    cdef const char* cells = column.cells
+    cdef const char* first_value = column.first_value
     cdef Py_ssize_t row
     cdef double number, n_levels = column.n_levels
     cdef bint has_unknown = False
@@ -114,7 +114,7 @@ cdef inline void number_levels(
     #         numbers[row] = 0
     #         has_unknown = True
     for row in range(n):
-        number = cell(cells, stride, row) + 1
+        number = read_value(first_value, stride, row) + 1
         number = number if number > 0 else 0
         numbers[row] = <int> (number if number <= n_levels else 0)
     for row in range(n):
@@ -166,7 +166,7 @@ cdef void write_bins(
 
 
 cdef void settle_near_ties(
-    const char* cells, Py_ssize_t stride, Py_ssize_t n, uint64_t row_bits, uint64_t* keys
+    const char* first_value, Py_ssize_t stride, Py_ssize_t n, uint64_t row_bits, uint64_t* keys
 ) noexcept nogil:
     """Swap sorted keys that are out of order because their values differ only in the row's bits.
 
@@ -175,7 +175,8 @@ cdef void settle_near_ties(
     cdef Py_ssize_t i
     for i in range(1, n):
         if keys[i] ^ keys[i - 1] <= row_bits and (
-            cell(cells, stride, keys[i] & row_bits) < cell(cells, stride, keys[i - 1] & row_bits)
+            read_value(first_value, stride, keys[i] & row_bits)
+            < read_value(first_value, stride, keys[i - 1] & row_bits)
         ):
             keys[i], keys[i - 1] = keys[i - 1], keys[i]
 
@@ -191,7 +192,7 @@ cdef bint mark_new_values(Ranked* column, Py_ssize_t stride, Py_ssize_t n, uint3
     column.n_known = n
     for i in range(n):
         row = order[i] & ROW_MASK
-        value = cell(column.cells, stride, row)
+        value = read_value(column.first_value, stride, row)
         if value != value:
             column.n_known = i
             column.has_unknown = True
@@ -254,7 +255,7 @@ cdef class Ranks:
         for a in range(self.n_attributes):
             self.columns[a].usable = usable[a]
             self.columns[a].n_levels = levels[a]
-            self.columns[a].cells = <const char*> &view[0, a]
+            self.columns[a].first_value = <const char*> &view[0, a]
             self.columns[a].slot = -1
         if self.n_rows * self.n_attributes < THREAD_VALUES:
             jobs = 1
@@ -281,7 +282,7 @@ cdef class Ranks:
         cdef double[:, ::1] values
         attributes = [
             a for a in range(self.n_attributes)
-            if self.columns[a].usable and self.columns[a].n_levels <= MOST_LEVELS
+            if self.columns[a].usable and self.columns[a].n_levels <= MAX_LEVELS
         ]
         batches = [attributes[first:first + step] for first in range(0, len(attributes), step)]
 
@@ -292,7 +293,7 @@ cdef class Ranks:
         for batch, counts, numbers, values in thread_map(self._number_batch, batches, jobs):
             n_found_before = len(found)
             for i, count in enumerate(counts):
-                if 0 <= count < MOST_BINS - start:
+                if 0 <= count < MAX_BINS - start:
                     a = batch[i]
                     is_numeric = self.columns[a].n_levels == 0
                     packed = (<char*> &values[i, 0])[:count * sizeof(double)] if is_numeric else None
@@ -321,7 +322,7 @@ cdef class Ranks:
     def _number_batch(self, list batch):
         """`batch`, and for each of its attributes what `number_column` gives: count, numbers and values."""
         cdef Py_ssize_t n = self.n_rows, j
-        cdef int count, most = min(MOST_VALUES, n // ROWS_PER_VALUE)
+        cdef int count, most = min(MAX_VALUES, n // ROWS_PER_VALUE)
         cdef uint16_t[:, ::1] numbers = np.empty((len(batch), n), dtype=np.uint16)
         cdef double[:, ::1] values = np.empty((len(batch), most + 1))
         cdef Ranked* column
@@ -345,7 +346,7 @@ cdef class Ranks:
         cdef Ranked* column = &self.columns[attribute]
         cdef int i, first = self.first_bins[self.n_binned]
         cdef const double* unsorted
-        cdef Py_ssize_t[MOST_VALUES] ascending
+        cdef Py_ssize_t[MAX_VALUES] ascending
         column.slot = self.n_binned
         column.first_bin = first
         column.n_values = count
@@ -384,14 +385,14 @@ cdef class Ranks:
         for j in range(len(batch)):
             column = &self.columns[<int> batch[j]]
             with nogil:
-                write_keys(column.cells, stride, n, row_bits, &keys[j, 0])
+                write_keys(column.first_value, stride, n, row_bits, &keys[j, 0])
         keys.base.sort()
         for j in range(len(batch)):
             column = &self.columns[<int> batch[j]]
             column.order = &order[j, 0]
             with nogil:
                 if n > BATCH_VALUES:  # shorter columns seldom have any
-                    settle_near_ties(column.cells, stride, n, row_bits, &keys[j, 0])
+                    settle_near_ties(column.first_value, stride, n, row_bits, &keys[j, 0])
                 for row in range(n):
                     order[j, row] = keys[j, row] & row_bits
                 ordered = mark_new_values(column, stride, n, &order[j, 0])

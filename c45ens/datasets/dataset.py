@@ -14,7 +14,7 @@ from c45ens.datasets._ranks import Ranks
 from c45ens.datasets.schema import Schema
 from c45ens.datasets.weights import Meaning, Weighting, as_counts, meaning
 
-MOST_REPEATED_VALUES = 10_000_000  # the size of X up to which `case_by_case` repeats rows
+MAX_REPEATED_VALUES = 10_000_000  # the size of X up to which `case_by_case` repeats rows
 
 
 class FoldColumn(NamedTuple):
@@ -79,7 +79,7 @@ class Dataset:
         weights = self.weights
         if weights is None or self.schema.weight is None or self.weighting != "counts":
             return self
-        if (weights % 1).any() or weights.sum() * self.X.shape[1] > max(MOST_REPEATED_VALUES, self.X.size):
+        if (weights % 1).any() or weights.sum() * self.X.shape[1] > max(MAX_REPEATED_VALUES, self.X.size):
             return self
         rows = np.repeat(np.arange(len(self)), weights.astype(np.intp))
         column = self.fold_column

@@ -46,7 +46,7 @@ _SHORT_YEAR = re.compile(
     re.IGNORECASE,
 )
 _FISCAL = re.compile(r"([12][0-9]{3})[-/–]([0-9]{2})")
-MOST_FORMATS = 20  # in one column
+MAX_FORMATS = 20  # in one column
 FIRST_YEAR = 1930  # as in Excel, a two-digit year is one of the hundred from here
 
 
@@ -123,7 +123,7 @@ def to_seconds(texts: list[str], order: str | None) -> Floats:
     seconds = np.full(len(values), np.nan)
     pending = np.arange(len(values))
     # The first date that is left names a format, and all that share it are read in bulk.
-    for _ in range(MOST_FORMATS):
+    for _ in range(MAX_FORMATS):
         if not len(pending):
             break
         first = values[pending[0]]

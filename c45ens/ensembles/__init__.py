@@ -15,7 +15,7 @@ from c45ens.ensembles.decision import DecisionPolicy
 from c45ens.ensembles.declaration import METHODS, Method, find_method, method_name
 from c45ens.ensembles.learner import Learner, fit, fit_both, make_learner
 from c45ens.ensembles.methods import is_built_in
-from c45ens.ensembles.methods.active import Judge, most_uncertain
+from c45ens.ensembles.methods.active import Selector, most_uncertain
 from c45ens.ensembles.methods.bagging import OutOfBag, out_of_bag
 from c45ens.ensembles.options import AveragingOptions, EnsembleOptions, MethodOptions
 from c45ens.ensembles.rules.rule_set import RuleSet

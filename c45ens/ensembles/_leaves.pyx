@@ -65,7 +65,7 @@ def highest_probabilities(FlatTree tree not None, reach, Py_ssize_t n_rows):
     return result
 
 
-def sufficiencies(FlatTree tree not None, reach, Py_ssize_t n_rows, double smoothing):
+def likelihood_ratios(FlatTree tree not None, reach, Py_ssize_t n_rows, double smoothing):
     """Per row and class, P(leaf | class) / P(leaf | another class); 1 for a class that the tree never saw.
 
     Each probability is estimated as (n + smoothing) / (N + 2 smoothing), for n cases in the leaf of N in all.

@@ -22,7 +22,7 @@ from c45ens.tree import predict_each
 
 SMOOTHING = 0.01  # added to each share of the vote, so that a share of 0 rules nothing out
 RIDGE = 2.0  # pulls the calibrator towards the vote as it is, which matters only with few rows
-LEAST_CHANCE = 1e-9  # added to the probability of each label, so that its logarithm is finite
+MIN_CHANCE = 1e-9  # added to the probability of each label, so that its logarithm is finite
 FIRST_LOG_SLOPE, FIRST_FLOOR = 0.4, 0.05  # where the optimizer starts
 # The lowest and highest value of each parameter, in a fit and in a model file.
 SLOPES = (0.1, 20.0)
@@ -82,7 +82,7 @@ def fit_calibrator(shares: Floats, y: Ints, weights: Floats, noise: Floats | Non
         slope, floor = math.exp(at[0]), at[1]
         proba = _softmax(slope, at[2:], logs)
         own = (proba * labelled).sum(axis=0)  # the probability of each row's label, without the floor
-        chance = (1 - floor) * own + floor / n_classes + LEAST_CHANCE
+        chance = (1 - floor) * own + floor / n_classes + MIN_CHANCE
         pull = weights / chance  # minus the derivative of the loss by `chance`
         # The derivative of the loss by each input of the softmax.
         residuals = proba * (own - labelled) * ((1 - floor) * pull)

@@ -16,7 +16,7 @@ from c45ens.tree import predict_each
 
 BLOCK_PREDICTIONS = 2**20  # trees times rows to classify at a time, which bounds the memory
 # Keeps the early stages meaningful, where the weight of every member so far may have underflowed.
-LEAST_POSTERIOR = 1e-300
+MIN_POSTERIOR = 1e-300
 
 
 def own_weights(task: Task, members: Sequence[Member]) -> Floats:
@@ -50,7 +50,7 @@ def posterior_weights(task: Task, members: Sequence[Member]) -> Floats:
     """Bayesian model averaging: P(member | training cases), from equal priors and Laplace-smoothed leaves."""
     chances = (label_probabilities(m.tree, m.tree.reach(task.data.X, task.rows), task.y) for m in members)
     log_likelihoods = [(np.log(chance) * task.cases).sum() for chance in chances]
-    return np.maximum(softmax(np.array([log_likelihoods])).ravel(), LEAST_POSTERIOR)
+    return np.maximum(softmax(np.array([log_likelihoods])).ravel(), MIN_POSTERIOR)
 
 
 def _relative(weights: Floats) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 from c45ens.common.arrays import Bools, Floats, Ints
 from c45ens.common.threads import checkpoint
 from c45ens.datasets.schema import Schema
-from c45ens.ensembles._leaves import sufficiencies
+from c45ens.ensembles._leaves import likelihood_ratios
 from c45ens.ensembles._tallies import staged_winners, winning_classes
 from c45ens.ensembles.classifier import (
     Classifier,
@@ -25,12 +25,12 @@ from c45ens.tree import Forest, Tree, predict_each, vote
 
 # What a member adds to the scores: a vote, its class distribution, or its leaf's log likelihood ratios.
 Scoring = Literal["vote", "distribution", "likelihood"]
-LEAST_WEIGHT = 1e-100  # of the other classes, so that the prior odds of the only class are finite
+MIN_WEIGHT = 1e-100  # of the other classes, so that the prior odds of the only class are finite
 
 
 def log_likelihood_ratios(tree: Tree, X: Floats, rows: Ints | None, smoothing: float = 1.0) -> Floats:
     """ln P(leaf | class) / P(leaf | another class); 0 for a class that the tree never saw."""
-    return np.log(sufficiencies(tree, tree.reach(X, rows), len(X if rows is None else rows), smoothing))
+    return np.log(likelihood_ratios(tree, tree.reach(X, rows), len(X if rows is None else rows), smoothing))
 
 
 class Committee(Classifier, kind="committee"):
@@ -85,7 +85,7 @@ class Committee(Classifier, kind="committee"):
         """Rows x classes: the scores before any member has added to them."""
         scores = np.zeros((n_rows, len(self.class_weights)))
         if self.scoring == "likelihood":
-            others = np.maximum(self.class_weights.sum() - self.class_weights, LEAST_WEIGHT)
+            others = np.maximum(self.class_weights.sum() - self.class_weights, MIN_WEIGHT)
             with np.errstate(divide="ignore"):  # a class with no training case is never predicted
                 scores += np.log(self.class_weights) - np.log(others)
         return scores

@@ -14,7 +14,7 @@ from c45ens.datasets.schema import Label
 from c45ens.ensembles.class_weights import class_positions
 
 Costs = tuple[tuple[Label, Label, float], ...] | None  # the true class, the predicted one, and the cost
-MOST_COST = 1e100  # keeps every sum of costs finite
+MAX_COST = 1e100  # keeps every sum of costs finite
 _PLACE = Option("costs")
 
 
@@ -36,9 +36,9 @@ def read_costs(given: Any) -> Costs:
         return None
     truths, predictions, costs = zip(*rows, strict=True)
     for cost in costs:
-        if not 0 <= cost <= MOST_COST:
+        if not 0 <= cost <= MAX_COST:
             fix = "To reward a prediction, add the same amount to all the costs of its true class."
-            problem = f"a cost is a number from 0 to {MOST_COST:g}, not {cost:g}."
+            problem = f"a cost is a number from 0 to {MAX_COST:g}, not {cost:g}."
             raise InputError(problem, fix if cost < 0 else "", place=_PLACE)
     # Both are read in one call, so that a class is spelt alike wherever it stands.
     labels = as_labels([*truths, *predictions])

@@ -12,15 +12,15 @@ from c45ens.ensembles.options import SIZE, EnsembleOptions
 from c45ens.ensembles.task import Member, Task
 from c45ens.tree import predict_each
 
-MOST_COMPARED = 5_000  # time and memory grow with the square of this
+MAX_COMPARED = 5_000  # time and memory grow with the square of this
 BLOCK_COMPARISONS = 2**26  # pairs of members times rows to compare between two checks for Ctrl-C
 
 
 def check_comparable(options: EnsembleOptions, size: int) -> None:
     """Refuse an ensemble that is too large for its selection."""
-    if options.selection in SELECTIONS and size > MOST_COMPARED:
+    if options.selection in SELECTIONS and size > MAX_COMPARED:
         problem = f"{options.selection} selection compares all pairs of members, so it takes at most"
-        raise InputError(f"{problem} {MOST_COMPARED:,}, not {size:,}.", "Use fewer.", place=SIZE)
+        raise InputError(f"{problem} {MAX_COMPARED:,}, not {size:,}.", "Use fewer.", place=SIZE)
 
 
 def cohen_kappa(agreed: Floats, by_chance: Floats, total: float = 1.0) -> Floats:

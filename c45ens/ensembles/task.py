@@ -17,31 +17,31 @@ from c45ens.ensembles._draws import derive, draw_by_weight, draw_evenly, permuta
 from c45ens.ensembles._tallies import weigh_errors
 from c45ens.tree import Growth, Tree, TreeSettings, grow_variants, prune
 
-MOST_CASES = 1e15  # float64 still counts exactly here, and sums are far from overflow
-FEWEST_CASES = 2  # a smaller total is no count of cases: it could not even be split
+MAX_CASES = 1e15  # float64 still counts exactly here, and sums are far from overflow
+MIN_CASES = 2  # a smaller total is no count of cases: it could not even be split
 ROWS_PER_THREAD = 20_000  # to classify with one tree; fewer do not repay starting it
-MOST_DRAWS_PER_ROW = 20  # past this, one multinomial draw is quicker than a draw for each case
+MAX_DRAWS_PER_ROW = 20  # past this, one multinomial draw is quicker than a draw for each case
 
 
 def as_cases(weights: Floats, n_rows: int) -> Floats:
     """Check `weights` and bring them to the scale on which C4.5 reads them as numbers of cases.
 
-    Weights whose total is from `FEWEST_CASES` to `MOST_CASES` are returned as they are. A smaller total
-    becomes the number of rows with any weight, and a larger one `MOST_CASES`.
+    Weights whose total is from `MIN_CASES` to `MAX_CASES` are returned as they are. A smaller total
+    becomes the number of rows with any weight, and a larger one `MAX_CASES`.
     """
     weights = np.ascontiguousarray(weights, dtype=np.float64)
     if weights.shape != (n_rows,):
         raise InputError(f"There are {weights.size:,} weights for {n_rows:,} rows.", "Give one per row.")
     heaviest = check_weights(weights)
     # The usual case is settled with one sum, which cannot overflow here.
-    if heaviest * n_rows < MOST_CASES / 2 and weights.sum() > 2 * FEWEST_CASES:
+    if heaviest * n_rows < MAX_CASES / 2 and weights.sum() > 2 * MIN_CASES:
         return weights
     shares = weights / heaviest
     share = float(shares.sum())
     total = share * heaviest
-    if FEWEST_CASES <= total <= MOST_CASES:
+    if MIN_CASES <= total <= MAX_CASES:
         return weights
-    wanted = np.count_nonzero(weights != 0) if total < FEWEST_CASES else MOST_CASES
+    wanted = np.count_nonzero(weights != 0) if total < MIN_CASES else MAX_CASES
     scaled = shares * (wanted / share)
     return np.where(weights > 0, np.maximum(scaled, LIGHTEST), 0.0)
 
@@ -374,7 +374,7 @@ class Task:
             return counts
         weights = self.weights if weights is None else weights
         draws = max(round(self.total), 1)
-        if draws <= MOST_DRAWS_PER_ROW * len(self.rows):
+        if draws <= MAX_DRAWS_PER_ROW * len(self.rows):
             draw_by_weight(seed, self.rows, weights, draws, counts)
         else:
             chances = weights[self.rows]

@@ -11,8 +11,8 @@ from c45ens.common.wording import printable
 from c45ens.datasets.dataset import Dataset
 from c45ens.models.model import Model
 
-_MOST_CLASSES = len(ascii_lowercase)  # each has a letter in the matrix; a wider one cannot be read anyway
-_MOST_CONFUSIONS = 10  # that are listed in place of a wider matrix
+_MAX_CLASSES = len(ascii_lowercase)  # each has a letter in the matrix; a wider one cannot be read anyway
+_MAX_CONFUSIONS = 10  # that are listed in place of a wider matrix
 _NOT_YET = -1
 
 
@@ -59,12 +59,12 @@ def error_report(
     ]
     present = {label for pair in counts for label in pair}
     labels = [label for label in classes if label in present] + sorted(present.difference(classes))
-    if len(labels) <= _MOST_CLASSES:
+    if len(labels) <= _MAX_CLASSES:
         lines += _matrix(counts, labels)
     else:
         lines += [
             f"{count:>9,}  {printable(true)} classified as {printable(said)}"
-            for (true, said), count in mistakes.most_common(_MOST_CONFUSIONS)
+            for (true, said), count in mistakes.most_common(_MAX_CONFUSIONS)
         ]
     return "\n".join(lines)
 

@@ -41,28 +41,26 @@ def test_ratings_are_the_naive_ones(seed):
     for choice, (node, cases) in zip(traced, top_nodes(naive, naive.grow(), naive.cases, 3), strict=True):
         if "children" in node:
             assert choice.chosen == node["attribute"]
-        if not choice.ratings:
+        if not choice.scores:
             assert naive.leaf(cases)["error"] < 1e-9 or sum(node["weights"]) < 2 * settings.min_cases
             continue
         tests = {test.attribute: test for test in naive.best_per_attribute(cases)}
         mean = naive.mean_gain(tests.values())
         assert choice.mean_gain == pytest.approx(mean, abs=1e-8)
-        assert [rating.attribute for rating in choice.ratings if rating.usable] == list(tests)
-        for rating in choice.ratings:
-            candidates = naive.candidates(cases, rating.attribute)
-            if test := tests.get(rating.attribute):
-                figures = rating.gain - rating.penalty, rating.split_info
+        assert [score.attribute for score in choice.scores if score.usable] == list(tests)
+        for score in choice.scores:
+            candidates = naive.candidates(cases, score.attribute)
+            if test := tests.get(score.attribute):
+                figures = score.gain - score.penalty, score.split_info
                 assert figures == pytest.approx((test.gain, test.split_info), abs=1e-8)
-                assert rating.eligible == (naive.criterion(test, mean) > -EPSILON)
-                assert rating.threshold == naive.threshold(test) if test.gap else math.isnan(rating.threshold)
-                assert rating.groups in (None, test.groups)
+                assert score.eligible == (naive.criterion(test, mean) > -EPSILON)
+                assert score.threshold == naive.threshold(test) if test.gap else math.isnan(score.threshold)
+                assert score.groups in (None, test.groups)
             if candidates and candidates[0].gap and settings.variant == "release8":
-                assert rating.penalty == pytest.approx(math.log2(len(candidates)) / sum(node["weights"]))
-                assert rating.gain - rating.penalty == pytest.approx(
-                    max(t.gain for t in candidates), abs=1e-8
-                )
+                assert score.penalty == pytest.approx(math.log2(len(candidates)) / sum(node["weights"]))
+                assert score.gain - score.penalty == pytest.approx(max(t.gain for t in candidates), abs=1e-8)
             elif not test:
-                assert math.isnan(rating.gain)
+                assert math.isnan(score.gain)
     assert choices_text(traced, tree, data.schema, settings).count("chosen") == sum(
         choice.chosen is not None for choice in traced
     )

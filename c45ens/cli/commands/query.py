@@ -13,7 +13,7 @@ from c45ens.common.arrays import Ints
 from c45ens.common.spreadsheet import beside
 from c45ens.datasets.loading import Rows, load_dataset, read_rows
 from c45ens.datasets.options import ReadOptions
-from c45ens.ensembles.methods.active import Judge, most_uncertain
+from c45ens.ensembles.methods.active import Selector, most_uncertain
 from c45ens.tree import TreeSettings
 
 
@@ -23,7 +23,7 @@ from c45ens.tree import TreeSettings
 @click.option("-n", "count", type=click.IntRange(1), default=10, show_default=True, help="Rows to print.")
 @click.option(
     "--method",
-    type=click.Choice(get_args(Judge), case_sensitive=False),
+    type=click.Choice(get_args(Selector), case_sensitive=False),
     default="c45",
     show_default=True,
     help="The learner whose doubts choose the rows.",
@@ -33,7 +33,7 @@ from c45ens.tree import TreeSettings
 @model_options(ReadOptions, without=("test",))
 @model_options(TreeSettings)
 def query(
-    labelled: str, pool: str, count: int, method: Judge, seed: int, verbatim: bool, **flags: Any
+    labelled: str, pool: str, count: int, method: Selector, seed: int, verbatim: bool, **flags: Any
 ) -> None:
     """Print the rows of POOL about which a model of LABELLED is least certain, the least first.
 

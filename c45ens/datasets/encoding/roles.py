@@ -23,10 +23,10 @@ from c45ens.datasets.raw import Factorized, RawColumn, RawTable
 from c45ens.datasets.schema import Attribute, Kind
 
 # What a target must look like, unless the user gives its type as nominal.
-MOST_GRADES = 12  # one with fractions, such as half stars, may have this many values...
+MAX_GRADES = 12  # one with fractions, such as half stars, may have this many values...
 FEW_GRADES = 4  # ...and more than this many only if it has two rows for each
-MOST_CODES = 30  # one of whole numbers may have more only if they run on from 0 or 1
-MOST_DISTINCT_SHARE = 0.8  # of the rows; with more different values it is an id
+MAX_CODES = 30  # one of whole numbers may have more only if they run on from 0 or 1
+MAX_DISTINCT_SHARE = 0.8  # of the rows; with more different values it is an id
 NUMERIC_SHARE = 0.9  # of its distinct values; with this many numbers among them it is judged as numbers
 _JUDGED_VALUES = 1000
 
@@ -124,18 +124,18 @@ def _looks_like(labels: Factorized) -> str | None:
     """What a target seems to be, such as "a date"; None if it looks like classes."""
     n_distinct, n_rows = len(labels.uniques), len(labels)
     judged = labels.uniques[:_JUDGED_VALUES]
-    if n_distinct > MOST_GRADES and all(map(is_date, judged)):
+    if n_distinct > MAX_GRADES and all(map(is_date, judged)):
         return "a date"
     texts = list(map(str, judged))
     numbers = numerals.to_numbers(texts, numerals.decimal_mark(texts) or ".")
     numbers = numbers[np.isfinite(numbers)]
     is_numeric = len(numbers) >= NUMERIC_SHARE * len(texts)
     has_fractions = is_numeric and (numbers % 1).any()
-    if has_fractions and (n_distinct > MOST_GRADES or n_distinct > max(FEW_GRADES, n_rows / 2)):
+    if has_fractions and (n_distinct > MAX_GRADES or n_distinct > max(FEW_GRADES, n_rows / 2)):
         return "a measurement"
-    if n_rows >= ID_ROWS and n_distinct > MOST_DISTINCT_SHARE * n_rows:
+    if n_rows >= ID_ROWS and n_distinct > MAX_DISTINCT_SHARE * n_rows:
         return "an id or a measurement" if is_numeric else "an id"
-    if is_numeric and (n_distinct > MOST_CODES or n_distinct > max(MOST_GRADES, n_rows / 2)):
+    if is_numeric and (n_distinct > MAX_CODES or n_distinct > max(MAX_GRADES, n_rows / 2)):
         are_consecutive = numbers.min() in (0, 1) and np.ptp(numbers) < len(numbers)
         return None if are_consecutive else "a measurement"
     return None

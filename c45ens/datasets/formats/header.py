@@ -12,8 +12,8 @@ from itertools import pairwise
 from c45ens.datasets import dates
 from c45ens.datasets.parsing import numerals
 
-MOST_TITLE_ROWS = 30
-MOST_HEADER_ROWS = 5
+MAX_TITLE_ROWS = 30
+MAX_HEADER_ROWS = 5
 _JUDGED_ROWS = 20  # these many last rows of a sample show which columns are numeric
 _ROWS_TO_SHOW_LEVELS = 8  # with fewer, there is no telling whether a column's words recur
 # A header may have this share of words that recur below it. If its last word recurs, as a class would, it is
@@ -82,7 +82,7 @@ def _header_after_gap(rows: list[Record], width: int, numeric: list[int]) -> int
         red,no
         blue,no
     """
-    for at, (above, row) in enumerate(pairwise(rows[: min(MOST_TITLE_ROWS, len(rows) - 2)]), 1):
+    for at, (above, row) in enumerate(pairwise(rows[: min(MAX_TITLE_ROWS, len(rows) - 2)]), 1):
         follows_gap = row.line > above.line + 1
         if not (follows_gap and row.n_filled >= width and _has_only_words(row)):
             continue
@@ -104,7 +104,7 @@ def _header_over_numbers(rows: list[Record], width: int, numeric: list[int]) -> 
         Bob,45,no
         Eve,28,no
     """
-    for at, row in enumerate(rows[:-1][:MOST_TITLE_ROWS]):
+    for at, row in enumerate(rows[:-1][:MAX_TITLE_ROWS]):
         over_numbers = [field for field in map(row.field, numeric) if field]
         if not over_numbers:
             continue
@@ -169,7 +169,7 @@ def count_subheader_rows(rows: list[Record], unknown: Collection[str]) -> int:
         Ann,170,62
         Bob,181,80
     """
-    n_candidates = min(MOST_HEADER_ROWS, len(rows) // 2)
+    n_candidates = min(MAX_HEADER_ROWS, len(rows) // 2)
     data = rows[n_candidates:]
     count = 0
     for at, row in enumerate(rows[:n_candidates]):

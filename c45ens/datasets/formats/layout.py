@@ -16,7 +16,7 @@ from c45ens.common.arrays import Ints
 from c45ens.common.errors import InputError, Message, Option
 from c45ens.common.wording import counted, listed_values, quoted
 from c45ens.datasets.formats.header import (
-    MOST_TITLE_ROWS,
+    MAX_TITLE_ROWS,
     Record,
     count_subheader_rows,
     count_title_rows,
@@ -30,7 +30,7 @@ from c45ens.datasets.raw import CSV, Factorized, Hints, RawColumn, RawTable, che
 # A sample ends at this many rows; or, in a wide table, at this many fields, once it has the fewest rows.
 SAMPLE_ROWS = 200
 SAMPLE_FIELDS = 10_000
-FEWEST_SAMPLE_ROWS = 20
+MIN_SAMPLE_ROWS = 20
 _TOTAL = re.compile(r"(?:grand )?totals?:?|sum:?", re.IGNORECASE)
 
 
@@ -96,7 +96,7 @@ def _sample(records: Iterable[Record]) -> list[Record]:
         if row.n_filled:
             rows.append(row)
             n_fields += len(row.fields)
-        if len(rows) >= SAMPLE_ROWS or (n_fields > SAMPLE_FIELDS and len(rows) >= FEWEST_SAMPLE_ROWS):
+        if len(rows) >= SAMPLE_ROWS or (n_fields > SAMPLE_FIELDS and len(rows) >= MIN_SAMPLE_ROWS):
             break
     return rows
 
@@ -140,7 +140,7 @@ def find_end(
     `last_rows` go upwards from `end`. `count_alike` tells how many rows have the same first field as one.
     """
     notes, notices = [], layout.notices
-    for row in islice((row for row in last_rows if row.n_filled), MOST_TITLE_ROWS):
+    for row in islice((row for row in last_rows if row.n_filled), MAX_TITLE_ROWS):
         first, *rest = row.fields
         # If other rows start with "Total" too, it is a level.
         is_total = _TOTAL.fullmatch(first) and any(map(is_numeric, rest)) and count_alike(row) == 1

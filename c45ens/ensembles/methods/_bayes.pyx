@@ -18,7 +18,7 @@ cdef enum:
     BLOCK = 128  # rows; their values stay in the cache from one attribute to the next
 
 cdef double FARTHEST = 1e6  # a cap on squared deviations, so that one wild value leaves the sum finite
-cdef double MOST_INVERSE_DEVIATION = 1e300  # keeps it finite for values near the smallest double
+cdef double MAX_INVERSE_DEVIATION = 1e300  # keeps it finite for values near the smallest double
 
 
 def estimate(
@@ -101,7 +101,7 @@ cdef void fit_normals(
             table[INVERSE_DEVIATION, c] = 0
             continue
         deviation = sqrt((table[INVERSE_DEVIATION, c] + variance) / (known[c] + 1))
-        table[INVERSE_DEVIATION, c] = min(1 / deviation / scale, MOST_INVERSE_DEVIATION)
+        table[INVERSE_DEVIATION, c] = min(1 / deviation / scale, MAX_INVERSE_DEVIATION)
         table[LOG_INVERSE_DEVIATION, c] = -log(deviation)  # without `scale`, which all classes share
 
 

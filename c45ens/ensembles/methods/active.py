@@ -28,7 +28,7 @@ from c45ens.ensembles.state import require
 from c45ens.ensembles.task import Task, as_cases, as_seed
 from c45ens.tree import Tree, TreeSettings, predict_each
 
-Judge = Literal["c45", "naive-bayes"]  # the learner whose doubts choose the rows
+Selector = Literal["c45", "naive-bayes"]  # the learner whose doubts choose the rows
 ASKED = declare_key("asked", RecordKey("Labels asked for", holds="rows"))
 
 
@@ -76,7 +76,7 @@ class LearningCurve(SingleTree, kind="learning-curve"):
         return cls(curve, used)
 
 
-def _sample(task: Task, options: SamplingOptions, selector: Judge | None) -> Classifier:
+def _sample(task: Task, options: SamplingOptions, selector: Selector | None) -> Classifier:
     """Ask for labels a batch at a time. Without a `selector`, the rows are asked for in a random order."""
     costs = options.costs(task.data.schema)
     # The pool's random order gives the first batch and breaks ties. Asked rows move to its front.
@@ -142,7 +142,7 @@ def most_uncertain(
     *,
     settings: TreeSettings | None = None,
     seed: int = 0,
-    method: Judge = "c45",
+    method: Selector = "c45",
 ) -> tuple[Ints, Floats]:
     """The `n` rows of the pool most worth labelling next, least certain first, and their certainties."""
     if n < 1:
@@ -158,7 +158,7 @@ def most_uncertain(
     return order[chosen], certainties[chosen]
 
 
-def _sampler(name: str, title: str, summary: str, selector: Judge | None) -> Method:
+def _sampler(name: str, title: str, summary: str, selector: Selector | None) -> Method:
     fitter = standalone(partial(_sample, selector=selector))
     return Method(name, title, summary, fitter, SamplingOptions, asks_labels=True)
 

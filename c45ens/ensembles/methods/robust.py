@@ -30,7 +30,7 @@ PARTS = 4  # each later tree is kept from one part of the rows, in turn
 BALANCED = 3
 PARTS_KEY = 2**41  # members use the keys from 0 up
 NARROW, WIDE = Randomization(pool=3), Randomization(pool=20)
-SHARE_OF_ATTRIBUTES, FEWEST_ATTRIBUTES = 0.75, 6
+SHARE_OF_ATTRIBUTES, MIN_ATTRIBUTES = 0.75, 6
 MANY_LEVELS = 12
 REGIONS = TreeSettings(min_cases=10)  # a smaller leaf could not show a floor
 SHARPNESS = 2.5  # a vote of randomized trees understates its certainty, so it is raised to this power
@@ -153,7 +153,7 @@ class Sampler:
         allowed = self.task.attributes
         if self.doubtful:
             allowed = allowed[self.chances > derive(seed, 2) / 2**63]
-        n_seen = max(math.ceil(SHARE_OF_ATTRIBUTES * len(allowed)), FEWEST_ATTRIBUTES)
+        n_seen = max(math.ceil(SHARE_OF_ATTRIBUTES * len(allowed)), MIN_ATTRIBUTES)
         return allowed.take(permutation(derive(seed, 0), len(allowed))[:n_seen])
 
 

@@ -24,7 +24,7 @@ from c45ens.ensembles.task import Task
 from c45ens.tree import Tree, grow_variants
 
 RIDGE = 1e-3  # per case: enough to settle bases that answer alike
-LEAST_SHARE = 1e-9  # of a class, so that the system for one with no cases can still be solved
+MIN_SHARE = 1e-9  # of a class, so that the system for one with no cases can still be solved
 
 
 class StackingOptions(BaseOptions):
@@ -84,7 +84,7 @@ def _least_squares(task: Task, answers: Floats) -> Floats:
     targets = np.zeros((n_classes, n_bases))
     np.add.at(targets, task.y, weighted[np.arange(n_rows), :, task.y])
     # The ridge scales with the class's share, and pulls towards the plain mean of the bases.
-    ridge = RIDGE * np.maximum(task.class_weights / task.total, LEAST_SHARE)[:, None, None]
+    ridge = RIDGE * np.maximum(task.class_weights / task.total, MIN_SHARE)[:, None, None]
     solution = np.linalg.solve(products + ridge * np.eye(n_bases), targets[..., None] + ridge / n_bases)
     return np.asarray(solution[..., 0], dtype=np.float64)
 

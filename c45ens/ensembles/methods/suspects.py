@@ -23,10 +23,10 @@ VERDICTS = declare_key("verdicts", RecordKey("Verdicts on the suspects", holds="
 
 SUREST = 0.25  # of the rows that a class wins, this share is taken to belong to it
 PRIOR_ROWS = 5  # the weight, beside those rows, of noise that is spread evenly
-LEAST_SCORE = 0.4  # under a half, since a label is cheaper to check than to miss
+MIN_SCORE = 0.4  # under a half, since a label is cheaper to check than to miss
 FAINT_NOISE = 0.03  # a true class of which a smaller share is mislabelled shows only a trace of noise
-MOST_FAINT = 0.05  # the largest share of a label's rows that may be listed as belonging to such classes
-LEAST_COUNT = 1e-6  # added to each entry of the noise matrix, so that no label is impossible
+MAX_FAINT_SHARE = 0.05  # the largest share of a label's rows that may be listed as belonging to such classes
+MIN_COUNT = 1e-6  # added to each entry of the noise matrix, so that no label is impossible
 
 
 class Suspects(NamedTuple):
@@ -70,7 +70,7 @@ def find_suspects(shares: Floats, y: Ints, weights: Floats, calibrator: Calibrat
     truth = normalized(fit_calibrator(shares, y, weights, noise).clean(shares) * noise.T[y])
     truth[np.arange(len(y)), y] = 0  # what is left is the chance that the label is wrong
     scores, suggested = truth.sum(axis=1), truth.argmax(axis=1)
-    places = np.flatnonzero(scores > LEAST_SCORE)
+    places = np.flatnonzero(scores > MIN_SCORE)
     places = places[(-scores[places]).argsort(kind="stable")]
     # A rare class is not noise. Real exceptions leave a trace of it in a large class, and that trace may be
     # much of it. So where there is no more than a trace, only a small share of a class is listed.
@@ -78,7 +78,7 @@ def find_suspects(shares: Floats, y: Ints, weights: Floats, calibrator: Calibrat
     listed, sizes = np.ones(len(places), dtype=bool), np.bincount(y)
     for label in np.unique(y[places[faint]]):
         of_label = np.flatnonzero(faint & (y[places] == label))
-        listed[of_label[math.ceil(MOST_FAINT * sizes[label]) :]] = False
+        listed[of_label[math.ceil(MAX_FAINT_SHARE * sizes[label]) :]] = False
     places = places[listed]
     return Suspects(places, suggested[places], scores[places], float(np.average(scores, weights=weights)))
 
@@ -86,7 +86,7 @@ def find_suspects(shares: Floats, y: Ints, weights: Floats, calibrator: Calibrat
 def noise_matrix(proba: Floats, y: Ints, floor: float) -> Floats:
     """True class x label: the labels' shares among the rows that most surely are of that class."""
     n_classes, winners = proba.shape[1], proba.argmax(axis=1)
-    counts = PRIOR_ROWS * ((1 - floor) * np.eye(n_classes) + floor / n_classes) + LEAST_COUNT
+    counts = PRIOR_ROWS * ((1 - floor) * np.eye(n_classes) + floor / n_classes) + MIN_COUNT
     for winner in np.unique(winners):
         won = np.flatnonzero(winners == winner)
         surest = won[proba[won, winner] >= np.quantile(proba[won, winner], 1 - SUREST, method="lower")]

@@ -14,9 +14,9 @@ from c45ens.inspection.trees.outline import Outline
 # What a page holds. An end is a box with no children: a leaf, or a subtree that is cut off.
 PAGE_DEPTH = 4
 PAGE_ENDS = 12
-MOST_ENDS = 200  # past this a drawing cannot be read, and takes long
-MOST_BRANCHES = 12  # of one test; the lightest of any more share a box
-_LEAST_NAMED_SHARE = 0.25  # a box names its commonest class only if that has this share of its cases
+MAX_ENDS = 200  # past this a drawing cannot be read, and takes long
+MAX_BRANCHES = 12  # of one test; the lightest of any more share a box
+_MIN_NAMED_SHARE = 0.25  # a box names its commonest class only if that has this share of its cases
 _LONGEST_NAME = 56  # letters
 _LONGEST_LIST = 44
 
@@ -38,7 +38,7 @@ class Box:
         """The class that it names: the predicted one, or else the commonest, unless even that is rare."""
         if self.prediction is not None:
             return self.prediction
-        if self.counts.max() >= _LEAST_NAMED_SHARE * self.counts.sum():
+        if self.counts.max() >= _MIN_NAMED_SHARE * self.counts.sum():
             return int(self.counts.argmax())
         return None
 
@@ -70,8 +70,8 @@ def choose_boxes(outline: Outline, max_depth: int | None) -> list[Box]:
         if max_depth is None and n_ends + len(children) - 1 > PAGE_ENDS:
             continue
         n_ends += len(children) - 1
-        if n_ends > MOST_ENDS:
-            problem = f"A drawing holds at most {MOST_ENDS} leaves."
+        if n_ends > MAX_ENDS:
+            problem = f"A drawing holds at most {MAX_ENDS} leaves."
             raise InputError(problem, "Use ", Option("max_depth", box.depth), ", or the text or DOT format.")
         box.children = children
         box.has_empty_branch = not all(outline.weights[child] for child in outline.children(box.nodes[0]))
@@ -108,10 +108,10 @@ def _nominal_branches(outline: Outline, node: int, name: str, depth: int) -> lis
         grouped[key].append(child)
     groups = list(grouped.values())
     rest = []
-    if len(groups) > MOST_BRANCHES:
+    if len(groups) > MAX_BRANCHES:
         groups.sort(key=lambda group: -sum(weights[child] for child in group))
-        rest = [child for group in groups[MOST_BRANCHES - 1 :] for child in group]
-        del groups[MOST_BRANCHES - 1 :]
+        rest = [child for group in groups[MAX_BRANCHES - 1 :] for child in group]
+        del groups[MAX_BRANCHES - 1 :]
 
     boxes = []
     for group in groups:

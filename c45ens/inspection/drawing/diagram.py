@@ -34,7 +34,7 @@ _WIDEST_BOX = 170
 _THINNEST_SHARE = 2  # a class with no colour needs this width to get a piece of a bar to itself
 _LINE_WIDTH = 0.8
 _BASELINE = 0.95  # its distance below the top of a line of text, as a share of the font's size
-_MOST_PIXELS = 40e6  # a larger picture gets a lower resolution
+_MAX_PIXELS = 40e6  # a larger picture gets a lower resolution
 _LONGEST_CLASS = 40  # letters
 _LONGEST_TARGET = 120
 
@@ -132,7 +132,7 @@ class Drawing:
 
     def encode(self, form: str) -> bytes:
         """The content of a file of this form: "png", "svg" or "pdf"."""
-        dpi = min(DPI, (_MOST_PIXELS / np.prod(self.inches)) ** 0.5)
+        dpi = min(DPI, (_MAX_PIXELS / np.prod(self.inches)) ** 0.5)
         with own_style({"svg.fonttype": "none", "text.hinting": "none", "savefig.dpi": dpi}):
             figure = Figure(figsize=self.inches)
             self.paint(figure.add_axes((0, 0, 1, 1)))

@@ -25,7 +25,7 @@ from c45ens.common.arrays import Floats, Ints
 _ROUNDING = 1e-13  # a smaller remainder or contribution is only rounding error
 # A column that was used claims this much of a remainder even in a class where it contributes nothing. It is
 # so small that it matters only where no other column has a claim.
-_LEAST_CLAIM = 1e-9
+_MIN_CLAIM = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +68,7 @@ class Contributions:
         rows = np.flatnonzero((np.abs(remainder) > _ROUNDING).any(axis=1))
         remainder, by_column = remainder[rows], self.by_column[rows]
         used = _magnitudes(by_column) if used is None else used[rows]
-        claims = np.abs(by_column) + _LEAST_CLAIM * used[..., None]
+        claims = np.abs(by_column) + _MIN_CLAIM * used[..., None]
         claimed = np.einsum("iac->ic", claims)
         base = self.base.copy()
         base[rows] += np.where(claimed > 0, 0, remainder)

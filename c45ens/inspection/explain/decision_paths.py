@@ -15,7 +15,7 @@ from c45ens.datasets.schema import Schema
 from c45ens.inspection.trees.outline import Outline
 from c45ens.tree import Tree
 
-MOST_PATHS = 8  # that are listed for one row, which can reach every leaf if its values are unknown
+MAX_PATHS = 8  # that are listed for one row, which can reach every leaf if its values are unknown
 
 
 class DecisionPath(NamedTuple):
@@ -69,7 +69,7 @@ class TreeReasons:
         if len(reached) == 1:
             leaf, _ = reached[0]
             return (self._path(leaf, 1.0, values),)
-        n_shown = len(reached) if len(reached) <= MOST_PATHS else MOST_PATHS - 1
+        n_shown = len(reached) if len(reached) <= MAX_PATHS else MAX_PATHS - 1
         paths = [self._path(leaf, share, values) for leaf, share in reached[:n_shown]]
         if rest := [share for _, share in reached[n_shown:]]:
             paths.append(DecisionPath(sum(rest), [], counted(len(rest), "more leaf", "more leaves")))

@@ -11,8 +11,8 @@ from c45ens.inspection.explain.contributions import Contributions
 from c45ens.inspection.explain.decision_paths import Reason
 from c45ens.inspection.trees.outline import spell_threshold
 
-_MOST_CLASSES = 4
-_MOST_COLUMNS = 12
+_MAX_CLASSES = 4
+_MAX_COLUMNS = 12
 _VISIBLE = 5e-4  # a smaller contribution would be printed as 0
 
 
@@ -38,9 +38,9 @@ def reason_lines(reason: Reason) -> list[str]:
 def contribution_table(contributions: Contributions, row: int, values: Floats, schema: Schema) -> list[str]:
     """For one `row` with these `values`: its likeliest classes, and the columns that move them most."""
     by_column, proba = contributions.by_column[row], contributions.total[row]
-    classes = np.argsort(-proba, kind="stable")[:_MOST_CLASSES]
+    classes = np.argsort(-proba, kind="stable")[:_MAX_CLASSES]
     magnitudes = np.abs(by_column[:, classes]).max(axis=1)
-    n_shown = min(int((magnitudes >= _VISIBLE).sum()), _MOST_COLUMNS)
+    n_shown = min(int((magnitudes >= _VISIBLE).sum()), _MAX_COLUMNS)
     shown, others = np.split(np.argsort(-magnitudes, kind="stable"), [n_shown])
 
     def figures(amounts: Floats, sign: str = "") -> list[str]:

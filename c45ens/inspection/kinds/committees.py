@@ -11,7 +11,7 @@ import numpy as np
 from c45ens.common.arrays import Floats, Ints
 from c45ens.common.threads import checkpoint
 from c45ens.ensembles import Committee, SingleTree
-from c45ens.ensembles._leaves import sufficiencies
+from c45ens.ensembles._leaves import likelihood_ratios
 from c45ens.ensembles.classifier import cost_weighted
 from c45ens.ensembles.committee import Scoring
 from c45ens.inspection.explain._paths import Attribution
@@ -91,7 +91,7 @@ def _leaf_log_likelihoods(tree: Tree) -> LeafScores:
     leaves = np.flatnonzero(tree.nodes["n_children"] == 0)
     n_leaves, n_classes = len(leaves), tree.n_classes
     one_row_per_leaf = np.arange(n_leaves), leaves, np.ones(n_leaves)  # in the form of `Tree.reach`
-    ratios = sufficiencies(tree, one_row_per_leaf, n_leaves, 1.0)
+    ratios = likelihood_ratios(tree, one_row_per_leaf, n_leaves, 1.0)
     return leaves.repeat(n_classes), np.tile(np.arange(n_classes), n_leaves), np.log(ratios).ravel()
 
 

@@ -9,12 +9,12 @@ import numpy as np
 
 from c45ens.common.wording import aligned, counted, listed, printable, spell_cases
 from c45ens.datasets.schema import Schema
-from c45ens.inspection.trace.recording import Choice, Decision, TakenBranch, TracedRating
+from c45ens.inspection.trace.recording import Choice, Decision, TakenBranch, TracedScore
 from c45ens.inspection.trees.outline import Outline, spell_levels, spell_threshold
 from c45ens.tree import Tree, TreeSettings
 
-MOST_REPLACEMENTS = 20  # that are told of, below the traced levels
-_MOST_LEVELS = 6  # that are named for one branch
+MAX_REPLACEMENTS = 20  # that are told of, below the traced levels
+_MAX_LEVELS = 6  # that are named for one branch
 
 
 def choices_text(choices: Iterable[Choice], tree: Tree, schema: Schema, settings: TreeSettings) -> str:
@@ -32,7 +32,7 @@ def choices_text(choices: Iterable[Choice], tree: Tree, schema: Schema, settings
         counts = outline.counts([choice.node])
         classes = [f"{spell_cases(counts[c])} {printable(schema.classes[c])}" for c in np.flatnonzero(counts)]
         lines += ["", f"{_spell_path(choice.path, schema)}: {listed(classes, last=', ')}"]
-        if choice.ratings:
+        if choice.scores:
             lines += _score_table(choice, schema, settings)
         if outline.is_leaf(choice.node):
             lines.append(f"  A leaf: {_why_leaf(choice, len(classes), counts.sum(), settings)}.")
@@ -52,19 +52,19 @@ def _why_leaf(choice: Choice, n_classes: int, weight: float, settings: TreeSetti
 def _score_table(choice: Choice, schema: Schema, settings: TreeSettings) -> list[str]:
     """A line for each attribute's best test at one node. A figure that does not apply is a dash."""
     rows = [["Attribute", "Best test", "Gain", "Penalty", "Net", "Split info", "Ratio", ""]]
-    for score in choice.ratings:
+    for score in choice.scores:
         net = score.gain - score.penalty
         ratio = net / score.split_info if score.usable and score.split_info > 0 else math.nan
         figures = score.gain, score.penalty or math.nan, net, score.split_info, ratio
         spelt = ("-" if math.isnan(figure) else f"{figure:z.4f}" for figure in figures)
         name = printable(schema.names[score.attribute])
         rows.append([name, _spell_test(score, schema), *spelt, _remark(score, choice, schema, settings)])
-    if settings.criterion != "gain" and any(score.in_mean for score in choice.ratings):
+    if settings.criterion != "gain" and any(score.in_mean for score in choice.scores):
         rows.append(["Mean gain", "", "", "", f"{choice.mean_gain:z.4f}", "", "", ""])
     return aligned(rows, left=(0, 1, 7))
 
 
-def _spell_test(score: TracedRating, schema: Schema) -> str:
+def _spell_test(score: TracedScore, schema: Schema) -> str:
     attribute = schema.attributes[score.attribute]
     if math.isnan(score.gain):
         return "-"
@@ -75,7 +75,7 @@ def _spell_test(score: TracedRating, schema: Schema) -> str:
     return f"<= {spell_threshold(score.threshold, attribute, schema.float32)}"
 
 
-def _remark(score: TracedRating, choice: Choice, schema: Schema, settings: TreeSettings) -> str:
+def _remark(score: TracedScore, choice: Choice, schema: Schema, settings: TreeSettings) -> str:
     """That the test was chosen, or why it was out of the running. One that merely lost gets no remark."""
     if math.isnan(score.gain):
         n_levels = schema.n_levels[score.attribute]
@@ -89,7 +89,7 @@ def _remark(score: TracedRating, choice: Choice, schema: Schema, settings: TreeS
     if score.eligible:
         remark = "chosen" if score.attribute == choice.chosen else ""
     elif by_ratio and score.gain - score.penalty < choice.mean_gain:
-        remark = "out: below the mean" if any(other.in_mean for other in choice.ratings) else "out: no mean"
+        remark = "out: below the mean" if any(other.in_mean for other in choice.scores) else "out: no mean"
     else:
         remark = "out: split info near 0"
     if by_ratio and not score.in_mean:
@@ -107,7 +107,7 @@ def decisions_text(decisions: Sequence[Decision], schema: Schema, depth: int) ->
         for index, decision in enumerate(decisions)
         if len(decision.path) >= depth and decision.action != "keep"
     ]
-    largest_below = nlargest(MOST_REPLACEMENTS, replaced_below, key=lambda index: decisions[index].weight)
+    largest_below = nlargest(MAX_REPLACEMENTS, replaced_below, key=lambda index: decisions[index].weight)
     actions = Counter(decision.action for decision in decisions)
     lines = [
         "Pruning, from the leaves up, by estimated errors. The simpler choice wins if it is within 0.1.",
@@ -144,8 +144,8 @@ def _spell_path(path: Sequence[TakenBranch], schema: Schema) -> str:
 def _spell_branch(branch: TakenBranch, schema: Schema) -> str:
     attribute = schema.attributes[branch.attribute]
     if attribute.levels:
-        levels = [str(attribute.levels[level]) for level in branch.levels[:_MOST_LEVELS]]
-        if len(branch.levels) > _MOST_LEVELS:
+        levels = [str(attribute.levels[level]) for level in branch.levels[:_MAX_LEVELS]]
+        if len(branch.levels) > _MAX_LEVELS:
             levels.append("...")
         outcome = spell_levels(levels)
     else:

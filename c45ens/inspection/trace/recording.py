@@ -30,7 +30,7 @@ class TakenBranch(NamedTuple):
     levels: list[int]
 
 
-class TracedRating(NamedTuple):
+class TracedScore(NamedTuple):
     """An attribute's best test at a node. The figures are NaN if it has none."""
 
     attribute: int
@@ -47,7 +47,7 @@ class TracedRating(NamedTuple):
 class Choice(NamedTuple):
     node: int
     path: list[TakenBranch]
-    ratings: list[TracedRating]  # none if the node is pure, or too light for a test
+    scores: list[TracedScore]  # none if the node is pure, or too light for a test
     mean_gain: float
     chosen: int | None  # the attribute; the node is a leaf all the same if its subtree saved no error
 
@@ -79,8 +79,8 @@ def choices(
         cases = weights_at(tree, node, data, weights, settings)
         context = Context(data, cases, settings, paths=_EXACT, costs=tree.costs, training_weights=weights)
         worker.grow(context, [])
-        mean, ratings, chosen = reports.pop() if reports else (0.0, [], None)
-        yield Choice(node, path, [TracedRating(*fields) for fields in ratings], mean, chosen)
+        mean, scores, chosen = reports.pop() if reports else (0.0, [], None)
+        yield Choice(node, path, [TracedScore(*fields) for fields in scores], mean, chosen)
         if len(path) + 1 < min(depth, settings.max_depth or depth):
             pending += [(child, [*path, branch]) for child, branch in _branches(tree, node, data)][::-1]
 

@@ -4,7 +4,7 @@ cimport cython
 from libc.stdlib cimport qsort
 from libc.string cimport memcpy, memset
 
-from c45ens.datasets._ranks cimport Ranked, cell
+from c45ens.datasets._ranks cimport Ranked, read_value
 from c45ens.tree.core._common cimport FEW_LEVELS, if_else, is_sparse
 from c45ens.tree.core._intrinsics cimport prefetch
 from c45ens.tree.core._workspace cimport reserve, tick
@@ -46,7 +46,7 @@ cdef inline Py_ssize_t partition_two_way(
     cdef Case one
     for i in range(n):
         prefetch_values(cases + i + AHEAD, i + AHEAD < n_fetched, values, stride)
-        above = cell(values, stride, cases[i].row) > threshold
+        above = read_value(values, stride, cases[i].row) > threshold
         memcpy(&one, cases + i, sizeof(Case))
         memcpy(left + i - n_right, &one, sizeof(Case))
         memcpy(left + n + n_right, &one, sizeof(Case))
@@ -80,7 +80,7 @@ cdef inline int partition_two_way_unknown(
     cdef Case one
     for i in range(n):
         prefetch_values(cases + i + AHEAD, i + AHEAD < n_fetched, values, stride)
-        value = cell(values, stride, cases[i].row)
+        value = read_value(values, stride, cases[i].row)
         goes_left = not value > threshold  # NaN fails both comparisons, and so goes both ways
         goes_right = not value <= threshold
         left_weight += if_else(goes_right, 0, cases[i].weight)
@@ -142,15 +142,15 @@ cdef class Partitioner(Component):
         reserve(self, &self.routes, n * sizeof(Route))
         tick(self, n + test.n_children)
         cdef Py_ssize_t n_fetched = n_to_prefetch(self, n)
-        prefetch_values(cases, min(n_fetched, <Py_ssize_t> AHEAD), column.cells, self.data.row_stride)
+        prefetch_values(cases, min(n_fetched, <Py_ssize_t> AHEAD), column.first_value, self.data.row_stride)
         if not self.two_way:
-            return self.partition_multiway(cases, n, test, subsets, column.cells, self.data.row_stride)
+            return self.partition_multiway(cases, n, test, subsets, column.first_value, self.data.row_stride)
 
         # Each call passes a constant for `with_routes`, so that the compiler drops the test from the loop.
         cdef double threshold = 0.5 if column.n_levels else test.threshold
         cdef Py_ssize_t n_left, stride = self.data.row_stride
         reserve(self, &self.cases, 2 * n * sizeof(Case))
-        cdef const char* values = column.cells
+        cdef const char* values = column.first_value
         if column.has_unknown and with_routes:
             return partition_two_way_unknown(self, cases, n, threshold, values, stride, True)
         if column.has_unknown:
@@ -188,7 +188,7 @@ cdef class Partitioner(Component):
             levels[b] = subsets[test.subset + 1 + b]
             places[levels[b]] = b
         for i in range(n):
-            value = cell(column.cells, self.data.row_stride, cases[i].row)
+            value = read_value(column.first_value, self.data.row_stride, cases[i].row)
             if 0 <= value < n_levels:
                 level = <int> value
                 if places[level] >= count or levels[places[level]] != level:
@@ -244,7 +244,7 @@ cdef class Partitioner(Component):
         memset(branches, 0, self.n_branches * sizeof(Branch))
         for i in range(n):
             prefetch_values(cases + i + AHEAD, i + AHEAD < n_fetched, values, stride)
-            b = routes[i].to[0] = branch_of(&own, subsets, cell(values, stride, cases[i].row))
+            b = routes[i].to[0] = branch_of(&own, subsets, read_value(values, stride, cases[i].row))
             if b < 0:
                 routes[i].to[1] = n_unknown
                 n_unknown += 1

@@ -15,7 +15,7 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint16_t, uint64_t
 from libc.string cimport memset
 
-from c45ens.datasets._ranks cimport Ranked, cell
+from c45ens.datasets._ranks cimport Ranked, read_value
 from c45ens.tree.core._common cimport Case, if_else
 from c45ens.tree.core._context cimport Component, Context
 from c45ens.tree.core._intrinsics cimport lowest_bit, popcount
@@ -253,7 +253,7 @@ cdef class BitsetSubtree(BaseBitsetSubtree):
         return True
 
     cdef inline bint is_unknown(self, const Ranked* column, int case) noexcept nogil:
-        cdef double value = cell(column.cells, self.data.row_stride, self.stats.cases[case].row)
+        cdef double value = read_value(column.first_value, self.data.row_stride, self.stats.cases[case].row)
         return value != value
 
     cdef bint has_unknown(self) noexcept nogil:
@@ -272,7 +272,7 @@ cdef class BitsetSubtree(BaseBitsetSubtree):
         cdef double[BITS] values
         cdef int i, j, count = 0
         for i in range(self.stats.n):
-            values[i] = cell(column.cells, self.data.row_stride, self.stats.cases[i].row)
+            values[i] = read_value(column.first_value, self.data.row_stride, self.stats.cases[i].row)
         for i in range(self.stats.n):
             for j in range(self.stats.n):
                 count += (values[j] < values[i]) & is_narrow_gap(&self.params, values[j], values[i])
@@ -622,13 +622,13 @@ cdef class BitsetSubtree(BaseBitsetSubtree):
 
     cdef void find_values(self, uint64_t below, Split* split) noexcept nogil:
         """Set a cut's two values: the highest among the cases `below`, and the lowest of the rest."""
-        cdef const char* cells = self.data.columns[split.attribute].cells
+        cdef const char* first_value = self.data.columns[split.attribute].first_value
         cdef double value, lower = -INFINITY, upper = INFINITY
         cdef Py_ssize_t i, row
         cdef bint is_below
         for i in range(self.stats.n):
             row = self.stats.cases[i].row
-            value = cell(cells, self.data.row_stride, row)
+            value = read_value(first_value, self.data.row_stride, row)
             is_below = self.bits[row] & below != 0
             lower = max(lower, if_else(is_below, value, -INFINITY))
             upper = min(upper, if_else(is_below, INFINITY, value))

@@ -24,7 +24,7 @@ cimport cython
 from libc.math cimport ceil, fabs
 from libc.stdint cimport int32_t, uint32_t
 
-from c45ens.datasets._ranks cimport Ranked, cell
+from c45ens.datasets._ranks cimport Ranked, read_value
 from c45ens.tree.core._common cimport EPSILON, TIE, Case, if_else
 from c45ens.tree.core._context cimport Component, Context
 from c45ens.tree.core._intrinsics cimport leading_zeros
@@ -407,7 +407,7 @@ cdef class Float32Screen(BaseScreen):
         if not scan.entries:
             return scan.column.values[place]
         cdef Py_ssize_t row = self.stats.cases[case_of(scan.entries[place])].row
-        return cell(scan.column.cells, self.data.row_stride, row)
+        return read_value(scan.column.first_value, self.data.row_stride, row)
 
     cdef int close_narrow_gaps(self, ApproximateScan* scan) noexcept nogil:
         """Rule out the cuts that `min_gap` forbids, and return how many there are."""

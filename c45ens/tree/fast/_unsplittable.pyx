@@ -3,7 +3,7 @@
 cimport cython
 from libc.string cimport memset
 
-from c45ens.datasets._ranks cimport Ranked, cell
+from c45ens.datasets._ranks cimport Ranked, read_value
 from c45ens.tree.core._common cimport EPSILON, Case
 from c45ens.tree.core._workspace cimport reserve, tick
 
@@ -15,7 +15,7 @@ cdef inline double sum_levels(
     cdef Py_ssize_t i
     cdef double value, most = 0
     for i in range(n):
-        value = cell(values, stride, cases[i].row)
+        value = read_value(values, stride, cases[i].row)
         if value == value:
             sums[<int> value] = 0 if clear else sums[<int> value] + cases[i].weight
             most = max(most, sums[<int> value])
@@ -53,16 +53,18 @@ cdef class UnsplittableBranches(Component):
         reserve(self, &self.known_sums, column.n_levels * sizeof(double))
         cdef const Case* deferred = partitioner.deferred_cases
         cdef Py_ssize_t n_deferred = partitioner.n_unknown
-        cdef double most = sum_levels(self.deferred_sums, deferred, n_deferred, column.cells, stride, False)
+        cdef double most = sum_levels(
+            self.deferred_sums, deferred, n_deferred, column.first_value, stride, False
+        )
         for k in range(n_unproven):
             b = self.unproven[k]
             cases = partitioner.cases + partitioner.branches[b].start
             n = partitioner.branches[b].n - partitioner.n_unknown
             share = partitioner.branches[b].known / partitioner.known
             n_heavy = 2 if share * most >= least else 0  # fractions alone might then make a test
-            sum_levels(self.known_sums, cases, n, column.cells, stride, False)
+            sum_levels(self.known_sums, cases, n, column.first_value, stride, False)
             for i in range(n):
-                value = cell(column.cells, stride, cases[i].row)
+                value = read_value(column.first_value, stride, cases[i].row)
                 if value == value:
                     if self.known_sums[<int> value] + share * self.deferred_sums[<int> value] >= least:
                         n_heavy += 1
@@ -74,6 +76,6 @@ cdef class UnsplittableBranches(Component):
         if column.n_levels < 16 * n_deferred:  # clear the sums in whichever way is quicker
             memset(self.deferred_sums, 0, column.n_levels * sizeof(double))
         else:
-            sum_levels(self.deferred_sums, deferred, n_deferred, column.cells, stride, True)
+            sum_levels(self.deferred_sums, deferred, n_deferred, column.first_value, stride, True)
         tick(self, partitioner.n_unknown)
         return n_kept

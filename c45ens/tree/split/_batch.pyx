@@ -3,7 +3,7 @@
 cimport cython
 from libc.string cimport memset
 
-from c45ens.datasets._ranks cimport cell
+from c45ens.datasets._ranks cimport read_value
 from c45ens.tree.core._common cimport Case, if_else
 from c45ens.tree.core._kernel_table cimport LANES, padded
 from c45ens.tree.core._workspace cimport reserve, tick
@@ -229,4 +229,4 @@ cdef class Batch(Component):
         cdef const Ranked* column = &self.data.columns[attribute]
         if is_counted(self.histogram, column):
             return column.values[code]
-        return cell(column.cells, self.data.row_stride, self.stats.cases[case_of(code)].row)
+        return read_value(column.first_value, self.data.row_stride, self.stats.cases[case_of(code)].row)

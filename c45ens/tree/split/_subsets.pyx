@@ -3,7 +3,7 @@
 cimport cython
 from libc.string cimport memcpy, memset
 
-from c45ens.datasets._ranks cimport cell
+from c45ens.datasets._ranks cimport read_value
 from c45ens.tree.core._common cimport EPSILON, TIE
 from c45ens.tree.core._workspace cimport reserve, tick
 from c45ens.tree.split._criterion cimport NO_TEST, criterion_value, reaches
@@ -65,8 +65,9 @@ cdef class SubsetSearch(Component):
         memset(self.counts, 0, (n_levels + 1) * width * sizeof(double))
         for k in range(width):
             self.places[self.stats.classes[k].label] = k
+        cdef const char* first_value = self.data.columns[attribute].first_value
         for i in range(self.stats.n):
-            value = cell(self.data.columns[attribute].cells, self.data.row_stride, self.stats.cases[i].row)
+            value = read_value(first_value, self.data.row_stride, self.stats.cases[i].row)
             if 0 <= value < n_levels:
                 k = self.places[self.stats.cases[i].label]
                 self.row(<int> value)[k] += self.stats.cases[i].weight

@@ -3,7 +3,7 @@
 cimport cython
 from libc.string cimport memset
 
-from c45ens.datasets._ranks cimport ROW_MASK, cell
+from c45ens.datasets._ranks cimport ROW_MASK, read_value
 from c45ens.tree.core._workspace cimport reserve
 
 cdef enum:
@@ -13,7 +13,7 @@ cdef enum:
 cdef inline double ranked_value(const Ranked* column, Py_ssize_t row_stride, Py_ssize_t rank) noexcept nogil:
     if column.slot >= 0:
         return column.values[rank]
-    return cell(column.cells, row_stride, column.order[rank] & ROW_MASK)
+    return read_value(column.first_value, row_stride, column.order[rank] & ROW_MASK)
 
 
 @cython.final

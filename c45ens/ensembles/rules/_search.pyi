@@ -1,4 +1,4 @@
-from c45ens.ensembles.rules.panel import Panel
+from c45ens.ensembles.rules.binned_data import Panel
 from c45ens.tree import Tree
 
 class Search:

@@ -9,7 +9,7 @@ from libc.math cimport INFINITY
 from libc.stdint cimport uint8_t
 from libc.string cimport memcpy, memmove, memset
 
-from c45ens.ensembles.rules._conditions cimport (
+from c45ens.ensembles.rules._binned_rule cimport (
     MOST_CONDITIONS,
     BinnedColumn,
     BinCondition,

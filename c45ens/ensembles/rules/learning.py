@@ -12,9 +12,9 @@ from c45ens.ensembles.assembly import standalone
 from c45ens.ensembles.declaration import Method
 from c45ens.ensembles.options import MethodOptions
 from c45ens.ensembles.rules._search import Search
-from c45ens.ensembles.rules.panel import Panel, heaviest
+from c45ens.ensembles.rules.binned_data import Panel, heaviest
 from c45ens.ensembles.rules.rule_set import Matcher, Premise, RuleSet
-from c45ens.ensembles.rules.teacher import N_TREES, teach
+from c45ens.ensembles.rules.soft_targets import N_TREES, teach
 from c45ens.ensembles.task import Task, as_cases, by_class
 
 MOST_RULES = 500

@@ -7,7 +7,7 @@ from libc.stdint cimport int32_t
 from c45ens.tree.core._common cimport ClassWeight
 from c45ens.tree.core._intrinsics cimport prefetch
 from c45ens.tree.core._workspace cimport Workspace, reserve, tick
-from c45ens.tree.predict._layout cimport NARROW, LaidNode, LaidTree, MaskPlan
+from c45ens.tree.predict._mask_plan cimport NARROW, LaidNode, LaidTree, MaskPlan
 from c45ens.tree.predict._masks cimport BLOCK, LANES, Read, RowMask, Written, is_empty, list_bits
 from c45ens.tree.simd._lanes cimport SPARE
 

@@ -4,7 +4,7 @@ from libc.stdint cimport int32_t, uint16_t, uint32_t
 from libc.string cimport memcpy
 
 from c45ens.tree.core._intrinsics cimport lowest_bit, popcount
-from c45ens.tree.predict._layout cimport PLANES
+from c45ens.tree.predict._mask_plan cimport PLANES
 from c45ens.tree.simd._lanes cimport WIDTH, Ints, first_bits, ints, packing, signs, store, where
 
 cdef extern from *:

@@ -9,7 +9,7 @@ from libc.string cimport memset
 from c45ens.tree.core._common cimport TIE
 from c45ens.tree.core._workspace cimport Workspace, address, reserve, tick
 from c45ens.tree.predict._fractions cimport Fractions, spread
-from c45ens.tree.predict._layout cimport (
+from c45ens.tree.predict._mask_plan cimport (
     EVERY_ROW, N_SLOTS, PLANES, WIDEST, Fork, LaidTree, MaskPlan, Share, TestedColumn, Toggle, bucket_of,
 )
 from c45ens.tree.predict._masks cimport BLOCK, LANES, Read, RowMask, Written, is_empty, list_bits, row_of

@@ -10,7 +10,7 @@ import numpy as np
 
 from c45ens.common.arrays import Floats, Ints
 from c45ens.tree.core._tree import FlatTree
-from c45ens.tree.predict._layout import MaskPlan, Unsuited
+from c45ens.tree.predict._mask_plan import MaskPlan, Unsuited
 from c45ens.tree.predict._predictor import Predictor
 from c45ens.tree.simd.builds import load_build, usable_builds
 

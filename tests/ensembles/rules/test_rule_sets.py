@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from c45ens import C45Classifier, InputError, RuleSetClassifier, load_model, save_model
 from c45ens.common.threads import Stopped, stopped_by
 from c45ens.ensembles import from_state, to_state
-from c45ens.ensembles.rules import learning, teacher
-from c45ens.ensembles.rules.panel import roundest
+from c45ens.ensembles.rules import learning, soft_targets
+from c45ens.ensembles.rules.binned_data import roundest
 from tests.samples import c45ens, mixed
 
 pytestmark = pytest.mark.filterwarnings("ignore::c45ens.NoticeWarning", "error::RuntimeWarning")
@@ -173,7 +173,7 @@ def test_settings_that_shorten_the_list():
 
 def test_a_sample_keeps_a_rare_class_and_all_rows_are_counted(monkeypatch):
     monkeypatch.setattr(learning, "MOST_ROWS", 1000)
-    monkeypatch.setattr(teacher, "COPIES_UP_TO", ())
+    monkeypatch.setattr(soft_targets, "COPIES_UP_TO", ())
     X, y = planted(20_000)
     y = np.where(X.d + X.c + X.b == 0, "rare", y.astype(str))
     fitted = RuleSetClassifier(class_weight="balanced").fit(X, y)

@@ -7,7 +7,7 @@ import numpy as np
 from c45ens.common.arrays import Floats, Ints
 from c45ens.common.threads import checkpoint
 from c45ens.datasets.schema import Schema
-from c45ens.ensembles.rules.teacher import Lesson
+from c45ens.ensembles.rules.soft_targets import Lesson
 from c45ens.tree.conditions import Condition, shortest_float32
 
 MOST_BINS = 254  # with those for unknown values and rare levels, a byte

@@ -1,4 +1,8 @@
-"""A tree as plain arrays for a file, and the checks that make such arrays safe for compiled code."""
+"""A tree as plain arrays for a file, and the checks that make such arrays safe for compiled code.
+
+Compiled code checks no bounds, and a file may be damaged or hostile. So every index is checked here, and so
+is whatever else the walk relies on: that it ends, and that it never divides by a weight of 0.
+"""
 
 from collections.abc import Mapping
 from typing import Any
@@ -13,7 +17,10 @@ from c45ens.tree.core._tree import CLASS_WEIGHT, NODE, FlatTree
 
 Array = NDArray[Any]
 
-# These names and types are the stored format.
+MAX_WEIGHT = 1e300  # keeps sums of weights finite
+SUM_TOLERANCE = 1e-6  # the share by which rounding may have parted a weight from the sum of its parts
+
+# These names and types are the stored format. A node's `first_class` is left out, since it can be derived.
 PER_NODE = {
     "attribute": "i4",
     "threshold": "f8",
@@ -30,6 +37,7 @@ STORED = {**PER_NODE, "class_label": "i4", "class_weight": "f8", "subsets": "i4"
 
 
 def pack(tree: FlatTree) -> dict[str, Array]:
+    """The arrays of `STORED`, little-endian on any machine."""
     arrays = {
         **{name: tree.nodes[name] for name in PER_NODE},
         "class_label": tree.class_weights["label"],
@@ -41,7 +49,7 @@ def pack(tree: FlatTree) -> dict[str, Array]:
 
 
 def unpack(arrays: Mapping[str, Array], schema: Schema) -> tuple[Array, Array, Ints, int, Floats | None]:
-    """The arguments of `Tree`, checked."""
+    """The arguments of `Tree`. Raises `InputError` unless the arrays are a sound tree for `schema`."""
     for name, dtype in STORED.items():
         _require(name in arrays, f"its array {name!r} is missing")
         _require(
@@ -58,7 +66,8 @@ def unpack(arrays: Mapping[str, Array], schema: Schema) -> tuple[Array, Array, I
     for name in PER_NODE:
         nodes[name] = arrays[name]
     nodes["first_class"] = np.cumsum(nodes["n_classes"]) - nodes["n_classes"]
-    class_weights["label"], class_weights["weight"] = arrays["class_label"], arrays["class_weight"]
+    class_weights["label"] = arrays["class_label"]
+    class_weights["weight"] = arrays["class_weight"]
     costs = arrays["costs"]
     _require(
         len(costs) == 0 or (len(costs) == len(schema.classes) == 2 and _is_weight(costs) & (costs > 0)),
@@ -71,15 +80,17 @@ def unpack(arrays: Mapping[str, Array], schema: Schema) -> tuple[Array, Array, I
 
 
 def _require(condition: object, fault: str) -> None:
+    """Raise unless `condition` is true or, if it is an array, all its items are."""
     if not (condition.all() if isinstance(condition, np.ndarray) else condition):
         raise InputError(f"a tree is damaged: {fault}")
 
 
 def _is_weight(values: Array) -> Array:
-    return (values >= 0) & (values < 1e300)
+    return (values >= 0) & (values < MAX_WEIGHT)
 
 
 def _check_shape(nodes: Array) -> None:
+    """The nodes must form one tree in breadth-first order, with each child after its parent."""
     counts = nodes["n_children"].astype(np.int64)
     _require(np.where(nodes["attribute"] == -1, counts == 0, counts > 0), "a node's branches are miscounted")
     first = np.where(counts > 0, 1 + np.cumsum(counts) - counts, 0)
@@ -91,6 +102,7 @@ def _check_shape(nodes: Array) -> None:
 
 
 def _check_tests(nodes: Array, subsets: Array, schema: Schema) -> None:
+    """Each test must be of a kind that its attribute allows."""
     tests = nodes[nodes["attribute"] != -1]
     _require(
         (tests["attribute"] >= 0) & (tests["attribute"] < len(schema.attributes)),
@@ -98,19 +110,18 @@ def _check_tests(nodes: Array, subsets: Array, schema: Schema) -> None:
     )
     n_levels = schema.n_levels[tests["attribute"]]
     has_entry = tests["subset"] != -1
-    _require(
-        np.where(
-            n_levels == 0,
-            np.isfinite(tests["threshold"]) & (tests["n_children"] == 2) & ~has_entry,
-            np.isnan(tests["threshold"]) & (has_entry | (tests["n_children"] == n_levels)),
-        ),
-        "a test does not fit its attribute",
-    )
+    is_numeric_test = np.isfinite(tests["threshold"]) & (tests["n_children"] == 2) & ~has_entry
+    is_nominal_test = np.isnan(tests["threshold"]) & (has_entry | (tests["n_children"] == n_levels))
+    _require(np.where(n_levels == 0, is_numeric_test, is_nominal_test), "a test does not fit its attribute")
     _check_entries(nodes, tests[has_entry], n_levels[has_entry], subsets)
 
 
 def _check_entries(nodes: Array, tests: Array, n_levels: Array, subsets: Array) -> None:
-    """Of subset tests and sparse tests."""
+    """Check the entries of `tests` in `subsets`, whose form `branch_of` in core/_common.pxd describes.
+
+    After its head, a subset test's entry has a branch for each level, and a sparse test's has a level for
+    each branch but the last.
+    """
     starts = tests["subset"].astype(np.int64)
     _require((starts >= 0) & (starts < len(subsets)), "a subset is out of range")
     sparse = subsets[starts] == -n_levels
@@ -119,23 +130,28 @@ def _check_entries(nodes: Array, tests: Array, n_levels: Array, subsets: Array) 
     _require(
         (sparse | (subsets[starts] == n_levels)) & (starts + sizes < len(subsets)), "a subset is out of range"
     )
-    owners = np.repeat(np.arange(len(tests)), sizes)
-    places = np.arange(len(owners)) - (np.cumsum(sizes) - sizes)[owners]
-    at = starts[owners] + 1 + places
-    items, is_level = subsets[at], sparse[owners]
+
+    # All the items of all the entries, each with its test and its position in the entry.
+    test_of = np.repeat(np.arange(len(tests)), sizes)
+    positions = np.arange(len(test_of)) - (np.cumsum(sizes) - sizes)[test_of]
+    indices = starts[test_of] + 1 + positions
+    items, is_level = subsets[indices], sparse[test_of]
     _require(
-        is_level | ((items >= -1) & (items < tests["n_children"][owners])),
+        is_level | ((items >= -1) & (items < tests["n_children"][test_of])),
         "a subset's branch is out of range",
     )
-    ascending = items > np.where(places > 0, subsets[at - 1], -1)
+    ascending = items > np.where(positions > 0, subsets[indices - 1], -1)
     _require(
-        ~is_level | (ascending & (items < n_levels[owners])), "a test's levels are out of order or range"
+        ~is_level | (ascending & (items < n_levels[test_of])), "a test's levels are out of order or range"
     )
+
+    # A sparse test's last child stands for all its other levels.
     shared = nodes[(tests["first_child"] + tests["n_children"] - 1)[sparse]]
     _require((shared["weight"] == 0) & (shared["n_children"] == 0), "an implied leaf is not empty")
 
 
 def _check_weights(nodes: Array, class_weights: Array, n_classes: int) -> None:
+    """Classes must exist, and a node's weight must be the sum both of its classes' and of its branches'."""
     for labels in (nodes["label"], nodes["prediction"], class_weights["label"]):
         _require((labels >= 0) & (labels < n_classes), "a class index is out of range")
     counts, weights = nodes["n_classes"], nodes["weight"]
@@ -145,8 +161,8 @@ def _check_weights(nodes: Array, class_weights: Array, n_classes: int) -> None:
     indices, is_test = np.arange(len(nodes)), nodes["n_children"] > 0
     by_class = np.bincount(np.repeat(indices, counts), class_weights["weight"], len(nodes))
     by_branch = np.bincount(np.repeat(indices, nodes["n_children"]), weights[1:], len(nodes))
-    _require(abs(by_class - weights) <= 1e-6 * weights, "a node's class weights do not add up")
+    _require(abs(by_class - weights) <= SUM_TOLERANCE * weights, "a node's class weights do not add up")
     _require(
-        ~is_test | ((weights > 0) & (abs(by_branch - weights) <= 1e-6 * weights)),
+        ~is_test | ((weights > 0) & (abs(by_branch - weights) <= SUM_TOLERANCE * weights)),
         "a node's branches do not add up",
     )

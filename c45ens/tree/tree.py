@@ -13,16 +13,21 @@ from c45ens.tree.core._tree import FlatTree, compact
 from c45ens.tree.predict._predictor import Predictor
 from c45ens.tree.storage import pack, unpack
 
-_WHOLE = np.ones(1)
+_ONE_VOTE = np.ones(1)
 
 
 class Tree(FlatTree):
-    """Immutable. `nodes` lists the root, then each level in turn; a node's children are consecutive.
+    """An immutable C4.5 tree.
 
-    A sparse test stores one child for all its empty leaves (`branch_of` in core/_common.pxd). Node indices
-    and per-node arrays are of the stored nodes; `children` and the counts are of C4.5's tree.
+    `nodes` is a record array with the fields of `Node` in core/_common.pxd. It is in breadth-first order, so
+    the root comes first and a node's children are consecutive. `class_weights` has the training weight of the
+    classes at each node in turn, and `subsets` an entry for each subset test and each sparse test, as
+    `branch_of` in that file describes.
 
-    Rows to classify come as in `Dataset.X`, and `rows` picks some of them without a copy.
+    A *sparse* test is on an attribute of many levels, and stores one child for all its empty leaves. Node
+    indices and per-node arrays refer to the stored nodes. `children` and the counts describe C4.5's full tree.
+
+    The methods that classify take `X` encoded as `Dataset.X` is. `rows` picks some of its rows without a copy.
     """
 
     @property
@@ -34,6 +39,7 @@ class Tree(FlatTree):
 
     @property
     def leaf_count(self) -> int:
+        """The number of leaves, with the empty ones."""
         return self.node_count - int(np.count_nonzero(self.nodes["n_children"]))
 
     @cached_property
@@ -43,75 +49,86 @@ class Tree(FlatTree):
 
     @cached_property
     def depths(self) -> Ints:
+        """Each node's depth; 0 for the root."""
+        # In breadth-first order, each depth ends with the children of the last node of the depth above.
         children_end = 1 + np.cumsum(self.nodes["n_children"])
-        level_ends = [1]
-        while level_ends[-1] < len(self.nodes):
-            level_ends.append(int(children_end[level_ends[-1] - 1]))
-        return np.repeat(np.arange(len(level_ends)), np.diff(level_ends, prepend=0))
+        depth_ends = [1]
+        while depth_ends[-1] < len(self.nodes):
+            depth_ends.append(int(children_end[depth_ends[-1] - 1]))
+        return np.repeat(np.arange(len(depth_ends)), np.diff(depth_ends, prepend=0))
 
     @property
     def distributions(self) -> Floats:
-        """The training weight of each class at each node."""
+        """Nodes x classes: the training weight of each class at each node."""
         dense = np.zeros((len(self.nodes), self.n_classes))
-        dense[self._owners(), self.class_weights["label"]] = self.class_weights["weight"]
+        dense[self._class_weight_nodes(), self.class_weights["label"]] = self.class_weights["weight"]
         return dense
 
     def path_to_root(self, node: int) -> list[int]:
         """The node, then each of its ancestors."""
         path = [node]
-        while path[-1]:
+        while path[-1] != 0:
             path.append(int(self.parents[path[-1]]))
         return path
 
     def children(self, node: int) -> list[int]:
-        """The child of each branch. A sparse test's empty one repeats."""
+        """The child of each branch. A sparse test's shared empty leaf repeats."""
         first, n, start = (int(self.nodes[field][node]) for field in ("first_child", "n_children", "subset"))
-        if not n or start < 0 or self.subsets[start] >= 0:
+        is_sparse = n > 0 and start >= 0 and self.subsets[start] < 0
+        if not is_sparse:
             return list(range(first, first + n))
-        children = np.full(-self.subsets[start], first + n - 1)
-        children[self.subsets[start + 1 : start + n]] = np.arange(first, first + n - 1)
+        n_levels, shared_leaf = -self.subsets[start], first + n - 1
+        children = np.full(n_levels, shared_leaf)
+        children[self.subsets[start + 1 : start + n]] = np.arange(first, shared_leaf)
         return list(children.tolist())
 
     def in_full(self) -> Self:
         """The same tree with every empty leaf stored, for whatever needs to number them."""
-        counts = self._n_branches()
-        tests = np.flatnonzero(counts)
+        n_branches = self._n_branches()
+        tests = np.flatnonzero(n_branches)
         with_entry = tests[self.nodes["subset"][tests] >= 0]
         sparse = with_entry[self.subsets[self.nodes["subset"][with_entry]] < 0]
         if not len(sparse):
             return self
         nodes = self.nodes.copy()
-        nodes["n_children"], nodes["subset"][sparse] = counts, -1
-        nodes["first_child"][tests] = (1 + np.cumsum(counts) - counts)[tests]
-        stored = np.concatenate([[0], *map(self.children, tests.tolist())])
+        nodes["n_children"] = n_branches
+        nodes["subset"][sparse] = -1
+        nodes["first_child"][tests] = (1 + np.cumsum(n_branches) - n_branches)[tests]
+        stored = np.concatenate([[0], *map(self.children, tests.tolist())])  # for each node of the full tree
         arrays, _ = compact(FlatTree(nodes[stored], self.class_weights, self.subsets, self.n_classes))
         return type(self)(*arrays, self.n_classes, self.costs)
 
     def branch_levels(self, node: int) -> list[list[int]]:
         """The levels that each branch of a nominal test takes."""
         n_children, start = int(self.nodes["n_children"][node]), int(self.nodes["subset"][node])
-        if start < 0 or self.subsets[start] < 0:
-            return [[level] for level in range(n_children if start < 0 else -self.subsets[start])]
-        branches = self.subsets[start + 1 : start + 1 + self.subsets[start]]
-        return [np.flatnonzero(branches == branch).tolist() for branch in range(n_children)]
+        if start < 0:  # a branch per level
+            return [[level] for level in range(n_children)]
+        if self.subsets[start] < 0:  # the same, stored sparsely
+            return [[level] for level in range(-self.subsets[start])]
+        branch_of_level = self.subsets[start + 1 : start + 1 + self.subsets[start]]
+        return [np.flatnonzero(branch_of_level == branch).tolist() for branch in range(n_children)]
 
     def importances(self, n_attributes: int) -> Floats:
-        """The information, in bits times cases, that each attribute's tests gain on the training set."""
-        owners, weights = self._owners(), self.class_weights["weight"]
-        information = np.bincount(
-            owners, weights * (np.log2(self.nodes["weight"][owners]) - np.log2(weights)), len(self.nodes)
-        )
+        """The information, in bits times cases, that each attribute's tests gain on the training set.
+
+        This is the mean decrease in impurity, with entropy as the impurity, before it is normalized.
+        """
+        nodes, weights = self._class_weight_nodes(), self.class_weights["weight"]
+        bits = np.log2(self.nodes["weight"][nodes]) - np.log2(weights)
+        information = np.bincount(nodes, weights * bits, len(self.nodes))
         gains = information - np.bincount(self.parents[1:], information[1:], len(self.nodes))
         tests = self.nodes["attribute"] >= 0
         totals = np.bincount(self.nodes["attribute"][tests], np.maximum(gains[tests], 0), n_attributes)
         return totals.astype(np.float64)
 
     def predict(self, X: Floats, rows: Ints | None = None) -> Ints:
+        """The class of each row, as int32. It takes account of the tree's `costs`."""
         classes: Ints = Predictor([self], X, rows).predict()[0]
         return classes
 
     def predict_proba(self, X: Floats, rows: Ints | None = None) -> Floats:
-        return Predictor([self], X, rows).distributions(_WHOLE)
+        """Rows x classes: the class distribution at each row's leaves. It ignores the tree's `costs`."""
+        return Predictor([self], X, rows).distributions(_ONE_VOTE)
 
     def reach(self, X: Floats, rows: Ints | None = None) -> tuple[Ints, Ints, Floats]:
         """(row position, leaf, fraction) for each leaf that a row ends in; unknown values make several."""
@@ -126,23 +143,24 @@ class Tree(FlatTree):
         """The inverse of `to_arrays`. Raises `InputError` unless they are a sound tree for `schema`."""
         return cls(*unpack(arrays, schema))
 
-    def _owners(self) -> Ints:
+    def _class_weight_nodes(self) -> Ints:
+        """The node of each item of `class_weights`."""
         return np.repeat(np.arange(len(self.nodes)), self.nodes["n_classes"])
 
     def _n_branches(self) -> Ints:
-        """Per node, with those that are implied."""
+        """Each node's number of branches, with the empty ones that a sparse test does not store."""
         counts: Ints = self.nodes["n_children"].astype(np.intp)
         has_entry = (counts > 0) & (self.nodes["subset"] >= 0)
-        heads = self.subsets[self.nodes["subset"][has_entry]]
+        heads = self.subsets[self.nodes["subset"][has_entry]]  # the number of levels, negated if sparse
         counts[has_entry] = np.where(heads < 0, -heads, counts[has_entry])
         return counts
 
 
 def predict_each(trees: Sequence[Tree], X: Floats, rows: Ints | None = None) -> Ints:
-    """Each tree's class for each row."""
+    """Trees x rows: each tree's class for each row."""
     return Predictor(trees, X, rows).predict()
 
 
 def vote(trees: Sequence[Tree], vote_weights: Floats, X: Floats, rows: Ints | None = None) -> Floats:
-    """For each row and class, the summed weight of the trees that predict it."""
+    """Rows x classes: the summed weight of the trees that predict each class."""
     return Predictor(trees, X, rows).vote(np.ascontiguousarray(vote_weights, dtype=np.float64))

@@ -32,7 +32,7 @@ def is_highest(scores):
 def assert_same_bits(trees, votes, X):
     for by_distribution in (False, True):
         model = Forest(trees, votes, by_distribution)
-        assert model.layouts
+        assert model.plans
         expected = model.by_walk(X)
         np.testing.assert_array_equal(model.by_masks(X), expected)
         np.testing.assert_array_equal(is_highest(model.by_masks(X, winner_only=True)), is_highest(expected))
@@ -111,23 +111,23 @@ def noisy_trees(n_trees):
     return [grow(data, rng.poisson(1, 400) * 1.0, settings) for _ in range(n_trees)], rng.random((3000, 3))
 
 
-def test_a_large_ensemble_is_laid_out_in_runs(monkeypatch):
-    monkeypatch.setattr(forest, "NODES_PER_LAYOUT", 500)
+def test_a_large_ensemble_is_planned_in_runs(monkeypatch):
+    monkeypatch.setattr(forest, "NODES_PER_PLAN", 500)
     trees, X = noisy_trees(60)
     X[::2, 0] = np.nan
     model = Forest(trees, np.ones(60), True)
-    assert len(model.layouts) > 2
+    assert len(model.plans) > 2
     assert (model.by_masks(X, winner_only=True).sum(axis=1) < 59).any()
     assert_same_bits(trees, np.linspace(0.1, 1, 60), X)
 
 
-def test_only_many_rows_lay_the_trees_out_and_that_is_not_pickled():
+def test_only_many_rows_make_plans_and_those_are_not_pickled():
     trees, X = noisy_trees(12)
     model = Forest(trees, np.ones(12), True)
     before, one = pickle.dumps(model), model.scores(X[:1])
-    assert "layouts" not in vars(model)
+    assert "plans" not in vars(model)
     assert (model.scores(X)[:1] == one).all()
-    assert vars(model)["layouts"]
+    assert vars(model)["plans"]
     assert pickle.dumps(model) == before
 
 
@@ -135,7 +135,7 @@ def test_a_very_deep_tree_is_walked():
     rows = np.arange(3000)
     chain = table(rows // 2, rows // 2 % 2)
     model = Forest([grow(chain, np.full(3000, 15.0), TreeSettings(variant="classic"))], [1], False)
-    assert not model.layouts
+    assert not model.plans
     assert (model.scores(np.tile(chain.X, (20, 1))).argmax(axis=1) == np.tile(chain.y, 20)).all()
 
 

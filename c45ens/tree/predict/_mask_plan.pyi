@@ -2,11 +2,11 @@ from collections.abc import Iterable
 
 from c45ens.tree.core._tree import FlatTree
 
-class Unsuited(Exception): ...
+class UnsuitableTree(Exception): ...
 
 class MaskPlan:
-    votes: float
-    n_members: int
+    total_vote: float
+    n_trees: int
     n_columns: int
     n_forks: int
     n_toggles: int

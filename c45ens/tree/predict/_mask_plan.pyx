@@ -1,10 +1,12 @@
-"""Trees as a program over masks. Each part is read-only once written, so threads share it."""
+"""Turns trees into a list of operations on masks. The .pxd describes the plan and each method.
+
+Each part of a plan is read-only once it is written, so threads can share one.
+"""
 
 import numpy as np
 
 cimport cython
 from libc.math cimport INFINITY
-from libc.stdint cimport INT32_MAX
 
 from c45ens.tree.core._common cimport ClassWeight, is_sparse
 from c45ens.tree.core._intrinsics cimport lowest_bit
@@ -14,245 +16,229 @@ from c45ens.tree.predict._walk cimport heaviest_branch
 
 cdef enum:
     BUCKETS_PER_CUT = 4
-    MOST_SUBSET_WORK = 1 << 16  # levels times branches
+    MAX_CUTS = (1 << 28) - 1  # so that masks and buckets can be numbered in 32 bits
+    MAX_SUBSET_WORK = 1 << 16  # levels times branches, which is what planning a subset test costs
 
 
-class Unsuited(Exception):
-    """A tree is too large, deep or odd for masks."""
+class UnsuitableTree(Exception):
+    """A tree is too large or too deep for masks, or disagrees with the others on attributes or classes."""
 
 
 @cython.final
 cdef class MaskPlan(Workspace):
-    """Until `number_cuts`, a cut's mask is named by the complement of its place in `cuts`."""
+    """The plan for some trees, each of which adds its vote to one class, or `by_distribution` shares it out.
+
+    Equal cuts share a mask, so masks can be numbered only when all cuts are known. Until `number_cuts`, the
+    mask of `cuts[i]` goes by the provisional number ~i, which is negative.
+    """
 
     def __cinit__(self, trees, votes, bint by_distribution):
         cdef FlatTree tree
-        cdef LaidTree* member
-        self.owners, self.by_distribution = tuple(trees), by_distribution
+        cdef PlannedTree* planned
+        self.owners = tuple(trees)
+        self.by_distribution = by_distribution
         self.n_classes = (<FlatTree?> self.owners[0]).n_classes
-        if self.n_classes <= WIDEST:
-            self.width = 2 if self.n_classes <= 2 else (self.n_classes + 3) // 4 * 4
-        self.n_masks = NO_MASK + 1
-        reserve(self, &self.members, len(self.owners) * sizeof(LaidTree))
+        if self.n_classes <= 2:
+            self.dense_width = 2
+        elif self.n_classes <= MAX_DENSE_SCORES:
+            self.dense_width = (self.n_classes + 3) // 4 * 4
+        self.n_masks = NO_ROWS + 1
+        reserve(self, &self.trees, len(self.owners) * sizeof(PlannedTree))
         for owner, vote in zip(self.owners, votes, strict=True):
-            tree, member = <FlatTree?> owner, &self.members[self.n_members]
+            tree = <FlatTree?> owner
             if tree.n_classes != self.n_classes:
-                raise Unsuited
+                raise UnsuitableTree
+            planned = &self.trees[self.n_trees]
+            planned.tree = tree.arrays
+            planned.vote = vote
+            planned.first_node = self.n_nodes
+            planned.first_fork = self.n_forks
+            planned.first_score = self.n_scores
             self.n_attributes = max(self.n_attributes, tree.n_attributes)
+            self.n_nodes += len(tree.nodes)
             reserve(self, &self.column_of, self.n_attributes * sizeof(int32_t))
             reserve(self, &self.leaves, len(tree.nodes) * sizeof(int32_t))
-            member[0] = LaidTree(tree.arrays, vote, self.n_gates, self.n_forks, 0, self.n_outputs, 0, 0, 0)
-            self.n_gates += len(tree.nodes)
-            reserve(self, &self.gates, self.n_gates * sizeof(Gate))
-            self.add_forks(member)
-            self.add_outputs(member)
-            self.n_members += 1
-            self.votes += member.vote
+            reserve(self, &self.node_masks, self.n_nodes * sizeof(NodeMasks))
+            self.add_forks(planned)
+            self.add_scores(planned)
+            self.n_trees += 1
+            self.total_vote += planned.vote
             tick(self, 16 * len(tree.nodes))
         self.number_cuts()
         self.fill_buckets()
 
-    cdef int add_forks(self, LaidTree* member) except -1:
-        """Depth first, from the left. Lists the leaves in that order."""
-        cdef const Arrays* tree = &member.tree
+    # Forks
+
+    cdef int add_forks(self, PlannedTree* planned) except -1:
+        # Depth first, from the left. Each fork parts one branch from those after it, which wait on the stack.
+        cdef const Arrays* tree = &planned.tree
         cdef const Node* node
         cdef const Node* children
-        cdef PendingBranch[MOST_DEPTH] waiting
-        cdef PendingBranch at = PendingBranch(0, 0, 0, 0, 0, EVERY_ROW, NO_ROW, 0)
-        cdef int n_waiting = 0, n_leaves = 0, child, to
+        cdef PendingBranches[MAX_DEPTH] stack
+        cdef PendingBranches at = PendingBranches(
+            node=0, branch=0, depth=0, from_branch=ALL_ROWS, unknown=NO_ROWS,
+            left_edge=FULL_SLOT, right_edge=EMPTY_SLOT, left_fork=0,
+        )
+        cdef int n_stacked = 0, n_leaves = 0, child, slot
         while True:
             node = &tree.nodes[at.node]
             if node.n_children == 0:
                 self.leaves[n_leaves] = at.node
                 n_leaves += 1
-                if n_waiting == 0:
-                    member.n_forks = n_leaves - 1
+                if n_stacked == 0:
+                    planned.n_forks = n_leaves - 1
                     return 0
-                n_waiting -= 1
-                at = waiting[n_waiting]
-                self.forks[at.fork].plane = lowest_bit(n_leaves)
+                n_stacked -= 1
+                at = stack[n_stacked]
+                # Only now is it known which edge that fork makes, and so which bit of the Gray code it flips.
+                self.forks[at.left_fork].plane = lowest_bit(n_leaves)
                 continue
-            if at.depth == MOST_DEPTH or n_leaves + n_waiting + 2 >= 1 << PLANES or node.n_children < 2:
-                raise Unsuited
-            children, child = tree.nodes + node.first_child, node.first_child + at.branch
+
+            if at.depth == MAX_DEPTH or n_leaves + n_stacked + 2 >= 1 << PLANES or node.n_children < 2:
+                raise UnsuitableTree
+            children = tree.nodes + node.first_child
+            child = node.first_child + at.branch
             if at.branch == 0:
-                self.start_test(member, &at)
-            # Neighbouring leaves that add the same need no fork. A test keeps its first, to find unknowns.
-            while 0 < at.branch < node.n_children - 1 and self.add_alike(
+                self.start_test(planned, &at)
+            # Neighbouring leaves that add the same scores count as one, and need no fork between them. A test
+            # keeps its first fork all the same, since forks also find the rows that are split.
+            while 0 < at.branch < node.n_children - 1 and self.can_merge(
                 tree, &children[at.branch], &children[at.branch + 1]
             ):
-                self.pass_branch(member, &at)
-            if at.branch < node.n_children - 1:
-                self.pass_branch(member, &at)
-                to = EVERY_ROW + 1 + 2 * n_waiting  # two for each place, since the left edge may lie in one
-                to += to == at.left
-                reserve(self, &self.forks, (self.n_forks + 1) * sizeof(Fork))
-                self.forks[self.n_forks] = Fork(at.taken, at.unknown, at.left, at.right, to, 0)
-                waiting[n_waiting] = at
-                waiting[n_waiting].left, waiting[n_waiting].fork, at.right = to, self.n_forks, to
-                n_waiting += 1
-                self.n_forks += 1
-            at.node, at.branch, at.depth = child, 0, at.depth + 1
+                self.next_branch(planned, &at)
 
-    cdef int start_test(self, const LaidTree* member, PendingBranch* at) except -1:
-        cdef const Arrays* tree = &member.tree
+            if at.branch < node.n_children - 1:
+                self.next_branch(planned, &at)
+                # Each place on the stack has two slots, since the left edge may still lie in one of them.
+                slot = FIRST_EDGE_SLOT + 2 * n_stacked
+                if slot == at.left_edge:
+                    slot += 1
+                reserve(self, &self.forks, (self.n_forks + 1) * sizeof(Fork))
+                self.forks[self.n_forks] = Fork(
+                    goes_right=at.from_branch, unknown=at.unknown,
+                    left_edge=at.left_edge, right_edge=at.right_edge, result=slot, plane=0,
+                )
+                stack[n_stacked] = at
+                stack[n_stacked].left_edge = slot
+                stack[n_stacked].left_fork = self.n_forks
+                at.right_edge = slot
+                n_stacked += 1
+                self.n_forks += 1
+            at.node = child
+            at.branch = 0
+            at.depth += 1
+
+    cdef int start_test(self, const PlannedTree* planned, PendingBranches* at) except -1:
+        cdef const Arrays* tree = &planned.tree
         cdef const Node* test = &tree.nodes[at.node]
-        cdef int n_levels = test.n_children if test.subset < 0 else abs(tree.subsets[test.subset])
-        n_levels *= test.threshold != test.threshold
+        cdef TestedColumn* column
+        cdef int n_levels = 0
+        if test.threshold != test.threshold:  # NaN, so the test is nominal
+            n_levels = test.n_children if test.subset < 0 else abs(tree.subsets[test.subset])
         if not self.column_of[test.attribute]:
             reserve(self, &self.columns, (self.n_columns + 1) * sizeof(TestedColumn))
-            self.columns[self.n_columns] = TestedColumn(
-                test.attribute, n_levels, self.n_masks, 0, 0, 0, 0, 0, 0, 0, 0
-            )
-            self.n_columns += 1
+            column = &self.columns[self.n_columns]
+            column.attribute = test.attribute
+            column.n_levels = n_levels
+            column.unknown = self.n_masks
             self.n_masks += 1
+            self.n_columns += 1
             self.column_of[test.attribute] = self.n_columns
-        cdef const TestedColumn* column = &self.columns[self.column_of[test.attribute] - 1]
+        column = &self.columns[self.column_of[test.attribute] - 1]
         if column.n_levels != n_levels:
-            raise Unsuited
-        at.taken, at.unknown = 0, column.unknown
+            raise UnsuitableTree
+
+        at.from_branch = ALL_ROWS
+        at.unknown = column.unknown
         if test.subset >= 0 and not is_sparse(test, tree.subsets):
-            if <Py_ssize_t> n_levels * test.n_children > MOST_SUBSET_WORK:
-                raise Unsuited
-            at.unknown = self.toggle(at.unknown, test, tree.subsets + test.subset, -1)
-        self.gates[member.first_gate + at.node].unknown = at.unknown
+            if <Py_ssize_t> n_levels * test.n_children > MAX_SUBSET_WORK:
+                raise UnsuitableTree
+            # A subset test also splits the rows whose level is in none of its branches.
+            at.unknown = self.toggle_branch(at.unknown, test, tree.subsets + test.subset, -1)
+        self.node_masks[planned.first_node + at.node].unknown = at.unknown
         return 0
 
-    cdef int pass_branch(self, const LaidTree* member, PendingBranch* at) except -1:
-        """Move on to the next branch, and make `taken` the rows of that and the later ones."""
-        cdef const Arrays* tree = &member.tree
+    cdef int next_branch(self, const PlannedTree* planned, PendingBranches* at) except -1:
+        cdef const Arrays* tree = &planned.tree
         cdef const Node* test = &tree.nodes[at.node]
-        if test.threshold == test.threshold:
-            at.taken = self.cut(test.attribute, test.threshold)
-        elif test.subset < 0:
-            at.taken = self.cut(test.attribute, at.branch + 0.5)
+        if test.threshold == test.threshold:  # numeric
+            at.from_branch = self.add_cut(test.attribute, test.threshold)
+        elif test.subset < 0:  # a branch per level
+            at.from_branch = self.add_cut(test.attribute, at.branch + 0.5)
         else:
-            at.taken = self.toggle(at.taken, test, tree.subsets + test.subset, at.branch)
+            at.from_branch = self.toggle_branch(at.from_branch, test, tree.subsets + test.subset, at.branch)
         at.branch += 1
-        self.gates[member.first_gate + test.first_child + at.branch].onward = at.taken
+        self.node_masks[planned.first_node + test.first_child + at.branch].from_branch = at.from_branch
         return 0
 
-    cdef bint add_alike(self, const Arrays* tree, const Node* one, const Node* other) noexcept:
+    cdef bint can_merge(self, const Arrays* tree, const Node* one, const Node* other) noexcept:
         if one.n_children or other.n_children:
             return False
         if not self.by_distribution:
             return one.prediction == other.prediction
         return sole_class(tree, one) == sole_class(tree, other) >= 0
 
-    cdef int32_t cut(self, int attribute, double threshold) except 0:
-        if self.n_cuts == INT32_MAX // 8:
-            raise Unsuited
-        reserve(self, &self.cuts, (self.n_cuts + 1) * sizeof(Cut))
-        self.cuts[self.n_cuts] = Cut(threshold, self.column_of[attribute] - 1, 0)
-        self.n_cuts += 1
-        return -self.n_cuts
+    # Cuts and levels
 
-    cdef int32_t toggle(self, int32_t source, const Node* test, const int32_t* entry, int branch) except -1:
-        """The mask that differs from `source` in the levels of a branch. `entry` is as in `branch_of`."""
+    cdef int32_t add_cut(self, int attribute, double threshold) except 0:
+        if self.n_cuts == MAX_CUTS:
+            raise UnsuitableTree
+        reserve(self, &self.cuts, (self.n_cuts + 1) * sizeof(Cut))
+        self.cuts[self.n_cuts] = Cut(threshold=threshold, column=self.column_of[attribute] - 1, mask=0)
+        self.n_cuts += 1
+        return ~(self.n_cuts - 1)
+
+    cdef int32_t toggle_branch(
+        self, int32_t source, const Node* test, const int32_t* entry, int branch
+    ) except -1:
+        cdef bint sparse = entry[0] < 0
         cdef int level, first = 0, end = entry[0]
-        cdef int32_t to = self.n_masks
-        if entry[0] < 0:
-            first, end = entry[1 + branch], entry[1 + branch] + 1
+        cdef int32_t from_level, past_level, result = self.n_masks
+        if sparse:  # the branch has just one level
+            first = entry[1 + branch]
+            end = first + 1
         for level in range(first, end):
-            if entry[0] < 0 or entry[1 + level] == branch:
-                reserve(self, &self.toggles, (self.n_toggles + 1) * sizeof(Toggle))
-                self.toggles[self.n_toggles] = Toggle(
-                    to, source, self.cut(test.attribute, level - 0.5), self.cut(test.attribute, level + 0.5)
+            if sparse or entry[1 + level] == branch:
+                from_level = self.add_cut(test.attribute, level - 0.5)
+                past_level = self.add_cut(test.attribute, level + 0.5)
+                reserve(self, &self.toggles, (self.n_toggles + 1) * sizeof(LevelToggle))
+                self.toggles[self.n_toggles] = LevelToggle(
+                    result=result, source=source, from_level=from_level, past_level=past_level
                 )
                 self.n_toggles += 1
-                source, self.n_masks = to, to + 1
+                # The first level makes a new mask, and any others change that in place.
+                source = result
+                self.n_masks = result + 1
         tick(self, end - first)
         return source
 
-    cdef int add_outputs(self, LaidTree* member) except -1:
-        """What each leaf adds to a row's scores."""
-        cdef Py_ssize_t i, k, at, n_leaves = member.n_forks + 1
-        cdef const Node* leaf
-        cdef const ClassWeight* classes
-        cdef Share share
-        cdef bint is_spread
-        self.n_outputs += n_leaves + 1
-        reserve(self, &self.table, self.n_outputs * self.width * sizeof(double))
-        for i in range(n_leaves):
-            leaf, at = &member.tree.nodes[self.leaves[i]], member.first_output + i
-            classes = member.tree.class_weights + leaf.first_class
-            is_spread = self.by_distribution and leaf.n_classes
-            for k in range(leaf.n_classes if is_spread else 1):
-                share = Share(member.vote, leaf.label if self.by_distribution else leaf.prediction, 0)
-                if is_spread:
-                    share = Share(classes[k].weight / leaf.weight * member.vote, classes[k].label, 0)
-                if self.width:
-                    self.table[at * self.width + share.label] += share.value
-                    continue
-                reserve(self, &self.shares, (self.n_outputs + 1) * sizeof(Share))
-                if k:
-                    self.shares[at].next = self.n_outputs - member.first_output
-                    at = self.n_outputs
-                    self.n_outputs += 1
-                self.shares[at] = share
-        member.n_outputs = self.n_outputs - member.first_output
-        return 0
-
-    cdef int need_visits(self) except -1:
-        """Only split rows need them. The GIL is held throughout, so one thread writes them all."""
-        cdef Py_ssize_t t
-        for t in range(0 if self.has_visits else self.n_members):
-            self.members[t].first_visit = self.n_visits
-            self.add_visits(&self.members[t], 0, NO_MASK, 0)
-        self.has_visits = True
-        return 0
-
-    cdef int add_visits(self, LaidTree* member, int at, int32_t past, int depth) except -1:
-        """A subtree in the walk's order: the heaviest branch, then the others from the right."""
-        cdef const Node* node = &member.tree.nodes[at]
-        cdef const ClassWeight* classes = member.tree.class_weights + node.first_class
-        cdef const Gate* gates = self.gates + member.first_gate
-        cdef int i, b, last = node.n_children - 1, n = 0 if node.n_children else max(node.n_classes, 1)
-        cdef int n_listed = self.width if n and self.n_classes <= NARROW else n
-        cdef Py_ssize_t place = self.n_visits, first = self.n_distributed
-        cdef ClassWeight share
-        reserve(self, &self.visits, (place + 1) * sizeof(LaidNode))
-        reserve(self, &self.distributions, (first + n_listed) * sizeof(ClassWeight))
-        self.visits[place] = LaidNode(
-            node.weight, gates[at].onward, past, gates[at].unknown, depth, 0, first, n_listed
-        )
-        for i in range(n):
-            share = ClassWeight(1, node.label)
-            if node.n_classes:
-                share = ClassWeight(classes[i].weight / node.weight, classes[i].label)
-            self.distributions[first + (share.label if self.n_classes <= NARROW else i)] = share
-        self.n_visits, self.n_distributed = place + 1, first + n_listed
-        member.depth = max(member.depth, depth)
-        cdef int heaviest = heaviest_branch(member.tree.nodes + node.first_child, node.n_children)
-        for i in range(node.n_children):
-            b = heaviest if i == 0 else last - i + (last - i >= heaviest)
-            past = NO_MASK if b == last else gates[node.first_child + b + 1].onward
-            self.add_visits(member, node.first_child + b, past, depth + 1)
-        self.visits[place].end = self.n_visits
-        return 0
-
     cdef int number_cuts(self) except -1:
-        """Give each distinct cut a mask, by column and then by threshold."""
-        cdef Py_ssize_t i
+        cdef Py_ssize_t i, n_thresholds = 0
         cdef Cut* cut
         cdef TestedColumn* column
-        values = np.empty(self.n_cuts)
-        cdef double* keys = <double*> address(values)
+        threshold_array = np.empty(self.n_cuts)
+        cdef double* keys = <double*> address(threshold_array)
         for i in range(self.n_cuts):
             keys[i] = self.cuts[i].threshold
-        order = values.argsort()
+        order = threshold_array.argsort()
         cdef const Py_ssize_t* ascending = <Py_ssize_t*> address(order)
+
+        # Rank each cut, from 1, among the distinct cuts of its column. For now, `low` is the column's latest
+        # threshold, and `mask` the cut's rank.
         for i in range(self.n_cuts):
             cut = &self.cuts[ascending[i]]
             column = &self.columns[cut.column]
+            # if this is the column's first cut, or its threshold is new: n_cuts += 1
             column.n_cuts += column.n_cuts == 0 or cut.threshold != column.low
-            column.low, cut.mask = cut.threshold, column.n_cuts
-        cdef Py_ssize_t n_thresholds = 0
+            column.low = cut.threshold
+            cut.mask = column.n_cuts
+
         for i in range(self.n_columns):
             column = &self.columns[i]
-            column.first_mask, column.first_threshold = self.n_masks, n_thresholds
+            column.first_mask = self.n_masks
+            column.first_threshold = n_thresholds
             self.n_masks += 1 + column.n_cuts
-            n_thresholds += 3 * column.n_cuts + 1
+            n_thresholds += 3 * column.n_cuts + 1  # a search may read a window, up to 2 * n_cuts, too far
         reserve(self, &self.thresholds, n_thresholds * sizeof(double))
         for i in range(n_thresholds):
             self.thresholds[i] = INFINITY
@@ -260,42 +246,141 @@ cdef class MaskPlan(Workspace):
             cut = &self.cuts[i]
             self.thresholds[self.columns[cut.column].first_threshold + cut.mask - 1] = cut.threshold
             cut.mask += self.columns[cut.column].first_mask
+
+        # Replace the provisional numbers.
         for i in range(self.n_forks):
-            if self.forks[i].test < 0:
-                self.forks[i].test = self.cuts[~self.forks[i].test].mask
-        for i in range(self.n_gates):
-            if self.gates[i].onward < 0:
-                self.gates[i].onward = self.cuts[~self.gates[i].onward].mask
+            if self.forks[i].goes_right < 0:
+                self.forks[i].goes_right = self.cuts[~self.forks[i].goes_right].mask
+        for i in range(self.n_nodes):
+            if self.node_masks[i].from_branch < 0:
+                self.node_masks[i].from_branch = self.cuts[~self.node_masks[i].from_branch].mask
         for i in range(self.n_toggles):
-            self.toggles[i].lower = self.cuts[~self.toggles[i].lower].mask
-            self.toggles[i].upper = self.cuts[~self.toggles[i].upper].mask
+            self.toggles[i].from_level = self.cuts[~self.toggles[i].from_level].mask
+            self.toggles[i].past_level = self.cuts[~self.toggles[i].past_level].mask
         return 0
 
     cdef int fill_buckets(self) except -1:
-        cdef Py_ssize_t c, i, n, n_buckets = 0
+        cdef Py_ssize_t c, i, last, n_starts = 0
         cdef TestedColumn* column
         cdef const double* thresholds
-        cdef int32_t* before
+        cdef int32_t* starts
         for c in range(self.n_columns):
             column = &self.columns[c]
-            thresholds, n = self.thresholds + column.first_threshold, BUCKETS_PER_CUT * column.n_cuts
-            column.first_bucket, column.window = n_buckets, 1
-            column.low, column.last_bucket = thresholds[0], n
-            column.scale = n / (thresholds[max(column.n_cuts - 1, 0)] - column.low)
-            n_buckets += n + 2
-            reserve(self, &self.buckets, n_buckets * sizeof(int32_t))
-            before = self.buckets + column.first_bucket
+            thresholds = self.thresholds + column.first_threshold
+            last = BUCKETS_PER_CUT * column.n_cuts
+            column.low = thresholds[0]
+            column.scale = last / (thresholds[max(column.n_cuts - 1, 0)] - column.low)
+            column.last_bucket = last
+            column.first_bucket = n_starts
+            n_starts += last + 2
+            reserve(self, &self.bucket_starts, n_starts * sizeof(int32_t))
+            # Count each bucket's thresholds one place on, and then make the counts running sums.
+            starts = self.bucket_starts + column.first_bucket
             for i in range(column.n_cuts):
-                before[1 + bucket_of(thresholds[i], column.low, column.scale, n)] += 1
-            for i in range(1, n + 2):
-                while column.window <= before[i]:
+                starts[1 + bucket_of(thresholds[i], column.low, column.scale, last)] += 1
+            column.window = 1
+            for i in range(1, last + 2):
+                while column.window <= starts[i]:
                     column.window *= 2
-                before[i] += before[i - 1]
+                starts[i] += starts[i - 1]
+        return 0
+
+    # What the leaves add
+
+    cdef int add_scores(self, PlannedTree* planned) except -1:
+        cdef Py_ssize_t i, k, index, n_leaves = planned.n_forks + 1
+        cdef const Node* leaf
+        cdef const ClassWeight* classes
+        cdef SparseScore score = SparseScore(value=0, label=0, next=0)
+        cdef bint is_shared
+        cdef int n_labels
+        self.n_scores += n_leaves + 1  # the blank leaf keeps the zeros that `reserve` gives it
+        reserve(self, &self.dense_scores, self.n_scores * self.dense_width * sizeof(double))
+        for i in range(n_leaves):
+            leaf = &planned.tree.nodes[self.leaves[i]]
+            classes = planned.tree.class_weights + leaf.first_class
+            index = planned.first_score + i
+            is_shared = self.by_distribution and leaf.n_classes > 0  # else one class gets the whole vote
+            n_labels = leaf.n_classes if is_shared else 1
+            for k in range(n_labels):
+                if is_shared:
+                    score.value = classes[k].weight / leaf.weight * planned.vote
+                    score.label = classes[k].label
+                else:
+                    score.value = planned.vote
+                    score.label = leaf.label if self.by_distribution else leaf.prediction
+                if self.dense_width:
+                    self.dense_scores[index * self.dense_width + score.label] += score.value
+                    continue
+                reserve(self, &self.sparse_scores, (self.n_scores + 1) * sizeof(SparseScore))
+                if k > 0:  # link a new item to the leaf's list
+                    self.sparse_scores[index].next = self.n_scores - planned.first_score
+                    index = self.n_scores
+                    self.n_scores += 1
+                self.sparse_scores[index] = score
+        planned.n_scores = self.n_scores - planned.first_score
+        return 0
+
+    # Visits, for split rows
+
+    cdef int make_visits(self) except -1:
+        cdef Py_ssize_t t
+        if self.has_visits:
+            return 0
+        for t in range(self.n_trees):
+            self.trees[t].first_visit = self.n_visits
+            self.add_visits(&self.trees[t], 0, NO_ROWS, 0)
+        self.has_visits = True
+        return 0
+
+    cdef int add_visits(self, PlannedTree* planned, int index, int32_t past_branch, int depth) except -1:
+        # The recursion is safe, since `add_forks` has refused any tree deeper than MAX_DEPTH.
+        cdef const Node* node = &planned.tree.nodes[index]
+        cdef const NodeMasks* masks = self.node_masks + planned.first_node
+        cdef Py_ssize_t visit = self.n_visits, first_share = self.n_shares
+        cdef int i, b, last = node.n_children - 1
+        if node.n_children == 0:
+            self.add_distribution(&planned.tree, node)
+        reserve(self, &self.visits, (visit + 1) * sizeof(Visit))
+        self.visits[visit] = Visit(
+            weight=node.weight, from_branch=masks[index].from_branch, past_branch=past_branch,
+            unknown=masks[index].unknown, depth=depth, end=0,
+            first_class=first_share, n_classes=self.n_shares - first_share,
+        )
+        self.n_visits += 1
+        planned.depth = max(planned.depth, depth)
+
+        # The order of `Predictor.next_leaf`: the heaviest branch, and then the others from right to left.
+        cdef int heaviest = heaviest_branch(planned.tree.nodes + node.first_child, node.n_children)
+        for i in range(node.n_children):
+            if i == 0:
+                b = heaviest
+            elif last - i >= heaviest:
+                b = last - i + 1
+            else:
+                b = last - i
+            past_branch = NO_ROWS if b == last else masks[node.first_child + b + 1].from_branch
+            self.add_visits(planned, node.first_child + b, past_branch, depth + 1)
+        self.visits[visit].end = self.n_visits
+        return 0
+
+    cdef int add_distribution(self, const Arrays* tree, const Node* leaf) except -1:
+        cdef const ClassWeight* classes = tree.class_weights + leaf.first_class
+        cdef bint is_dense = self.n_classes <= MAX_DENSE_DISTRIBUTION
+        cdef int k, n_present = max(leaf.n_classes, 1)
+        cdef Py_ssize_t first = self.n_shares
+        cdef ClassWeight share = ClassWeight(1, leaf.label)  # for an empty leaf
+        self.n_shares += self.dense_width if is_dense else n_present
+        reserve(self, &self.distributions, self.n_shares * sizeof(ClassWeight))
+        for k in range(n_present):
+            if leaf.n_classes:
+                share = ClassWeight(classes[k].weight / leaf.weight, classes[k].label)
+            self.distributions[first + (share.label if is_dense else k)] = share
         return 0
 
 
 cdef inline int sole_class(const Arrays* tree, const Node* leaf) noexcept:
-    """The class that has all of a leaf's distribution, or -1."""
+    """The class that has all of a leaf's distribution, or -1 if none has."""
     if leaf.n_classes == 0:
         return leaf.label
     cdef ClassWeight first = tree.class_weights[leaf.first_class]

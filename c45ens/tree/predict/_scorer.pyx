@@ -1,4 +1,9 @@
-"""Runs a layout on blocks of rows. Plain loops, built once per instruction set; all give the same bits."""
+"""Runs a `MaskPlan` on blocks of rows. Read the example in the package's docstring, and then `score_block`.
+
+The loops are written for the compiler to vectorize: most have a fixed length and no jumps. The module is
+built once for each instruction set, and all builds give the same bits. Each row's scores are summed in the
+order of the trees, as the walk sums them.
+"""
 
 cimport cython
 from cpython.buffer cimport PyBUF_RECORDS_RO, PyBuffer_Release, PyObject_GetBuffer
@@ -8,52 +13,46 @@ from libc.string cimport memset
 
 from c45ens.tree.core._common cimport TIE
 from c45ens.tree.core._workspace cimport Workspace, address, reserve, tick
-from c45ens.tree.predict._fractions cimport Fractions, spread
+from c45ens.tree.predict._fractions cimport FractionBuffers, add_distributions
 from c45ens.tree.predict._mask_plan cimport (
-    EVERY_ROW, N_SLOTS, PLANES, WIDEST, Fork, LaidTree, MaskPlan, Share, TestedColumn, Toggle, bucket_of,
+    ALL_ROWS, FULL_SLOT, MAX_DENSE_SCORES, N_SLOTS, PLANES, Fork, LevelToggle, MaskPlan, PlannedTree,
+    SparseScore, TestedColumn, bucket_of,
 )
-from c45ens.tree.predict._masks cimport BLOCK, LANES, Read, RowMask, Written, is_empty, list_bits, row_of
-from c45ens.tree.predict._walk cimport fetch
+from c45ens.tree.predict._masks cimport (
+    BLOCK, LANE_BITS, LANES, ConstWords, RowMask, Words, is_empty, list_bits, row_of,
+)
+from c45ens.tree.predict._walk cimport prefetch_range
 from c45ens.tree.simd._lanes cimport SPARE
 
 cdef extern from *:
     ctypedef const double* Values "const double *__restrict"
     ctypedef int32_t* Ranks "int32_t *__restrict"
+    # Early stopping allows for this much more than the total vote, since stored weights add up only nearly.
+    const double VOTE_MARGIN "1.001"
 
 cdef enum:
-    GROUP = 4  # trees whose leaves are added in one pass over the scores
-    AHEAD = 12  # forks between asking for a mask and using it
-    SETTLE_EVERY = 4  # trees
-    FEW_TO_SEARCH = 6  # cuts; up to here, a value is compared with each
-    FEW_TO_SCATTER = 24  # and up to here, a rank
+    TREES_PER_PASS = 4  # whose leaves' scores are added in one pass over the rows
+    TREES_PER_CHECK = 4  # between two checks for rows whose winner is known
+    FORKS_AHEAD = 12  # between prefetching a mask and using it
+    PREFETCH_SCORES_PER_ROW = 4  # the most sparse scores of a tree that are worth loading ahead
+    MAX_CUTS_TO_COUNT = 6  # up to here, a value is ranked by comparing it with every threshold
+    MAX_CUTS_TO_COMPARE = 24  # up to here, each cut's mask is made by its own pass over the ranks
 
 BLOCK_ROWS = BLOCK
 
 
 cdef struct RowBlock:
-    const char* first
-    Py_ssize_t row_stride, column_stride
+    const char* first  # the address of its first row's first value
+    Py_ssize_t row_stride, column_stride  # in bytes
 
 
-cdef inline void mask_above(Written mask, Read ranks, uint16_t rank) noexcept nogil:
-    cdef int i, b
-    cdef uint16_t bits
-    for i in range(LANES):
-        bits = 0
-        for b in range(PLANES):
-            bits |= (<uint16_t> 1 << b) & -(<short> ranks[LANES * b + i] > <short> rank)
-        mask[i] = bits
+# From a column's values to the masks of its cuts. A value's *rank* is how many thresholds lie below it.
 
 
-cdef inline void add_rows(Written mask, Read other) noexcept nogil:
-    cdef int i
-    for i in range(LANES):
-        mask[i] |= other[i]
-
-
-cdef inline void count_below(Written ranks, Values values, const double* thresholds, int n) noexcept nogil:
+cdef inline void rank_by_counting(Words ranks, Values values, const double* thresholds, int n) noexcept nogil:
+    """Rank a block's values among n thresholds. Pass n as a constant."""
     cdef int i, j
-    cdef int64_t rank
+    cdef int64_t rank  # as wide as a double, so that a vector of comparisons adds to it directly
     for i in range(BLOCK):
         rank = 0
         for j in range(n):
@@ -61,107 +60,165 @@ cdef inline void count_below(Written ranks, Values values, const double* thresho
         ranks[i] = rank
 
 
-cdef inline void search(
-    Ranks ranks, Values values, MaskPlan layout, const TestedColumn* column
+cdef inline void rank_by_search(
+    Ranks ranks, Values values, MaskPlan plan, const TestedColumn* column
 ) noexcept nogil:
-    """How many thresholds lie below each value."""
-    cdef const double* thresholds = layout.thresholds + column.first_threshold
-    cdef const int32_t* before = layout.buckets + column.first_bucket
+    """Rank a block's values by binary search, from the start of each one's bucket. All rows step together."""
+    cdef const double* thresholds = plan.thresholds + column.first_threshold
+    cdef const int32_t* starts = plan.bucket_starts + column.first_bucket
     cdef double low = column.low, scale = column.scale, last = column.last_bucket
     cdef int i, half = column.window >> 1
     for i in range(BLOCK):
         ranks[i] = bucket_of(values[i], low, scale, last)
     for i in range(BLOCK):
-        ranks[i] = before[ranks[i]]
+        ranks[i] = starts[ranks[i]]
     while half:
         for i in range(BLOCK):
+            # if values[i] > thresholds[ranks[i] + half - 1]: ranks[i] += half
             ranks[i] += half & -(values[i] > thresholds[ranks[i] + half - 1])
         half >>= 1
 
 
+cdef inline void mask_above(Words mask, ConstWords ranks, uint16_t rank) noexcept nogil:
+    """Write the mask of the rows whose rank is above `rank`. All ranks must be below 2^15."""
+    cdef int i, b
+    cdef uint16_t bits
+    for i in range(LANES):
+        bits = 0
+        for b in range(LANE_BITS):
+            # if ranks[LANES * b + i] > rank: bits |= 1 << b
+            # The comparison is signed, since SSE2 and AVX2 have no unsigned one.
+            bits |= (<uint16_t> 1 << b) & -(<short> ranks[LANES * b + i] > <short> rank)
+        mask[i] = bits
+
+
+cdef inline void include_rows(Words mask, ConstWords other) noexcept nogil:
+    cdef int i
+    for i in range(LANES):
+        mask[i] |= other[i]
+
+
 cdef inline bint is_unknown(double value, double n_levels) noexcept nogil:
+    """Whether a value is NaN or, in a nominal column, no level."""
     return value != value if n_levels == 0 else not ((value >= 0) & (value < n_levels))
 
 
-cdef inline bint find_unknown(
-    Written mask, Written flags, Values values, double n_levels, const char* wanted_next
+cdef inline bint mask_unknown(
+    Words mask, Words scratch, Values values, double n_levels, const char* next_column
 ) noexcept nogil:
-    cdef int64_t n = 0
+    """Write the mask of the rows whose value is unknown, and return whether there are any.
+
+    Most columns have none, so they are counted first. Meanwhile the next column's values are prefetched.
+    """
+    cdef int64_t n_unknown = 0
     cdef int b, i
-    for b in range(PLANES):
-        fetch(wanted_next + b * LANES * sizeof(double), LANES * sizeof(double))
+    for b in range(LANE_BITS):
+        prefetch_range(next_column + b * LANES * sizeof(double), LANES * sizeof(double))
         for i in range(LANES):
-            n += is_unknown(values[LANES * b + i], n_levels)
-    if n == 0:
+            n_unknown += is_unknown(values[LANES * b + i], n_levels)
+    if n_unknown == 0:
         memset(mask, 0, sizeof(RowMask))
         return False
     for i in range(BLOCK):
-        flags[i] = is_unknown(values[i], n_levels)
-    mask_above(mask, flags, 0)
+        scratch[i] = is_unknown(values[i], n_levels)
+    mask_above(mask, scratch, 0)
     return True
 
 
-cdef inline void pass_fork(Written to, Written plane, Read left, Read right, Read test) noexcept nogil:
+# From masks to leaf numbers
+
+
+cdef inline void apply_fork(
+    Words result, Words plane, ConstWords left_edge, ConstWords right_edge, ConstWords goes_right
+) noexcept nogil:
+    """Make the edge between a fork's branches, and flip one bit of the leaf numbers of the rows past it."""
     cdef int i
-    cdef uint16_t past
+    cdef uint16_t edge
     for i in range(LANES):
-        past = right[i] | left[i] & test[i]
-        to[i] = past
-        plane[i] ^= past
+        edge = right_edge[i] | (left_edge[i] & goes_right[i])
+        result[i] = edge
+        plane[i] ^= edge
 
 
-cdef inline void note_split(Written split, Read left, Read right, Read unknown) noexcept nogil:
+cdef inline void note_split_rows(
+    Words split, ConstWords left_edge, ConstWords right_edge, ConstWords unknown
+) noexcept nogil:
+    """Add to `split` the rows that lack a fork's value and reach it, as those between its two edges do."""
     cdef int i
     for i in range(LANES):
-        split[i] |= (left[i] ^ right[i]) & unknown[i]
+        split[i] |= (left_edge[i] ^ right_edge[i]) & unknown[i]
 
 
-cdef inline void blank_rows(Written leaves, Read mask, uint16_t blank) noexcept nogil:
-    cdef int b, i
-    for b in range(PLANES):
-        for i in range(LANES):
-            leaves[LANES * b + i] = blank if mask[i] & <uint16_t> (1 << b) else leaves[LANES * b + i]
+cdef inline void swap_quarters(uint16_t* words, int size, uint16_t low_bits) noexcept nogil:
+    """One of the four steps that transpose a matrix of 16 x 16 bits, as in Warren's Hacker's Delight.
 
+    In each square of 2 * `size` bits a side, it swaps the two quarters that lie off the diagonal:
 
-cdef inline void swap_bits(uint16_t* words, int shift, uint16_t kept) noexcept nogil:
-    """One of the four steps that transpose 16 x 16 bits."""
-    cdef int pair, b
-    cdef uint16_t moved
+        for each w and b in range(16) with w & size == 0 and b & size == 0:
+            swap bit b + size of words[w] with bit b of words[w + size]
+
+    `low_bits` must have a one at each such b.
+    """
+    cdef int pair, w
+    cdef uint16_t differing
     for pair in range(PLANES // 2):
-        b = pair + (pair & -shift)
-        moved = ((words[b] >> shift) ^ words[b + shift]) & kept
-        words[b + shift] ^= moved
-        words[b] ^= moved << shift
+        w = pair + (pair & -size)  # counts up, skipping the numbers in which the bit `size` is set
+        differing = ((words[w] >> size) ^ words[w + size]) & low_bits
+        words[w + size] ^= differing
+        words[w] ^= differing << size
 
 
-cdef inline void number_leaves(Written leaves, Written planes, int n_planes) noexcept nogil:
-    """Each row's leaf, from the first planes, which it clears."""
+cdef inline void read_planes(Words leaves, Words planes, int n_planes) noexcept nogil:
+    """Write each row's leaf number from the first planes, and clear them. Pass `n_planes` as a constant.
+
+    It does this for the sixteen rows of a lane at once:
+
+        leaves[row] = bit = 0
+        for p in reversed(range(n_planes)):
+            bit ^= the row's bit in plane p  # decodes the Gray code
+            leaves[row] |= bit << p
+    """
     cdef uint16_t[PLANES] words
     cdef uint16_t decoded
-    cdef int i, b
+    cdef int i, p, b
     for i in range(LANES):
         decoded = 0
-        for b in range(PLANES - 1, -1, -1):
-            if b < n_planes:
-                decoded ^= planes[LANES * b + i]
-                planes[LANES * b + i] = 0
-            words[b] = decoded
-        swap_bits(words, 1, 0x5555)
-        swap_bits(words, 2, 0x3333)
-        swap_bits(words, 4, 0x0F0F)
-        swap_bits(words, 8, 0x00FF)
-        for b in range(PLANES):
+        for p in range(PLANES - 1, -1, -1):
+            if p < n_planes:
+                decoded ^= planes[LANES * p + i]
+                planes[LANES * p + i] = 0
+            words[p] = decoded
+        swap_quarters(words, 1, 0x5555)
+        swap_quarters(words, 2, 0x3333)
+        swap_quarters(words, 4, 0x0F0F)
+        swap_quarters(words, 8, 0x00FF)
+        for b in range(LANE_BITS):
             leaves[LANES * b + i] = words[b]
 
 
-cdef inline void add_table_rows(
-    double* scores, Py_ssize_t n, Read leaves, const double** tables, int n_trees, int width
+cdef inline void send_to_leaf(Words leaves, ConstWords mask, uint16_t leaf) noexcept nogil:
+    """for row in mask: leaves[row] = leaf"""
+    cdef int b, i
+    for b in range(LANE_BITS):
+        for i in range(LANES):
+            leaves[LANES * b + i] = leaf if mask[i] & <uint16_t> (1 << b) else leaves[LANES * b + i]
+
+
+# From leaf numbers to scores
+
+
+cdef inline void add_dense_of_width(
+    double* scores, Py_ssize_t n_rows, ConstWords leaves, const double** tables, int n_trees, int width
 ) noexcept nogil:
-    """Vectors run along the classes. With `restrict`, compilers would run them along the rows instead."""
-    cdef double[WIDEST] sums
+    """for each row i, for each tree t: scores[i, :] += tables[t][leaves[t, i], :]
+
+    The vectors should run along the classes. If `scores` were `restrict`, compilers would run them along the
+    rows instead.
+    """
+    cdef double[MAX_DENSE_SCORES] sums
     cdef const double* added
     cdef Py_ssize_t i, t, c
-    for i in range(n):
+    for i in range(n_rows):
         for c in range(width):
             sums[c] = scores[i * width + c]
         for t in range(n_trees):
@@ -172,25 +229,26 @@ cdef inline void add_table_rows(
             scores[i * width + c] = sums[c]
 
 
-cdef inline void add_tables(
-    double* scores, Py_ssize_t n, Read leaves, const double** tables, int n_trees, int width
+cdef inline void add_dense(
+    double* scores, Py_ssize_t n_rows, ConstWords leaves, const double** tables, int n_trees, int width
 ) noexcept nogil:
-    """Makes the width a constant."""
+    """`add_dense_of_width`, compiled for each width that a plan can have."""
     if width == 2:
-        add_table_rows(scores, n, leaves, tables, n_trees, 2)
+        add_dense_of_width(scores, n_rows, leaves, tables, n_trees, 2)
     elif width == 4:
-        add_table_rows(scores, n, leaves, tables, n_trees, 4)
+        add_dense_of_width(scores, n_rows, leaves, tables, n_trees, 4)
     elif width == 8:
-        add_table_rows(scores, n, leaves, tables, n_trees, 8)
+        add_dense_of_width(scores, n_rows, leaves, tables, n_trees, 8)
     elif width == 12:
-        add_table_rows(scores, n, leaves, tables, n_trees, 12)
+        add_dense_of_width(scores, n_rows, leaves, tables, n_trees, 12)
     else:
-        add_table_rows(scores, n, leaves, tables, n_trees, WIDEST)
+        add_dense_of_width(scores, n_rows, leaves, tables, n_trees, MAX_DENSE_SCORES)
 
 
 cdef inline void move_sums(
     double* scores, double* sums, const int32_t* bits, Py_ssize_t n, double vote, Py_ssize_t width
 ) noexcept nogil:
+    """Add the distributions of n split rows, times `vote`, to their scores, and clear them from `sums`."""
     cdef Py_ssize_t i, c
     for i in range(n):
         for c in range(width):
@@ -200,240 +258,310 @@ cdef inline void move_sums(
 
 @cython.final
 cdef class Scorer(Workspace):
-    """The masks and scores of one block. Good for one call."""
+    """The masks and scores of one block at a time. It serves only one call.
 
-    cdef MaskPlan layout
-    cdef Fractions fractions
-    cdef RowBlock rows
-    cdef Py_ssize_t n  # rows in the block
-    cdef RowMask* masks
+    A large ensemble has several plans, which are run in turn. `vote_before` is the total vote of those
+    before this one, and `total_vote` that of all. If that is finite, it allows *early stopping*: once a row's
+    winning class is certain, the trees that would split the row are left out of its scores.
+    """
+
+    cdef MaskPlan plan
+    cdef double vote_before, total_vote
+
+    # The block in hand.
+    cdef RowBlock block
+    cdef Py_ssize_t n_rows
+    cdef double* column_copy  # one column's values, unless the table has them side by side
+    cdef RowMask* masks  # these two are described in _mask_plan.pxd
     cdef RowMask* slots
-    cdef double* values  # of one column
-    cdef double* padded  # the scores, as wide as the layout's table
-    cdef double* scores
-    cdef Py_ssize_t width
-    cdef uint16_t* leaves  # of each row, for the trees that wait to be added
-    cdef const double* tables[GROUP]
-    cdef int n_waiting
-    cdef double votes_before, all_votes
-    cdef RowMask unsettled
+    cdef RowMask undecided  # the rows whose winner is not certain yet
+    cdef FractionBuffers fractions
 
-    def __cinit__(self, MaskPlan layout not None, double votes_before, double all_votes):
-        """Unless `all_votes` is infinite, split rows are scored only until their winner is sure."""
-        self.votes_before, self.all_votes = votes_before, all_votes
-        self.layout, self.width = layout, layout.width or layout.n_classes
-        reserve(self, &self.masks, layout.n_masks * sizeof(RowMask))
+    # Its scores, rows x `width`. They lie in the result, or in `padded_scores` if that has to be wider.
+    cdef double* scores
+    cdef double* padded_scores
+    cdef Py_ssize_t width
+
+    # The trees whose leaves have been found, but whose dense scores wait to be added in one pass.
+    cdef int n_queued
+    cdef uint16_t* leaves  # trees x rows
+    cdef const double* tables[TREES_PER_PASS]  # each tree's part of `plan.dense_scores`
+
+    def __cinit__(self, MaskPlan plan not None, double vote_before, double total_vote):
+        self.plan = plan
+        self.vote_before = vote_before
+        self.total_vote = total_vote
+        self.width = plan.dense_width or plan.n_classes
+        reserve(self, &self.masks, plan.n_masks * sizeof(RowMask))
         reserve(self, &self.slots, N_SLOTS * sizeof(RowMask))
-        reserve(self, &self.values, BLOCK * sizeof(double))
-        reserve(self, &self.padded, BLOCK * layout.width * sizeof(double))
-        reserve(self, &self.leaves, GROUP * BLOCK * sizeof(uint16_t))
-        memset(&self.masks[0], 0xFF, sizeof(RowMask))
-        memset(&self.slots[EVERY_ROW], 0xFF, sizeof(RowMask))
+        reserve(self, &self.column_copy, BLOCK * sizeof(double))
+        reserve(self, &self.padded_scores, BLOCK * plan.dense_width * sizeof(double))
+        reserve(self, &self.leaves, TREES_PER_PASS * BLOCK * sizeof(uint16_t))
+        memset(&self.masks[ALL_ROWS], 0xFF, sizeof(RowMask))
+        memset(&self.slots[FULL_SLOT], 0xFF, sizeof(RowMask))
 
     def add(self, X, scores):
-        """Add what the trees give each row of X to its scores."""
+        """Add what the trees give each row of X to `scores`, which is rows x classes, in C order."""
         cdef Py_buffer table
-        cdef Py_ssize_t block, n_rows = len(X), n_classes = self.layout.n_classes
-        if X.ndim != 2 or X.shape[1] < self.layout.n_attributes or scores.shape != (n_rows, n_classes):
+        cdef Py_ssize_t b, n_rows = len(X), n_classes = self.plan.n_classes
+        if X.ndim != 2 or X.shape[1] < self.plan.n_attributes or scores.shape != (n_rows, n_classes):
             raise ValueError("the trees and the table do not fit together")
         if X.dtype != "float64" or scores.dtype != "float64":
             raise ValueError("rows and scores must be doubles")
         cdef double* result = <double*> address(scores)
         PyObject_GetBuffer(X, &table, PyBUF_RECORDS_RO)
-        self.rows = RowBlock(NULL, table.strides[0], table.strides[1])
+        self.block = RowBlock(first=NULL, row_stride=table.strides[0], column_stride=table.strides[1])
         try:
             with nogil:
-                for block in range((n_rows + BLOCK - 1) // BLOCK):
-                    self.rows.first = <char*> table.buf + block * BLOCK * self.rows.row_stride
-                    self.n = min(<Py_ssize_t> BLOCK, n_rows - block * BLOCK)
-                    self.score_block(result + block * BLOCK * n_classes)
+                for b in range((n_rows + BLOCK - 1) // BLOCK):
+                    self.block.first = <char*> table.buf + b * BLOCK * self.block.row_stride
+                    self.n_rows = min(<Py_ssize_t> BLOCK, n_rows - b * BLOCK)
+                    self.score_block(result + b * BLOCK * n_classes)
         finally:
             PyBuffer_Release(&table)
 
     cdef int score_block(self, double* result) except -1 nogil:
-        cdef Py_ssize_t i, c, t, n_classes = self.layout.n_classes, n_columns = self.layout.n_columns
-        cdef bint may_split = self.layout.n_toggles > 0  # a subset test may leave out a level
+        """Make the block's masks, and then add each tree's scores to `result`."""
+        cdef Py_ssize_t i, c, t, n_classes = self.plan.n_classes, n_columns = self.plan.n_columns
+        cdef bint may_split = self.plan.n_toggles > 0  # a subset test may have no branch for a known level
         for c in range(n_columns):
-            may_split |= self.mask_column(&self.layout.columns[c], &self.layout.columns[(c + 1) % n_columns])
+            may_split |= self.mask_column(&self.plan.columns[c], &self.plan.columns[(c + 1) % n_columns])
             tick(self, BLOCK)
-        self.toggle()
-        cdef double cast = self.votes_before
-        self.scores = result if self.width == n_classes else self.padded
-        for i in range(self.n if self.scores != result else 0):
-            for c in range(n_classes):
-                self.scores[i * self.width + c] = result[i * n_classes + c]
+        self.apply_toggles()
+
+        self.scores = result
+        if self.width != n_classes:
+            self.scores = self.padded_scores
+            for i in range(self.n_rows):
+                for c in range(n_classes):
+                    self.scores[i * self.width + c] = result[i * n_classes + c]
         for i in range(LANES):
-            self.unsettled.lanes[i] = (1 << (self.n + LANES - 1 - i) // LANES) - 1
-        for t in range(self.layout.n_members):
-            cast += self.layout.members[t].vote
-            if may_split and t % SETTLE_EVERY == 0 and 2 * cast > self.all_votes:
-                self.settle()
-            self.add_member(&self.layout.members[t], may_split)
-            tick(self, BLOCK + 4 * self.layout.members[t].n_forks)
-        self.add_waiting()
-        for i in range(self.n if self.scores != result else 0):
-            for c in range(n_classes):
-                result[i * n_classes + c] = self.scores[i * self.width + c]
+            # for row in range(n_rows): add it to `undecided`. Lane i has ceil((n_rows - i) / LANES) of them.
+            self.undecided.lanes[i] = (1 << ((self.n_rows + LANES - 1 - i) // LANES)) - 1
+
+        cdef double vote_cast = self.vote_before
+        for t in range(self.plan.n_trees):
+            vote_cast += self.plan.trees[t].vote
+            # No winner can be certain before half of the vote is cast.
+            if may_split and t % TREES_PER_CHECK == 0 and 2 * vote_cast > self.total_vote:
+                self.drop_decided_rows()
+            self.add_tree(&self.plan.trees[t], may_split)
+            tick(self, BLOCK + 4 * self.plan.trees[t].n_forks)
+        self.add_queued()
+
+        if self.width != n_classes:
+            for i in range(self.n_rows):
+                for c in range(n_classes):
+                    result[i * n_classes + c] = self.scores[i * self.width + c]
         return 0
 
     cdef bint mask_column(self, const TestedColumn* column, const TestedColumn* following) noexcept nogil:
-        """Make the masks of a column's cuts, and say whether any value is unknown."""
-        cdef const char* cells = self.rows.first + column.attribute * self.rows.column_stride
-        cdef const double* values = <const double*> cells
-        cdef const double* thresholds = self.layout.thresholds + column.first_threshold
-        cdef RowMask* masks = self.masks + column.first_mask
+        """Make the masks of a column's cuts and of its unknown values. Return whether any is unknown.
+
+        `following` is the column to prefetch.
+        """
+        cdef const char* start = self.block.first + column.attribute * self.block.column_stride
+        cdef const double* values = <const double*> start
+        cdef const double* thresholds = self.plan.thresholds + column.first_threshold
+        cdef RowMask* masks = self.masks + column.first_mask  # masks[j] is for the rows of rank j or more
         cdef int32_t[BLOCK] ranks
-        cdef uint16_t[BLOCK] few
+        cdef uint16_t[BLOCK] short_ranks
         cdef int i, b, j, n_cuts = column.n_cuts
-        if self.n < BLOCK or self.rows.row_stride != sizeof(double):
-            for i in range(self.n):
-                self.values[i] = (<const double*> (cells + i * self.rows.row_stride))[0]
-            memset(self.values + self.n, 0, (BLOCK - self.n) * sizeof(double))
-            values = self.values
+        if self.n_rows < BLOCK or self.block.row_stride != sizeof(double):
+            for i in range(self.n_rows):
+                self.column_copy[i] = (<const double*> (start + i * self.block.row_stride))[0]
+            memset(self.column_copy + self.n_rows, 0, (BLOCK - self.n_rows) * sizeof(double))
+            values = self.column_copy
+
+        # Counting is compiled for three lengths. The infinities after the last threshold add nothing.
         if n_cuts <= 1:
-            count_below(few, values, thresholds, 1)
-        elif n_cuts <= FEW_TO_SEARCH // 2:
-            count_below(few, values, thresholds, FEW_TO_SEARCH // 2)
-        elif n_cuts <= FEW_TO_SEARCH:
-            count_below(few, values, thresholds, FEW_TO_SEARCH)
+            rank_by_counting(short_ranks, values, thresholds, 1)
+        elif n_cuts <= MAX_CUTS_TO_COUNT // 2:
+            rank_by_counting(short_ranks, values, thresholds, MAX_CUTS_TO_COUNT // 2)
+        elif n_cuts <= MAX_CUTS_TO_COUNT:
+            rank_by_counting(short_ranks, values, thresholds, MAX_CUTS_TO_COUNT)
         else:
-            search(ranks, values, self.layout, column)
+            rank_by_search(ranks, values, self.plan, column)
             for i in range(BLOCK):
-                few[i] = ranks[i]
-        if n_cuts <= FEW_TO_SCATTER:
+                short_ranks[i] = ranks[i]
+
+        if n_cuts <= MAX_CUTS_TO_COMPARE:
             for j in range(n_cuts):
-                mask_above(masks[1 + j].lanes, few, j)
+                mask_above(masks[1 + j].lanes, short_ranks, j)
         else:
+            # Put each row in the mask of its own rank, and then let each mask take in the one above it.
             memset(masks, 0, (1 + n_cuts) * sizeof(RowMask))
-            for b in range(PLANES):
+            for b in range(LANE_BITS):
                 for i in range(LANES):
                     masks[ranks[LANES * b + i]].lanes[i] |= 1 << b
             for j in range(n_cuts - 1, 0, -1):
-                add_rows(masks[j].lanes, masks[j + 1].lanes)
-        cells = self.rows.first + following.attribute * self.rows.column_stride
-        if column.n_levels:
-            return find_unknown(self.masks[column.unknown].lanes, few, values, column.n_levels, cells)
-        return find_unknown(self.masks[column.unknown].lanes, few, values, 0, cells)
+                include_rows(masks[j].lanes, masks[j + 1].lanes)
 
-    cdef void toggle(self) noexcept nogil:
-        cdef const Toggle* toggle
+        start = self.block.first + following.attribute * self.block.column_stride
+        if column.n_levels:
+            return mask_unknown(self.masks[column.unknown].lanes, short_ranks, values, column.n_levels, start)
+        return mask_unknown(self.masks[column.unknown].lanes, short_ranks, values, 0, start)  # its own loop
+
+    cdef void apply_toggles(self) noexcept nogil:
+        """Make the masks of subset tests and sparse tests from those of the cuts."""
+        cdef const LevelToggle* toggle
         cdef RowMask mask
         cdef Py_ssize_t t, i
-        for t in range(self.layout.n_toggles):
-            toggle = &self.layout.toggles[t]
+        for t in range(self.plan.n_toggles):
+            toggle = &self.plan.toggles[t]
             mask = self.masks[toggle.source]
             for i in range(LANES):
-                mask.lanes[i] ^= self.masks[toggle.lower].lanes[i] ^ self.masks[toggle.upper].lanes[i]
-            self.masks[toggle.to] = mask
+                mask.lanes[i] ^= (
+                    self.masks[toggle.from_level].lanes[i] ^ self.masks[toggle.past_level].lanes[i]
+                )
+            self.masks[toggle.result] = mask
 
-    cdef int add_member(self, const LaidTree* member, bint may_split) except -1 nogil:
-        cdef const Fork* forks = self.layout.forks + member.first_fork
+    cdef int add_tree(self, const PlannedTree* planned, bint may_split) except -1 nogil:
+        """Find each row's leaf in one tree, and add its scores or queue them."""
+        cdef const Fork* forks = self.plan.forks + planned.first_fork
         cdef const RowMask* masks = self.masks
         cdef RowMask* slots = self.slots
-        cdef uint16_t* leaves = self.leaves + BLOCK * self.n_waiting
+        cdef uint16_t* leaves = self.leaves + BLOCK * self.n_queued
         cdef RowMask split
         cdef Fork fork
-        cdef Py_ssize_t f, n_forks = member.n_forks
+        cdef Py_ssize_t f, i, n_forks = planned.n_forks
         memset(&split, 0, sizeof(RowMask))
         for f in range(n_forks):
             fork = forks[f]
-            fetch(&masks[forks[min(f + AHEAD, n_forks - 1)].test], sizeof(RowMask))
+            prefetch_range(&masks[forks[min(f + FORKS_AHEAD, n_forks - 1)].goes_right], sizeof(RowMask))
             if may_split:
-                note_split(
-                    split.lanes, slots[fork.left].lanes, slots[fork.right].lanes, masks[fork.unknown].lanes
+                note_split_rows(
+                    split.lanes,
+                    slots[fork.left_edge].lanes,
+                    slots[fork.right_edge].lanes,
+                    masks[fork.unknown].lanes,
                 )
-            pass_fork(
-                slots[fork.to].lanes,
+            apply_fork(
+                slots[fork.result].lanes,
                 slots[fork.plane].lanes,
-                slots[fork.left].lanes,
-                slots[fork.right].lanes,
-                masks[fork.test].lanes,
+                slots[fork.left_edge].lanes,
+                slots[fork.right_edge].lanes,
+                masks[fork.goes_right].lanes,
             )
-        if member.n_forks < 1 << 8:
-            number_leaves(leaves, <uint16_t*> slots, 8)
+        if planned.n_forks < 1 << 8:  # most trees need only eight planes
+            read_planes(leaves, <uint16_t*> slots, 8)
         else:
-            number_leaves(leaves, <uint16_t*> slots, PLANES)
-        cdef bint any_sent = False
-        if not is_empty(split.lanes):
-            blank_rows(leaves, split.lanes, n_forks + 1)
-            for f in range(LANES):
-                split.lanes[f] &= self.unsettled.lanes[f]
-            any_sent = not is_empty(split.lanes)
-        if self.layout.width:
-            self.tables[self.n_waiting] = self.layout.table + member.first_output * self.width
-            self.n_waiting += 1
-            if any_sent or self.n_waiting == GROUP:
-                self.add_waiting()
-        else:
-            fetch(self.layout.shares + member.first_output, min(member.n_outputs, 4 * self.n) * sizeof(Share))
-            self.add_shares(self.layout.shares + member.first_output)
-        return self.add_split_rows(member, &split) if any_sent else 0
+            read_planes(leaves, <uint16_t*> slots, PLANES)
 
-    cdef void settle(self) noexcept nogil:
-        """Note the rows whose leader is further ahead than all the votes that they still lack."""
+        # The leaf that was found for a split row means nothing, so it gets the blank one instead.
+        cdef bint any_split = False
+        if not is_empty(split.lanes):
+            send_to_leaf(leaves, split.lanes, n_forks + 1)
+            for i in range(LANES):
+                split.lanes[i] &= self.undecided.lanes[i]
+            any_split = not is_empty(split.lanes)
+
+        cdef const SparseScore* sparse
+        if self.plan.dense_width:
+            self.tables[self.n_queued] = self.plan.dense_scores + planned.first_score * self.width
+            self.n_queued += 1
+            # Split rows are added at once, so the earlier trees must be added first to keep the order.
+            if any_split or self.n_queued == TREES_PER_PASS:
+                self.add_queued()
+        else:
+            sparse = self.plan.sparse_scores + planned.first_score
+            prefetch_range(
+                sparse, min(planned.n_scores, PREFETCH_SCORES_PER_ROW * self.n_rows) * sizeof(SparseScore)
+            )
+            self.add_sparse(sparse)
+        if any_split:
+            self.add_split_rows(planned, &split)
+        return 0
+
+    cdef void drop_decided_rows(self) noexcept nogil:
+        """Take out of `undecided` each row whose best class leads by more than the vote still to come."""
         cdef int32_t[BLOCK + SPARE] bits
         cdef const double* scores
         cdef Py_ssize_t i, c
-        cdef double first, second, given, enough = self.all_votes * 1.001  # stored weights add up only nearly
-        self.add_waiting()
-        for i in range(list_bits(bits, self.unsettled.lanes)):
-            scores, first, second, given = self.scores + row_of(bits[i]) * self.width, 0, 0, 0
+        cdef double first, second, given, total = self.total_vote * VOTE_MARGIN
+        self.add_queued()
+        for i in range(list_bits(bits, self.undecided.lanes)):
+            scores = self.scores + row_of(bits[i]) * self.width
+            first = second = given = 0  # the two highest scores, and the sum of all
             for c in range(self.width):
-                second, first = max(second, min(first, scores[c])), max(first, scores[c])
+                second = max(second, min(first, scores[c]))
+                first = max(first, scores[c])
                 given += scores[c]
-            self.unsettled.lanes[bits[i] // PLANES] ^= (first - second + given > enough) << bits[i] % PLANES
+            # if first - second > total - given: clear the row's bit
+            self.undecided.lanes[bits[i] // LANE_BITS] ^= (
+                (first - second + given > total) << (bits[i] % LANE_BITS)
+            )
 
-    cdef void add_waiting(self) noexcept nogil:
+    cdef void add_queued(self) noexcept nogil:
+        """Add the dense scores of the queued trees, and empty the queue."""
         cdef int t
-        if self.n_waiting == GROUP:
-            add_tables(self.scores, self.n, self.leaves, self.tables, GROUP, self.width)
+        if self.n_queued == TREES_PER_PASS:
+            add_dense(self.scores, self.n_rows, self.leaves, self.tables, TREES_PER_PASS, self.width)
         else:
-            for t in range(self.n_waiting):
-                add_tables(self.scores, self.n, self.leaves + BLOCK * t, self.tables + t, 1, self.width)
-        self.n_waiting = 0
+            for t in range(self.n_queued):
+                add_dense(self.scores, self.n_rows, self.leaves + BLOCK * t, self.tables + t, 1, self.width)
+        self.n_queued = 0
 
-    cdef void add_shares(self, const Share* shares) noexcept nogil:
-        """Every row's first class, then the second of those that have one, and so on."""
-        cdef int32_t[BLOCK] rows, places
+    cdef void add_sparse(self, const SparseScore* items) noexcept nogil:
+        """Add one tree's sparse scores. The plain loop follows each row's list to its end:
+
+            for each row, for each item in the list that starts at items[leaves[row]]:
+                scores[row, item.label] += item.value
+
+        The CPU would mispredict where each list ends. So this takes the first item of every row, then the
+        second of the rows that have one, and so on.
+        """
+        cdef int32_t[BLOCK] rows, next_items  # of the lists that go on
         cdef double* scores = self.scores
         cdef const uint16_t* leaves = self.leaves
         cdef Py_ssize_t i, row, n, n_more = 0, width = self.width
-        cdef Share share
-        for i in range(self.n):
-            share = shares[leaves[i]]
-            scores[i * width + share.label] += share.value
-            rows[n_more], places[n_more] = i, share.next
-            n_more += share.next != 0
+        cdef SparseScore item
+        for i in range(self.n_rows):
+            item = items[leaves[i]]
+            scores[i * width + item.label] += item.value
+            rows[n_more] = i
+            next_items[n_more] = item.next
+            n_more += item.next != 0  # keeps the two only if the list goes on
         while n_more:
-            n, n_more = n_more, 0
+            n = n_more
+            n_more = 0
             for i in range(n):
-                row, share = rows[i], shares[places[i]]
-                scores[row * width + share.label] += share.value
-                rows[n_more], places[n_more] = row, share.next
-                n_more += share.next != 0
+                row = rows[i]
+                item = items[next_items[i]]
+                scores[row * width + item.label] += item.value
+                rows[n_more] = row
+                next_items[n_more] = item.next
+                n_more += item.next != 0
 
-    cdef int add_split_rows(self, const LaidTree* member, const RowMask* split) except -1 nogil:
-        cdef Fractions* f = &self.fractions
+    cdef int add_split_rows(self, const PlannedTree* planned, const RowMask* split) except -1 nogil:
+        """Add what one tree gives the rows that it splits: their distributions, or a vote for each."""
+        cdef FractionBuffers* buffers = &self.fractions
         cdef int32_t[BLOCK + SPARE] bits
         cdef Py_ssize_t i, c, best, width = self.width, n = list_bits(bits, split.lanes)
-        if not f.sums:  # the first time
+        if not buffers.sums:  # this scorer's first split rows
             with gil:
-                self.layout.need_visits()
-        spread(self, f, self.layout, member, self.masks, split, width)
-        cdef const double* costs = member.tree.costs
+                self.plan.make_visits()
+        add_distributions(self, buffers, self.plan, planned, self.masks, split, width)
+
+        cdef const double* costs = planned.tree.costs
         cdef double* sums
-        cdef double score, most, vote = member.vote
-        if not self.layout.by_distribution:
-            for i in range(n):
-                sums, best, most = f.sums + bits[i] * width, 0, -INFINITY
-                for c in range(self.layout.n_classes):
-                    score, sums[c] = sums[c] * (costs[c] if costs else 1), 0
-                    best, most = (c if score > most + TIE else best), (score if score > most + TIE else most)
+        cdef double score, highest, vote = planned.vote
+        if not self.plan.by_distribution:
+            for i in range(n):  # the class is chosen as in `Predictor.predict_split_row`
+                sums = buffers.sums + bits[i] * width
+                best = 0
+                highest = -INFINITY
+                for c in range(self.plan.n_classes):
+                    score = sums[c] * (costs[c] if costs else 1)
+                    sums[c] = 0
+                    # if score > highest + TIE: best = c; highest = score
+                    best = c if score > highest + TIE else best
+                    highest = score if score > highest + TIE else highest
                 self.scores[row_of(bits[i]) * width + best] += vote
-        elif width == 2:
-            move_sums(self.scores, f.sums, bits, n, vote, 2)
+        elif width == 2:  # the common widths get loops of their own
+            move_sums(self.scores, buffers.sums, bits, n, vote, 2)
         elif width == 4:
-            move_sums(self.scores, f.sums, bits, n, vote, 4)
+            move_sums(self.scores, buffers.sums, bits, n, vote, 4)
         else:
-            move_sums(self.scores, f.sums, bits, n, vote, width)
+            move_sums(self.scores, buffers.sums, bits, n, vote, width)
         return 0

@@ -1,5 +1,6 @@
-"""The summed scores of some trees: by masks where those are quicker, else by the walk."""
+"""The summed scores of some trees: by masks where those are quicker, and otherwise by the walk."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import groupby
@@ -10,20 +11,25 @@ import numpy as np
 
 from c45ens.common.arrays import Floats, Ints
 from c45ens.tree.core._tree import FlatTree
-from c45ens.tree.predict._mask_plan import MaskPlan, Unsuited
+from c45ens.tree.predict._mask_plan import MaskPlan, UnsuitableTree
 from c45ens.tree.predict._predictor import Predictor
 from c45ens.tree.simd.builds import load_build, usable_builds
 
-FEWEST_ROWS = 48  # a block costs the same however few it holds
-NODES_PER_LAYOUT = 2**18  # bounds the masks of a block, at about 16 MB
+MIN_ROWS = 48  # for masks, since a block costs the same however few rows it holds
+NODES_PER_PLAN = 2**18  # bounds the masks of a block, at about 16 MB
 
-# Rough nanoseconds, which only decide the path.
-_WALK_LEVEL, _WALK_LEAF = 4, 2
-_LAY_OUT_NODE, _LAY_OUT = 70, 100_000
-_BLOCK_NODE, _BLOCK_TREE, _BLOCK_COLUMN = 2, 400, 1500
+# Rough costs in nanoseconds. They decide only which way is taken, and so never change a result.
+_WALK_PER_DEPTH = 4  # for one row in one tree
+_WALK_PER_LEAF = 2
+_PLANNING = 100_000  # once
+_PLANNING_PER_NODE = 70
+_BLOCK_PER_NODE = 2  # for one block of rows
+_BLOCK_PER_TREE = 400
+_BLOCK_PER_COLUMN = 1500
 
 
 def load_scorer(build: str) -> ModuleType:
+    """The module that runs mask plans, in one of `usable_builds()`."""
     return load_build("c45ens.tree.predict._scorer", build)
 
 
@@ -31,63 +37,81 @@ SCORER = load_scorer(usable_builds()[0])
 
 
 class Forest:
-    """Each tree adds its vote to the class that it predicts, or `by_distribution` shares it out."""
+    """Trees with a vote each. A tree adds its vote to the class that it predicts or, with `by_distribution`,
+    shares it among the classes by their probabilities.
+    """
 
     def __init__(self, trees: Sequence[FlatTree], votes: Floats, by_distribution: bool) -> None:
-        self.trees, self.by_distribution = trees, by_distribution
+        self.trees = trees
         self.votes = np.ascontiguousarray(votes, dtype=np.float64)
-        self._forgone = 0.0  # the time that masks would have saved so far
+        self.by_distribution = by_distribution
+        self._total_saving = 0.0  # the time that masks would have saved in all calls so far
 
     def __reduce__(self) -> tuple[Any, ...]:
+        # A copy makes its own plans.
         return Forest, (self.trees, self.votes, self.by_distribution)
 
     def scores(self, X: Floats, rows: Ints | None = None, *, winner_only: bool = False) -> Floats:
-        """Rows x classes. The path changes no bit, or with `winner_only` no row's highest class."""
-        if rows is None and len(X) >= FEWEST_ROWS and self._masks_repay(*X.shape) and self.layouts:
+        """Rows x classes: the summed votes, which are the same to the bit whichever way is taken.
+
+        With `winner_only`, some votes may be left out, but never so as to change a row's highest class.
+        """
+        if rows is None and len(X) >= MIN_ROWS and self._masks_repay(*X.shape) and self.plans:
             return self.by_masks(X, winner_only)
         return self.by_walk(X, rows)
 
     def by_walk(self, X: Floats, rows: Ints | None = None) -> Floats:
+        """`scores`, always by the walk."""
         predictor = Predictor(self.trees, X, rows)
         return predictor.distributions(self.votes) if self.by_distribution else predictor.vote(self.votes)
 
     def by_masks(self, X: Floats, winner_only: bool = False) -> Floats:
+        """`scores`, always by masks. `plans` must not be empty."""
         scores = np.zeros((len(X), self.trees[0].n_classes))
-        before, all_votes = 0.0, self.votes.sum() if winner_only else np.inf
-        for layout in self.layouts:
-            SCORER.Scorer(layout, before, all_votes).add(X, scores)
-            before += layout.votes
+        total_vote = self.votes.sum() if winner_only else np.inf  # no lead beats an infinite vote to come
+        vote_before = 0.0
+        for plan in self.plans:
+            SCORER.Scorer(plan, vote_before, total_vote).add(X, scores)
+            vote_before += plan.total_vote
         return scores
 
     @cached_property
-    def layouts(self) -> list[MaskPlan]:
-        """One for each run of trees; none if any tree must be walked."""
-        runs = np.cumsum(self._sizes) // NODES_PER_LAYOUT
-        voters = (list(run) for _, run in groupby(np.flatnonzero(self.votes).tolist(), runs.__getitem__))
+    def plans(self) -> list[MaskPlan]:
+        """A plan for each run of trees with about NODES_PER_PLAN nodes; none if any tree must be walked."""
+        run_of = np.cumsum(self._sizes) // NODES_PER_PLAN
+        voters = np.flatnonzero(self.votes).tolist()
         try:
-            return [
-                MaskPlan([self.trees[t] for t in ts], self.votes[ts], self.by_distribution) for ts in voters
-            ]
-        except Unsuited:
+            return [self._plan(list(run)) for _, run in groupby(voters, key=run_of.__getitem__)]
+        except UnsuitableTree:
             return []
+
+    def _plan(self, run: list[int]) -> MaskPlan:
+        return MaskPlan([self.trees[t] for t in run], self.votes[run], self.by_distribution)
 
     @cached_property
     def _sizes(self) -> Ints:
         return np.array([len(tree.nodes) for tree in self.trees])
 
     @cached_property
-    def _costs(self) -> tuple[int, float]:
-        """The number of nodes, and the time to walk one row."""
-        return int(self._sizes.sum()), float((_WALK_LEAF + _WALK_LEVEL * np.log2(self._sizes)).sum())
+    def _n_nodes(self) -> int:
+        return int(self._sizes.sum())
+
+    @cached_property
+    def _walk_per_row(self) -> float:
+        """The time to walk one row down all the trees, if they are balanced."""
+        return float((_WALK_PER_LEAF + _WALK_PER_DEPTH * np.log2(self._sizes)).sum())
 
     def _masks_repay(self, n_rows: int, n_columns: int) -> bool:
-        """The trees are laid out once that would have paid for itself, in this call or over many."""
-        n_nodes, per_row = self._costs
+        """Whether masks are quicker for this call, and worth planning.
+
+        This is the ski rental problem: the plans are made once the time that they would have saved, in this
+        call or over many, exceeds their cost.
+        """
+        n_tested = min(n_columns, self._n_nodes // 2)
         per_block = (
-            _BLOCK_NODE * n_nodes
-            + _BLOCK_TREE * len(self.trees)
-            + _BLOCK_COLUMN * min(n_columns, n_nodes // 2)
+            _BLOCK_PER_NODE * self._n_nodes + _BLOCK_PER_TREE * len(self.trees) + _BLOCK_PER_COLUMN * n_tested
         )
-        saved: float = n_rows * per_row - -(-n_rows // SCORER.BLOCK_ROWS) * per_block
-        self._forgone += max(saved, 0)
-        return saved > 0 and self._forgone > _LAY_OUT + _LAY_OUT_NODE * n_nodes
+        n_blocks: int = math.ceil(n_rows / SCORER.BLOCK_ROWS)
+        saving = n_rows * self._walk_per_row - n_blocks * per_block
+        self._total_saving += max(saving, 0)
+        return saving > 0 and self._total_saving > _PLANNING + _PLANNING_PER_NODE * self._n_nodes

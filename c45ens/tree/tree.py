@@ -25,9 +25,9 @@ class Tree(FlatTree):
     `branch_of` in that file describes.
 
     A *sparse* test is on an attribute of many levels, and stores one child for all its empty leaves. Node
-    indices and per-node arrays refer to the stored nodes. `children` and the counts describe C4.5's full tree.
+    indices and per-node arrays refer to the stored nodes. `children` and the counts describe the full tree.
 
-    The methods that classify take `X` encoded as `Dataset.X` is. `rows` picks some of its rows without a copy.
+    The methods that classify take `X` encoded as `Dataset.X` is. `rows` picks some rows without a copy.
     """
 
     @property

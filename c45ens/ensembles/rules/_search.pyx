@@ -1,251 +1,235 @@
-"""Local search for the ordered list of rules whose gain, less a price for its length, is highest.
+"""Local search for the ordered list of rules with the highest net gain.
 
-The steps: insert paths of a tree; drop, add or move one condition; drop a rule; move a rule up.
+Each row earns the gain of the class that the list gives it. The *net gain* is the sum of those, less
+`length_penalty` times the length of each rule (see _binned_rule.pxd). The gain of one rule is how much more
+its rows earn with it than they would without it.
+
+The search is hill climbing. Its moves are to insert a path of a tree as a rule; to drop, add or replace one
+condition; to drop a rule; and to move a rule up the list. One pass over a rule's rows fills a histogram of
+gains for each column, from which every change to one condition can be scored.
 """
 
 import numpy as np
 
+cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport uint8_t
 from libc.string cimport memcpy, memmove, memset
 
 from c45ens.ensembles.rules._binned_rule cimport (
-    MOST_CONDITIONS,
-    BinnedColumn,
-    BinCondition,
-    DraftRule,
-    best_condition,
-    count_failures,
-    extra_length,
-    length_of,
-    place_of,
-    settle,
+    MAX_CONDITIONS, BinnedColumn, BinnedCondition, BinnedRule, best_condition, count_failures, extra_length,
+    find_condition, length_of, summarize,
 )
-from c45ens.tree.core._common cimport Node, branch_of
+from c45ens.ensembles.rules._tree_paths cimport TreePath, partition_rows, path_to_rule
 from c45ens.tree.core._tree cimport Arrays, FlatTree
+from c45ens.tree.core._workspace cimport Workspace, reserve
 
-cdef double SLIGHT = 1e-7  # of the price: a smaller improvement may be rounding
-cdef int MOST_STEPS = 100  # of one polish
+cdef enum:
+    MAX_CHANGES = 100  # to one rule in one local search
+    MINUS_ONE = 255  # as a byte
 
-
-# The way to a node of a tree. After those of all nodes come those to each test's unknown values.
-cdef struct Path:
-    int start, end  # of its rows in `Search.order`
-    int parent, label
-    double promise  # its gain as a rule
+cdef double MIN_IMPROVEMENT = 1e-7  # as a share of the penalty; less may be only rounding
+cdef double STALE_SHARE = 0.8  # a path that has kept less of its gain than this must wait its turn again
 
 
-cdef class Search:
+cdef struct Change:  # to one condition of a rule
+    int column  # -1 for no change
+    bint drop  # the column's condition; or else give the rule the best one on that column
+
+
+@cython.final
+cdef class RuleSearch(Workspace):
+    """One list, which starts with no rule. Call `seed_from_tree` and `improve` in turn.
+
+    `data` is a `BinnedData` with at least one column. `default` is the class for the rows that meet no rule,
+    or the number of classes to abstain on them.
+    """
+
+    # The problem.
+    cdef object data  # keeps the memory of `columns` alive
     cdef Py_ssize_t n_rows
-    cdef int n_columns, n_classes, n_rules, most_rules, default
-    cdef double price
-    cdef const double[:, ::1] gains  # class x row; the last class stands for giving no answer
-    cdef const uint8_t[:, ::1] by_row
-    cdef const int[::1] column_of  # per attribute; -1 if it has none
-    cdef int[::1] offsets  # of each column in `histogram`
+    cdef int n_columns, n_classes, max_rules
+    cdef double length_penalty
     cdef BinnedColumn* columns
-    cdef DraftRule* rules
-    cdef int* first  # per row, the first rule that it meets; `n_rules` if none
-    cdef double* earned  # per row, the gain of that rule's class
-    cdef uint8_t* failures  # per row, how many conditions of the rule at hand it fails
-    cdef int* picked
-    cdef int* order
-    cdef double* histogram
-    cdef double* by_place
-    cdef list buffers
+    cdef const uint8_t[:, ::1] bins_by_row  # rows x columns
+    cdef const int[::1] column_of  # per attribute; -1 if it has none
+    cdef const double[:, ::1] gains  # classes x rows, with one more class for abstaining
 
-    def __init__(self, panel, double price, int most_rules, int default):
-        """It starts with no rule."""
-        self.buffers, self.price, self.most_rules = [panel], price, most_rules
-        self.gains, self.by_row, self.column_of = panel.gains, panel.bins.T.copy(), panel.column_of
-        self.n_columns, self.n_rows = panel.bins.shape
-        self.n_classes = self.gains.shape[0] - 1
-        self.offsets = np.cumsum([0, *[len(values) + 2 for values in panel.values]], dtype=np.int32)
-        self.columns = <BinnedColumn*> self.reserve(self.n_columns * sizeof(BinnedColumn))
-        self.rules = <DraftRule*> self.reserve((most_rules + 1) * sizeof(DraftRule))
-        self.first = <int*> self.reserve(self.n_rows * sizeof(int))
-        self.earned = <double*> self.reserve(self.n_rows * sizeof(double))
-        self.failures = <uint8_t*> self.reserve(self.n_rows)
-        self.picked = <int*> self.reserve(self.n_rows * sizeof(int))
-        self.order = <int*> self.reserve(self.n_rows * sizeof(int))
-        self.histogram = <double*> self.reserve(self.offsets[self.n_columns] * sizeof(double))
-        self.by_place = <double*> self.reserve((most_rules + 2) * sizeof(double))
-        cdef const uint8_t[:, ::1] bins = panel.bins
-        cdef const double[::1] values
-        cdef int a, n_levels
-        for a in range(self.n_columns):
-            values, n_levels = panel.values[a], panel.n_levels[a]
-            self.columns[a] = BinnedColumn(
-                &bins[a, 0], &values[0], values.shape[0], n_levels > 0, extra_length(n_levels)
-            )
+    # The list, and what it does with each row.
+    cdef BinnedRule* rules
+    cdef int n_rules, default
+    cdef int* first_rule  # the first that the row meets; `n_rules` if it meets none
+    cdef double* earned  # the row's gain for that rule's class
+
+    # Scratch space.
+    cdef uint8_t* failures  # per row, how many conditions it fails of the rule that was *matched* last
+    cdef int* selected  # the rows that `select_rows` lists
+    cdef double* histogram  # a gain for each bin of each column
+    cdef int[::1] offsets  # where each column starts in `histogram`
+    cdef double* gain_by_rule  # for `best_position`
+    cdef TreePath* paths  # of the tree in hand
+    cdef int* path_rows  # their rows
+
+    def __cinit__(self, data, double length_penalty, int max_rules, int default):
+        cdef const uint8_t[:, ::1] bins = data.bins
+        cdef const double[::1] bin_values
+        cdef int j, n_levels
+        self.data = data
+        self.length_penalty = length_penalty
+        self.max_rules = max_rules
         self.default = default
-        self.classify()
+        self.n_columns, self.n_rows = data.bins.shape
+        self.bins_by_row = data.bins.T.copy()
+        self.column_of = data.column_of
+        self.gains = data.gains
+        self.n_classes = self.gains.shape[0] - 1
+        # A column has two more bins, for unknown values and rare levels.
+        self.offsets = np.cumsum([0, *[len(values) + 2 for values in data.bin_values]], dtype=np.int32)
 
-    cdef void* reserve(self, Py_ssize_t size) except NULL:
-        cdef double[::1] buffer = np.empty(size // sizeof(double) + 1)
-        self.buffers.append(buffer)
-        return &buffer[0]
+        reserve(self, &self.columns, self.n_columns * sizeof(BinnedColumn))
+        reserve(self, &self.first_rule, self.n_rows * sizeof(int))
+        reserve(self, &self.earned, self.n_rows * sizeof(double))
+        reserve(self, &self.failures, self.n_rows)
+        reserve(self, &self.selected, self.n_rows * sizeof(int))
+        reserve(self, &self.histogram, self.offsets[self.n_columns] * sizeof(double))
+        reserve(self, &self.gain_by_rule, (max_rules + 2) * sizeof(double))  # one rule over, and the default
+        reserve(self, &self.path_rows, self.n_rows * sizeof(int))
+        for j in range(self.n_columns):
+            bin_values = data.bin_values[j]
+            n_levels = data.n_levels[j]
+            self.columns[j] = BinnedColumn(
+                bins=&bins[j, 0], bin_values=&bin_values[0], n_bins=bin_values.shape[0],
+                nominal=n_levels > 0, extra_length=extra_length(n_levels),
+            )
+        self.assign_rows()
 
     def rules_found(self):
-        """Per rule, its conditions as (column, a byte per bin that says whether it holds)."""
-        cdef BinCondition* condition
+        """Each rule's conditions, as the arguments of `BinnedData.condition`."""
+        cdef BinnedCondition* condition
         found = [[] for _ in range(self.n_rules)]
         for r in range(self.n_rules):
-            for c in range(self.rules[r].n):
+            for c in range(self.rules[r].n_conditions):
                 condition = &self.rules[r].conditions[c]
                 size = self.columns[condition.column].n_bins + 1
-                found[r].append((condition.column, (<char*> condition.holds)[:size]))
+                found[r].append((condition.column, (<char*> condition.passes)[:size]))
         return found
 
-    def borrow(self, FlatTree tree, int patience, double discount):
-        """Polish and insert the tree's most gainful paths, until `patience` of them have not paid.
+    def seed_from_tree(self, FlatTree tree not None, int patience, double penalty_share):
+        """Improve and insert the tree's paths, best first, until `patience` of them have failed to pay.
 
-        They pay only `discount` of the price, since `tidy` may then find older rules needless.
+        A new rule need gain only `penalty_share` of its penalty, since `improve` may then find older rules
+        needless. The list may end with one rule more than `max_rules`.
         """
         cdef Py_ssize_t k, best, n_paths = 2 * tree.arrays.n_nodes
-        cdef double[::1] buffer = np.zeros(n_paths * sizeof(Path) // sizeof(double))
-        cdef Path* paths = <Path*> &buffer[0]
-        cdef int place
-        cdef double promised
-        cdef DraftRule rule
+        cdef TreePath* paths
+        cdef int position
+        cdef double old_gain
+        cdef BinnedRule rule
         with nogil:
-            self.divide(&tree.arrays, paths)
-            for k in range(1, n_paths):
-                self.appraise(&paths[k], &place)
-            while patience and self.n_rules <= self.most_rules:
-                best = 0
+            self.load_paths(&tree.arrays)
+            paths = self.paths
+            while patience and self.n_rules <= self.max_rules:
+                best = 0  # the root, whose gain stays 0
                 for k in range(n_paths):
-                    if paths[k].promise > paths[best].promise:
+                    if paths[k].gain > paths[best].gain:
                         best = k
                 if best == 0:
                     break
-                promised = paths[best].promise
-                self.appraise(&paths[best], &place)
-                if paths[best].promise < 0.8 * promised:  # a rule inserted since has taken its rows
+                # This is lazy greedy selection: a gain is brought up to date only when it seems the best.
+                old_gain = paths[best].gain
+                self.score_path(&paths[best], &position)
+                if paths[best].gain < STALE_SHARE * old_gain:  # a newer rule has taken its rows
                     continue
-                paths[best].promise = 0
-                self.read_path(&tree.arrays, paths, best, &rule)
-                self.polish(&rule, place)
-                if rule.worth + (1 - discount) * self.price * length_of(&rule) > 0:
-                    self.insert(&rule, place)
+
+                paths[best].gain = 0
+                path_to_rule(&tree.arrays, self.columns, &self.column_of[0], paths, best, &rule)
+                self.local_search(&rule, position)
+                if rule.net_gain + (1 - penalty_share) * self.length_penalty * length_of(&rule) > 0:
+                    self.insert(&rule, position)
                     continue
                 patience -= 1
-                while best:  # its ancestors would be polished into much the same
-                    paths[best].promise, best = 0, paths[best].parent
+                while best != 0:  # its ancestors would be improved into much the same rule
+                    paths[best].gain = 0
+                    best = paths[best].parent
 
-    def tidy(self, bint answer):
-        """Improve each rule, and drop those that do not pay. Returns the list's gain less its price.
+    def improve(self, bint choose_default):
+        """Reorder and improve the rules, and drop those that do not pay. Return the list's net gain.
 
-        With `answer`, the default becomes the best class for the rows that no rule takes.
+        With `choose_default`, the default becomes the best class for the rows that meet no rule.
         """
         cdef int r, weakest
         cdef Py_ssize_t i
-        cdef double worth = 0
+        cdef double net_gain = 0
         with nogil:
-            self.promote()
-            if answer:
-                memset(self.failures, 0, self.n_rows)
-                self.default = self.best_class(self.picked, self.pick(0, self.n_rules))
-            self.sweep()
-            if self.n_rules > self.most_rules:
+            self.move_rules_up()
+            if choose_default:
+                memset(self.failures, 0, self.n_rows)  # as if a rule with no condition had been matched
+                self.default = self.best_class(self.selected, self.select_rows(0, self.n_rules))
+            self.improve_each_rule()
+            if self.n_rules > self.max_rules:
                 weakest = 0
                 for r in range(self.n_rules):
-                    if self.rules[r].worth < self.rules[weakest].worth:
+                    if self.rules[r].net_gain < self.rules[weakest].net_gain:
                         weakest = r
                 self.remove(weakest)
-                self.classify()
-                self.sweep()
+                self.assign_rows()
+                self.improve_each_rule()
             for i in range(self.n_rows):
-                worth += self.earned[i]
+                net_gain += self.earned[i]
             for r in range(self.n_rules):
-                worth -= self.price * length_of(&self.rules[r])
-        return worth
+                net_gain -= self.length_penalty * length_of(&self.rules[r])
+        return net_gain
 
-    cdef void test(self, const DraftRule* rule) noexcept nogil:
+    # Which rows meet a rule
+
+    cdef void match(self, const BinnedRule* rule) noexcept nogil:
+        """Set `failures` for a rule."""
         cdef int c
         memset(self.failures, 0, self.n_rows)
-        for c in range(rule.n):
-            self.count(&rule.conditions[c], 1)
+        for c in range(rule.n_conditions):
+            self.count_condition(&rule.conditions[c], 1)
 
-    cdef inline void count(self, const BinCondition* condition, uint8_t step) noexcept nogil:
+    cdef inline void count_condition(self, const BinnedCondition* condition, uint8_t step) noexcept nogil:
+        """Add a condition to `failures` or, if `step` is MINUS_ONE, take it out."""
         count_failures(condition, &self.columns[condition.column], step, self.failures, self.n_rows)
 
-    cdef Py_ssize_t pick(self, int failures, int place) noexcept nogil:
-        """List the rows that get as far as `place`, and fail no more conditions than this."""
+    cdef Py_ssize_t select_rows(self, int max_failures, int position) noexcept nogil:
+        """List in `selected` the rows that get as far as `position`, and fail few enough conditions.
+
+        Return their number.
+        """
         cdef Py_ssize_t i, n = 0
-        cdef int* picked = self.picked
-        cdef const int* first = self.first
-        cdef const uint8_t* failed = self.failures
+        cdef int* selected = self.selected
+        cdef const int* first_rule = self.first_rule
+        cdef const uint8_t* failures = self.failures
         for i in range(self.n_rows):
-            picked[n] = i
-            n += (failed[i] <= failures) & (first[i] >= place)
+            # if failures[i] <= max_failures and first_rule[i] >= position: selected[n] = i; n += 1
+            selected[n] = i
+            n += (failures[i] <= max_failures) & (first_rule[i] >= position)
         return n
 
-    cdef void classify(self) noexcept nogil:
+    cdef void assign_rows(self) noexcept nogil:
+        """Work out `first_rule` and `earned` afresh."""
         cdef Py_ssize_t i
         cdef int r
         for i in range(self.n_rows):
-            self.first[i], self.earned[i] = self.n_rules, self.gains[self.default, i]
+            self.first_rule[i] = self.n_rules
+            self.earned[i] = self.gains[self.default, i]
         for r in range(self.n_rules):
-            self.test(&self.rules[r])
-            self.take(r)
+            self.match(&self.rules[r])
+            self.take_rows(r)
 
-    cdef void take(self, int place) noexcept nogil:
-        """Give the rule at `place`, which was tested last, its rows."""
-        cdef const double* gains = &self.gains[self.rules[place].label, 0]
+    cdef void take_rows(self, int position) noexcept nogil:
+        """Give the rule at `position`, which must have been matched last, the rows that it decides."""
+        cdef const double* gains = &self.gains[self.rules[position].label, 0]
         cdef Py_ssize_t k, i
-        for k in range(self.pick(0, place)):
-            i = self.picked[k]
-            self.first[i], self.earned[i] = place, gains[i]
-
-    cdef void insert(self, const DraftRule* rule, int place) noexcept nogil:
-        """The rule must be the one tested last."""
-        cdef Py_ssize_t i
-        cdef int* first = self.first
-        memmove(self.rules + place + 1, self.rules + place, (self.n_rules - place) * sizeof(DraftRule))
-        self.rules[place] = rule[0]
-        self.n_rules += 1
-        for i in range(self.n_rows):
-            first[i] += first[i] >= place
-        self.take(place)
-
-    cdef void remove(self, int place) noexcept nogil:
-        self.n_rules -= 1
-        memmove(self.rules + place, self.rules + place + 1, (self.n_rules - place) * sizeof(DraftRule))
-
-    cdef void close_gap(self, int place) noexcept nogil:
-        cdef Py_ssize_t i
-        cdef int* first = self.first
-        self.remove(place)
-        for i in range(self.n_rows):
-            first[i] -= first[i] > place
-
-    cdef double best_place(self, const int* rows, Py_ssize_t n, int label, int* place) noexcept nogil:
-        """The gain of a rule that these rows meet, at the place in the list where that is highest."""
-        cdef const double* gains = &self.gains[label, 0]
-        cdef double gain = 0, best = -INFINITY
-        cdef Py_ssize_t k
-        cdef int r
-        memset(self.by_place, 0, (self.n_rules + 1) * sizeof(double))
-        for k in range(n):
-            self.by_place[self.first[rows[k]]] += gains[rows[k]] - self.earned[rows[k]]
-        for r in range(self.n_rules, -1, -1):
-            gain += self.by_place[r]
-            if gain > best:
-                best, place[0] = gain, r
-        return best
-
-    cdef void promote(self) noexcept nogil:
-        cdef int r, place
-        cdef DraftRule rule
-        for r in range(1, self.n_rules):
-            rule = self.rules[r]
-            self.test(&rule)
-            if self.best_place(self.picked, self.pick(0, 0), rule.label, &place) > SLIGHT * self.price:
-                self.close_gap(r)  # all its rows will follow it
-                self.insert(&rule, place)
+        for k in range(self.select_rows(0, position)):
+            i = self.selected[k]
+            self.first_rule[i] = position
+            self.earned[i] = gains[i]
 
     cdef int best_class(self, const int* rows, Py_ssize_t n) noexcept nogil:
+        """The class with the highest gain on n rows. It is never the one for abstaining."""
         cdef double gain, best = -INFINITY
         cdef Py_ssize_t k
         cdef int label, chosen = 0
@@ -254,154 +238,216 @@ cdef class Search:
             for k in range(n):
                 gain += self.gains[label, rows[k]]
             if gain > best:
-                best, chosen = gain, label
+                best = gain
+                chosen = label
         return chosen
 
-    cdef void sweep(self) noexcept nogil:
-        """From the last rule up, so that `earned` is always what a row would get from the rules below."""
+    # Changing the list
+
+    cdef int insert(self, const BinnedRule* rule, int position) except -1 nogil:
+        """Insert a copy of the rule that was matched last, and give it its rows. It must lie elsewhere."""
+        cdef Py_ssize_t i
+        cdef int* first_rule = self.first_rule
+        reserve(self, &self.rules, (self.n_rules + 1) * sizeof(BinnedRule))
+        cdef BinnedRule* target = self.rules + position
+        memmove(target + 1, target, (self.n_rules - position) * sizeof(BinnedRule))
+        target[0] = rule[0]
+        self.n_rules += 1
+        for i in range(self.n_rows):
+            first_rule[i] += first_rule[i] >= position  # the rules from there on have moved down by one
+        self.take_rows(position)
+        return 0
+
+    cdef void remove(self, int position) noexcept nogil:
+        """Remove a rule. The caller must bring `first_rule` and `earned` up to date."""
+        cdef BinnedRule* target = self.rules + position
+        self.n_rules -= 1
+        memmove(target, target + 1, (self.n_rules - position) * sizeof(BinnedRule))
+
+    cdef double best_position(self, const int* rows, Py_ssize_t n, int label, int* position) noexcept nogil:
+        """Set `position` to the best for a new rule that these n rows meet, and return its gain there.
+
+        There it would take each of them whose first rule is not above it. The later position wins a tie.
+        """
+        cdef const double* gains = &self.gains[label, 0]
+        cdef double gain = 0, best = -INFINITY
+        cdef Py_ssize_t k
+        cdef int r
+        memset(self.gain_by_rule, 0, (self.n_rules + 1) * sizeof(double))
+        for k in range(n):
+            self.gain_by_rule[self.first_rule[rows[k]]] += gains[rows[k]] - self.earned[rows[k]]
+        for r in range(self.n_rules, -1, -1):
+            gain += self.gain_by_rule[r]
+            if gain > best:
+                best = gain
+                position[0] = r
+        return best
+
+    cdef int move_rules_up(self) except -1 nogil:
+        """Move each rule to the position above it where it gains most, if there is a better one."""
+        cdef int r, position
+        cdef Py_ssize_t i, n
+        cdef double gain
+        cdef int* first_rule = self.first_rule
+        cdef BinnedRule rule
+        for r in range(1, self.n_rules):
+            rule = self.rules[r]
+            self.match(&rule)
+            n = self.select_rows(0, 0)
+            gain = self.best_position(self.selected, n, rule.label, &position)
+            if gain > MIN_IMPROVEMENT * self.length_penalty:
+                # The rule's own rows need no care, since it takes them all again where it is inserted.
+                self.remove(r)
+                for i in range(self.n_rows):
+                    first_rule[i] -= first_rule[i] > r  # the rules below it have moved up by one
+                self.insert(&rule, position)
+        return 0
+
+    cdef void improve_each_rule(self) noexcept nogil:
+        """Run the local search on each rule, and drop the rule if it does not pay.
+
+        This goes from the last rule up. Meanwhile `earned` is what each row would get from the rules below
+        the one in hand, and `first_rule` is still right about which rows get as far as that one.
+        """
         cdef const double* gains
         cdef Py_ssize_t k, i
         cdef int r
         memcpy(self.earned, &self.gains[self.default, 0], self.n_rows * sizeof(double))
         for r in range(self.n_rules - 1, -1, -1):
-            self.polish(&self.rules[r], r)
-            if self.rules[r].worth <= 0:
+            self.local_search(&self.rules[r], r)
+            if self.rules[r].net_gain <= 0:
                 self.remove(r)
                 continue
             gains = &self.gains[self.rules[r].label, 0]
-            for k in range(self.pick(0, 0)):
-                i = self.picked[k]
+            for k in range(self.select_rows(0, 0)):
+                i = self.selected[k]
                 self.earned[i] = gains[i]
-            if self.rules[r].n == 0:
-                self.n_rules, self.default = r, self.rules[r].label
-        self.classify()
+            if self.rules[r].n_conditions == 0:  # it takes every row, so it becomes the default
+                self.default = self.rules[r].label
+                self.n_rules = r
+        self.assign_rows()
 
-    cdef void polish(self, DraftRule* rule, int place) noexcept nogil:
-        """Change one condition at a time, for as long as that pays. Leaves the rule tested."""
-        cdef double gain, now, change, best
-        cdef const double* gains
-        cdef BinCondition* condition
-        cdef int a, b, c, chosen, steps = 0
-        cdef bint drop
-        self.test(rule)
+    # Changing one rule
+
+    cdef void local_search(self, BinnedRule* rule, int position) noexcept nogil:
+        """Make the best change to one condition for as long as that pays, and set the rule's `net_gain`.
+
+        The rule is scored on the rows that get as far as `position`, against what they have `earned`. It is
+        left as the rule that was matched last.
+        """
+        cdef double gain
+        cdef Change change
+        cdef int n_changes = 0
+        self.match(rule)
         while True:
-            gain = self.tally(rule, place)
-            best, chosen, drop = SLIGHT * self.price, -1, False
-            for a in range(self.n_columns):
-                c, gains, now = place_of(rule, a), self.histogram + self.offsets[a], gain
-                if c < rule.n:
-                    now -= self.price * rule.conditions[c].length
-                    change = -now
-                    for b in range(self.columns[a].n_bins + 2):
-                        change += gains[b]
-                    if change > best:
-                        best, chosen, drop = change, a, True
-                elif c == MOST_CONDITIONS:
-                    continue
-                change = best_condition(gains, &self.columns[a], self.price, NULL) - now
-                if change > best:
-                    best, chosen, drop = change, a, False
-            steps += 1
-            if chosen < 0 or steps > MOST_STEPS:
-                rule.worth = gain - self.price * length_of(rule)
-                return
-            c = place_of(rule, chosen)
-            condition = &rule.conditions[c]
-            if c < rule.n:
-                self.count(condition, 255)  # minus one
-            if drop:
-                rule.n -= 1
-                memmove(condition, condition + 1, (rule.n - c) * sizeof(BinCondition))
-                continue
-            rule.n, condition.column = max(rule.n, c + 1), chosen
-            memset(condition.holds, 0, sizeof(condition.holds))
-            gains = self.histogram + self.offsets[chosen]
-            best_condition(gains, &self.columns[chosen], self.price, condition.holds)
-            settle(condition, &self.columns[chosen])
-            self.count(condition, 1)
+            gain = self.fill_histogram(rule, position)
+            change = self.best_change(rule, gain)
+            if change.column < 0 or n_changes == MAX_CHANGES:
+                break
+            self.apply_change(rule, change)
+            n_changes += 1
+        rule.net_gain = gain - self.length_penalty * length_of(rule)
 
-    cdef double tally(self, const DraftRule* rule, int place) noexcept nogil:
-        """The rule's gain; and per column and bin, that of the rows that meet its other conditions."""
+    cdef double fill_histogram(self, const BinnedRule* rule, int position) noexcept nogil:
+        """Return the gain of the rule that was matched last, and fill `histogram`.
+
+        A column's bins get the gains of the rows that meet the rule's conditions on all other columns. So a
+        row that meets the rule counts in every column, and one that fails one condition only in that one's.
+        """
         cdef const double* gains = &self.gains[rule.label, 0]
         cdef const int* offsets = &self.offsets[0]
         cdef double* histogram = self.histogram
-        cdef const BinCondition* condition
+        cdef const BinnedCondition* condition
         cdef const uint8_t* bins
         cdef double gain, total = 0
         cdef Py_ssize_t k, i
-        cdef int a, c
+        cdef int j, c
         memset(histogram, 0, offsets[self.n_columns] * sizeof(double))
-        for k in range(self.pick(1, place)):
-            i = self.picked[k]
-            gain, bins = gains[i] - self.earned[i], &self.by_row[i, 0]
+        for k in range(self.select_rows(1, position)):
+            i = self.selected[k]
+            gain = gains[i] - self.earned[i]
+            bins = &self.bins_by_row[i, 0]
             if gain == 0:
                 continue
             if self.failures[i]:
-                a = 0
-                for c in range(rule.n):
+                j = 0
+                for c in range(rule.n_conditions):
                     condition = &rule.conditions[c]
-                    a += condition.column * (1 - condition.holds[bins[condition.column]])
-                histogram[offsets[a] + bins[a]] += gain
+                    # if the row fails this condition, as it does just one: j = condition.column
+                    j += condition.column * (1 - condition.passes[bins[condition.column]])
+                histogram[offsets[j] + bins[j]] += gain
             else:
                 total += gain
-                for a in range(self.n_columns):
-                    histogram[offsets[a] + bins[a]] += gain
+                for j in range(self.n_columns):
+                    histogram[offsets[j] + bins[j]] += gain
         return total
 
-    cdef void divide(self, const Arrays* tree, Path* paths) noexcept nogil:
-        """Order the rows so that each path's are a run."""
-        cdef int branches[256]
-        cdef const Node* test
-        cdef const BinnedColumn* column
-        cdef int node, child, k, b, start, at, end, row
-        for k in range(self.n_rows):
-            self.order[k] = k
-        paths[0].end = self.n_rows
-        for node in range(tree.n_nodes):
-            test, at, end = &tree.nodes[node], paths[node].start, paths[node].end
-            if test.n_children == 0 or self.column_of[test.attribute] < 0 or at == end:
+    cdef inline Change best_change(self, const BinnedRule* rule, double gain) noexcept nogil:
+        """The change that adds most to the rule's net gain, after `fill_histogram` has returned `gain`."""
+        cdef Change change = Change(column=-1, drop=False)
+        cdef double current, improvement, best = MIN_IMPROVEMENT * self.length_penalty
+        cdef const double* gains
+        cdef int j, b, c
+        for j in range(self.n_columns):
+            c = find_condition(rule, j)
+            gains = self.histogram + self.offsets[j]
+            current = gain  # less the penalty for this column's condition; the others' stay the same
+            if c < rule.n_conditions:
+                current -= self.length_penalty * rule.conditions[c].length
+                improvement = -current
+                for b in range(self.columns[j].n_bins + 2):  # without the condition, every bin passes
+                    improvement += gains[b]
+                if improvement > best:
+                    best = improvement
+                    change = Change(column=j, drop=True)
+            elif c == MAX_CONDITIONS:
                 continue
-            column = &self.columns[self.column_of[test.attribute]]
-            for b in range(column.n_bins):
-                branches[b] = branch_of(test, tree.subsets, column.values[b])
-            branches[column.n_bins] = branches[column.n_bins + 1] = -1
-            for b in range(test.n_children):
-                start, child = at, test.first_child + b
-                if tree.nodes[child].weight > 0:
-                    for k in range(start, end):
-                        row = self.order[k]
-                        self.order[k], self.order[at] = self.order[at], row
-                        at += branches[column.bins[row]] == b
-                paths[child] = Path(start, at, node, tree.nodes[child].label, 0)
-            paths[tree.n_nodes + node] = Path(at, end, node, self.best_class(self.order + at, end - at), 0)
+            improvement = best_condition(gains, &self.columns[j], self.length_penalty, NULL) - current
+            if improvement > best:
+                best = improvement
+                change = Change(column=j, drop=False)
+        return change
 
-    cdef void appraise(self, Path* path, int* place) noexcept nogil:
-        if path.end > path.start:
-            path.promise = self.best_place(self.order + path.start, path.end - path.start, path.label, place)
+    cdef inline void apply_change(self, BinnedRule* rule, Change change) noexcept nogil:
+        """Make the change that `best_change` has just found, and keep `failures` up to date."""
+        cdef int c = find_condition(rule, change.column)
+        cdef BinnedCondition* condition = &rule.conditions[c]
+        cdef const BinnedColumn* column = &self.columns[change.column]
+        if c < rule.n_conditions:
+            self.count_condition(condition, MINUS_ONE)
+        else:
+            rule.n_conditions += 1
+        if change.drop:
+            rule.n_conditions -= 1
+            memmove(condition, condition + 1, (rule.n_conditions - c) * sizeof(BinnedCondition))
+            return
+        condition.column = change.column
+        memset(condition.passes, 0, sizeof(condition.passes))
+        best_condition(
+            self.histogram + self.offsets[change.column], column, self.length_penalty, condition.passes
+        )
+        summarize(condition, column)
+        self.count_condition(condition, 1)
 
-    cdef void read_path(
-        self, const Arrays* tree, const Path* paths, int node, DraftRule* rule
-    ) noexcept nogil:
-        """A path's tests, merged by attribute. Of too many, the lowest are kept."""
-        cdef const Node* test
-        cdef const BinnedColumn* column
-        cdef BinCondition* condition
-        cdef int a, b, c
-        rule.label, rule.n = paths[node].label, 0
-        while node and rule.n < MOST_CONDITIONS:
-            test = &tree.nodes[paths[node].parent]
-            a = self.column_of[test.attribute]
-            c, column = place_of(rule, a), &self.columns[a]
-            condition = &rule.conditions[c]
-            if c == rule.n:
-                rule.n, condition.column = c + 1, a
-                memset(condition.holds, 0, sizeof(condition.holds))
-                memset(condition.holds, 1, column.n_bins)
-                condition.holds[column.n_bins] = node >= tree.n_nodes
-            for b in range(column.n_bins):
-                if node >= tree.n_nodes or (
-                    test.first_child + branch_of(test, tree.subsets, column.values[b]) != node
-                ):
-                    condition.holds[b] = False
-            settle(condition, column)
-            node = paths[node].parent
+    # The paths of a tree
+
+    cdef int load_paths(self, const Arrays* tree) except -1 nogil:
+        """Fill `paths` and `path_rows`, and give each path its class and its gain as a rule."""
+        cdef Py_ssize_t k, n_paths = 2 * tree.n_nodes
+        cdef TreePath* path
+        cdef int position
+        reserve(self, &self.paths, n_paths * sizeof(TreePath))
+        memset(self.paths, 0, n_paths * sizeof(TreePath))
+        partition_rows(tree, self.columns, &self.column_of[0], self.n_rows, self.path_rows, self.paths)
+        for k in range(1, n_paths):
+            path = &self.paths[k]
+            if path.end > path.start:
+                if k >= tree.n_nodes:  # it leads to unknown values
+                    path.label = self.best_class(self.path_rows + path.start, path.end - path.start)
+                self.score_path(path, &position)
+        return 0
+
+    cdef void score_path(self, TreePath* path, int* position) noexcept nogil:
+        """Set the gain of a path that has rows, and the `position` in the list at which it has that gain."""
+        cdef const int* rows = self.path_rows + path.start
+        path.gain = self.best_position(rows, path.end - path.start, path.label, position)

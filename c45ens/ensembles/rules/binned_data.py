@@ -1,4 +1,4 @@
-"""What the search sees: rows in bins between the trees' cuts, and each class's gain on each row."""
+"""What the search sees: each value as the number of its bin, and each class's gain on each row."""
 
 import math
 
@@ -7,91 +7,104 @@ import numpy as np
 from c45ens.common.arrays import Floats, Ints
 from c45ens.common.threads import checkpoint
 from c45ens.datasets.schema import Schema
-from c45ens.ensembles.rules.soft_targets import Lesson
-from c45ens.tree.conditions import Condition, shortest_float32
+from c45ens.ensembles.rules.rounding import short_threshold
+from c45ens.ensembles.rules.soft_targets import SoftTargets
+from c45ens.tree.conditions import Condition
 
-MOST_BINS = 254  # with those for unknown values and rare levels, a byte
-MOST_COLUMNS = 200
-NO_ANSWER = 0.8  # what giving none gains, as a share of being right
+MAX_BINS = 254  # so that a bin's number is one byte, with those for unknown values and rare levels
+MAX_COLUMNS = 200
+ABSTAINING_SHARE = 0.8  # what giving a row no answer gains, as a share of the row's weight
 
 
-class Panel:
-    """Only the attributes and cuts that the trees use most are kept, and the most frequent levels."""
+class BinnedData:
+    """The rows of the soft targets, reduced to the attributes and cuts that the trees use most.
 
-    def __init__(self, lesson: Lesson, schema: Schema, n_real: int) -> None:
-        X, n_levels, nodes = lesson.X, schema.n_levels, [tree.nodes for tree in lesson.trees]
+    A *column* is one of the attributes kept; the most used comes first. A numeric column has a bin between
+    each two neighbouring cuts, and a nominal one a bin for each of its commonest levels. After a column's n
+    bins come bin n for unknown values, and bin n + 1 for the levels that were too rare.
+
+    Attributes
+    ----------
+    bins : ndarray of uint8, columns x rows
+    bin_values : list of ndarray
+        For each column, each bin's level or highest number.
+    attributes, n_levels : ndarray of int
+        For each column. A numeric one has 0 levels.
+    column_of : ndarray of int32
+        For each attribute, its column, or -1.
+    gains : ndarray, (classes + 1) x rows
+        The extra class stands for abstaining.
+    """
+
+    def __init__(self, targets: SoftTargets, schema: Schema, n_training_rows: int) -> None:
+        X = targets.X
+        self._schema = schema
+        self._training_rows = X[:n_training_rows]
+        abstaining = ABSTAINING_SHARE * targets.gains.sum(axis=1)
+        self.gains = np.ascontiguousarray(np.vstack([targets.gains.T, abstaining]))
+
+        # An attribute or a cut is used as much as the cases at its tests weigh. A leaf's attribute is -1.
+        nodes = [tree.nodes for tree in targets.trees]
         tested, cuts, weights = (
             np.concatenate([each[field] for each in nodes]) for field in ("attribute", "threshold", "weight")
         )
-        self.schema, self.real = schema, X[:n_real]
-        self.gains = np.ascontiguousarray(np.vstack([lesson.gains.T, NO_ANSWER * lesson.gains.sum(axis=1)]))
-        self.attributes = heaviest(np.bincount(tested + 1, weights)[1:], MOST_COLUMNS)  # one per column
-        self.column_of = np.full(len(n_levels), -1, dtype=np.int32)
+        self.attributes = heaviest(np.bincount(tested + 1, weights)[1:], MAX_COLUMNS)
+        self.n_levels = schema.n_levels[self.attributes]
+        self.column_of = np.full(len(schema.n_levels), -1, dtype=np.int32)
         self.column_of[self.attributes] = np.arange(len(self.attributes))
-        self.n_levels = n_levels[self.attributes]
-        self.values: list[Floats] = []  # per column and bin: its level, or its highest number
+
+        self.bin_values: list[Floats] = []
         self.bins = np.empty((len(self.attributes), len(X)), dtype=np.uint8)
-        most_cuts = min(math.isqrt(len(X)), MOST_BINS - 1)
+        max_cuts = min(math.isqrt(len(X)), MAX_BINS - 1)
         for column, attribute in enumerate(self.attributes):
             checkpoint()
-            if n_levels[attribute]:
-                values, self.bins[column] = _by_level(X[:, attribute], int(n_levels[attribute]))
+            if self.n_levels[column]:
+                bin_values, bins = _bin_levels(X[:, attribute], int(self.n_levels[column]))
             else:
                 own = tested == attribute
-                values, self.bins[column] = _by_cut(X[:, attribute], cuts[own], weights[own], most_cuts)
-            self.values.append(values)
+                bin_values, bins = _bin_numbers(X[:, attribute], cuts[own], weights[own], max_cuts)
+            self.bin_values.append(bin_values)
+            self.bins[column] = bins
 
-    def condition(self, column: int, holds: bytes) -> Condition:
-        """From a byte per bin, and one for unknown values."""
-        attribute, values, unknown = int(self.attributes[column]), self.values[column], bool(holds[-1])
-        low, high = holds.find(1, 0, -1), holds.rfind(1, 0, -1)
-        if self.n_levels[column] or low < 0:
-            levels = tuple(int(level) for level, passes in zip(values, holds, strict=False) if passes)
+    def condition(self, column: int, passes: bytes) -> Condition:
+        """Decode a condition of the search. `passes` has 1 or 0 for each bin, and last for unknown values."""
+        attribute, bin_values = int(self.attributes[column]), self.bin_values[column]
+        known, unknown = passes[:-1], bool(passes[-1])
+        if self.n_levels[column] or 1 not in known:
+            levels = tuple(int(level) for level, passing in zip(bin_values, known, strict=True) if passing)
             return Condition(attribute, levels=levels, unknown=unknown)
-        above = self._threshold(attribute, float(values[low - 1])) if low else -math.inf
-        return Condition(attribute, above, self._threshold(attribute, float(values[high])), None, unknown)
+        first, last = known.find(1), known.rfind(1)
+        above = self._threshold(attribute, bin_values[first - 1]) if first > 0 else -math.inf
+        return Condition(attribute, above, self._threshold(attribute, bin_values[last]), unknown=unknown)
 
     def _threshold(self, attribute: int, cut: float) -> float:
-        """One that is short to write, and parts the training rows as the cut does."""
+        """A threshold that is short to write, and parts the training rows as the cut does."""
         if cut == math.inf:
-            return cut
-        cells = self.real[:, attribute]
-        following = float(cells[cells > cut].min(initial=math.inf))
-        if self.schema.names[attribute] in self.schema.float32:  # where 0.2 is held as a little over 0.2
-            low, high = (shortest_float32(value) for value in (cut, following))
-            rounded = float(np.float32(roundest(low, high))) if low < high else cut
-            return rounded if cut <= rounded < following else cut
-        if self.schema.attributes[attribute].kind != "date":
-            return roundest(cut, following)
-        whole = (float(math.ceil(cut / seconds) * seconds) for seconds in (86_400, 60, 1))
-        return next((time for time in whole if time < following), round(cut, 6))  # dates print no finer
+            return math.inf
+        values = self._training_rows[:, attribute]
+        following = values[values > cut].min(initial=math.inf)
+        return short_threshold(float(cut), float(following), self._schema, attribute)
 
 
-def roundest(low: float, high: float) -> float:
-    """A number of few digits from `low` to below `high`, as near the middle as those allow."""
-    if max(-low, high) < 1e300:
-        coarsest = -math.ceil(math.log10(high - low))
-        for digits in range(coarsest - 1, coarsest + 2):
-            for near in (low / 2 + high / 2, low):
-                if low <= (rounded := round(near, digits)) < high:
-                    return rounded + 0.0  # never -0
-    return low
+def heaviest(weights: Floats | Ints, limit: int) -> Ints:
+    """The positions of at most `limit` of the greatest weights above 0, greatest first."""
+    return (-weights).argsort(kind="stable")[: min(limit, int(np.count_nonzero(weights)))]
 
 
-def heaviest(weights: Floats | Ints, most: int) -> Ints:
-    """The positions of the greatest weights above 0, greatest first."""
-    return (-weights).argsort(kind="stable")[: min(most, int(np.count_nonzero(weights)))]
+def _bin_levels(values: Floats, n_levels: int) -> tuple[Floats, Ints]:
+    """The commonest levels, ascending, and the bin of each value."""
+    codes = np.where(np.isnan(values), n_levels, values).astype(np.intp)  # unknown is the last code
+    levels = np.sort(heaviest(np.bincount(codes, minlength=n_levels + 1)[:-1], MAX_BINS))
+    unknown_bin, rare_bin = len(levels), len(levels) + 1
+    bin_of_code = np.full(n_levels + 1, rare_bin)
+    bin_of_code[levels] = np.arange(len(levels))
+    bin_of_code[-1] = unknown_bin
+    return levels.astype(np.float64), bin_of_code[codes]
 
 
-def _by_level(cells: Floats, n_levels: int) -> tuple[Floats, Ints]:
-    codes = np.where(np.isnan(cells), n_levels, cells).astype(np.intp)
-    levels = np.sort(heaviest(np.bincount(codes, minlength=n_levels + 1)[:-1], MOST_BINS))
-    bins = np.full(n_levels + 1, len(levels) + 1)
-    bins[levels], bins[-1] = np.arange(len(levels)), len(levels)
-    return levels.astype(np.float64), bins[codes]
-
-
-def _by_cut(cells: Floats, cuts: Floats, weights: Floats, most: int) -> tuple[Floats, Ints]:
-    distinct, which = np.unique(cuts, return_inverse=True)
-    tops = np.append(np.sort(distinct[heaviest(np.bincount(which, weights), most)]), np.inf)
-    return tops, tops.searchsorted(cells)  # NaN sorts last
+def _bin_numbers(values: Floats, cuts: Floats, weights: Floats, max_cuts: int) -> tuple[Floats, Ints]:
+    """The bins' upper ends, which are the cuts of most weight and infinity, and the bin of each value."""
+    distinct, positions = np.unique(cuts, return_inverse=True)
+    kept = distinct[heaviest(np.bincount(positions, weights), max_cuts)]
+    upper_ends = np.append(np.sort(kept), np.inf)
+    return upper_ends, upper_ends.searchsorted(values)  # NaN sorts last, into the bin for unknown values

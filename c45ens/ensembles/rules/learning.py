@@ -1,28 +1,50 @@
-"""The `rules` method: search for a list on a bounded sample, then count its cases on the whole table."""
+"""The `rules` method: search for a list on a sample of bounded size, then count its cases on the whole table.
+
+The constants of the search and of its penalty were tuned by experiment, with `benchmarks/rules.py`.
+"""
 
 import math
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import Field
 
+from c45ens.common.arrays import Ints
 from c45ens.common.threads import checkpoint, thread_map
 from c45ens.datasets.dataset import Dataset
 from c45ens.ensembles.assembly import standalone
 from c45ens.ensembles.declaration import Method
 from c45ens.ensembles.options import MethodOptions
-from c45ens.ensembles.rules._search import Search
-from c45ens.ensembles.rules.binned_data import Panel, heaviest
+from c45ens.ensembles.rules._search import RuleSearch
+from c45ens.ensembles.rules.binned_data import BinnedData, heaviest
 from c45ens.ensembles.rules.rule_set import Matcher, Premise, RuleSet
-from c45ens.ensembles.rules.soft_targets import N_TREES, teach
+from c45ens.ensembles.rules.soft_targets import N_TREES, soft_targets
 from c45ens.ensembles.task import Task, as_cases, by_class
+from c45ens.tree import Tree
 
-MOST_RULES = 500
-MOST_ROWS, MOST_CELLS = 100_000, 20_000_000  # of the sample; a row has a cell per column and per class
-THREADED_CELLS = 20_000  # fewer do not repay starting threads
-ROUNDS = 10  # per start; each borrows from one tree
-UNANSWERED_ROUNDS = 4
-PATIENCE, DISCOUNT = 2, 0.5  # see `Search.borrow`
+MAX_RULES = 500
+
+# The sample.
+MAX_ROWS = 100_000
+MAX_VALUES = 20_000_000  # a row has a value for each attribute, and a gain for each class
+RARE_CLASS_DIVISOR = 4  # a class may have an equal share of the rows divided by this, however rare it is
+MIN_VALUES_FOR_THREADS = 20_000  # fewer do not repay starting them
+
+# The search. It is run from two starts, and each round of each takes seeds from another tree.
+ROUNDS = 10
+ABSTAINING_ROUNDS = 4  # for which the second start has no default class
+PATIENCE = 2  # a round stops seeding after so many paths have failed to pay
+SEED_PENALTY_SHARE = 0.5  # of its penalty that a new rule must pay to get in
+
+# The penalty; see `_length_penalty`.
+BASE_PENALTY = 0.2  # in cases
+ERROR_FACTOR = 0.011
+ERROR_EXPONENT = 0.7
+UNPRUNED_STRICTNESS = 0.25
+MIN_PENALTY_SHARE = 1e-6  # of the total weight
+
+COUNT_DIGITS = 9  # counts are rounded, since dividing the class weights out of the cases is not exact
 
 
 class RuleOptions(MethodOptions):
@@ -31,21 +53,44 @@ class RuleOptions(MethodOptions):
     )
 
 
+class _FoundList(NamedTuple):
+    net_gain: float
+    rules: list[list[tuple[int, bytes]]]  # as `RuleSearch.rules_found` gives them
+
+
 def rules(task: Task, options: RuleOptions) -> RuleSet:
-    return _counted(task, _premises(_bounded(task), min(options.max_rules or MOST_RULES, MOST_RULES)))
+    """Learn a rule set."""
+    max_rules = min(options.max_rules or MAX_RULES, MAX_RULES)
+    return _count_cases(task, _find_premises(_search_task(task), max_rules))
 
 
-def _bounded(task: Task) -> Task:
-    """The task, or a sample of it in which rare classes have more than their share of rows, not of weight."""
-    data, classes = task.data, heaviest(task.class_weights, MOST_RULES + 1)  # no list can name more
-    most = min(MOST_ROWS, MOST_CELLS // (data.X.shape[1] + len(classes)))
-    if len(task.rows) <= most and data.n_classes <= MOST_RULES + 1:
-        return task if len(task.rows) * data.X.shape[1] > THREADED_CELLS else replace(task, jobs=1)
-    sizes, order = np.bincount(task.y), by_class(task.y, task.shuffled(N_TREES, len(task.y)))
-    starts, sizes = (sizes.cumsum() - sizes)[classes], sizes[classes]
-    quotas = np.minimum(sizes, np.maximum(most * sizes // sizes.sum(), 1 + most // (4 * len(classes))))
-    kept = np.concatenate([order[start : start + quota] for start, quota in zip(starts, quotas, strict=True)])
-    y, cases = np.repeat(np.arange(len(classes), dtype=np.int32), quotas), task.cases[kept]
+def _search_task(task: Task) -> Task:
+    """The task for the search: the whole one, or a sample if it has too many rows or classes."""
+    n_attributes = task.data.X.shape[1]
+    classes = heaviest(task.class_weights, MAX_RULES + 1)  # no list can name more
+    max_rows = min(MAX_ROWS, MAX_VALUES // (n_attributes + len(classes)))
+    if len(task.rows) > max_rows or task.data.n_classes > MAX_RULES + 1:
+        return _stratified_sample(task, classes, max_rows)
+    if len(task.rows) * n_attributes <= MIN_VALUES_FOR_THREADS:
+        return replace(task, jobs=1)
+    return task
+
+
+def _stratified_sample(task: Task, classes: Ints, n_rows: int) -> Task:
+    """About `n_rows` rows of these classes. A rare class gets more than its share of rows, not of weight."""
+    data = task.data
+    grouped = by_class(task.y, task.shuffled(N_TREES, len(task.y)))  # the trees use the keys below N_TREES
+    all_sizes = np.bincount(task.y)
+    starts, sizes = (all_sizes.cumsum() - all_sizes)[classes], all_sizes[classes]
+    min_quota = 1 + n_rows // (RARE_CLASS_DIVISOR * len(classes))
+    quotas = np.minimum(sizes, np.maximum(n_rows * sizes // sizes.sum(), min_quota))
+    kept = np.concatenate(
+        [grouped[start : start + quota] for start, quota in zip(starts, quotas, strict=True)]
+    )
+
+    # The sample numbers its classes anew. Each keeps its weight, times the share of all rows that are kept.
+    y = np.repeat(np.arange(len(classes), dtype=np.int32), quotas)
+    cases = task.cases[kept]
     cases = cases / np.bincount(y, cases)[y] * task.class_weights[classes][y] * (len(kept) / sizes.sum())
     schema = replace(data.schema, classes=tuple(data.schema.classes[c] for c in classes))
     sample = Dataset(schema, data.X[task.rows[kept]], y)
@@ -54,59 +99,80 @@ def _bounded(task: Task) -> Task:
     return replace(task, data=sample, weights=as_cases(cases, len(y)), class_factors=factors, watch=None)
 
 
-def _price(task: Task, errors: float) -> float:
-    """The cases that a rule, and each of its conditions, must gain.
+def _length_penalty(task: Task, errors: float) -> float:
+    """The cases that a rule, and each of its conditions, must gain to be kept.
 
-    Chance gains grow as the root of the errors, and a large table needs more to keep its list short. With
-    many classes, each has a smaller part of the errors. The constants were tuned: see `benchmarks/rules.py`.
+    What a condition gains by chance grows as the square root of the errors. The exponent is higher, since a
+    large table needs more to keep its list short. With many classes, each has a smaller part of the errors.
     """
     concentration = 2 * float(((task.class_weights / task.total) ** 2).sum())  # 1 for two equal classes
-    strictness = math.log2(task.settings.confidence) / -2 if task.prunings[0] else 0.25  # 1 by default
-    return max(strictness * (0.2 + 0.011 * math.pow(errors * concentration, 0.7)), 1e-6 * task.total)
+    (pruned,) = task.prunings
+    # C4.5's default confidence of 0.25 makes this 1, and a lower one more.
+    strictness = -math.log2(task.settings.confidence) / 2 if pruned else UNPRUNED_STRICTNESS
+    penalty = BASE_PENALTY + ERROR_FACTOR * math.pow(errors * concentration, ERROR_EXPONENT)
+    return max(strictness * penalty, MIN_PENALTY_SHARE * task.total)
 
 
-def _premises(task: Task, most_rules: int) -> list[Premise]:
-    lesson = teach(task)
-    panel, price = Panel(lesson, task.data.schema, len(task.rows)), _price(task, lesson.errors)
-    if not len(panel.attributes):
+def _find_premises(task: Task, max_rules: int) -> list[Premise]:
+    """The conditions of each rule in the best list that either start finds."""
+    targets = soft_targets(task)
+    binned = BinnedData(targets, task.data.schema, len(task.rows))
+    if not len(binned.attributes):
         return []
+    penalty = _length_penalty(task, targets.out_of_bag_errors)
 
-    def search_from(unanswered: bool) -> tuple[float, list[list[tuple[int, bytes]]]]:
-        """While the default is no answer, the search covers the surest rows first, of whatever class."""
-        default = task.data.n_classes if unanswered else int(task.class_weights.argmax())
-        search, lists = Search(panel, price, most_rules, default), []
-        for turn, tree in enumerate(lesson.trees[ROUNDS * unanswered :][:ROUNDS]):
-            checkpoint()
-            search.borrow(tree, PATIENCE, DISCOUNT)
-            answer = not unanswered or turn >= UNANSWERED_ROUNDS
-            worth = search.tidy(answer)
-            if answer:
-                lists.append((worth, search.rules_found()))
-        return max(lists, key=lambda found: found[0])
+    def search_from(abstaining: bool) -> _FoundList:
+        """One start has the commonest class as its default, and so begins with rules for the others.
 
-    _, best = max(thread_map(search_from, (False, True), task.jobs), key=lambda found: found[0])
-    # Columns come in order of use, so each rule leads with its main attribute.
-    return [tuple(panel.condition(*condition) for condition in sorted(rule)) for rule in best]
+        The other abstains at first, and so begins with rules for the surest rows, of whatever class.
+        """
+        if abstaining:
+            search = RuleSearch(binned, penalty, max_rules, default=task.data.n_classes)
+            return _run_rounds(search, targets.trees[ROUNDS : 2 * ROUNDS], ABSTAINING_ROUNDS)
+        search = RuleSearch(binned, penalty, max_rules, default=int(task.class_weights.argmax()))
+        return _run_rounds(search, targets.trees[:ROUNDS], 0)
+
+    best = max(thread_map(search_from, (False, True), task.jobs), key=lambda found: found.net_gain)
+    # Columns come in order of use, so sorting lets each rule lead with its main attribute.
+    return [tuple(binned.condition(*condition) for condition in sorted(rule)) for rule in best.rules]
 
 
-def _counted(task: Task, premises: list[Premise]) -> RuleSet:
-    """Each rule gets the class of its own cases. It goes if they are too few, or the default would do."""
+def _run_rounds(search: RuleSearch, trees: list[Tree], n_abstaining: int) -> _FoundList:
+    """Seed and improve the list once for each tree, and return the best that had a default class."""
+    lists = []
+    for number, tree in enumerate(trees):
+        checkpoint()
+        search.seed_from_tree(tree, PATIENCE, SEED_PENALTY_SHARE)
+        has_default = number >= n_abstaining
+        net_gain = search.improve(choose_default=has_default)
+        if has_default:
+            lists.append(_FoundList(net_gain, search.rules_found()))
+    return max(lists, key=lambda found: found.net_gain)
+
+
+def _count_cases(task: Task, premises: list[Premise]) -> RuleSet:
+    """Give each rule the class counts of the training cases that it decides, and drop the needless rules.
+
+    A rule goes if it has too few cases. So does the last, if the default has the same class or no case.
+    """
     data, cases = task.data, task.plain.cases
     factors = np.ones(data.n_classes) if task.class_factors is None else task.class_factors
     fired = Matcher(premises, data.schema.n_levels)(data.X, task.rows)
     while True:
-        tally = np.bincount(fired * data.n_classes + task.y, cases, (len(premises) + 1) * data.n_classes)
-        # Rounded, since taking the class weights out is not exact.
-        counts = tally.reshape(-1, data.n_classes).astype(np.float64).round(9)
+        sums = np.bincount(fired * data.n_classes + task.y, cases, (len(premises) + 1) * data.n_classes)
+        counts = sums.reshape(-1, data.n_classes).astype(np.float64).round(COUNT_DIGITS)
         rule_set = RuleSet(premises, counts, factors, data.schema.n_levels)
         labels, sizes = rule_set.decide(rule_set.distributions), counts.sum(axis=1)
-        kept = np.append(sizes[:-1] >= task.settings.min_cases, True)
+        kept = np.append(sizes[:-1] >= task.settings.min_cases, True)  # the last item is the default's
         if premises and kept.all() and (labels[-2] == labels[-1] or not sizes[-1]):
             kept[-2] = False
         if kept.all():
             return rule_set
-        premises = [premise for premise, keep in zip(premises, kept, strict=False) if keep]
-        moved, fired = ~kept[fired], (kept.cumsum() - 1)[fired]
+
+        # Only the rows of the dropped rules need matching again. The others' rules are just renumbered.
+        premises = [premise for premise, keep in zip(premises, kept[:-1], strict=True) if keep]
+        moved = ~kept[fired]
+        fired = (kept.cumsum() - 1)[fired]
         fired[moved] = Matcher(premises, data.schema.n_levels)(data.X, task.rows[moved])
 
 

@@ -1,7 +1,9 @@
-"""The trees that a rule set learns from, and what each class would gain on each row.
+"""The trees that a rule set is distilled from, and what each class would gain on each row.
 
-A search that sees only the labels fits their noise. So a row's gain is partly the opinion of the trees that
-did not see it, and a small table gets made-up rows, near its own, that the trees label.
+A search that sees only the labels fits their noise. So the targets are soft: a row's weight is shared between
+its label and the out-of-bag votes of some bagged trees. A small table also gets synthetic rows near its own,
+which the trees label. Distilling an ensemble by means of synthetic rows follows Domingos (1997), and Bucilua,
+Caruana and Niculescu-Mizil (2006).
 """
 
 from dataclasses import replace
@@ -17,63 +19,88 @@ from c45ens.ensembles.task import Task, by_class
 from c45ens.tree import Forest, Randomization, Tree
 
 N_TREES = 24
-POOL = 10  # every other tree draws its tests from this many
-LABELS = 0.4  # their share of the gain; the trees' opinion has the rest
-MADE_UP = 0.5  # the made-up rows' share of the gain
-COPIES_UP_TO = (1_500, 10_000)  # each row gets a made-up one for each of these that the table is within
-SWAP = 0.15  # the chance that a made-up row has another row's level
+POOL = 10  # every second tree draws each test from the best so many, for more varied paths
+# The shares of a row's weight that go to its label and to its synthetic rows. Its votes have the rest.
+LABEL_SHARE = 0.4
+SYNTHETIC_SHARE = 0.5
+# Each row gets one synthetic row for each of these sizes that the table does not exceed.
+SYNTHETIC_UP_TO_ROWS = (1_500, 10_000)
+LEVEL_SWAP_CHANCE = 0.15  # that a synthetic row takes a level from another row
 
 
-class Lesson(NamedTuple):
+class SoftTargets(NamedTuple):
     trees: list[Tree]
-    X: Floats  # the training rows, then any made-up ones
-    gains: Floats  # rows x classes
-    errors: float  # the weight of the cases that the trees get wrong without having seen them
+    X: Floats  # the training rows, and then any synthetic ones
+    gains: Floats  # rows x classes: the reward, in cases, for giving that row that class
+    out_of_bag_errors: float  # the weight of the cases that the out-of-bag votes get wrong
 
 
-def teach(task: Task) -> Lesson:
-    X, growing = task.data.X[task.rows], replace(task, prunings=(False,))
+def soft_targets(task: Task) -> SoftTargets:
+    """Grow the trees, and let them and the labels share out the weight of each training row."""
+    X = task.data.X[task.rows]
+    trees, out_of_bag_votes = _bagged_trees(task, X)
+    forest = Forest(trees, np.ones(N_TREES), by_distribution=True)
+    votes = out_of_bag_votes.scores
+    in_every_bag = np.flatnonzero(~out_of_bag_votes.has_votes)  # as rows of great weight are
+    if len(in_every_bag):
+        votes[in_every_bag] = forest.scores(X, in_every_bag)
+    errors = float(task.cases[votes.argmax(axis=1) != task.y].sum())
+
+    n_copies = sum(1 for n_rows in SYNTHETIC_UP_TO_ROWS if len(X) <= n_rows)
+    real_share = 1 - SYNTHETIC_SHARE if n_copies else 1
+    gains = (real_share - LABEL_SHARE) * normalized(votes)
+    gains[np.arange(len(X)), task.y] += LABEL_SHARE
+    gains *= task.cases[:, None]
+    if not n_copies:
+        return SoftTargets(trees, X, gains, errors)
+
+    synthetic = _synthetic_rows(task, X, n_copies, trees)
+    weights = np.tile(SYNTHETIC_SHARE / n_copies * task.cases, n_copies)
+    # Squaring sharpens the probabilities, since the mean of many trees is less sure than it should be.
+    synthetic_gains = normalized(forest.scores(synthetic) ** 2) * weights[:, None]
+    return SoftTargets(trees, np.vstack([X, synthetic]), np.vstack([gains, synthetic_gains]), errors)
+
+
+def _bagged_trees(task: Task, X: Floats) -> tuple[list[Tree], OutOfBagVotes]:
+    """Unpruned trees on bootstrap samples, and their summed probabilities for X, the training rows."""
+    unpruned = replace(task, prunings=(False,))
 
     def grow(t: int) -> tuple[Tree, Ints]:
-        bag, randomization = growing.sample(t), Randomization(pool=POOL) if t % 2 else None
-        tree = growing.tree(bag, randomization=randomization, seed=task.branch(t).seed)
-        return tree, task.out_of_bag(bag)
+        bag = unpruned.sample(t)
+        randomization = Randomization(pool=POOL) if t % 2 else None
+        return unpruned.tree(bag, randomization=randomization, seed=task.branch(t).seed), task.out_of_bag(bag)
 
-    trees, out_of_bag_votes = [], OutOfBagVotes(np.zeros((len(X), task.data.n_classes)))
+    trees = []
+    votes = OutOfBagVotes(np.zeros((len(X), task.data.n_classes)))
     for tree, out_of_bag in thread_map(grow, range(N_TREES), task.jobs):
         trees.append(tree)
-        out_of_bag_votes.add(out_of_bag, tree.predict_proba(X, out_of_bag))
-    opinions = out_of_bag_votes.scores
-    forest = Forest(trees, np.ones(N_TREES), by_distribution=True)
-    if len(always_seen := np.flatnonzero(~out_of_bag_votes.has_votes)):  # as heavy rows are
-        opinions[always_seen] = forest.scores(X, always_seen)
-    errors = float(task.cases[opinions.argmax(axis=1) != task.y].sum())
-    copies = sum(len(X) <= rows for rows in COPIES_UP_TO)
-    gains = ((1 - MADE_UP if copies else 1) - LABELS) * normalized(opinions)
-    gains[np.arange(len(X)), task.y] += LABELS
-    gains *= task.cases[:, None]
-    if not copies:
-        return Lesson(trees, X, gains, errors)
-    made = _made_up(task, X, copies, trees)
-    # Squared, since the mean of many trees is less sure than it should be.
-    votes = normalized(forest.scores(made) ** 2) * np.tile(MADE_UP / copies * task.cases, copies)[:, None]
-    return Lesson(trees, np.vstack([X, made]), np.vstack([gains, votes]), errors)
+        votes.add(out_of_bag, tree.predict_proba(X, out_of_bag))
+    return trees, votes
 
 
-def _made_up(task: Task, X: Floats, copies: int, trees: list[Tree]) -> Floats:
-    """Each number moves to or from that of a random row of its class, by up to their difference."""
-    rng, made, y = np.random.default_rng(task.seed), np.tile(X, (copies, 1)), np.tile(task.y, copies)
-    order, sizes = by_class(task.y, np.arange(len(X))), np.bincount(task.y)
-    starts, choices = (sizes.cumsum() - sizes)[y], sizes[y]
+def _synthetic_rows(task: Task, X: Floats, n_copies: int, trees: list[Tree]) -> Floats:
+    """Copies of X, in which each value that a tree tests is perturbed by that of a random row of its class.
+
+    A number moves towards that partner's or away from it, by up to their difference. A level is sometimes
+    replaced by the partner's.
+    """
+    rng = np.random.default_rng(task.seed)
+    synthetic, y = np.tile(X, (n_copies, 1)), np.tile(task.y, n_copies)
+    grouped, class_sizes = by_class(task.y, np.arange(len(X))), np.bincount(task.y)
+    # For each synthetic row, where the rows of its class lie in `grouped`.
+    first_partner = (class_sizes.cumsum() - class_sizes)[y]
+    n_partners = class_sizes[y]
     tested = np.unique(np.concatenate([tree.nodes["attribute"] for tree in trees]))
     for attribute in tested[tested >= 0]:
         checkpoint()
-        cells, (pick, step) = made[:, attribute], rng.random((2, len(made)))
-        others = X[:, attribute].take(order.take(starts + (pick * choices).astype(np.intp)))
+        values = synthetic[:, attribute]  # a view
+        partner_draws, change_draws = rng.random((2, len(synthetic)))
+        partners = grouped.take(first_partner + (partner_draws * n_partners).astype(np.intp))
+        partner_values = X[:, attribute].take(partners)
         if task.data.schema.n_levels[attribute]:
-            np.copyto(cells, others, where=step < SWAP)
+            np.copyto(values, partner_values, where=change_draws < LEVEL_SWAP_CHANCE)
         else:
             with np.errstate(over="ignore", invalid="ignore"):
-                moved = cells + (2 * step - 1) * (others - cells)
-            np.copyto(cells, moved, where=np.isfinite(moved))
-    return made
+                moved = values + (2 * change_draws - 1) * (partner_values - values)
+            np.copyto(values, moved, where=np.isfinite(moved))
+    return synthetic

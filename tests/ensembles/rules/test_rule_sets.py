@@ -15,7 +15,7 @@ from c45ens import C45Classifier, InputError, RuleSetClassifier, load_model, sav
 from c45ens.common.threads import Stopped, stopped_by
 from c45ens.ensembles import from_state, to_state
 from c45ens.ensembles.rules import learning, soft_targets
-from c45ens.ensembles.rules.binned_data import roundest
+from c45ens.ensembles.rules.rounding import roundest
 from tests.samples import c45ens, mixed
 
 pytestmark = pytest.mark.filterwarnings("ignore::c45ens.NoticeWarning", "error::RuntimeWarning")
@@ -172,8 +172,8 @@ def test_settings_that_shorten_the_list():
 
 
 def test_a_sample_keeps_a_rare_class_and_all_rows_are_counted(monkeypatch):
-    monkeypatch.setattr(learning, "MOST_ROWS", 1000)
-    monkeypatch.setattr(soft_targets, "COPIES_UP_TO", ())
+    monkeypatch.setattr(learning, "MAX_ROWS", 1000)
+    monkeypatch.setattr(soft_targets, "SYNTHETIC_UP_TO_ROWS", ())
     X, y = planted(20_000)
     y = np.where(X.d + X.c + X.b == 0, "rare", y.astype(str))
     fitted = RuleSetClassifier(class_weight="balanced").fit(X, y)
@@ -184,17 +184,17 @@ def test_a_sample_keeps_a_rare_class_and_all_rows_are_counted(monkeypatch):
 
 
 def test_more_classes_than_a_list_can_name(monkeypatch):
-    monkeypatch.setattr(learning, "MOST_RULES", 2)
+    monkeypatch.setattr(learning, "MAX_RULES", 2)
     x = np.repeat(np.arange(5), [10, 40, 10, 30, 50])
     assert set(RuleSetClassifier().fit(x[:, None], x).predict(x[:, None])) == {1, 3, 4}
 
 
 def test_threads_change_nothing_and_a_fit_can_be_stopped(monkeypatch):
-    monkeypatch.setattr(learning, "THREADED_CELLS", 0)
+    monkeypatch.setattr(learning, "MIN_VALUES_FOR_THREADS", 0)
     X, y = mixed(400, noise=0.2)
     assert RuleSetClassifier(n_jobs=3).fit(X, y).rules_ == RuleSetClassifier().fit(X, y).rules_
-    stop, panel = Event(), learning.Panel
-    monkeypatch.setattr(learning, "Panel", lambda *given: (panel(*given), stop.set())[0])
+    stop, binned = Event(), learning.BinnedData
+    monkeypatch.setattr(learning, "BinnedData", lambda *given: (binned(*given), stop.set())[0])
     with stopped_by(stop), pytest.raises(Stopped):
         RuleSetClassifier().fit(X, y)
 

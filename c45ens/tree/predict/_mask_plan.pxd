@@ -131,6 +131,7 @@ cdef class MaskPlan(Workspace):
     cdef ClassWeight* distributions  # each class's share of a leaf
 
     # Only for writing the plan.
+    cdef bint merging_leaves, bucket_search  # the switches of `forest.PredictionPaths`
     cdef Cut* cuts  # with repeats
     cdef int32_t* column_of  # per attribute, its position in `columns` plus one; 0 if it has none
     cdef int32_t* leaves  # of the tree in hand: the node of each leaf number

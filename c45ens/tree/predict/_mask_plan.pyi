@@ -11,4 +11,12 @@ class MaskPlan:
     n_forks: int
     n_toggles: int
     n_masks: int
-    def __init__(self, trees: Iterable[FlatTree], votes: Iterable[float], by_distribution: bool) -> None: ...
+    def __init__(
+        self,
+        trees: Iterable[FlatTree],
+        votes: Iterable[float],
+        by_distribution: bool,
+        *,
+        merging_leaves: bool,
+        bucket_search: bool,
+    ) -> None: ...

@@ -32,11 +32,13 @@ cdef class MaskPlan(Workspace):
     mask of `cuts[i]` goes by the provisional number ~i, which is negative.
     """
 
-    def __cinit__(self, trees, votes, bint by_distribution):
+    def __cinit__(self, trees, votes, bint by_distribution, *, bint merging_leaves, bint bucket_search):
         cdef FlatTree tree
         cdef PlannedTree* planned
         self.owners = tuple(trees)
         self.by_distribution = by_distribution
+        self.merging_leaves = merging_leaves
+        self.bucket_search = bucket_search
         self.n_classes = (<FlatTree?> self.owners[0]).n_classes
         if self.n_classes <= 2:
             self.dense_width = 2
@@ -172,7 +174,7 @@ cdef class MaskPlan(Workspace):
         return 0
 
     cdef bint can_merge(self, const Arrays* tree, const Node* one, const Node* other) noexcept:
-        if one.n_children or other.n_children:
+        if not self.merging_leaves or one.n_children or other.n_children:
             return False
         if not self.by_distribution:
             return one.prediction == other.prediction
@@ -267,7 +269,8 @@ cdef class MaskPlan(Workspace):
         for c in range(self.n_columns):
             column = &self.columns[c]
             thresholds = self.thresholds + column.first_threshold
-            last = BUCKETS_PER_CUT * column.n_cuts
+            # With just one bucket, the search is a plain binary search of all the thresholds.
+            last = BUCKETS_PER_CUT * column.n_cuts if self.bucket_search else 0
             column.low = thresholds[0]
             column.scale = last / (thresholds[max(column.n_cuts - 1, 0)] - column.low)
             column.last_bucket = last

@@ -3,8 +3,9 @@
 A row with an unknown value is split among the branches, and ends in several leaves. Its class distribution
 is the sum of theirs, each weighted by the fraction of the row that got there (Quinlan, 1993).
 
-The loops are nested for the caches: for each *block* of rows, for each tree, for each *group* of the block's
-rows. `Predictor.walk_next_group` steps through all three, so that each kind of answer is one flat loop.
+The loops are nested to suit the caches: for each *block* of rows, for each tree, for each *group* of the
+block's rows. `Predictor.walk_next_group` steps through all three, so that each kind of answer is one flat
+loop.
 """
 
 import numpy as np
@@ -17,7 +18,8 @@ from c45ens.tree.core._common cimport TIE, ClassWeight, Node, branch_of
 from c45ens.tree.core._tree cimport Arrays, FlatTree, Step
 from c45ens.tree.core._workspace cimport Workspace, address, reserve, tick
 from c45ens.tree.predict._walk cimport (
-    GROUP_ROWS, Walk, descend, heaviest_branch, is_split, prefetch_range, step_of,
+    GROUP_ROWS, Walk, descend_interleaved, descend_one_by_one, heaviest_branch, is_split, prefetch_range,
+    step_of,
 )
 
 cdef enum:
@@ -48,7 +50,10 @@ cdef make_steps(FlatTree tree):
 
 @cython.final
 cdef class Predictor(Workspace):
-    """Some trees, and the rows to send down them: all of X, or its `rows`. It serves only one call."""
+    """Some trees, and the rows to send down them: all of X, or its `rows`. It serves only one call.
+
+    `interleaving` and `majority_shortcut` are the switches of those names in `forest.PredictionPaths`.
+    """
 
     cdef object owners  # keeps the memory of `trees` alive
     cdef Arrays* trees
@@ -56,6 +61,7 @@ cdef class Predictor(Workspace):
     cdef int n_classes
     cdef const double[:, :] X
     cdef const Py_ssize_t[::1] chosen  # the rows of X to classify; None for all
+    cdef bint interleaving, majority_shortcut
 
     # Where the loops stand. The starts and ends are positions among the chosen rows.
     cdef Py_ssize_t block_size, block_start, block_end
@@ -69,9 +75,13 @@ cdef class Predictor(Workspace):
     cdef RowPart arrived  # the part that reached a leaf last
     cdef double* row_scores  # per class
 
-    def __cinit__(self, trees, const double[:, :] X not None, rows):
+    def __cinit__(
+        self, trees, const double[:, :] X not None, rows, bint interleaving=True, bint majority_shortcut=True
+    ):
         cdef FlatTree tree
         cdef Py_ssize_t i
+        self.interleaving = interleaving
+        self.majority_shortcut = majority_shortcut
         self.owners = tuple(trees)
         self.n_trees = len(self.owners)
         self.X = X
@@ -182,7 +192,10 @@ cdef class Predictor(Workspace):
         tree = &self.trees[self.tree_index]
         self.walk.rows = self.block_rows + (self.group_start - self.block_start)
         self.walk.n_rows = min(<Py_ssize_t> GROUP_ROWS, self.block_end - self.group_start)
-        descend(tree, &self.walk)
+        if self.interleaving:
+            descend_interleaved(tree, &self.walk)
+        else:
+            descend_one_by_one(tree, &self.walk)
         tick(self, 64 * self.walk.n_rows + tree.n_nodes // 8)  # a large tree may be a deep one
         return True
 
@@ -200,37 +213,43 @@ cdef class Predictor(Workspace):
     cdef int predict_group(self, int32_t* classes) except -1 nogil:
         """Write the class of each row of the group that was just walked."""
         cdef const int32_t* predictions = self.trees[self.tree_index].predictions
+        cdef bint shortcut = self.majority_decides()
         cdef Py_ssize_t i
         for i in range(self.walk.n_rows):
             classes[i] = predictions[self.walk.main_leaf[i]]
         if self.walk.any_split:
             for i in range(self.walk.n_rows):
-                if self.walk.fraction[i] < 1 and not self.main_leaf_decides(i):
+                if self.walk.fraction[i] < 1 and not (shortcut and self.main_leaf_has_majority(i)):
                     classes[i] = self.predict_split_row(i)
         return 0
 
     # Split rows. Each is given by its position in the group.
 
-    cdef inline bint main_leaf_decides(self, Py_ssize_t position) noexcept nogil:
-        """Whether the main leaf alone gives one class over half of the row. With costs, that is no proof."""
+    cdef inline bint majority_decides(self) noexcept nogil:
+        """Whether a class that has over half of a row can be taken as the winner. With costs, it may lose."""
+        return self.majority_shortcut and self.trees[self.tree_index].costs == NULL
+
+    cdef inline bint main_leaf_has_majority(self, Py_ssize_t position) noexcept nogil:
+        """Whether the main leaf alone gives one class over half of the row."""
         cdef const Arrays* tree = &self.trees[self.tree_index]
         cdef const Node* leaf = &tree.nodes[self.walk.main_leaf[position]]
         cdef double heaviest = 0
         cdef int k
         for k in range(leaf.first_class, leaf.first_class + leaf.n_classes):
             heaviest = max(heaviest, tree.class_weights[k].weight)
-        return tree.costs == NULL and self.walk.fraction[position] * heaviest > (0.5 + TIE) * leaf.weight
+        return self.walk.fraction[position] * heaviest > (0.5 + TIE) * leaf.weight
 
     cdef int predict_split_row(self, Py_ssize_t position) except -1 nogil:
         """The class with the highest probability times cost; the first on a tie."""
         cdef const double* costs = self.trees[self.tree_index].costs
         cdef double* scores = self.row_scores
+        cdef bint shortcut = self.majority_decides()
         cdef int c, best = 0
         memset(scores, 0, self.n_classes * sizeof(double))
         self.start_row(position)
         while self.n_pending:
             self.next_leaf(position)
-            if self.add_leaf(self.arrived, scores) > 0.5 + TIE and not costs:
+            if self.add_leaf(self.arrived, scores) > 0.5 + TIE and shortcut:
                 break  # no other class can catch up
         for c in range(self.n_classes):
             scores[c] *= costs[c] if costs else 1

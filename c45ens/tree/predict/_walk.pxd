@@ -69,7 +69,7 @@ cdef inline int heaviest_branch(const Node* children, int n) noexcept nogil:
 
 
 cdef inline bint is_split(const Walk* walk, Py_ssize_t position) noexcept nogil:
-    """After `descend`, whether a row of the group met a test whose value it lacks."""
+    """Whether a row of the group, on its way to its main leaf, met a test whose value it lacks."""
     return walk.any_split and walk.fraction[position] < 1
 
 
@@ -129,8 +129,22 @@ cdef inline void step_down(const Arrays* tree, bint numeric_only, Walk* walk, Py
             cursor.node = step.first_child + above + (level & nominal)
 
 
-cdef inline void descend(const Arrays* tree, Walk* walk) noexcept nogil:
-    """Take each row of the group to its main leaf, and set the outputs of `walk`. `tree.steps` must exist."""
+cdef inline void descend_one_by_one(const Arrays* tree, Walk* walk) noexcept nogil:
+    """Take each row of the group to its main leaf, and set the outputs of `walk`. This is the plain loop."""
+    cdef RowCursor cursor
+    cdef Py_ssize_t i
+    cdef double value
+    walk.any_split = False
+    for i in range(walk.n_rows):
+        cursor = RowCursor(row=walk.rows[i], node=0, position=i)
+        while tree.nodes[cursor.node].n_children:
+            value = (<const double*> (cursor.row + tree.nodes[cursor.node].attribute * walk.column_stride))[0]
+            cursor.node = general_step(tree, walk, cursor, value)
+        walk.main_leaf[i] = cursor.node
+
+
+cdef inline void descend_interleaved(const Arrays* tree, Walk* walk) noexcept nogil:
+    """The same as `descend_one_by_one`, with the rows taking turns. `tree.steps` must exist."""
     cdef Py_ssize_t i, n_kept, n_moving = walk.n_rows
     cdef RowCursor cursor
     walk.any_split = False
@@ -139,17 +153,17 @@ cdef inline void descend(const Arrays* tree, Walk* walk) noexcept nogil:
         walk.cursors[i].node = 0
         walk.cursors[i].position = i
     while n_moving:
-        if tree.nodes[0].n_children:  # a step reads a value even at a leaf, and a lone leaf may have none
+        if tree.nodes[0].n_children:  # a step at a leaf reads column 0, which a lone leaf's table may lack
             for _ in range(STEPS_PER_CHECK):
                 if tree.numeric_only:
                     step_down(tree, True, walk, n_moving)
                 else:
                     step_down(tree, False, walk, n_moving)
-        # Note where each row is, and then: if its node is a test: cursors[n_kept] = cursor; n_kept += 1
+        # Note where each row is, and keep only those that are still at a test:
+        # if the node is not its own child: cursors[n_kept] = cursors[i]; n_kept += 1
         n_kept = 0
         for i in range(n_moving):
-            cursor = walk.cursors[i]
-            walk.cursors[n_kept] = cursor
+            cursor = walk.cursors[n_kept] = walk.cursors[i]
             walk.main_leaf[cursor.position] = cursor.node
             n_kept += tree.steps[cursor.node].first_child != cursor.node
         n_moving = n_kept

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 from types import ModuleType
@@ -33,22 +34,54 @@ def load_scorer(build: str) -> ModuleType:
     return load_build("c45ens.tree.predict._scorer", build)
 
 
-SCORER = load_scorer(usable_builds()[0])
+@dataclass(frozen=True)
+class PredictionPaths:
+    """Which fast paths a `Forest` takes. Every choice gives the same answers, as the tests check."""
+
+    scorer: ModuleType  # from `load_scorer`
+
+    # In the walk. Rows take their steps in turns (_walk.pxd), or else each goes down the tree alone.
+    interleaving: bool = True
+    # A tree's vote for a split row is cast once a class has over half of it, or else after all its leaves.
+    majority_shortcut: bool = True
+
+    # Large batches go by masks, or else by the walk. The rest matter only with masks.
+    masks: bool = True
+    # Rows with unknown values go by masks too (_fractions.pxd), or else by the walk.
+    masks_for_unknown: bool = True
+    # If only the winner is wanted and a row's is certain, later trees that would split the row are skipped.
+    early_stopping: bool = True
+    # Neighbouring leaves of a nominal test that add the same scores count as one, or else each needs a fork.
+    merging_leaves: bool = True
+    # A value is sought only among the thresholds of its bucket, or else among all those of its column.
+    bucket_search: bool = True
+
+
+FASTEST = PredictionPaths(load_scorer(usable_builds()[0]))
 
 
 class Forest:
-    """Trees with a vote each. A tree adds its vote to the class that it predicts or, with `by_distribution`,
-    shares it among the classes by their probabilities.
+    """Trees with a vote each, whose scores are summed.
+
+    A tree adds its vote to the class that it predicts or, with `by_distribution`, shares it among the classes
+    by their probabilities. `paths` is for tests and benchmarks.
     """
 
-    def __init__(self, trees: Sequence[FlatTree], votes: Floats, by_distribution: bool) -> None:
+    def __init__(
+        self,
+        trees: Sequence[FlatTree],
+        votes: Floats,
+        by_distribution: bool,
+        paths: PredictionPaths = FASTEST,
+    ) -> None:
         self.trees = trees
         self.votes = np.ascontiguousarray(votes, dtype=np.float64)
         self.by_distribution = by_distribution
+        self.paths = paths
         self._total_saving = 0.0  # the time that masks would have saved in all calls so far
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # A copy makes its own plans.
+        # A copy makes its own plans, and takes the fastest paths of its own CPU.
         return Forest, (self.trees, self.votes, self.by_distribution)
 
     def scores(self, X: Floats, rows: Ints | None = None, *, winner_only: bool = False) -> Floats:
@@ -56,22 +89,33 @@ class Forest:
 
         With `winner_only`, some votes may be left out, but never so as to change a row's highest class.
         """
-        if rows is None and len(X) >= MIN_ROWS and self._masks_repay(*X.shape) and self.plans:
+        could_mask = rows is None and len(X) >= MIN_ROWS and self.paths.masks
+        if could_mask and self._masks_repay(*X.shape) and self.plans:
             return self.by_masks(X, winner_only)
         return self.by_walk(X, rows)
 
     def by_walk(self, X: Floats, rows: Ints | None = None) -> Floats:
         """`scores`, always by the walk."""
-        predictor = Predictor(self.trees, X, rows)
+        predictor = Predictor(self.trees, X, rows, self.paths.interleaving, self.paths.majority_shortcut)
         return predictor.distributions(self.votes) if self.by_distribution else predictor.vote(self.votes)
 
     def by_masks(self, X: Floats, winner_only: bool = False) -> Floats:
-        """`scores`, always by masks. `plans` must not be empty."""
+        """`scores` by masks, however few the rows. `plans` must not be empty."""
+        if self.paths.masks_for_unknown:
+            return self._run_plans(X, winner_only)
+        has_unknown = np.isnan(X).any(axis=1)
+        scores = np.empty((len(X), self.trees[0].n_classes))
+        scores[has_unknown] = self.by_walk(X, np.flatnonzero(has_unknown))
+        scores[~has_unknown] = self._run_plans(X[~has_unknown], winner_only)
+        return scores
+
+    def _run_plans(self, X: Floats, winner_only: bool) -> Floats:
         scores = np.zeros((len(X), self.trees[0].n_classes))
-        total_vote = self.votes.sum() if winner_only else np.inf  # no lead beats an infinite vote to come
+        # No lead beats an infinite vote still to come, so that turns early stopping off.
+        total_vote = self.votes.sum() if winner_only and self.paths.early_stopping else np.inf
         vote_before = 0.0
         for plan in self.plans:
-            SCORER.Scorer(plan, vote_before, total_vote).add(X, scores)
+            self.paths.scorer.Scorer(plan, vote_before, total_vote).add(X, scores)
             vote_before += plan.total_vote
         return scores
 
@@ -86,7 +130,13 @@ class Forest:
             return []
 
     def _plan(self, run: list[int]) -> MaskPlan:
-        return MaskPlan([self.trees[t] for t in run], self.votes[run], self.by_distribution)
+        return MaskPlan(
+            [self.trees[t] for t in run],
+            self.votes[run],
+            self.by_distribution,
+            merging_leaves=self.paths.merging_leaves,
+            bucket_search=self.paths.bucket_search,
+        )
 
     @cached_property
     def _sizes(self) -> Ints:
@@ -111,7 +161,7 @@ class Forest:
         per_block = (
             _BLOCK_PER_NODE * self._n_nodes + _BLOCK_PER_TREE * len(self.trees) + _BLOCK_PER_COLUMN * n_tested
         )
-        n_blocks: int = math.ceil(n_rows / SCORER.BLOCK_ROWS)
+        n_blocks: int = math.ceil(n_rows / self.paths.scorer.BLOCK_ROWS)
         saving = n_rows * self._walk_per_row - n_blocks * per_block
         self._total_saving += max(saving, 0)
         return saving > 0 and self._total_saving > _PLANNING + _PLANNING_PER_NODE * self._n_nodes

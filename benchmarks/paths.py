@@ -1,10 +1,11 @@
-"""What each fast path of growing is worth: the time without it, over the time with it.
+"""What each fast path is worth: the time without it, over the time with it.
 
-Each figure is the geometric mean, and the best case, over all the inputs. The trees are pruned.
+Each figure is the geometric mean, and the best case, over the tuning inputs. The trees are pruned.
 
-python -m benchmarks.paths
+python -m benchmarks.paths [--only growing|prediction]
 """
 
+import argparse
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -18,8 +19,9 @@ from benchmarks.timing import best_times, print_header, print_row
 from c45ens.common.arrays import Floats
 from c45ens.datasets.dataset import Dataset
 from c45ens.estimators.validation import as_table, training_data
-from c45ens.tree import Randomization, TreeSettings, grow_variants
+from c45ens.tree import Forest, Randomization, Tree, TreeSettings, grow_variants
 from c45ens.tree.growing import FASTEST, FastPaths, load_kernels
+from c45ens.tree.predict import forest
 
 WITHOUT = {
     "Histograms": replace(FASTEST, values_per_case=0),
@@ -33,7 +35,23 @@ WITHOUT = {
     "Bitset subtrees": replace(FASTEST, bitset_weight=0),
     "Pruning shortcuts": replace(FASTEST, pruning_shortcuts=False),
 }
+BY_MASKS = forest.FASTEST
+BY_WALK = replace(BY_MASKS, masks=False)
+# The paths of prediction, with and without. Those of the walk matter only where masks are not taken.
+PREDICTION_PAIRS = {
+    "Masks": (BY_MASKS, BY_WALK),
+    "Masks for unknown values": (BY_MASKS, replace(BY_MASKS, masks_for_unknown=False)),
+    "Vector instructions": (BY_MASKS, replace(BY_MASKS, scorer=forest.load_scorer(""))),
+    "Early stopping": (BY_MASKS, replace(BY_MASKS, early_stopping=False)),
+    "Merging leaves": (BY_MASKS, replace(BY_MASKS, merging_leaves=False)),
+    "Bucket search": (BY_MASKS, replace(BY_MASKS, bucket_search=False)),
+    "Interleaving": (BY_WALK, replace(BY_WALK, interleaving=False)),
+    "Majority shortcut": (BY_WALK, replace(BY_WALK, majority_shortcut=False)),
+}
 SECONDS_PER_PAIR = 0.08
+FOREST_SIZE = 50
+ROWS_TO_CLASSIFY = 10_000
+UNKNOWN_SHARE = 0.1
 
 
 def tree_kinds(n_rows: int) -> dict[str, tuple[Floats, Randomization | None]]:
@@ -82,18 +100,63 @@ def special_cases() -> Iterator[tuple[str, str, float]]:
             yield "Sharing a node by attribute", table, worth(data, kind, without, jobs=2, seconds=2)
 
 
-def main() -> None:
-    tables = [encoded(table.frame, table.y) for table in map(inputs.load, inputs.TUNED)]
+def mean_and_best(ratios: list[float]) -> str:
+    return f"{geometric_mean(ratios):.2f} ({max(ratios):.1f})"
+
+
+def growing(tables: list[Dataset]) -> None:
     kinds = list(tree_kinds(1))
-    print(f"On {len(tables)} inputs\n")
     print_header("path", *kinds)
     for name, without in WITHOUT.items():
-        ratios = [[worth(data, kind, without) for data in tables] for kind in kinds]
-        print_row(name, *(f"{geometric_mean(some):.2f} ({max(some):.1f})" for some in ratios))
+        print_row(name, *(mean_and_best([worth(data, kind, without) for data in tables]) for kind in kinds))
     print()
     print_header("path", "input", "worth")
     for name, table, ratio in special_cases():
         print_row(name, table, f"{ratio:.2f}")
+
+
+def prediction_worths(trees: list[Tree], X: Floats, by_distribution: bool) -> Iterator[tuple[str, float]]:
+    for name, pair in PREDICTION_PAIRS.items():
+        forests = [Forest(trees, np.ones(len(trees)), by_distribution, paths) for paths in pair]
+        both = [partial(one.scores, X, winner_only=True) for one in forests]
+        for predict in both:
+            predict()  # the first call makes the plans
+        with_it, without_it = best_times(both, SECONDS_PER_PAIR)
+        yield name, without_it / with_it
+
+
+def prediction(tables: list[Dataset]) -> None:
+    """Bagged trees classify resampled rows: as they are, and with values made unknown at random."""
+    rng = np.random.default_rng(0)
+    ratios: dict[str, dict[str, list[float]]] = {name: {} for name in PREDICTION_PAIRS}
+    for data in tables:
+        bags = rng.poisson(1, (FOREST_SIZE, len(data))).astype(float)
+        trees = [grow_variants(data, bag, TreeSettings(), [True])[0] for bag in bags]
+        X = np.asfortranarray(data.X[rng.integers(len(data), size=ROWS_TO_CLASSIFY)])
+        with_unknown = np.asfortranarray(np.where(rng.random(X.shape) < UNKNOWN_SHARE, np.nan, X))
+        kinds = {
+            "votes": (X, False),
+            "distributions": (X, True),
+            f"votes, {UNKNOWN_SHARE:.0%} unknown": (with_unknown, False),
+            f"distributions, {UNKNOWN_SHARE:.0%} unknown": (with_unknown, True),
+        }
+        for kind, (rows, by_distribution) in kinds.items():
+            for name, ratio in prediction_worths(trees, rows, by_distribution):
+                ratios[name].setdefault(kind, []).append(ratio)
+    print_header("path", *ratios["Masks"])
+    for name, by_kind in ratios.items():
+        print_row(name, *map(mean_and_best, by_kind.values()))
+
+
+def main() -> None:
+    parts = {"growing": growing, "prediction": prediction}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=parts, help="measure only the paths of this")
+    only = parser.parse_args().only
+    tables = [encoded(table.frame, table.y) for table in map(inputs.load, inputs.TUNED)]
+    for name in [only] if only else parts:
+        print(f"\nThe paths of {name}, on {len(tables)} inputs\n")
+        parts[name](tables)
 
 
 if __name__ == "__main__":

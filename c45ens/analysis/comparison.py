@@ -26,10 +26,13 @@ def compare(first: Score, second: Score, test: str | None = None) -> Difference:
     # Rounded, or the last bits of two equal scores could make a significant difference.
     gaps = (metric.flip(first.by_split) - metric.flip(second.by_split)).round(DIGITS) * first.n_test
     influence = None if metric is ERROR else first.measured.influence - second.measured.influence
+    # Only the difference of the two totals is tested, so the second may be zero.
     return find_test(test).run(Paired(gaps, np.zeros_like(gaps), *sizes, discordant, influence))
 
 
 class Count(NamedTuple):
+    """How many domains a method wins, loses and ties. `WinCount` names them."""
+
     wins: int
     losses: int
     ties: int

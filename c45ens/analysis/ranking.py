@@ -13,9 +13,11 @@ from c45ens.analysis.scores import Scores
 from c45ens.analysis.significance import LEVEL
 from c45ens.common.arrays import Floats
 
-FEW_DOMAINS = 14  # up to here, not counting those that are all ties, no approximation is trusted
-FEW_METHODS = 4  # up to here every shuffle is counted, since a sample can misjudge a p near the level
-SHUFFLES = 19_999  # else these are drawn with a fixed seed, unless there are fewer in all
+# Up to this many domains, not counting those on which all methods tie, p comes from a permutation test.
+MAX_PERMUTED_DOMAINS = 14
+# Up to this many methods that test counts every shuffle, since a sample can misjudge a p near the level.
+MAX_EXACT_METHODS = 4
+SHUFFLES = 19_999  # with more methods, it draws this many with a fixed seed, unless there are fewer in all
 
 
 @dataclass(frozen=True)
@@ -100,7 +102,7 @@ def friedman(losses: Floats) -> float:
         return 1.0
     if ranks.shape[1] == 2:  # then it is the sign test
         return float(stats.binomtest(int(np.sum(ranks[:, 0] == 1)), len(ranks)).pvalue)
-    if len(ranks) <= FEW_DOMAINS:
+    if len(ranks) <= MAX_PERMUTED_DOMAINS:
         return _by_shuffling(ranks)
     return float(stats.friedmanchisquare(*ranks.T).pvalue)
 
@@ -113,7 +115,7 @@ def wilcoxon(differences: Floats) -> float:
     kept = rounded[rounded != 0]
     if len(kept) < 2:
         return 1.0
-    if len(kept) > FEW_DOMAINS:
+    if len(kept) > MAX_PERMUTED_DOMAINS:
         return float(stats.wilcoxon(kept).pvalue)
     # With ties `stats.wilcoxon` enumerates the signs too, but ranks anew for each, which takes seconds.
     return _by_shuffling(stats.rankdata(np.abs(kept))[:, None] * np.column_stack([kept > 0, kept < 0]))
@@ -124,7 +126,7 @@ def _by_shuffling(ranks: Floats) -> float:
     # Sorted, so that the order of the domains and methods cannot move a p that is drawn.
     rows = tuple(sorted(map(tuple, np.sort(ranks).tolist())))
     observed = np.square(ranks.sum(axis=0)).sum()
-    if ranks.shape[1] <= FEW_METHODS:
+    if ranks.shape[1] <= MAX_EXACT_METHODS:
         squares, counts = _every_shuffle(rows)
         return float(counts[squares >= observed].sum() / counts.sum())
     from scipy import stats
@@ -137,7 +139,8 @@ def _by_shuffling(ranks: Floats) -> float:
         batch=2000,
         rng=0,
     ).null_distribution
-    drawn = len(null) == SHUFFLES  # no power of a factorial is odd
+    # A sample must count the observed order too. The number of all shuffles is even, so it is not SHUFFLES.
+    drawn = len(null) == SHUFFLES
     return float((np.count_nonzero(null >= observed) + drawn) / (len(null) + drawn))
 
 
@@ -149,7 +152,8 @@ def _every_shuffle(rows: tuple[tuple[float, ...], ...]) -> tuple[Floats, Floats]
     for row in rows:
         orders = np.array(list(permutations(row)))
         totals = np.sort((totals[:, None] + orders).reshape(-1, width))
-        keys = totals @ 1000.0 ** np.arange(width)  # totals are halves, and less than 500
+        # Equal sets are merged by a key that has a total as each digit. Totals are halves, and below 500.
+        keys = totals @ 1000.0 ** np.arange(width)
         _, first, which = np.unique(keys, return_index=True, return_inverse=True)
         totals, counts = totals[first], np.bincount(which, counts.repeat(len(orders))).astype(float)
     return np.square(totals).sum(axis=1), counts

@@ -81,10 +81,7 @@ class Score:
         return [found[key] for key in sorted(found)]
 
     def answers(self, *, proba: bool = False) -> Answers:
-        """The answers on the test cases of all splits, in order.
-
-        With `proba`, the probabilities are read too.
-        """
+        """The answers on the test cases of all splits, in order; with `proba`, their probabilities too."""
         if self.derived:
             return self.derived
         splits, info = self.splits(probabilities=proba), self.results.domains[self.series.domain]
@@ -129,6 +126,7 @@ class Score:
 
     @property
     def value(self) -> float:
+        """The score that the tables over many domains show."""
         return self.error if self.metric is ERROR else self.pooled
 
     @property
@@ -137,7 +135,10 @@ class Score:
 
     @cached_property
     def by_split(self) -> Floats:
-        """The value as each split's cases make it, by their influence. The mean of these is the value."""
+        """Each split's error rate, or else the pooled value shifted by the influence of the split's cases.
+
+        Either way, their mean is `value`.
+        """
         if self.counts_errors:
             return np.divide(self.errors, self.n_test, dtype=np.float64)
         sizes = self.n_test.ravel()
@@ -164,7 +165,7 @@ class Scores:
         for missing in results.missing:
             self.gaps.setdefault(missing.cell.series, missing.reason)
         self._by_pruning: dict[Series, dict[str, Score]] = {}
-        self._selected: dict[Series, Bools] = {}
+        self._selected: dict[Series, Bools] = {}  # the splits in which the inner cross-validation pruned
         self._read_folds()
         self._chosen = {series: self._choose(series) for series in self._by_pruning}
         self._planned = {*self._by_pruning, *self.gaps}

@@ -16,8 +16,7 @@ from matplotlib.textpath import text_to_path
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from c45ens.analysis.scores import Scores
-from c45ens.common.pictures import WIDTH as WIDTH
-from c45ens.common.pictures import encode, own_style
+from c45ens.common.pictures import WIDTH, encode, own_style
 from c45ens.common.pictures import short as short
 from c45ens.common.wording import printable
 from c45ens.ensembles import METHODS, Method
@@ -27,7 +26,7 @@ NOTE_LINE = 0.15
 # Okabe and Ito's colours, which the colour-blind can tell apart. Their yellow is too faint on white.
 COLOURS = ("#000000", "#009E73", "#0072B2", "#D55E00", "#CC79A7", "#E69F00", "#56B4E9")
 BLUE, RED, GREY = COLOURS[2], COLOURS[3], "#767676"
-FIXED_STYLES = 4  # the methods declared first method_style the same in every run
+FIXED_STYLES = 4  # the first of `METHODS`, which are the paper's, have the same style in every run
 MARKERS = "os^DvP"
 DASHES = ("-", "--", ":", "-.")
 _STYLE: Mapping[Any, Any] = {
@@ -75,7 +74,9 @@ class Plot:
 
     def _frame(self, title: Sequence[str], notes: Sequence[str]) -> None:
         """Make room above and below the panels, and write the title, legend and notes there."""
-        columns = max(1, min(len(self.legend), 88 // (max(map(len, self.legend), default=0) + 7)))
+        # About 88 letters fit in a row of the legend, and an entry's line and spacing take about 7.
+        entry_width = max(map(len, self.legend), default=0) + 7
+        columns = max(1, min(len(self.legend), 88 // entry_width))
         margin = 0.15 if title or self.legend else 0.05
         above = LINE * (len(title) + math.ceil(len(self.legend) / columns)) + margin
         below = NOTE_LINE * len(notes) + (0.1 if notes else 0)

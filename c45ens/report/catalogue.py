@@ -42,7 +42,10 @@ def run_tables() -> list[TableView]:
 
 
 def write_tables(results: Results, views: Iterable[TableView] | None = None) -> dict[str, Table]:
-    """Write in every format the tables, by default `run_tables()`, that apply. Returns them by name."""
+    """Write each of `views` that applies to the run, in every format, and return the tables by name.
+
+    The default is `run_tables()`.
+    """
     scores = Scores(results)
     folder = results.folder / FOLDER
     folder.mkdir(exist_ok=True)
@@ -53,7 +56,7 @@ def write_tables(results: Results, views: Iterable[TableView] | None = None) -> 
             written[view.name] = view(scores)
         except InputError:
             for path in paths.values():
-                path.unlink(missing_ok=True)  # it could only be another run's
+                path.unlink(missing_ok=True)  # an earlier run in this folder may have left it
             continue
         for form, path in paths.items():
             write_atomically(path, render(written[view.name], form))

@@ -23,14 +23,17 @@ def incompleteness(scores: Scores) -> list[str]:
     return [f"This run is incomplete: {missing} failed or did not run, and the tables show the gaps."]
 
 
-def findings(scores: Scores, told: Container[tuple[str, float]] = ()) -> list[str]:
-    """At the lowest and the highest noise rate. The verdicts on `told` (domain, rate) stand elsewhere."""
+def findings(scores: Scores, summarized: Container[tuple[str, float]] = ()) -> list[str]:
+    """The findings at the lowest and the highest noise rate.
+
+    `summarized` holds each (domain, rate) whose verdicts the page gives already, so that none is repeated.
+    """
     remarks = []
     for noise in scores.extreme_noises():
         found, opening = rank_methods(scores, noise), notes.at_noise(noise).capitalize()
         if len(found.domains) > 1:
             remarks.append(f"{opening} and by error, {_leader(found)}")
-        elif found.domains and (found.domains[0], noise) not in told:
+        elif found.domains and (found.domains[0], noise) not in summarized:
             sentences = " ".join(verdicts(scores, found.domains[0], noise))
             remarks.append(f"{opening}, on {notes.domain_name(scores, found.domains[0])}: {sentences}")
         remarks += [f"{opening}, {sentence}" for sentence in _against_one_tree(scores, noise)]
@@ -43,7 +46,7 @@ def _leader(found: Rankings) -> str:
     place = f"over {len(found.domains)} domains"
     if not others:
         return f"{best} has a mean error rate of {found.losses.mean():.1%} {place}."
-    feat = f"the best mean rank {place}, {found.mean_ranks[0]:.2f} among {len(found.methods)} methods"
+    best_rank = f"the best mean rank {place}, {found.mean_ranks[0]:.2f} among {len(found.methods)} methods"
     apart = [other for at, other in enumerate(others, start=1) if found.differ(0, at)]
     test = "Friedman's test with Wilcoxon-Holm"
     leaders = [
@@ -51,7 +54,7 @@ def _leader(found: Rankings) -> str:
         for method, rank in zip(found.methods, found.mean_ranks, strict=True)
         if np.isclose(rank, found.mean_ranks[0])
     ]
-    lead = f"{best} has {feat}." if len(leaders) == 1 else f"{listed(leaders)} share {feat}."
+    lead = f"{best} has {best_rank}." if len(leaders) == 1 else f"{listed(leaders)} share {best_rank}."
     if not apart:
         weak = " With so few domains, that says little." if len(found.domains) < FEW_DOMAINS else ""
         return f"{lead} By {test}, no other method differs significantly from {best}.{weak}"
@@ -81,15 +84,15 @@ def _against_one_tree(scores: Scores, noise: float) -> Iterator[str]:
         f"{method} wins {len(found.wins)} and loses {len(found.losses)}" for method, found in best
     )
     wins = sum(len(found.wins) for _, found in best)
-    remarks = f"against a single tree ({tree}) on {len(domains)} domains: {records}."
+    text = f"against a single tree ({tree}) on {len(domains)} domains: {records}."
     if len(best) < len(every):
-        remarks += " The tables have the other methods."
+        text += " The tables have the other methods."
     if scores.test == "corrected-t":
-        remarks += f" That is by the {notes.name_of_test(scores, domains, scores.test)}."
+        text += f" That is by the {notes.name_of_test(scores, domains, scores.test)}."
     elif wins:
-        firm = sum(surviving_wins(scores, noise, method, tree, found.wins) for method, found in best)
-        remarks += f" The stricter Nadeau-Bengio test leaves {firm} of the {counted(wins, 'win')}."
-    yield remarks
+        surviving = sum(surviving_wins(scores, noise, method, tree, found.wins) for method, found in best)
+        text += f" The stricter Nadeau-Bengio test leaves {surviving} of the {counted(wins, 'win')}."
+    yield text
 
 
 def _cost_of_noise(scores: Scores) -> Iterator[str]:

@@ -23,7 +23,7 @@ class Picture:
 
 
 def page_figures(scores: Scores) -> list[FigureSpec]:
-    """The paper's figures, and then those of each view that they leave out."""
+    """The paper's figures, and then the `on_page` figures of the views that those do not use."""
     specs = list(paper_figures(scores))
     in_paper = {spec.name for spec in specs}
     for name, view in all_figures().items():
@@ -33,7 +33,10 @@ def page_figures(scores: Scores) -> list[FigureSpec]:
 
 
 def summary_figures(domain: str, number: int, noise: float) -> list[FigureSpec]:
-    """The figures that describe one of a user's own domains. Its label need not be fit for a file's name."""
+    """The figures that describe one of a user's own domains.
+
+    Their files bear its `number`, since its label may not be a valid file name.
+    """
     options = {"domains": [domain], "noise": noise}
     names = [name for name, view in all_figures().items() if view.in_summary]
     return [FigureSpec(f"{name}-{number}", name, options) for name in names]

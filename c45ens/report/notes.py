@@ -66,7 +66,7 @@ def stand_in_notes(scores: Scores, domains: Iterable[str]) -> list[str]:
 
 
 def peek_notes(scores: Scores) -> list[str]:
-    """That the test data had a say in the results, if it had."""
+    """A warning, if the pruning was chosen on the test data."""
     return [PEEK] if scores.results.config.pruning == "best-on-test" else []
 
 
@@ -85,7 +85,10 @@ def gap_notes(
 
 
 def noisy_too(scores: Scores, noise: float) -> str:
-    """A sentence to append, with its leading space, if the test labels have noise. Else the caveats speak."""
+    """A sentence to append, with its leading space, if the test labels have noise.
+
+    If they are clean, `noise_notes` says so.
+    """
     noisy = noise and scores.results.config.evaluation.test_labels == "noisy"
     return " The test labels are noisy too." if noisy else ""
 
@@ -133,7 +136,7 @@ def _place(domain: str, noise: float, method: str) -> str:
 def caveats(
     scores: Scores, domains: Sequence[str], noises: Iterable[float] = (), methods: Sequence[str] = ()
 ) -> list[Note]:
-    """What any summary over these domains must own up to. By default, at all rates and of all methods."""
+    """The warnings that go with any summary of these domains. By default, at all rates, of all methods."""
     rates = list(noises) or scores.noises()
     methods = methods or scores.methods()
     return [

@@ -48,7 +48,7 @@ def write_report(results: Results, forms: Sequence[str] = (), *, notify: Callabl
 
     pictures = write_figures(scores, page_figures(scores), forms, notify)
     leading = []
-    if tested.rows:  # the paper's question in one picture, if the run has it, and else the first
+    if tested.rows:  # the verdicts get one picture: error against noise, or else the first
         leading = sorted(pictures, key=lambda picture: picture.stem != "noise")[:1]
     page = _template().render(
         name=results.name,
@@ -78,5 +78,6 @@ def _template() -> jinja2.Template:
     )
     environment.tests["strong"] = lambda entry: isinstance(entry, Strong)
     environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
+    # A PNG file has its width and height at byte 16.
     environment.filters["png_size"] = lambda content: struct.unpack_from(">II", content, 16)
     return environment.from_string(files(__package__).joinpath("page.html").read_text("utf-8"))

@@ -89,8 +89,8 @@ def _text(table: Table, width: int) -> str:
 
 
 def _escape_markdown(text: str) -> str:
-    # The second line: what would start a list or heading, and what GitHub would turn into a link.
     escaped = re.sub(r"[\\`*_\[\]<>|~$&]", r"\\\g<0>", printable(text))
+    # Also escape what would start a list or heading, and what GitHub would turn into a link.
     escaped = re.sub(r"^[#+-]|:(?=//)|@|(?<=www)\.", r"\\\g<0>", escaped)
     return f"**{escaped.strip()}**" if isinstance(text, Strong) else escaped
 
@@ -127,6 +127,7 @@ _LATEX = str.maketrans(
 
 
 def _escape_latex(text: str) -> str:
+    # A lone hyphen needs no braces, so it is hidden from the translation as NUL, which `printable` escapes.
     escaped = re.sub(r"(?<!-)-(?!-)", "\0", printable(text)).translate(_LATEX).replace("\0", "-")
     return rf"\textbf{{{escaped}}}" if isinstance(text, Strong) else escaped
 
@@ -140,6 +141,7 @@ def _points(entry: str) -> int:
 
 
 def _lines(entry: str, width: int) -> int:
+    """How many lines it takes in a column of `width` points."""
     if (needed := _points(entry)) <= width:
         return 1
     return len(_wrap(entry, len(entry) * width // needed))
@@ -190,6 +192,7 @@ def _latex(table: Table) -> str:
         columns = "".join("l" if _is_left(table, column) else "r" for column in block)
         lines += [rf"\begin{{tabular}}{{@{{}}{columns}@{{}}}}", r"\toprule", header, r"\midrule", *rows]
         lines += [r"\bottomrule", r"\end{tabular}\par\smallskip", r"\end{table}"]
+    # The notes go in the last float, before its end.
     lines[-1:-1] = [r"\raggedright", *(_escape_latex(note) + r"\par" for note in table.styled_notes)]
     return "\n".join(lines) + "\n"
 

@@ -156,9 +156,9 @@ def _on_the_best(found: DomainScores, metric: Metric, why: str) -> Iterator[str]
             name in measured
             and (leader := best_of([measured[name], *measured.values()])) is not measured[name]
         ):
-            firm = compare(leader, measured[name], _test(leader)).outcome == 1
+            significant = compare(leader, measured[name], _test(leader)).outcome == 1
             leads.append(
-                f"{leader.series.method} has the {other.best}{'' if firm else ' (not significantly)'}"
+                f"{leader.series.method} has the {other.best}{'' if significant else ' (not significantly)'}"
             )
     if leads:
         yield f"By other metrics {name} is not first: {'; '.join(leads)}."

@@ -85,10 +85,7 @@ class ResultSlice:
         return self.request.test or self.scores.test
 
     def each_score(self, methods: Sequence[str] | None = None) -> Iterator[Score]:
-        """The scores by noise rate, domain and method, leaving out the gaps.
-
-        By default, of `self.methods`.
-        """
+        """The scores by noise rate, domain and method, without the gaps. By default, of `self.methods`."""
         methods = self.methods if methods is None else methods
         for noise, domain, method in product(self.noises, self.domains, methods):
             if score := self.scores.get(domain, noise, method):
@@ -146,6 +143,7 @@ def named_domain(scores: Scores, request: Request) -> str | None:
 
 
 def example_domain(candidates: Sequence[str]) -> str:
+    """The paper's example if it is a candidate, else the first."""
     return PAPER_EXAMPLE if PAPER_EXAMPLE in candidates else candidates[0]
 
 
@@ -175,7 +173,7 @@ class TableView(View[Table]):
 
     @property
     def stem(self) -> str:
-        """Of its files."""
+        """The name of its files, without the extension."""
         return f"table-{self.name}" if self.name.isdigit() else self.name
 
     def __call__(self, scores: Scores, **options: Any) -> Table:
@@ -190,13 +188,12 @@ class TableView(View[Table]):
 class FigureSpec(NamedTuple):
     """One figure for the page to draw."""
 
-    stem: str  # of its files
+    stem: str  # the name of its files, without the extension
     name: str  # of its view
     options: dict[str, Any]
 
 
-# The figures that the page draws of one view: for each, what follows the view's name in its stem, and
-# options.
+# The figures that the page draws of one view. Each is a suffix for the names of its files, and its options.
 Variants = Callable[[Scores], Iterable[tuple[str, dict[str, Any]]]]
 
 
@@ -212,7 +209,7 @@ def page_domains(scores: Scores) -> list[str]:
 
 @dataclass(frozen=True, kw_only=True)
 class FigureView(View["Plot"]):
-    on_page: Variants = lambda scores: ()
+    on_page: Variants = lambda scores: ()  # by default the page does not draw it
     in_summary: bool = False  # the page draws it for each of a user's own domains
     listed: bool = True  # `c45ens plot` offers it
 

@@ -37,7 +37,7 @@ TABLES = all_tables()
 @click.option(
     "--domain",
     "domains",
-    type=lambda name: (name,),
+    type=lambda name: (name,),  # a `Request` holds a sequence, since `plot` takes several
     metavar="NAME",
     help="The domain of metrics, classes or confusion. Default: the first.",
 )

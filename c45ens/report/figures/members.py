@@ -35,7 +35,7 @@ MAX_MEMBERS = 500  # their pairs already fill the panel
 def _few_domains_at_both_ends(scores: Scores) -> Iterator[tuple[str, dict[str, Any]]]:
     for number, domain in enumerate(page_domains(scores), start=1):
         for noise in scores.extreme_noises():
-            # A domain's label need not be fit for a file's name.
+            # The files are numbered, since a domain's label may not be a valid file name.
             yield f"-{number}-{noise:g}", {"domains": [domain], "noise": noise}
 
 

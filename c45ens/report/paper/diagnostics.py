@@ -32,10 +32,10 @@ def write_diagnostics(scores: Scores) -> None:
 
 
 def _source(score: Score) -> str:
-    """Covers the data, settings, seed and algorithm, the pruning chosen, and what came out."""
-    task = score.results.design.spec(CellId(*score.series))
+    """A hash of the data, settings, seed, algorithm, pruning and outcome, by which a stale row is known."""
+    spec = score.results.design.spec(CellId(*score.series))
     outcome = [array[0].tolist() for array in (score.pruned, score.errors, score.members, score.converged_at)]
-    return digest(FORMAT_VERSION, task.key, outcome)[:16]
+    return digest(FORMAT_VERSION, spec.key, outcome)[:16]
 
 
 def _stored(score: Score) -> MemberStats | None:
@@ -45,7 +45,7 @@ def _stored(score: Score) -> MemberStats | None:
             if row["source"] == source:
                 return MemberStats(*(float(row[name]) for name in _MEASURES))
     except (FileNotFoundError, KeyError, ValueError, csv.Error):
-        pass  # the cells can always say it again
+        pass  # an absent or damaged file is measured again from the cells
     return None
 
 

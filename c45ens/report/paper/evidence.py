@@ -72,7 +72,7 @@ def measure(score: Score, cells: Mapping[int, Cell]) -> MemberStats:
 
 
 def weight_shares(by_round: list[float]) -> tuple[float, float]:
-    """The early and the late mean. A run that stops before then keeps its last weights."""
+    """The mean in `EARLY_ROUNDS`, and the mean after them. A run that stops early keeps its last share."""
     shares = np.pad(by_round, (0, max(EARLY_ROUNDS.stop + 1 - len(by_round), 0)), mode="edge")
     return float(shares[EARLY_ROUNDS].mean()), float(shares[EARLY_ROUNDS.stop :].mean())
 
@@ -98,7 +98,7 @@ def gather(scores: Scores, members: Mapping[Score, MemberStats], test: str | Non
             run.converged_at[series] = score.converged_at.ravel().tolist()
         if score in members:
             run.members[series] = members[score]
-    # Noise takes many rounds to capture boosting, so a short run cannot show whether it does.
+    # Boosting takes many rounds to move its weight to the corrupted cases, so a short run cannot show that.
     series, rounds = Series("sick", NOISE, "boosting"), EARLY_ROUNDS.stop
     if series in run.members and (results.methods[found[series].series.method].size or 1) <= rounds:
         del run.members[series]

@@ -23,12 +23,12 @@ class NotTested(LookupError):
 
 
 class Facts(dict[Hashable, Value]):
-    """A dict in which a missing key ends the claim that asked for it."""
+    """A dict that raises `NotTested` for a missing key, with a message on what the run would need."""
 
     def __init__(self, needs: str = "") -> None:
         super().__init__()
-        self.needs = needs  # what, beside being run, every key takes
-        self.withheld: dict[Hashable, str] = {}  # and what some keys take
+        self.needs = needs  # ends the message for a missing key, as in ", at the paper's size"
+        self.withheld: dict[Hashable, str] = {}  # another ending, for a key that was left out on purpose
 
     def __missing__(self, key: Hashable) -> Value:
         match key:

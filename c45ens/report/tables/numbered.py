@@ -23,6 +23,7 @@ PRUNING_NOTES = {
 
 
 def always(scores: Scores) -> bool:
+    """An `is_redundant` for a table that adds nothing to the summary of a run's only domain."""
     return True
 
 
@@ -64,7 +65,8 @@ def table_1(chosen: ResultSlice) -> Table:
         if rankings.domains != domains:
             count = len(rankings.domains)
             remarks.append(f"Mean ranks are over the {count} domains on which no result is missing.")
-    remarks += [note for note in chosen.caveats(methods) if note.kind != "peek"]  # that is said above
+    # The note on the pruning has the "peek" warning already.
+    remarks += [note for note in chosen.caveats(methods) if note.kind != "peek"]
 
     data = error_frame(scores, noise, methods)
     return Table(
@@ -151,8 +153,8 @@ def _win_table(
             return ""
         if not any(won.counts):
             return notes.GAP
-        firm = "" if corrected else f" ({survivors[noise, method, opponent]})"
-        return f"{INCOMPLETE if won.gaps else ''}{won.counts}{firm}"
+        surviving = "" if corrected else f" ({survivors[noise, method, opponent]})"
+        return f"{INCOMPLETE if won.gaps else ''}{won.counts}{surviving}"
 
     header = ["noise", "method", *methods]
     rows = [

@@ -97,7 +97,7 @@ def classes_table(chosen: ResultSlice) -> Table:
 )
 def confusion_table(chosen: ResultSlice) -> Table:
     found = DomainScores.of(chosen)
-    score = _confused_method(chosen, found)
+    score = _shown_method(chosen, found)
     counts = list(zip(found.classes, score.answers().confusion.tolist(), strict=True))
     records = [
         (label, answer, count)
@@ -113,7 +113,7 @@ def confusion_table(chosen: ResultSlice) -> Table:
     )
 
 
-def _confused_method(chosen: ResultSlice, found: DomainScores) -> Score:
+def _shown_method(chosen: ResultSlice, found: DomainScores) -> Score:
     named = chosen.request.methods
     if not named:
         return found.best()

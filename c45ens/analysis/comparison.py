@@ -24,10 +24,10 @@ def compare(first: Score, second: Score, test: str | None = None) -> Difference:
     if first.counts_errors:
         return find_test(test).run(Paired(first.errors, second.errors, *sizes, discordant))
     # Rounded, or the last bits of two equal scores could make a significant difference.
-    gaps = (metric.flip(first.by_split) - metric.flip(second.by_split)).round(DIGITS) * first.n_test
+    excess = (metric.flip(first.by_split) - metric.flip(second.by_split)).round(DIGITS) * first.n_test
     influence = None if metric is ERROR else first.measured.influence - second.measured.influence
     # Only the difference of the two totals is tested, so the second may be zero.
-    return find_test(test).run(Paired(gaps, np.zeros_like(gaps), *sizes, discordant, influence))
+    return find_test(test).run(Paired(excess, np.zeros_like(excess), *sizes, discordant, influence))
 
 
 class Count(NamedTuple):
@@ -109,7 +109,7 @@ def surviving_wins(scores: Scores, noise: float, method: str, opponent: str, win
 
 @dataclass(frozen=True)
 class Advantage:
-    """How much lower a method's loss is than an opponent's, in units of a baseline's loss."""
+    """How much lower a method's loss is than an opponent's, in units of a scale such as one tree's loss."""
 
     domain: str
     value: float

@@ -1,6 +1,6 @@
-"""The metrics. Each is scikit-learn's figure on the pooled test cases, with each case's influence on it.
+"""The metrics. Each is scikit-learn's value on the pooled test cases, with each case's influence on it.
 
-The influence is the empirical influence function: the figure is, to first order, a mean over the cases. A
+The influence is the empirical influence function: the value is, to first order, a mean over the cases. A
 fold that lacks a class has no AUC or balanced error of its own, but its cases still have their influence, so
 confidence limits and tests are made from that.
 """
@@ -17,7 +17,7 @@ from c45ens.common.wording import suggestion
 
 DIGITS = 12  # scores that differ only by rounding are tied
 SMALLEST_PROBABILITY = float(np.finfo(np.float64).eps)  # where scikit-learn's log loss clips
-_Figure = TypeVar("_Figure", float, Floats)
+_Value = TypeVar("_Value", float, Floats)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,9 +81,9 @@ class Metric:
     def notes(self) -> list[str]:
         return [self.note] if self.note else []
 
-    def flip(self, figure: _Figure) -> _Figure:
+    def flip(self, value: _Value) -> _Value:
         """A value as a loss, of which less is better and 0 is perfect; and a loss as a value."""
-        return 1 - figure if self.higher_is_better else figure
+        return 1 - value if self.higher_is_better else value
 
 
 def _sklearn() -> Any:

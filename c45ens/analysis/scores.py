@@ -297,7 +297,7 @@ class Scores:
 
 
 def error_frame(scores: Scores, noise: float, methods: Sequence[str] = ()) -> pd.DataFrame:
-    """Table 1 as plain numbers. A gap is a row whose figures are missing."""
+    """Table 1 as plain numbers. A gap is a row whose values are missing."""
     rows = []
     for domain, method in product(scores.domains(noise), methods or scores.methods(noise)):
         if score := scores.get(domain, noise, method):

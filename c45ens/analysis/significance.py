@@ -50,9 +50,9 @@ def corrected_t(differences: Floats, test_to_train: float) -> Difference:
 
 def paired_binomial(only_first: float, only_second: float, n: float) -> Difference:
     """The normal approximation on `n` test cases, from the counts that only one method gets wrong."""
-    gap = only_first - only_second
-    difference, continuity = gap / n, 1 / n
-    deviation = math.sqrt(max(only_first + only_second - gap**2 / n, 0)) / n
+    surplus = only_first - only_second
+    difference, continuity = surplus / n, 1 / n
+    deviation = math.sqrt(max(only_first + only_second - surplus**2 / n, 0)) / n
     limit = float(special.ndtri(1 - LEVEL / 2)) * deviation + continuity
     interval = max(difference - limit, -1), min(difference + limit, 1)
     excess = max(abs(difference) - continuity, 0)
@@ -68,12 +68,12 @@ def paired_cases(difference: float, influence: Floats, n: int) -> Difference:
 
 def mcnemar(only_first: int, only_second: int, n: int) -> Difference:
     """McNemar's test: chi-square with a continuity correction, or exact when the counts are small."""
-    gap, total = only_first - only_second, only_first + only_second
+    surplus, total = only_first - only_second, only_first + only_second
     if total < EXACT_MCNEMAR_BELOW:
         p = min(2 * special.bdtr(min(only_first, only_second), total, 0.5), 1)
     else:
-        p = special.chdtrc(1, max(abs(gap) - 1, 0) ** 2 / total)
-    return Difference(gap / n, float(p))
+        p = special.chdtrc(1, max(abs(surplus) - 1, 0) ** 2 / total)
+    return Difference(surplus / n, float(p))
 
 
 def five_by_two_t(differences: Floats) -> Difference:

@@ -51,7 +51,7 @@ def _pad(entry: str, width: int, left: bool) -> str:
 def _layout(table: Table, widths: list[int], gutter: int, room: int) -> tuple[list[int], list[list[int]]]:
     """The columns' widths, and their blocks, each of which fits `room` with a gutter after every column.
 
-    Prose is one block, with its widest columns cut down. Figures continue in blocks that repeat the labels.
+    Prose is one block, with its widest columns cut down. Numbers continue in blocks that repeat the labels.
     """
     if table.prose:
         cap = max(widths)

@@ -20,7 +20,7 @@ class Table:
     rows: Sequence[Sequence[str]]
     notes: Sequence[str] = ()
     data: pd.DataFrame | None = None  # what CSV holds in place of the entries: plain numbers, one per field
-    labels: int = 1  # leading columns that name a row. The rest hold figures, and align right.
+    labels: int = 1  # leading columns that name a row. The rest hold numbers, and align right.
     prose: bool = False  # all entries are words: they align left, and wrap to fit
     bold: str = ""  # what a `Strong` entry means: a note for the formats that show it
     key: str = ""  # for LaTeX's label; by default, the title

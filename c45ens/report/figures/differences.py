@@ -137,10 +137,10 @@ def _contrast(chosen: ResultSlice) -> _Contrast:
         raise InputError(
             f"{test} gives no interval to draw.", "Use paper or corrected-t.", place=Option("test")
         )
-    pair, baseline = _pair(scores, chosen.request.methods), scores.single_tree()
+    pair, tree = _pair(scores, chosen.request.methods), scores.single_tree()
     points, perfect = [], []
-    for domain in scores.complete(wanted, noise, [*pair, *baseline]):
-        scale = scores[domain, noise, baseline[0]].loss if baseline else 1
+    for domain in scores.complete(wanted, noise, [*pair, *tree]):
+        scale = scores[domain, noise, tree[0]].loss if tree else 1
         if scale:
             one, other = (scores[domain, noise, method] for method in pair)
             points.append(advantage(one, other, scale, test))
@@ -148,13 +148,13 @@ def _contrast(chosen: ResultSlice) -> _Contrast:
             perfect.append(domain)
     undefined = []
     if perfect:
-        undefined.append(f"Left out, since {listed(baseline)} makes no error to scale by: {listed(perfect)}.")
+        undefined.append(f"Left out, since {listed(tree)} makes no error to scale by: {listed(perfect)}.")
     if not points:
         message = " ".join([f"There is no domain on which to compare {listed(pair)}.", *undefined])
         raise chosen.refusal(message)
     first, second = (method_name(scores, method) for method in pair)
     loss = f"(1 − {scores.metric.noun})" if scores.metric.higher_is_better else scores.metric.noun
-    scaled = f", over the {loss} of {method_name(scores, baseline[0])}" if baseline else ""
+    scaled = f", over the {loss} of {method_name(scores, tree[0])}" if tree else ""
     remarks = [
         f"A point is the {loss} of {second} minus that of {first}{scaled}.",
         "Bars are 95% intervals" if has_bars else "Wins are",
@@ -164,11 +164,11 @@ def _contrast(chosen: ResultSlice) -> _Contrast:
         *notes.zero_variance_notes(
             point.domain for point in points if has_bars and point.outcome and point.low == point.high
         ),
-        *chosen.caveats([*pair, *baseline]),
+        *chosen.caveats([*pair, *tree]),
     ]
     measure = (
-        f"Advantage, as a share of {short(baseline[0])}'s {loss}"
-        if baseline
+        f"Advantage, as a share of {short(tree[0])}'s {loss}"
+        if tree
         else f"Advantage in {scores.metric.noun}"
     )
     colours = [method_style(scores, method)["color"] for method in pair]

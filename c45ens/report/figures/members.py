@@ -109,8 +109,8 @@ def _draw_panels(
         ax.plot(
             points.kappa.mean(), points.error.mean(), "X", ms=8, color="black", mec="white", clip_on=False
         )
-        gap = " " if columns == 1 else "\n"
-        ax.set_title(f"{method_name(scores, method)}:{gap}{score.members[0, fold]:,} {members}")
+        separator = " " if columns == 1 else "\n"
+        ax.set_title(f"{method_name(scores, method)}:{separator}{score.members[0, fold]:,} {members}")
         ax.tick_params(labelbottom=True)
     axes[0].xaxis.set_major_locator(MaxNLocator(10 // columns, steps=[1, 2, 5, 10]))
     axes[0].set(xlim=(min(axes[0].get_xlim()[0], 0), 1.01), ylim=(0, 1.08 * axes[0].get_ylim()[1]))
@@ -153,11 +153,11 @@ def weights(chosen: ResultSlice) -> Plot:
     rounds = np.arange(1, len(share) + 1)
     colour = method_style(scores, score.series.method)["color"]
     marker = "o" if len(share) < 25 else ""
-    (dirty,) = top.plot(rounds, share * cell.n_train / corrupted, color=colour, marker=marker)
-    (rest,) = top.plot(rounds, (1 - share) * cell.n_train / clean, "--", color=GREY, marker=marker)
+    (corrupted_line,) = top.plot(rounds, share * cell.n_train / corrupted, color=colour, marker=marker)
+    (clean_line,) = top.plot(rounds, (1 - share) * cell.n_train / clean, "--", color=GREY, marker=marker)
     top.set(ylabel="Mean weight per case", ylim=(0, None))
     bottom.plot(rounds, share, color=colour, marker=marker)
-    even = bottom.axhline(corrupted / cell.n_train, color=GREY, linestyle=":")
+    equal_line = bottom.axhline(corrupted / cell.n_train, color=GREY, linestyle=":")
     bottom.set(ylabel="Share of all the weight", ylim=(0, 1), yticks=np.linspace(0, 1, 5))
     bottom.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
     return Plot(
@@ -170,7 +170,11 @@ def weights(chosen: ResultSlice) -> Plot:
             *notes.noise_notes(scores, [domain], [noise]),
             *notes.stand_in_notes(scores, [domain]),
         ],
-        {f"{corrupted:,} corrupted": dirty, f"{clean:,} uncorrupted": rest, "Share at equal weights": even},
+        {
+            f"{corrupted:,} corrupted": corrupted_line,
+            f"{clean:,} uncorrupted": clean_line,
+            "Share at equal weights": equal_line,
+        },
     )
 
 

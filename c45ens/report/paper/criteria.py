@@ -141,8 +141,8 @@ def pruning_matters(run: Evidence, method: str) -> Judgement:
     twice that."""
     ours = sum(run.pruning_matters[domain, 0, method] for domain in ALL_DOMAINS)
     paper = PAPER["pruning_matters"][method]
-    gap, tolerance = abs(ours - paper), max(2, 3 * paper / 10)
-    return _judge(str(ours), holds=gap <= tolerance, partly=gap <= 2 * tolerance)
+    distance, tolerance = abs(ours - paper), max(2, 3 * paper / 10)
+    return _judge(str(ours), holds=distance <= tolerance, partly=distance <= 2 * tolerance)
 
 
 def asterisks(run: Evidence, method: str) -> Judgement:
@@ -235,9 +235,9 @@ def noise_ruins_boosting(run: Evidence) -> Judgement:
     """Holds if the members' mean error is within 0.05 of the paper's, mean kappa is within 0.1 of 0, and
     some pair is negative. Partly if error and kappa are within twice that."""
     members = run.members["sick", NOISE, "boosting"]
-    gap = max(abs(members.error - PAPER["noisy_boosting_error"]) / 0.05, abs(members.kappa) / 0.1)
+    distance = max(abs(members.error - PAPER["noisy_boosting_error"]) / 0.05, abs(members.kappa) / 0.1)
     ours = f"error {members.error:.2f}, kappa {members.kappa:.2f}, {members.negative_pairs:.0%} negative"
-    return _judge(ours, holds=gap <= 1 and members.negative_pairs > 0, partly=gap <= 2)
+    return _judge(ours, holds=distance <= 1 and members.negative_pairs > 0, partly=distance <= 2)
 
 
 def weight_on_corrupted(run: Evidence) -> Judgement:

@@ -1,4 +1,4 @@
-"""What a claim is judged on: the paper's figures, and the same quantities from a run."""
+"""What a claim is judged on: the paper's numbers, and the same quantities from a run."""
 
 import tomllib
 from collections.abc import Hashable

@@ -93,8 +93,9 @@ def pairs_table(chosen: ResultSlice) -> Table:
         raise InputError("This table needs two methods with results on two domains.", "See `c45ens table 2`.")
 
     def median_difference(pair: _Pair) -> float:
-        gap = float(np.median(pair.rankings.losses[:, pair.better] - pair.rankings.losses[:, pair.worse]))
-        return round(-gap if metric.higher_is_better else gap, DIGITS) + 0.0  # never a negative zero
+        losses = pair.rankings.losses
+        median = float(np.median(losses[:, pair.better] - losses[:, pair.worse]))
+        return round(-median if metric.higher_is_better else median, DIGITS) + 0.0  # never a negative zero
 
     columns: list[Column[_Pair]] = [
         Column("noise", lambda pair: pair.noise, percent),
@@ -122,8 +123,8 @@ def _rankings(chosen: ResultSlice) -> dict[float, Rankings]:
     return {noise: rank_methods(chosen.scores, noise, chosen.methods) for noise in chosen.noises}
 
 
-def _or_gap(figure: float, digits: int = 4) -> str:
-    return notes.GAP if np.isnan(figure) else f"{figure:.{digits}f}"
+def _or_gap(value: float, digits: int = 4) -> str:
+    return notes.GAP if np.isnan(value) else f"{value:.{digits}f}"
 
 
 def _p_if_tested(p: float | None) -> str:

@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy import special
 
-from c45ens.analysis.metrics import ERROR, Answers, Measured, Metric, find_metric
-from c45ens.analysis.significance import LEVEL, cv_t
+from c45ens.analysis.metrics import DIGITS, ERROR, Answers, Measured, Metric, find_metric
+from c45ens.analysis.significance import NORMAL_QUANTILE, cv_t
 from c45ens.common.arrays import Bools, Floats, Ints
 from c45ens.common.errors import InputError, Message
 from c45ens.common.names import find_name
@@ -20,7 +19,6 @@ from c45ens.common.wording import quoted, suggestion
 from c45ens.experiment.design import Series
 from c45ens.experiment.folder.results import FoldPredictions, Results
 
-NORMAL_QUANTILE = float(special.ndtri(1 - LEVEL / 2))
 _COUNTS = ("errors", "n_test", "n_train", "members", "converged_at")
 
 
@@ -214,7 +212,7 @@ class Scores:
         pruned, unpruned = variants["pruned"], variants["unpruned"]
         if policy == "best-on-test":
             # The paper asks "whether pruning was needed", so a tie goes to the unpruned trees.
-            return pruned if round(pruned.error - unpruned.error, 12) < 0 else unpruned
+            return pruned if round(pruned.error - unpruned.error, DIGITS) < 0 else unpruned
         if policy == "inner-cv":
             chosen = self._selected[series]
             counts = {
@@ -264,9 +262,9 @@ class Scores:
 
     def noise_study(self) -> dict[float, list[str]]:
         """The noise domains that were run at each rate."""
-        found = {noise: self.domains(noise) for noise in self.noises()}
         chosen = set(self.noise_domains())
-        return {noise: kept for noise in found if (kept := [one for one in found[noise] if one in chosen])}
+        study = {noise: [one for one in self.domains(noise) if one in chosen] for noise in self.noises()}
+        return {noise: domains for noise, domains in study.items() if domains}
 
     def noise_domains(self) -> list[str]:
         """The domains that were run at several noise rates, as the paper's nine; all, if none was."""

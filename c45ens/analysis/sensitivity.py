@@ -49,11 +49,14 @@ class Versus:
     def __init__(self, run: Scores, baseline: Scores) -> None:
         self.run, self.baseline = run, baseline
         self.matches: dict[float, dict[str, dict[str, Match]]] = {}  # by noise, domain and method
-        self.twins = {domain: twin for domain in run.domains() if (twin := self._twin(domain))}
+        # The baseline's label for each domain of the run that it has too.
+        self.counterparts = {
+            domain: counterpart for domain in run.domains() if (counterpart := self._counterpart(domain))
+        }
         for noise in run.noises():
-            for domain, twin in self.twins.items():
+            for domain, counterpart in self.counterparts.items():
                 for method in run.methods():
-                    ours, theirs = run.get(domain, noise, method), baseline.get(twin, noise, method)
+                    ours, theirs = run.get(domain, noise, method), baseline.get(counterpart, noise, method)
                     if ours and theirs:
                         by_method = self.matches.setdefault(noise, {}).setdefault(domain, {})
                         by_method[method] = Match(ours, theirs, self._same_splits(domain))
@@ -63,7 +66,7 @@ class Versus:
                 problem, "Name another with ", Option("baseline"), ".", place=baseline.results.folder
             )
 
-    def _twin(self, domain: str) -> str | None:
+    def _counterpart(self, domain: str) -> str | None:
         """The baseline's domain of the same label or, as for a stand-in, the same number in the paper."""
         theirs, index = self.baseline.results.domains, self.run.results.domains[domain].index
         if domain in theirs:
@@ -76,11 +79,13 @@ class Versus:
             folds = results.config.seed, evaluation.repeats, results.design.n_folds(label)
             return info.checksum, info.noise_kind, evaluation.test_labels, *folds
 
-        return splits(self.run.results, domain) == splits(self.baseline.results, self.twins[domain])
+        return splits(self.run.results, domain) == splits(self.baseline.results, self.counterparts[domain])
 
     @property
     def domains(self) -> list[str]:
-        return [domain for domain in self.twins if any(domain in some for some in self.matches.values())]
+        return [
+            domain for domain in self.counterparts if any(domain in some for some in self.matches.values())
+        ]
 
     @property
     def borrowed(self) -> list[str]:
@@ -96,16 +101,16 @@ class Versus:
             if method in borrowed and opponent in borrowed:
                 continue
             found = {}
-            for domain, matches in self.matches[noise].items():
-                twin = self.twins[domain]
-                first, second = (
-                    Match(score, score, True)
-                    if name in borrowed and (score := self.baseline.get(twin, noise, name))
-                    else matches.get(name)
-                    for name in (method, opponent)
-                )
+            for domain in self.matches[noise]:
+                first, second = (self._match(domain, noise, name, borrowed) for name in (method, opponent))
                 if first and second:
                     ours = compare(first.ours, second.ours, test)
                     found[domain] = ours.outcome, compare(first.baseline, second.baseline, test).outcome
             if found:
                 yield method, opponent, found
+
+    def _match(self, domain: str, noise: float, method: str, borrowed: list[str]) -> Match | None:
+        """A method's scores in both runs. The baseline's score of a borrowed method stands for both."""
+        if method in borrowed and (score := self.baseline.get(self.counterparts[domain], noise, method)):
+            return Match(score, score, paired=True)
+        return self.matches[noise][domain].get(method)

@@ -12,6 +12,7 @@ from c45ens.common.errors import InputError, Option
 from c45ens.common.wording import suggestion
 
 LEVEL = 0.05
+NORMAL_QUANTILE = float(special.ndtri(1 - LEVEL / 2))
 EXACT_MCNEMAR_BELOW = 25
 USE_CORRECTED_T = "Use ", Option("test", "corrected-t")  # it fits every design
 
@@ -53,7 +54,7 @@ def paired_binomial(only_first: float, only_second: float, n: float) -> Differen
     surplus = only_first - only_second
     difference, continuity = surplus / n, 1 / n
     deviation = math.sqrt(max(only_first + only_second - surplus**2 / n, 0)) / n
-    limit = float(special.ndtri(1 - LEVEL / 2)) * deviation + continuity
+    limit = NORMAL_QUANTILE * deviation + continuity
     interval = max(difference - limit, -1), min(difference + limit, 1)
     excess = max(abs(difference) - continuity, 0)
     if deviation == 0:

@@ -134,9 +134,13 @@ def _versus_notes(versus: Versus) -> list[str]:
         for config in (versus.run.results.config, versus.baseline.results.config)
     )
     caveats = notes.caveats(versus.run, versus.domains)
-    twins = [versus.twins[domain] for domain in versus.domains]
+    counterparts = [versus.counterparts[domain] for domain in versus.domains]
     return [
         f"Before the slash: this run ({ours}). After it: the baseline ({theirs}).",
         *caveats,
-        *(f"Baseline: {note}" for note in notes.caveats(versus.baseline, twins) if note not in caveats),
+        *(
+            f"Baseline: {note}"
+            for note in notes.caveats(versus.baseline, counterparts)
+            if note not in caveats
+        ),
     ]

@@ -17,15 +17,15 @@ COSTS = [[0, 1, 2], [5, 0, 1], [9, 3, 0]]
 
 
 def reference(name, truth, proba):
-    said, two = proba.argmax(axis=1), proba.shape[1] == 2
+    predicted, two = proba.argmax(axis=1), proba.shape[1] == 2
     costs = np.array(COSTS)[: proba.shape[1], : proba.shape[1]]
     return {
-        "error": lambda: 1 - metrics.accuracy_score(truth, said),
-        "balanced-error": lambda: 1 - metrics.balanced_accuracy_score(truth, said),
+        "error": lambda: 1 - metrics.accuracy_score(truth, predicted),
+        "balanced-error": lambda: 1 - metrics.balanced_accuracy_score(truth, predicted),
         "auc": lambda: metrics.roc_auc_score(truth, proba[:, 1] if two else proba, multi_class="ovr"),
         "log-loss": lambda: metrics.log_loss(truth, proba),
         "brier": lambda: np.square(np.eye(proba.shape[1])[truth] - proba).sum(axis=1).mean() / (1 + two),
-        "cost": lambda: (metrics.confusion_matrix(truth, said) * costs).sum() / len(truth),
+        "cost": lambda: (metrics.confusion_matrix(truth, predicted) * costs).sum() / len(truth),
     }[name]()
 
 

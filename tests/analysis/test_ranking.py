@@ -60,20 +60,20 @@ def test_holm():
     assert (ranking.holm(np.array([0.02, 0.021, 0.022])) > 0.05).all()
 
 
-def rank_methods(errors):
+def rankings_of(errors):
     return ranking.Rankings(list(range(errors.shape[1])), list(range(len(errors))), errors, [])
 
 
 def test_methods_that_cannot_be_told_apart_form_groups():
     errors = np.random.default_rng(0).normal([0.3, 0.1, 0.2, 0.1, 0.3], 0.01, (15, 5))
-    assert rank_methods(errors[:, [1, 3, 2, 0, 4]]).groups == [[0, 1], [3, 4]]
-    assert rank_methods(np.ones((4, 3))).groups == [[0, 1, 2]]
+    assert rankings_of(errors[:, [1, 3, 2, 0, 4]]).groups == [[0, 1], [3, 4]]
+    assert rankings_of(np.ones((4, 3))).groups == [[0, 1, 2]]
 
 
 def test_groups_join_just_the_pairs_that_do_not_differ():
     pairs = list(combinations(range(5), 2))
     for ps in product([0, 1], repeat=len(pairs)):
-        found = rank_methods(np.ones((2, 5)))
+        found = rankings_of(np.ones((2, 5)))
         vars(found).update(friedman_p=0, pair_p=dict(zip(pairs, ps, strict=True)))
         joined = {pair for group in found.groups for pair in combinations(group, 2)}
         assert joined == {pair for pair in pairs if found.pair_p[pair]}

@@ -39,8 +39,10 @@ def answered(folder, truth, probas, folds=5, *, costs=None, mute=(), domains=("d
     def cell(method, fold):
         rows, one = np.flatnonzero(fold_of == fold), np.ones(1, int)
         proba = probas[method][rows]
-        said = proba.argmax(axis=1)
-        outcome = Outcome(said, said[None], one, one, "members", {}, 1, None if method in mute else proba)
+        predicted = proba.argmax(axis=1)
+        outcome = Outcome(
+            predicted, predicted[None], one, one, "members", {}, 1, None if method in mute else proba
+        )
         return Cell(rows, truth[rows], len(truth) - len(rows) or 500, 0, {"pruned": outcome})
 
     folder.mkdir(exist_ok=True)

@@ -91,8 +91,8 @@ def invent(
                 missing.append(Missing(*cell_id, "ValueError: <b>boom</b>"))
                 continue
             counts = count if isinstance(count, tuple) else (count,)
-            sides = zip(("pruned", "unpruned"), counts, strict=False)
-            outcomes = {side: outcome(count, declared[series.method], proba) for side, count in sides}
+            prunings = zip(("pruned", "unpruned"), counts, strict=False)
+            outcomes = {name: outcome(count, declared[series.method], proba) for name, count in prunings}
             cell = Cell(np.arange(100), TRUTH, 900, round(900 * series.noise), outcomes, *counts[2:])
             key = design.spec(cell_id).key
             (folder / layout.CELLS).mkdir(exist_ok=True)

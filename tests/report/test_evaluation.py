@@ -61,17 +61,17 @@ def test_on_unequal_classes_the_best_is_not_chosen_by_error(scores):
 
 
 @pytest.mark.parametrize(
-    ("counts", "options", "criterion"),
+    ("counts", "options", "metric"),
     [
         ((50, 45), {}, "error:"),
         ((90, 10), {"mute": ["b"]}, "balanced error, not by error:"),
         ((90, 10), {"costs": [[0, 1], [9, 0]]}, "cost:"),
     ],
 )
-def test_the_criterion_suits_the_run(tmp_path, counts, options, criterion):
+def test_the_deciding_metric_suits_the_run(tmp_path, counts, options, metric):
     truth = labels(*counts)
     scores = answered(tmp_path, truth, {"a": guesses(truth, 0), "b": guesses(truth, 4)}, **options)
-    assert f"chosen by {criterion} it is b" in verdicts(scores)[1]
+    assert f"chosen by {metric} it is b" in verdicts(scores)[1]
     assert ("cost" in frame(scores, "metrics")) == ("costs" in options)
 
 

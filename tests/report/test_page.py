@@ -80,8 +80,8 @@ def test_the_papers_figures_are_numbered_only_for_its_own_domains(tmp_path):
     errors = study(domains=["splice", "segment", "sick"])
     ours = invent(tmp_path / "ours", errors, indexes={"splice": 3, "segment": 4, "sick": 24})
     numbered = {
-        stem: (kind, *options.get("domains", []), options.get("noise"))
-        for stem, kind, options in page_figures(ours)
+        stem: (name, *options.get("domains", []), options.get("noise"))
+        for stem, name, options in page_figures(ours)
     }
     assert [numbered[f"figure-{number}"] for number in range(3, 10)] == [
         ("size", None),

@@ -32,8 +32,8 @@ def test_markdown_reads_back_as_the_same_plain_text():
     tokens = MarkdownIt().enable("table").parse(render(table, "markdown"))
     title, *inline = (token.children for token in tokens if token.type == "inline")
     assert {child.type for children in inline for child in children} == {"text"}
-    cells = [text for name in AWKWARD for text in (name, "1")]
-    assert [children[0].content for children in inline] == ["name", "n", *cells, *AWKWARD]
+    entries = [text for name in AWKWARD for text in (name, "1")]
+    assert [children[0].content for children in inline] == ["name", "n", *entries, *AWKWARD]
     assert "".join(child.content for child in title) == "<i>_t_"
 
 
@@ -63,9 +63,8 @@ def test_a_wide_table_continues_in_blocks_that_repeat_the_row_names():
     table = Table("t", header, [["sonar", *(f"v{at}" for at in range(25))]])
     lines = render(table, "text", 60).splitlines()
     assert max(map(len, lines)) <= 60
-    assert [cell for line in lines if line.startswith("sonar") for cell in line.split()[1:]] == table.rows[0][
-        1:
-    ]
+    entries = [entry for line in lines if line.startswith("sonar") for entry in line.split()[1:]]
+    assert entries == table.rows[0][1:]
     assert re.findall(r"v\d+", render(table, "latex")) == table.rows[0][1:]
     assert render(table, "latex").count("sonar") == render(table, "latex").count(r"\begin{table}") > 1
 

@@ -138,7 +138,7 @@ def test_clean_test_labels_are_noted_where_there_is_noise(tmp_path):
     )
 
 
-def test_latex_labels_tell_two_views_of_a_table_apart(folder):
+def test_latex_labels_tell_two_variants_of_a_table_apart(folder):
     for words, label in [([], "table-1"), (["--noise", "20%"], "table-1-0.2")]:
         assert (
             rf"\label{{tab:{label}}}"

@@ -85,8 +85,8 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             The class labels, of which none may be missing. Ties between classes follow a
             Categorical's own order.
         sample_weight : array-like of shape (n_samples,), float or None, default=None
-            Each row's weight, in the sense that `weighting` gives it. A row of weight 0
-            plays no part.
+            Each row's weight, in the sense that `weighting` gives it. No tree learns
+            from a row of weight 0, but it still counts towards `classes_` and the columns' types.
 
         Returns
         -------
@@ -97,6 +97,8 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         ------
         InputError
             If a parameter or the data is wrong.
+        ValueError, TypeError
+            From scikit-learn's own checks, as for an `X` that is 1-D or sparse.
 
         Warns
         -----
@@ -244,7 +246,9 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         Returns
         -------
         stages : iterator of ndarray of shape (n_samples,)
-            The classes at each stage. A single tree has one stage.
+            The classes at each stage. A model that does not add trees one by one, such as a single
+            tree or a stack, has one stage. The stages of active learning are the trees from more
+            and more labels.
 
         Examples
         --------

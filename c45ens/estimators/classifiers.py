@@ -212,7 +212,8 @@ class BoostedC45Classifier(EnsembleEstimator):
     Attributes
     ----------
     estimator_weights_ : ndarray of shape (n_estimators_,)
-        Each tree's vote, ln((1 - e) / e) for a weighted training error of e.
+        Each tree's vote, ln((1 - e) / e) for a weighted training error of e. A tree with no
+        error counts as missing half a case, and a first tree with e of one half or more gets 1.
     stop_reason_ : str
         "size reached", "no training error" or "error of one half or more".
     $ensemble_attributes
@@ -441,6 +442,11 @@ class EnsembleClassifier(EnsembleEstimator):
     ----------
     $ensemble_attributes
     $common_attributes
+
+    Notes
+    -----
+    A member need not be one tree, so `n_estimators_` may differ from ``len(estimators_)``. The
+    members of stacking and grading are their base learners, and a rule set has no trees.
 
     Examples
     --------

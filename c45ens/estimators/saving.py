@@ -48,6 +48,8 @@ def save_model(estimator: C45Estimator, path: str | os.PathLike[str]) -> None:
         If it is not fitted.
     InputError
         If `path` is a file of another kind.
+    OSError
+        If it cannot be written.
 
     See Also
     --------
@@ -56,7 +58,8 @@ def save_model(estimator: C45Estimator, path: str | os.PathLike[str]) -> None:
     Notes
     -----
     The file keeps everything but `oob_decision_function_`. A `random_state` that is not a number
-    comes back as the seed that was drawn from it. Labels such as dates and Enums come back as text.
+    comes back as the seed that was drawn from it. Labels such as dates and Enums come back as text,
+    and an array of `costs` as a dict.
 
     Examples
     --------

@@ -20,8 +20,9 @@ costs : dict, array-like of shape (n_classes, n_classes) or None, default=None
     by the costs.
 weighting : {"auto", "counts", "relative"}, default="auto"
     What `sample_weight` means. A count of 3 is three copies of the row, whereas relative
-    weights are scaled to average 1. "auto" takes whole numbers whose smallest positive one
-    is 1 for counts. It decides anew in each fit, so set "counts" to cross-validate counts.
+    weights are scaled to average 1. "auto" means counts if the weights are whole numbers and
+    the smallest positive one is 1. It decides anew in each fit, so set "counts" to
+    cross-validate counts.
 n_jobs : int or None, default=None
     The number of threads, which fit independent members, share one large tree, and predict
     large batches. None means 1 unless `joblib.parallel_config` says otherwise, and -1 all
@@ -42,9 +43,11 @@ combiner : str, default="distribution"
     - "own" and "uniform" give each tree one vote;
     - "accuracy" weights a vote by ln((1 - e) / e), where e is the tree's training error;
     - "performance" weights it by 1 - e, where e is the error on rows that the tree did not
-      learn from;
+      learn from. Except in bagging, a fifth of the rows is held out for that;
     - "bayesian" weights the probabilities by each tree's posterior probability;
     - "likelihood" multiplies the prior odds by each tree's likelihood ratio.
+
+    With `costs`, all but "distribution" and "bayesian" are calibrated on three inner folds.
 """
 
 # Attributes of the classes.
@@ -78,5 +81,6 @@ n_estimators_ : int
 ROWS = """
 X : DataFrame or array-like of shape (n_samples, n_features)
     The rows to classify. Columns are matched by name if they have names both here and in
-    `fit`, and otherwise by position. A level not seen in `fit` is an unknown value.
+    `fit`, and otherwise by position. A level not seen in `fit` is an unknown value, but a
+    column whose levels all seem to have been renamed is refused.
 """

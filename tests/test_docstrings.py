@@ -155,16 +155,15 @@ class Example(Options):
 
 
 def test_a_field_gives_its_type_default_and_description():
-    @fill_docstring(options=field_entries(Example, omit=["size"]), size=field_entries(Example, only=["size"]))
+    @fill_docstring(options=field_entries(Example))
     def function():
-        """Costs $size.
+        """Costs $options.
 
-        $size
         $options
         """
 
     assert function.__doc__.splitlines() == [
-        "Costs $size.",
+        "Costs $options.",
         "",
         "size : int",
         "    Required.",

@@ -16,7 +16,7 @@ A docstring names a part on a line of its own, and `fill_docstring` puts the par
 
 import json
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from inspect import cleandoc
 from pathlib import Path
 from types import NoneType, UnionType
@@ -44,12 +44,9 @@ def fill_docstring(**parts: str) -> Callable[[Documented], Documented]:
     return fill
 
 
-def field_entries(
-    model: type[BaseModel], *, only: Collection[str] | None = None, omit: Collection[str] = ()
-) -> str:
+def field_entries(model: type[BaseModel]) -> str:
     """A part for `fill_docstring`: an entry for each field of `model`, with its type, default and help."""
-    names = model.model_fields if only is None else only
-    entries = [_entry(name, model.model_fields[name]) for name in names if name not in omit]
+    entries = [_entry(name, field) for name, field in model.model_fields.items()]
     # Like a docstring that starts on its second line, this keeps its indentation through `cleandoc`.
     return "\n" + "\n".join(entries)
 

@@ -11,8 +11,7 @@ from c45ens.common.arrays import Bools, Floats, Ints
 from c45ens.common.errors import InputError, Message
 from c45ens.common.threads import free_jobs, thread_map
 from c45ens.datasets.dataset import Dataset
-from c45ens.datasets.weights import LIGHTEST as LIGHTEST
-from c45ens.datasets.weights import check_weights
+from c45ens.datasets.weights import LIGHTEST, check_weights
 from c45ens.ensembles._draws import derive, draw_by_weight, draw_evenly, permutation
 from c45ens.ensembles._tallies import weigh_errors
 from c45ens.tree import Growth, Tree, TreeSettings, grow_variants, prune

@@ -9,11 +9,12 @@ from pydantic import Field
 
 from c45ens.common.arrays import Floats
 from c45ens.common.errors import Message, Option
+from c45ens.datasets.weights import LIGHTEST
 from c45ens.ensembles._tallies import reweight, weigh_errors
 from c45ens.ensembles.assembly import sequential
 from c45ens.ensembles.declaration import Method
 from c45ens.ensembles.options import EnsembleOptions
-from c45ens.ensembles.task import LIGHTEST, Member, Task
+from c45ens.ensembles.task import Member, Task
 
 # A tree that repeats the last one has an error of exactly one half, give or take rounding.
 HALF = 0.5 - 1e-12

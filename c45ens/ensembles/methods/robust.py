@@ -23,21 +23,24 @@ from c45ens.ensembles.options import EnsembleOptions
 from c45ens.ensembles.task import Member, Task
 from c45ens.tree import Randomization, Tree, TreeSettings
 
-BLOCK = 10  # trees between one verdict on the labels and the next
+BLOCK = 10  # trees between one update of the emphasis and the next
 PLAIN_TREES = 20  # these draw their samples evenly: too few trees have voted to steer by
 PARTS = 4  # each later tree is kept from one part of the rows, in turn
 # C4.5 drops a test that changes a rate but not the class, so every so many trees draw all classes equally.
-BALANCED = 3
+BALANCED_EVERY = 3
 PARTS_KEY = 2**41  # members use the keys from 0 up
-NARROW, WIDE = Randomization(pool=3), Randomization(pool=20)
-SHARE_OF_ATTRIBUTES, MIN_ATTRIBUTES = 0.75, 6
-MANY_LEVELS = 12
+NARROW, WIDE = Randomization(pool=3), Randomization(pool=20)  # the trees take these in turn
+SHARE_OF_ATTRIBUTES, MIN_ATTRIBUTES = 0.75, 6  # that one tree may test
+MANY_LEVELS = 12  # an attribute with more is offered to fewer trees
 REGIONS = TreeSettings(min_cases=10)  # a smaller leaf could not show a floor
 SHARPNESS = 2.5  # a vote of randomized trees understates its certainty, so it is raised to this power
+# Even a row that all trees get right keeps this emphasis, and this much more per unit of the noise rate.
+MIN_EMPHASIS, EMPHASIS_PER_NOISE = 0.05, 6
 
 
 def robust(task: Task, options: EnsembleOptions) -> Classifier:
-    emphases: list[Emphasis] = []
+    """Grow the trees, list the suspect labels, and calibrate, unless the user has chosen another combiner."""
+    emphases: list[Emphasis] = []  # `members` leaves its one here, for the out-of-bag votes
 
     def members(training: Task, _: EnsembleOptions) -> Iterator[Member]:
         emphases.append(Emphasis(training))  # some options hold rows out, so this may not be `task`
@@ -61,10 +64,8 @@ def _conclude(emphasis: "Emphasis", task: Task) -> Calibrator | None:
     task.record.update({SUSPECTS: [], VERDICTS: {"label": [], "suggested": [], "score": []}})
     if task.size < PLAIN_TREES or not judged.any():
         return None
-    shares, y = (
-        normalized(emphasis.votes.scores.T[known][:, judged].T),
-        (known.cumsum() - 1)[emphasis.task.y[judged]],
-    )
+    shares = normalized(emphasis.votes.scores.T[known][:, judged].T)  # judged rows x known classes
+    y = (known.cumsum() - 1)[emphasis.task.y[judged]]  # numbered among the known classes
     weights = emphasis.task.plain.cases[judged]
     weights = weights / weights.mean()
     calibrator = fit_calibrator(shares, y, weights)
@@ -76,9 +77,9 @@ def _conclude(emphasis: "Emphasis", task: Task) -> Calibrator | None:
         "score": found.scores.round(4).tolist(),
     }
     task.record.update({SUSPECTS: rows.tolist(), VERDICTS: verdicts, "noise_estimate": round(found.noise, 4)})
-    evidence = (
-        _evidence_of_noise(emphasis.task.plain, judged, calibrator.clean(shares)) if calibrator.floor else 0
-    )
+    evidence = 0.0
+    if calibrator.floor:
+        evidence = _evidence_of_noise(emphasis.task.plain, judged, calibrator.clean(shares))
     return replace(calibrator, floor=round(calibrator.floor * (1 - evidence / 2), DECIMALS))
 
 
@@ -92,16 +93,21 @@ def _evidence_of_noise(task: Task, judged: Bools, proba: Floats) -> float:
     if proba.shape[1] < 2:
         return 0.0
     few = math.ceil(math.sqrt(len(proba)) / 4)
-    second_surest = np.sort(np.partition(proba, -few, axis=0)[-few:].mean(axis=0))[-2]
+    highest = np.partition(proba, -few, axis=0)[-few:].mean(axis=0)  # per class, over its few surest rows
+    second_surest = np.sort(highest)[-2]
     if second_surest <= 0.5:
         return 0.0
-    rows, verdicts = task.rows[judged], np.zeros(len(task.data), dtype=np.int32)
-    verdicts[rows] = proba.argmax(axis=1)
-    task = replace(task.only(rows), data=task.data.relabel(verdicts), settings=REGIONS, prunings=(True,))
-    return float(np.clip([(second_surest - 0.5) / 0.3, (task.tree().leaf_count - 2) / 3], 0, 1).prod())
+    # The regions are the leaves of a tree that learns each row's likeliest class.
+    rows, likeliest = task.rows[judged], np.zeros(len(task.data), dtype=np.int32)
+    likeliest[rows] = proba.argmax(axis=1)
+    task = replace(task.only(rows), data=task.data.relabel(likeliest), settings=REGIONS, prunings=(True,))
+    # Each sign rises from 0 to 1: as that probability goes from 0.5 to 0.8, and the regions from 2 to 5.
+    signs = [(second_surest - 0.5) / 0.3, (task.tree().leaf_count - 2) / 3]
+    return float(np.clip(signs, 0, 1).prod())
 
 
 def _members(task: Task, emphasis: "Emphasis") -> Iterator[Member]:
+    """The trees of a block share one emphasis, so they can grow on several threads."""
     sampler = Sampler(task)
     for start in range(0, task.size, BLOCK):
         if start >= PLAIN_TREES:
@@ -119,30 +125,31 @@ class Sampler:
     def __init__(self, task: Task) -> None:
         self.task = task
         # One draw per row, however heavy the rows are: else no sample would leave any out.
-        self.worth = task.plain.total / len(task.rows)
-        self.urn = replace(task, weights=task.weights / self.worth)
+        self.mean_weight = task.plain.total / len(task.rows)
+        self.rescaled = replace(task, weights=task.weights / self.mean_weight)
         self.chances = attribute_chances(task.plain)
-        self.doubtful = bool((self.chances < 1).any())
+        self.withholds_attributes = bool((self.chances < 1).any())
 
     def member(self, emphasis: Floats | None, key: int) -> tuple[Tree, Ints, Floats]:
         """A tree, the places in `task.rows` on which it may vote, and its class shares for those."""
         task, seed = self.task, derive(self.task.seed, key)
         out_of_bag: Ints
         if emphasis is None:
-            sample = self.urn.sample(key)
+            sample = self.rescaled.sample(key)
             out_of_bag = task.out_of_bag(sample)
         else:
             # Not all that the sample leaves out: the label would then decide which trees vote on a row.
-            size, (turn, part) = len(task.rows) // PARTS, divmod(key, PARTS)
+            size = len(task.rows) // PARTS
+            turn, part = divmod(key, PARTS)
             out_of_bag = task.shuffled(PARTS_KEY + turn, len(task.rows))[part * size : (part + 1) * size]
             cases, chances = task.cases * emphasis, np.zeros(len(task.data))
-            if key % BALANCED == 0:
+            if key % BALANCED_EVERY == 0:
                 cases /= np.bincount(task.y, cases).take(task.y)
             cases[out_of_bag] = 0
             chances[task.rows] = cases
-            sample = self.urn.sample(key, chances)
+            sample = self.rescaled.sample(key, chances)
         tree = task.tree(
-            sample * self.worth,
+            sample * self.mean_weight,
             randomization=WIDE if key % 2 else NARROW,
             seed=derive(seed, 1),
             attributes=self.attributes(seed),
@@ -150,9 +157,10 @@ class Sampler:
         return tree, out_of_bag, tree.predict_proba(task.data.X, task.rows.take(out_of_bag))
 
     def attributes(self, seed: int) -> Ints:
+        """Those that the tree with this seed may test."""
         allowed = self.task.attributes
-        if self.doubtful:
-            allowed = allowed[self.chances > derive(seed, 2) / 2**63]
+        if self.withholds_attributes:
+            allowed = allowed[self.chances > derive(seed, 2) / 2**63]  # a uniform draw from 0 to 1
         n_seen = max(math.ceil(SHARE_OF_ATTRIBUTES * len(allowed)), MIN_ATTRIBUTES)
         return allowed.take(permutation(derive(seed, 0), len(allowed))[:n_seen])
 
@@ -185,29 +193,33 @@ class Emphasis:
         self.task = task
         # Each class's scores lie together in memory, which makes sums over the classes quick.
         self.votes = OutOfBagVotes(np.zeros((task.data.n_classes, len(task.rows))).T)
-        self.doubt = 0.0
+        self.noise_rate = 0.0  # the estimated share of wrong labels
         self.weights: Floats = np.ones(len(task.rows))  # the relative chance of being drawn
 
     def update(self, *, even_samples: bool) -> None:
         """Set `weights` from the votes so far. `even_samples` says that no tree has had any emphasis."""
         y, votes = self.task.y, self.votes.scores.T
-        labels, n_votes, class_sizes = (y, np.arange(len(y))), votes.sum(axis=0), np.bincount(y)
+        labels = (y, np.arange(len(y)))  # indexes each row's own label in an array of classes x rows
+        n_votes, class_sizes = votes.sum(axis=0), np.bincount(y)
         shares = votes / np.maximum(n_votes, 1)
         own = shares[labels]
         shares[labels] = 0
         runner_up = shares.max(axis=0)
         if even_samples:  # emphasis makes the later trees less sure
             judged = n_votes > 0
-            self.doubt = surest_error(np.maximum(own, runner_up)[judged], (own < runner_up)[judged])
+            self.noise_rate = surest_error(np.maximum(own, runner_up)[judged], (own < runner_up)[judged])
 
+        # `belief` is the chance, from the smoothed votes alone, that a row's true class is its label.
         support = votes + 1
         support[labels] += n_votes / (2 * class_sizes[y])  # trees that hardly know a class cannot vote for it
         support **= SHARPNESS
         belief = support[labels] / support.sum(axis=0)
-        right = belief * (1 - self.doubt)
-        wrong = (1 - belief) * self.doubt / max(int(np.count_nonzero(class_sizes)) - 1, 1)
-        # A low margin earns weight, as in boosting; doubt raises the floor, which leads back to bagging.
-        self.weights = right / (right + wrong) * (0.05 + 6 * self.doubt + (1 - (own - runner_up)) ** 2)
+        # Bayes' rule then gives the trust in the label, if noise picks evenly among the other classes.
+        right = belief * (1 - self.noise_rate)
+        wrong = (1 - belief) * self.noise_rate / max(int(np.count_nonzero(class_sizes)) - 1, 1)
+        trust, margin = right / (right + wrong), own - runner_up
+        # A low margin earns weight, as in boosting; noise evens the weights out, which leads back to bagging.
+        self.weights = trust * (MIN_EMPHASIS + EMPHASIS_PER_NOISE * self.noise_rate + (1 - margin) ** 2)
 
 
 def surest_error(certainty: Floats, outvoted: Bools) -> float:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
-_Fold = Callable[[str], str]
+_Normalizer = Callable[[str], str]
 # Ways to make spellings alike, in the order in which they are tried. Both ignore letter case. The first makes
 # every word break a space. The second drops spaces and underscores, but keeps hyphens: t-1 is not t1.
-_FOLDS: tuple[_Fold, ...] = (
+_NORMALIZERS: tuple[_Normalizer, ...] = (
     lambda name: re.sub(r"[\s_-]+", " ", name.strip().casefold()),
     lambda name: re.sub(r"[\s_]+", "", name.casefold()),
 )
@@ -25,17 +25,19 @@ class NameIndex:
         """The name's position; None if no name matches, or several do."""
         if name in self.exact:
             return self.exact[name]
-        for fold, positions in self._loose:
-            if (key := fold(name)) in positions:
+        for normalize, positions in self._loose:
+            if (key := normalize(name)) in positions:
                 return positions[key]
         return None
 
     @cached_property
-    def _loose(self) -> list[tuple[_Fold, dict[str, int | None]]]:
-        """For each fold, the position of each folded name; None where two names fold alike."""
-        tables: list[tuple[_Fold, dict[str, int | None]]] = [(fold, {}) for fold in _FOLDS]
-        for fold, found in tables:
-            for position, key in enumerate(map(fold, self.names)):
+    def _loose(self) -> list[tuple[_Normalizer, dict[str, int | None]]]:
+        """For each normalizer, the position of each name so spelt; None where two names come out alike."""
+        tables: list[tuple[_Normalizer, dict[str, int | None]]] = [
+            (normalize, {}) for normalize in _NORMALIZERS
+        ]
+        for normalize, found in tables:
+            for position, key in enumerate(map(normalize, self.names)):
                 found[key] = None if key in found else position
         return tables
 

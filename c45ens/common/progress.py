@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Literal
 
-# "members" of an ensemble come one by one; "cases" is the share of a tree's that have reached leaves.
+# "members" counts an ensemble's finished members. "cases" is the share of a tree's cases now in leaves.
 Unit = Literal["members", "cases"]
 Watcher = Callable[[Unit, float], None]
 

@@ -1,7 +1,7 @@
 """Who trains on what, and how members are combined. All that a new method needs is exported here.
 
 A `Method` (declaration.py) with its settings is a `Learner` (learner.py). Fitting it hands a `Task` (task.py)
-to the method's function, through one of the wrappers of assembly.py, and returns a `Classifier`
+to the method's function, usually through a wrapper from assembly.py, and returns a `Classifier`
 (classifier.py), which is most often a `Committee` of trees. A `DecisionPolicy` (decision.py) applies costs to
 its answers, and state.py stores it.
 

@@ -24,6 +24,7 @@ from c45ens.ensembles.selection import SELECTIONS
 from c45ens.ensembles.task import Grown, Member, Task
 
 # (task, options, prunings) -> a classifier for each of `prunings`, which say whether its trees are pruned.
+# A method that suits none of the wrappers below is a fitter itself, as "c45" and "windowing" are.
 Fitter = Callable[[Task, Any, Sequence[bool]], list[Classifier]]
 # A member before selection, with its out-of-bag rows if an option needs them.
 Candidate = tuple[Member, Ints | None]
@@ -215,7 +216,7 @@ def _reporting_progress(candidates: Iterable[Candidate]) -> Iterator[Candidate]:
 def _validated(
     task: Task, options: EnsembleOptions, candidates: Iterable[Candidate], outcome: dict[str, Any]
 ) -> Iterator[Member]:
-    """The members with their out-of-bag errors. Out-of-bag selection ends them, and says so in `outcome`."""
+    """The members with their out-of-bag errors. An early stop leaves its reason in `outcome`."""
     stopping = _EarlyStopping(task) if options.selection == "out-of-bag" else None
     for member, out_of_bag in candidates:
         if out_of_bag is None or not len(out_of_bag):

@@ -176,5 +176,5 @@ def fit_for_costs(task: Task, fit: Callable[[Task], list[Classifier]]) -> list[C
 
 
 def _is_uncalibrated_vote(classifier: Classifier) -> TypeGuard[Committee]:
-    # A subclass gives probabilities in its own way, and a mean of distributions is one already.
+    # A subclass gives probabilities in its own way, and a mean of distributions needs no calibration.
     return type(classifier) is Committee and classifier.scoring != "distribution"

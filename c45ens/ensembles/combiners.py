@@ -28,7 +28,10 @@ def equal_weights(task: Task, members: Sequence[Member]) -> Floats:
 
 
 def accuracy_weights(task: Task, members: Sequence[Member]) -> Floats:
-    """The log odds of being right on the training cases. The error is clipped to from half a case to 1/2."""
+    """The log odds of being right on the training cases.
+
+    The error is clipped to at least half a case and at most one half, so each weight is finite and from 0 up.
+    """
     trees = [member.tree for member in members]
     step = 1 + BLOCK_PREDICTIONS // len(task.rows)
     blocks = (predict_each(trees[t : t + step], task.data.X, task.rows) for t in range(0, len(trees), step))

@@ -48,7 +48,8 @@ class Method:
     >>> def bootstrap(task, options):
     ...     return lambda t: task.grow(task.sample(t))
     >>> summary = "Each tree learns from a sample."
-    >>> method = Method("bootstrap", "Bootstrap", summary, concurrent(bootstrap), EnsembleOptions, 50)
+    >>> fitter = concurrent(bootstrap, bags=True)
+    >>> method = Method("bootstrap", "Bootstrap", summary, fitter, EnsembleOptions, 50)
     >>> make_learner(method).size
     50
     """

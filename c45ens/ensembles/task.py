@@ -211,7 +211,7 @@ class Task:
 
     @cached_property
     def plain(self) -> "Task":
-        """The same task without its class weights."""
+        """The same task with `class_factors` divided out. A class whose factor is 0 stays left out."""
         if self.class_factors is None:
             return self
         return replace(self, weights=self.weights / self._row_factors, class_factors=None)
@@ -354,7 +354,7 @@ class Task:
         Returns
         -------
         ndarray of shape (n_rows,)
-            How often each row of `data` came up, times its class weight. Class weights apply after the
+            How often each row of `data` came up, times its class's factor. The factors apply after the
             draw, or the rows of a heavy class would be in every sample.
         """
         if self.class_factors is None:
@@ -367,6 +367,7 @@ class Task:
         return plain._draw(key, chances) * factors * scale
 
     def _draw(self, key: int, weights: Floats | None) -> Floats:
+        """`sample`, for a task without class factors."""
         seed, counts = derive(self.seed, key), np.zeros(len(self.data))
         if weights is None and self._unweighted:
             draw_evenly(seed, self.rows, counts)

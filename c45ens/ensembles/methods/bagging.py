@@ -46,9 +46,9 @@ def out_of_bag(
     if not isinstance(bagged, Committee):
         raise TypeError("Only a bagged ensemble has out-of-bag cases.")
     task = Task(data, as_cases(weights, len(data)), TreeSettings(), as_seed(seed))
-    task = task.with_class_factors(
-        class_factors(class_weight, data, task.weights)
-    ).plain  # as the bags were drawn
+    # The factors go in and out again, as in the fit. That drops a class of weight 0, and rounds alike.
+    factors = class_factors(class_weight, data, task.weights)
+    task = task.with_class_factors(factors).plain
     votes = OutOfBagVotes(bagged.starting_scores(len(data)))
     # Selection leaves member t at another place in the committee.
     for place, t in enumerate(bagged.record.get("kept", range(bagged.n_members))):

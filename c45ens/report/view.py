@@ -1,16 +1,22 @@
 """A table or a figure of a run, as one declaration.
 
-To add a table, write this in any module of `tables/`. `c45ens table`, its help and every format then have it,
-and with `written_by_run` so do the result folder and the page:
+To add a table, write a module like this in `tables/`. `c45ens table`, its help and every format then have it.
+With `written_by_run`, each run writes it in its folder, and `c45ens report` puts it on the page.
 
-    @table_view("sizes", "The mean size of each method's ensembles.", options=("noise", "methods"))
+    from c45ens.analysis.scores import Score
+    from c45ens.common.wording import percent
+    from c45ens.report.table import Column, Table, tabulate
+    from c45ens.report.view import ResultSlice, table_view
+
+    @table_view("sizes", "The mean size of each ensemble.", options=("noise", "methods"), written_by_run=True)
     def sizes_table(chosen: ResultSlice) -> Table:
         columns: list[Column[Score]] = [
+            Column("noise", lambda score: score.series.noise, percent),
             Column("domain", lambda score: score.series.domain),
             Column("method", lambda score: score.series.method),
             Column("members", lambda score: score.members.mean(), "{:.1f}".format),
         ]
-        return tabulate("Ensemble sizes", chosen.each_score(), columns, chosen.caveats(), labels=2)
+        return tabulate("Ensemble sizes", chosen.each_score(), columns, chosen.caveats(), labels=3)
 
 A figure is a function in `figures/` that returns a `Plot`, under `figure_view`. catalogue.py finds both.
 """
@@ -138,7 +144,7 @@ def on_example_domain(scores: Scores, request: Request) -> ResultSlice:
 def named_domain(scores: Scores, request: Request) -> str | None:
     """The domain that the user named, for a view that shows one."""
     if len(request.domains) > 1:
-        raise InputError("This figure shows one domain at a time.", "Give ", Option("domains"), " once.")
+        raise InputError("This shows one domain at a time.", "Give ", Option("domains"), " once.")
     return scores.find_domains(request.domains)[0] if request.domains else None
 
 
@@ -181,7 +187,11 @@ class TableView(View[Table]):
         words = [self.stem]
         if scores.metric is not ERROR:
             words.append(scores.metric.name)
-        words += [option if value is True else str(value) for option, value in sorted(options.items())]
+        for option, value in sorted(options.items()):
+            if isinstance(value, tuple | list):
+                words.extend(value)
+            else:
+                words.append(option if value is True else str(value))
         return replace(super().__call__(scores, **options), key=" ".join(words))
 
 

@@ -13,11 +13,6 @@ from c45ens.report.table import Column, tabulate
 from c45ens.report.view import Request
 from tests.report.invented import command, invent, study
 
-IMPORTS = """
-from c45ens.analysis.scores import Score
-from c45ens.report.table import Column, Table, tabulate
-from c45ens.report.view import ResultSlice, table_view
-"""
 SCRIPT = """
 import sys
 import c45ens.report.tables
@@ -29,16 +24,23 @@ for words in ["table", "--help"], ["table", "sizes", "--format", "csv", "--metho
 
 
 def test_the_example_of_a_table_works_from_one_new_file(tmp_path):
-    example = textwrap.dedent(re.search(r"(?m)^    @table_view.*(\n    .*)+", view.__doc__)[0])
-    (tmp_path / "sizes.py").write_text(IMPORTS + example.replace("options=", "written_by_run=True, options="))
+    example = re.search(r"(?m)^    from.*(\n(    .*)?)+", view.__doc__)[0]
+    (tmp_path / "sizes.py").write_text(textwrap.dedent(example))
     folder = tmp_path / "run"
     invent(folder, study(["c45", "bagging"], ["d"], [0.0]))
     printed = subprocess.check_output([sys.executable, "-c", SCRIPT, tmp_path, folder], text=True)
-    assert re.search(r"sizes +The mean size of each method's ensembles", printed)
-    assert re.search(r"domain,method,members\nd,bagging,\d+\n", printed)
+    assert re.search(r"sizes +The mean size of each ensemble", printed)
+    assert re.search(r"noise,domain,method,members\n0,d,bagging,\d+\n", printed)
     assert "d,c45" not in printed
     assert r"\label{tab:sizes}" in (folder / "tables/sizes.tex").read_text()
     assert '<h3 id="table-sizes">Ensemble sizes</h3>' in (folder / "report.html").read_text()
+
+
+def test_a_table_of_one_domain_refuses_two(tmp_path):
+    invent(tmp_path, study(["c45", "bagging"], ["d", "e"], [0.0]))
+    result = command("table", "metrics", "--domain", "d", "--domain", "e", "--results", tmp_path)
+    assert result.exit_code == 1
+    assert "one domain at a time. Give --domain once." in " ".join(result.stderr.split())
 
 
 @pytest.mark.parametrize(

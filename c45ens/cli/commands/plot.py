@@ -8,6 +8,7 @@ import click
 from c45ens.analysis.scores import Scores
 from c45ens.cli.messages import say
 from c45ens.cli.viewing import (
+    domains_option,
     given_options,
     menu,
     methods_option,
@@ -27,9 +28,7 @@ FIGURES = {name: view for name, view in all_figures().items() if view.listed}
 @click.command(epilog=menu("Figures", FIGURES))
 @click.argument("name", type=click.Choice(list(FIGURES), case_sensitive=False), metavar="FIGURE")
 @results_option
-@click.option(
-    "--domain", "domains", multiple=True, metavar="NAME", help="A domain to show; repeat it for several."
-)
+@domains_option
 @methods_option
 @click.option(
     "--noise",

@@ -7,6 +7,7 @@ import click
 
 from c45ens.analysis.scores import Scores
 from c45ens.cli.viewing import (
+    domains_option,
     format_option,
     given_options,
     menu,
@@ -18,7 +19,6 @@ from c45ens.cli.viewing import (
     test_option,
 )
 from c45ens.common.options import read_rate
-from c45ens.experiment.folder.results import Results
 from c45ens.report.catalogue import all_tables
 
 TABLES = all_tables()
@@ -34,13 +34,7 @@ TABLES = all_tables()
 @click.option("--noise-kind", metavar="KIND", help="Only the domains with this kind of noise.")
 @metric_option
 @test_option
-@click.option(
-    "--domain",
-    "domains",
-    type=lambda name: (name,),  # a `Request` holds a sequence, since `plot` takes several
-    metavar="NAME",
-    help="The domain of metrics, classes or confusion. Default: the first.",
-)
+@domains_option
 @methods_option
 @click.option("--balanced", is_flag=True, help="In Table 1, average the error over the classes.")
 @click.option(
@@ -54,6 +48,6 @@ def table(name: str, folder: Path | None, form: str, noise_kind: str | None, **o
     given = given_options("table", TABLES[name], options)
     results = open_results(folder)
     if noise_kind:
-        results = Results(results.folder, noise_kind)
+        results = results.of_noise_kind(noise_kind)
     scores = Scores(results, given.pop("metric", "error"))
     print_table(TABLES[name](scores, **given), form)

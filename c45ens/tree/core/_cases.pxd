@@ -1,4 +1,4 @@
-# The stack on which each node's cases lie together, and the base class of the two that work on it.
+# The stack on which each node's cases lie together, and the base class of the grower and the pruner.
 
 from libc.string cimport memcpy
 

@@ -9,7 +9,7 @@ from c45ens.tree.core._workspace cimport address
 
 
 cdef class Context:
-    """The arguments are those of `grow` in growing.py. They are checked here, and the core trusts them."""
+    """The arguments are those of `grow` in growing.py. Their sizes are checked here, for all the core."""
 
     def __cinit__(
         self, data, weights, settings, *, paths, costs=None, training_weights=None, attributes=None,

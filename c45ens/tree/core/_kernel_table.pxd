@@ -9,7 +9,7 @@ from libc.stdint cimport int32_t
 
 cdef enum:
     LANES = 8  # doubles in the widest vector
-    PADDING = 16
+    PADDING = 16  # arrays have room for a multiple of this many items; see `padded`
 
 cdef extern from *:
     ctypedef double* Output "double *__restrict"
@@ -46,7 +46,7 @@ cdef struct Kernels:
     void (*score_cuts)(Output info, Output weight, Py_ssize_t n, const CutSides* sides) noexcept nogil
     # The mean of the gains that are not NO_TEST; NaN if there are none.
     double (*mean_gain)(Input gain, Py_ssize_t n) noexcept nogil
-    # Write each test's `criterion_value`, with `penalty` taken off its gain. NO_TEST stays NO_TEST.
+    # Write each test's `criterion_value`, with `penalty` taken off its gain; NO_TEST if gain <= -EPSILON.
     void (*criterion_values)(
         Output criteria, Input gain, Input split_info, Py_ssize_t n, double penalty, double min_gain,
         bint by_gain,

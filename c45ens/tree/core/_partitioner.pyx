@@ -17,13 +17,17 @@ cdef enum:
 cdef inline void prefetch_values(
     const Case* cases, Py_ssize_t n, const char* values, Py_ssize_t stride
 ) noexcept nogil:
-    """A node's rows lie far apart, so partitioning would otherwise wait for one cache miss after another."""
+    """Prefetch the values of n cases. A loop passes a comparison for n, to fetch one case ahead or none.
+
+    A node's rows lie far apart, so partitioning would otherwise wait for one cache miss after another.
+    """
     cdef Py_ssize_t i
     for i in range(n):
         prefetch(values + stride * cases[i].row)
 
 
 cdef inline Py_ssize_t n_to_prefetch(Partitioner partitioner, Py_ssize_t n) noexcept nogil:
+    """How many of a node's n cases are worth prefetching: all or none."""
     return n if partitioner.data.n_rows > CACHED_ROWS else 0
 
 

@@ -1,7 +1,7 @@
-# Memory that can grow without the GIL, and the check for Ctrl-C. Every object of the core is a `Workspace`.
+# Memory that can grow without the GIL, and the check for Ctrl-C. Whatever owns such memory is a `Workspace`.
 
 cdef enum:
-    MAX_BUFFERS = 16  # that one workspace can own
+    MAX_BUFFERS = 16  # that one workspace can own; `Float32Screen` has as many
     WORK_BETWEEN_CHECKS = 1 << 22  # a unit of work is about one case of one attribute
 
 

@@ -36,7 +36,7 @@ from c45ens.tree.split._splitter cimport Splitter
 
 cdef enum:
     BITS = 64
-    MAX_VALUES = 2048  # that an attribute with bins can have
+    MAX_VALUES = 2048  # that an attribute with bins can have; it must equal MAX_VALUES in datasets/_ranks.pyx
     MAX_WORDS = 32  # that hold a bit for each of those
     WEIGHT_BITS = 7  # enough for a weight from 0 to 64
 

@@ -14,7 +14,7 @@ from c45ens.tree.split._lists cimport Entry
 
 cdef enum:
     MAX_LISTED_CLASSES = 14  # with more, it is quicker to follow the one class that each case changes
-    FEW_CLASSES = 4
+    FEW_CLASSES = 4  # as many as the two low bits of `Units.weights` can tell apart
 
 
 cdef struct PrefixSums:
@@ -62,10 +62,8 @@ cdef inline void sum_entries(
 ) noexcept nogil:
     """Append the values that end among a list's entries from `first` to `end`.
 
-    The list has `n_known` known ones.
-
-    `before` has each class's weight up to `first`, `before_stride` apart. With a constant `n_classes` the
-    sums stay in registers. The plain loop is:
+    The list has `n_known` entries of known value. `before` has each class's weight up to `first`,
+    `before_stride` apart. With a constant `n_classes` the sums stay in registers. The plain loop is:
 
         running = before
         for i in range(first, end):
@@ -75,7 +73,7 @@ cdef inline void sum_entries(
     """
     cdef Ints[MAX_LISTED_CLASSES] carried
     cdef Entry[8] last
-    cdef PrefixSums to = sums[0]
+    cdef PrefixSums to = sums[0]  # a copy, which the stores below cannot change
     cdef Ints places, running, both
     cdef GatheredUnits gathered
     cdef const Entry* safe
@@ -113,16 +111,14 @@ cdef inline void sum_bins(
 ) noexcept nogil:
     """Append the values of an attribute's bins that are not empty.
 
-    `counts` has each class's row of the histogram.
-
-    `scale` is the units in a weight of 1. The plain loop is:
+    `counts` has each class's row of the histogram, and a weight of 1 is `scale` units. The plain loop is:
 
         for i in range(n_bins):
             if totals[first_bin + i] > empty:
                 for k in classes: running[k] += round(counts[k][first_bin + i] * scale)
                 rows.append([*running, sum(running)]); ends.append(i)
     """
-    cdef PrefixSums to = sums[0]
+    cdef PrefixSums to = sums[0]  # a copy, which the stores below cannot change
     cdef Ints places, running, both
     cdef int32_t* row
     cdef unsigned present

@@ -13,9 +13,9 @@ side, and one for each side. Split information has only the last two. Three thin
 2. Floats, each step by 2^-24 of its result. The classes' terms add up to at most 2 + log2(2C) in size, and
    the sides' to 3. Summing them takes C steps; converting, multiplying, scaling and the mean of 16 gains
    take fewer than 24. That makes 2^-24·(C + 24)·(6 + log2 C).
-3. Rounding r fractional weights to units, which moves a share d <= r / 2N of the weight. Adding a share x to
-   one class on one side raises the entropy by at most x·log2(e·(1 + 1/x)), and taking it away lowers it by
-   no more. That is concave in x, so the 2C shares together make at most d·(log2(1 + 2C/d) + 1.45).
+3. Rounding r fractional weights to units, which moves a share d <= r / 2N of the weight. Adding a share s to
+   one class on one side raises the entropy by at most s·(log2(1 + 1/s) + 1.45), and taking it away lowers it
+   by no more. That is concave in s, so the 2C shares together make at most d·(log2(1 + 2C/d) + 1.45).
 
 `FastPaths.audit` checks the sum of these on every cut.
 """
@@ -76,7 +76,7 @@ cdef class Float32Screen(BaseScreen):
     cdef AttributeScores scores
     cdef Py_ssize_t node_number  # counts the nodes, so that `scans` needs no clearing
     cdef bint for_pool
-    cdef int* usable  # the attributes found so
+    cdef int* usable  # the attributes that have proved usable
     cdef int n_usable
     cdef int32_t* places  # per label, its place among the node's classes
     cdef double* totals  # the node's class weights, and then those of each attribute with unknown values
@@ -98,8 +98,8 @@ cdef class Float32Screen(BaseScreen):
     cdef double* per_class  # for `score_exactly`
     cdef int32_t* listed  # some cuts of one attribute
     cdef SplitScore* exact  # the exact scores of those
-    cdef PoolCandidate* candidates
-    cdef float* criterion_bounds  # on their ratios
+    cdef PoolCandidate* candidates  # the tests that the pool may draw
+    cdef float* criterion_bounds  # on the candidates' gain ratios
 
     def __cinit__(self, Histogram histogram, SortedLists lists):
         self.histogram = histogram
@@ -355,9 +355,7 @@ cdef class Float32Screen(BaseScreen):
         return 0
 
     cdef inline bint find_range(self, ApproximateScan* scan, double least) noexcept nogil:
-        """Set `first` and `end` to the cuts that leave the `least` weight on both sides.
-
-        False if there are none.
+        """Set `first` and `end` to the cuts that leave the `least` weight on both sides. False if none do.
 
         Rounding may have moved a sum by `slack` units. If an end of the range is that close, real weights
         decide.

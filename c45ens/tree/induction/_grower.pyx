@@ -35,7 +35,7 @@ from c45ens.tree.induction._trace import describe_choice
 from c45ens.tree.simd.builds import load_build
 
 cdef enum:
-    FEW_CASES = 12  # are summed sooner than their class weights are found by subtraction
+    FEW_CASES = 12  # summing this many is quicker than finding their class weights by subtraction
     NODE_OVERHEAD = 64  # a node costs about as much work as this many cases
 
 cdef double MAX_INTEGER_WEIGHT = 1e6  # so that sums of integer weights stay exact
@@ -81,7 +81,7 @@ cdef class Grower(Builder):
     cdef Thresholds thresholds
     cdef BaseBitsetSubtree bitset
     cdef UnsplittableBranches unsplittable
-    cdef BaseParallelGrower parallel  # None if it works alone, as is the next
+    cdef BaseParallelGrower parallel  # this and the next are None if it works alone
     cdef AttributeParallel by_attribute
 
     cdef Pending* pending
@@ -90,8 +90,8 @@ cdef class Grower(Builder):
     cdef bint integer_weights  # of the current node's cases, so that sums and differences are exact
     # Every node's cases still lie at its span, for the pruner to reuse. Splitting a case ends that.
     cdef bint in_place
-    # For the progress bar: the latter has reached leaves since the last report.
-    cdef double root_weight, settled_weight
+    cdef double root_weight  # of the whole tree, even in a task
+    cdef double settled_weight  # that has reached leaves since the last report to the progress bar
 
     def __cinit__(self):
         self.histogram = Histogram()
@@ -148,6 +148,7 @@ cdef class Grower(Builder):
         self.leave()
 
     cdef join(self, BaseParallelGrower parallel):
+        """Work with these threads until `leave`, or alone if `parallel` is None."""
         self.parallel = parallel
         if parallel is not None:
             self.by_attribute = AttributeParallel(parallel, self.histogram, self.lists, self.splitter)
@@ -170,10 +171,10 @@ cdef class Grower(Builder):
     cdef int hand_over(self, Pending at, const NodeStats* stats) except -1 with gil:
         """Leave a node, whose histogram and lists are ready, to another thread."""
         cdef SubtreeTask task = SubtreeTask(self, at.node, at.start, at.n, self.in_place)
-        at.node = 1  # since node 0 is taken for the root of the whole tree
+        at.node = 1  # its index in the task, where node 0 would be mistaken for the root of the whole tree
         at.start = 0
         at.parent_slots = at.n_slots
-        at.histogram_source = BY_SUBTRACTION
+        at.histogram_source = BY_SUBTRACTION  # the task brings the histogram, so it must not be built again
         with nogil:
             task.cut(at.node)
         task.pack(self.parallel.context, self.histogram, self.lists, stats, (at, self.root_weight))
@@ -453,7 +454,7 @@ cdef class Grower(Builder):
         histogram when it builds it. The cases of any other sibling are subtracted now.
         """
         cdef Pending* sibling = largest
-        cdef double lightest = 1
+        cdef double lightest = 1  # no integer weight is lighter
         cdef Py_ssize_t i
         cdef int b
         cdef Py_ssize_t in_leaves = self.partitioner.n_partitioned
@@ -461,7 +462,7 @@ cdef class Grower(Builder):
             in_leaves -= largest[i].n
         cdef int n_classes = self.tree.nodes[largest.node].n_classes
         if self.integer_weights and self.tree.nodes[largest.node].weight <= self.bitset.max_weight:
-            return
+            return  # it will probably be a bitset subtree, which needs no histogram
         if not self.histogram.is_worth_subtracting(largest.n_slots, largest.n - in_leaves, n_classes):
             return
         if not self.integer_weights:

@@ -7,7 +7,7 @@ is then compared with two simpler things: a leaf, and its largest branch raised 
 A raised branch is pruned again.
 
 The recursion is a stack of visits. A test is visited twice: once to send its cases down, and once to
-`decide`.
+`decide`. A visit that has been popped still lies at `visits[n_visits]`, so `n_visits += 1` puts it back.
 """
 
 cimport cython
@@ -26,7 +26,7 @@ from c45ens.tree.parallel._subtrees cimport BaseParallelGrower, SubtreeTask
 from c45ens.tree.induction._trace import describe_decision
 
 cdef enum:
-    TABULATED = 32
+    TABULATED = 32  # the side of `Pruner.estimates`
     MIN_TASKS = 8  # threads share a subtree if it has the cases for this many tasks
 
 cdef double SLACK = 0.1  # estimated errors that C4.5 gives up for a smaller tree
@@ -111,6 +111,7 @@ cdef class Pruner(Builder):
         return self.tree.finish()
 
     def prune_task(self, BaseParallelGrower parallel not None, SubtreeTask task not None):
+        """Cut out a task's subtree and prune it. The caller grafts it back."""
         self.tree = task.tree
         self.stack = task.stack
         self.start(parallel.context)
@@ -347,7 +348,7 @@ cdef class Pruner(Builder):
         self.trace_callback(*place, action, as_test, self.tree.nodes[node].error, as_raised)
 
     cdef double try_raising(self, const Visit* at, Py_ssize_t branch, double limit) except? -1 nogil:
-        """The estimated error of a branch given all its parent's cases, or infinity if above `limit`."""
+        """The estimated error of a branch given all its parent's cases. Above `limit` it may be infinity."""
         cdef Span own = self.stack.spans[branch]
         cdef Py_ssize_t before = own.start - at.start
         cdef double error = GAVE_UP
@@ -359,7 +360,7 @@ cdef class Pruner(Builder):
             memcpy(scratch, cases, before * sizeof(Case))
             memcpy(scratch + before, cases + before + own.n, (at.n - before - own.n) * sizeof(Case))
             error = self.estimate_subtree(branch, at.n - own.n, True, limit)
-        if error == GAVE_UP:  # the stack may have moved
+        if error == GAVE_UP:  # send all the cases; `scratch` and `cases` are void if the stack has moved
             memcpy(self.stack.cases + self.top, self.stack.cases + at.start, at.n * sizeof(Case))
             error = self.estimate_subtree(branch, at.n, False, limit)
         return error

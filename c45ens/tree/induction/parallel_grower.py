@@ -19,7 +19,11 @@ VALUES_PER_PRUNED_CASE = 32  # pruning a case takes about as long as growing fro
 
 
 class ParallelGrower(BaseParallelGrower):
-    """Runs the threads of one tree. A task is worth its cost from `min_size` cases times attributes on."""
+    """Runs the threads of one tree.
+
+    A subtree is worth handing over if its cases times the attributes reach `min_size`. A node is worth
+    sharing by attribute if its cases alone do.
+    """
 
     def __init__(self, context: Context, pool: CancellablePool, min_size: int, n_attributes: int) -> None:
         super().__init__(

@@ -1,5 +1,5 @@
-# Threads that share one large node, each taking a chunk of its listed attributes. LightGBM calls this feature
-# parallelism. It serves the top of a tree, where there are fewer subtrees than threads.
+# Threads that share one large node, each taking a chunk of its listed attributes. LightGBM's name for it is
+# *feature parallel*. It serves the top of a tree, where there are fewer subtrees than threads.
 
 from c45ens.tree.core._common cimport Case
 from c45ens.tree.core._partitioner cimport Partitioner

@@ -40,7 +40,7 @@ cdef int copy_subtree(
                     entry[0], entry + 1, node.n_children - 1 if entry[0] < 0 else entry[0]
                 )
         tree.nodes[index] = node
-        index = following
+        index = following  # after `target` come the appended nodes, in order
         following = following + 1
     return 0
 
@@ -112,7 +112,7 @@ cdef class SubtreeTask(Workspace):
 cdef class BaseParallelGrower:
     """What growers and pruners know of the threads.
 
-    A subclass adds `grow_later`, `prune_all` and `run_all`.
+    A subclass adds `grow`, `grow_later`, `prune_all` and `run_all`; see induction/parallel_grower.py.
     """
 
     def __init__(

@@ -22,9 +22,9 @@ cdef struct ListWriter:
 cdef inline void compress_store(
     ListWriter* writer, Ints entries, unsigned taken, unsigned fresh
 ) noexcept nogil:
-    """Append the lanes that `taken` has a bit for.
+    """Append the lanes that `taken` has a bit for. A whole vector is written.
 
-    A whole vector is written. `fresh` has their NEW_VALUE bits.
+    `entries` lack their NEW_VALUE flags, for which `fresh` has a bit per lane.
 
     The plain loop is:
 

@@ -14,8 +14,9 @@ a chosen cut into a threshold. `_fast_paths` declares the optional paths that ma
 At each node, an attribute is kept in one of two forms, so that no node has to sort:
 
 counted  It has few values for the node's cases, and is read off the node's `_histogram`. It has a *bin* for
-         each value and one for unknown, and its *slot* is that run of bins. The slots are in order of size,
-         so a smaller node counts fewer of them, always the first ones. No two values ever share a bin.
+         each value and one for unknown, and its *slot* is that run of bins. The nominal attributes' slots
+         come first, and then the numeric ones' in order of size. A node counts the first slots, and a smaller
+         node fewer of them. No two values ever share a bin.
 listed   It has one of the node's `_lists`, which holds the cases sorted by value. An *ordered* attribute has
          too many values for a slot, and is listed from the root on.
 

@@ -81,7 +81,7 @@ cdef class Batch(Component):
             room = min(room, self.histogram.stride)
         elif self.source == FROM_LIST and not self.has_by_class:
             self.spread_by_class()
-        self.stride = padded(room + 1) + 3 * LANES  # an odd number of cache lines spreads the classes over it
+        self.stride = padded(room + 1) + 3 * LANES  # an odd number of lines spreads the rows over the cache
         reserve(self, &self.codes, (origin + self.stride) * sizeof(int32_t))
         reserve(self, &self.info, (origin + self.stride) * sizeof(double))
         reserve(self, &self.weight, (origin + self.stride) * sizeof(double))

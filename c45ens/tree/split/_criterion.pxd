@@ -10,9 +10,9 @@
 # 3. Each candidate is scored, by `information_gain` and `split_information`.
 # 4. Each numeric attribute keeps one cut. Under release8 it is the first with the highest gain, which is then
 #    reduced by `cut_penalty`. Under classic it is the last with the highest `criterion_value`, where the mean
-#    gain is that of the attribute's own cuts. The attribute is *usable* if that gain exceeds
-#    `min_usable_gain`.
-# 5. The mean gain is taken over the usable attributes, leaving out the nominal ones that `is_many_valued`.
+#    gain is that of its own cuts. The attribute is *usable* if that cut's gain exceeds `min_usable_gain`.
+# 5. The mean gain is taken over the usable attributes. A nominal one that `is_many_valued` is left out,
+#    unless every attribute is so, or levels are grouped into subsets.
 # 6. A test is *eligible* if its gain reaches the mean (`min_gain_for`, `is_eligible`). The first such test
 #    with the highest gain ratio wins (`criterion_value`, `consider`). If there is none, the node is a leaf.
 #
@@ -140,7 +140,7 @@ cdef inline bint compares_by_ratio(const GrowParams* params) noexcept nogil:
 
 
 cdef inline int64_t comparable(double value) noexcept nogil:
-    """An integer that grows with a gain or ratio, by 2^50 per unit: the bits of a double between 4 and 8."""
+    """An integer that grows with a gain or ratio: the bits of value + 6, which rise 2^50 per unit below 2."""
     cdef Bits shifted
     shifted.as_double = value + 6
     return shifted.as_signed

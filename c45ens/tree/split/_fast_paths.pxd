@@ -1,4 +1,4 @@
-# The fence between the splitter and the optional paths of fast/ that can score numeric attributes for it.
+# The interface between the splitter and the optional paths of fast/ that can score numeric attributes for it.
 #
 # The splitter knows them only by these base classes. Each may decline a node, and each must lead to the very
 # test that the plain search would choose. Both read the histogram and the lists, and write only their own
@@ -18,9 +18,9 @@ cdef class BaseBinaryAttributes(Component):
 
 
 cdef class BaseScreen(Component):
-    # Find the best cut of each of n > 0 numeric attributes, which come in the order of their slots, the
-    # ordered ones last. The cuts are exact, but the gains and split information may be approximate. Return
-    # False, having written nothing, if the path is off or does not suit the node.
+    # Find the best cut of each of n > 0 numeric attributes, which are a run of `NumericScorer.attributes`.
+    # The cuts are exact, but the gains and split information may be approximate. Return False, having written
+    # nothing, if the path is off or does not suit the node.
     #
     # The other methods may follow only a True, and change the same `scores`. Those must by then hold the
     # scores of all other attributes too. `draw` needs `for_pool`.

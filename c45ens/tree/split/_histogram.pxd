@@ -33,8 +33,8 @@ cdef class Histogram(Component):
     cdef double empty
 
     cdef int start(self, Context context) except -1
-    # How many slots a node of that many cases should count, at most `max_slots`. A numeric attribute with far
-    # more values than the node has cases is quicker as a list.
+    # How many slots a node of that many cases should count, at most `max_slots`. A numeric attribute with
+    # more than `values_per_case` values for each case is quicker as a list.
     cdef int slots_for(self, Py_ssize_t n_cases, int max_slots) noexcept nogil
     # Make a place of the stack current, with that many slots.
     cdef void select(self, int index, int n_slots) noexcept nogil

@@ -20,8 +20,8 @@ cdef enum:
     NEW_VALUE = 1  # its value differs from that of the entry before, or it is the first
     UNKNOWN = 2  # such entries come last
     FLAG_BITS = 2
-    FLAGS = 3
-    MAX_ROWS = 1 << 29
+    FLAGS = 3  # the mask of both
+    MAX_ROWS = 1 << 29  # so that a position fits in an entry, and leaves the sign bit free
 
 
 cdef struct ListStack:  # one attribute's lists

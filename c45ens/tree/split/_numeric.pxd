@@ -26,7 +26,7 @@ cdef struct BestCut:  # for a trace
 cdef class NumericScorer(Component):
     cdef Batch batch
     # The numeric attributes that may be tested: the binary ones, the others that have a slot, in the slots'
-    # order, and then the ordered ones. So at any node, the counted ones come first.
+    # order, and then the ordered ones. After the binary ones, the counted precede the listed at any node.
     cdef int* attributes
     cdef int n_attributes, n_binary
     cdef AttributeScan* scans  # per attribute of the data

@@ -18,7 +18,7 @@ cdef enum:
     FEW_VALUES = 16  # per attribute; see `pick_among_few_values`
     MAX_KEPT_CUTS = 1 << 21  # for the pool; past this, cuts are scored a second time instead
 
-cdef double HEAVY_NODE = 1e6  # in a heavier one, rounding could leave a whole case beyond the last value
+cdef double HEAVY_NODE = 1e6  # in a heavier one, rounding could make the last value look like a valid cut
 
 
 @cython.final

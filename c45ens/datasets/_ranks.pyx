@@ -58,12 +58,12 @@ cdef void write_keys(
 
 
 cdef int number_values(
-    Ranked* column, Py_ssize_t stride, Py_ssize_t n, int most, uint16_t* numbers, double* values
+    Ranked* column, Py_ssize_t stride, Py_ssize_t n, int max_count, uint16_t* numbers, double* values
 ) noexcept nogil:
     """Number a numeric column's distinct values from 1 as they appear, and unknown 0.
 
     Writes each row's number to `numbers`, and the value with number k to values[k - 1]. Returns the count of
-    distinct values, or -1 as soon as there are more than `most`, which must not exceed MAX_VALUES.
+    distinct values, or -1 as soon as there are more than `max_count`, which must not exceed MAX_VALUES.
     """
     cdef uint16_t[1 << HASH_BITS] table  # a hash table of numbers, with linear probing; 0 is a free place
     cdef uint64_t[MAX_VALUES + 1] seen  # per number, the bits of its value
@@ -72,7 +72,7 @@ cdef int number_values(
     cdef Py_ssize_t row, number, count = 0
     cdef int width = HASH_BITS
     cdef double value
-    while width > 4 and (1 << width) > 32 * most:  # a short column clears only a small table
+    while width > 4 and (1 << width) > 32 * max_count:  # a short column clears only a small table
         width -= 1
     memset(table, 0, sizeof(uint16_t) << width)
     seen[0] = <uint64_t> -1  # an unknown value, so a free place matches no other
@@ -90,7 +90,7 @@ cdef int number_values(
                 place = (place + 1) & ((1 << width) - 1)
                 number = table[place]
             if number == 0:
-                if count == most:
+                if count == max_count:
                     return -1
                 values[count] = value
                 count += 1
@@ -124,11 +124,11 @@ cdef inline void number_levels(
 
 
 cdef int number_column(
-    Ranked* column, Py_ssize_t stride, Py_ssize_t n, int most, uint16_t* numbers, double* values
+    Ranked* column, Py_ssize_t stride, Py_ssize_t n, int max_count, uint16_t* numbers, double* values
 ) noexcept nogil:
     """`number_values` or `number_levels`, as the column needs. Returns the count of numbers, or -1."""
     if column.n_levels == 0:
-        return number_values(column, stride, n, most, numbers, values)
+        return number_values(column, stride, n, max_count, numbers, values)
     if stride == sizeof(double):  # with a constant stride it vectorises
         number_levels(column, sizeof(double), n, numbers)
     else:
@@ -323,15 +323,15 @@ cdef class Ranks:
     def _number_batch(self, list batch):
         """`batch`, and for each of its attributes what `number_column` gives: count, numbers and values."""
         cdef Py_ssize_t n = self.n_rows, j
-        cdef int count, most = min(MAX_VALUES, n // ROWS_PER_VALUE)
+        cdef int count, max_count = min(MAX_VALUES, n // ROWS_PER_VALUE)
         cdef uint16_t[:, ::1] numbers = np.empty((len(batch), n), dtype=np.uint16)
-        cdef double[:, ::1] values = np.empty((len(batch), most + 1))
+        cdef double[:, ::1] values = np.empty((len(batch), max_count + 1))
         cdef Ranked* column
         counts = []
         for j in range(len(batch)):
             column = &self.columns[<int> batch[j]]
             with nogil:
-                count = number_column(column, self.row_stride, n, most, &numbers[j, 0], &values[j, 0])
+                count = number_column(column, self.row_stride, n, max_count, &numbers[j, 0], &values[j, 0])
             counts.append(count)
         PyErr_CheckSignals()
         checkpoint()

@@ -25,7 +25,7 @@ cdef class CaseStack(Component):
         cdef Py_ssize_t row, end, first = 0, n = 0
         cdef uint64_t present
         cdef unsigned n_classes = self.data.n_classes
-        cdef bint sound = True
+        cdef bint valid = True
         while first < self.data.n_rows:
             end = min(first + 64, self.data.n_rows)
             present = 0
@@ -33,16 +33,16 @@ cdef class CaseStack(Component):
                 present = 2 * present + (weights[row] != 0)
             if present == <uint64_t> -1:  # all 64
                 for row in range(first, end):
-                    sound &= put_case(&cases[n + row - first], weights[row], row, y[row], n_classes)
+                    valid &= put_case(&cases[n + row - first], weights[row], row, y[row], n_classes)
                 n += 64
                 present = 0
             while present:
                 row = first + lowest_bit(present)
-                sound &= put_case(&cases[n], weights[row], row, y[row], n_classes)
+                valid &= put_case(&cases[n], weights[row], row, y[row], n_classes)
                 n += 1
                 present &= present - 1
             first = end
-        if not (sound and n):
+        if not (valid and n):
             raise ValueError("a tree needs rows with a class and a positive, finite weight")
         return n
 

@@ -72,29 +72,29 @@ cdef struct Run:  # one attribute's masks
     int64_t sum_before  # of the gains of earlier cuts, in fixed point
 
 
-cdef inline int narrow_cuts(const Mask* old, int n_old, uint64_t node, int least, Mask* new) noexcept nogil:
-    """Narrow cuts to a node, keep the distinct ones that leave `least` on both sides, and return how many.
+cdef inline int narrow_cuts(const Mask* old, int n_old, uint64_t node, int m, Mask* new) noexcept nogil:
+    """Narrow cuts to a node, keep the distinct ones that leave `m` on both sides, and return how many.
 
     An attribute's cuts are nested, so two are the same if they weigh the same. The plain loop is:
 
         for cut in old:
             weight = popcount(cut & node)
-            if least <= weight <= popcount(node) - least and (attribute, weight) != previous:
+            if m <= weight <= popcount(node) - m and (attribute, weight) != previous:
                 new.append(cut & node)
             previous = (attribute, weight)
 
     Here the conditions of 64 cuts become the bits of `kept`, whose ones are then visited.
     """
     cdef int i, first = 0, n = 0
-    cdef unsigned weight, span = popcount(node) - 2 * least
+    cdef unsigned weight, span = popcount(node) - 2 * m
     cdef uint64_t key, kept, previous = 0
     while first < n_old:
         kept = 0
         for i in range(min(n_old - first, <int> BITS)):
             weight = popcount(old[first + i].cases & node)
             key = <uint64_t> old[first + i].attribute << WEIGHT_BITS | weight
-            # As unsigned numbers, a weight below `least` wraps round to a huge one.
-            kept |= <uint64_t> ((key != previous) & (weight - least <= span)) << i
+            # As unsigned numbers, a weight below `m` wraps round to a huge one.
+            kept |= <uint64_t> ((key != previous) & (weight - m <= span)) << i
             previous = key
         while kept:
             i = first + lowest_bit(kept)
@@ -105,14 +105,14 @@ cdef inline int narrow_cuts(const Mask* old, int n_old, uint64_t node, int least
     return n
 
 
-cdef inline int narrow_levels(const Mask* old, int n_old, uint64_t node, int least, Mask* new) noexcept nogil:
+cdef inline int narrow_levels(const Mask* old, int n_old, uint64_t node, int m, Mask* new) noexcept nogil:
     """Narrow levels to a node, less the empty ones and the attributes with no test. Returns how many.
 
     `old` is read one item beyond its end. The plain loop is:
 
         for levels in each attribute's levels:
             present = [level & node for level in levels if level & node]
-            if at least two of them weigh `least`: new += present
+            if at least two of them weigh `m`: new += present
     """
     cdef int i, fresh, n = 0, first = 0, n_large = 0, previous = -1
     cdef Mask level, following = old[0]
@@ -127,7 +127,7 @@ cdef inline int narrow_levels(const Mask* old, int n_old, uint64_t node, int lea
         first ^= (first ^ n) & fresh  # if fresh: first = n
         new[n] = level
         n += level.weight != 0
-        n_large = (n_large & ~fresh) + (level.weight >= least)
+        n_large = (n_large & ~fresh) + (level.weight >= m)
     return n if n_large >= 2 else first
 
 
@@ -217,7 +217,7 @@ cdef class BitsetSubtree(BaseBitsetSubtree):
             # As many ones as the case weighs, above those already used.
             bits[i] = (<uint64_t> -1 >> (BITS - <int> stats.cases[i].weight)) << used
             used += <int> stats.cases[i].weight
-        if self.has_unknown():  # a test would split that case into fractions
+        if self.is_partly_unknown():  # a test would split that case into fractions
             return False
         for i in range(stats.n):
             self.bits[stats.cases[i].row] = bits[i]
@@ -256,7 +256,7 @@ cdef class BitsetSubtree(BaseBitsetSubtree):
         cdef double value = read_value(column.first_value, self.data.row_stride, self.stats.cases[case].row)
         return value != value
 
-    cdef bint has_unknown(self) noexcept nogil:
+    cdef bint is_partly_unknown(self) noexcept nogil:
         """Whether an attribute is known in some of the cases and not in others."""
         cdef int i, j, count
         for j in range(self.n_with_unknown):
@@ -310,22 +310,22 @@ cdef class BitsetSubtree(BaseBitsetSubtree):
         cdef const uint16_t* bins = self.data.bins + column.slot
         cdef const Case* cases = self.stats.cases
         cdef uint64_t[MAX_WORDS] present
-        cdef uint64_t left, words = 0, so_far = 0
+        cdef uint64_t remaining, words = 0, so_far = 0
         cdef uint64_t keeps = -<uint64_t> (column.n_levels == 0)  # all ones if the attribute is numeric
         cdef Py_ssize_t i, j, word, width = self.data.n_binned
         cdef unsigned value, other, n = 0, first_bin = column.first_bin
         cdef unsigned[BITS] values
-        left = 0
+        remaining = 0
         for i in range(self.stats.n):
             values[i] = bins[cases[i].row * width] - first_bin
-            left |= <uint64_t> 1 << values[i] % BITS
+            remaining |= <uint64_t> 1 << values[i] % BITS
         for i in range(self.stats.n // 2 + 1):  # from both ends at once; adding a case twice does no harm
             j = self.stats.n - 1 - i
             value = values[i]
             other = values[j]
             self.by_value[value] |= bits[i]
             self.by_value[other] |= bits[j]
-        present[0] = left
+        present[0] = remaining
         words = 1
         if column.n_values > BITS:
             memset(present, 0, sizeof(present))
@@ -334,14 +334,14 @@ cdef class BitsetSubtree(BaseBitsetSubtree):
                 words |= <uint64_t> 1 << values[i] // BITS
         while words:
             word = lowest_bit(words)
-            left = present[word]
-            while left:
-                value = word * BITS + lowest_bit(left)
+            remaining = present[word]
+            while remaining:
+                value = word * BITS + lowest_bit(remaining)
                 so_far = (so_far & keeps) | self.by_value[value]
                 masks[n] = Mask(so_far, attribute, 0)
                 self.by_value[value] = 0
                 n += 1
-                left &= left - 1
+                remaining &= remaining - 1
             words &= words - 1
         return n
 
@@ -394,7 +394,7 @@ cdef class BitsetSubtree(BaseBitsetSubtree):
         """Fill `classes`, and push the node's frame on its parent's."""
         cdef const NodeStats* stats = self.stats
         cdef uint64_t node = 0
-        cdef int i, least = <int> self.params.min_cases
+        cdef int i, m = <int> self.params.min_cases
         for i in range(stats.n):
             self.by_label[stats.cases[i].label] |= self.bits[stats.cases[i].row]
         for i in range(stats.n_classes):
@@ -408,10 +408,10 @@ cdef class BitsetSubtree(BaseBitsetSubtree):
         reserve(self, &self.cuts, (2 * old.end_cut - old.first_cut + 1) * sizeof(Mask))
         reserve(self, &self.levels, (2 * old.end_level - old.first_level + 1) * sizeof(Mask))
         new.end_cut += narrow_cuts(
-            self.cuts + old.first_cut, old.end_cut - old.first_cut, node, least, self.cuts + old.end_cut
+            self.cuts + old.first_cut, old.end_cut - old.first_cut, node, m, self.cuts + old.end_cut
         )
         new.end_level += narrow_levels(
-            self.levels + old.first_level, old.end_level - old.first_level, node, least,
+            self.levels + old.first_level, old.end_level - old.first_level, node, m,
             self.levels + old.end_level,
         )
         self.frames[self.n_frames] = new
@@ -427,13 +427,13 @@ cdef class BitsetSubtree(BaseBitsetSubtree):
     cdef void score_levels(self, const Mask* levels, int n) noexcept nogil:
         """Score the nominal attributes. Each has at least two levels here, and so a usable test."""
         cdef const NodeStats* stats = self.stats
-        cdef double* class_info = self.gains
+        cdef double* level_info = self.gains  # per level, the sum of xlogx over its classes
         cdef uint64_t one = self.classes[0], other = self.classes[1]
         cdef int i, j, k, n_runs = 0, previous = -1
-        cdef double within, between, gain
+        cdef double class_info, branch_info, gain
         cdef Run* runs = self.runs
         for i in range(n):
-            class_info[i] = XLOGX[popcount(levels[i].cases & one)] + XLOGX[popcount(levels[i].cases & other)]
+            level_info[i] = XLOGX[popcount(levels[i].cases & one)] + XLOGX[popcount(levels[i].cases & other)]
             # if the attribute is new: runs.append(i)
             runs[n_runs].first = i
             n_runs += levels[i].attribute != previous
@@ -442,17 +442,18 @@ cdef class BitsetSubtree(BaseBitsetSubtree):
         for k in range(2, stats.n_classes):
             one = self.classes[k]
             for i in range(n):
-                class_info[i] += XLOGX[popcount(levels[i].cases & one)]
+                level_info[i] += XLOGX[popcount(levels[i].cases & one)]
         for j in range(n_runs):
             k = runs[j].first
-            within = class_info[k] + class_info[k + 1]
-            between = XLOGX[levels[k].weight] + XLOGX[levels[k + 1].weight]
+            class_info = level_info[k] + level_info[k + 1]
+            branch_info = XLOGX[levels[k].weight] + XLOGX[levels[k + 1].weight]
             for i in range(k + 2, runs[j + 1].first):
-                within += class_info[i]
-                between += XLOGX[levels[i].weight]
-            gain = information_gain(stats.info, between, within, stats.inverse_weight)
+                class_info += level_info[i]
+                branch_info += XLOGX[levels[i].weight]
+            gain = information_gain(stats.info, branch_info, class_info, stats.inverse_weight)
             self.scans[levels[k].attribute] = BitsetScan(
-                gain=gain, split_info=split_information(stats.weight_info, between, stats.inverse_weight),
+                gain=gain,
+                split_info=split_information(stats.weight_info, branch_info, stats.inverse_weight),
                 penalty=0, first=0, end=0, best=0,
             )
             self.count_usable(levels[k].attribute, gain, True)
@@ -554,15 +555,15 @@ cdef class BitsetSubtree(BaseBitsetSubtree):
         """The best test of the usable attributes. Its `low` is the position of its cut. Clears `usable`."""
         cdef Best best = Best(-1, 0, 0)
         cdef int a, word
-        cdef uint64_t left
+        cdef uint64_t remaining
         consider(&best, -1, INELIGIBLE, False)  # so that no attribute wins unless one is eligible
         for word in range(self.data.n_attributes // BITS + 1):
-            left = self.usable[word]
+            remaining = self.usable[word]
             self.usable[word] = 0
-            while left:
-                a = word * BITS + lowest_bit(left)
+            while remaining:
+                a = word * BITS + lowest_bit(remaining)
                 consider(&best, a, gain_ratio(self.scans[a].gain, self.scans[a].split_info, min_gain), False)
-                left &= left - 1
+                remaining &= remaining - 1
         return Candidate(best.place, self.scans[max(best.place, 0)].best, 0, 0, 0)
 
     cdef int list_candidates(self, double min_gain) noexcept nogil:
@@ -575,13 +576,13 @@ cdef class BitsetSubtree(BaseBitsetSubtree):
         cdef const double* split_infos = self.split_infos
         cdef double gain, min_usable = min_usable_gain(&self.params)
         cdef int a, i, word, n = 0
-        cdef uint64_t left, eligible
+        cdef uint64_t remaining, eligible
         cdef BitsetScan scan
         for word in range(self.data.n_attributes // BITS + 1):
-            left = self.usable[word]
+            remaining = self.usable[word]
             self.usable[word] = 0
-            while left:
-                a = word * BITS + lowest_bit(left)
+            while remaining:
+                a = word * BITS + lowest_bit(remaining)
                 scan = self.scans[a]
                 if scan.first == scan.end:  # nominal
                     candidates[n] = Candidate(a, 0, 0, scan.gain, scan.split_info)
@@ -596,7 +597,7 @@ cdef class BitsetSubtree(BaseBitsetSubtree):
                     candidates[n] = Candidate(a, i, 0, gains[i] - scan.penalty, split_infos[i])
                     n += 1
                     eligible &= eligible - 1
-                left &= left - 1
+                remaining &= remaining - 1
         return n
 
     cdef Candidate draw(self, double min_gain) noexcept nogil:

@@ -62,7 +62,7 @@ cdef inline void sum_blocks(
     cdef Ints[MAX_LISTED_CLASSES] sums
     cdef Blocks to = blocks[0]
     cdef GatheredUnits gathered
-    cdef Ints both
+    cdef Ints all_classes
     cdef int32_t* row
     cdef int i, k, case, size, first = 0, n = 0
     for k in range(n_classes + 1):
@@ -75,13 +75,13 @@ cdef inline void sum_blocks(
             gathered = gather_units(units, entries + i, size, n_classes)
             for k in range(n_classes):
                 sums[k] = sums[k] + of_class(gathered, k)
-        both = ints(0)
+        all_classes = ints(0)
         for k in range(n_classes):
             row = to.before + k * to.stride + n
             sums[k] = running_sums(sums[k]) + ints(row[0])
             store(row + 1, sums[k])
-            both = both + sums[k]
-        store(to.before + n_classes * to.stride + n + 1, both)
+            all_classes = all_classes + sums[k]
+        store(to.before + n_classes * to.stride + n + 1, all_classes)
         for i in range(WIDTH):
             to.firsts[n + i] = first + i * size
             to.is_cut[n + i] = -(entries[first + i * size] & NEW_VALUE)

@@ -84,11 +84,11 @@ cdef inline float initial_cutoff(const ScreenedNode* node, int rank, ErrorBounds
 
 cdef inline int collect_candidates(
     const ScreenedNode* node, ErrorBounds bounds, float cutoff, Workspace owner, PoolCandidate** candidates,
-    int32_t* listed,
+    int32_t* selected,
 ) except -1 nogil:
     """List the tests that may be eligible and reach `cutoff`, in the order of offering, and return how many.
 
-    `candidates` is the address of a buffer of `owner`. `listed` is scratch, with room for one attribute's
+    `candidates` is the address of a buffer of `owner`. `selected` is scratch, with room for one attribute's
     cuts.
     """
     cdef const ApproximateScan* scan
@@ -109,10 +109,10 @@ cdef inline int collect_candidates(
             gains = node.gains + scan.offset
             split_infos = node.split_infos + scan.offset
             bounds.penalty = scan.penalty
-            n_cuts = list_contenders(gains, split_infos, scan.first, scan.end, bounds, cutoff, listed)
+            n_cuts = list_contenders(gains, split_infos, scan.first, scan.end, bounds, cutoff, selected)
             reserve(owner, candidates, (n + n_cuts + node.n_attributes) * sizeof(PoolCandidate))
             for j in range(n_cuts):
-                cut = listed[j]
+                cut = selected[j]
                 gain = gains[cut] - scan.penalty
                 candidates[0][n + j] = PoolCandidate(a, cut, False, False, gain, split_infos[cut])
             n += n_cuts

@@ -74,7 +74,7 @@ cdef inline void sum_entries(
     cdef Ints[MAX_LISTED_CLASSES] carried
     cdef Entry[8] last
     cdef PrefixSums to = sums[0]  # a copy, which the stores below cannot change
-    cdef Ints places, running, both
+    cdef Ints places, running, all_classes
     cdef GatheredUnits gathered
     cdef const Entry* safe
     cdef unsigned ends
@@ -91,14 +91,14 @@ cdef inline void sum_entries(
         ends &= first_bits(end - first)
         gathered = gather_units(units, safe, 1, n_classes)
         places = packing(ends)
-        both = ints(0)
+        all_classes = ints(0)
         for k in range(n_classes):
             running = running_sums(of_class(gathered, k)) + carried[k]
             carried[k] = last_lane(running)
             running = permute(running, places)
             store(to.rows + k * to.stride + to.n, running)
-            both = both + running
-        store(to.rows + n_classes * to.stride + to.n, both)
+            all_classes = all_classes + running
+        store(to.rows + n_classes * to.stride + to.n, all_classes)
         store(to.ends + to.n, places + ints(first))
         to.n += popcount(ends)
         first += WIDTH
@@ -119,21 +119,21 @@ cdef inline void sum_bins(
                 rows.append([*running, sum(running)]); ends.append(i)
     """
     cdef PrefixSums to = sums[0]  # a copy, which the stores below cannot change
-    cdef Ints places, running, both
+    cdef Ints places, running, all_classes
     cdef int32_t* row
     cdef unsigned present
     cdef int k, first = 0
     while first < n_bins:
         present = bits_over(totals + first_bin + first, empty) & first_bits(n_bins - first)
         places = packing(present)
-        both = ints(0)
+        all_classes = ints(0)
         for k in range(n_classes):
             row = to.rows + k * to.stride + to.n
             running = running_sums(permute(load_rounded(counts[k] + first_bin + first, scale), places))
             running = running + ints((row - 1)[0])
             store(row, running)
-            both = both + running
-        store(to.rows + n_classes * to.stride + to.n, both)
+            all_classes = all_classes + running
+        store(to.rows + n_classes * to.stride + to.n, all_classes)
         store(to.ends + to.n, places + ints(first))
         to.n += popcount(present)
         first += WIDTH

@@ -96,7 +96,7 @@ cdef class Float32Screen(BaseScreen):
     cdef int32_t* rows  # the memory of `sums`
     cdef int32_t* block_room  # the memory of a `Blocks`
     cdef double* per_class  # for `score_exactly`
-    cdef int32_t* listed  # some cuts of one attribute
+    cdef int32_t* selected  # some cuts of one attribute
     cdef SplitScore* exact  # the exact scores of those
     cdef PoolCandidate* candidates  # the tests that the pool may draw
     cdef float* criterion_bounds  # on the candidates' gain ratios
@@ -166,7 +166,7 @@ cdef class Float32Screen(BaseScreen):
         reserve(self, &self.ends, n_held * sizeof(int32_t))
         reserve(self, &self.gains, n_held * sizeof(float))
         reserve(self, &self.split_infos, n_held * sizeof(float))
-        reserve(self, &self.listed, stride * sizeof(int32_t))
+        reserve(self, &self.selected, stride * sizeof(int32_t))
         reserve(self, &self.totals, (1 + self.data.has_unknown * n_attributes) * n_classes * sizeof(double))
         self.sums = PrefixSums(self.rows + SPARE, stride, self.ends, 0)
         return 0
@@ -261,7 +261,7 @@ cdef class Float32Screen(BaseScreen):
         """The rest of `score`. A constant `n_classes` lets the loops over classes unroll."""
         cdef const Ranked* column = scan.column
         cdef double scale = 1 << self.shift, inverse_weight = self.stats.inverse_weight
-        cdef double least = min_side_weight(&self.params, scan.known, self.data.n_classes)
+        cdef double min_side = min_side_weight(&self.params, scan.known, self.data.n_classes)
         cdef bint is_narrow = has_narrow_gaps(&self.params, column)
         cdef Scaling scaling = Scaling(
             per_unit=inverse_weight / scale,
@@ -273,13 +273,13 @@ cdef class Float32Screen(BaseScreen):
         self.sums.ends = self.ends + scan.offset
         self.sums.n = 0
         if scan.entries:
-            n_skipped = self.sum_list(scan, least, scaling, is_narrow, n_classes)
+            n_skipped = self.sum_list(scan, min_side, scaling, is_narrow, n_classes)
         else:
             sum_bins(
                 &self.sums, self.counts, self.histogram.totals, column.first_bin, column.n_values,
                 self.histogram.empty, scale, n_classes,
             )
-        if self.sums.n < 2 or not self.find_range(scan, least):
+        if self.sums.n < 2 or not self.find_range(scan, min_side):
             return False
         scan.top = score_approximately(
             self.sums, scan.first, scan.end, scaling,
@@ -297,7 +297,7 @@ cdef class Float32Screen(BaseScreen):
         return self.pick_by_gain(scan, count)
 
     cdef inline int sum_list(
-        self, ApproximateScan* scan, double least, Scaling scaling, bint is_narrow, int n_classes
+        self, ApproximateScan* scan, double min_side, Scaling scaling, bint is_narrow, int n_classes
     ) except -1 nogil:
         """Fill `sums` from a list, less the blocks that cannot have its cut. Returns the cuts skipped."""
         cdef Units units = Units(self.units, self.units + self.stats.n)
@@ -314,7 +314,7 @@ cdef class Float32Screen(BaseScreen):
         sum_blocks(&blocks, units, scan.entries, n, n_classes)
         # The blocks from `first` to `end` are those whose cuts surely leave M on both sides.
         cdef const int32_t* before = blocks.before + n_classes * blocks.stride
-        cdef int32_t side = <int32_t> (least * (1 << self.shift)) + self.n_rounded // 2 + 2
+        cdef int32_t side = <int32_t> (min_side * (1 << self.shift)) + self.n_rounded // 2 + 2
         first = count_below(before, blocks.n, side)
         end = max(count_up_to(before, blocks.n, before[blocks.n] - side) - 1, first)
         cdef float cutoff = bound_blocks(blocks, first, end, scaling, n_classes) - self.error
@@ -325,14 +325,14 @@ cdef class Float32Screen(BaseScreen):
             blocks.bounds[j] = cutoff
         for j in range(end, blocks.n + WIDTH):
             blocks.bounds[j] = cutoff if j < blocks.n else cutoff - 1
-        n_kept = list_reaching(blocks.bounds, 0, blocks.n, cutoff, self.listed)
+        n_kept = list_reaching(blocks.bounds, 0, blocks.n, cutoff, self.selected)
         j = 0
         while j < n_kept:  # one run of neighbouring blocks at a time
-            run = self.listed[j]
-            while j + 1 < n_kept and self.listed[j + 1] == self.listed[j] + 1:
+            run = self.selected[j]
+            while j + 1 < n_kept and self.selected[j + 1] == self.selected[j] + 1:
                 j += 1
             sum_entries(
-                &self.sums, units, scan.entries, blocks.firsts[run], blocks.firsts[self.listed[j] + 1], n,
+                &self.sums, units, scan.entries, blocks.firsts[run], blocks.firsts[self.selected[j] + 1], n,
                 blocks.before + run, blocks.stride, n_classes,
             )
             j += 1
@@ -354,8 +354,8 @@ cdef class Float32Screen(BaseScreen):
         )
         return 0
 
-    cdef inline bint find_range(self, ApproximateScan* scan, double least) noexcept nogil:
-        """Set `first` and `end` to the cuts that leave the `least` weight on both sides. False if none do.
+    cdef inline bint find_range(self, ApproximateScan* scan, double min_side) noexcept nogil:
+        """Set `first` and `end` to the cuts that leave `min_side` on both sides. False if none do.
 
         Rounding may have moved a sum by `slack` units. If an end of the range is that close, real weights
         decide.
@@ -363,16 +363,16 @@ cdef class Float32Screen(BaseScreen):
         cdef const int32_t* left = self.sums.rows + self.stats.n_classes * self.sums.stride
         cdef int n = self.sums.n - 1
         cdef int32_t slack = self.n_rounded // 2 + 4 if self.n_rounded else 0
-        cdef int32_t side = <int32_t> ((least if slack else ceil(least - TIE)) * (1 << self.shift))
+        cdef int32_t side = <int32_t> ((min_side if slack else ceil(min_side - TIE)) * (1 << self.shift))
         scan.first = count_below(left, n, side - slack)
         scan.end = count_up_to(left, n, left[n] - side + slack)
         if scan.first >= scan.end:
             return False
         if left[scan.first] < side + slack or left[scan.end - 1] > left[n] - side - slack:
-            self.find_range_exactly(scan, least - TIE)
+            self.find_range_exactly(scan, min_side - TIE)
         return scan.first < scan.end
 
-    cdef void find_range_exactly(self, ApproximateScan* scan, double least) noexcept nogil:
+    cdef void find_range_exactly(self, ApproximateScan* scan, double min_side) noexcept nogil:
         """Narrow the range from both ends, by summing the real weights."""
         cdef const int32_t* ends = self.sums.ends
         cdef double weight = 0
@@ -381,7 +381,7 @@ cdef class Float32Screen(BaseScreen):
             while place <= ends[scan.first]:
                 weight += self.weight_at(scan, place)
                 place += 1
-            if weight >= least:
+            if weight >= min_side:
                 break
             scan.first += 1
         weight = 0
@@ -390,7 +390,7 @@ cdef class Float32Screen(BaseScreen):
             while place > ends[scan.end - 1]:
                 weight += self.weight_at(scan, place)
                 place -= 1
-            if weight >= least:
+            if weight >= min_side:
                 break
             scan.end -= 1
 
@@ -430,23 +430,23 @@ cdef class Float32Screen(BaseScreen):
         if scan.top + self.error < scan.penalty:
             return False
         n = list_reaching(
-            self.gains + scan.offset, scan.first, scan.end, scan.top - 2 * self.error, self.listed
+            self.gains + scan.offset, scan.first, scan.end, scan.top - 2 * self.error, self.selected
         )
         if n == 1 and scan.top - self.error > scan.penalty + min_usable_gain(&self.params):
-            return self.publish_approximate(scan, self.listed[0])
-        self.score_listed(scan, n)
+            return self.publish_approximate(scan, self.selected[0])
+        self.score_selected(scan, n)
         for j in range(n):
             consider(&best, j, self.exact[j].gain, False)
-        return self.publish(scan, self.listed[best.place], self.exact[best.place], True)
+        return self.publish(scan, self.selected[best.place], self.exact[best.place], True)
 
     cdef inline int pick_by_ratio(self, ApproximateScan* scan, int count) except -1 nogil:
         """As `pick_by_gain`, under classic: the best ratio among the cuts that reach their mean gain."""
         cdef const float* gains = self.gains + scan.offset
         cdef const float* split_infos = self.split_infos + scan.offset
-        cdef double least = min_gain_for(sum_gains(gains, scan.first, scan.end) / count)
+        cdef double min_gain = min_gain_for(sum_gains(gains, scan.first, scan.end) / count)
         # The mean may err by e, as may each gain.
         cdef ErrorBounds bounds = ErrorBounds(
-            error=self.error, penalty=0, surely=least + 2 * self.error, maybe=least - 2 * self.error
+            error=self.error, penalty=0, surely=min_gain + 2 * self.error, maybe=min_gain - 2 * self.error
         )
         cdef Floats ratios = floats(NO_TEST)
         cdef int j, n, i = scan.first
@@ -456,20 +456,20 @@ cdef class Float32Screen(BaseScreen):
             i += WIDTH
         cdef float cutoff = greatest(ratios) - ROUNDING
         if cutoff > NO_TEST:
-            n = list_contenders(gains, split_infos, scan.first, scan.end, bounds, cutoff, self.listed)
+            n = list_contenders(gains, split_infos, scan.first, scan.end, bounds, cutoff, self.selected)
             if n == 1:
-                return self.publish_approximate(scan, self.listed[0])
-            self.score_listed(scan, n)
-            j = self.best_ratio(n, least - self.error)
-            if self.exact[j].gain >= least + self.error:
-                return self.publish(scan, self.listed[j], self.exact[j], True)
+                return self.publish_approximate(scan, self.selected[0])
+            self.score_selected(scan, n)
+            j = self.best_ratio(n, min_gain - self.error)
+            if self.exact[j].gain >= min_gain + self.error:
+                return self.publish(scan, self.selected[j], self.exact[j], True)
         # The winner depends on the exact mean, so every cut is scored exactly.
-        n = list_reaching(gains, scan.first, scan.end, NO_TEST / 2, self.listed)
-        self.score_listed(scan, n)
+        n = list_reaching(gains, scan.first, scan.end, NO_TEST / 2, self.selected)
+        self.score_selected(scan, n)
         for j in range(n):
             total += fixed_point(self.exact[j].gain)
         j = self.best_ratio(n, min_gain_for(mean_of(total, n)))
-        return self.publish(scan, self.listed[j], self.exact[j], True)
+        return self.publish(scan, self.selected[j], self.exact[j], True)
 
     cdef int best_ratio(self, int n, double min_gain) noexcept nogil:
         """Which of the n scores in `exact` classic would keep."""
@@ -505,18 +505,18 @@ cdef class Float32Screen(BaseScreen):
             return Candidate(scan.attribute, scan.entries[ends[0]], scan.entries[ends[0] + 1], 0, 0)
         return Candidate(scan.attribute, ends[0], ends[1], 0, 0)
 
-    cdef int score_listed(self, const ApproximateScan* scan, int n) except -1 nogil:
-        """Fill `exact` for n `listed` cuts of the attribute last scored.
+    cdef int score_selected(self, const ApproximateScan* scan, int n) except -1 nogil:
+        """Fill `exact` for n `selected` cuts of the attribute last scored.
 
         Integer weights can be read off `sums`.
         """
         cdef int j, k
         if self.n_rounded:
-            return self.sweep(scan, self.ends + scan.offset, self.listed, n)
+            return self.sweep(scan, self.ends + scan.offset, self.selected, n)
         reserve(self, &self.exact, n * sizeof(SplitScore))
         for j in range(n):
             for k in range(self.stats.n_classes):
-                self.per_class[k] = self.sums.rows[k * self.sums.stride + self.listed[j]] >> self.shift
+                self.per_class[k] = self.sums.rows[k * self.sums.stride + self.selected[j]] >> self.shift
             self.exact[j] = self.score_exactly(scan)
         return 0
 
@@ -568,7 +568,7 @@ cdef class Float32Screen(BaseScreen):
         """The exact score of the cut whose class weights on the left are at the start of `per_class`."""
         cdef int k, n_classes = self.stats.n_classes
         cdef double* terms = self.per_class + 2 * n_classes
-        cdef double left = 0, within = 0
+        cdef double left = 0, class_info = 0
         for k in range(n_classes):
             terms[2 + 2 * k], terms[3 + 2 * k] = self.per_class[k], scan.totals[k] - self.per_class[k]
             left += self.per_class[k]
@@ -576,9 +576,9 @@ cdef class Float32Screen(BaseScreen):
         terms[1] = scan.known - left
         take_xlogx(terms, 2 * n_classes + 2)
         for k in range(n_classes):
-            within += terms[2 + 2 * k] + terms[3 + 2 * k]
+            class_info += terms[2 + 2 * k] + terms[3 + 2 * k]
         return SplitScore(
-            information_gain(scan.known_info, terms[0] + terms[1], within, self.stats.inverse_weight),
+            information_gain(scan.known_info, terms[0] + terms[1], class_info, self.stats.inverse_weight),
             split_information(scan.split_info_base, terms[0] + terms[1], self.stats.inverse_weight),
         )
 
@@ -589,8 +589,8 @@ cdef class Float32Screen(BaseScreen):
         cdef const float* split_infos = self.split_infos + scan.offset + scan.first
         cdef double off
         for j in range(n):
-            self.listed[j] = scan.first + j
-        self.sweep(scan, self.ends + scan.offset, self.listed, n)
+            self.selected[j] = scan.first + j
+        self.sweep(scan, self.ends + scan.offset, self.selected, n)
         for j in range(n):
             off = max(fabs(gains[j] - self.exact[j].gain), fabs(split_infos[j] - self.exact[j].split_info))
             if not off <= self.params.audit * self.error:
@@ -660,7 +660,9 @@ cdef class Float32Screen(BaseScreen):
             scores=self.scores,
         )
         cdef float cutoff = initial_cutoff(&node, pool.n_wanted, bounds)
-        cdef int n_candidates = collect_candidates(&node, bounds, cutoff, self, &self.candidates, self.listed)
+        cdef int n_candidates = collect_candidates(
+            &node, bounds, cutoff, self, &self.candidates, self.selected
+        )
 
         # Score exactly those whose eligibility is in doubt, and keep the eligible ones.
         cdef PoolCandidate* candidates = self.candidates
@@ -694,11 +696,11 @@ cdef class Float32Screen(BaseScreen):
             end = i
             n = 0
             while end < n_candidates and candidates[end].attribute == scan.attribute:
-                # if it is wanted: listed.append(its cut)
-                self.listed[n] = candidates[end].cut
+                # if it is wanted: selected.append(its cut)
+                self.selected[n] = candidates[end].cut
                 n += candidates[end].is_wanted
                 end += 1
-            self.sweep(scan, self.ends + scan.offset, self.listed, n)
+            self.sweep(scan, self.ends + scan.offset, self.selected, n)
             n = 0
             for j in range(i, end):
                 if candidates[j].is_wanted:

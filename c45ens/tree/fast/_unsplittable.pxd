@@ -13,7 +13,7 @@ from c45ens.tree.core._partitioner cimport Partitioner
 cdef class UnsplittableBranches(Component):
     cdef double* deferred_sums  # per level, the weight of the deferred cases; all zero between uses
     cdef double* known_sums  # the same for one branch's known cases
-    cdef int* unproven  # the branches for which no attribute that might give a test has been found yet
+    cdef int* leaves  # the branches in which none of the attributes tried so far can give a test
 
     # Set `targets[b]` to -1 for each branch of the last partition that surely gets no test. That partition
     # must have deferred cases. Nothing is ruled out if a cut or a subset test is possible, or if the path is
@@ -21,5 +21,5 @@ cdef class UnsplittableBranches(Component):
     cdef int rule_out(self, Partitioner partitioner, Py_ssize_t* targets) except -1 nogil
 
     # Private:
-    # Keep the unproven branches in which this attribute surely has no two heavy levels. Return how many.
-    cdef int keep_unproven(self, Partitioner partitioner, int attribute, int n_unproven) except -1 nogil
+    # Keep those `leaves` in which this attribute surely has no two levels of weight m. Return how many.
+    cdef int keep_leaves(self, Partitioner partitioner, int attribute, int n_leaves) except -1 nogil

@@ -157,11 +157,12 @@ cdef class Pruner(Builder):
         return 0
 
     cdef inline int descend(self, const Visit* at) except -1 nogil:
-        return self.revisit(at) if at.as_grown else self.visit(at)
+        return self.visit_as_grown(at) if at.as_grown else self.visit(at)
 
     cdef int prune_in_parallel(self) except -1 with gil:
         """Have threads prune the subtrees well below the visit just taken, and leave the top to `decide`."""
-        cdef Py_ssize_t floor = self.n_visits, most = self.visits[floor].n // (2 * self.parallel.jobs)
+        cdef Py_ssize_t floor = self.n_visits
+        cdef Py_ssize_t max_cases = self.visits[floor].n // (2 * self.parallel.jobs)  # in one task
         cdef Visit at
         tasks = []
         undecided = []
@@ -175,7 +176,7 @@ cdef class Pruner(Builder):
                 with nogil:
                     self.n_visits += 1
                     self.run_down_to(self.n_visits - 1)
-            elif at.n > most or self.tree.nodes[at.node].n_children == 0:
+            elif at.n > max_cases or self.tree.nodes[at.node].n_children == 0:
                 with nogil:
                     self.descend(&at)
             else:
@@ -194,7 +195,7 @@ cdef class Pruner(Builder):
         self.n_visits += 1
         return 0
 
-    cdef int revisit(self, const Visit* at) except -1 nogil:
+    cdef int visit_as_grown(self, const Visit* at) except -1 nogil:
         """As `visit`, where growing has partitioned and summed the cases already."""
         cdef Node* node = &self.tree.nodes[at.node]
         cdef Py_ssize_t child
@@ -300,7 +301,7 @@ cdef class Pruner(Builder):
         cdef Node* node = &self.tree.nodes[at.node]
         cdef const Node* child
         cdef Py_ssize_t b, largest = -1
-        cdef double as_test = 0, as_raised, most = 0
+        cdef double as_test = 0, as_raised, largest_weight = 0
         cdef bint fractional = self.stack.spans[at.node].fractional
         for b in range(node.first_child, node.first_child + node.n_children):
             child = &self.tree.nodes[b]
@@ -313,9 +314,9 @@ cdef class Pruner(Builder):
             child = &self.tree.nodes[b]
             if child.n_classes:
                 fractional |= self.stack.spans[b].fractional
-                if child.weight >= most - TIE * node.weight:  # the last wins a tie
+                if child.weight >= largest_weight - TIE * node.weight:  # the last wins a tie
                     largest = b
-                    most = child.weight
+                    largest_weight = child.weight
         if largest < 0 or self.tree.nodes[largest].n_children == 0:
             as_raised = node.error
         else:

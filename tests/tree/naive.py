@@ -66,6 +66,7 @@ class NaiveC45:
         return weights
 
     def leaf(self, cases, label=None):
+        """A leaf of the heaviest class. A given `label` stays if it ties with that class."""
         weights = self.class_weights(cases)
         heaviest = first_best(range(self.n_classes), weights.__getitem__)
         if label is None or weights[label] < weights[heaviest] - TIE:
@@ -97,8 +98,7 @@ class NaiveC45:
             split_info = information([*(weights(g).sum() for g in groups), total - table.sum()]) / total
             return Split(a, None, gain if count(groups, 1) >= 2 else -EPSILON, split_info, groups)
 
-        def criterion(test):
-            """What tests are compared by, given the mean gain; -EPSILON if the test is not eligible."""
+        def criterion(test):  # with this mean, any gain from 0 up is eligible
             return self.criterion(test, EPSILON)
 
         def merged(groups, i, j):
@@ -164,6 +164,7 @@ class NaiveC45:
         return test.gain > (TIE if test.gap and self.settings.variant == "release8" else -EPSILON)
 
     def criterion(self, test, mean):
+        """What tests are compared by, given the mean gain; -EPSILON if the test is not eligible."""
         if self.settings.criterion == "gain":
             return test.gain if test.split_info > TIE else -EPSILON
         passes = test.gain >= mean - EPSILON - TIE and test.split_info > EPSILON
@@ -223,6 +224,7 @@ class NaiveC45:
         ]
 
     def grow(self, cases=None, depth=0):
+        """The unpruned tree of these cases, by default all. A test that saves no error is dropped."""
         cases = cases or self.cases
         leaf = self.leaf(cases)
         if leaf["error"] <= TIE or sum(leaf["weights"]) < 2 * self.settings.min_cases - TIE:
@@ -255,6 +257,7 @@ class NaiveC45:
         return sum(self.estimate_subtree(child, part) for child, part in pairs if part)
 
     def prune(self, node, cases=None):
+        """The best of a leaf, the largest branch and the test itself, by their estimated errors."""
         cases = cases or self.cases
         leaf = self.estimated_leaf(cases, node["label"])
         if "children" not in node:
@@ -288,6 +291,7 @@ class NaiveC45:
         return {**node, "groups": groups, "children": children}
 
     def classify(self, node, values):
+        """A row's class probabilities. At an unknown value, the branches are averaged by their weights."""
         total = sum(node["weights"])
         if "children" not in node:
             return np.array(node["weights"]) / total if total else np.eye(self.n_classes)[node["label"]]

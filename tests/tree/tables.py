@@ -19,7 +19,10 @@ def table(X, y, n_levels=None, n_classes=None):
 
 
 def random_problem(seed, n_rows, kinds=(0, 0, 0, 0, 2, 3, 5, 70)):
-    """(data, weights, settings), with unknown values and weights. A kind is a number of levels, or 0."""
+    """A random (data, weights, settings). Only an odd seed may have unknown values.
+
+    Each attribute's number of levels is drawn from `kinds`, where 0 makes it numeric.
+    """
     rng = np.random.default_rng(seed)
     n_classes = int(rng.choice([2, 2, 3, 4, 7]))
     columns, n_levels, signal = [], [], rng.normal(size=n_rows) * rng.choice([0.2, 1])

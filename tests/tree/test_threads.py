@@ -23,7 +23,7 @@ def bits(trees):
 
 @pytest.fixture
 def tasks(monkeypatch):
-    """Those handed over for growing, and for pruning."""
+    """Two lists, which collect the tasks that are handed over for growing and for pruning."""
     grown, pruned, grow_later, prune_all = [], [], ParallelGrower.grow_later, ParallelGrower.prune_all
     monkeypatch.setattr(
         ParallelGrower, "grow_later", lambda parallel, one: (grown.append(one), grow_later(parallel, one))
@@ -84,6 +84,9 @@ def test_sharing_nodes_by_attribute_changes_no_bit(seed, monkeypatch):
     more[rng.random(more.shape) < 0.05 * (seed % 2)] = np.nan
     data = table(np.c_[data.X, more], data.y, [*data.schema.n_levels, *[0] * 13])
     expected = bits(grow_variants(data, weights, settings, [True, False]))
+    switched_off = replace(SHARED, attribute_parallel=False)
+    assert bits(grow_variants(data, weights, settings, [True, False], 3, paths=switched_off)) == expected
+    assert not by_attribute
     for jobs in (2, 3, 16):
         assert bits(grow_variants(data, weights, settings, [True, False], jobs, paths=SHARED)) == expected
     assert {2, 3} <= set(by_attribute)
@@ -119,7 +122,7 @@ def test_small_tables_and_trees_on_threads_of_their_own_are_not_shared(tasks):
 
 @pytest.fixture
 def ctrl_c():
-    """A job that a shell starts in the background ignores it."""
+    """Have SIGINT raise KeyboardInterrupt, even in a background job, for which a shell turns it off."""
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     yield
     signal.signal(signal.SIGINT, before)
@@ -162,15 +165,15 @@ def test_a_subtree_that_was_never_cut_is_not_grafted(monkeypatch):
 @pytest.mark.parametrize("kind", ["plain", "subsets", "sparse tests", "no shortcuts", "costs", "depth limit"])
 @pytest.mark.parametrize("jobs", [1, 3])
 def test_the_classes_that_pruning_shows_are_the_trees_predictions(kind, jobs):
-    n_named = 0
+    n_written = 0
     for seed in range(16):
         data, weights, settings, how = problem(kind, seed)
         classes = np.full(len(data), -1, dtype=np.int32)
         tree, _ = grow_variants(data, weights, settings, [True, False], jobs, classes, **how)
         if (classes >= 0).any():
             assert (classes == np.where(weights > 0, tree.predict(data.X), -1)).all()
-            n_named += 1
-    assert n_named >= 6
+            n_written += 1
+    assert n_written >= 6
 
 
 @pytest.mark.parametrize("jobs", [1, 2])

@@ -188,7 +188,8 @@ cdef class Predictor(Workspace):
             self.group_start = self.block_start
             tree = &self.trees[self.tree_index]
             if self.block_end - self.block_start > tree.n_nodes // PREFETCH_NODES_PER_ROW:
-                prefetch_range(tree.steps, tree.n_nodes * (sizeof(Step) + sizeof(int32_t)))
+                prefetch_range(tree.steps, tree.n_nodes * sizeof(Step))
+                prefetch_range(tree.predictions, tree.n_nodes * sizeof(int32_t))
         tree = &self.trees[self.tree_index]
         self.walk.rows = self.block_rows + (self.group_start - self.block_start)
         self.walk.n_rows = min(<Py_ssize_t> GROUP_ROWS, self.block_end - self.group_start)

@@ -4,8 +4,8 @@
 # n + 1 for levels too rare to be named, which never pass.
 #
 # The search charges a penalty for each unit of a rule's *length*. The rule itself is one unit long, and so is
-# each condition, or two for a range with both bounds. Each further level, or "or unknown", adds a part of
-# one.
+# each condition, or two for a range with both bounds. Each further level, or "or unknown", adds the column's
+# `extra_length`, which is less than one unless the attribute has over a hundred levels.
 
 from libc.math cimport INFINITY, log2
 from libc.stdint cimport uint8_t
@@ -107,7 +107,7 @@ cdef inline void count_failures(
     elif column.nominal and low == NO_BIN:  # "is unknown", where NO_BIN could be the bin of rare levels
         for i in range(n_rows):
             failures[i] += step * (bins[i] != column.n_bins)
-    else:  # a run of bins; one below `low` wraps round to a large difference
+    else:  # a run of bins; for a bin below `low`, the difference wraps round to a large one
         for i in range(n_rows):
             failures[i] += step if (<uint8_t> (bins[i] - low) > span) & (bins[i] != also) else 0
 

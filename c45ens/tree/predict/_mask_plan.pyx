@@ -21,7 +21,11 @@ cdef enum:
 
 
 class UnsuitableTree(Exception):
-    """A tree is too large or too deep for masks, or disagrees with the others on attributes or classes."""
+    """A tree must be walked.
+
+    It is too large or too deep for masks, has a test with only one branch, or disagrees with the other trees
+    on attributes or classes.
+    """
 
 
 @cython.final
@@ -60,6 +64,7 @@ cdef class MaskPlan(Workspace):
             self.n_nodes += len(tree.nodes)
             reserve(self, &self.column_of, self.n_attributes * sizeof(int32_t))
             reserve(self, &self.leaves, len(tree.nodes) * sizeof(int32_t))
+            # New items are zero. So the root and each first child have ALL_ROWS as their `from_branch`.
             reserve(self, &self.node_masks, self.n_nodes * sizeof(NodeMasks))
             self.add_forks(planned)
             self.add_scores(planned)
@@ -96,6 +101,7 @@ cdef class MaskPlan(Workspace):
                 self.forks[at.left_fork].plane = lowest_bit(n_leaves)
                 continue
 
+            # There will be at least n_leaves + n_stacked + 2 leaves, and the blank leaf needs a number too.
             if at.depth == MAX_DEPTH or n_leaves + n_stacked + 2 >= 1 << PLANES or node.n_children < 2:
                 raise UnsuitableTree
             children = tree.nodes + node.first_child
@@ -272,6 +278,7 @@ cdef class MaskPlan(Workspace):
             # With just one bucket, the search is a plain binary search of all the thresholds.
             last = BUCKETS_PER_CUT * column.n_cuts if self.bucket_search else 0
             column.low = thresholds[0]
+            # With fewer than two cuts, the scale is infinite or NaN. `bucket_of` still stays in range.
             column.scale = last / (thresholds[max(column.n_cuts - 1, 0)] - column.low)
             column.last_bucket = last
             column.first_bucket = n_starts

@@ -137,6 +137,15 @@ def test_sparse_tests(paths):
     assert_same_bits([tree], [1], np.c_[[*range(-1, 502), np.nan], rng.random(504)], paths)
 
 
+@pytest.mark.parametrize("value", [-0.5, 1 - 2.0**32, 2e9 - 2.0**32])
+def test_no_negative_value_is_taken_for_a_level(value):
+    data = table(np.arange(30) % 3, np.arange(30) % 3, [3])
+    tree = grow(data, np.ones(30), TreeSettings())
+    X = np.array([[value]])
+    np.testing.assert_allclose(tree.predict_proba(X), [[1 / 3] * 3])
+    assert_same_bits([tree], [1], X)
+
+
 @pytest.mark.parametrize("n_classes", [2, 3, 5, 30])
 def test_rows_that_are_split_at_most_tests(n_classes, paths):
     rng = np.random.default_rng(0)

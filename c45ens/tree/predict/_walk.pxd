@@ -122,8 +122,9 @@ cdef inline void step_down(const Arrays* tree, bint numeric_only, Walk* walk, Py
         nominal = 0 if numeric_only else step.attribute >> 31
         value = (<const double*> (cursor.row + (step.attribute ^ nominal) * stride))[0]
         above = value > step.threshold
+        # The cast wraps round for a huge value, so it is the value that is checked, and not the level.
         level = 0 if numeric_only else <int32_t> <long long> value
-        if value != value or nominal & (above | (level < 0)):
+        if value != value or nominal & (above | (value < 0)):
             cursor.node = general_step(tree, walk, cursor[0], value)
         else:
             cursor.node = step.first_child + above + (level & nominal)

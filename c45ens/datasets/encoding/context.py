@@ -24,6 +24,7 @@ ALWAYS_UNKNOWN = frozenset(("", "?", *numerals.SPREADSHEET_ERRORS))
 MARKERS_SHOWN = 5  # the most values that a message advises calling unknown
 _SIGNED_INTEGERS = tuple(map(np.dtype, (np.int8, np.int16, np.int32, np.int64)))
 _SMALL_INTEGERS = 256  # integers from 0 to below this are factorized by a lookup table, with no hashing
+_MAX_OWN_CODES = 127  # `Factorized` adds 1 to its codes, which must not overflow even an int8
 
 
 @dataclass(frozen=True)
@@ -79,9 +80,8 @@ def as_nominal(name: str) -> Option:
 def _factorize_numbers(numbers: Any) -> Factorized:
     if numbers.dtype in _SIGNED_INTEGERS and (present := mark_present(numbers, _SMALL_INTEGERS)) is not None:
         uniques = present.nonzero()[0].tolist()
-        if (
-            len(uniques) > uniques[-1]
-        ):  # 0, 1, 2... with no gap are their own codes, as class labels often are
+        # 0, 1, 2... with no gap are their own codes, as class labels often are.
+        if uniques[-1] < len(uniques) <= _MAX_OWN_CODES:
             return Factorized(numbers, uniques)
         return Factorized((present.cumsum() - 1).take(numbers), uniques)
     values = Factorized.of(numbers.astype(numbers.dtype.newbyteorder("="), copy=False))

@@ -37,6 +37,13 @@ def test_unseen_levels_warn_and_other_codes_stop():
         tree.predict(X.assign(size=["S", "L"] * 6))
 
 
+def test_unseen_levels_may_fill_the_range_of_an_int8():
+    tree = C45Classifier().fit(pd.DataFrame({"k": pd.Categorical([0, 1] * 6)}), ["a", "b"] * 6)
+    with pytest.warns(NoticeWarning, match="not seen in training"):
+        predicted = tree.predict(pd.DataFrame({"k": np.arange(128, dtype=np.int8)}))
+    assert predicted[:2].tolist() == ["a", "b"]
+
+
 def test_odd_names_and_levels_stay_intact(tmp_path):
     levels = ["x,y", "O'Neil", "<=50K", "é", "5%_&", "=1+1"]
     data = load(tmp_path, table(**{"a:b|c": levels * 2, "c": ["p", "q"] * 6}))

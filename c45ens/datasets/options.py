@@ -28,7 +28,8 @@ class Traits:
     # An estimator takes no reading options. Given the value that a message advises, this returns the pandas
     # code that has the same effect on X, or None if there is none.
     frame_advice: Callable[[Any], str | None] | None = None
-    # The option may change the attributes or classes of a table that declares its own.
+    # With this option, the rows may have a say in the attributes or classes of a table that declares its own.
+    # Its test rows must then be held back while those are settled.
     changes_schema: bool = False
 
 
@@ -145,7 +146,7 @@ class ReadOptions(Options):
 
     @property
     def changes_schema(self) -> bool:
-        """Whether an option is set that may change the attributes or classes that a table declares."""
+        """Whether any option with the trait of this name is set."""
         return any(value and self.traits(name).changes_schema for name, value in self)
 
     @property

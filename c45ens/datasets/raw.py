@@ -131,7 +131,8 @@ class NumericBlock(Sequence[RawColumn]):
 class Origin:
     """What the source of a table says about how to read its values. Each kind of source has a constant."""
 
-    # The source says what its columns are. That is believed: no column is taken for an id or a tick box.
+    # The source says what its columns are, and is believed. No column is taken for a tick box, and only text
+    # whose levels are not listed, such as an ARFF string, can be taken for an id.
     declared: bool = False
     # Values have types, so digits that are text were made so on purpose.
     typed: bool = False
@@ -178,7 +179,7 @@ class RawTable:
         return [column.name for column in self.columns]
 
     def take(self, rows: Ints) -> "RawTable":
-        """These rows. Messages still give each its place in the source."""
+        """These rows. Messages still give each its place in the source. `file_rows` is left to the caller."""
         return replace(
             self,
             columns=[column.take(rows) for column in self.columns],

@@ -31,7 +31,7 @@ class Explainer:
         self._is_cost_weighted = not are_equal(model.costs)
 
     def blocks(self, n_rows: int) -> list[slice]:
-        """The runs of rows to explain at a time. Only `frame` cuts its rows into these by itself."""
+        """The runs of rows to explain at a time. `frame` uses them; the other methods take X whole."""
         per_row = len(self.model.schema.attributes) * len(self.model.schema.classes)
         return row_blocks(n_rows, BLOCK_CONTRIBUTIONS // (per_row + 1) + 1)
 

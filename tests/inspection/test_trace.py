@@ -34,7 +34,7 @@ def top_nodes(naive, node, cases, depth):
 
 
 @pytest.mark.parametrize("seed", range(45))
-def test_ratings_are_the_naive_ones(seed):
+def test_scores_are_the_naive_ones(seed):
     data, weights, settings = problem(seed)
     naive, tree = NaiveC45(data, weights, settings), grow(data, weights, settings)
     traced = list(choices(tree, data, weights, settings, 3))

@@ -43,7 +43,7 @@ def infer_column(context: EncodingContext, column: RawColumn, kind: Kind | None,
     if declared:
         if declared.unused and not declared.keeps_values:
             if not kind:
-                return set_aside(column.name, declared.unused or "", into)
+                return set_aside(column.name, declared.unused, into)
             column = replace(column, declared=None)  # the user's type overrules the file's "ignore"
         elif kind in (None, declared.kind):
             if declared.levels:

@@ -58,7 +58,7 @@ class EncodingContext:
         return self.table.mistake(row, f"{quoted(str(value))} in column {name!r} {problem}", *fix)
 
     def tidy(self, column: RawColumn) -> Factorized:
-        """A column factorized, without padding, and with blanks for what is always unknown."""
+        """A column factorized, with blanks for what is always unknown. Padding goes, unless it is meant."""
         values = column.values
         if not isinstance(values, Factorized):
             return _factorize_numbers(values)

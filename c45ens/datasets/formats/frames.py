@@ -70,7 +70,10 @@ def named_table(
 
 
 def as_doubles(X: Any, names: list[str]) -> Floats | None:
-    """The values of a table, if they are doubles or integers in columns of just these names."""
+    """The values of an array of float64, or of a frame of float64 and int64, with just these column names.
+
+    Any other X gives None.
+    """
     if type(X) is np.ndarray:
         return X if X.dtype == _DOUBLE and default_names(X.shape[1]) == names else None
     if type(X) is pd.DataFrame and listed_index(X.columns) == names:
@@ -136,7 +139,10 @@ def _declared_by(dtype: pd.CategoricalDtype, name: str) -> tuple[Attribute, list
 
 
 def _dtype_codes(X: Any) -> list[str]:
-    """NumPy's letter for each column's dtype; pandas' own dtypes are "O", or "Of" if they hold float32."""
+    """NumPy's letter for the dtype of each column of a frame, or just one for a whole array.
+
+    pandas' own dtypes are "O", or "Of" if they hold float32.
+    """
     if isinstance(X, np.ndarray):
         return [X.dtype.char]
     # X.dtypes builds a Series, which takes longer than classifying a row.

@@ -14,7 +14,7 @@ from c45ens.datasets.parsing import numerals
 
 MAX_TITLE_ROWS = 30
 MAX_HEADER_ROWS = 5
-_JUDGED_ROWS = 20  # these many last rows of a sample show which columns are numeric
+_JUDGED_ROWS = 20  # so many of a sample's last rows show which columns are numeric
 _ROWS_TO_SHOW_LEVELS = 8  # with fewer, there is no telling whether a column's words recur
 # A header may have this share of words that recur below it. If its last word recurs, as a class would, it is
 # more likely to be data.

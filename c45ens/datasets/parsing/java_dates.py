@@ -62,7 +62,7 @@ def by_java_pattern(texts: list[str], pattern: str, first_year: int | None = Non
 
 
 def short_years(texts: list[str], pattern: str) -> dict[int, str]:
-    """The years that the pattern leaves the century of, each with a date that has it."""
+    """The two-digit years whose century the pattern leaves open, each with a date that has it."""
     if not pattern:
         return {}
     expression, widths = _expression(pattern)

@@ -28,7 +28,7 @@ MAX_RULES = 500
 # The sample.
 MAX_ROWS = 100_000
 MAX_VALUES = 20_000_000  # a row has a value for each attribute, and a gain for each class
-RARE_CLASS_DIVISOR = 4  # a class may have an equal share of the rows divided by this, however rare it is
+RARE_CLASS_DIVISOR = 4  # each class keeps at least n_rows / (this * n_classes) rows, or all that it has
 MIN_VALUES_FOR_THREADS = 20_000  # fewer do not repay starting them
 
 # The search. It is run from two starts, and each round of each takes seeds from another tree.

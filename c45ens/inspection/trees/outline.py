@@ -51,7 +51,7 @@ class Outline:
         self.predictions: list[int] = nodes["prediction"].tolist()  # not the label where classes tie
         self.weights: list[float] = nodes["weight"].tolist()
         self.errors: list[float] = nodes["error"].tolist()
-        self._is_in_subsets: list[bool] = (nodes["subset"] >= 0).tolist()
+        self._has_entry: list[bool] = (nodes["subset"] >= 0).tolist()  # in `tree.subsets`
         self._first_child: list[int] = nodes["first_child"].tolist()
         self._n_children: list[int] = nodes["n_children"].tolist()
 
@@ -64,7 +64,7 @@ class Outline:
 
     def children(self, node: int) -> Sequence[int]:
         """The child that each branch leads to, as `Tree.children` gives it, but faster for plain tests."""
-        if self._is_in_subsets[node]:
+        if self._has_entry[node]:
             return self.tree.children(node)
         if self.is_leaf(node):
             return ()

@@ -12,7 +12,7 @@ from libc.stdint cimport int32_t
 from c45ens.tree.core._common cimport ClassWeight
 from c45ens.tree.core._intrinsics cimport prefetch
 from c45ens.tree.core._workspace cimport Workspace, reserve, tick
-from c45ens.tree.predict._mask_plan cimport MAX_DENSE_DISTRIBUTION, MaskPlan, PlannedTree, Visit
+from c45ens.tree.predict._mask_plan cimport MAX_DENSE_DISTRIBUTION, MaskPlan, PlannedTree, NodeVisit
 from c45ens.tree.predict._masks cimport BLOCK, LANES, ConstWords, RowMask, Words, is_empty, list_bits
 from c45ens.tree.simd._lanes cimport SPARE
 
@@ -131,7 +131,7 @@ cdef inline int add_distributions(
     `owner`, which allocates its arrays. The sums start at zero, and the caller must clear those that it uses.
     """
     cdef Py_ssize_t i, n, top, v = planned.first_visit, end = plan.visits[v].end
-    cdef const Visit* visit
+    cdef const NodeVisit* visit
     cdef TestFrame* parent
     cdef TestFrame* frame
     cdef RowMask reaching

@@ -70,12 +70,12 @@ cdef struct SparseScore:  # what a leaf adds to one class; a leaf has a linked l
     int32_t next  # counted from the tree's `first_score`; 0 ends the list
 
 
-cdef struct NodeMasks:  # noted for each node while its forks are planned, for its `Visit`
+cdef struct NodeMasks:  # noted for each node while its forks are planned, for its `NodeVisit`
     int32_t from_branch  # the rows that its parent's test sends down its branch or a later one
     int32_t unknown  # the rows that its own test would split
 
 
-cdef struct Visit:  # a node as `_fractions` reads it. A tree's visits are listed depth first.
+cdef struct NodeVisit:  # a node as `_fractions` reads it. A tree's visits are listed depth first.
     double weight  # of its training cases
     int32_t from_branch  # as in `NodeMasks`
     int32_t past_branch  # the rows that its parent's test sends down a later branch
@@ -127,7 +127,7 @@ cdef class MaskPlan(Workspace):
     # For split rows. The last two arrays are made when the first such row is met.
     cdef bint has_visits
     cdef NodeMasks* node_masks
-    cdef Visit* visits
+    cdef NodeVisit* visits
     cdef ClassWeight* distributions  # each class's share of a leaf
 
     # Only for writing the plan.
@@ -164,7 +164,7 @@ cdef class MaskPlan(Workspace):
     cdef int number_cuts(self) except -1
     # After `number_cuts`: fill `bucket_starts`, and the fields of each column that describe its buckets.
     cdef int fill_buckets(self) except -1
-    # Append the visits of the subtree at node `index`. The last two arguments are for that node's `Visit`.
+    # Append the visits of the subtree at node `index`. The last two arguments are for its `NodeVisit`.
     cdef int add_visits(self, PlannedTree* planned, int index, int32_t past_branch, int depth) except -1
     # Append each class's share of a leaf to `distributions`.
     cdef int add_distribution(self, const Arrays* tree, const Node* leaf) except -1

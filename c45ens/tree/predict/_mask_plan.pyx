@@ -351,8 +351,8 @@ cdef class MaskPlan(Workspace):
         cdef int i, b, last = node.n_children - 1
         if node.n_children == 0:
             self.add_distribution(&planned.tree, node)
-        reserve(self, &self.visits, (visit + 1) * sizeof(Visit))
-        self.visits[visit] = Visit(
+        reserve(self, &self.visits, (visit + 1) * sizeof(NodeVisit))
+        self.visits[visit] = NodeVisit(
             weight=node.weight, from_branch=masks[index].from_branch, past_branch=past_branch,
             unknown=masks[index].unknown, depth=depth, end=0,
             first_class=first_share, n_classes=self.n_shares - first_share,

@@ -87,7 +87,7 @@ class LearnerSpec:
     @cached_property
     def learner(self) -> "Learner":
         from c45ens.ensembles import make_learner  # reading results needs no learner
-        from c45ens.experiment.config.own_methods import find_method
+        from c45ens.experiment.external.methods import find_method
 
         return make_learner(find_method(self.method), self.options, self.tree, self.size, self.class_weight)
 

@@ -4,8 +4,8 @@ import pytest
 
 from c45ens import C45Classifier, EnsembleClassifier, InputError, load_domain, load_model, run_experiment
 from c45ens.ensembles import METHODS, make_learner
-from c45ens.experiment.config.spelling import config_text
 from c45ens.experiment.folder.results import find_results
+from c45ens.experiment.spelling import config_text
 from c45ens.models.description import LearnerDescription
 from c45ens.tree import TreeSettings
 from tests.samples import c45ens, mixed

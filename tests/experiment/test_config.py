@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from c45ens.common.errors import InputError, Option
 from c45ens.experiment.config.plan import bundled_configs, load_plan
-from c45ens.experiment.config.spelling import as_key, config_text
+from c45ens.experiment.spelling import as_key, config_text
 from tests.experiment.support import command, write, write_data
 
 

@@ -9,7 +9,7 @@ from c45ens.datasets.domains.catalogue import DOMAINS
 from c45ens.experiment.config.document import Document
 from c45ens.experiment.config.domain_entries import read_domains
 from c45ens.experiment.config.plan import load_plan
-from c45ens.experiment.config.spelling import config_text
+from c45ens.experiment.spelling import config_text
 from tests.experiment.support import write, write_data
 
 

@@ -22,8 +22,8 @@ from c45ens.datasets.loading import load_dataset
 from c45ens.datasets.schema import Attribute, Schema
 from c45ens.experiment.config.plan import load_plan
 from c45ens.experiment.design import CellId
+from c45ens.experiment.external import rival_input
 from c45ens.experiment.folder.results import Results
-from c45ens.experiment.running import rival_input
 from tests.experiment import toy_rivals
 from tests.experiment.support import TOYS, command, run, summary, write
 

@@ -10,9 +10,9 @@ from sklearn.naive_bayes import GaussianNB
 from c45ens import C45Classifier, InputError, load_domain, run_experiment
 from c45ens.datasets.loading import load_dataset
 from c45ens.experiment.config.plan import load_plan
-from c45ens.experiment.config.spelling import config_text
 from c45ens.experiment.design import CellId
 from c45ens.experiment.folder.results import Results
+from c45ens.experiment.spelling import config_text
 from tests.experiment.support import TOYS, command, run, write
 
 BAYES = "sklearn.naive_bayes.GaussianNB"

@@ -13,7 +13,7 @@ import yaml
 
 from c45ens.common.errors import InputError, Message, Option
 from c45ens.common.limits import check_limit
-from c45ens.experiment.config.spelling import Unquoted, as_key
+from c45ens.experiment.spelling import Unquoted, as_key
 
 Place = tuple[str | int, ...]  # the keys and list positions that lead to a value
 

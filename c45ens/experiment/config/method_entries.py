@@ -14,9 +14,11 @@ from c45ens.common.wording import quoted, suggestion
 from c45ens.ensembles import METHODS, Learner, Method, make_learner
 from c45ens.experiment.config.document import Document, Place
 from c45ens.experiment.config.fields import each, read_each, read_label, read_model, read_size, with_keys
-from c45ens.experiment.config.own_code import find_object
-from c45ens.experiment.config.own_methods import find_method, source_of
-from c45ens.experiment.config.rivals import (
+from c45ens.experiment.config.weighing import class_weight_at, has_own_class_weight, weighed
+from c45ens.experiment.design import LearnerSpec, MethodInfo
+from c45ens.experiment.external.methods import find_method, source_of
+from c45ens.experiment.external.modules import find_object
+from c45ens.experiment.external.rivals import (
     describe_estimator,
     describe_rival,
     import_path,
@@ -24,9 +26,7 @@ from c45ens.experiment.config.rivals import (
     rival_class,
     takes_value,
 )
-from c45ens.experiment.config.spelling import typed
-from c45ens.experiment.config.weighing import class_weight_at, has_own_class_weight, weighed
-from c45ens.experiment.design import LearnerSpec, MethodInfo
+from c45ens.experiment.spelling import typed
 from c45ens.tree.settings import TreeSettings
 
 _KEYS = ("name", "label", "ensemble_size", "tree", "class_weight")

@@ -13,8 +13,8 @@ from c45ens.datasets.weights import ClassWeight
 from c45ens.ensembles import METHODS, make_learner
 from c45ens.ensembles.class_weights import check_class_weight
 from c45ens.ensembles.costs import Costs
+from c45ens.experiment.config.checks import check_folds
 from c45ens.experiment.config.domain_entries import DomainEntry, default_label
-from c45ens.experiment.config.fold_checks import check_folds
 from c45ens.experiment.config.method_entries import describe_learner, method_name
 from c45ens.experiment.config.plan import Plan, make_plan
 from c45ens.experiment.config.weighing import weighed

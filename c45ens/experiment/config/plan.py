@@ -20,15 +20,15 @@ from c45ens.datasets.formats.text import read_text
 from c45ens.datasets.loading import load_dataset
 from c45ens.ensembles.class_weights import check_class_weight
 from c45ens.ensembles.costs import cost_matrix
+from c45ens.experiment.config.checks import check_folds, check_test, fold_notices
 from c45ens.experiment.config.document import Document, from_yaml
 from c45ens.experiment.config.domain_entries import DomainEntry, read_domains, read_noise_kind
 from c45ens.experiment.config.fields import read_each, read_model, read_size, with_keys
-from c45ens.experiment.config.fold_checks import check_folds, check_test, fold_notices
 from c45ens.experiment.config.method_entries import read_methods, read_trees
-from c45ens.experiment.config.rivals import check_takes_weights, gives_probabilities
-from c45ens.experiment.config.spelling import GROUPS, as_key, typed
 from c45ens.experiment.config.weighing import costs_at
 from c45ens.experiment.design import Design, LearnerSpec, MethodInfo, Settings
+from c45ens.experiment.external.rivals import check_takes_weights, gives_probabilities
+from c45ens.experiment.spelling import GROUPS, as_key, typed
 from c45ens.tree.settings import TreeSettings
 
 ConfigSource = str | PathLike[str] | Mapping[str, Any]

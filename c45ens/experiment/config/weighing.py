@@ -6,8 +6,8 @@ from c45ens.datasets.weights import ClassWeight
 from c45ens.ensembles.class_weights import read_class_weight
 from c45ens.ensembles.costs import Costs, read_costs
 from c45ens.experiment.config.document import Document, Place
-from c45ens.experiment.config.rivals import describe_rival, parameter_defaults, rival_class
 from c45ens.experiment.design import MethodInfo, RivalSpec
+from c45ens.experiment.external.rivals import describe_rival, parameter_defaults, rival_class
 
 
 def class_weight_at(document: Document, place: Place, value: object) -> ClassWeight:

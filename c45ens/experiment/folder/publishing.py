@@ -17,12 +17,12 @@ from c45ens.common.files import keep_mode, write_atomically
 from c45ens.common.threads import available_cores
 from c45ens.experiment.cell import Cell, CellStore
 from c45ens.experiment.config.plan import Plan
-from c45ens.experiment.config.spelling import config_text
 from c45ens.experiment.design import CellId, Design, RivalSpec, Series, digest
 from c45ens.experiment.folder import layout
 from c45ens.experiment.folder.manifest import FORMAT_VERSION, MANIFEST, Manifest, Missing, read_manifest
 from c45ens.experiment.folder.results import Results
 from c45ens.experiment.folder.summary import FOLDS, PREDICTIONS, PROBABILITIES, write_summary
+from c45ens.experiment.spelling import config_text
 
 SUMMARY = (FOLDS, PREDICTIONS, PROBABILITIES, layout.CONFIG, layout.PROVENANCE)
 DERIVED = ("tables", "figures", "claims.csv", "diagnostics.csv", "report.html")  # made from a summary

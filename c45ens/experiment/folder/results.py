@@ -77,7 +77,7 @@ class Results:
     def config_text(self) -> str:
         """The config as YAML, with every default spelt out."""
         if self.design.with_paths(lambda path: "" if Path(path).is_absolute() else path) != self.design:
-            from c45ens.experiment.config.spelling import config_text
+            from c45ens.experiment.spelling import config_text
 
             return config_text(self.design.seen_from(self.folder))  # version 1 stored absolute paths
         return (self.folder / layout.CONFIG).read_text(encoding="utf-8")

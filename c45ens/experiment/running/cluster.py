@@ -19,8 +19,8 @@ from c45ens.common.threads import Stopped, stopped_by
 from c45ens.common.wording import quoted
 from c45ens.datasets.dataset import Dataset
 from c45ens.ensembles import METHODS
-from c45ens.experiment.config.own_methods import check_source
 from c45ens.experiment.design import ALGORITHM_VERSION, CellId, CellSpec
+from c45ens.experiment.external.methods import check_source
 from c45ens.experiment.running.executors import Finished, FinishedCells, attempt
 
 _CONNECT_SECONDS = 10

@@ -11,7 +11,7 @@ from c45ens.ensembles.costs import from_matrix
 from c45ens.ensembles.decision import cheapest
 from c45ens.experiment.cell import Cell, Outcome
 from c45ens.experiment.design import CellSpec, RivalSpec
-from c45ens.experiment.running.rival_fitting import rival_answers
+from c45ens.experiment.external.rival_fitting import rival_answers
 from c45ens.experiment.splits import Partition, derive_seed, divide, make_partition, most_folds
 
 

@@ -15,18 +15,18 @@ from c45ens.datasets.options import ReadOptions
 from c45ens.ensembles.methods.boosting import EARLY_STOPS
 from c45ens.experiment.cell import Cell, CellStore, decode_cell
 from c45ens.experiment.config.domain_entries import reload
-from c45ens.experiment.config.own_methods import check_source
 from c45ens.experiment.config.plan import Plan
-from c45ens.experiment.config.spelling import as_key
 from c45ens.experiment.design import ALGORITHM_VERSION, CellId, Design, Series
+from c45ens.experiment.external.methods import check_source
+from c45ens.experiment.external.rival_fitting import single_threaded
 from c45ens.experiment.folder import layout
 from c45ens.experiment.folder.manifest import MANIFEST
 from c45ens.experiment.folder.publishing import claimed, publish
 from c45ens.experiment.folder.results import Results
 from c45ens.experiment.folder.trees import write_trees
 from c45ens.experiment.running.executors import Executor, Finished, FinishedCells, Threads
-from c45ens.experiment.running.rival_fitting import single_threaded
 from c45ens.experiment.running.schedule import Schedule
+from c45ens.experiment.spelling import as_key
 
 _REPORT_SECONDS = 0.1
 _MOST_FAILURES_SHOWN = 20

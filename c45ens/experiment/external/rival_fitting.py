@@ -15,9 +15,9 @@ from c45ens.datasets.labels import LabelIndex
 from c45ens.ensembles.class_weights import class_factors
 from c45ens.ensembles.classifier import normalized
 from c45ens.experiment.cell import narrow
-from c45ens.experiment.config.rivals import input_tag, new_estimator, weight_argument
 from c45ens.experiment.design import MethodInfo, RivalSpec
-from c45ens.experiment.running.rival_input import as_frame, as_numbers
+from c45ens.experiment.external.rival_input import as_frame, as_numbers
+from c45ens.experiment.external.rivals import input_tag, new_estimator, weight_argument
 
 _WORKING_MB = 64  # for a block of distances; scikit-learn's default is a gigabyte
 

@@ -10,14 +10,14 @@ from typing import Any, get_args
 
 from c45ens.common.errors import InputError, Option
 from c45ens.common.wording import quoted
-from c45ens.experiment.config.own_code import (
+from c45ens.experiment.design import RIVAL_REVISION, MethodInfo, RivalInput, RivalSpec
+from c45ens.experiment.external.modules import (
     find_object,
     fingerprint,
     library_version,
     not_a_method,
     parameters_of,
 )
-from c45ens.experiment.design import RIVAL_REVISION, MethodInfo, RivalInput, RivalSpec
 
 _METHODS = ("fit", "predict", "get_params", "set_params")
 

@@ -2,9 +2,9 @@
 
 from c45ens.common.errors import InputError
 from c45ens.ensembles import METHODS, Learner, Method, methods
-from c45ens.experiment.config.own_code import find_object, fingerprint, not_a_method
-from c45ens.experiment.config.rivals import rival_class, rival_version
 from c45ens.experiment.design import LearnerSpec, MethodInfo
+from c45ens.experiment.external.modules import find_object, fingerprint, not_a_method
+from c45ens.experiment.external.rivals import rival_class, rival_version
 
 
 def find_method(name: str) -> Method | str:

@@ -1,0 +1,1 @@
+"""Users' estimators and methods: finding, fingerprinting, feeding and fitting them."""

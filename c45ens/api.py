@@ -68,6 +68,7 @@ class ExperimentResult:
         )
 
     def _stacked(self, frames: Callable[[str, float], Iterable[Any]]) -> pd.DataFrame:
+        """One frame from `frames(domain, noise)` for each that has results, with columns for the two."""
         scores = self._scores
         parts = {
             (domain, noise): pd.concat(frames(domain, noise))

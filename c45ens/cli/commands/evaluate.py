@@ -78,20 +78,23 @@ def evaluate(
     Finished fits are kept, as by `run`, and `table`, `plot` and `report` can show more of them.
     """
     options = from_options(ReadOptions, flags)
-    evaluation = from_options(Evaluation, {"folds": flags["folds"]})  # here --test names a file
-    parts = {"tree": from_options(TreeSettings, flags), "evaluation": evaluation}
-    settings = from_options(Settings, {**flags, **parts, "pruning": "pruned" if prune else "unpruned"})
-    weights, costs = class_weight_from(flags["class_weight"]), partial(costs_from, flags["costs"])
-    plan = plan_one_table(file, options, methods, ensemble_size, settings, as_flag, weights, costs)
+    plan = plan_one_table(
+        file,
+        options,
+        methods,
+        size=ensemble_size,
+        settings=_settings(flags, prune),
+        spell=as_flag,
+        class_weight=class_weight_from(flags["class_weight"]),
+        costs_for=partial(costs_from, flags["costs"]),
+    )
     [(label, data)] = plan.datasets.items()
     folder = out or layout.RESULTS / plan.design.name
     if predictions:
         _check_predictions(predictions, folder, file, options)
-    say(*(notice.at("") for notice in plan.notices))
-    if (
-        data.n_test
-        and click.get_current_context().get_parameter_source("folds") is not ParameterSource.DEFAULT
-    ):
+    say(*(notice.at("") for notice in plan.notices))  # with one domain, its label need not be said
+    has_folds_flag = click.get_current_context().get_parameter_source("folds") is not ParameterSource.DEFAULT
+    if data.n_test and has_folds_flag:
         say(f"{label} has a test set, so --folds does not apply.")
     results = run_with_progress(plan, folder, make_executor(jobs, None, say))
     if len(results.missing) < plan.design.n_cells:
@@ -106,7 +109,16 @@ def evaluate(
         raise InputError([failure_notice(results)])
 
 
+def _settings(flags: dict[str, Any], prune: bool) -> Settings:
+    # Not from all the flags: here --test names a file, and not the significance test.
+    evaluation = from_options(Evaluation, {"folds": flags["folds"]})
+    tree = from_options(TreeSettings, flags)
+    pruning = "pruned" if prune else "unpruned"
+    return from_options(Settings, flags | {"tree": tree, "evaluation": evaluation, "pruning": pruning})
+
+
 def _check_predictions(path: Path, folder: Path, file: str, options: ReadOptions) -> None:
+    """Refuse, before any fit, a path that cannot be written or that would overwrite the data or results."""
     is_beside_results = path.parent.resolve() == folder.resolve()
     if is_beside_results and path.name in (*SUMMARY, MANIFEST):
         raise InputError(

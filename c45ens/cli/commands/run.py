@@ -45,7 +45,9 @@ def run(
     plan = load_plan(config, domains)
     folder = out or layout.RESULTS / plan.design.name
     say(*plan.notices)
-    say(*(f"{label}: predicting {x.target!r}." for label, x in plan.design.domains.items() if x.target))
+    for label, domain in plan.design.domains.items():
+        if domain.target:
+            say(f"{label}: predicting {domain.target!r}.")
     if dry_run:
         click.echo(_work_list(plan, folder))
         return
@@ -58,6 +60,7 @@ def run(
 
 
 def _work_list(plan: Plan, folder: Path) -> str:
+    """What --dry-run prints: a line for each domain, the methods, and how many cells are left."""
     design = plan.design
     absent = Counter(cell.domain for cell in absent_cells(design, layout.cell_store(folder)))
     width = max(len(label) for label in ["domain", *design.domains])

@@ -19,27 +19,45 @@ Place = tuple[str | int, ...]  # the keys and list positions that lead to a valu
 
 _NULLS = {"", "~", "null", "Null", "NULL"}
 _BARE = "!bare"  # our tag for a scalar with neither quotes nor a tag
-_MOST_SHOWN = 50
-_ODD_SPACE = re.compile(r"(?:^ *|^[^#]*?[-:,])[\xa0\u2007\u202f]")  # where YAML needs an ordinary one
+_MOST_SHOWN = 50  # mistakes
+# A no-break space where YAML needs an ordinary one: in the indentation, or after a dash, colon or comma.
+_ODD_SPACE = re.compile(r"(?:^ *|^[^#]*?[-:,])[\xa0\u2007\u202f]")
 _RETYPE = "There is a no-break space, as copying from a web page leaves. Type an ordinary space."
 
 
 class Document:
-    """Made from Python's values or YAML's nodes. Its mistakes are in the config's words, whoever reads it."""
+    """A config's values, made from Python's values or from YAML's nodes.
+
+    Whoever reads them notes each mistake here and goes on, so that the user sees them all at once. A fix
+    spells its options as a config does.
+    """
 
     def __init__(self, root: object, origin: str) -> None:
-        self.origin = origin
-        self.lines: dict[Place, int] = {}
-        self.mistakes: list[tuple[int, Message]] = []
+        self.origin = origin  # the file's path, or "config"
+        self.lines: dict[Place, int] = {}  # from 1; empty unless it is from YAML
+        self.mistakes: list[tuple[int, Message]] = []  # each with its line, or 0
         self._count = 0
         self.value = self._plain(root, ())
 
     def complain(self, place: Place, problem: str, *fix: str | Option, within: str = "") -> None:
-        line = next((self.lines[place[:n]] for n in range(len(place), 0, -1) if place[:n] in self.lines), 0)
-        keys = "".join(f".{part}" if isinstance(part, str) else "" if line else f"[{part}]" for part in place)
-        where = f"{self.origin}, line {line}" if line else self.origin
-        where = ": ".join(filter(None, [where, keys.removeprefix("."), within]))
+        """Note a mistake. `within` narrows the place further, as to a domain or a line of its data."""
+        line = self._line_of(place)
+        path = ""
+        for part in place:
+            if isinstance(part, str):
+                path += f".{part}"
+            elif not line:  # a line already tells which item of a list is meant
+                path += f"[{part}]"
+        origin = f"{self.origin}, line {line}" if line else self.origin
+        where = ": ".join(filter(None, [origin, path.removeprefix("."), within]))
         self.mistakes.append((line, Message(problem, Message("", *fix).words(as_key), place=where)))
+
+    def _line_of(self, place: Place) -> int:
+        """The line of that place, or else of the nearest that encloses it; 0 if none is known."""
+        for length in range(len(place), 0, -1):
+            if place[:length] in self.lines:
+                return self.lines[place[:length]]
+        return 0
 
     @contextmanager
     def catching(self, place: Place, within: str = "") -> Iterator[None]:
@@ -48,15 +66,18 @@ class Document:
             yield
         except InputError as error:
             for message in error.messages:
-                at = message.place
-                keys, inner = ((*place, at.name), within) if isinstance(at, Option) else (place, at or within)
-                self.complain(keys, message.problem, *message.fix, within=inner)
+                if isinstance(message.place, Option):
+                    self.complain((*place, message.place.name), message.problem, *message.fix, within=within)
+                else:
+                    self.complain(place, message.problem, *message.fix, within=message.place or within)
 
     def rename(self, old: Place, new: Place) -> None:
+        """Give the lines of `old`, and of all within it, to `new`, as when a key is respelt or moved."""
         if old != new and old in self.lines:
             self.lines |= {new + at[len(old) :]: n for at, n in self.lines.items() if at[: len(old)] == old}
 
     def raise_mistakes(self) -> None:
+        """If any were noted, raise an InputError that names each once, in the order of their lines."""
         messages = [message for _, message in sorted(dict.fromkeys(self.mistakes), key=lambda m: m[0])]
         if len(messages) > _MOST_SHOWN:
             messages[_MOST_SHOWN:] = [Message(f"... and {len(messages) - _MOST_SHOWN:,} more.")]
@@ -64,7 +85,10 @@ class Document:
             raise InputError(messages)
 
     def _plain(self, value: object, place: Place) -> Any:
-        """A copy in lists and dicts, checked as it grows: aliases and cycles can stand for any amount."""
+        """A copy in lists and dicts.
+
+        The limits are checked as it grows, since a few aliases or a cycle can stand for any number of values.
+        """
         self._count += 1
         check_limit("config values", self._count, self.origin)
         check_limit("levels of nesting", len(place), self.origin)
@@ -91,12 +115,13 @@ class Document:
             if not key.style and _ODD_SPACE.match(key.value):
                 raise InputError("this is not valid YAML.", _RETYPE, place=f"{self.origin}, line {line}")
             at = (*place, key.value)
-            first, self.lines[at] = self.lines.get(at), line
+            first = self.lines.get(at)
+            self.lines[at] = line
             if key.value in own:
                 fix = "Keep one; a list holds several values."
                 self.complain(at, f"is given twice, first on line {first}.", fix)
             own[key.value] = self._plain(item, at)
-        merged = own.pop("<<", [])
+        merged = own.pop("<<", [])  # YAML's merge key, whose mappings fill in what this one lacks
         for other in merged if isinstance(merged, list) else [merged]:
             if isinstance(other, dict):
                 own = other | own
@@ -106,6 +131,8 @@ class Document:
 
 
 def from_yaml(text: str, origin: str) -> Document:
+    """Parse a config. `origin` names it in messages."""
+
     class Loader(yaml.CBaseLoader):
         """The composer recurses in C, so the limits are checked in the hooks that it calls at each node."""
 
@@ -122,7 +149,8 @@ def from_yaml(text: str, origin: str) -> Document:
             self.depth -= 1
 
         def resolve(self, kind: type[yaml.Node], value: object, implicit: Any) -> str:
-            return _BARE if kind is yaml.ScalarNode and implicit[0] else "!"
+            is_bare = kind is yaml.ScalarNode and implicit[0]
+            return _BARE if is_bare else "!"
 
     try:
         roots = (n for n in yaml.compose_all(text, Loader) if not (n.tag == _BARE and n.value in _NULLS))
@@ -132,27 +160,31 @@ def from_yaml(text: str, origin: str) -> Document:
     except yaml.YAMLError as error:
         raise InputError("this is not text.", "Save the config as YAML, in UTF-8.", place=origin) from error
     if another:
-        raise InputError(
-            "it holds several configs, divided by `---`.", "Give each its own file.", place=origin
-        )
+        problem = "it holds several configs, divided by `---`."
+        raise InputError(problem, "Give each its own file.", place=origin)
     return Document(root or {}, origin)
 
 
 def _syntax_mistake(error: yaml.MarkedYAMLError, text: str, origin: str) -> InputError:
-    line = error.problem_mark.line if error.problem_mark else 0
-    begun = error.context_mark.line if error.context_mark else line
-    problem, content = error.problem, "".join(text.split("\n")[line : line + 1])
-    # YAML reads on past such a space, and stumbles on a later line.
-    odd = [at for at, earlier in enumerate(text.split("\n")[: line + 1]) if _ODD_SPACE.match(earlier)]
+    """The parser's complaint, with a guess at its cause from the lines concerned."""
+    lines = text.split("\n")
+    last = error.problem_mark.line if error.problem_mark else 0  # from 0
+    first = error.context_mark.line if error.context_mark else last
+    problem = error.problem
+    content = lines[last] if last < len(lines) else ""
+    # YAML reads on past a no-break space, and stumbles on a later line.
+    odd = [at for at, line in enumerate(lines[: last + 1]) if _ODD_SPACE.match(line)]
     if odd:
-        begun, line, fix = odd[-1], odd[-1], _RETYPE
+        first = last = odd[-1]
+        fix = _RETYPE
     elif problem == "found undefined alias":
         fix = "A word after `*` names an earlier value. Quote it, if it is text."
-    elif isinstance(error, yaml.composer.ComposerError):
-        problem, fix = error.context, "Give each `&` a name of its own."
+    elif isinstance(error, yaml.composer.ComposerError):  # an anchor is defined twice
+        problem = error.context
+        fix = "Give each `&` a name of its own."
     elif "\t" in content.removesuffix(content.lstrip()):
         fix = "Indent with spaces, not tabs."
-    elif "\xa0" in "".join(text.split("\n")[begun : line + 1]):
+    elif "\xa0" in "".join(lines[first : last + 1]):
         fix = _RETYPE
     elif content.startswith("```"):
         fix = "Remove the ``` lines."
@@ -160,5 +192,5 @@ def _syntax_mistake(error: yaml.MarkedYAMLError, text: str, origin: str) -> Inpu
         fix = "Put a path with backslashes in single quotes."
     else:
         fix = "Check the indentation and brackets, and quote values that hold `: ` or start with a symbol."
-    lines = f"line {line + 1}" if begun == line else f"lines {begun + 1} to {line + 1}"
-    return InputError(f"this is not valid YAML ({problem}).", fix, place=f"{origin}, {lines}")
+    where = f"line {last + 1}" if first == last else f"lines {first + 1} to {last + 1}"
+    return InputError(f"this is not valid YAML ({problem}).", fix, place=f"{origin}, {where}")

@@ -11,77 +11,95 @@ from c45ens.common.arrays import Bools, Floats, Ints
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.encoding.decoding import to_frame
 
-MOST_INDICATORS = 256  # per nominal attribute of a dense table; its rarer levels share the last
-FEWEST_INDICATORS = 8
-MOST_DENSE_CELLS = 2**24  # of indicators: 128 MB
+# A nominal attribute is one-hot encoded, with a 0/1 indicator column for each level. In a dense table it
+# gets only so many, and its rarer levels share the last.
+MOST_INDICATORS = 256
+FEWEST_INDICATORS = 8  # however large the table
+MOST_DENSE_VALUES = 2**24  # in all the indicator columns: 128 MB
 
 
 def as_frame(data: Dataset) -> pd.DataFrame:
-    """The columns that our own methods may test."""
+    """All rows, with the columns that our own methods may test. Levels are Categoricals, and unknowns NaN."""
     frame = to_frame(replace(data, schema=replace(data.schema, float32=())))[0]
     frame = frame[[attribute.name for attribute in data.schema.attributes if not attribute.unused]]
-    if not frame.shape[1]:
+    if not frame.shape[1]:  # estimators refuse a table with no column
         frame = frame.assign(nothing=0.0)
     frame.attrs["declared"] = True  # so our estimators do not guess at ids and tick boxes again
     return frame
 
 
 class _Block(NamedTuple):
-    """Adjacent columns, of which each row fills one at most."""
+    """Adjacent columns of the table, of which each row fills one at most."""
 
     width: int
-    column: Ints  # per row
-    value: Floats | Bools
+    column: Ints  # for each row, the one that it fills, from 0
+    value: Floats | Bools  # for each row, what it puts there
 
 
 def as_numbers(data: Dataset, train: Bools, *, scaled: bool = True, sparse: bool = False) -> Any:
-    """All rows. With `sparse`, a CSR matrix where an array could not give each level a column."""
-    counts: dict[int, Ints] = {
+    """All rows, as numbers with no NaN.
+
+    Levels are one-hot encoded. An unknown number becomes the median, and an attribute with unknowns gets a
+    column that marks them. With `scaled`, numbers are standardized. With `sparse`, the table is a CSR matrix
+    if an array could not give each level a column.
+    """
+    level_counts: dict[int, Ints] = {  # by nominal attribute, the training rows of each level
         at: np.bincount(values[train & ~np.isnan(values)].astype(np.intp), minlength=len(attribute.levels))
         for at, (attribute, values) in enumerate(zip(data.schema.attributes, data.X.T, strict=True))
         if attribute.kind == "nominal" and not attribute.unused
     }
-    n_levels = np.array([np.count_nonzero(count) for count in counts.values()], dtype=np.int64)
+    n_levels = np.array([np.count_nonzero(counts) for counts in level_counts.values()], dtype=np.int64)
     most = MOST_INDICATORS
-    while most > FEWEST_INDICATORS and len(data) * np.minimum(n_levels, most).sum() > MOST_DENSE_CELLS:
+    while most > FEWEST_INDICATORS and len(data) * np.minimum(n_levels, most).sum() > MOST_DENSE_VALUES:
         most -= 1
     if sparse and (n_levels > most).any():
-        return _sparse(list(_blocks(data, train, counts, int(n_levels.max()), scaled)))
-    blocks = list(_blocks(data, train, counts, most, scaled))
-    X, start = np.zeros((len(data), sum(block.width for block in blocks) or 1)), 0
-    for block in blocks:
-        X[np.arange(len(data)), start + block.column] = block.value
-        start += block.width
-    return X
+        return _sparse(list(_blocks(data, train, level_counts, int(n_levels.max()), scaled)))
+    return _dense(list(_blocks(data, train, level_counts, most, scaled)), len(data))
 
 
 def _blocks(
-    data: Dataset, train: Bools, counts: dict[int, Ints], most: int, scaled: bool
+    data: Dataset, train: Bools, level_counts: dict[int, Ints], most_indicators: int, scaled: bool
 ) -> Iterator[_Block]:
-    first = np.zeros(len(data), np.int32)
+    only_column = np.zeros(len(data), np.int32)
     for at, values in enumerate(data.X.T):
         unknown = np.isnan(values)
         known = values[train & ~unknown]
         if data.schema.attributes[at].unused or not len(known):
             continue
-        if at in counts:
-            levels = np.argsort(-counts[at], kind="stable")[: np.count_nonzero(counts[at])]
-            kept = len(levels) if len(levels) <= most else most - 1
-            columns = np.full(len(counts[at]) + 1, -1, np.int32)  # the last is for unknown
-            columns[np.sort(levels[:kept])], columns[levels[kept:]] = np.arange(kept), kept
-            column = columns[np.where(unknown, -1, values).astype(np.intp)]
-            yield _Block(min(len(levels), most), np.maximum(column, 0), column >= 0)
+        if at in level_counts:
+            yield _indicators(values, level_counts[at], most_indicators)
         else:
             filled = np.where(unknown, np.median(known), values)
-            yield _Block(1, first, _standardized(filled, train) if scaled else filled)
+            yield _Block(1, only_column, _standardized(filled, train) if scaled else filled)
         if unknown[train].any():
-            yield _Block(1, first, unknown)
+            yield _Block(1, only_column, unknown)
+
+
+def _indicators(values: Floats, counts: Ints, most: int) -> _Block:
+    """A nominal attribute in at most `most` columns. An unknown value, or an unseen level, sets none."""
+    commonest_first = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    n_alone = len(commonest_first) if len(commonest_first) <= most else most - 1
+    column_of_level = np.full(len(counts) + 1, -1, np.int32)  # the extra entry, at -1, is for unknowns
+    column_of_level[np.sort(commonest_first[:n_alone])] = np.arange(n_alone)
+    column_of_level[commonest_first[n_alone:]] = n_alone
+    column = column_of_level[np.where(np.isnan(values), -1, values).astype(np.intp)]
+    return _Block(width=min(len(commonest_first), most), column=np.maximum(column, 0), value=column >= 0)
 
 
 def _standardized(values: Floats, train: Bools) -> Floats:
-    values = values / (np.abs(values[train]).max() or 1)  # no square overflows, and a constant is exact
+    # Scaled to [-1, 1] first, so that no square overflows and a constant column's deviation is exactly 0.
+    values = values / (np.abs(values[train]).max() or 1)
     standard: Floats = (values - values[train].mean()) / (values[train].std() or 1)
     return standard
+
+
+def _dense(blocks: list[_Block], n_rows: int) -> Floats:
+    X = np.zeros((n_rows, sum(block.width for block in blocks) or 1))
+    start = 0
+    for block in blocks:
+        X[np.arange(n_rows), start + block.column] = block.value
+        start += block.width
+    return X
 
 
 def _sparse(blocks: list[_Block]) -> Any:
@@ -90,7 +108,7 @@ def _sparse(blocks: list[_Block]) -> Any:
     starts = np.cumsum([0, *(block.width for block in blocks)], dtype=np.int32)
     columns = np.column_stack([block.column for block in blocks]) + starts[:-1]
     values = np.column_stack([block.value for block in blocks]).astype(np.float64)
-    row_starts = np.arange(len(values) + 1) * len(blocks)
+    row_starts = np.arange(len(values) + 1) * len(blocks)  # each row has one entry for each block
     X = csr_matrix((values.ravel(), columns.ravel(), row_starts), shape=(len(values), starts[-1]))
     X.eliminate_zeros()
     return X

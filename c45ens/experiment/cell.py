@@ -1,6 +1,8 @@
 """What one cell found, and how cells are stored: one file each, named by key.
 
 A cell file is a signature line, a CRC-32 of the rest, a line of JSON, and the deflated arrays that it lists.
+The JSON has the fields of `Cell` and `Outcome` by name, so those names are part of the format. In it, an
+array is a list of its type, its shape, and the start and end of its bytes.
 """
 
 import json
@@ -16,7 +18,8 @@ from c45ens.common.files import write_atomically
 
 SIGNATURE = b"c45ens cell 2\n"
 _READABLE = (b"c45ens cell 1\n", SIGNATURE)  # version 1 has no probabilities
-_BODY = len(SIGNATURE) + 4
+_CHECKSUM_BYTES = 4
+_BODY = len(SIGNATURE) + _CHECKSUM_BYTES  # where the line of JSON starts
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,10 +28,10 @@ class Outcome:
 
     prediction: Ints
     member_predictions: Ints  # members x test rows, in the smallest unsigned type: widen before arithmetic
-    stages: Ints
+    stages: Ints  # the classifier's size at each stage of its growth
     staged_errors: Ints  # the test errors after each stage
     stage_unit: str  # "members" or "labels"
-    record: dict[str, Any]
+    record: dict[str, Any]  # `Classifier.record`
     members: int = 1
     proba: Floats | None = None  # test rows x classes; None for a rival that gives none, and in version 1
 
@@ -40,6 +43,8 @@ class Outcome:
 
 @dataclass(frozen=True, eq=False)
 class Cell:
+    """What one method did on one fold."""
+
     rows: Ints  # the test rows
     truth: Ints  # their labels, after noise unless they are kept clean
     n_train: int
@@ -55,9 +60,11 @@ def narrow(indices: Ints) -> Ints:
 
 
 def encode_cell(cell: Cell, key: str) -> bytes:
+    """The content of a cell's file. It names its key, so that a file under another's name is never served."""
     blobs: list[bytes] = []
 
     def put(array: Ints | Floats) -> list[Any]:
+        """Add an array's bytes to the file, and return its entry in the JSON."""
         array = np.ascontiguousarray(array, "<f8") if array.dtype.kind == "f" else narrow(cast(Ints, array))
         start = sum(map(len, blobs))
         blobs.append(zlib.compress(array.data, 1))
@@ -66,10 +73,14 @@ def encode_cell(cell: Cell, key: str) -> bytes:
     def fields(item: Cell | Outcome) -> dict[str, Any]:
         return {name: put(v) if isinstance(v, np.ndarray) else v for name, v in vars(item).items()}
 
-    outcomes = {side: fields(outcome) for side, outcome in cell.outcomes.items()}
+    outcomes = {pruning: fields(outcome) for pruning, outcome in cell.outcomes.items()}
     header = {**fields(cell), "outcomes": outcomes, "key": key}
     body = b"".join([json.dumps(header).encode(), b"\n", *blobs])
-    return SIGNATURE + zlib.crc32(body).to_bytes(4) + body
+    return SIGNATURE + _checksum(body) + body
+
+
+def _checksum(body: bytes) -> bytes:
+    return zlib.crc32(body).to_bytes(_CHECKSUM_BYTES)
 
 
 def decode_cell(content: bytes, *, members: bool = True) -> Cell:
@@ -89,13 +100,13 @@ def decode_cell(content: bytes, *, members: bool = True) -> Cell:
     def fields(item: dict[str, Any]) -> dict[str, Any]:
         return {name: get(name, stored) for name, stored in item.items() if name != "key"}
 
-    outcomes = {side: Outcome(**fields(outcome)) for side, outcome in header.pop("outcomes").items()}
+    outcomes = {pruning: Outcome(**fields(outcome)) for pruning, outcome in header.pop("outcomes").items()}
     return Cell(**fields(header), outcomes=outcomes)
 
 
 @dataclass(frozen=True)
 class CellStore:
-    """A damaged cell counts as absent, so that it is computed again."""
+    """A folder of cell files. A damaged cell counts as absent, so that it is computed again."""
 
     folder: Path
 
@@ -108,12 +119,12 @@ class CellStore:
             content = self.path(key).read_bytes()
         except FileNotFoundError:
             return None
-        body = content[_BODY:]
-        is_whole = content.startswith(_READABLE) and content[_BODY - 4 : _BODY] == zlib.crc32(body).to_bytes(
-            4
-        )
-        # The key ends the line of JSON.
-        return content if is_whole and body.partition(b"\n")[0].endswith(f'"{key}"}}'.encode()) else None
+        checksum, body = content[len(SIGNATURE) : _BODY], content[_BODY:]
+        if not content.startswith(_READABLE) or checksum != _checksum(body):
+            return None
+        header = body.partition(b"\n")[0]
+        has_key = header.endswith(f'"{key}"}}'.encode())  # it is the last field, which saves parsing the JSON
+        return content if has_key else None
 
     def is_current(self, key: str) -> bool:
         """Whether a run may reuse the cell. One of an earlier version serves only plots."""
@@ -125,3 +136,8 @@ class CellStore:
     def save(self, key: str, content: bytes) -> None:
         self.folder.mkdir(exist_ok=True)
         write_atomically(self.path(key), content)
+
+    def remove_drafts(self) -> None:
+        """Delete the files that a killed run left half written. No other run may be using the folder."""
+        for draft in self.folder.glob(".*.tmp"):
+            draft.unlink(missing_ok=True)

@@ -9,13 +9,14 @@ import yaml
 from c45ens.common.errors import Option
 from c45ens.common.options import Options
 from c45ens.datasets.options import ReadOptions
-from c45ens.experiment.design import Design, DomainInfo, Evaluation, MethodInfo, RivalSpec, TestName
+from c45ens.experiment.design import Design, DomainInfo, Evaluation, TestName
 from c45ens.tree.settings import TreeSettings
 
 # The keys that hold keys of their own.
 GROUPS: dict[str, type[Options]] = {"tree": TreeSettings, "evaluation": Evaluation}
 _WORDS = {"true": True, "false": False, "none": None}
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_LONG_TEXT = 100  # text of this length is never a number; `int` would refuse thousands of digits
 
 
 class Unquoted(str):
@@ -30,7 +31,7 @@ def typed(value: object) -> Any:
         return [typed(item) for item in value]
     if not isinstance(value, Unquoted):
         return value
-    if len(value) < 100 and _NUMBER.fullmatch(value):
+    if len(value) < _LONG_TEXT and _NUMBER.fullmatch(value):
         return int(value) if value.lstrip("+-").isdigit() else float(value)
     # Lower-case `none` stays text: several libraries take it as a choice.
     return str(value) if value == "none" else _WORDS.get(value.lower(), str(value))
@@ -40,14 +41,15 @@ def as_key(option: Option) -> str:
     """An option as a config spells it, within the key that it goes under."""
     name = option.name
     # `test` is both a domain's test file and the significance test.
-    is_for_reading = name in ReadOptions.model_fields and not (
-        name == "test" and option.value in get_args(TestName)
-    )
+    is_significance_test = name == "test" and option.value in get_args(TestName)
+    is_for_reading = name in ReadOptions.model_fields and not is_significance_test
     if option.value is None:
         return f"the domain's `{name}`" if is_for_reading else f"`{name}`"
-    pair = f"{name}: ..."
-    if option.value is not ...:
-        pair = _dump({name: option.value}, default_flow_style=True, width=math.inf).strip()[1:-1]
+    if option.value is ...:
+        pair = f"{name}: ..."
+    else:
+        mapping = _dump({name: option.value}, default_flow_style=True, width=math.inf)
+        pair = mapping.strip()[1:-1]  # without its braces
     if is_for_reading:
         return f"`domain: {{path: ..., {pair}}}`"
     group = next((key for key, model in GROUPS.items() if name in model.model_fields), None)
@@ -57,39 +59,23 @@ def as_key(option: Option) -> str:
 def config_text(design: Design) -> str:
     """A config with every default spelt out, which gives the same design."""
     config = {
-        "domain": [
-            {
-                **(domain.source or {"data": "a data frame"}),
-                "label": label,
-                "noise": list(domain.noise),
-                "noise_kind": domain.noise_kind,
-                **_costs(domain),
-            }
-            for label, domain in design.domains.items()
+        "domain": [_domain_entry(label, domain) for label, domain in design.domains.items()],
+        "method": [
+            {"name": method.name, "label": label, **method.settings.as_config()}
+            for label, method in design.methods.items()
         ],
-        "method": [_method_entry(label, method) for label, method in design.methods.items()],
         **design.settings.model_dump(mode="json"),
     }
     return _dump(config, default_flow_style=None)
 
 
-def _costs(domain: DomainInfo) -> dict[str, Any]:
-    if domain.costs is None:
-        return {}
-    rows = (dict(zip(domain.classes, row, strict=True)) for row in domain.costs)
-    return {"costs": dict(zip(domain.classes, rows, strict=True))}
-
-
-def _method_entry(label: str, method: MethodInfo) -> dict[str, Any]:
-    entry: dict[str, Any] = {"name": method.name, "label": label}
-    spec = method.settings
-    if weights := spec.class_weight:
-        entry["class_weight"] = weights if isinstance(weights, str) else dict(weights)
-    if isinstance(spec, RivalSpec):
-        params = {"object": "given in Python"} if spec.is_object else spec.params
-        return {**entry, "input": spec.input, "params": params}
-    size = {"ensemble_size": spec.size} if spec.size else {}
-    return {**entry, **size, "options": spec.options, "tree": spec.tree.model_dump(mode="json")}
+def _domain_entry(label: str, domain: DomainInfo) -> dict[str, Any]:
+    source = domain.source or {"data": "a data frame"}
+    entry = source | {"label": label, "noise": list(domain.noise), "noise_kind": domain.noise_kind}
+    if domain.costs is not None:
+        rows = (dict(zip(domain.classes, row, strict=True)) for row in domain.costs)
+        entry["costs"] = dict(zip(domain.classes, rows, strict=True))
+    return entry
 
 
 def _dump(value: object, **layout: Any) -> str:

@@ -8,7 +8,6 @@ from c45ens.analysis.metrics import ERROR, Metric
 from c45ens.analysis.scores import Scores
 from c45ens.analysis.significance import LEVEL, find_test
 from c45ens.common.wording import counted, listed, percent
-from c45ens.experiment.design import RivalSpec
 
 STAND_IN = "†"
 GAP = "missing"
@@ -111,8 +110,8 @@ def input_notes(scores: Scores, methods: Sequence[str]) -> list[str]:
     """What form of the table each rival was given."""
     given: dict[str, list[str]] = {}
     for method in methods:
-        if isinstance(spec := scores.results.methods[method].settings, RivalSpec):
-            given.setdefault(spec.input, []).append(method)
+        if kind := scores.results.methods[method].settings.input:
+            given.setdefault(kind, []).append(method)
     return [f"Input of {listed(some, len(some))}: {INPUTS[kind]}." for kind, some in given.items()]
 
 

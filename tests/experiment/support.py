@@ -88,3 +88,18 @@ def wait_until(condition, seconds=60):
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.01)
+
+
+def finish(started, seconds=60):
+    """Wait for a `process`, and return its exit status and output."""
+    started.join(seconds)
+    assert started.exitcode is not None, "it did not end"
+    output = started.output.read()
+    assert "Traceback" not in output
+    return started.exitcode, output
+
+
+def resume():
+    """Run the config of the `unbroken` fixture in "out", and return the summary."""
+    assert command("run", "small.yaml", "--out", "out").exit_code == 0
+    return summary("out")

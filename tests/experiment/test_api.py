@@ -24,9 +24,9 @@ def test_a_data_frame_gives_what_the_same_domain_does():
     X, y = load_domain("labor")
     frame = X.assign(outcome=y)
     moved = {"data": frame[["outcome", *X]], "target": "outcome", "label": "moved"}
-    errors = (
-        run_experiment({"domain": ["labor", frame, moved], **QUICK}).folds.groupby("domain").errors.agg(list)
-    )
+    with pytest.warns(NoticeWarning, match="Took 'outcome' for the target"):
+        result = run_experiment({"domain": ["labor", frame, moved], **QUICK})
+    errors = result.folds.groupby("domain").errors.agg(list)
     assert errors["labor"] == errors["data"] == errors["moved"]
 
 
@@ -35,7 +35,7 @@ def test_failures_warn_and_are_listed():
         result = run_experiment({**QUICK, "domain": "iris", "method": ["c45", f"{TOYS}.Inventive"]})
     assert set(result.failures.method) == {"Inventive"}
     with pytest.raises(InputError, match="one of the training labels"):
-        run_experiment({**QUICK, "domain": "iris", "method": f"{TOYS}.Inventive"})
+        run_experiment({**QUICK, "domain": "iris", "method": f"{TOYS}.Inventive"}, out="other")
 
 
 def test_a_readers_notice_reaches_every_interface_and_keeps_the_users_folders_out():

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from c45ens.common.errors import InputError, Option
+from c45ens.experiment.config.document import from_yaml
 from c45ens.experiment.config.plan import bundled_configs, load_plan
 from c45ens.experiment.spelling import as_key, config_text
 from tests.experiment.support import command, write, write_data
@@ -285,3 +286,9 @@ def test_keys_are_in_the_configs_words_and_the_runs_options_in_its_callers():
     assert "--domain: study.yaml has no domain 'e'" in command("run", "study.yaml", "--domain", "e").stderr
     with pytest.raises(InputError, match=r"^domains: study\.yaml has no domain 'e'"):
         load_plan("study.yaml", ["e"])
+
+
+@pytest.mark.parametrize("second", ["  - path:\xa0 a.csv\n    target: y", "\xa0\xa0path: a.csv"])
+def test_a_no_break_space_in_a_config_is_named_at_its_line(second):
+    with pytest.raises(InputError, match=r"line 2: .* no-break space"):
+        from_yaml(f"domain:\n{second}\n", "a.yaml")

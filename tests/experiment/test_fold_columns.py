@@ -11,9 +11,9 @@ from sklearn.model_selection import StratifiedGroupKFold
 
 from c45ens import read_data, run_experiment
 from c45ens.common.errors import InputError
+from c45ens.experiment.competitors import learner_fitting
 from c45ens.experiment.config.plan import load_plan
-from c45ens.experiment.running import evaluation
-from c45ens.experiment.splits import chain, stratify_groups
+from c45ens.experiment.splits import forward_chain, stratify_groups
 from tests.experiment.support import command, run, write
 
 
@@ -72,7 +72,7 @@ def test_no_fold_is_left_without_a_group():
     ],
 )
 def test_blocks_are_even_but_never_part_equal_values(order, folds):
-    found = chain(np.array(order), 2)
+    found = forward_chain(np.array(order), 2)
     assert (pd.Series(found).groupby(order).nunique() == 1).all() and set(found) == {-1, 0, 1}
     assert found.tolist() == folds
 
@@ -80,7 +80,7 @@ def test_blocks_are_even_but_never_part_equal_values(order, folds):
 @pytest.mark.parametrize("option", [{"group": "patient"}, {"order": "day"}])
 def test_no_fit_sees_a_tested_group_or_a_later_row_not_even_in_inner_cv(visits, option):
     trained, tested = [], []
-    fit_both = evaluation.fit_both
+    fit_both = learner_fitting.fit_both
 
     class Spy:
         def __init__(self, classifier):
@@ -97,7 +97,7 @@ def test_no_fit_sees_a_tested_group_or_a_later_row_not_even_in_inner_cv(visits, 
         trained.append(np.flatnonzero(weights))
         return tuple(map(Spy, fit_both(learner, data, weights, **how)))
 
-    with patch.object(evaluation, "fit_both", spy):
+    with patch.object(learner_fitting, "fit_both", spy):
         assert not run(config(pruning="inner-cv", **option)).missing
     assert len(trained) == 4 * (1 + 3) and len(tested) == 2 * len(trained)
     for train, test in tested:

@@ -6,9 +6,13 @@ from pathlib import Path
 
 import pytest
 
+from c45ens import run_experiment
 from c45ens.common.errors import InputError
+from c45ens.experiment.design import CellId
 from c45ens.experiment.folder.results import Results, find_results
+from c45ens.experiment.running.recomputing import recompute
 from tests.experiment.support import SMALL, TOYS, command, run, stored_cells, summary, write
+from tests.samples import c45ens, mixed
 
 
 def files(folder):
@@ -35,7 +39,7 @@ def test_a_different_config_neither_mixes_with_results_nor_destroys_them():
     assert (summary(shelf), (shelf / "tables/table-1.csv").read_bytes()) == (before, table)
     assert (shelf / "report.html").exists() and not Path("out/report.html").exists()
     assert Path("out/notes.txt").read_text() == "mine"
-    Results(shelf).cell("iris", 0, "bagging")
+    Results(shelf, recompute=recompute).cell("iris", 0, "bagging")
     assert (len(stored_cells()), stored_cells(shelf)) == (58, [])
 
 
@@ -99,3 +103,22 @@ def test_a_truncated_summary_gets_a_clear_message(name, share):
     Path("out", name).write_bytes(b"".join(lines[: int(len(lines) * share)]))
     with pytest.raises(InputError, match=f"{name}: the file is damaged"):
         Results(Path("out")).predictions("labor", 0, "c45", "pruned")
+
+
+@pytest.mark.filterwarnings("ignore::c45ens.NoticeWarning")
+def test_a_result_folder_holds_no_absolute_path_and_can_move(tmp_path):
+    (project := tmp_path / "private").mkdir()
+    X, y = mixed(noise=0.1)
+    X.assign(left=y).to_csv(project / "data.csv", index=False)
+    domain = {"path": project / "data.csv", "test": project / "data.csv", "target": "left", "label": "a;=2+2"}
+    for seed in (0, 1):  # the second run shelves the first
+        run_experiment({"domain": domain, "method": "c45", "seed": seed}, out=project / "out")
+    c45ens("report", "--results", project / "out")
+    assert not [file for file in project.rglob("*.*") if file.is_file() and b"private" in file.read_bytes()]
+    out = project.rename("moved") / "out"
+    assert '"a;=2+2"' in c45ens("table", "--results", out, "--format", "csv").stdout
+    for cell in (out / "cells").iterdir():
+        cell.unlink()
+    for place in (out, *(out / "earlier").iterdir()):
+        assert Results(place, recompute=recompute).cells([CellId("a;=2+2", 0.0, "c45")])
+        assert len(run_experiment(place / "resolved-config.yaml", out="again").errors) == 1

@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -65,3 +66,10 @@ def test_kinds_share_a_config_and_are_told_apart():
     table = command("table", "1", "--results", "out", "--noise", "20%", "--noise-kind", "flip").stdout
     assert "iris-flip" in table and "iris-uniform" not in table
     assert "The kind of noise is flip." in table
+
+
+def test_one_kind_of_a_run_can_still_compute_its_cells():
+    results = run(IRIS | {"noise_kind": ["uniform", "flip"]})
+    expected = results.cell("iris-flip", 0.2, "c45").truth
+    shutil.rmtree("out/cells")
+    assert results.of_noise_kind("flip").cell("iris-flip", 0.2, "c45").truth.tolist() == expected.tolist()

@@ -20,6 +20,7 @@ from c45ens.ensembles import METHODS
 from c45ens.experiment.config.plan import load_plan
 from c45ens.experiment.design import CellId
 from c45ens.experiment.folder.results import Results
+from c45ens.experiment.running.recomputing import recompute
 from tests.experiment.support import command, run, write
 
 SOURCE = """\
@@ -67,7 +68,7 @@ def test_a_key_is_the_same_in_another_process_and_covers_helper_modules():
     write("own_helper.py", "def scale(): return 2")
     assert run(CONFIG).computed == 2
     write("own_helper.py", "def scale(): return 3")
-    results = Results(Path("out"))
+    results = Results(Path("out"), recompute=recompute)
     load_plan("study.yaml")
     Path(f"out/cells/{results.design.spec(CellId('glass', 0.0, 'copies')).key}.cell").unlink()
     with pytest.raises(InputError, match=r"own_module\.COPIES is version"):

@@ -24,6 +24,7 @@ from c45ens.experiment.config.plan import load_plan
 from c45ens.experiment.design import CellId
 from c45ens.experiment.external import rival_input
 from c45ens.experiment.folder.results import Results
+from c45ens.experiment.running.recomputing import recompute
 from tests.experiment import toy_rivals
 from tests.experiment.support import TOYS, command, run, summary, write
 
@@ -142,7 +143,7 @@ def on(domain, *methods, **more):
 
 
 def answers(results, domain, method):
-    pruning = "unpruned" if results.methods[method].is_rival else "pruned"
+    pruning = "pruned" if results.methods[method].settings.obeys_pruning else "unpruned"
     return [fold.prediction.tolist() for fold in results.predictions(domain, 0, method, pruning)]
 
 
@@ -187,7 +188,7 @@ def test_a_frame_has_categoricals_and_unknowns():
 
 
 def test_an_earlier_folders_rival_is_unscaled_and_is_not_computed_again():
-    results = Results(Path(__file__).parent / "fixtures/results-v1")
+    results = Results(Path(__file__).parent / "fixtures/results-v1", recompute=recompute)
     assert results.methods["failing"].settings.input == "unscaled"
     with pytest.raises(InputError, match="computes cells differently"):
         results.cell("labor", 0, "failing")
@@ -233,7 +234,7 @@ def test_a_pipeline_is_seeded_and_keyed_by_its_parameters_and_functions():
     for cell in Path("out/cells").iterdir():
         cell.unlink()
     with pytest.raises(InputError, match="do not keep a Pipeline"):
-        Results(Path("out")).cell("glass", 0, "FunctionTransformer+ExtraTreesClassifier")
+        Results(Path("out"), recompute=recompute).cell("glass", 0, "FunctionTransformer+ExtraTreesClassifier")
     assert summary(on("glass", pipeline()).folder) == first
 
 

@@ -3,6 +3,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from c45ens.common.errors import InputError
@@ -13,9 +14,21 @@ from c45ens.experiment.config.plan import load_plan
 from c45ens.experiment.design import CellId, Series
 from c45ens.experiment.folder.results import Results, find_results
 from c45ens.experiment.running.evaluation import evaluate
+from c45ens.experiment.running.recomputing import recompute
 from c45ens.experiment.running.schedule import Schedule
 from c45ens.experiment.splits import make_partition
-from tests.experiment.support import SMALL, command, run, stored_cells, summary, write, write_data
+from tests.experiment.support import (
+    SMALL,
+    TOYS,
+    command,
+    finish,
+    process,
+    run,
+    stored_cells,
+    summary,
+    write,
+    write_data,
+)
 
 
 def test_run_prints_the_table_and_stores_sorted_folds():
@@ -120,10 +133,12 @@ def test_a_revised_method_loses_its_own_cells_only(monkeypatch):
     shutil.copytree(old.folder, "bare", ignore=shutil.ignore_patterns("*.cell"))
     monkeypatch.setitem(METHODS, "bagging", replace(METHODS["bagging"], revision=1))
     assert (
-        old.cell("iris", 0, "bagging").n_train == Results(Path("bare")).cell("iris", 0, "c45").n_train == 75
+        old.cell("iris", 0, "bagging").n_train
+        == Results(Path("bare"), recompute=recompute).cell("iris", 0, "c45").n_train
+        == 75
     )
     with pytest.raises(InputError, match="computes cells differently"):
-        Results(Path("bare")).cell("iris", 0, "bagging")
+        Results(Path("bare"), recompute=recompute).cell("iris", 0, "bagging")
     assert run(config).computed == 2
 
 
@@ -192,11 +207,18 @@ def test_awkward_labels_stay_text():
 def test_absent_cells_are_computed_on_demand():
     expected = run(SMALL).cell("labor", 0.2, "bagging", fold=1).outcomes["unpruned"].member_predictions
     shutil.rmtree("out/cells")
-    found = find_results().cell("labor", 0.2, "bagging", fold=1).outcomes["unpruned"].member_predictions
+    with pytest.raises(InputError, match="it lacks bagging on labor"):
+        find_results().cell("labor", 0.2, "bagging")
+    found = (
+        find_results(recompute=recompute)
+        .cell("labor", 0.2, "bagging", fold=1)
+        .outcomes["unpruned"]
+        .member_predictions
+    )
     assert found.tolist() == expected.tolist()
     assert len(stored_cells()) == 1
     with pytest.raises(InputError, match=r"at noise 0, 0\.2, not 0\.1"):
-        find_results().cell("labor", 0.1, "bagging")
+        find_results(recompute=recompute).cell("labor", 0.1, "bagging")
 
 
 def test_a_cell_is_not_recomputed_from_changed_data():
@@ -218,3 +240,24 @@ def test_the_slowest_cells_go_first_and_progress_counts_work():
         shares.append(schedule.share_done())
     assert order == ["vehicle", "iris", "iris", "iris", "vehicle", "vehicle"]
     assert shares[1:] == pytest.approx([10 / 30, 19 / 30, 28 / 30, 29 / 30, 1])
+
+
+def test_a_failing_cell_is_listed_and_never_cached_or_averaged_away():
+    method = f"{{name: {TOYS}.Fragile, cue: {write('broken', '')}}}"
+    write(
+        "study.yaml",
+        f"domain: {write_data('d.csv', n_rows=31)}\nmethod: [c45, {method}]\nevaluation: {{folds: 3}}",
+    )
+    with process("run", "study.yaml", "--out", "out") as started:
+        status, output = finish(started)
+    assert status == 1
+    assert "2 of 6 cells failed" in output
+    assert "Fragile on d (noise 0, repeat 0, fold 1) and 1 more: RuntimeError: an odd fold" in output
+    assert (len(stored_cells()), [cell.fold for cell in Results(Path("out")).missing]) == (4, [1, 2])
+    errors = pd.read_csv("out/tables/table-1.csv").set_index("method").error
+    assert list(errors.dropna().index) == ["c45"]
+
+    Path("broken").unlink()
+    result = command("run", "study.yaml", "--out", "out")
+    assert (result.exit_code, Results(Path("out")).missing) == (0, [])
+    assert "4 stored, 2 to compute" in result.stderr

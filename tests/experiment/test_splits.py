@@ -4,7 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from c45ens.datasets.loading import load_dataset
-from c45ens.experiment.splits import corrupt, derive_seed, make_partition, stratify
+from c45ens.experiment.hashing import derive_seed
+from c45ens.experiment.splits import corrupt, make_partition, stratify
 
 
 @pytest.mark.parametrize(

@@ -1,85 +1,100 @@
-"""Whether a domain can be split as asked, and what a user should know of its folds."""
+"""Loading the data of resolved entries, and checking all that can be checked before the first fit.
+
+`c45ens run` and `c45ens evaluate` both come through `load_and_check`.
+"""
+
+import math
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
+from itertools import product
+from typing import Protocol
 
 import numpy as np
-import pandas as pd
 
-from c45ens.common.arrays import Ints
-from c45ens.common.errors import InputError, Message, Option
-from c45ens.common.wording import counted, listed_values
+from c45ens.common.errors import InputError, Option
+from c45ens.common.wording import counted
 from c45ens.datasets.dataset import Dataset
-from c45ens.experiment.design import Evaluation, NoiseKind, Settings
-from c45ens.experiment.splits import make_partition, most_folds
+from c45ens.ensembles.costs import cost_matrix
+from c45ens.experiment.config.document import Place
+from c45ens.experiment.config.domain_entries import DomainEntry
+from c45ens.experiment.config.method_entries import MethodEntry
+from c45ens.experiment.design import Evaluation, Settings
+from c45ens.experiment.splits import most_folds
 
 
-def check_folds(label: str, data: Dataset, settings: Settings) -> None:
-    evaluation, n_rows, column = settings.evaluation, len(data), data.fold_column
+class MistakeLog(Protocol):
+    """Where mistakes go. A config's `Document` gathers them all, each with its line."""
+
+    @property
+    def origin(self) -> str:
+        """The place of a mistake in the whole, such as the config's path."""
+
+    def catching(self, place: Place, within: str = "") -> AbstractContextManager[None]:
+        """A context in which an InputError is a mistake at `place`. It may note the error and go on."""
+
+    def raise_mistakes(self) -> None:
+        """Raise InputError if any were noted."""
+
+
+def load_and_check(
+    domains: Mapping[str, DomainEntry],
+    methods: Mapping[str, MethodEntry],
+    settings: Settings,
+    log: MistakeLog,
+    load: Callable[[DomainEntry], Dataset],
+) -> dict[str, Dataset]:
+    """Each domain's data, by label, if it suits the settings and every method. Otherwise InputError."""
+    datasets = {}
+    for label, domain in domains.items():
+        with log.catching(domain.place):
+            data = datasets[label] = load(domain)
+            _check_folds(label, data, settings)
+            _check_noise(label, data, domain.noise)
+    with log.catching(("evaluation",)):
+        _check_test(settings.evaluation, has_test_set=any(data.n_test for data in datasets.values()))
+    for label, data in datasets.items():
+        with log.catching(domains[label].costs_place, within=f"on {label}"):
+            cost_matrix(domains[label].costs, data.schema.classes)
+    for method, (label, data) in product(methods.values(), datasets.items()):
+        with log.catching(method.place, within=f"on {label}"):
+            method.spec.check(data)
+    log.raise_mistakes()
+    return datasets
+
+
+def _check_folds(label: str, data: Dataset, settings: Settings) -> None:
+    evaluation = settings.evaluation
     if not data.n_test and (most := most_folds(data, data.is_training)) < evaluation.folds:
-        has, other = counted(n_rows, "row"), "Add rows."
-        if column:
+        if column := data.fold_column:
             unit = "group" if column.role == "group" else "distinct value"
             has = f"{counted(int(column.codes.max()) + 1, unit)} in {column.name!r}"
-            other = "Name another column."
-        fix = ("Write ", Option("folds", most), " or fewer.") if most > 1 else (other,)
+            last_resort = "Name another column."
+        else:
+            has = counted(len(data), "row")
+            last_resort = "Add rows."
+        fix = ("Write ", Option("folds", most), " or fewer.") if most > 1 else (last_resort,)
         raise InputError(f"{label} has {has}, too few for {evaluation.folds} folds.", *fix)
-    n_train = n_rows - (data.n_test or -(-n_rows // evaluation.folds))
+    n_train = len(data) - (data.n_test or math.ceil(len(data) / evaluation.folds))
     if settings.pruning == "inner-cv" and n_train < evaluation.inner_folds:
         problem = f"{label} trains on {n_train} rows, too few for {evaluation.inner_folds} inner folds."
         raise InputError(problem, "Lower ", Option("inner_folds"), ", or choose another `pruning`.")
 
 
-def check_test(evaluation: Evaluation, has_test_set: bool) -> None:
-    """Refuse now a test that the tables could not run at the end."""
-    test, splits = evaluation.test, (evaluation.folds, evaluation.repeats)
+def _check_noise(label: str, data: Dataset, rates: tuple[float, ...]) -> None:
+    if any(rates) and np.count_nonzero(np.bincount(data.y)) < 2:
+        problem = f"{label} has one class, so noise has no other to change a label to."
+        raise InputError(problem, "Use noise 0.")
+
+
+def _check_test(evaluation: Evaluation, has_test_set: bool) -> None:
+    """Refuse now a significance test that the tables could not run at the end."""
+    test = evaluation.test
+    is_five_by_two = evaluation.repeats == 5 and evaluation.folds == 2 and not has_test_set
     if test == "mcnemar" and evaluation.repeats > 1:
         need = "one repeat"
-    elif test.startswith("5x2cv") and (has_test_set or splits != (2, 5)):
+    elif test.startswith("5x2cv") and not is_five_by_two:
         need = "2 folds, 5 repeats, and no domain with a test set of its own"
     else:
         return
     fix = "Change that, or write ", Option("test", "corrected-t"), "."
     raise InputError(f"{test} needs {need}.", *fix, place=Option("test"))
-
-
-def fold_notices(data: Dataset, settings: Settings, noise: float, kind: NoiseKind) -> list[Message]:
-    """About the folds of the first repeat at that noise rate."""
-    n_folds, column = settings.evaluation.folds, data.fold_column
-    folds = make_partition(data, settings.seed, noise, n_folds, 0, 0, kind).folds
-    notices = []
-    are_counted = data.schema.weight is not None and data.weights is None  # their copies are true cases
-    if not are_counted and (twins := _n_twins(data, folds.of_row, folds.forward)):
-        problem = f"{counted(twins, 'test row has', 'test rows have')} an identical row in training."
-        fix = (
-            ("Remove them, or use ", Option("group"), ".")
-            if not (column or data.n_test)
-            else ("Remove them.",)
-        )
-        notices.append(Message(problem, "If they are copies, the scores are too good. ", *fix))
-    if not data.n_test and (small := _in_too_few_folds(data, folds.of_row, n_folds)):
-        unit = "groups" if column and column.role == "group" else "rows"
-        problem = (
-            f"{counted(len(small), 'class has', 'classes have')} too few {unit} to be in all {n_folds} folds"
-        )
-        notices.append(Message(f"{problem}: {listed_values(small)}.", "Scores by class are rough there."))
-    if column and folds.forward:
-        first = counted(int((folds.of_row < 0).sum()), "row")
-        same = " Every repeat has the same folds." if settings.evaluation.repeats > 1 else ""
-        notices.append(Message(f"Only trained on, as the earliest by {column.name!r}: {first}.{same}"))
-    return notices
-
-
-def _n_twins(data: Dataset, folds: Ints, forward: bool) -> int:
-    """How many tested rows equal one that their fold trains on, in the class and all that a tree may test."""
-    used = [at for at, attribute in enumerate(data.schema.attributes) if not attribute.unused]
-    if not used:
-        return 0
-    # One bit pattern for each value: NaN and zero have several.
-    columns = {at: np.nan_to_num(data.X[:, at], nan=np.inf) + 0.0 for at in used}
-    hashes = pd.util.hash_pandas_object(pd.DataFrame({**columns, -1: data.y}, copy=False), index=False)
-    alike = pd.Series(folds).groupby(hashes.to_numpy(), sort=False)
-    crosses = alike.transform("min") < (folds if forward else alike.transform("max"))
-    return int(np.count_nonzero(crosses & (folds >= 0)))
-
-
-def _in_too_few_folds(data: Dataset, folds: Ints, n_folds: int) -> list[object]:
-    tested = pd.Series(folds).where(folds >= 0).groupby(data.y).nunique()
-    return [data.schema.classes[at] for at in tested.index[tested < n_folds]]

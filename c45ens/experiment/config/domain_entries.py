@@ -18,54 +18,62 @@ from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.domains.catalogue import DOMAINS, ORIGINALS, is_domain
 from c45ens.datasets.loading import load_dataset
 from c45ens.datasets.options import ReadOptions
-from c45ens.ensembles.costs import Costs, cost_matrix
+from c45ens.ensembles.costs import Costs, cost_matrix, read_costs
 from c45ens.experiment.config.document import Document, Place
-from c45ens.experiment.config.fields import each, read_each, read_label, read_model, with_keys
-from c45ens.experiment.config.weighing import costs_at
-from c45ens.experiment.design import DomainInfo, Evaluation, NoiseKind
+from c45ens.experiment.config.fields import each, read_each, read_label, read_model, read_one, with_keys
+from c45ens.experiment.design import DomainInfo, Evaluation
+from c45ens.experiment.splits import NoiseKind
 
 Source = str | Path | pd.DataFrame  # a string names a bundled domain
 
-_RUN_AGAIN = "Run the experiment again."
 _SOURCES = ("name", "path", "data")
 _KEYS = (*_SOURCES, "label", "noise", "noise_kind", "costs")
 
 
 @dataclass(frozen=True, eq=False)
 class DomainEntry:
+    """A data set as a config asks for it, before it is read."""
+
     place: Place
     source: Source
     options: ReadOptions
     noise: tuple[float, ...]
-    costs: Costs = None
     noise_kind: NoiseKind = "uniform"
+    costs: Costs = None
+    costs_place: Place = ()  # the entry's own place, or the top level if the costs are the shared ones
+
+    def load(self) -> Dataset:
+        return load_dataset(self.source, self.options).case_by_case()
 
     def describe(self, data: Dataset, evaluation: Evaluation) -> DomainInfo:
+        """What the design keeps of this entry and its data."""
         name = self.source if isinstance(self.source, str) else ""
-        paper = DOMAINS.get(ORIGINALS.get(name, name))
-        counts = np.bincount(data.y[data.is_training])
-        share_trained_on = 1 if data.n_test else 1 - 1 / evaluation.folds
-        column = {data.fold_column.role: data.fold_column.name} if data.fold_column else {}
-        if "order" in column:
-            share_trained_on = 1 / 2
+        fold_column = {data.fold_column.role: data.fold_column.name} if data.fold_column else {}
         costs = cost_matrix(self.costs, data.schema.classes)
-        as_in_paper = not any(self.noise) or (self.noise_kind, evaluation.test_labels) == ("uniform", "noisy")
         return DomainInfo(
-            index=paper.index if paper and as_in_paper and self.options == ReadOptions() else None,
+            index=self._number_in_paper(name, evaluation),
             stand_in=DOMAINS[name].stand_in if name in DOMAINS else None,
             design="holdout" if data.n_test else "cv",
             n_rows=len(data),
             classes=data.schema.classes,
-            non_majority=round(int(counts.sum() - counts.max()) * share_trained_on),
+            non_majority=_non_majority(data, evaluation.folds),
             checksum=data.checksum,
             noise=self.noise,
             noise_kind=self.noise_kind,
             target=None if name and self.options.target is None else data.schema.target,
-            group=column.get("group"),
-            order=column.get("order"),
+            group=fold_column.get("group"),
+            order=fold_column.get("order"),
             costs=None if costs is None else costs.tolist(),
             source=self._stored_source(),
         )
+
+    def _number_in_paper(self, name: str, evaluation: Evaluation) -> int | None:
+        """None unless it is one of the paper's domains, read and corrupted as it was there."""
+        domain = DOMAINS.get(ORIGINALS.get(name, name))
+        has_papers_noise = self.noise_kind == "uniform" and evaluation.test_labels == "noisy"
+        if domain and self.options == ReadOptions() and (has_papers_noise or not any(self.noise)):
+            return domain.index
+        return None
 
     def _stored_source(self) -> dict[str, Any]:
         if isinstance(self.source, pd.DataFrame):
@@ -79,19 +87,20 @@ class DomainEntry:
 
 
 def _located(file: Path) -> str:
-    return str(file.parent.resolve() / file.name)  # a link to the data moves with its project
+    """An absolute path. If the file is a link it is not followed, so that it can move with its project."""
+    return str(file.parent.resolve() / file.name)
 
 
-def reload(label: str, domain: DomainInfo) -> Dataset:
-    """The very data that a stored run used."""
-    options = dict(domain.source)
-    if not options:
-        raise InputError("results do not keep a data frame.", _RUN_AGAIN, place=label)
-    source = Path(options.pop("path")) if "path" in options else options.pop("name")
-    data = load_dataset(source, ReadOptions(**options)).case_by_case()
-    if data.checksum != domain.checksum:
-        raise InputError("it has changed since these results were made.", _RUN_AGAIN, place=source)
-    return data
+def _non_majority(data: Dataset, n_folds: int) -> int:
+    """About how many cases outside the largest class a fold trains on."""
+    if data.fold_column and data.fold_column.role == "order":
+        share_trained_on = 1 / 2  # on average over the folds
+    elif data.n_test:
+        share_trained_on = 1
+    else:
+        share_trained_on = 1 - 1 / n_folds
+    counts = np.bincount(data.y[data.is_training])
+    return round(int(counts.sum() - counts.max()) * share_trained_on)
 
 
 def read_noise_kind(value: object) -> NoiseKind:
@@ -105,40 +114,51 @@ def read_noise_kind(value: object) -> NoiseKind:
 def read_domains(
     document: Document,
     value: object,
-    noise: tuple[float, ...],
+    shared_rates: tuple[float, ...],
     shared_kinds: tuple[NoiseKind, ...],
     base: Path,
     shared_costs: Costs,
 ) -> dict[str, DomainEntry]:
-    """The entries by label. Paths are relative to `base`."""
+    """The entries by label, with one for each kind of noise. Paths are relative to the folder `base`."""
     domains: dict[str, DomainEntry] = {}
     for place, item in each(document, ("domain",), value):
-        entry = with_keys(document, place, item if isinstance(item, dict) else {"name": item}, _KEYS)
-        given = {key: entry.pop(key) for key in _SOURCES if key in entry}
-        label = read_label(document, (*place, "label"), entry.pop("label")) if "label" in entry else None
-        own = entry.pop("noise", None)
-        rates = noise if own is None else read_each(document, (*place, "noise"), own, read_rate)
-        own = entry.pop("noise_kind", None)
-        kinds = (
-            shared_kinds if own is None else read_each(document, (*place, "noise_kind"), own, read_noise_kind)
-        )
-        costs = costs_at(document, place, entry.pop("costs")) if "costs" in entry else shared_costs
-        n_mistakes = len(document.mistakes)
-        options = read_model(document, place, ReadOptions, entry, beside=_KEYS)
-        if options.test:
-            options = options.model_copy(update={"test": base / options.test.expanduser()})
-        misread = len(document.mistakes) > n_mistakes
-        if misread and not given:
+        values = with_keys(document, place, item if isinstance(item, dict) else {"name": item}, _KEYS)
+        given = {key: values.pop(key) for key in _SOURCES if key in values}
+        label, rates, kinds, costs = None, shared_rates, shared_kinds, shared_costs
+        costs_place: Place = ()
+        if "label" in values:
+            label = read_label(document, (*place, "label"), values.pop("label"))
+        if "noise" in values:
+            rates = read_each(document, (*place, "noise"), values.pop("noise"), read_rate)
+        if "noise_kind" in values:
+            kinds = read_each(document, (*place, "noise_kind"), values.pop("noise_kind"), read_noise_kind)
+        if "costs" in values:
+            costs = read_one(document, place, values.pop("costs"), read_costs)
+            costs_place = place
+        options = _read_options(document, place, values, base)
+        if options is None and not given:
             continue  # most likely a misspelt `path`, which is named already
         with document.catching(place):
             for (stem, source), kind in product(_sources(given, base, label), kinds):
-                full = f"{stem}-{kind}" if len(kinds) > 1 else stem
-                if full in domains:
+                full_label = f"{stem}-{kind}" if len(kinds) > 1 else stem
+                if full_label in domains:
                     fix = "Give one a `label`; for several noise rates, give one entry a `noise` list."
-                    raise InputError(f"two domains are called {full!r}.", fix)
-                if not misread:  # loading it with some options missing would only add false mistakes
-                    domains[full] = DomainEntry(place, source, options, tuple(sorted(rates)), costs, kind)
+                    raise InputError(f"two domains are called {full_label!r}.", fix)
+                if options is not None:
+                    noise = tuple(sorted(rates))
+                    domains[full_label] = DomainEntry(place, source, options, noise, kind, costs, costs_place)
     return domains
+
+
+def _read_options(document: Document, place: Place, values: dict[str, Any], base: Path) -> ReadOptions | None:
+    """None if any is wrong, since reading the data without it would only add false mistakes."""
+    n_mistakes = len(document.mistakes)
+    options = read_model(document, place, ReadOptions, values, beside=_KEYS)
+    if len(document.mistakes) > n_mistakes:
+        return None
+    if options.test:
+        return options.model_copy(update={"test": base / options.test.expanduser()})
+    return options
 
 
 def _sources(given: dict[str, Any], base: Path, label: str | None) -> list[tuple[str, Source]]:
@@ -160,6 +180,7 @@ def _sources(given: dict[str, Any], base: Path, label: str | None) -> list[tuple
 
 
 def _matches(pattern: str, base: Path) -> list[tuple[str, Source]]:
+    """The files that a glob matches, each with a label of its own."""
     found = glob.glob(pattern, root_dir=base, recursive=True)  # noqa: PTH207 (Path's takes no absolute one)
     names = sorted(name for name in found if (base / name).is_file())
     if not names:
@@ -172,6 +193,7 @@ def _matches(pattern: str, base: Path) -> list[tuple[str, Source]]:
 
 
 def _source(key: str, value: object, base: Path) -> Source:
+    """The one data frame, bundled domain or file that `value` stands for under this key of an entry."""
     if isinstance(value, pd.DataFrame):
         return value
     if not isinstance(value, str | Path):
@@ -196,6 +218,7 @@ def _source(key: str, value: object, base: Path) -> Source:
 
 
 def default_label(source: Source) -> str:
+    """A bundled domain's name, a file's stem, or "data" for a frame."""
     if isinstance(source, Path):
         stem = Path(source.stem).stem if source.suffix.lower() == ".gz" else source.stem
         return "".join(char if char.isprintable() else "?" for char in stem)

@@ -47,7 +47,10 @@ def each(document: Document, place: Place, value: object) -> Iterator[tuple[Plac
 def read_model(
     document: Document, place: Place, model: type[Model], values: object, beside: Collection[str] = ()
 ) -> Model:
-    """`model` from those of `values` that are right. `beside` are other keys that may stand there."""
+    """`model` from those of `values` that are right, and its defaults for the rest.
+
+    `beside` are other keys that may stand there, which are suggested for a misspelt one.
+    """
     fields = model.model_fields
     if not isinstance(values, dict):
         example = Option(next(iter(fields)))
@@ -69,26 +72,34 @@ def read_model(
         return model()
 
 
+def read_one(document: Document, place: Place, value: object, read: Callable[[object], T | None]) -> T | None:
+    """`read(value)`, or None if it refuses the value."""
+    with document.catching(place):
+        return read(value)
+    return None
+
+
 def read_each(document: Document, place: Place, value: object, read: Callable[[object], T]) -> tuple[T, ...]:
     """The distinct values, in their order, of those items that `read` accepts."""
     found = []
-    for spot, item in each(document, place, value):
-        with document.catching(spot):
+    for item_place, item in each(document, place, value):
+        with document.catching(item_place):
             found.append(read(item))
     return tuple(dict.fromkeys(found))
 
 
 def read_size(value: object) -> int:
+    """An ensemble's size, written as 50 or 50.0."""
     if not re.fullmatch(r"0*[1-9]\d{0,30}(\.0*)?", str(value).strip()):
         raise InputError(f"should be a whole number from 1 up, not {quoted(value)}.")
-    check_limit("ensemble members", size := int(str(value).partition(".")[0]), "")
+    size = int(str(value).partition(".")[0])
+    check_limit("ensemble members", size, "")
     return size
 
 
 def read_label(document: Document, place: Place, value: object) -> str:
     label = " ".join(str(value).split())
-    if not (
-        isinstance(value, str | int | float) and 0 < len(label) <= _LONGEST_LABEL and label.isprintable()
-    ):
+    is_scalar = isinstance(value, str | int | float)
+    if not (is_scalar and 0 < len(label) <= _LONGEST_LABEL and label.isprintable()):
         document.complain(place, f"a label is text of 1 to {_LONGEST_LABEL} characters, not {quoted(value)}.")
     return label

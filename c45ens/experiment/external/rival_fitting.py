@@ -1,4 +1,4 @@
-"""Fitting a rival on one split."""
+"""Fitting a rival on one partition, and collecting its answers."""
 
 import inspect
 from collections.abc import Mapping
@@ -8,24 +8,27 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from c45ens.common.arrays import Bools, Floats, Ints
+from c45ens.common.arrays import Floats, Ints
 from c45ens.common.errors import InputError
-from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.labels import LabelIndex
+from c45ens.datasets.weights import ClassWeight
 from c45ens.ensembles.class_weights import class_factors
 from c45ens.ensembles.classifier import normalized
 from c45ens.experiment.cell import narrow
-from c45ens.experiment.design import MethodInfo, RivalSpec
 from c45ens.experiment.external.rival_input import as_frame, as_numbers
-from c45ens.experiment.external.rivals import input_tag, new_estimator, weight_argument
+from c45ens.experiment.external.rivals import RivalInput, input_tag, weight_argument
+from c45ens.experiment.splits import Partition
 
 _WORKING_MB = 64  # for a block of distances; scikit-learn's default is a gigabyte
+_N_SEEDS = 2**31  # some libraries keep a seed in a signed 32-bit integer
 
 
 class RivalAnswers(NamedTuple):
+    """A rival's answers on the test rows, in the data's own class indices."""
+
     prediction: Ints
-    proba: Floats | None  # if it gives any
-    members: Ints  # members x rows; the prediction alone, if it is no ensemble
+    proba: Floats | None  # None if it gives none
+    members: Ints | None  # members x rows; None unless it is an ensemble of classifiers
 
 
 def single_threaded() -> AbstractContextManager[object]:
@@ -38,68 +41,93 @@ def single_threaded() -> AbstractContextManager[object]:
     return threadpool_limits(1)  # type: ignore[no-any-return]
 
 
-def rival_answers(
-    method: MethodInfo, data: Dataset, train: Bools, test_rows: Ints, seed: int
+def fit_rival(
+    estimator: Any,
+    partition: Partition,
+    *,
+    seed: int,
+    form: RivalInput,
+    class_weight: ClassWeight,
+    config_params: Mapping[str, Any] | None,
 ) -> RivalAnswers:
-    """Fit the rival, and classify the test rows."""
+    """Fit a new estimator to the training rows, and classify the test rows.
+
+    `config_params` are the parameters that a config gave its class, or None if it was given as an object.
+    """
     from sklearn import config_context
 
-    spec, estimator = method.settings, new_estimator(method)
-    assert isinstance(spec, RivalSpec)
-    # A fold may lack a class, and some libraries take only labels 0 to k-1.
-    classes, y = np.unique(data.y[train], return_inverse=True)
-    proba = np.zeros((len(test_rows), data.n_classes)) if hasattr(estimator, "predict_proba") else None
-    if len(classes) == 1:
+    data, n_test, title = partition.data, len(partition.test), type(estimator).__name__
+    # A fold may lack a class, and some libraries take only labels 0 to k-1. `classes` maps those back.
+    classes, y = np.unique(data.y[partition.train], return_inverse=True)
+    proba = np.zeros((n_test, data.n_classes)) if hasattr(estimator, "predict_proba") else None
+    if len(classes) == 1:  # which many classifiers refuse
         if proba is not None:
             proba[:, classes] = 1
-        prediction = np.full(len(test_rows), classes[0])
-        return RivalAnswers(prediction, proba, prediction[None])
-    _prepare(estimator, spec, seed, data, classes)
-    X, X_test = _tables(estimator, spec, data, np.flatnonzero(train), test_rows)
-    cases = data.training_weights(train)
-    if (factors := class_factors(spec.class_weight, data, cases)) is not None:
-        cases = cases * factors[data.y]
-    weights = (
-        {} if data.weights is None and factors is None else {str(weight_argument(estimator)): cases[train]}
-    )
+        return RivalAnswers(np.full(n_test, classes[0]), proba, None)
+
+    _set_parameters(estimator, config_params, seed, LabelIndex(data.schema.classes), classes.tolist())
+    X, X_test = _tables(estimator, partition, form)
+    weights = _weight_arguments(estimator, partition, class_weight)
     with single_threaded(), config_context(working_memory=_WORKING_MB):
         estimator.fit(X, y, **weights)
         answers = np.ravel(estimator.predict(X_test))
-        if proba is not None:  # asked apart, since a rival's class need not be its likeliest
-            proba[:, classes] = _checked(
-                estimator.predict_proba(X_test), len(test_rows), len(classes), method
-            )
+        if proba is not None:  # asked for separately, since a rival need not predict its likeliest class
+            proba[:, classes] = _checked_proba(estimator.predict_proba(X_test), n_test, len(classes), title)
         members = _member_answers(estimator, X_test, len(classes))
-    if not _are_labels(answers, len(test_rows), len(classes)):
-        raise ValueError(f"{method.title}.predict must return one of the training labels for each row.")
-    prediction = classes[answers.astype(np.intp)]
-    return RivalAnswers(prediction, proba, prediction[None] if members is None else narrow(classes)[members])
+    if not _are_labels(answers, n_test, len(classes)):
+        raise ValueError(f"{title}.predict must return one of the training labels for each row.")
+    if members is not None:
+        members = narrow(classes)[members]
+    return RivalAnswers(classes[answers.astype(np.intp)], proba, members)
 
 
-def _tables(estimator: Any, spec: RivalSpec, data: Dataset, train: Ints, test: Ints) -> tuple[Any, Any]:
-    if spec.input == "frame":
-        frame = as_frame(data)
+def _tables(estimator: Any, partition: Partition, form: RivalInput) -> tuple[Any, Any]:
+    """The training rows and the test rows."""
+    train, test = np.flatnonzero(partition.train), partition.test
+    if form == "frame":
+        frame = as_frame(partition.data)
         return frame.iloc[train].reset_index(drop=True), frame.iloc[test].reset_index(drop=True)
-    is_training = np.isin(np.arange(len(data)), train)
-    X = as_numbers(data, is_training, scaled=spec.input == "numbers", sparse=input_tag(estimator, "sparse"))
+    takes_sparse = input_tag(estimator, "sparse")
+    X = as_numbers(partition.data, partition.train, scaled=form == "numbers", sparse=takes_sparse)
     return X[train], X[test]
 
 
-def _prepare(estimator: Any, spec: RivalSpec, seed: int, data: Dataset, classes: Ints) -> None:
-    """Seed it and all that it holds, and keep them to one thread, unless the user has said otherwise."""
-    params, ours = estimator.get_params(), dict[str, Any]()
+def _weight_arguments(estimator: Any, partition: Partition, class_weight: ClassWeight) -> dict[str, Floats]:
+    """The keyword argument that gives `fit` the case weights times the class weights, if there are any."""
+    data = partition.data
+    weights = data.training_weights(partition.train)
+    factors = class_factors(class_weight, data, weights)
+    if factors is not None:
+        weights = weights * factors[data.y]
+    elif data.weights is None:
+        return {}
+    return {str(weight_argument(estimator)): weights[partition.train]}
+
+
+def _set_parameters(
+    estimator: Any, config_params: Mapping[str, Any] | None, seed: int, index: LabelIndex, present: list[int]
+) -> None:
+    """Seed the estimator and all within it, and keep them to one thread, unless the user has said otherwise.
+
+    `index` finds the data's classes by their labels, and `present` are those in the training rows.
+    """
+    params = estimator.get_params()
+    ours: dict[str, Any] = {}
     for key, value in params.items():
-        within, _, name = key.rpartition("__")
-        owner = params.get(within, estimator)
-        is_open = (value if spec.is_object or within else spec.params.get(key)) is None
-        if name == "random_state" and is_open:
-            ours[key] = (seed + sum(other.endswith(name) for other in ours)) % 2**31
-        elif name == "n_jobs" and is_open and not (value is None and _is_serial_by_default(owner)):
-            ours[key] = 1
+        prefix, _, name = key.rpartition("__")
+        owner = params.get(prefix, estimator)
+        # A config shows what the user set. On an object, only a value of None shows what was left unset.
+        users_value = value if config_params is None or prefix else config_params.get(key)
+        if name == "random_state" and users_value is None:
+            n_seeded = sum(other.endswith(name) for other in ours)  # so that no two share a seed
+            ours[key] = (seed + n_seeded) % _N_SEEDS
+        elif name == "n_jobs" and users_value is None:
+            if value is not None or not _is_serial_by_default(owner):
+                ours[key] = 1
         elif name == "weighting" and value == "auto" and type(owner).__module__.startswith("c45ens."):
-            ours[key] = "counts"  # their meaning is settled
-        elif name in ("class_weight", "costs") and isinstance(value, Mapping) and spec.is_object:
-            ours[key] = _by_code(value, LabelIndex(data.schema.classes), classes.tolist())
+            ours[key] = "counts"  # the weights' meaning was settled when the domain was read
+        elif name in ("class_weight", "costs") and isinstance(value, Mapping) and config_params is None:
+            ours[key] = _by_code(value, index, present)
     estimator.set_params(**ours)
 
 
@@ -110,15 +138,17 @@ def _is_serial_by_default(estimator: object) -> bool:
 
 
 def _by_code(by_class: Mapping[Any, Any], index: LabelIndex, present: list[int]) -> dict[int, Any]:
-    """A parameter that names the data's classes, for the labels that the rival gets."""
+    """A parameter that names the data's classes, translated to the labels 0 to k-1 that the rival gets."""
     coded = {}
     for label, value in by_class.items():
-        if (at := index.find(label)) < 0:
+        position = index.find(label)
+        if position < 0:
             raise InputError(f"its parameters name the class {label!r}, which the data lacks.")
-        if at in present:
-            coded[present.index(at)] = (
-                _by_code(value, index, present) if isinstance(value, Mapping) else value
-            )
+        if position not in present:
+            continue
+        if isinstance(value, Mapping):  # a row of costs
+            value = _by_code(value, index, present)
+        coded[present.index(position)] = value
     return coded
 
 
@@ -126,41 +156,51 @@ def _are_labels(answers: Any, n_rows: int, n_classes: int) -> bool:
     return len(answers) == n_rows and bool(np.isin(answers, np.arange(n_classes)).all())
 
 
-def _member_answers(estimator: Any, X: Any, n_classes: int) -> Ints | None:
-    """Each member's labels, if the members are classifiers that answer the ensemble's own question.
+def _checked_proba(given: object, n_rows: int, n_classes: int, title: str) -> Floats:
+    proba = np.asarray(given, dtype=np.float64)
+    if proba.shape != (n_rows, n_classes) or not (np.isfinite(proba) & (proba >= 0)).all():
+        raise ValueError(f"{title}.predict_proba must return a probability for each row and class.")
+    return normalized(proba)  # single precision sums to 1 only roughly
 
-    An ensemble that encodes its labels for them leaves ours as they are: 0 to k-1.
-    """
+
+def _member_answers(estimator: Any, X: Any, n_classes: int) -> Ints | None:
+    """Each member's labels, if there is an ensemble here, perhaps within a search or a Pipeline."""
     if hasattr(estimator, "best_estimator_"):
         return _member_answers(estimator.best_estimator_, X, n_classes)
     with suppress(Exception):  # an `estimators_` that follows no convention must not fail the cell
-        if steps := getattr(estimator, "steps", None):
-            if hasattr(steps[-1][1], "estimators_") or hasattr(steps[-1][1], "best_estimator_"):
-                return _member_answers(
-                    steps[-1][1], estimator[:-1].transform(X) if steps[1:] else X, n_classes
-                )
-            return None
-        members = list(estimator.estimators_)
-        # One class against the rest is another question, and gradient boosting's trees have no classes.
-        is_reduction = any(base.__module__ == "sklearn.multiclass" for base in type(estimator).__mro__)
-        if is_reduction or {label for m in members for label in m.classes_} != set(range(n_classes)):
-            return None
-        features = getattr(estimator, "estimators_features_", [None] * len(members))
-        answers = [_answer(member, X, columns) for member, columns in zip(members, features, strict=True)]
-        if all(_are_labels(answer, X.shape[0], n_classes) for answer in answers):
-            return narrow(np.array(answers))
+        steps = getattr(estimator, "steps", None)
+        if not steps:
+            return _ensemble_answers(estimator, X, n_classes)
+        _, last = steps[-1]
+        if hasattr(last, "estimators_") or hasattr(last, "best_estimator_"):
+            transformed = estimator[:-1].transform(X) if len(steps) > 1 else X
+            return _member_answers(last, transformed, n_classes)
+    return None
+
+
+def _ensemble_answers(ensemble: Any, X: Any, n_classes: int) -> Ints | None:
+    """Each member's labels, if the members are classifiers that answer the ensemble's own question.
+
+    An ensemble that encodes its labels for its members leaves ours as they are, since they are 0 to k-1.
+    """
+    members = list(ensemble.estimators_)
+    # One class against the rest is another question, and gradient boosting's trees have no classes.
+    if any(base.__module__ == "sklearn.multiclass" for base in type(ensemble).__mro__):
+        return None
+    if {label for member in members for label in member.classes_} != set(range(n_classes)):
+        return None
+    features = getattr(ensemble, "estimators_features_", [None] * len(members))
+    answers = [_answer(member, X, columns) for member, columns in zip(members, features, strict=True)]
+    if all(_are_labels(answer, X.shape[0], n_classes) for answer in answers):
+        return narrow(np.array(answers))
     return None
 
 
 def _answer(member: Any, X: Any, columns: Ints | None) -> Any:
-    if isinstance(X, pd.DataFrame):
-        X = X if columns is None else X.iloc[:, columns]
-        return np.ravel(member.predict(X if hasattr(member, "feature_names_in_") else X.to_numpy()))
-    return np.ravel(member.predict(X if columns is None else X[:, columns]))
-
-
-def _checked(given: object, n_rows: int, n_classes: int, method: MethodInfo) -> Floats:
-    proba = np.asarray(given, dtype=np.float64)
-    if proba.shape != (n_rows, n_classes) or not (np.isfinite(proba) & (proba >= 0)).all():
-        raise ValueError(f"{method.title}.predict_proba must return a probability for each row and class.")
-    return normalized(proba)  # single precision sums to 1 only roughly
+    """One member's predictions, from the columns that it was trained on, and in the same form."""
+    is_frame = isinstance(X, pd.DataFrame)
+    if columns is not None:
+        X = X.iloc[:, columns] if is_frame else X[:, columns]
+    if is_frame and not hasattr(member, "feature_names_in_"):
+        X = X.to_numpy()
+    return np.ravel(member.predict(X))

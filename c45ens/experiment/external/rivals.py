@@ -1,58 +1,101 @@
-"""Finding and checking a rival: a scikit-learn-style classifier that a config names or holds."""
+"""Finding and examining a rival: a scikit-learn-style classifier that a config names or holds.
+
+A rival need not be built on scikit-learn's base classes, so most questions are asked by duck typing.
+"""
 
 import inspect
 import json
 import sys
-from contextlib import suppress
 from copy import deepcopy
-from dataclasses import replace
-from typing import Any, get_args
+from typing import Any, Literal
 
-from c45ens.common.errors import InputError, Option
-from c45ens.common.wording import quoted
-from c45ens.experiment.design import RIVAL_REVISION, MethodInfo, RivalInput, RivalSpec
-from c45ens.experiment.external.modules import (
-    find_object,
-    fingerprint,
-    library_version,
-    not_a_method,
-    parameters_of,
-)
+from c45ens.common.errors import InputError
+from c45ens.experiment.external.fingerprint import fingerprint, parameters_of
+from c45ens.experiment.external.modules import find_object, library_version, not_a_method
 
-_METHODS = ("fit", "predict", "get_params", "set_params")
+# The table that a rival gets: a DataFrame, standardized numbers, or the same numbers as they are.
+RivalInput = Literal["frame", "numbers", "unscaled"]
+
+_REQUIRED_METHODS = ("fit", "predict", "get_params", "set_params")
+_FIRST, _LAST = 0, -1  # the ends of a Pipeline
 
 
-def rival_class(name: str) -> type[Any]:
+def rival_class(path: str) -> type[Any]:
     """The class at an import path. Nothing is called here, and nothing but a classifier is returned."""
-    if not _is_classifier_class(found := find_object(name)):
-        raise not_a_method(name)
-    return found  # type: ignore[no-any-return]
+    found: type[Any] = find_object(path)
+    if not _is_classifier_class(found):
+        raise not_a_method(path)
+    return found
+
+
+def import_path(rival: type[Any]) -> str:
+    """The shortest path by which the class can be imported, which is the public one."""
+    parts = rival.__module__.split(".")
+    for end in range(1, len(parts)):
+        package = ".".join(parts[:end])
+        if getattr(sys.modules.get(package), rival.__name__, None) is rival:
+            return f"{package}.{rival.__name__}"
+    return f"{rival.__module__}.{rival.__name__}"
+
+
+def version_of(rival: Any) -> str:
+    """For a class or an estimator, its library's version and its fingerprint.
+
+    The version alone would not do, since a user's own code changes without one.
+    """
+    module = rival.__module__ if inspect.isclass(rival) else type(rival).__module__
+    return f"{library_version(module)} ({fingerprint(rival)})"
+
+
+def check_is_classifier(estimator: Any) -> None:
+    tags = _tags(estimator)  # a Pipeline's depend on its last step
+    is_classifier = _is_classifier_class(type(estimator)) or (tags and tags.estimator_type == "classifier")
+    if not (is_classifier and all(hasattr(estimator, name) for name in _REQUIRED_METHODS)):
+        problem = f"this {type(estimator).__name__} is not a classifier."
+        raise InputError(problem, "A Pipeline must end with one.")
 
 
 def _is_classifier_class(candidate: object) -> bool:
-    """By the class alone: scikit-learn's own test needs an instance, and so would call it."""
-    if not inspect.isclass(candidate):
+    """Judged by the class alone. scikit-learn's own test needs an instance, and so would call it."""
+    if not inspect.isclass(candidate) or not all(hasattr(candidate, name) for name in _REQUIRED_METHODS):
         return False
-    marked = any(base.__name__ == "ClassifierMixin" for base in candidate.__mro__)
-    methods = all(hasattr(candidate, name) for name in _METHODS)
-    return methods and (marked or getattr(candidate, "_estimator_type", None) == "classifier")
+    has_mixin = _derives_from(candidate, "ClassifierMixin")
+    return has_mixin or getattr(candidate, "_estimator_type", None) == "classifier"
 
 
-def rival_version(rival: type[Any]) -> str:
-    """Its library's version, and a digest of its source: a learner of one's own changes more often."""
-    return f"{library_version(rival.__module__)} ({fingerprint(rival)})"
+def _derives_from(rival: type[Any], base_name: str) -> bool:
+    """By name, which saves importing scikit-learn."""
+    return any(base.__name__ == base_name for base in rival.__mro__)
 
 
-def parameter_defaults(rival: type[Any]) -> tuple[dict[str, Any], bool]:
-    """The class's parameters with their defaults, and whether it also takes any other name."""
+def parameter_defaults(rival: type[Any]) -> dict[str, Any]:
+    """The parameters that the class names, with their defaults."""
     parameters = inspect.signature(rival).parameters.values()
-    named = {p.name: p.default for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}
-    return named, any(p.kind == p.VAR_KEYWORD for p in parameters)
+    return {p.name: p.default for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}
+
+
+def takes_any_parameter(rival: type[Any]) -> bool:
+    return any(p.kind == p.VAR_KEYWORD for p in inspect.signature(rival).parameters.values())
+
+
+def has_own_class_weight(path: str) -> bool:
+    return "class_weight" in parameter_defaults(rival_class(path))
+
+
+def changed_parameters(rival: type[Any], params: dict[str, Any]) -> dict[str, Any]:
+    """Those that are not at their defaults. They are compared by `repr`, which tells 1 from 1.0."""
+    defaults = parameter_defaults(rival)
+    return {
+        name: value
+        for name, value in params.items()
+        if name not in defaults or repr(value) != repr(defaults[name])
+    }
 
 
 def takes_value(rival: type[Any], name: str, value: object) -> bool:
     """False if the class has scikit-learn's constraints, and they refuse that value."""
-    if name not in (constraints := getattr(rival, "_parameter_constraints", {})):
+    constraints = getattr(rival, "_parameter_constraints", {})
+    if name not in constraints:
         return True
     from sklearn.utils._param_validation import validate_parameter_constraints
 
@@ -63,76 +106,21 @@ def takes_value(rival: type[Any], name: str, value: object) -> bool:
     return True
 
 
-def describe_rival(name: str, params: dict[str, Any], given: object = None) -> MethodInfo:
-    """Check the parameters as far as the class can before a fit, and drop those that repeat a default."""
-    rival = rival_class(name)
-    if not _is_plain(params):
+def instantiate(rival: type[Any], params: dict[str, Any]) -> Any:
+    """An estimator from a config's parameters, or an InputError with the class's own complaint."""
+    if not _is_json(params):
         problem = "a rival's parameters must be finite numbers, text, lists or mappings."
         raise InputError(problem, "For anything else, give `run_experiment` the estimator itself.")
     try:
         estimator = rival(**params)
     except Exception as error:
         raise InputError(str(error)) from error
-    _validate(estimator)
-    changed = _changed(rival, params) | {
-        key: params[key] for key in ("random_state", "n_jobs") if key in params
-    }
-    spec = RivalSpec(dict(sorted(changed.items())), rival_version(rival))
-    return _described(name, estimator, spec, given)
+    check_parameters(estimator)
+    return estimator
 
 
-def describe_estimator(estimator: Any, given: object = None) -> MethodInfo:
-    """An instance. One that a config could have named gets that config's cells."""
-    kind = type(estimator)
-    tags = _tags(estimator)
-    is_classifier = _is_classifier_class(kind) or (tags and tags.estimator_type == "classifier")
-    if not (is_classifier and all(hasattr(estimator, name) for name in _METHODS)):
-        raise InputError(f"this {kind.__name__} is not a classifier.", "A Pipeline must end with one.")
-    path, params = import_path(kind), _changed(kind, parameters_of(estimator))
-    is_importable = getattr(sys.modules.get(kind.__module__), kind.__qualname__, None) is kind
-    if is_importable and kind.__module__ != "__main__" and _is_classifier_class(kind) and _is_json(params):
-        return describe_rival(path, params, given)
-    _validate(estimator)
-    estimator = _unfitted(estimator)
-    version = f"{library_version(kind.__module__)} ({fingerprint(estimator)})"
-    return _described(path, estimator, RivalSpec({}, version, is_object=True, estimator=estimator), given)
-
-
-def _described(name: str, estimator: Any, spec: RivalSpec, given: Any) -> MethodInfo:
-    if given not in (None, *get_args(RivalInput)):
-        problem = f"should be 'frame', 'numbers' or 'unscaled', not {quoted(given)}."
-        raise InputError(problem, place=Option("input"))
-    spec = replace(spec, input=str(given or _declared_input(estimator)), revision=RIVAL_REVISION)  # type: ignore[arg-type]
-    return MethodInfo(name, type(estimator).__name__, spec)
-
-
-def import_path(kind: type[Any]) -> str:
-    """The shortest, which is the public one."""
-    parts = kind.__module__.split(".")
-    modules = (".".join(parts[:end]) for end in range(1, len(parts)))
-    found = (name for name in modules if getattr(sys.modules.get(name), kind.__name__, None) is kind)
-    return f"{next(found, kind.__module__)}.{kind.__name__}"
-
-
-def _changed(rival: type[Any], params: dict[str, Any]) -> dict[str, Any]:
-    defaults, _ = parameter_defaults(rival)
-    return {k: value for k, value in params.items() if k not in defaults or repr(value) != repr(defaults[k])}
-
-
-def _is_plain(params: dict[str, Any]) -> bool:
-    try:
-        return bool(json.dumps(params, allow_nan=False))
-    except (TypeError, ValueError):
-        return False
-
-
-def _is_json(params: dict[str, Any]) -> bool:
-    """Whether a config could hold them. A dict may name classes, which only a cell can encode."""
-    has_dict = any(isinstance(value, dict) for value in params.values())
-    return not has_dict and _is_plain(params) and json.loads(json.dumps(params)) == params
-
-
-def _validate(estimator: Any) -> None:
+def check_parameters(estimator: Any) -> None:
+    """Make now the check that scikit-learn makes at the start of `fit`."""
     try:
         if hasattr(estimator, "_parameter_constraints"):
             estimator._validate_params()
@@ -140,7 +128,26 @@ def _validate(estimator: Any) -> None:
         raise InputError(str(error)) from error
 
 
-def _unfitted(estimator: Any) -> Any:
+def fits_in_a_config(rival: type[Any], params: dict[str, Any]) -> bool:
+    """Whether a config could name this class and give it these very parameters."""
+    is_importable = getattr(sys.modules.get(rival.__module__), rival.__qualname__, None) is rival
+    if not is_importable or rival.__module__ == "__main__" or not _is_classifier_class(rival):
+        return False
+    # A dict may name the data's classes. Each cell translates those, but only for an object.
+    if any(isinstance(value, dict) for value in params.values()):
+        return False
+    return _is_json(params) and json.loads(json.dumps(params)) == params  # a tuple comes back as a list
+
+
+def _is_json(params: dict[str, Any]) -> bool:
+    try:
+        json.dumps(params, allow_nan=False)
+    except (TypeError, ValueError):
+        return False
+    return True
+
+
+def unfitted_copy(estimator: Any) -> Any:
     from sklearn.base import clone
 
     if hasattr(estimator, "__sklearn_clone__"):
@@ -148,55 +155,47 @@ def _unfitted(estimator: Any) -> Any:
     return type(estimator)(**deepcopy(parameters_of(estimator)))
 
 
-def new_estimator(method: MethodInfo) -> Any:
-    spec = method.settings
-    assert isinstance(spec, RivalSpec)
-    return _unfitted(spec.estimator) if spec.is_object else rival_class(method.name)(**deepcopy(spec.params))
-
-
 def _tags(estimator: Any) -> Any:
-    """scikit-learn's, or None for a classifier that is not built on its base class."""
-    with suppress(AttributeError):
+    """Its scikit-learn tags, or None for a classifier that is not built on scikit-learn's base class."""
+    try:
         return estimator.__sklearn_tags__()
+    except AttributeError:
+        return None
 
 
 def input_tag(estimator: Any, name: str) -> bool:
-    return bool((tags := _tags(estimator)) and getattr(tags.input_tags, name))
+    tags = _tags(estimator)
+    return bool(tags and getattr(tags.input_tags, name))
 
 
-def _within(estimator: Any, end: int) -> list[tuple[str, Any]]:
-    """The way through Pipelines and searches to their first (0) or last (-1) estimator, with steps' names."""
-    steps = [step for step in getattr(estimator, "steps", ()) if step[1] not in (None, "passthrough")]
-    if steps:
-        return [steps[end], *_within(steps[end][1], end)]
-    if any(base.__name__ == "BaseSearchCV" for base in type(estimator).__mro__):
-        return [("", estimator.estimator), *_within(estimator.estimator, end)]
-    return []
-
-
-def _declared_input(estimator: Any) -> RivalInput:
-    first = [("", estimator), *_within(estimator, 0)][-1][1]
+def default_input(estimator: Any) -> RivalInput:
+    """The form of table that suits the first estimator to see it."""
+    first, _ = _innermost(estimator, _FIRST)
     takes_levels = input_tag(first, "string") or input_tag(first, "categorical")
-    # A ColumnTransformer picks the data's own columns.
-    if hasattr(first, "transformers") or (takes_levels and input_tag(first, "allow_nan")):
+    is_column_transformer = hasattr(first, "transformers")  # which picks the data's own columns
+    if is_column_transformer or (takes_levels and input_tag(first, "allow_nan")):
         return "frame"
     return "unscaled" if input_tag(first, "positive_only") else "numbers"
 
 
 def weight_argument(estimator: Any) -> str | None:
-    """The keyword by which its `fit` takes case weights, if it does."""
-    way = [("", estimator), *_within(estimator, -1)]
-    parameters = inspect.signature(way[-1][1].fit).parameters.values()
+    """The keyword by which its `fit` takes case weights, such as "svc__sample_weight"; None if it cannot."""
+    last, step_names = _innermost(estimator, _LAST)
+    parameters = inspect.signature(last.fit).parameters.values()
     if any(p.name == "sample_weight" or p.kind == p.VAR_KEYWORD for p in parameters):
-        return "__".join([*(name for name, _ in way if name), "sample_weight"])
+        return "__".join([*filter(None, step_names), "sample_weight"])
     return None
 
 
-def check_takes_weights(method: MethodInfo) -> None:
-    if weight_argument(new_estimator(method)) is None:
-        need = "which `class_weight` needs" if method.settings.class_weight else "and the data has some"
-        raise InputError(f"{method.title} takes no case weights, {need}.", "Leave one out.")
-
-
-def gives_probabilities(method: MethodInfo) -> bool:
-    return not method.is_rival or hasattr(new_estimator(method), "predict_proba")
+def _innermost(estimator: Any, end: int) -> tuple[Any, list[str]]:
+    """The first or last estimator within Pipelines and searches, and the names of the steps on the way."""
+    step_names = []
+    while True:
+        steps = [step for step in getattr(estimator, "steps", ()) if step[1] not in (None, "passthrough")]
+        if steps:
+            name, estimator = steps[end]
+            step_names.append(name)
+        elif _derives_from(type(estimator), "BaseSearchCV"):
+            estimator = estimator.estimator
+        else:
+            return estimator, step_names

@@ -9,7 +9,7 @@ from c45ens.common.files import write_atomically
 from c45ens.experiment.cell import CellStore
 
 RESULTS = Path("results")
-LATEST = RESULTS / ".latest"
+LATEST = RESULTS / ".latest"  # holds the path of the latest run's folder
 CONFIG = "resolved-config.yaml"
 PROVENANCE = "provenance.json"
 CELLS = "cells"
@@ -20,12 +20,14 @@ PARTIAL = "partial"  # the summaries of incomplete runs, where complete ones mus
 
 def cell_store(folder: Path) -> CellStore:
     """A folder's cells. Earlier and partial summaries share those of the folder that holds them."""
-    shelf = folder.resolve().parent
-    shared = shelf.name in (EARLIER, PARTIAL) and not (folder / CELLS).is_dir()
-    return CellStore((shelf.parent if shared else folder) / CELLS)
+    parent = folder.resolve().parent
+    if parent.name in (EARLIER, PARTIAL) and not (folder / CELLS).is_dir():
+        return CellStore(parent.parent / CELLS)
+    return CellStore(folder / CELLS)
 
 
 def mark_latest(folder: Path) -> None:
+    """Make `folder` the one that `table`, `plot` and `report` use by default in this working directory."""
     with suppress(OSError):  # a read-only working directory must not fail a finished run
         RESULTS.mkdir(exist_ok=True)
         write_atomically(LATEST, os.fsencode(folder))

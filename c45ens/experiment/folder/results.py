@@ -18,13 +18,15 @@ from c45ens.experiment.cell import Cell, CellStore
 from c45ens.experiment.design import CellId, Design, Series
 from c45ens.experiment.folder import layout
 from c45ens.experiment.folder.manifest import MANIFEST, Manifest, read_manifest
-from c45ens.experiment.folder.summary import FOLDS, PredictionFile, ProbabilityFile, read_folds
+from c45ens.experiment.folder.summary import FOLDS, TESTED_ROWS, PredictionFile, ProbabilityFile, read_folds
 
 # Computes these cells of a design, and keeps them in the store if it can: `running.recomputing.recompute`.
 Recompute = Callable[[Design, list[CellId], CellStore], dict[CellId, Cell]]
 
 
 class FoldPredictions(NamedTuple):
+    """One method's answers on one fold's test rows, as class indices."""
+
     repeat: int
     fold: int
     truth: Ints
@@ -34,19 +36,22 @@ class FoldPredictions(NamedTuple):
 
 
 class Results:
-    """The results in a folder. All but `cell` and `cells` need only the summary files."""
+    """The results in a folder. All but `cell` and `cells` need only the summary files.
+
+    With `noise_kind`, it has only the domains with that kind of noise. With `recompute`, it computes a cell
+    that is asked for and that the folder lacks; without, that is an InputError.
+    """
 
     def __init__(
         self, folder: Path, noise_kind: str | None = None, *, recompute: Recompute | None = None
     ) -> None:
-        """With `noise_kind`, only the domains that have that kind."""
         if (manifest := read_manifest(folder)) is None:
             if (folder / layout.CELLS).is_dir():
                 raise InputError("its run has not finished.", "Repeat `c45ens run` to resume.", place=folder)
             raise InputError("it holds no results.", "Make some with `c45ens run CONFIG`.", place=folder)
         if noise_kind is not None:
             manifest = _of_kind(manifest, noise_kind, folder)
-        self._is_part = noise_kind is not None
+        self._has_some_domains = noise_kind is not None
         self._recompute = recompute
         self.folder = folder
         self.design = manifest.design
@@ -76,17 +81,19 @@ class Results:
     @cached_property
     def config_text(self) -> str:
         """The config as YAML, with every default spelt out."""
-        if self.design.with_paths(lambda path: "" if Path(path).is_absolute() else path) != self.design:
-            from c45ens.experiment.spelling import config_text
+        without_absolute_paths = self.design.with_paths(lambda path: "" if Path(path).is_absolute() else path)
+        if without_absolute_paths == self.design:
+            return (self.folder / layout.CONFIG).read_text(encoding="utf-8")
+        from c45ens.experiment.spelling import config_text  # loads YAML
 
-            return config_text(self.design.seen_from(self.folder))  # version 1 stored absolute paths
-        return (self.folder / layout.CONFIG).read_text(encoding="utf-8")
+        # Version 1 stored absolute paths, which a report must not give away.
+        return config_text(self.design.seen_from(self.folder))
 
     @cached_property
     def folds(self) -> pd.DataFrame:
         """`folds.csv`: a row per cell and pruning."""
         folds = read_folds(self.folder)
-        if self._is_part:
+        if self._has_some_domains:
             folds = folds[folds["domain"].isin(list(self.domains))].reset_index(drop=True)
         n_cells = len(folds.drop_duplicates(list(CellId._fields)))
         if n_cells != self.design.n_cells - len(self.missing):
@@ -95,10 +102,12 @@ class Results:
 
     @cached_property
     def _fold_sizes(self) -> dict[tuple[Series, str], list[tuple[int, int, int]]]:
+        """For each series and pruning, the repeat, fold and number of test rows of each cell, as stored."""
         sizes: dict[tuple[Series, str], list[tuple[int, int, int]]] = {}
         columns = (*Series._fields, "pruning", "repeat", "fold", "n_test")
-        for row in zip(*(self.folds[column].tolist() for column in columns), strict=True):
-            sizes.setdefault((Series(*row[:3]), row[3]), []).append(row[4:])
+        rows = zip(*(self.folds[column].tolist() for column in columns), strict=True)
+        for domain, noise, method, pruning, repeat, fold, n_test in rows:
+            sizes.setdefault((Series(domain, noise, method), pruning), []).append((repeat, fold, n_test))
         return sizes
 
     def has_probabilities(self, series: Series) -> bool:
@@ -117,15 +126,24 @@ class Results:
         if not (sizes := self._fold_sizes.get((series, pruning))):
             return []
         truth, prediction = self._predictions.read(series, pruning)
-        rows, proba = (
-            self._probabilities.read(series, p) if probabilities else None for p in ("rows", pruning)
-        )
-        arrays = (truth, prediction, None if rows is None else rows.astype(np.intp), proba)
-        folds, end = [], 0
+        rows = proba = None
+        if probabilities:
+            rows = self._probabilities.read(series, TESTED_ROWS)
+            proba = self._probabilities.read(series, pruning)
+        folds, start = [], 0
         for repeat, fold, n_test in sizes:
-            start, end = end, end + n_test
-            parts: list[Any] = [None if array is None else array[start:end] for array in arrays]
-            folds.append(FoldPredictions(repeat, fold, *parts))
+            part = slice(start, start + n_test)
+            folds.append(
+                FoldPredictions(
+                    repeat=repeat,
+                    fold=fold,
+                    truth=truth[part],
+                    prediction=prediction[part],
+                    rows=None if rows is None else rows[part].astype(np.intp),
+                    proba=None if proba is None else proba[part],
+                )
+            )
+            start += n_test
         return folds
 
     def cell(self, domain: str, noise: float, method: str, repeat: int = 0, fold: int = 0) -> Cell:
@@ -139,12 +157,13 @@ class Results:
         found = {cell_id: store.load(self.design.spec(cell_id).key) for cell_id in ids}
         cells = {cell_id: cell for cell_id, cell in found.items() if cell is not None}
         if absent := [cell_id for cell_id in found if cell_id not in cells]:
-            from c45ens.experiment.running.runner import recompute  # loads the readers and learners
-
-            cells.update((self._recompute or recompute)(self.design, absent, store))
+            if self._recompute is None:
+                raise InputError(f"it lacks {absent[0]}.", "Run the experiment again.", place=store.folder)
+            cells.update(self._recompute(self.design, absent, store))
         return [cells[cell_id] for cell_id in ids]
 
     def _planned(self, cell: CellId) -> CellId:
+        """The id in the design's own types, which its key depends on; InputError if there is no such cell."""
         folder = self.folder
         for kind, labels in (("domain", self.domains), ("method", self.methods)):
             if (label := getattr(cell, kind)) not in labels:
@@ -160,6 +179,7 @@ class Results:
 
 
 def _of_kind(manifest: Manifest, kind: str, folder: Path) -> Manifest:
+    """The manifest with only the domains that have that kind of noise."""
     domains = manifest.design.domains
     if not (kept := {label: domain for label, domain in domains.items() if domain.noise_kind == kind}):
         kinds = sorted({domain.noise_kind for domain in domains.values()})

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 from urllib.parse import quote
 
 import numpy as np
@@ -25,7 +25,13 @@ from c45ens.experiment.folder.layout import damaged
 FOLDS = "folds.csv"
 PREDICTIONS = "predictions.npz"
 PROBABILITIES = "probabilities.npz"
-_DAMAGE = (ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error)
+# An array is named by its series and its part. The part is a pruning or, beside the probabilities, this.
+TESTED_ROWS = "rows"
+_DAMAGE = (ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error)  # what a damaged archive raises
+
+SeriesCells = Iterable[tuple[CellId, Cell]]
+
+# The columns of folds.csv, with the types that they are read as.
 COLUMNS = {
     "domain": "str",
     "noise": "str",  # for Python to convert: rates are compared exactly, and pandas may be a bit off
@@ -48,15 +54,22 @@ def _guarded(label: str) -> str:
     return f"'{label}" if label.startswith("'") else label
 
 
-def _array_name(series: Series, pruning: str) -> str:
-    return "/".join(quote(str(part), safe="") for part in (*series, pruning))
+def _array_name(series: Series, part: str) -> str:
+    """The name of an array's file within its archive."""
+    return "/".join(quote(str(name), safe="") for name in (*series, part)) + ".npy"
 
 
-def write_summary(folder: Path, results: Iterable[tuple[Series, Iterable[tuple[CellId, Cell]]]]) -> None:
+def write_summary(folder: Path, results: Iterable[tuple[Series, SeriesCells]]) -> None:
     """Write the three files, holding one series of final predictions at a time."""
     with zipfile.ZipFile(folder / PROBABILITIES, "w") as probabilities:
-        _write(folder, results, probabilities)
-        probabilities.comment = _stamp(folder)
+        with (
+            (folder / FOLDS).open("w", encoding="utf-8", newline="") as folds,
+            zipfile.ZipFile(folder / PREDICTIONS, "w") as predictions,
+        ):
+            folds.write(csv_lines([COLUMNS]))
+            for series, cells in results:
+                _write_series(series, cells, folds, predictions, probabilities)
+        probabilities.comment = _stamp(folder)  # only now is the file of predictions complete
 
 
 def _stamp(folder: Path) -> bytes:
@@ -64,40 +77,37 @@ def _stamp(folder: Path) -> bytes:
     return b"%08x" % zlib.crc32((folder / PREDICTIONS).read_bytes())
 
 
-def _write(
-    folder: Path,
-    results: Iterable[tuple[Series, Iterable[tuple[CellId, Cell]]]],
+def _write_series(
+    series: Series,
+    cells: SeriesCells,
+    folds: TextIO,
+    predictions: zipfile.ZipFile,
     probabilities: zipfile.ZipFile,
 ) -> None:
-    with (
-        (folder / FOLDS).open("w", encoding="utf-8", newline="") as text,
-        zipfile.ZipFile(folder / PREDICTIONS, "w") as archive,
-    ):
-        text.write(csv_lines([COLUMNS]))
-        for series, cells in results:
-            rows: dict[str, list[list[object]]] = {}
-            answers: dict[str, list[Ints]] = {}
-            tested: list[Ints] = []
-            probas: dict[str, list[Floats]] = {}
-            for cell_id, cell in cells:
-                tested.append(cell.rows)
-                for pruning in cell.outcomes:
-                    pair = np.stack([cell.truth, cell.outcomes[pruning].prediction])
-                    rows.setdefault(pruning, []).append(_row(cell_id, cell, pruning))
-                    answers.setdefault(pruning, []).append(narrow(pair))
-                    if (proba := cell.outcomes[pruning].proba) is not None:
-                        probas.setdefault(pruning, []).append(proba)
-            for pruning in sorted(rows):
-                text.write(csv_lines(rows[pruning]))
-                _add_array(archive, _array_name(series, pruning), np.hstack(answers[pruning]))
-                if len(probas.get(pruning, ())) == len(tested):
-                    # Not rounded, which would make ties and zeros that move AUC and log loss.
-                    _add_bulky_array(probabilities, _array_name(series, pruning), np.vstack(probas[pruning]))
-            if tested:
-                _add_bulky_array(probabilities, _array_name(series, "rows"), narrow(np.concatenate(tested)))
+    # Each list has an item for each cell, and each dict has a list for each pruning.
+    tested: list[Ints] = []
+    lines: dict[str, list[list[object]]] = {}
+    answers: dict[str, list[Ints]] = {}
+    probas: dict[str, list[Floats]] = {}
+    for cell_id, cell in cells:
+        tested.append(cell.rows)
+        for pruning, outcome in cell.outcomes.items():
+            lines.setdefault(pruning, []).append(_row(cell_id, cell, pruning))
+            answers.setdefault(pruning, []).append(narrow(np.stack([cell.truth, outcome.prediction])))
+            if outcome.proba is not None:
+                probas.setdefault(pruning, []).append(outcome.proba)
+    for pruning in sorted(lines):
+        folds.write(csv_lines(lines[pruning]))
+        _add_array(predictions, _array_name(series, pruning), np.hstack(answers[pruning]))
+        if len(probas.get(pruning, ())) == len(tested):
+            # Not rounded, which would make ties and zeros that move AUC and log loss.
+            _add_bulky_array(probabilities, _array_name(series, pruning), np.vstack(probas[pruning]))
+    if tested:
+        _add_bulky_array(probabilities, _array_name(series, TESTED_ROWS), narrow(np.concatenate(tested)))
 
 
 def _row(cell_id: CellId, cell: Cell, pruning: str) -> list[object]:
+    """A line of folds.csv, in the order of `COLUMNS`."""
     outcome = cell.outcomes[pruning]
     return [
         _guarded(cell_id.domain),
@@ -117,7 +127,7 @@ def _row(cell_id: CellId, cell: Cell, pruning: str) -> list[object]:
 
 
 def _entry(name: str) -> zipfile.ZipInfo:
-    entry = zipfile.ZipInfo(f"{name}.npy")  # dated 1980, where np.savez would stamp the time
+    entry = zipfile.ZipInfo(name)  # dated 1980, where np.savez would stamp the time
     entry.compress_type = zipfile.ZIP_DEFLATED
     entry.create_system = 3  # Unix, wherever it is written
     return entry
@@ -129,6 +139,7 @@ def _add_array(archive: zipfile.ZipFile, name: str, array: Ints) -> None:
 
 
 def _add_bulky_array(archive: zipfile.ZipFile, name: str, array: Ints | Floats) -> None:
+    """Like `_add_array`, but with the fastest compression."""
     content = BytesIO()
     np.save(content, array)
     archive.writestr(_entry(name), content.getbuffer(), compresslevel=1)
@@ -169,6 +180,7 @@ class ProbabilityFile:
 
     @cached_property
     def _archive(self) -> zipfile.ZipFile | None:
+        """None if the file is absent, or belongs to other predictions."""
         if not self.path.is_file():
             return None
         try:
@@ -182,18 +194,18 @@ class ProbabilityFile:
         return set(self._archive.namelist() if self._archive else ())
 
     def has(self, series: Series, part: str) -> bool:
-        return f"{_array_name(series, part)}.npy" in self._names
+        return _array_name(series, part) in self._names
 
     def read(self, series: Series, part: str) -> NDArray[Any] | None:
-        """`part` is "rows" or a pruning."""
+        """`part` is `TESTED_ROWS` or a pruning. None if the folder has no such array."""
+        if self._archive is None or not self.has(series, part):
+            return None
         try:
-            return (
-                _read_array(self._archive, series, part) if self._archive and self.has(series, part) else None
-            )
+            return _read_array(self._archive, series, part)
         except _DAMAGE as error:
             raise damaged(self.path) from error
 
 
 def _read_array(archive: zipfile.ZipFile, series: Series, part: str) -> NDArray[Any]:
-    with archive.open(f"{_array_name(series, part)}.npy") as file:
+    with archive.open(_array_name(series, part)) as file:
         return np.lib.format.read_array(file)

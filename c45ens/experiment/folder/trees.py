@@ -5,8 +5,9 @@ from pathlib import Path
 
 from c45ens.datasets.dataset import Dataset
 from c45ens.ensembles import make_learner
-from c45ens.experiment.design import Design, digest
+from c45ens.experiment.design import Design
 from c45ens.experiment.folder.layout import TREES
+from c45ens.experiment.hashing import digest
 from c45ens.models.model import Model, fit_model
 from c45ens.models.storage import read_model, write_model
 
@@ -24,7 +25,7 @@ def tree_path(folder: Path, domain: str) -> Path:
 
 
 def write_trees(folder: Path, design: Design, datasets: Mapping[str, Dataset]) -> None:
-    """Pruned C4.5, on all the training rows and their labels as given."""
+    """Store a pruned C4.5 tree for each of `own_domains`, grown on all its training rows, without noise."""
     for domain in own_domains(design):
         learner, data = make_learner("c45", tree=design.settings.tree), datasets[domain]
         model = fit_model(learner, data, data.training_weights(), prune=True, seed=0, jobs=1)
@@ -33,5 +34,5 @@ def write_trees(folder: Path, design: Design, datasets: Mapping[str, Dataset]) -
 
 
 def read_tree(folder: Path, domain: str) -> Model | None:
-    """None in a folder of version 1."""
+    """The domain's stored tree, or None if it has none, as in a folder of version 1."""
     return read_model(path) if (path := tree_path(folder, domain)).is_file() else None

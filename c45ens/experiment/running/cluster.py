@@ -20,21 +20,22 @@ from c45ens.common.wording import quoted
 from c45ens.datasets.dataset import Dataset
 from c45ens.ensembles import METHODS
 from c45ens.experiment.design import ALGORITHM_VERSION, CellId, CellSpec
-from c45ens.experiment.external.methods import check_source
-from c45ens.experiment.running.executors import Finished, FinishedCells, attempt
+from c45ens.experiment.running.evaluation import Finished, attempt
+from c45ens.experiment.running.executors import FinishedCells
 
 _CONNECT_SECONDS = 10
 _QUEUED_PER_THREAD = 4
 _FEWEST_QUEUED = 32  # an adaptive cluster grows only if it sees waiting work
-_RECOUNT_CELLS = 50  # workers come and go
-_KILLER = "every worker that tried it died, even with no other cell, perhaps for want of memory"
+_RECOUNT_CELLS = 50  # workers come and go, so they are counted again after this many cells
+_KILLS_WORKERS = "every worker that tried it died, even with no other cell, perhaps for want of memory"
 _SAME_VERSION = "Install the same c45ens on the scheduler and every worker."
 
 
 class _Datasets(WorkerPlugin):
-    """The scheduler hands a plugin to each worker once, also to those that join or restart later.
+    """Carries the data to the workers, and stops a worker's fits when the run ends.
 
-    Scattered data would be lost with the worker that held it.
+    The scheduler hands a plugin to each worker once, also to those that join or restart later. Scattered data
+    would be lost with the worker that held it.
     """
 
     def __init__(self, datasets: Mapping[str, Dataset]) -> None:
@@ -48,6 +49,7 @@ class _Datasets(WorkerPlugin):
 
 
 def _version() -> str:
+    """All that must be the same on a worker for it to give the same cells."""
     revisions = "".join(f", {name} {method.revision}" for name, method in METHODS.items() if method.revision)
     return f"{c45ens.__version__} (algorithm {ALGORITHM_VERSION}{revisions})"
 
@@ -59,11 +61,12 @@ def _check_version(worker: str, theirs: object, ours: str) -> None:
 
 
 def _attempt_on_worker(plugin_name: str, version: str, spec: CellSpec) -> Finished | None:
+    """The task that Dask runs for a cell. It returns None if the worker closed before the cell was done."""
     worker = get_worker()
     _check_version(worker.address, _version(), version)  # it may have joined after the first check
     plugin: Any = worker.plugins[plugin_name]
     try:
-        check_source(spec.method)
+        spec.method.settings.check_source()
     except InputError as error:
         fix = "Put the same code on every worker."
         raise InputError(
@@ -75,7 +78,7 @@ def _attempt_on_worker(plugin_name: str, version: str, spec: CellSpec) -> Finish
 
 
 class Cluster:
-    """Runs on a scheduler's address, or on Dask's own Cluster or Client, which is left open."""
+    """An `Executor` for a scheduler's address, or for Dask's own Cluster or Client, which is left open."""
 
     def __init__(self, scheduler: Any, on_notice: Callable[[Message], None]) -> None:
         if not isinstance(scheduler, str | Client | Deployment):
@@ -104,14 +107,14 @@ class Cluster:
             if not versions:
                 self.on_notice(Message(f"The cluster at {self.address} has no workers yet. Waiting for one."))
             client.register_plugin(_Datasets(datasets), name=plugin_name)
-            suspects: list[CellSpec] = []
-            yield from self._stream(client, plugin_name, specs, running, suspects)
-            # Dask blames every cell that was on a dying worker. Alone, only the guilty kill one.
-            for spec in suspects:
-                guilty: list[CellSpec] = []
-                yield from self._stream(client, plugin_name, iter([spec]), running, guilty)
-                if guilty:
-                    yield Finished(spec.id, 0.0, failure=_KILLER)
+            lost: list[CellSpec] = []
+            yield from self._stream(client, plugin_name, specs, running, lost)
+            # Dask gives up on every cell that was on a dying worker. Run alone, only the cause is lost again.
+            for spec in lost:
+                lost_again: list[CellSpec] = []
+                yield from self._stream(client, plugin_name, iter([spec]), running, lost_again)
+                if lost_again:
+                    yield Finished(spec.id, 0.0, failure=_KILLS_WORKERS)
         except (OSError, CancelledError) as error:
             fix = "Finished cells are kept; the next run resumes."
             raise InputError(f"Lost the scheduler at {self.address}.", fix) from error
@@ -141,11 +144,15 @@ class Cluster:
         plugin_name: str,
         specs: Iterator[CellSpec],
         running: dict[Any, CellSpec],
-        killed: list[CellSpec],
+        lost: list[CellSpec],
     ) -> Iterator[Finished]:
-        """The finished cells. Those that Dask gives up on, as their workers died, are added to `killed`."""
+        """Keep the cluster supplied with cells, and yield them as they finish.
+
+        `running` holds the futures in flight, for the caller to cancel. The cells that Dask gives up on,
+        because their workers died, are added to `lost`.
+        """
         finished: Any = as_completed(loop=client.loop)  # type: ignore[no-untyped-call]
-        order = count()
+        order = count()  # earlier cells get a higher priority, which keeps the schedule's order
 
         def submit(spec: CellSpec) -> None:
             future = client.submit(
@@ -162,11 +169,12 @@ class Cluster:
                 submit(spec)
             if not running:
                 return
-            spec = running.pop(future := next(finished))
+            future = next(finished)
+            spec = running.pop(future)
             if future.status == "error" and isinstance(future.exception(), KilledWorker):
-                killed.append(spec)
+                lost.append(spec)
             elif (result := _result(future, spec.id)) is None:
-                submit(spec)
+                submit(spec)  # its worker closed
             else:
                 yield result
 

@@ -1,95 +1,77 @@
 """Computing one cell: add noise, split, fit, and record the answers on the test rows."""
 
-from dataclasses import replace
+import time
+from dataclasses import dataclass
 
 import numpy as np
 
-from c45ens.common.arrays import Floats, Ints
+from c45ens.common.errors import InputError, Message, Spell
 from c45ens.datasets.dataset import Dataset
-from c45ens.ensembles import Classifier, DecisionPolicy, Learner, fit, fit_both
-from c45ens.ensembles.costs import from_matrix
-from c45ens.ensembles.decision import cheapest
-from c45ens.experiment.cell import Cell, Outcome
-from c45ens.experiment.design import CellSpec, RivalSpec
-from c45ens.experiment.external.rival_fitting import rival_answers
-from c45ens.experiment.splits import Partition, derive_seed, divide, make_partition, most_folds
+from c45ens.experiment.cell import Cell, encode_cell
+from c45ens.experiment.competitors.interface import FitSettings
+from c45ens.experiment.design import CellId, CellSpec
+from c45ens.experiment.hashing import derive_seed
+from c45ens.experiment.splits import make_partition
+
+_LONGEST_REASON = 500  # characters
 
 
 def evaluate(spec: CellSpec, clean: Dataset) -> Cell:
-    settings, cell = spec.settings, spec.id
+    """Compute a cell from its domain's data, as that is before any noise."""
+    evaluation = spec.settings.evaluation
     partition = make_partition(
         clean,
-        settings.seed,
-        cell.noise,
-        settings.evaluation.folds,
-        cell.repeat,
-        cell.fold,
-        spec.domain.noise_kind,
+        seed=spec.settings.seed,
+        noise=spec.id.noise,
+        n_folds=evaluation.folds,
+        repeat=spec.id.repeat,
+        fold=spec.id.fold,
+        kind=spec.domain.noise_kind,
+        clean_test_labels=evaluation.test_labels == "clean",
     )
-    rows = partition.test
-    tested = clean if settings.evaluation.test_labels == "clean" else partition.data
-    truth = tested.y[rows]
-    # The name alone, so that a method's variants and sizes share their draws.
-    seed = derive_seed(partition.seed, spec.method.name)
-    selected, costs = None, None if spec.domain.costs is None else np.array(spec.domain.costs)
-    if isinstance(method := spec.method.settings, RivalSpec):
-        prediction, proba, members = rival_answers(spec.method, partition.data, partition.train, rows, seed)
-        if costs is not None and proba is not None:
-            prediction = cheapest(proba, costs)
-        size, errors = len(members), np.count_nonzero(prediction != truth)
-        members = members if size > 1 else prediction[None]
-        # How it would combine fewer members is its own affair, so its one stage is the whole.
-        outcome = Outcome(
-            prediction, members, np.array([size]), np.array([errors]), "members", {}, size, proba
-        )
-        # Its key leaves out `pruning`, so nothing here may depend on that.
-        outcomes = {"unpruned": outcome}
-    else:
-        learner = replace(method.learner, costs=from_matrix(costs, clean.schema.classes))
-        classifiers = _fit(learner, partition, settings.pruning, seed)
-        outcomes = {side: _test(classifier, tested, rows, costs) for side, classifier in classifiers.items()}
-        if settings.pruning == "inner-cv":
-            selected = _select(learner, partition, settings.evaluation.inner_folds, seed, costs)
-    return Cell(rows, truth, int(partition.train.sum()), int(partition.corrupted.sum()), outcomes, selected)
-
-
-def _fit(learner: Learner, partition: Partition, pruning: str, seed: int) -> dict[str, Classifier]:
-    weights = partition.data.training_weights(partition.train)
-    watch = partition.corrupted if partition.corrupted.any() else None
-    if pruning in ("pruned", "unpruned"):
-        return {
-            pruning: fit(learner, partition.data, weights, seed=seed, prune=pruning == "pruned", watch=watch)
-        }
-    pruned, unpruned = fit_both(learner, partition.data, weights, seed=seed, watch=watch)
-    return {"pruned": pruned, "unpruned": unpruned}
-
-
-def _test(classifier: Classifier, data: Dataset, rows: Ints, costs: Floats | None) -> Outcome:
-    held_out = DecisionPolicy(classifier, costs).predict_held_out(data.X, rows)
-    return Outcome(
-        prediction=held_out.prediction,
-        member_predictions=held_out.member_predictions,
-        stages=held_out.stages,
-        staged_errors=np.count_nonzero(held_out.staged_predictions != data.y[rows], axis=1),
-        stage_unit=held_out.stage_unit,
-        record=classifier.record,
-        members=classifier.n_members,
-        proba=held_out.proba,
+    settings = FitSettings(
+        # From the method's name alone, so that its variants and sizes share their draws.
+        seed=derive_seed(partition.seed, spec.method.name),
+        costs=None if spec.domain.costs is None else np.array(spec.domain.costs),
+        pruning=spec.settings.pruning,
+        inner_folds=evaluation.inner_folds,
+    )
+    result = spec.method.settings.fit_and_test(partition, settings)
+    return Cell(
+        rows=partition.test,
+        truth=partition.truth,
+        n_train=int(partition.train.sum()),
+        n_corrupted=int(partition.corrupted.sum()),
+        outcomes=result.outcomes,
+        selected=result.selected,
     )
 
 
-def _select(learner: Learner, partition: Partition, n_folds: int, seed: int, costs: Floats | None) -> str:
-    """Pruned or unpruned, by a cross-validation inside the training rows. A tie goes to the smaller trees."""
-    data = partition.data
-    n_folds = min(n_folds, most_folds(data, partition.train))  # groups or early dates may be few
-    if n_folds < 2:
-        return "pruned"
-    folds = divide(data, partition.train, n_folds, derive_seed(partition.seed, "inner folds"))
-    paid = np.zeros(2)
-    for fold in range(n_folds):
-        rows, weights = folds.test(fold), data.training_weights(partition.train & folds.train(fold))
-        both = fit_both(learner, data, weights, seed=derive_seed(seed, "inner", fold))
-        for side, classifier in enumerate(both):
-            truth, said = data.y[rows], DecisionPolicy(classifier, costs).predict(data.X, rows)
-            paid[side] += np.sum(truth != said if costs is None else costs[truth, said])
-    return "pruned" if paid[0] <= paid[1] else "unpruned"
+@dataclass(frozen=True)
+class Finished:
+    """What a worker sends back: a cell ready for its file, or why there is none."""
+
+    id: CellId
+    seconds: float
+    content: bytes = b""
+    # An InputError stays as its messages, since only the caller knows how to spell their options.
+    failure: str | tuple[Message, ...] | None = None
+
+    def reason(self, spell: Spell) -> str:
+        """The failure, on one line."""
+        text = InputError(self.failure).words(spell) if isinstance(self.failure, tuple) else str(self.failure)
+        return " ".join(text.split())[:_LONGEST_REASON]
+
+
+def attempt(spec: CellSpec, data: Dataset) -> Finished:
+    """Compute a cell. A failure is returned, not raised, so that the other cells go on."""
+    start = time.perf_counter()
+    try:
+        content = encode_cell(evaluate(spec, data), spec.key)
+    except InputError as error:
+        return Finished(spec.id, time.perf_counter() - start, failure=error.messages)
+    except (Exception, SystemExit) as error:
+        message = str(error).strip()
+        failure = f"{type(error).__name__}: {message}" if message else type(error).__name__
+        return Finished(spec.id, time.perf_counter() - start, failure=failure)
+    return Finished(spec.id, time.perf_counter() - start, content)

@@ -1,55 +1,29 @@
 """The interface through which cells run, and its local form: threads."""
 
 import time
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import islice
 from queue import SimpleQueue
 from threading import Event, Thread
 from typing import Protocol
 
-from c45ens.common.errors import InputError, Message, Spell
 from c45ens.common.threads import Stopped, stopped_by
 from c45ens.datasets.dataset import Dataset
-from c45ens.experiment.cell import encode_cell
-from c45ens.experiment.design import CellId, CellSpec
-from c45ens.experiment.running.evaluation import evaluate
+from c45ens.experiment.design import CellId, CellSpec, Design
+from c45ens.experiment.external.rival_fitting import single_threaded
+from c45ens.experiment.running.evaluation import Finished, attempt
 
 _QUEUED_PER_JOB = 4  # keeps the threads busy while the finished cells are written
-_LONGEST_REASON = 500
 _GRACE_SECONDS = 0.15  # our own fits stop within this; a rival's cannot be stopped, and is abandoned
-
-
-@dataclass(frozen=True)
-class Finished:
-    id: CellId
-    seconds: float
-    content: bytes = b""  # the encoded cell
-    failure: str | tuple[Message, ...] | None = None  # a refusal is data until its reader is known
-
-    def reason(self, spell: Spell) -> str:
-        text = InputError(self.failure).words(spell) if isinstance(self.failure, tuple) else str(self.failure)
-        return " ".join(text.split())[:_LONGEST_REASON]
-
 
 FinishedCells = Generator[Finished, None, None]
 
 
-def attempt(spec: CellSpec, data: Dataset) -> Finished:
-    """Compute a cell. A failure is returned, not raised, so that the other cells go on."""
-    start = time.perf_counter()
-    try:
-        content = encode_cell(evaluate(spec, data), spec.key)
-    except InputError as error:
-        return Finished(spec.id, time.perf_counter() - start, failure=error.messages)
-    except (Exception, SystemExit) as error:
-        message = str(error).strip()
-        failure = f"{type(error).__name__}: {message}" if message else type(error).__name__
-        return Finished(spec.id, time.perf_counter() - start, failure=failure)
-    return Finished(spec.id, time.perf_counter() - start, content)
-
-
 class Executor(Protocol):
+    """Where cells are computed: `Threads`, or a `cluster.Cluster`."""
+
     @property
     def workers(self) -> int:
         """How many cells run at once."""
@@ -58,12 +32,27 @@ class Executor(Protocol):
         """Yield cells as they finish, taking specs only as needed. Closing the generator stops the work."""
 
 
+def run_cells(
+    design: Design, cells: Iterable[CellId], datasets: Mapping[str, Dataset], executor: Executor
+) -> FinishedCells:
+    """`executor.run` on these cells, with other libraries kept to one thread if any method may call them."""
+    needs_limit = any(method.settings.starts_threads for method in design.methods.values())
+    with single_threaded() if needs_limit else nullcontext():
+        yield from executor.run(map(design.spec, cells), datasets)
+
+
 @dataclass(frozen=True)
 class Threads:
+    """Runs cells on threads of this process, which share the data.
+
+    They are daemon threads and not a `ThreadPoolExecutor`, because Python would wait for a pool's threads at
+    exit, however long a rival's fit takes.
+    """
+
     workers: int
 
     def run(self, specs: Iterator[CellSpec], datasets: Mapping[str, Dataset]) -> FinishedCells:
-        waiting: SimpleQueue[CellSpec | None] = SimpleQueue()
+        waiting: SimpleQueue[CellSpec | None] = SimpleQueue()  # None ends a thread
         finished: SimpleQueue[Finished | BaseException] = SimpleQueue()
         stop = Event()
 
@@ -77,7 +66,6 @@ class Threads:
             except BaseException as error:
                 finished.put(error)
 
-        # Daemon threads, because Python would wait at exit for a pool's, however long a rival's fit takes.
         threads: list[Thread] = []
         pending = 0
         try:
@@ -91,13 +79,14 @@ class Threads:
                         threads.append(thread)
                 if not pending:
                     return
-                if isinstance(result := finished.get(), BaseException):
+                result = finished.get()
+                if isinstance(result, BaseException):
                     raise result
                 pending -= 1
                 yield result
         finally:
             stop.set()
-            for _ in range(len(threads) + 1):
+            for _ in range(len(threads) + 1):  # Ctrl-C may have come between starting one and listing it
                 waiting.put(None)
             deadline = time.monotonic() + _GRACE_SECONDS
             for thread in threads:

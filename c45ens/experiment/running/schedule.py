@@ -6,24 +6,28 @@ from dataclasses import dataclass, field
 
 from c45ens.experiment.design import CellId, Design, Series
 
-_RIVAL_TREES = 100  # a rival's cost is unknown until it has run once: take it for a forest
+# These shape a rough guess, which decides only the order of the first cells and the first estimates of time.
+_OVERHEAD_ATTRIBUTES = 10  # a row's fixed cost, as so many more attributes
+_DEPTH_PER_NOISE = 5  # noise deepens trees: 20% of it counts as twice the depth
 
 
 def guess_cost(design: Design, series: Series, n_attributes: int) -> float:
     """The work in one cell, in arbitrary units: trees x values x depth."""
-    method, n_rows = design.methods[series.method], design.domains[series.domain].n_rows
-    trees = _RIVAL_TREES if method.is_rival else method.size or 1
-    n_classes = len(design.domains[series.domain].classes)
-    depth = math.log2(n_rows + 1) * math.log2(n_classes + 1) * (1 + 5 * series.noise)
-    return float(trees * n_rows * (n_attributes + 10) * depth)
+    domain = design.domains[series.domain]
+    trees = design.methods[series.method].settings.guessed_trees
+    values = domain.n_rows * (n_attributes + _OVERHEAD_ATTRIBUTES)
+    clean_depth = math.log2(domain.n_rows + 1) * math.log2(len(domain.classes) + 1)
+    return trees * values * (clean_depth * (1 + _DEPTH_PER_NOISE * series.noise))
 
 
 @dataclass
 class _Work:
-    guess: float
+    """The cells to compute of one series."""
+
+    guess: float  # the cost of each, by `guess_cost`
     cells: list[CellId] = field(default_factory=list)
-    timed: int = 0
-    seconds: float = 0.0
+    timed: int = 0  # how many have finished
+    seconds: float = 0.0  # what those took in all
 
 
 class Schedule:
@@ -41,21 +45,24 @@ class Schedule:
             self._work[series].cells.append(cell)
         self.domains = sorted({series.domain for series in self._work})
         self.total = sum(len(work.cells) for work in self._work.values())
-        self._seconds = 0.0
+        self._seconds = 0.0  # what the timed cells took
         self._guessed = 0.0  # what the timed cells were guessed to cost
 
     def __iter__(self) -> Iterator[CellId]:
         for work in sorted(self._work.values(), key=lambda work: -work.guess):
             yield work.cells[0]
+        # Executors take cells only as they need them, so most series have been timed by now.
         for work in sorted(self._work.values(), key=lambda work: -self._expected(work)):
             yield from work.cells[1:]
 
     def _expected(self, work: _Work) -> float:
+        """The seconds that one of these cells will take: as measured, or else its guess, scaled as others."""
         if work.timed:
             return work.seconds / work.timed
         return work.guess * (self._seconds / self._guessed if self._guessed else 1)
 
     def record(self, cell: CellId, seconds: float) -> None:
+        """Note that a cell has finished."""
         work = self._work[cell.series]
         work.timed += 1
         work.seconds += seconds

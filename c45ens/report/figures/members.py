@@ -101,9 +101,8 @@ def _draw_panels(
     dots: dict[str, Any] = {"ms": 2.2, "alpha": 0.35} if dense else {"ms": 4, "alpha": 0.6}
     for ax, score, points in zip(axes, shown, diagrams, strict=True):
         method = score.series.method
-        members = (
-            "members" if scores.results.methods[method].is_rival else f"{score.pruning_at(0, fold)} members"
-        )
+        has_pruning = scores.results.methods[method].settings.obeys_pruning
+        members = f"{score.pruning_at(0, fold)} members" if has_pruning else "members"
         colour = method_style(scores, method)["color"]
         ax.plot(points.kappa, points.error, "o", mew=0, color=colour, rasterized=True, clip_on=False, **dots)
         ax.plot(

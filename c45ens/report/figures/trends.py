@@ -86,7 +86,7 @@ def convergence(chosen: ResultSlice) -> Plot:
     scores, shown, wanted = chosen.scores, chosen.domains, chosen.methods
     ensembles = {score.series.method for score in chosen.each_score() if score.members.max() > 1}
     # Of a rival's ensemble only the final answer is known.
-    growing = [one for one in wanted if one in ensembles and not scores.results.methods[one].is_rival]
+    growing = [one for one in wanted if one in ensembles and scores.results.methods[one].settings.has_stages]
     if not growing:
         raise chosen.refusal(f"This figure needs an ensemble, and {listed(shown)} has none.")
     figure, axes = _grid(scores, shown, "Members")

@@ -106,6 +106,7 @@ def test_a_rival_without_probabilities_is_said_to_ignore_costs():
     assert "ignore the costs" in str(notice)
 
 
+@pytest.mark.filterwarnings("ignore::c45ens.NoticeWarning")
 def test_a_column_of_counts_is_evaluated_as_the_rows_that_it_stands_for():
     counted = pd.DataFrame(
         {"x": list("aabbc"), "n": [90, 10, 1, 49, 0], "y": ["no", "yes", "no", "yes", "no"]}

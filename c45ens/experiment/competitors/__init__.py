@@ -1,0 +1,1 @@
+"""What an experiment compares: our own learners, and rivals from outside. interface.py says what both do."""

@@ -16,8 +16,9 @@ from c45ens.common.wording import quoted
 from c45ens.datasets.labels import LabelIndex
 from c45ens.datasets.options import ReadOptions
 from c45ens.datasets.schema import Label, Schema
+from c45ens.datasets.weights import ClassWeight
 from c45ens.ensembles import METHODS, Learner, make_learner, method_name
-from c45ens.ensembles.class_weights import ClassWeight, read_class_weight
+from c45ens.ensembles.class_weights import read_class_weight
 from c45ens.ensembles.costs import Costs, read_costs
 from c45ens.tree import TreeSettings
 

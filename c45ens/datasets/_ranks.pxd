@@ -2,6 +2,9 @@
 
 from libc.stdint cimport uint16_t, uint32_t
 
+cdef enum:
+    MAX_VALUES = 2048  # of a binned attribute; with more, its bins would fall out of the cache
+
 # An entry of `Ranked.order` is a row, and a flag.
 cdef enum:
     NEW_VALUE_BIT = 31  # set where the value differs from the one before, and at the first known value

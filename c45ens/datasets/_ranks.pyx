@@ -22,8 +22,6 @@ from c45ens.common.threads import checkpoint, thread_map
 
 cdef enum:
     MAX_LEVELS = 64  # past this, sweeping a nominal attribute's bins costs small nodes more than its cases
-    # Past this, a numeric attribute's bins fall out of the cache. tree/fast/_bitset.pyx sizes arrays by it.
-    MAX_VALUES = 2048
     ROWS_PER_VALUE = 3  # a numeric attribute is binned only if it has this many rows for each value
     FEW_VALUES = 48  # up to this many are sorted without calling NumPy
     MAX_BINS = 0xFFFF  # of all attributes together, as a bin is a uint16

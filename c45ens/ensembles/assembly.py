@@ -14,7 +14,7 @@ import numpy as np
 
 from c45ens.common.arrays import Ints
 from c45ens.common.progress import advance
-from c45ens.common.threads import thread_map
+from c45ens.common.threads import checkpoint, thread_map
 from c45ens.ensembles._tallies import weigh_errors, winning_classes
 from c45ens.ensembles.classifier import Classifier, tie_order
 from c45ens.ensembles.combiners import COMBINERS
@@ -62,6 +62,7 @@ def standalone(learn: Callable[[Task, Any], Classifier]) -> Fitter:
     """
 
     def fit_variant(task: Task, options: Any) -> Classifier:
+        checkpoint()
         classifier = learn(task, options)
         classifier.record.update(task.record)
         if task.notices:

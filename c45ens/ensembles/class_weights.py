@@ -11,8 +11,7 @@ from c45ens.common.wording import quoted, suggestion
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.labels import LabelIndex, as_labels
 from c45ens.datasets.schema import Label
-from c45ens.datasets.weights import ClassWeight as ClassWeight
-from c45ens.datasets.weights import ratios
+from c45ens.datasets.weights import ClassWeight, ratios
 
 _PLACE = Option("class_weight")
 

@@ -12,8 +12,9 @@ from c45ens.common.options import checked
 from c45ens.common.wording import quoted
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.schema import Schema
+from c45ens.datasets.weights import ClassWeight
 from c45ens.ensembles.calibration import fit_for_costs
-from c45ens.ensembles.class_weights import ClassWeight, check_class_weight, class_factors, read_class_weight
+from c45ens.ensembles.class_weights import check_class_weight, class_factors, read_class_weight
 from c45ens.ensembles.classifier import Classifier
 from c45ens.ensembles.costs import Costs, are_equal, cost_matrix, read_costs
 from c45ens.ensembles.declaration import METHODS, Method, find_method, method_name

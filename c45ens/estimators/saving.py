@@ -9,8 +9,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from c45ens.common.options import Options, mistakes
-from c45ens.datasets.weights import Weighting
-from c45ens.ensembles.class_weights import ClassWeight
+from c45ens.datasets.weights import ClassWeight, Weighting
 from c45ens.estimators.base import ESTIMATOR_OF_METHOD, C45Estimator
 from c45ens.estimators.classifiers import EnsembleClassifier
 from c45ens.models.archive import damaged

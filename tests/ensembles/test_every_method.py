@@ -71,7 +71,7 @@ def test_held_out_predictions_agree_with_predicting_and_with_the_stages(model, d
     np.testing.assert_allclose(list(model.staged_proba(X))[-1], model.predict_proba(X))
     assert held_out.member_predictions.shape == (model.n_members, len(X))
     assert len(held_out.stages) == len(held_out.staged_predictions)
-    assert bool(model.trees) == (model.kind != "rules")
+    assert model.trees or (model.n_members == 1 and model.single_tree is None)
     assert all(tree.n_classes == data.n_classes for tree in model.trees)
 
 

@@ -78,6 +78,7 @@ def test_the_manual_lists_every_method_with_its_size_and_options():
         for name, size, options in re.findall(r"^\| `([\w-]+)` \|[^|]+\|([^|]*)\|([^|]*)\|$", table, re.M)
     }
     shared = defaults(EnsembleOptions)
+    assert not METHODS.keys() - listed.keys(), f"Add a row for each of these to {MANUAL}"
     assert listed == {
         name: (str(method.default_size or ""), defaults(method.options, skip=shared))
         for name, method in METHODS.items()

@@ -92,7 +92,10 @@ def test_contributions_are_those_of_a_naive_walk(seed):
     data, weights, settings = random_problem(seed, 60)
     settings = settings.model_copy(update={"subsets": seed % 4 == 3 and data.schema.n_levels.max() < 9})
     naive, trees = NaiveC45(data, weights, settings), grow_variants(data, weights, settings, [False, True])
-    roots, votes = [naive.grow(), naive.tidy(naive.prune(naive.grow()))], np.array([0.25, 0.75])
+    roots, votes = (
+        [naive.grow(), naive.drop_unreachable_levels(naive.prune(naive.grow()))],
+        np.array([0.25, 0.75]),
+    )
     known = np.nan_to_num(data.X[:10])
     gapped = np.where(np.random.default_rng(seed).random(known.shape) < 0.3, np.nan, known)
 

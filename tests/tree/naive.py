@@ -273,17 +273,20 @@ class NaiveC45:
             return self.prune(largest, cases)
         return {**node, **leaf, "children": children, "error": as_test}
 
-    def tidy(self, node, excluded=frozenset()):
+    def drop_unreachable_levels(self, node, excluded=frozenset()):
         """After pruning, a subset test's last branch loses the (attribute, level) pairs ruled out above."""
         if "children" not in node:
             return node
         a, groups = node["attribute"], node["groups"]
         if not (self.settings.subsets and self.n_levels[a] > 2):
-            return {**node, "children": [self.tidy(child, excluded) for child in node["children"]]}
+            return {
+                **node,
+                "children": [self.drop_unreachable_levels(child, excluded) for child in node["children"]],
+            }
         last = [level for level in groups[-1] if (a, level) not in excluded]
         groups = [*groups[:-1], last] if last else groups[:-1]
         children = [
-            self.tidy(
+            self.drop_unreachable_levels(
                 child, excluded | {(a, level) for level in range(self.n_levels[a]) if level not in group}
             )
             for child, group in zip(node["children"], groups, strict=False)

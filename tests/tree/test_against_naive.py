@@ -46,7 +46,7 @@ def compare(data, weights, settings, seed):
     rows = np.where(np.random.default_rng(seed).random(data.X.shape) < 0.1, np.nan, data.X)
     for tree, root in [
         (unpruned, expected),
-        (prune(unpruned, data, weights, settings), naive.tidy(naive.prune(expected))),
+        (prune(unpruned, data, weights, settings), naive.drop_unreachable_levels(naive.prune(expected))),
     ]:
         assert_same(tree, root)
         scores = [naive.classify(root, row) for row in rows]

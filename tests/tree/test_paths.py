@@ -11,6 +11,8 @@ from c45ens.tree.simd.builds import usable_builds
 from tests.tree.tables import assert_equal_trees, random_problem, some_depth, table
 
 SWITCHES = [field.name for field in fields(FastPaths) if field.type is bool] + ["bitset_weight"]
+# These act only within screening, in pruning or on threads, so alone they do nothing to a grown tree.
+DEPENDENT = {"block_bounds", "pruning_shortcuts", "attribute_parallel"}
 
 
 def test_the_plain_path_has_every_switch_off():
@@ -65,7 +67,11 @@ def varied_problem(seed):
 
 @pytest.mark.parametrize("first_seed", range(0, 300, 30))
 def test_each_path_alone_and_all_together_give_the_plain_tree(first_seed):
-    alone = [replace(PLAIN, values_per_case=1, **{name: getattr(FASTEST, name)}) for name in SWITCHES]
+    alone = [
+        replace(PLAIN, values_per_case=1, **{name: getattr(FASTEST, name)})
+        for name in SWITCHES
+        if name not in DEPENDENT
+    ]
     together = [
         replace(FASTEST, kernels=load_kernels(build), bitset_weight=64, audit=1) for build in usable_builds()
     ]

@@ -7,8 +7,9 @@ import numpy as np
 
 from c45ens.common.arrays import Floats
 from c45ens.datasets.dataset import Dataset
+from c45ens.datasets.weights import ClassWeight
 from c45ens.ensembles.assembly import concurrent
-from c45ens.ensembles.class_weights import ClassWeight, class_factors
+from c45ens.ensembles.class_weights import class_factors
 from c45ens.ensembles.classifier import Classifier
 from c45ens.ensembles.committee import Committee, OutOfBagVotes
 from c45ens.ensembles.decision import DecisionPolicy

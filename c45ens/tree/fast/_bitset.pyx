@@ -15,7 +15,7 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint16_t, uint64_t
 from libc.string cimport memset
 
-from c45ens.datasets._ranks cimport Ranked, read_value
+from c45ens.datasets._ranks cimport MAX_VALUES, Ranked, read_value
 from c45ens.tree.core._common cimport Case, if_else
 from c45ens.tree.core._context cimport Component, Context
 from c45ens.tree.core._intrinsics cimport lowest_bit, popcount
@@ -36,8 +36,7 @@ from c45ens.tree.split._splitter cimport Splitter
 
 cdef enum:
     BITS = 64
-    MAX_VALUES = 2048  # that an attribute with bins can have; it must equal MAX_VALUES in datasets/_ranks.pyx
-    MAX_WORDS = 32  # that hold a bit for each of those
+    MAX_WORDS = MAX_VALUES >> 6  # that hold a bit for each value of a binned attribute
     WEIGHT_BITS = 7  # enough for a weight from 0 to 64
 
 # Making the masks pays only for a subtree of several nodes, and a nearly pure node will have few. So its

@@ -55,7 +55,7 @@ class ExperimentResult:
 
     @cached_property
     def metrics(self) -> pd.DataFrame:
-        """Every metric and its 95% limit, as `c45ens evaluate` prints them, per domain and noise rate."""
+        """Every metric with its confidence interval, as `c45ens evaluate` prints them."""
         return self._stacked(
             lambda domain, noise: [metrics_table(self._scores, domains=[domain], noise=noise).data]
         )
@@ -68,7 +68,7 @@ class ExperimentResult:
         )
 
     def _stacked(self, frames: Callable[[str, float], Iterable[Any]]) -> pd.DataFrame:
-        """One frame from `frames(domain, noise)` for each that has results, with columns for the two."""
+        """The `frames` of each domain and noise rate that has results, stacked, with a column for each."""
         scores = self._scores
         parts = {
             (domain, noise): pd.concat(frames(domain, noise))

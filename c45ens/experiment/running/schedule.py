@@ -56,7 +56,7 @@ class Schedule:
             yield from work.cells[1:]
 
     def _expected(self, work: _Work) -> float:
-        """The seconds that one of these cells will take: as measured, or else its guess, scaled as others."""
+        """The seconds that one of these cells takes: as timed, or else by its guess and the pace so far."""
         if work.timed:
             return work.seconds / work.timed
         return work.guess * (self._seconds / self._guessed if self._guessed else 1)

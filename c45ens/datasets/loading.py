@@ -254,6 +254,9 @@ def _existing(source: Source) -> Path:
         return path
     if path.name and (names := path.with_name(f"{path.name}.names")).exists():
         return names  # C4.5's users name a problem by its stem
+    if is_domain(str(source)):
+        fix = "Give a path. The domain of that name is loaded in Python by `load_domain`."
+        raise InputError("there is no such file.", fix, place=str(source))
     if str(source) == path.stem:
         raise InputError(
             "there is no such file or domain.", suggestion(path.name, DOMAINS), place=str(source)

@@ -106,6 +106,11 @@ class Classifier(ABC):
         return np.ones(len(self.trees))
 
     @property
+    def depends_on_pruning(self) -> bool:
+        """Whether it matters if it was trained as pruned or unpruned. A summary says which only if so."""
+        return bool(self.trees)
+
+    @property
     def single_tree(self) -> Tree | None:
         """The tree, if the classifier is nothing but one. It is then printed, drawn and traced as a tree."""
         return None

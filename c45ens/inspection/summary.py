@@ -107,7 +107,7 @@ def summarize(model: Model) -> str:
     """A line for each fact: how the model was trained, its size, and what its method recorded."""
     learner, schema = model.learner, model.schema
     facts = {
-        "Method": f"{learner.declared.title} ({', '.join(_settings(model))})",
+        "Method": _method_and_settings(model),
         "Target": f"{schema.target} ({_listed(schema.classes)})",
         "Trained on": f"{counted(model.n_rows, 'row')}, {counted(len(schema.attributes), 'column')}",
     }
@@ -130,11 +130,15 @@ def summarize(model: Model) -> str:
     return "".join(f"{line}\n" for line in aligned(rows, left=(0, 1), indent=0, gap=1))
 
 
-def _settings(model: Model) -> list[str]:
-    """The pruning, and each setting that is not at its default."""
+def _method_and_settings(model: Model) -> str:
+    """The method's title, with the pruning and each setting that is not at its default."""
     changed = model.learner.options.model_dump(exclude_defaults=True)
     changed |= model.learner.tree.model_dump(exclude_defaults=True)
-    return ["pruned" if model.pruned else "unpruned", *(f"{name}={value}" for name, value in changed.items())]
+    settings = [f"{name}={value}" for name, value in changed.items()]
+    if model.classifier.depends_on_pruning:
+        settings.insert(0, "pruned" if model.pruned else "unpruned")
+    title = model.learner.declared.title
+    return f"{title} ({', '.join(settings)})" if settings else title
 
 
 def _recorded_facts(model: Model) -> list[tuple[str, str]]:

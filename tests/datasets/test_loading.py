@@ -113,3 +113,9 @@ def test_read_data_returns_the_weights(tmp_path):
     arff = "@relation r\n@attribute x real\n@attribute c {a,b}\n@data\n1,a,{3}\n2,b\n"
     with pytest.warns(NoticeWarning, match="sample_weight"):
         assert read_data(write(tmp_path, arff, "a.arff"))[0].attrs["weights"] == [3, 1]
+
+
+def test_reading_a_domain_as_a_file_points_to_load_domain(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InputError, match=r"iris: there is no such file\..*`load_domain`"):
+        read_data("iris")

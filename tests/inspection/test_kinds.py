@@ -43,7 +43,7 @@ def threshold(tmp_path, monkeypatch):
 
 
 def test_by_default_it_is_shown_as_its_summary(threshold):
-    summary = "Method:     Threshold (pruned)\nTarget:     y (no, yes)\nTrained on: 12 rows, 2 columns\n"
+    summary = "Method:     Threshold\nTarget:     y (no, yes)\nTrained on: 12 rows, 2 columns\n"
     assert c45ens("show", "m").stdout == summary
     assert c45ens("fit", "data.csv", "--method", "threshold").stdout.startswith(f"{summary}\nTraining error")
     data = json.loads(c45ens("show", "m", "--format", "json").stdout)

@@ -65,6 +65,7 @@ class RuleSet(Classifier, kind="rules"):
     """
 
     noun = "rule set"
+    depends_on_pruning = True  # which sets the penalty on its length
 
     def __init__(self, premises: Sequence[Premise], counts: Floats, factors: Floats, n_levels: Ints) -> None:
         self.premises = tuple(premises)

@@ -15,6 +15,7 @@ from c45ens.analysis.diversity import kappa_error
 from c45ens.analysis.scores import Scores
 from c45ens.analysis.sensitivity import each_repeat
 from c45ens.experiment.folder.results import Results
+from c45ens.experiment.running.recomputing import recompute
 from c45ens.report.paper.facts import ENSEMBLES, PAPER, PAPER_METHODS
 from c45ens.report.rendering import render
 from c45ens.report.table import Table
@@ -110,7 +111,7 @@ def members(paper: Results, unfiltered: Results) -> Table:
 @click.command(help=__doc__)
 def main() -> None:
     paper, repeated, unfiltered = (
-        Results(Path("results", name)) for name in ("paper", "seeds", "unfiltered")
+        Results(Path("results", name), recompute=recompute) for name in ("paper", "seeds", "unfiltered")
     )
     seeds = each_repeat(repeated)
     for table in (

@@ -16,7 +16,7 @@ from c45ens.datasets.schema import Label
 from c45ens.experiment.competitors.interface import Pruning
 from c45ens.experiment.competitors.learner_spec import LearnerSpec
 from c45ens.experiment.competitors.rival_spec import RivalSpec
-from c45ens.experiment.hashing import digest as digest
+from c45ens.experiment.hashing import digest
 from c45ens.experiment.splits import NoiseKind
 from c45ens.tree.settings import TreeSettings
 

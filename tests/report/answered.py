@@ -5,7 +5,8 @@ from scipy.special import softmax
 
 from c45ens.analysis.scores import Scores
 from c45ens.experiment.cell import Cell, Outcome
-from c45ens.experiment.design import Design, DomainInfo, LearnerSpec, MethodInfo, Settings
+from c45ens.experiment.competitors.learner_spec import LearnerSpec
+from c45ens.experiment.design import Design, DomainInfo, MethodInfo, Settings
 from c45ens.experiment.folder import layout
 from c45ens.experiment.folder.manifest import FORMAT_VERSION, MANIFEST, Manifest
 from c45ens.experiment.folder.results import Results
@@ -32,7 +33,10 @@ def answered(folder, truth, probas, folds=5, *, costs=None, mute=(), domains=("d
     count = int(fold_of.max()) + 1
     classes = classes or tuple("abcdefghijklmnop"[: truth.max() + 1])
     info = DomainInfo(None, None, "cv" if count > 1 else "holdout", len(truth), classes, 1, "0", costs=costs)
-    methods = {name: MethodInfo(name, name, LearnerSpec(name, {}, TreeSettings(), None)) for name in probas}
+    methods = {
+        name: MethodInfo(name, name, LearnerSpec(method=name, options={}, tree=TreeSettings(), size=None))
+        for name in probas
+    }
     settings = Settings(evaluation={"folds": max(count, 2)})
     design = Design("answered", settings, dict.fromkeys(domains, info), methods)
 

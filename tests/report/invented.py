@@ -6,7 +6,8 @@ from click.testing import CliRunner
 from c45ens.analysis.scores import Scores
 from c45ens.cli.main import main
 from c45ens.experiment.cell import Cell, Outcome, encode_cell
-from c45ens.experiment.design import Design, DomainInfo, LearnerSpec, MethodInfo, Settings
+from c45ens.experiment.competitors.learner_spec import LearnerSpec
+from c45ens.experiment.design import Design, DomainInfo, MethodInfo, Settings
 from c45ens.experiment.folder import layout
 from c45ens.experiment.folder.manifest import FORMAT_VERSION, MANIFEST, Manifest, Missing
 from c45ens.experiment.folder.results import Results
@@ -76,7 +77,12 @@ def invent(
         label: MethodInfo(
             name,
             name.title(),
-            LearnerSpec(name, {"label": label}, TreeSettings(), None if name == "c45" else MEMBERS),
+            LearnerSpec(
+                method=name,
+                options={"label": label},
+                tree=TreeSettings(),
+                size=None if name == "c45" else MEMBERS,
+            ),
         )
         for label, name in declared.items()
     }

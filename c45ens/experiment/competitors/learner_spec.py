@@ -44,9 +44,6 @@ class LearnerSpec(LearnerDescription, Competitor):
     has_stages: ClassVar[bool] = True
     starts_threads: ClassVar[bool] = False
 
-    def __init__(self, *in_order: Any, **fields: Any) -> None:
-        super().__init__(**dict(zip(type(self).model_fields, in_order, strict=False)), **fields)
-
     @classmethod
     def of_learner(cls, learner: "Learner", name: str) -> Self:
         """`name` is the method's key in `METHODS`, or else its import path."""

@@ -8,7 +8,8 @@ import numpy as np
 from c45ens.analysis.scores import Score, Scores
 from c45ens.common.files import write_atomically
 from c45ens.common.spreadsheet import csv_lines
-from c45ens.experiment.design import CellId, Series, digest
+from c45ens.experiment.design import CellId, Series
+from c45ens.experiment.hashing import digest
 from c45ens.report.paper.evidence import diagnosed, measure
 from c45ens.report.paper.facts import MemberStats
 

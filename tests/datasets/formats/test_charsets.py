@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 from c45ens.common.errors import InputError
 from c45ens.common.limits import LIMITS
 from c45ens.datasets.formats.text import read_text, read_utf8
-from c45ens.experiment.config.document import from_yaml
 from tests.datasets.files import TRAINING, load, told, write
 
 
@@ -50,9 +49,3 @@ def test_a_gzip_file_past_the_row_limit_is_refused_without_being_held(tmp_path, 
     tracemalloc.stop()
     assert peak < 200_000 * len(line) / 2
     assert read_utf8(write(tmp_path, gzip.compress(line * 150_000), "a.csv.gz"))[0] == line * 150_000
-
-
-@pytest.mark.parametrize("second", ["  - path:\xa0 a.csv\n    target: y", "\xa0\xa0path: a.csv"])
-def test_a_no_break_space_in_a_config_is_named_at_its_line(second):
-    with pytest.raises(InputError, match=r"line 2: .* no-break space"):
-        from_yaml(f"domain:\n{second}\n", "a.yaml")

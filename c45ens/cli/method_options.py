@@ -13,8 +13,8 @@ from pydantic.fields import FieldInfo
 from c45ens.cli.options import from_options
 from c45ens.common.errors import InputError, Message, Option
 from c45ens.common.wording import quoted
-from c45ens.datasets.labels import LabelIndex
 from c45ens.datasets.options import ReadOptions
+from c45ens.datasets.parsing.labels import LabelIndex
 from c45ens.datasets.schema import Label, Schema
 from c45ens.datasets.weights import ClassWeight
 from c45ens.ensembles import METHODS, Learner, make_learner, method_name

@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 
 from c45ens.common.arrays import Ints
-from c45ens.datasets.labels import Label as Label
-from c45ens.datasets.labels import LabelIndex
+from c45ens.datasets.parsing.labels import Label as Label
+from c45ens.datasets.parsing.labels import LabelIndex
 
 Kind = Literal["numeric", "nominal", "date"]
 

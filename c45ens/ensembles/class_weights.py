@@ -9,7 +9,7 @@ from c45ens.common.arrays import Floats
 from c45ens.common.errors import InputError, Option
 from c45ens.common.wording import quoted, suggestion
 from c45ens.datasets.dataset import Dataset
-from c45ens.datasets.labels import LabelIndex, as_labels
+from c45ens.datasets.parsing.labels import LabelIndex, as_labels
 from c45ens.datasets.schema import Label
 from c45ens.datasets.weights import ClassWeight, ratios
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from c45ens.common.arrays import Floats
 from c45ens.common.errors import InputError, Option
 from c45ens.common.wording import quoted
-from c45ens.datasets.labels import as_labels
+from c45ens.datasets.parsing.labels import as_labels
 from c45ens.datasets.schema import Label
 from c45ens.ensembles.class_weights import class_positions
 

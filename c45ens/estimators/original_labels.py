@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from c45ens.common.errors import InputError
-from c45ens.datasets.labels import Label, as_labels, in_order
+from c45ens.datasets.parsing.labels import Label, as_labels, in_order
 
 # The types of label that a model can hold as they are.
 _PLAIN_TYPES = frozenset((str, int, float, bool, type(None), np.str_, np.int64, np.float64, np.bool_))

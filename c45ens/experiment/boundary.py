@@ -13,7 +13,7 @@ from c45ens.common.arrays import Floats, Ints
 from c45ens.datasets.dataset import Dataset
 from c45ens.experiment.hashing import raw_draws
 
-MOST_NEIGHBOURS = 2000  # in a larger table, neighbours are looked for in a fixed sample of this size
+MAX_NEIGHBOURS = 2000  # in a larger table, neighbours are looked for in a fixed sample of this size
 _BLOCK_DISTANCES = 2**20  # how many are held at once
 
 
@@ -36,7 +36,7 @@ def boundary(data: Dataset) -> Boundary:
 
 def _measure(data: Dataset) -> Boundary:
     numbers, levels = _coordinates(data)
-    sample = np.argsort(raw_draws(0, len(data)), kind="stable")[:MOST_NEIGHBOURS]
+    sample = np.argsort(raw_draws(0, len(data)), kind="stable")[:MAX_NEIGHBOURS]
     first_of_each_class = np.unique(data.y, return_index=True)[1]
     others = np.union1d(sample, first_of_each_class)
     nearness, across = np.empty(len(data)), np.empty_like(data.y)

@@ -5,8 +5,8 @@ import numpy as np
 from c45ens.common.arrays import Floats
 from c45ens.common.wording import listed_values
 from c45ens.datasets.dataset import Dataset
-from c45ens.datasets.dates import to_timestamps
 from c45ens.datasets.domains.catalogue import DOMAINS, ORIGINALS, Domain
+from c45ens.datasets.parsing.dates import to_timestamps
 from c45ens.datasets.schema import Attribute
 from c45ens.report.table import Table
 

@@ -9,7 +9,7 @@ from c45ens.analysis.ranking import Rankings, rank_methods
 from c45ens.analysis.scores import Scores
 from c45ens.common.wording import counted, listed, percent
 from c45ens.report import notes
-from c45ens.report.verdicts import verdicts
+from c45ens.report.assessment import assess
 
 FEW_DOMAINS = 10  # below this, Wilcoxon-Holm can hardly find a difference
 MAX_OPPONENTS = 5  # of a single tree, in one sentence
@@ -26,7 +26,7 @@ def incompleteness(scores: Scores) -> list[str]:
 def findings(scores: Scores, summarized: Container[tuple[str, float]] = ()) -> list[str]:
     """The findings at the lowest and the highest noise rate.
 
-    `summarized` holds each (domain, rate) whose verdicts the page gives already, so that none is repeated.
+    `summarized` holds each (domain, rate) whose assessment the page gives already, so that none is repeated.
     """
     remarks = []
     for noise in scores.extreme_noises():
@@ -34,7 +34,7 @@ def findings(scores: Scores, summarized: Container[tuple[str, float]] = ()) -> l
         if len(found.domains) > 1:
             remarks.append(f"{opening} and by error, {_leader(found)}")
         elif found.domains and (found.domains[0], noise) not in summarized:
-            sentences = " ".join(verdicts(scores, found.domains[0], noise))
+            sentences = " ".join(assess(scores, found.domains[0], noise))
             remarks.append(f"{opening}, on {notes.domain_name(scores, found.domains[0])}: {sentences}")
         remarks += [f"{opening}, {sentence}" for sentence in _against_one_tree(scores, noise)]
     return [*remarks, *_cost_of_noise(scores)]

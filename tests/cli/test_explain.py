@@ -69,7 +69,7 @@ def test_a_long_file_shows_progress(golf, command, monkeypatch):
     for name in "inspection.explainer.BLOCK_CONTRIBUTIONS", "models.model.BLOCK_SCORES":
         monkeypatch.setattr(f"c45ens.{name}", 2)
     for name in "_QUIET_SECONDS", "_LOG_SECONDS":
-        monkeypatch.setattr(f"c45ens.cli.meter.{name}", -1)
+        monkeypatch.setattr(f"c45ens.cli.progress.{name}", -1)
     assert f"{command}: 50%, 7/14 rows" in c45ens(command, "m", "golf.csv").stderr
 
 

@@ -90,7 +90,7 @@ def test_rare_levels_share_a_column():
     schema = Schema((Attribute("c", "nominal", tuple(range(1000))),), ("p",))
     data = Dataset(schema, np.arange(1000.0)[:, None], np.zeros(1000, np.int32))
     encoded = rival_input.as_numbers(data, np.ones(1000, bool))
-    assert (encoded.shape, set(encoded.sum(axis=1))) == ((1000, rival_input.MOST_INDICATORS), {1})
+    assert (encoded.shape, set(encoded.sum(axis=1))) == ((1000, rival_input.MAX_INDICATORS), {1})
 
 
 @pytest.mark.parametrize(

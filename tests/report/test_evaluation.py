@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from sklearn import calibration, metrics
 
+from c45ens.report.assessment import assess
 from c45ens.report.catalogue import all_figures
-from c45ens.report.verdicts import verdicts
 from tests.report.answered import answered, guesses, labels
 from tests.report.invented import command, invent, study
 
@@ -52,7 +52,7 @@ def test_recall_precision_and_confusion_are_scikit_learns(scores):
 
 
 def test_on_unequal_classes_the_best_is_not_chosen_by_error(scores):
-    said = " ".join(verdicts(scores, "d", 0.0))
+    said = " ".join(assess(scores, "d", 0.0))
     assert "chosen by AUC, not by error: it is timid" in said
     assert "twin cannot be told from it. sharp and rash are worse." in said
     assert "sharp has the lowest error" in said
@@ -71,7 +71,7 @@ def test_on_unequal_classes_the_best_is_not_chosen_by_error(scores):
 def test_the_deciding_metric_suits_the_run(tmp_path, counts, options, metric):
     truth = labels(*counts)
     scores = answered(tmp_path, truth, {"a": guesses(truth, 0), "b": guesses(truth, 4)}, **options)
-    assert f"chosen by {metric} it is b" in verdicts(scores)[1]
+    assert f"chosen by {metric} it is b" in assess(scores)[1]
     assert ("cost" in frame(scores, "metrics")) == ("costs" in options)
 
 
@@ -120,7 +120,7 @@ def test_a_method_that_guesses_is_no_better_than_a_baseline_that_pooling_puts_be
     folds = np.r_[np.arange(90) % 10, np.arange(10) % 5]
     scores = answered(tmp_path, truth, {"flat": np.tile([0.9, 0.1], (100, 1))}, folds)
     assert frame(scores, "metrics")["auc"][0] < 0.3
-    assert "By AUC, flat cannot be told from that." in verdicts(scores)[0]
+    assert "By AUC, flat cannot be told from that." in assess(scores)[0]
 
 
 def test_a_folder_without_probabilities_says_what_it_lacks(tmp_path):

@@ -13,9 +13,8 @@ from c45ens.analysis.scores import Scores
 from c45ens.cli.messages import as_flag, say
 from c45ens.cli.method_options import MethodCommand, class_options, class_weight_from, costs_from
 from c45ens.cli.options import from_options, model_options
-from c45ens.cli.outputs import check_output
-from c45ens.cli.progress import run_with_progress
-from c45ens.cli.rows import csv_text, verbatim_option
+from c45ens.cli.output import check_output, csv_text, verbatim_option
+from c45ens.cli.running import run_with_progress
 from c45ens.cli.viewing import format_option, print_table
 from c45ens.common.errors import InputError, Option
 from c45ens.common.files import write_atomically
@@ -26,9 +25,9 @@ from c45ens.experiment.folder import layout
 from c45ens.experiment.folder.manifest import MANIFEST
 from c45ens.experiment.folder.publishing import SUMMARY
 from c45ens.experiment.running.runner import failure_notice, make_executor
+from c45ens.report.assessment import assess
 from c45ens.report.predictions import prediction_frames
 from c45ens.report.tables.one_domain import classes_table, confusion_table, metrics_table
-from c45ens.report.verdicts import verdicts
 from c45ens.tree import TreeSettings
 
 
@@ -129,7 +128,7 @@ def _check_predictions(path: Path, folder: Path, file: str, options: ReadOptions
 
 
 def _print_findings(scores: Scores, form: str) -> None:
-    metrics, said = metrics_table(scores), verdicts(scores)
+    metrics, said = metrics_table(scores), assess(scores)
     if form == "csv":
         print_table(replace(metrics, notes=[*metrics.notes, *said]), form)
         return

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from c45ens.cli.messages import emit, say
-from c45ens.cli.meter import block_progress
 from c45ens.cli.options import from_options, model_options
-from c45ens.cli.rows import DECIMALS, print_csv, verbatim_option
+from c45ens.cli.output import DECIMALS, print_csv, verbatim_option
+from c45ens.cli.progress import block_progress
 from c45ens.common.arrays import Ints
 from c45ens.common.errors import InputError, Option
 from c45ens.common.spreadsheet import beside

@@ -7,11 +7,10 @@ import click
 import numpy as np
 
 from c45ens.cli.messages import emit, say
-from c45ens.cli.meter import fit_progress
 from c45ens.cli.method_options import MethodCommand, MethodFlags, class_options, learner_from, with_classes
 from c45ens.cli.options import from_options, model_options
-from c45ens.cli.outputs import check_output
-from c45ens.cli.rows import print_csv, verbatim_option
+from c45ens.cli.output import check_output, print_csv, verbatim_option
+from c45ens.cli.progress import fit_progress
 from c45ens.common.errors import InputError, Option
 from c45ens.common.spreadsheet import beside
 from c45ens.common.threads import available_cores

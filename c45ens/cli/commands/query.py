@@ -8,7 +8,7 @@ import pandas as pd
 
 from c45ens.cli.messages import say
 from c45ens.cli.options import from_options, model_options
-from c45ens.cli.rows import print_csv, verbatim_option
+from c45ens.cli.output import print_csv, verbatim_option
 from c45ens.common.arrays import Ints
 from c45ens.common.spreadsheet import beside
 from c45ens.datasets.loading import Rows, load_dataset, read_rows

@@ -7,7 +7,7 @@ import click
 
 from c45ens.analysis.scores import Scores
 from c45ens.cli.messages import say
-from c45ens.cli.progress import run_with_progress
+from c45ens.cli.running import run_with_progress
 from c45ens.common.errors import InputError
 from c45ens.experiment.config.plan import Plan, load_plan
 from c45ens.experiment.folder import layout

@@ -13,11 +13,10 @@ import numpy as np
 
 from c45ens.common.errors import InputError, Message, Option
 from c45ens.common.wording import quoted
-from c45ens.datasets import dates
 from c45ens.datasets.encoding._codes import mark_present
-from c45ens.datasets.labels import MIDNIGHT, as_integers_if_whole
 from c45ens.datasets.options import ReadOptions
-from c45ens.datasets.parsing import numerals
+from c45ens.datasets.parsing import dates, numerals
+from c45ens.datasets.parsing.labels import MIDNIGHT, as_integers_if_whole
 from c45ens.datasets.raw import Factorized, RawColumn, RawTable
 
 ALWAYS_UNKNOWN = frozenset(("", "?", *numerals.SPREADSHEET_ERRORS))

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from c45ens.datasets import dates
 from c45ens.datasets.dataset import Dataset
+from c45ens.datasets.parsing import dates
 from c45ens.datasets.raw import Factorized, RawColumn
 from c45ens.datasets.schema import Attribute
 

@@ -9,7 +9,8 @@ from c45ens.common.arrays import Floats, Ints
 from c45ens.common.wording import listed_values
 from c45ens.datasets.encoding._codes import copy_codes
 from c45ens.datasets.encoding.context import EncodingContext, UnseenLevels, as_nominal
-from c45ens.datasets.labels import (
+from c45ens.datasets.parsing import numerals
+from c45ens.datasets.parsing.labels import (
     BLANK_LEVEL,
     Label,
     LabelIndex,
@@ -20,7 +21,6 @@ from c45ens.datasets.labels import (
     in_order,
     plain_spelling,
 )
-from c45ens.datasets.parsing import numerals
 from c45ens.datasets.raw import Factorized, RawColumn
 from c45ens.datasets.schema import Attribute
 

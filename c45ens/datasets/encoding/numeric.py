@@ -11,9 +11,8 @@ import numpy as np
 
 from c45ens.common.arrays import Bools, Floats
 from c45ens.common.errors import InputError, Option
-from c45ens.datasets import dates
 from c45ens.datasets.encoding.context import MARKERS_SHOWN, EncodingContext, as_nominal, without_unknown_words
-from c45ens.datasets.parsing import java_dates, numerals
+from c45ens.datasets.parsing import dates, java_dates, numerals
 from c45ens.datasets.raw import Factorized, ShortDates
 from c45ens.datasets.schema import Attribute
 

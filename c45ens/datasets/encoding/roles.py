@@ -9,16 +9,15 @@ from c45ens.common.arrays import Bools, Ints
 from c45ens.common.errors import InputError, Message, Option
 from c45ens.common.limits import check_limit
 from c45ens.common.wording import counted, quoted
-from c45ens.datasets import dates
 from c45ens.datasets.dataset import FoldColumn
 from c45ens.datasets.encoding.columns import encode_column, infer_column
 from c45ens.datasets.encoding.context import EncodingContext, as_nominal, without_unknown_words
 from c45ens.datasets.encoding.levels import collect_levels, encode_levels
 from c45ens.datasets.encoding.numeric import is_date, is_number
 from c45ens.datasets.encoding.unused import ID_ROWS
-from c45ens.datasets.labels import Label
 from c45ens.datasets.options import ReadOptions
-from c45ens.datasets.parsing import numerals
+from c45ens.datasets.parsing import dates, numerals
+from c45ens.datasets.parsing.labels import Label
 from c45ens.datasets.raw import Factorized, RawColumn, RawTable
 from c45ens.datasets.schema import Attribute, Kind
 

@@ -30,8 +30,8 @@ from c45ens.datasets.encoding.roles import (
 )
 from c45ens.datasets.encoding.rows import check_finite, encode_rows, find_target
 from c45ens.datasets.encoding.unused import mark_unused
-from c45ens.datasets.labels import Label, LabelIndex, as_labels, in_order
 from c45ens.datasets.options import DEFAULTS, ReadOptions
+from c45ens.datasets.parsing.labels import Label, LabelIndex, as_labels, in_order
 from c45ens.datasets.raw import Factorized, NumericBlock, RawColumn, RawTable
 from c45ens.datasets.schema import Attribute, Kind, Schema
 

@@ -25,7 +25,7 @@ from c45ens.datasets.formats.arff_header import (
     without_comment,
 )
 from c45ens.datasets.formats.bulk import Dialect, Grid, map_columns, split_rows
-from c45ens.datasets.formats.text import lines_from
+from c45ens.datasets.formats.charsets import lines_from
 from c45ens.datasets.options import ReadOptions
 from c45ens.datasets.parsing import numerals
 from c45ens.datasets.parsing.java_dates import by_java_pattern, short_years

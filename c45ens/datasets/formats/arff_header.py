@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from c45ens.common.errors import InputError
 from c45ens.common.wording import quoted
-from c45ens.datasets.formats.text import lines_from
+from c45ens.datasets.formats.charsets import lines_from
 from c45ens.datasets.raw import check_names
 from c45ens.datasets.schema import Attribute
 

@@ -10,9 +10,9 @@ from c45ens.common.errors import InputError, Option
 from c45ens.datasets.arrow_text import ArrowText
 from c45ens.datasets.formats import quotes
 from c45ens.datasets.formats.bulk import Dialect, map_columns, split_rows
+from c45ens.datasets.formats.charsets import lines_from
 from c45ens.datasets.formats.header import Record
 from c45ens.datasets.formats.layout import Layout, find_end, find_layout, make_table, usual_width
-from c45ens.datasets.formats.text import lines_from
 from c45ens.datasets.options import ReadOptions
 from c45ens.datasets.parsing import numerals
 from c45ens.datasets.raw import CSV, Hints, Origin, RawColumn, RawTable, Values, check_size

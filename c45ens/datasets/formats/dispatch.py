@@ -9,9 +9,9 @@ from pathlib import Path
 from c45ens.common.errors import InputError, Option
 from c45ens.datasets.formats import c45
 from c45ens.datasets.formats.arff import parse_arff
+from c45ens.datasets.formats.charsets import read_utf8
 from c45ens.datasets.formats.delimited import parse_delimited
 from c45ens.datasets.formats.excel import read_excel
-from c45ens.datasets.formats.text import read_utf8
 from c45ens.datasets.options import ReadOptions
 from c45ens.datasets.raw import Hints, RawTable
 

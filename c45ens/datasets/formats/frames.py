@@ -13,8 +13,8 @@ import pandas as pd
 
 from c45ens.common.arrays import Floats
 from c45ens.common.errors import InputError
-from c45ens.datasets import dates
-from c45ens.datasets.labels import as_labels
+from c45ens.datasets.parsing import dates
+from c45ens.datasets.parsing.labels import as_labels
 from c45ens.datasets.raw import (
     FRAME,
     Factorized,

@@ -9,8 +9,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import pairwise
 
-from c45ens.datasets import dates
-from c45ens.datasets.parsing import numerals
+from c45ens.datasets.parsing import dates, numerals
 
 MAX_TITLE_ROWS = 30
 MAX_HEADER_ROWS = 5

@@ -3,8 +3,7 @@
 import re
 
 from c45ens.common.errors import InputError, Option
-from c45ens.datasets import dates
-from c45ens.datasets.parsing import numerals
+from c45ens.datasets.parsing import dates, numerals
 
 AS_TEXT = "If quotes are only text in this file, give ", Option("quote", "none"), "."
 # A quoted field. The quantifiers ++ and *+ never backtrack, so a quote that does not close costs one pass.

@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 
 from c45ens.common.arrays import Floats
 from c45ens.common.errors import InputError
-from c45ens.datasets import dates
+from c45ens.datasets.parsing import dates
 
 # One part of a pattern: text in quotes, a run of one letter (and that letter), or any other character.
 _PART = re.compile(r"'((?:[^']|'')+)'|(([A-Za-z])\3*)|'?(.)", re.DOTALL)

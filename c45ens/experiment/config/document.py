@@ -19,7 +19,7 @@ Place = tuple[str | int, ...]  # the keys and list positions that lead to a valu
 
 _NULLS = {"", "~", "null", "Null", "NULL"}
 _BARE = "!bare"  # our tag for a scalar with neither quotes nor a tag
-_MOST_SHOWN = 50  # mistakes
+_MAX_SHOWN = 50  # mistakes
 # A no-break space where YAML needs an ordinary one: in the indentation, or after a dash, colon or comma.
 _ODD_SPACE = re.compile(r"(?:^ *|^[^#]*?[-:,])[\xa0\u2007\u202f]")
 _RETYPE = "There is a no-break space, as copying from a web page leaves. Type an ordinary space."
@@ -79,8 +79,8 @@ class Document:
     def raise_mistakes(self) -> None:
         """If any were noted, raise an InputError that names each once, in the order of their lines."""
         messages = [message for _, message in sorted(dict.fromkeys(self.mistakes), key=lambda m: m[0])]
-        if len(messages) > _MOST_SHOWN:
-            messages[_MOST_SHOWN:] = [Message(f"... and {len(messages) - _MOST_SHOWN:,} more.")]
+        if len(messages) > _MAX_SHOWN:
+            messages[_MAX_SHOWN:] = [Message(f"... and {len(messages) - _MAX_SHOWN:,} more.")]
         if messages:
             raise InputError(messages)
 

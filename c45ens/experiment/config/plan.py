@@ -13,7 +13,7 @@ from c45ens.common.names import canonical
 from c45ens.common.options import read_rate
 from c45ens.common.wording import quoted, suggestion
 from c45ens.datasets.dataset import Dataset
-from c45ens.datasets.formats.text import read_text
+from c45ens.datasets.formats.charsets import read_text
 from c45ens.ensembles.class_weights import read_class_weight
 from c45ens.ensembles.costs import read_costs
 from c45ens.experiment.config.checks import MistakeLog, load_and_check

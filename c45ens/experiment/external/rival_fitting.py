@@ -10,7 +10,7 @@ import pandas as pd
 
 from c45ens.common.arrays import Floats, Ints
 from c45ens.common.errors import InputError
-from c45ens.datasets.labels import LabelIndex
+from c45ens.datasets.parsing.labels import LabelIndex
 from c45ens.datasets.weights import ClassWeight
 from c45ens.ensembles.class_weights import class_factors
 from c45ens.ensembles.classifier import normalized

@@ -13,9 +13,9 @@ from c45ens.datasets.encoding.decoding import to_frame
 
 # A nominal attribute is one-hot encoded, with a 0/1 indicator column for each level. In a dense table it
 # gets only so many, and its rarer levels share the last.
-MOST_INDICATORS = 256
-FEWEST_INDICATORS = 8  # however large the table
-MOST_DENSE_VALUES = 2**24  # in all the indicator columns: 128 MB
+MAX_INDICATORS = 256
+MIN_INDICATORS = 8  # however large the table
+MAX_DENSE_VALUES = 2**24  # in all the indicator columns: 128 MB
 
 
 def as_frame(data: Dataset) -> pd.DataFrame:
@@ -49,8 +49,8 @@ def as_numbers(data: Dataset, train: Bools, *, scaled: bool = True, sparse: bool
         if attribute.kind == "nominal" and not attribute.unused
     }
     n_levels = np.array([np.count_nonzero(counts) for counts in level_counts.values()], dtype=np.int64)
-    most = MOST_INDICATORS
-    while most > FEWEST_INDICATORS and len(data) * np.minimum(n_levels, most).sum() > MOST_DENSE_VALUES:
+    most = MAX_INDICATORS
+    while most > MIN_INDICATORS and len(data) * np.minimum(n_levels, most).sum() > MAX_DENSE_VALUES:
         most -= 1
     if sparse and (n_levels > most).any():
         return _sparse(list(_blocks(data, train, level_counts, int(n_levels.max()), scaled)))

@@ -11,13 +11,13 @@ from c45ens.experiment.hashing import digest
 from c45ens.models.model import Model, fit_model
 from c45ens.models.storage import read_model, write_model
 
-MOST_DOMAINS = 4  # a run on more is a study of methods, not of its data
+MAX_DOMAINS = 4  # a run on more is a study of methods, not of its data
 
 
 def own_domains(design: Design) -> list[str]:
     """The domains from files and DataFrames, if they are few enough to describe one by one."""
     own = [label for label, domain in design.domains.items() if "name" not in domain.source]
-    return own if len(own) <= MOST_DOMAINS else []
+    return own if len(own) <= MAX_DOMAINS else []
 
 
 def tree_path(folder: Path, domain: str) -> Path:

@@ -25,7 +25,7 @@ from c45ens.experiment.running.executors import FinishedCells
 
 _CONNECT_SECONDS = 10
 _QUEUED_PER_THREAD = 4
-_FEWEST_QUEUED = 32  # an adaptive cluster grows only if it sees waiting work
+_MIN_QUEUED = 32  # an adaptive cluster grows only if it sees waiting work
 _RECOUNT_CELLS = 50  # workers come and go, so they are counted again after this many cells
 _KILLS_WORKERS = "every worker that tried it died, even with no other cell, perhaps for want of memory"
 _SAME_VERSION = "Install the same c45ens on the scheduler and every worker."
@@ -164,7 +164,7 @@ class Cluster:
         for done in count():
             if done % _RECOUNT_CELLS == 0 or not self.workers:
                 self.workers = max(self.workers, sum(client.nthreads().values()))
-            room = max(_FEWEST_QUEUED, _QUEUED_PER_THREAD * self.workers) - len(running)
+            room = max(_MIN_QUEUED, _QUEUED_PER_THREAD * self.workers) - len(running)
             for spec in islice(specs, room):
                 submit(spec)
             if not running:

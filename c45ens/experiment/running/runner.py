@@ -23,7 +23,7 @@ from c45ens.experiment.running.recomputing import recompute
 from c45ens.experiment.running.schedule import Schedule
 
 _REPORT_SECONDS = 0.1  # the least time between two reports of progress
-_MOST_FAILURES_SHOWN = 20
+_MAX_FAILURES_SHOWN = 20
 
 OnProgress = Callable[[int, int, float], None]  # cells finished, cells to compute, share of the work done
 OnNotice = Callable[[Message], None]
@@ -136,7 +136,7 @@ def failure_notice(results: Results) -> Message:
     for (_, reason), (first, *rest) in groups.items():
         others = f" and {len(rest)} more" if rest else ""
         lines.append(f"\n  {first}{others}: {reason}")
-    if len(lines) > _MOST_FAILURES_SHOWN:
-        lines[_MOST_FAILURES_SHOWN:] = [f"\n  ... {results.folder / MANIFEST} lists them all."]
+    if len(lines) > _MAX_FAILURES_SHOWN:
+        lines[_MAX_FAILURES_SHOWN:] = [f"\n  ... {results.folder / MANIFEST} lists them all."]
     problem = f"{len(results.missing):,} of {results.design.n_cells:,} cells failed."
     return Message(problem, "The next run tries them again.", *lines)

@@ -6,8 +6,8 @@ import pandas as pd
 from c45ens.analysis.scores import Score, no_probabilities
 from c45ens.common.errors import InputError, Option
 from c45ens.report import notes
+from c45ens.report.assessment import DomainScores, best_of, having_metric, method_names
 from c45ens.report.table import Strong, Table
-from c45ens.report.verdicts import DomainScores, best_of, having_metric, method_names
 from c45ens.report.view import ResultSlice, on_first_domain, table_view
 
 NONE = "-"

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from c45ens.common.errors import InputError
 from c45ens.common.limits import LIMITS
-from c45ens.datasets.formats.text import read_text, read_utf8
+from c45ens.datasets.formats.charsets import read_text, read_utf8
 from tests.datasets.files import TRAINING, load, told, write
 
 
@@ -39,7 +39,7 @@ def test_an_encoding_is_named_in_a_notice_or_in_the_option(tmp_path):
 
 def test_a_gzip_file_past_the_row_limit_is_refused_without_being_held(tmp_path, monkeypatch):
     monkeypatch.setitem(LIMITS, "rows", 200_000)
-    monkeypatch.setattr("c45ens.datasets.formats.text._CHUNK", 1 << 14)
+    monkeypatch.setattr("c45ens.datasets.formats.charsets._CHUNK", 1 << 14)
     line = b"x" * 49 + b"\n"
     path = write(tmp_path, gzip.compress(line * 5000) * 400, "a.csv.gz")
     tracemalloc.start()

@@ -102,7 +102,7 @@ def method_names(scores: Sequence[Score]) -> str:
     return listed([score.series.method for score in scores], MAX_NAMED)
 
 
-def verdicts(scores: Scores, domain: str | None = None, noise: float | None = None) -> list[str]:
+def assess(scores: Scores, domain: str | None = None, noise: float | None = None) -> list[str]:
     """Which methods do no better than the majority class, which is best, and which cannot be told from it."""
     request = Request(noise=noise, domains=[domain] if domain else [])
     found = DomainScores.of(on_first_domain(scores, request))
@@ -122,7 +122,7 @@ def verdicts(scores: Scores, domain: str | None = None, noise: float | None = No
 
 
 def _test(score: Score) -> str:
-    """The run's own, unless that is McNemar's: the verdicts weigh several metrics, and it fits only error."""
+    """The run's own, unless that is McNemar's: that fits only error, and several metrics are assessed."""
     test = score.results.config.evaluation.test
     return "corrected-t" if test == "mcnemar" else test
 

@@ -42,13 +42,6 @@ metric_option = click.option(
     type=click.Choice(list(METRICS), case_sensitive=False),
     help="What methods are scored, tested and ranked by. Default: error.",
 )
-domains_option = click.option(
-    "--domain",
-    "domains",
-    multiple=True,
-    metavar="NAME",
-    help="A domain to show; repeat it for several, if several fit.",
-)
 methods_option = click.option(
     "--method", "methods", multiple=True, metavar="LABEL", help="A method to show; repeat it for several."
 )

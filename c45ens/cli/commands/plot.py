@@ -8,7 +8,6 @@ import click
 from c45ens.analysis.scores import Scores
 from c45ens.cli.messages import say
 from c45ens.cli.viewing import (
-    domains_option,
     given_options,
     menu,
     methods_option,
@@ -28,7 +27,13 @@ FIGURES = {name: view for name, view in all_figures().items() if view.listed}
 @click.command(epilog=menu("Figures", FIGURES))
 @click.argument("name", type=click.Choice(list(FIGURES), case_sensitive=False), metavar="FIGURE")
 @results_option
-@domains_option
+@click.option(
+    "--domain",
+    "domains",
+    multiple=True,
+    metavar="NAME",
+    help="A domain to show; repeat it for a figure that shows several.",
+)
 @methods_option
 @click.option(
     "--noise",

@@ -7,7 +7,6 @@ import click
 
 from c45ens.analysis.scores import Scores
 from c45ens.cli.viewing import (
-    domains_option,
     format_option,
     given_options,
     menu,
@@ -34,7 +33,13 @@ TABLES = all_tables()
 @click.option("--noise-kind", metavar="KIND", help="Only the domains with this kind of noise.")
 @metric_option
 @test_option
-@domains_option
+@click.option(
+    "--domain",
+    "domains",
+    multiple=True,
+    metavar="NAME",
+    help="The domain, for a table that shows one. Default: the first.",
+)
 @methods_option
 @click.option("--balanced", is_flag=True, help="In Table 1, average the error over the classes.")
 @click.option(

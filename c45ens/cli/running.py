@@ -21,6 +21,7 @@ _INTERRUPTED = 130  # what shells report for Ctrl-C
 
 
 def run_with_progress(plan: Plan, folder: Path, executor: Executor) -> Results:
+    """`run_plan`, with its notices printed. Ctrl-C ends the command, and says how to resume."""
     try:
         with run_progress(plan.design.name, plan.design.n_cells) as on_progress:
             return run_plan(plan, folder, executor, on_progress, say, write_tables)
@@ -32,6 +33,8 @@ def run_with_progress(plan: Plan, folder: Path, executor: Executor) -> Results:
 
 @contextmanager
 def run_progress(name: str, n_cells: int) -> Iterator[OnProgress]:
+    """The `on_progress` of a run of `n_cells`, some of which may be stored already."""
+
     def show(done: int, total: int, share: float) -> None:
         """The time left goes by the share of the work that is done, since cells differ ten-thousandfold."""
         if done == 0:

@@ -14,6 +14,7 @@ from c45ens.cli.messages import as_flag, emit, say
 from c45ens.common.errors import InputError, Option
 from c45ens.common.wording import aligned, listed
 from c45ens.experiment.folder.results import Results, find_results
+from c45ens.experiment.running.recomputing import recompute
 from c45ens.report.rendering import SUFFIXES, WIDTH, render
 from c45ens.report.table import Table
 from c45ens.report.view import View
@@ -48,8 +49,7 @@ methods_option = click.option(
 
 
 def open_results(folder: Path | None) -> Results:
-    from c45ens.experiment.running.recomputing import recompute
-
+    """The results in `folder`, or the default ones. A cell that they lack is computed on demand."""
     results = find_results(folder, recompute=recompute)
     if folder is None:
         say(f"Using the results in {results.folder}")
@@ -61,7 +61,7 @@ def print_table(table: Table, form: str) -> None:
     text = render(table, form, width)
     if form == "csv":
         emit(text)
-        say(*table.notes)  # it has no place for them
+        say(*table.notes)  # CSV has no place for them
     else:
         click.echo(text, nl=False)
 

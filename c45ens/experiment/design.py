@@ -50,7 +50,7 @@ class Settings(Options):
 class DomainInfo:
     """What results keep of a data set: enough to describe it, and to read it again."""
 
-    index: int | None  # its number in the paper, if it is used as it was there
+    index: int | None  # its number in Dietterich (2000), if it is used as it was there
     stand_in: str | None  # how it differs from the paper's data
     design: Literal["cv", "holdout"]  # cross-validation, or a test set of its own
     n_rows: int

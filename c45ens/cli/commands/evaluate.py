@@ -128,15 +128,16 @@ def _check_predictions(path: Path, folder: Path, file: str, options: ReadOptions
 
 
 def _print_findings(scores: Scores, form: str) -> None:
-    metrics, said = metrics_table(scores), assess(scores)
+    """Print the metrics and, unless the form is CSV, the tables by class. No note is printed twice."""
+    metrics, assessment = metrics_table(scores), assess(scores)
     if form == "csv":
-        print_table(replace(metrics, notes=[*metrics.notes, *said]), form)
+        print_table(replace(metrics, notes=[*metrics.notes, *assessment]), form)
         return
     classes, confusion = (
         replace(table, notes=[note for note in table.notes if note not in metrics.notes])
         for table in (classes_table(scores), confusion_table(scores))
     )
-    print_table(replace(metrics, notes=[*said, *metrics.notes]), form)
+    print_table(replace(metrics, notes=[*assessment, *metrics.notes]), form)
     for table in (classes, confusion):
         click.echo()
         print_table(table, form)

@@ -70,5 +70,5 @@ def _report_errors(rows: Rows, predicted: Ints, names: list[str]) -> None:
     if unseen.any():
         count, first = np.count_nonzero(unseen), truth[unseen][0]
         say(f"Rows of a class that the model never saw, such as {first!r}, count as wrong: {count:,}.")
-    said = spelt[predicted[labelled]]
-    click.echo(error_report(truth[labelled].tolist(), said.tolist(), names, "labelled rows"), err=True)
+    answers = spelt[predicted[labelled]]
+    click.echo(error_report(truth[labelled].tolist(), answers.tolist(), names, "labelled rows"), err=True)

@@ -36,7 +36,7 @@ class Competitor(ABC):
     """A method with all its settings, as frozen, plain data: a `LearnerSpec` or a `RivalSpec`.
 
     It is stored in `run.json` and pickled for a cluster's workers. It can be read where its code is not
-    installed, because it looks for that code only when it is asked to check or fit.
+    installed, because it imports that code only for the questions that need it.
 
     Attributes
     ----------
@@ -97,7 +97,7 @@ class Competitor(ABC):
     def check_source(self) -> None:
         """Raise InputError unless the code found here is the code that its cells' keys name.
 
-        It may not be on a cluster's worker, or long after the run.
+        The two can differ on a cluster's worker, and when a stored run's cell is computed later.
         """
 
     @abstractmethod

@@ -61,7 +61,7 @@ class Results:
         self.domains = manifest.design.domains
         self.methods = manifest.design.methods
         self.missing = manifest.missing
-        self.notices = manifest.notices  # what the readers decided, each after its domain's label
+        self.notices = manifest.notices  # those of the run's plan, each after a domain's or a method's label
         self._predictions = PredictionFile(folder)
         self._probabilities = ProbabilityFile(folder)
 
@@ -147,11 +147,11 @@ class Results:
         return folds
 
     def cell(self, domain: str, noise: float, method: str, repeat: int = 0, fold: int = 0) -> Cell:
-        """One cell, with every member's predictions. It is computed if the folder lacks it."""
+        """One cell, with every member's predictions. If the folder lacks it, `recompute` makes it."""
         return self.cells([(domain, noise, method, repeat, fold)])[0]
 
     def cells(self, wanted: Iterable[tuple[Any, ...]]) -> list[Cell]:
-        """Several cells, each given as the arguments of `cell`. Those absent are computed in parallel."""
+        """Several cells, each given as the arguments of `cell`. `recompute` gets all the absent at once."""
         ids = [self._planned(CellId(*cell)) for cell in wanted]
         store = layout.cell_store(self.folder)
         found = {cell_id: store.load(self.design.spec(cell_id).key) for cell_id in ids}

@@ -1,3 +1,5 @@
+"""A working folder for the commands."""
+
 import pytest
 
 from tests.cli.files import save

@@ -1,3 +1,5 @@
+"""`c45ens data`, and the flags that are made from the fields of a pydantic model."""
+
 import click
 from click.testing import CliRunner
 

@@ -1,3 +1,5 @@
+"""Every test of experiments runs in an empty folder of its own."""
+
 import pytest
 
 from tests.experiment.support import SMALL, command, summary, write

@@ -1,3 +1,5 @@
+"""`run_experiment`: its frames, its warnings and its errors."""
+
 import html
 import shutil
 from pathlib import Path

@@ -1,3 +1,5 @@
+"""Reading a config: what it may say, and how its mistakes are named."""
+
 from pathlib import Path
 
 import numpy as np
@@ -203,7 +205,7 @@ def alias_bomb(pattern):
     ],
     ids=lambda value: value[:20],
 )
-def test_limits(text, expected):
+def test_a_config_past_a_limit_is_refused(text, expected):
     assert expected in refusal(f"domain: iris\n{text}")
 
 

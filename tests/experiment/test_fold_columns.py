@@ -151,7 +151,7 @@ def test_ids_are_groups_as_they_are_spelt():
         ),
     ],
 )
-def test_mistakes(visits, options, words):
+def test_a_column_that_cannot_give_the_folds_is_refused(visits, options, words):
     with pytest.raises(InputError, match=re.escape(words)):
         load_plan(config(**options))
 

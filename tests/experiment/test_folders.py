@@ -33,14 +33,14 @@ def test_a_different_config_neither_mixes_with_results_nor_destroys_them():
     write("out/report.html", "about the first run")
     write("out/notes.txt", "mine")
     result = command("run", write("other.yaml", "domain: glass\nmethod: c45"), "--out", "out")
-    [shelf] = Path("out/earlier").iterdir()
-    assert str(shelf) in result.stderr
+    [earlier] = Path("out/earlier").iterdir()
+    assert str(earlier) in result.stderr
     assert set(Results(Path("out")).folds.domain) == {"glass"}
-    assert (summary(shelf), (shelf / "tables/table-1.csv").read_bytes()) == (before, table)
-    assert (shelf / "report.html").exists() and not Path("out/report.html").exists()
+    assert (summary(earlier), (earlier / "tables/table-1.csv").read_bytes()) == (before, table)
+    assert (earlier / "report.html").exists() and not Path("out/report.html").exists()
     assert Path("out/notes.txt").read_text() == "mine"
-    Results(shelf, recompute=recompute).cell("iris", 0, "bagging")
-    assert (len(stored_cells()), stored_cells(shelf)) == (58, [])
+    Results(earlier, recompute=recompute).cell("iris", 0, "bagging")
+    assert (len(stored_cells()), stored_cells(earlier)) == (58, [])
 
 
 def test_a_fresh_clone_computes_everything_and_rewrites_in_place():
@@ -111,7 +111,7 @@ def test_a_result_folder_holds_no_absolute_path_and_can_move(tmp_path):
     X, y = mixed(noise=0.1)
     X.assign(left=y).to_csv(project / "data.csv", index=False)
     domain = {"path": project / "data.csv", "test": project / "data.csv", "target": "left", "label": "a;=2+2"}
-    for seed in (0, 1):  # the second run shelves the first
+    for seed in (0, 1):  # the second run moves the first aside
         run_experiment({"domain": domain, "method": "c45", "seed": seed}, out=project / "out")
     c45ens("report", "--results", project / "out")
     assert not [file for file in project.rglob("*.*") if file.is_file() and b"private" in file.read_bytes()]

@@ -63,8 +63,8 @@ def test_a_kill_while_one_run_takes_anothers_place(unbroken, moves):
     with process("run", "small.yaml", "--out", "out", prepare=die_at_a_move) as started:
         assert finish(started)[0] == -signal.SIGKILL
     assert resume() == unbroken
-    [shelf] = Path("out/earlier").iterdir()
-    assert (summary(shelf), (shelf / "tables/table-1.csv").read_bytes()) == (other, table)
+    [earlier] = Path("out/earlier").iterdir()
+    assert (summary(earlier), (earlier / "tables/table-1.csv").read_bytes()) == (other, table)
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,5 @@
+"""Flip and boundary noise, and test labels that are kept clean."""
+
 import shutil
 from pathlib import Path
 

@@ -1,3 +1,5 @@
+"""scikit-learn-style classifiers in an experiment: what they are given, and what is kept of them."""
+
 import tracemalloc
 from pathlib import Path
 

@@ -1,3 +1,5 @@
+"""Running a plan: what cells hold, which are reused, their order, and those that fail."""
+
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -53,8 +55,8 @@ def test_a_cell_holds_what_fitting_its_training_rows_alone_gives():
     cell = results.cell("iris", 0.2, "c45", fold=1)
     split = make_partition(load_dataset("iris"), 0, 0.2, 3, 0, 1)
     scrambled = split.data.relabel(np.where(split.train, split.data.y, 0))
-    for side, outcome in cell.outcomes.items():
-        tree = fit(make_learner("c45"), scrambled, split.train * 1.0, seed=0, prune=side == "pruned")
+    for pruning, outcome in cell.outcomes.items():
+        tree = fit(make_learner("c45"), scrambled, split.train * 1.0, seed=0, prune=pruning == "pruned")
         assert outcome.prediction.tolist() == tree.predict(split.data.X, cell.rows).tolist()
     assert cell.truth.tolist() == split.data.y[~split.train].tolist()
     assert (cell.n_train, cell.n_corrupted) == (100, split.corrupted.sum())

@@ -1,3 +1,5 @@
+"""Uniform label noise, stratified folds, and the seeds of both."""
+
 import numpy as np
 import pytest
 from hypothesis import given, settings

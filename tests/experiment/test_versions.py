@@ -9,6 +9,7 @@ import pytest
 from c45ens import load_domain
 from c45ens.ensembles import METHODS
 from c45ens.experiment.cell import CellStore
+from c45ens.experiment.config.plan import load_plan
 from c45ens.experiment.design import CellId, Series
 from c45ens.experiment.folder.results import Results
 from tests.experiment.support import command, run
@@ -81,3 +82,21 @@ def test_a_rerun_computes_cells_of_version_1_again_and_so_gains_probabilities(fo
     assert new.design.spec(CellId(*series)).key == old.design.spec(CellId(*series)).key
     assert new.computed == new.design.n_cells and new.has_probabilities(series)
     assert (new.cell(*series).outcomes["pruned"].prediction == before.prediction).all()
+
+
+@pytest.mark.parametrize(
+    ("setting", "start"),
+    [
+        ({}, "9bdfe266a4db"),
+        ({"class_weight": "balanced"}, "cd25f8ca9767"),
+        ({"class_weight": {"Iris-setosa": 2}}, "85ce3d9a371b"),
+        ({"costs": {"Iris-setosa": {"Iris-virginica": 2}}}, "4e5fd8fc0aef"),
+        ({"noise_kind": "flip"}, "4baa5d7e96ef"),
+        ({"pruning": "inner-cv"}, "7491791fb38b"),
+        ({"evaluation": {"test_labels": "clean"}}, "1445019b55b6"),
+    ],
+)
+def test_a_cell_keeps_its_released_key(setting, start):
+    """These change only with `ALGORITHM_VERSION` or bagging's revision, or users lose their stored cells."""
+    design = load_plan({"domain": "iris", "method": "bagging", "noise": 0.1} | setting).design
+    assert design.spec(CellId("iris", 0.1, "bagging")).key.startswith(start)

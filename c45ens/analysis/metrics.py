@@ -16,6 +16,7 @@ from c45ens.common.errors import InputError
 from c45ens.common.wording import suggestion
 
 DIGITS = 12  # scores that differ only by rounding are tied
+TIE_TOLERANCE = 1 / 10**DIGITS
 SMALLEST_PROBABILITY = float(np.finfo(np.float64).eps)  # where scikit-learn's log loss clips
 _Value = TypeVar("_Value", float, Floats)
 

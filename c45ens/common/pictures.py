@@ -17,6 +17,7 @@ from c45ens.common.wording import printable
 
 WIDTH = 6.5  # inches: the text width of a paper
 DPI = 200
+POINTS_PER_INCH = 72
 # No dates or versions, so that the same picture gives the same bytes.
 METADATA: Mapping[str, dict[str, None]] = {
     "png": {"Software": None},

@@ -13,6 +13,7 @@ from pydantic import ConfigDict, Field, field_validator
 
 from c45ens.common.errors import Option
 from c45ens.common.options import Options
+from c45ens.datasets.parsing.labels import BLANK_LEVEL
 from c45ens.datasets.schema import Kind
 from c45ens.datasets.weights import Weighting
 
@@ -52,7 +53,7 @@ def _advise_unknown(markers: Any) -> str:
 def _advise_unknown_as_level(names: Any) -> str | None:
     if not isinstance(names, list):
         return None
-    return ", ".join(f"`X[{name!r}].astype(object).fillna('(blank)')`" for name in names)
+    return ", ".join(f"`X[{name!r}].astype(object).fillna({BLANK_LEVEL!r})`" for name in names)
 
 
 def _advise_decimal(mark: Any) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from itertools import compress
 from numbers import Integral
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
@@ -130,7 +130,7 @@ def _without_absent_classes(data: Dataset) -> Dataset:
 
 def case_weights(data: Dataset, sample_weight: Any, weighting: Weighting) -> Floats:
     """The number of cases that each row stands for."""
-    if weighting not in ("auto", "counts", "relative"):
+    if weighting not in get_args(Weighting):
         raise InputError(f"weighting must be 'auto', 'counts' or 'relative', not {weighting!r}.")
     if sample_weight is None:
         return np.ones(len(data))

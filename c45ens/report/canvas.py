@@ -16,7 +16,7 @@ from matplotlib.textpath import text_to_path
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from c45ens.analysis.scores import Scores
-from c45ens.common.pictures import WIDTH, encode, own_style
+from c45ens.common.pictures import POINTS_PER_INCH, WIDTH, encode, own_style
 from c45ens.common.pictures import short as short
 from c45ens.common.wording import printable
 from c45ens.ensembles import METHODS, Method
@@ -103,7 +103,7 @@ class Plot:
 
 def _wrapped(text: str, font: FontProperties) -> list[str]:
     """Lines that fit the figure's width. matplotlib's own wrapping would read a pair of $ as mathtext."""
-    room = 0.96 * WIDTH * 72  # points
+    room = 0.96 * WIDTH * POINTS_PER_INCH
     letters = 112
     while True:
         lines = textwrap.wrap(printable(text), letters, break_on_hyphens=False)

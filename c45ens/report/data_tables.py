@@ -48,7 +48,7 @@ def target_table(data: Dataset, domain: Domain | None = None) -> Table:
 
 
 def _column(attribute: Attribute, values: Floats) -> list[str]:
-    if attribute.unused not in (None, "constant", "empty"):
+    if not attribute.keeps_values:
         return [attribute.name, "", "", f"unused: {attribute.unused}"]
     known = values[~np.isnan(values)]
     if not len(known):

@@ -77,7 +77,7 @@ def gap_notes(
     places: dict[str, list[str]] = {}
     for (domain, noise, method), reason in scores.gaps.items():
         if domain in wanted and noise in rates and (method in methods or not methods):
-            place = _place(domain, noise, method)
+            place = series_name(domain, noise, method)
             places.setdefault(reason.strip().partition("\n")[0][:200], []).append(place)
     notes = [f"Missing: {listed(where, 4)} ({reason})." for reason, where in places.items()]
     return notes if len(notes) <= 5 else [*notes[:4], "More results are missing: run.json lists them all."]
@@ -121,14 +121,15 @@ def one_tree_notes(
     """Where a method that was meant to be an ensemble had one member."""
     ensembles = [method for method in methods if (scores.results.methods[method].size or 0) > 1]
     places = [
-        f"{_place(domain, noise, method)} ({alone} of {counted(score.members.size, 'split')})"
+        f"{series_name(domain, noise, method)} ({alone} of {counted(score.members.size, 'split')})"
         for method, domain, noise in product(ensembles, domains, noises)
         if (score := scores.get(domain, noise, method)) and (alone := int((score.members == 1).sum()))
     ]
     return [f"Stopped at one tree, so no ensemble there: {listed(places, 6)}."] if places else []
 
 
-def _place(domain: str, noise: float, method: str) -> str:
+def series_name(domain: str, noise: float, method: str) -> str:
+    """As in "bagging on sick at 20% noise"."""
     return f"{method} on {domain}" + (f" at {percent(noise)} noise" if noise else "")
 
 

@@ -1,7 +1,7 @@
 """Excel workbooks. People lay a sheet out as they do a CSV file, but its cells have types, and keep them."""
 
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +13,8 @@ from c45ens.common.names import find_name
 from c45ens.datasets.formats.header import Record
 from c45ens.datasets.formats.layout import find_end, find_layout, make_table
 from c45ens.datasets.options import ReadOptions
+from c45ens.datasets.parsing.labels import EPOCH
 from c45ens.datasets.raw import EXCEL, Factorized, Hints, RawColumn, RawTable, Values, check_size
-
-_EPOCH = datetime(1970, 1, 1)
 
 
 def read_excel(path: Path, options: ReadOptions, hints: Hints) -> RawTable:
@@ -97,5 +96,5 @@ def _converted(values: Factorized, is_verbatim: bool) -> Values:
 
 def _cell_value(cell: Any, is_verbatim: bool) -> Any:
     if isinstance(cell, timedelta) and not is_verbatim:  # a time in 1970, as 1:30:00 is when read from text
-        return _EPOCH + cell
+        return EPOCH + cell
     return cell.replace("\r", "") if isinstance(cell, str) else cell

@@ -3,7 +3,8 @@
 import re
 
 from c45ens.common.errors import InputError, Option
-from c45ens.datasets.parsing import dates, numerals
+from c45ens.datasets.formats.header import is_numeric
+from c45ens.datasets.parsing import numerals
 
 AS_TEXT = "If quotes are only text in this file, give ", Option("quote", "none"), "."
 # A quoted field. The quantifiers ++ and *+ never backtrack, so a quote that does not close costs one pass.
@@ -54,7 +55,7 @@ def quotes_all_words(header: bytes, rows: bytes, delimiter: str) -> bool:
     if not re.search(needlessly_quoted.encode(), header + rows):
         return False
     bare = {field.strip() for field in re.split(rf"{_DOUBLE_QUOTED}|[\n{mark}]", rows.decode())}
-    return all(numerals.is_number(field) or dates.is_date(field) for field in bare - _NOT_WORDS)
+    return all(is_numeric(field) for field in bare - _NOT_WORDS)
 
 
 def check_stray_quotes(data: bytes, start: int, end: int, delimiter: str, width: int, source: str) -> None:

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from c45ens.common.arrays import Floats
+from c45ens.datasets.parsing.labels import EPOCH
 
 DATE_TYPES = (date, time, np.datetime64)  # of typed values
 
@@ -184,7 +185,7 @@ def _parse(values: Any, form: str) -> Floats:
 
 def from_typed(moments: list[Any]) -> Floats:
     """Seconds for values of `DATE_TYPES`. A time of day is one on the first day of 1970, as it is in text."""
-    days = [datetime.combine(date(1970, 1, 1), x) if isinstance(x, time) else x for x in moments]
+    days = [datetime.combine(EPOCH, x) if isinstance(x, time) else x for x in moments]
     return from_timestamps(pd.to_datetime(days, utc=True)) if days else np.empty(0)
 
 

@@ -17,6 +17,7 @@ from c45ens.datasets.parsing.numerals import ZERO_PADDED
 Label = str | int | float | bool
 BLANK_LEVEL = "(blank)"  # of a column whose unknown values are a level
 
+EPOCH = datetime(1970, 1, 1)  # a date is encoded as the seconds since this moment
 MIDNIGHT = " 00:00:00"  # what a date prints after its day, if it is held as a timestamp
 
 _ANSWERS = frozenset("YNTFMyntfm")  # yes or no, true or false, male or female

@@ -14,7 +14,7 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyBboxPatch, Rectangle
 
-from c45ens.common.pictures import DPI, WIDTH, encode, own_style, short
+from c45ens.common.pictures import DPI, POINTS_PER_INCH, WIDTH, encode, own_style, short
 from c45ens.common.wording import counted
 from c45ens.datasets.schema import Schema
 from c45ens.inspection.drawing.boxes import PAGE_DEPTH, Box, choose_boxes
@@ -22,8 +22,7 @@ from c45ens.inspection.drawing.text_metrics import FONT, TextStyle, missing_lett
 from c45ens.inspection.trees.outline import Outline
 from c45ens.tree import Tree
 
-_INCH = 72
-_PAGE = WIDTH * _INCH
+_PAGE = WIDTH * POINTS_PER_INCH
 _MARGIN = 4  # around the picture
 _PAD = 3.5  # inside a box
 _BAR = 5  # the height of the bar of a box's class shares
@@ -128,7 +127,7 @@ class Drawing:
 
     @property
     def inches(self) -> tuple[float, float]:
-        return self.width / _INCH, self.height / _INCH
+        return self.width / POINTS_PER_INCH, self.height / POINTS_PER_INCH
 
     def encode(self, form: str) -> bytes:
         """The content of a file of this form: "png", "svg" or "pdf"."""
@@ -146,7 +145,7 @@ class Drawing:
 
     def paint(self, ax: Axes) -> Axes:
         """Fill the axes, as far as the drawing's shape allows."""
-        room = np.array(ax.get_window_extent().size) * _INCH / ax.figure.dpi
+        room = np.array(ax.get_window_extent().size) * POINTS_PER_INCH / ax.figure.dpi
         scale = min(room[0] / self.width, room[1] / self.height)
         ax.set(xlim=(0, room[0] / scale), ylim=(room[1] / scale, 0))
         ax.set_axis_off()

@@ -1,17 +1,17 @@
 """A tree's tests and leaves in words, shared by every way of printing or drawing it."""
 
 from collections.abc import Collection, Sequence
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 import numpy as np
 
 from c45ens.common.arrays import Floats
 from c45ens.common.wording import printable
+from c45ens.datasets.parsing.labels import EPOCH, MIDNIGHT
 from c45ens.datasets.schema import Attribute, Schema
 from c45ens.tree import Tree
 from c45ens.tree.conditions import shortest_float32
 
-_EPOCH = datetime(1970, 1, 1)
 _ROUNDING_NOISE = 1e-9  # an error below this is what is left of a sum of fractions, and is not printed
 
 
@@ -22,7 +22,7 @@ def spell_threshold(value: float, attribute: Attribute, float32: Collection[str]
     """
     if attribute.kind == "date":
         try:
-            return (_EPOCH + timedelta(seconds=value)).isoformat(" ").removesuffix(" 00:00:00")
+            return (EPOCH + timedelta(seconds=value)).isoformat(" ").removesuffix(MIDNIGHT)
         except OverflowError:
             pass  # outside the years 1 to 9999
     if attribute.name in float32:  # new values of the column are rounded to float32 too, so this reads back

@@ -13,6 +13,7 @@ from c45ens.analysis.comparison import Advantage, advantage
 from c45ens.analysis.scores import Scores
 from c45ens.analysis.significance import find_test
 from c45ens.common.errors import InputError, Option
+from c45ens.common.pictures import POINTS_PER_INCH
 from c45ens.common.wording import listed
 from c45ens.report import notes
 from c45ens.report.canvas import GREY, Plot, log_scale, method_name, method_style, panels, short
@@ -92,7 +93,9 @@ def size(chosen: ResultSlice) -> Plot:
 def _label(ax: Axes, places: Sequence[tuple[float, float]], names: Sequence[str], font: float) -> None:
     """Write each name at the nearest spot that no point or earlier name takes."""
     ax.autoscale_view()
-    centres = ax.transData.transform(places) * 72 / ax.figure.dpi  # in points, as the offsets are
+    centres = (
+        ax.transData.transform(places) * POINTS_PER_INCH / ax.figure.dpi
+    )  # in points, as the offsets are
     taken = [Bbox.from_bounds(x - 3, y - 3, 6, 6) for x, y in centres]
     for place, (x, y), name in zip(places, centres, names, strict=True):
         width = 0.65 * font * len(name)

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from importlib.resources import files
 from typing import Any, TypeVar
 
-from c45ens.common.wording import listed, percent
+from c45ens.common.wording import listed
+from c45ens.report.notes import series_name
 
 PAPER: dict[str, Any] = tomllib.loads(files(__package__).joinpath("paper.toml").read_text("utf-8"))
 ALL_DOMAINS: list[str] = list(PAPER["pruned"])
@@ -33,7 +34,7 @@ class Facts(dict[Hashable, Value]):
     def __missing__(self, key: Hashable) -> Value:
         match key:
             case (domain, float(noise) | int(noise), *methods):
-                place = f"{listed(methods)} on {domain}" + (f" at {percent(noise)} noise" if noise else "")
+                place = series_name(domain, noise, listed(methods))
             case _:
                 place = str(key)
         raise NotTested(f"needs {place}{self.withheld.get(key, self.needs)}")

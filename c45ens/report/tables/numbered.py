@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from c45ens.analysis.comparison import count_all_wins, surviving_wins, win_frame
+from c45ens.analysis.metrics import TIE_TOLERANCE
 from c45ens.analysis.ranking import rank_methods
 from c45ens.analysis.scores import Score, Scores, error_frame
 from c45ens.analysis.significance import LEVEL
@@ -88,7 +89,7 @@ def _entries(scores: Scores, domain: str, noise: float, methods: Sequence[str]) 
     def entry(score: Score) -> str:
         star = "*" if pruning_is_chosen and score.pruned.mean() > 0.5 else ""
         text = f"{star}{score.value:.4f}±{score.limit:.4f}"
-        return Strong(text) if len(row) > 1 and score.loss - lowest < 1e-12 else text
+        return Strong(text) if len(row) > 1 and score.loss - lowest < TIE_TOLERANCE else text
 
     return [entry(score) if score else notes.GAP for score in row]
 

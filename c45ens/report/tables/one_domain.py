@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from c45ens.analysis.metrics import TIE_TOLERANCE
 from c45ens.analysis.scores import Score, no_probabilities
 from c45ens.common.errors import InputError, Option
 from c45ens.report import notes
@@ -52,7 +53,7 @@ def metrics_table(chosen: ResultSlice) -> Table:
 
 def _entry(score: Score, column: list[Score]) -> str:
     text = f"{score.pooled:.4f}±{score.limit:.4f}"
-    leads = len(column) > 1 and abs(score.pooled - best_of(column).pooled) < 1e-12
+    leads = len(column) > 1 and abs(score.pooled - best_of(column).pooled) < TIE_TOLERANCE
     return Strong(text) if leads else text
 
 

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypedDict, Unpack
 
 from c45ens.common.arrays import Floats, Ints
@@ -64,6 +64,15 @@ PLAIN = FastPaths(
     unsplittable_branches=False,
     pruning_shortcuts=False,
     attribute_parallel=False,
+)
+# For a trace. The paths that are off here skip or round the figures that cannot change the tree.
+TRACEABLE = replace(
+    FASTEST,
+    binary_attributes=False,
+    screening=False,
+    block_bounds=False,
+    bitset_weight=0,
+    pruning_shortcuts=False,
 )
 _idle = threading.local()
 

@@ -1,26 +1,15 @@
 """Why a tree has its tests: what the core's splitter and pruner work out, as they do it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 from c45ens.common.arrays import Floats
 from c45ens.datasets.dataset import Dataset
 from c45ens.tree.core._context import Context
-from c45ens.tree.growing import FASTEST, weights_at
+from c45ens.tree.growing import TRACEABLE, weights_at
 from c45ens.tree.induction._worker import Worker
 from c45ens.tree.settings import TreeSettings
 from c45ens.tree.tree import Tree
-
-# These fast paths give the same tree, but skip or round the figures that cannot change it.
-_EXACT = replace(
-    FASTEST,
-    screening=False,
-    pruning_shortcuts=False,
-    bitset_weight=0,
-    binary_attributes=False,
-    block_bounds=False,
-)
 
 
 class TakenBranch(NamedTuple):
@@ -77,7 +66,7 @@ def choices(
         node, path = pending.pop()
         # A traced worker reports only its root, so each node in turn is made the root of a tree.
         cases = weights_at(tree, node, data, weights, settings)
-        context = Context(data, cases, settings, paths=_EXACT, costs=tree.costs, training_weights=weights)
+        context = Context(data, cases, settings, paths=TRACEABLE, costs=tree.costs, training_weights=weights)
         worker.grow(context, [])
         mean, scores, chosen = reports.pop() if reports else (0.0, [], None)
         yield Choice(node, path, [TracedScore(*fields) for fields in scores], mean, chosen)
@@ -104,6 +93,6 @@ def decisions(tree: Tree, data: Dataset, weights: Floats, settings: TreeSettings
         raised = None if largest is None else TakenBranch(*largest)
         taken.append(Decision(branches, attribute, label, weight, raised, *outcome))
 
-    context = Context(data, weights, settings, paths=_EXACT, costs=tree.costs)
+    context = Context(data, weights, settings, paths=TRACEABLE, costs=tree.costs)
     Worker(trace_callback=record).prune(context, tree)
     return taken

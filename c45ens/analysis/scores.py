@@ -256,7 +256,7 @@ class Scores:
         """The labels under which a declared method was run."""
         return [label for label in self.methods() if self.results.methods[label].name == name]
 
-    def single_tree(self) -> list[str]:
+    def reference_tree(self) -> list[str]:
         """The label of the plain C4.5 that other methods are measured against, if the run has one."""
         return self.labels_of("c45")[:1]
 

@@ -49,7 +49,7 @@ def write_picture(path: Path, render: Callable[[str], bytes]) -> str:
 
     A wrong suffix, or a file that is not a picture, is refused before anything is drawn.
     """
-    form = picture_format(path)
+    form = _picture_format(path)
     _check_only_a_picture(path)
     content = render(form)
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -57,7 +57,7 @@ def write_picture(path: Path, render: Callable[[str], bytes]) -> str:
     return form
 
 
-def picture_format(path: Path) -> str:
+def _picture_format(path: Path) -> str:
     """The form that the suffix names. Raises InputError for any other suffix."""
     if (form := path.suffix.lower().removeprefix(".")) not in METADATA:
         raise InputError("a figure's name must end in .png, .svg or .pdf.", place=path)

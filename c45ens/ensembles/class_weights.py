@@ -38,7 +38,7 @@ def class_factors(class_weight: ClassWeight, data: Dataset, cases: Floats) -> Fl
     if class_weight == "balanced":
         factors = np.divide(totals[totals > 0].min(), totals, out=np.zeros(len(totals)), where=totals > 0)
     else:
-        factors = ratios(_listed(dict(class_weight), data.schema.classes) * (totals > 0), "class")
+        factors = ratios(_weight_of_each(dict(class_weight), data.schema.classes) * (totals > 0), "class")
     if np.ptp(factors[totals > 0]) == 0:
         return None
     # The classes that keep any weight keep their total.
@@ -61,10 +61,10 @@ def check_class_weight(class_weight: ClassWeight, classes: Sequence[Label]) -> N
     """Raise InputError unless the weights suit a whole data set: it must have each class they name."""
     if isinstance(class_weight, tuple):
         class_positions(dict(class_weight), classes, _PLACE)
-        ratios(_listed(dict(class_weight), classes), "class")
+        ratios(_weight_of_each(dict(class_weight), classes), "class")
 
 
-def _listed(weights: dict[Label, float], classes: Sequence[Label]) -> Floats:
+def _weight_of_each(weights: dict[Label, float], classes: Sequence[Label]) -> Floats:
     """A weight for each of `classes`; 1 where none is given."""
     positions = list(map(LabelIndex(classes).find, weights))
     found = {at: weight for at, weight in zip(positions, weights.values(), strict=True) if at >= 0}

@@ -16,8 +16,8 @@ from c45ens.ensembles._draws import derive, draw_by_weight, draw_evenly, permuta
 from c45ens.ensembles._tallies import weigh_errors
 from c45ens.tree import Growth, Tree, TreeSettings, grow_variants, prune
 
-MAX_CASES = 1e15  # float64 still counts exactly here, and sums are far from overflow
-MIN_CASES = 2  # a smaller total is no count of cases: it could not even be split
+MAX_TOTAL = 1e15  # float64 still counts exactly here, and sums are far from overflow
+MIN_TOTAL = 2  # a smaller total is no count of cases: it could not even be split
 ROWS_PER_THREAD = 20_000  # to classify with one tree; fewer do not repay starting it
 MAX_DRAWS_PER_ROW = 20  # past this, one multinomial draw is quicker than a draw for each case
 
@@ -25,22 +25,22 @@ MAX_DRAWS_PER_ROW = 20  # past this, one multinomial draw is quicker than a draw
 def as_cases(weights: Floats, n_rows: int) -> Floats:
     """Check `weights` and bring them to the scale on which C4.5 reads them as numbers of cases.
 
-    Weights whose total is from `MIN_CASES` to `MAX_CASES` are returned as they are. A smaller total
-    becomes the number of rows with any weight, and a larger one `MAX_CASES`.
+    Weights whose total is from `MIN_TOTAL` to `MAX_TOTAL` are returned as they are. A smaller total
+    becomes the number of rows with any weight, and a larger one `MAX_TOTAL`.
     """
     weights = np.ascontiguousarray(weights, dtype=np.float64)
     if weights.shape != (n_rows,):
         raise InputError(f"There are {weights.size:,} weights for {n_rows:,} rows.", "Give one per row.")
     heaviest = check_weights(weights)
     # The usual case is settled with one sum, which cannot overflow here.
-    if heaviest * n_rows < MAX_CASES / 2 and weights.sum() > 2 * MIN_CASES:
+    if heaviest * n_rows < MAX_TOTAL / 2 and weights.sum() > 2 * MIN_TOTAL:
         return weights
     shares = weights / heaviest
     share = float(shares.sum())
     total = share * heaviest
-    if MIN_CASES <= total <= MAX_CASES:
+    if MIN_TOTAL <= total <= MAX_TOTAL:
         return weights
-    wanted = np.count_nonzero(weights != 0) if total < MIN_CASES else MAX_CASES
+    wanted = np.count_nonzero(weights != 0) if total < MIN_TOTAL else MAX_TOTAL
     scaled = shares * (wanted / share)
     return np.where(weights > 0, np.maximum(scaled, LIGHTEST), 0.0)
 

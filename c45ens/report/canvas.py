@@ -16,8 +16,7 @@ from matplotlib.textpath import text_to_path
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from c45ens.analysis.scores import Scores
-from c45ens.common.pictures import POINTS_PER_INCH, WIDTH, encode, own_style
-from c45ens.common.pictures import short as short
+from c45ens.common.pictures import POINTS_PER_INCH, WIDTH, encode, own_style, short
 from c45ens.common.wording import printable
 from c45ens.ensembles import METHODS, Method
 
@@ -145,7 +144,7 @@ def methods_with(scores: Scores, trait: Callable[[Method], bool]) -> list[str]:
     return [label for label, method in declared.items() if method and trait(method)]
 
 
-def method_name(scores: Scores, method: str) -> str:
+def method_label(scores: Scores, method: str) -> str:
     """Its label, as in the tables; shortened, unless another would then read the same."""
     alike = [other for other in scores.results.methods if short(other) == short(method)]
     return short(method) if len(alike) == 1 else printable(method)

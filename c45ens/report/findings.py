@@ -65,7 +65,7 @@ def _leader(found: Rankings) -> str:
 
 def _against_one_tree(scores: Scores, noise: float) -> Iterator[str]:
     """The wins and losses against plain C4.5 of the methods that do best against it."""
-    domains, trees = scores.domains(noise), scores.single_tree()
+    domains, trees = scores.domains(noise), scores.reference_tree()
     if len(domains) < 2 or not trees:
         return
     tree = trees[0]

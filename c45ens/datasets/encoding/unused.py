@@ -96,8 +96,8 @@ def mark_unused(
         return at not in reasons and at not in typed and attributes[at].kind == "numeric"
 
     if not is_declared:
-        suspects = _named_like_ids(tuple(names))
-        ids = [at for at in suspects if may_be_id(at) and _are_whole_and_distinct(X[:, at])]
+        candidates = _named_like_ids(tuple(names))
+        ids = [at for at in candidates if may_be_id(at) and _are_whole_and_distinct(X[:, at])]
         if ids and len(ids) + len(reasons) < len(attributes):  # or nothing would be left
             reasons |= dict.fromkeys(ids, "id")
     if len(X) >= ID_ROWS:

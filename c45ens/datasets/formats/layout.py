@@ -197,8 +197,8 @@ def make_table(
     dropped = np.empty(0, dtype=np.intp)
     if lengths is not None:
         width = kept[-1] + 1
-        suspects = np.flatnonzero((lengths < width) | (lengths <= 1))
-        blank = _rows_holding([(columns[at], "") for at in kept], among=suspects)
+        candidates = np.flatnonzero((lengths < width) | (lengths <= 1))
+        blank = _rows_holding([(columns[at], "") for at in kept], among=candidates)
         dropped = blank[lengths[blank] == 1]  # a blank line with no separator is no row
         table = replace(table, short_rows=np.setdiff1d(np.flatnonzero(lengths < width), blank))
     if layout.named and len(kept) > 1:

@@ -4,11 +4,12 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from c45ens.common.pictures import short
 from c45ens.common.wording import counted
 from c45ens.experiment.folder.trees import read_tree
 from c45ens.inspection.drawing.diagram import Drawing
 from c45ens.models.model import Model
-from c45ens.report.canvas import BLUE, Plot, panels, short
+from c45ens.report.canvas import BLUE, Plot, panels
 from c45ens.report.view import NotApplicable, ResultSlice, figure_view, on_first_domain
 from c45ens.tree import Tree
 

@@ -13,10 +13,10 @@ from c45ens.analysis.comparison import Advantage, advantage
 from c45ens.analysis.scores import Scores
 from c45ens.analysis.significance import find_test
 from c45ens.common.errors import InputError, Option
-from c45ens.common.pictures import POINTS_PER_INCH
+from c45ens.common.pictures import POINTS_PER_INCH, short
 from c45ens.common.wording import listed
 from c45ens.report import notes
-from c45ens.report.canvas import GREY, Plot, log_scale, method_name, method_style, panels, short
+from c45ens.report.canvas import GREY, Plot, log_scale, method_label, method_style, panels
 from c45ens.report.view import NotApplicable, ResultSlice, at_one_rate, figure_view
 
 MAX_NAMED = 12  # beyond this many points, names would collide
@@ -140,7 +140,7 @@ def _contrast(chosen: ResultSlice) -> _Contrast:
         raise InputError(
             f"{test} gives no interval to draw.", "Use paper or corrected-t.", place=Option("test")
         )
-    pair, tree = _pair(scores, chosen.request.methods), scores.single_tree()
+    pair, tree = _pair(scores, chosen.request.methods), scores.reference_tree()
     points, perfect = [], []
     for domain in scores.complete(wanted, noise, [*pair, *tree]):
         scale = scores[domain, noise, tree[0]].loss if tree else 1
@@ -155,9 +155,9 @@ def _contrast(chosen: ResultSlice) -> _Contrast:
     if not points:
         message = " ".join([f"There is no domain on which to compare {listed(pair)}.", *undefined])
         raise chosen.refusal(message)
-    first, second = (method_name(scores, method) for method in pair)
+    first, second = (method_label(scores, method) for method in pair)
     loss = f"(1 − {scores.metric.noun})" if scores.metric.higher_is_better else scores.metric.noun
-    scaled = f", over the {loss} of {method_name(scores, tree[0])}" if tree else ""
+    scaled = f", over the {loss} of {method_label(scores, tree[0])}" if tree else ""
     remarks = [
         f"A point is the {loss} of {second} minus that of {first}{scaled}.",
         "Bars are 95% intervals" if has_bars else "Wins are",

@@ -15,7 +15,7 @@ from c45ens.common.errors import InputError, Option
 from c45ens.common.wording import counted, listed
 from c45ens.experiment.cell import Cell
 from c45ens.report import notes
-from c45ens.report.canvas import GREY, Plot, method_name, method_style, methods_with, panels
+from c45ens.report.canvas import GREY, Plot, method_label, method_style, methods_with, panels
 from c45ens.report.view import (
     NotApplicable,
     Request,
@@ -109,7 +109,7 @@ def _draw_panels(
             points.kappa.mean(), points.error.mean(), "X", ms=8, color="black", mec="white", clip_on=False
         )
         separator = " " if columns == 1 else "\n"
-        ax.set_title(f"{method_name(scores, method)}:{separator}{score.members[0, fold]:,} {members}")
+        ax.set_title(f"{method_label(scores, method)}:{separator}{score.members[0, fold]:,} {members}")
         ax.tick_params(labelbottom=True)
     axes[0].xaxis.set_major_locator(MaxNLocator(10 // columns, steps=[1, 2, 5, 10]))
     axes[0].set(xlim=(min(axes[0].get_xlim()[0], 0), 1.01), ylim=(0, 1.08 * axes[0].get_ylim()[1]))
@@ -163,7 +163,7 @@ def weights(chosen: ResultSlice) -> Plot:
         figure,
         f"Weight on corrupted cases in {notes.domain_name(scores, domain)}, {notes.at_noise(noise)}",
         [
-            f"By {method_name(scores, score.series.method)} with {score.pruning_at(0, fold)} trees, "
+            f"By {method_label(scores, score.series.method)} with {score.pruning_at(0, fold)} trees, "
             f"on the training cases of {_split(scores, domain, fold)}. Weights average 1.",
             *notes.peek_notes(scores),
             *notes.noise_notes(scores, [domain], [noise]),

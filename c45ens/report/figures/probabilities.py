@@ -13,13 +13,14 @@ from c45ens.analysis.curves import BINS, calibration_curve, roc_curve
 from c45ens.analysis.metrics import METRICS
 from c45ens.analysis.scores import no_probabilities
 from c45ens.common.arrays import Bools, Floats
+from c45ens.common.pictures import short
 from c45ens.common.wording import listed
 from c45ens.report import notes
-from c45ens.report.canvas import GREY, Plot, method_name, method_style, panels, short
+from c45ens.report.canvas import GREY, Plot, method_label, method_style, panels
 from c45ens.report.view import NotApplicable, ResultSlice, figure_view, on_example_domain
 
 MAX_CLASSES = 12
-MIN_CASES = 5  # behind a point of a calibration curve
+MIN_POINT_CASES = 5  # behind a point of a calibration curve
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def roc(chosen: ResultSlice) -> Plot:
 def calibration(chosen: ResultSlice) -> Plot:
     note = (
         f"On the dashed diagonal, probabilities are right. A point is one of {BINS} equal ranges of "
-        f"probability; it grows with its cases, and needs {MIN_CASES}."
+        f"probability; it grows with its cases, and needs {MIN_POINT_CASES}."
     )
     kind = _Kind("Calibration", ("Probability given", "Share found"), "brier", note, _draw_calibration)
     return _plot(kind, chosen)
@@ -69,7 +70,7 @@ def _draw_roc(ax: Axes, is_positive: Bools, proba: Floats, style: dict[str, obje
 
 def _draw_calibration(ax: Axes, is_positive: Bools, proba: Floats, style: dict[str, object]) -> None:
     curve = calibration_curve(is_positive, proba)
-    predicted, observed, cases = (column[curve.cases >= MIN_CASES] for column in curve)
+    predicted, observed, cases = (column[curve.cases >= MIN_POINT_CASES] for column in curve)
     ax.add_line(Line2D(predicted, observed)).set(**style | {"marker": ""}, lw=1.2)
     sizes = 6 + 90 * np.sqrt(cases / len(is_positive))
     ax.scatter(predicted, observed, sizes, str(style["color"]), marker=str(style["marker"]), lw=0, zorder=3)
@@ -100,7 +101,7 @@ def _plot(kind: _Kind, chosen: ResultSlice) -> Plot:
         style = method_style(scores, score.series.method)
         for ax, label in zip(axes, labels, strict=True):
             kind.draw(ax, *problems[label], style)
-        name = f"{method_name(scores, score.series.method)} ({score.by(metric).pooled:.3f})"
+        name = f"{method_label(scores, score.series.method)} ({score.by(metric).pooled:.3f})"
         legend[name] = Line2D([], [], lw=1.2, **style)
     remarks = [
         f"In brackets: the {metric.noun}{' over all classes' if len(labels) > 1 else ''}.",

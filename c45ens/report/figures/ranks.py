@@ -14,7 +14,7 @@ from c45ens.analysis.scores import Scores
 from c45ens.common.arrays import Floats
 from c45ens.common.wording import counted
 from c45ens.report import notes
-from c45ens.report.canvas import Plot, method_name, method_style, panels
+from c45ens.report.canvas import Plot, method_label, method_style, panels
 from c45ens.report.view import ResultSlice, at_one_rate, figure_view
 
 BAR, NAME = 0.14, 0.23  # inches of height for each
@@ -73,7 +73,7 @@ def _diagram(scores: Scores, found: Rankings, groups: Sequence[Sequence[int]]) -
             lw=1.3,
             clip_on=False,
         )
-        name, offset = f"{method_name(scores, method)} ({rank:.2f})", (4 if right else -4, 0)
+        name, offset = f"{method_label(scores, method)} ({rank:.2f})", (4 if right else -4, 0)
         align = "left" if right else "right"
         ax.annotate(name, (ends[right], y), offset, textcoords="offset points", ha=align, va="center", size=9)
     for lane, group in enumerate(groups):

@@ -12,10 +12,11 @@ from matplotlib.ticker import MaxNLocator
 
 from c45ens.analysis.diversity import staged_error
 from c45ens.analysis.scores import Scores
+from c45ens.common.pictures import short
 from c45ens.common.wording import listed
 from c45ens.ensembles import METHODS
 from c45ens.report import notes
-from c45ens.report.canvas import Plot, log_scale, method_name, method_style, methods_with, panels, short
+from c45ens.report.canvas import Plot, log_scale, method_label, method_style, methods_with, panels
 from c45ens.report.view import (
     NotApplicable,
     ResultSlice,
@@ -53,7 +54,7 @@ def against_noise(chosen: ResultSlice) -> Plot:
             values = [
                 score.value if (score := scores.get(domain, rate, method)) else np.nan for rate in rates
             ]
-            (legend[method_name(scores, method)],) = ax.plot(
+            (legend[method_label(scores, method)],) = ax.plot(
                 np.multiply(rates, 100), values, **method_style(scores, method), lw=1.2
             )
         if len(rates) < 6:
@@ -141,7 +142,7 @@ def _grid(scores: Scores, domains: Sequence[str], x_name: str) -> tuple[Figure, 
 
 def _references(chosen: ResultSlice) -> list[str]:
     """The methods that the curves are set against: all that the user named, or else a single tree."""
-    return chosen.methods if chosen.request.methods else chosen.scores.single_tree()
+    return chosen.methods if chosen.request.methods else chosen.scores.reference_tree()
 
 
 def _curves(chosen: ResultSlice, axes: Sequence[Axes], staged: Sequence[str]) -> dict[str, Artist]:
@@ -151,7 +152,7 @@ def _curves(chosen: ResultSlice, axes: Sequence[Axes], staged: Sequence[str]) ->
     legend: dict[str, Artist] = {}
     for ax, domain in zip(axes, chosen.domains, strict=True):
         for score in replace(chosen, domains=[domain]).each_score(methods):
-            name = method_name(scores, score.series.method)
+            name = method_label(scores, score.series.method)
             style = method_style(scores, score.series.method)
             if score.series.method in staged:
                 cells = scores.results.cells(scores.results.design.cells(score.series))

@@ -10,7 +10,7 @@ from c45ens.common.files import write_atomically
 from c45ens.common.spreadsheet import csv_lines
 from c45ens.experiment.design import CellId, Series
 from c45ens.experiment.hashing import digest
-from c45ens.report.paper.evidence import diagnosed, measure
+from c45ens.report.paper.evidence import diagnosed, member_stats
 from c45ens.report.paper.facts import MemberStats
 
 DIAGNOSTICS = "diagnostics.csv"
@@ -53,4 +53,4 @@ def _stored(score: Score) -> MemberStats | None:
 def _measured(score: Score) -> MemberStats:
     folds = np.flatnonzero(score.members[0] > 1).tolist()
     cells = score.results.cells((*score.series, 0, fold) for fold in folds)
-    return measure(score, dict(zip(folds, cells, strict=True)))
+    return member_stats(score, dict(zip(folds, cells, strict=True)))

@@ -59,7 +59,7 @@ def diagnosed(scores: Scores) -> list[Score]:
     ]
 
 
-def measure(score: Score, cells: Mapping[int, Cell]) -> MemberStats:
+def member_stats(score: Score, cells: Mapping[int, Cell]) -> MemberStats:
     """From the first repeat's cells that have several members, by fold."""
     measured = []
     for fold, cell in cells.items():

@@ -14,7 +14,7 @@ from c45ens.tree.core._context import Context
 from c45ens.tree.induction._worker import Worker
 from c45ens.tree.parallel._subtrees import BaseParallelGrower, SubtreeTask
 
-MIN_CASES = 65  # a smaller subtree may be grown as bitsets, which cannot be handed over
+MIN_TASK_CASES = 65  # a smaller subtree may be grown as bitsets, which cannot be handed over
 VALUES_PER_PRUNED_CASE = 32  # pruning a case takes about as long as growing from this many values
 
 
@@ -29,9 +29,9 @@ class ParallelGrower(BaseParallelGrower):
         super().__init__(
             context,
             pool.jobs,
-            min_cases_to_grow=max(min_size // n_attributes, MIN_CASES),
+            min_cases_to_grow=max(min_size // n_attributes, MIN_TASK_CASES),
             min_cases_to_prune=1 + min_size // VALUES_PER_PRUNED_CASE,
-            min_cases_to_share=max(min_size, MIN_CASES),
+            min_cases_to_share=max(min_size, MIN_TASK_CASES),
         )
         self._pool = pool
         self._idle: list[Worker] = []

@@ -93,9 +93,8 @@ def size(chosen: ResultSlice) -> Plot:
 def _label(ax: Axes, places: Sequence[tuple[float, float]], names: Sequence[str], font: float) -> None:
     """Write each name at the nearest spot that no point or earlier name takes."""
     ax.autoscale_view()
-    centres = (
-        ax.transData.transform(places) * POINTS_PER_INCH / ax.figure.dpi
-    )  # in points, as the offsets are
+    # In points, as the offsets are.
+    centres = ax.transData.transform(places) * POINTS_PER_INCH / ax.figure.dpi
     taken = [Bbox.from_bounds(x - 3, y - 3, 6, 6) for x, y in centres]
     for place, (x, y), name in zip(places, centres, names, strict=True):
         width = 0.65 * font * len(name)

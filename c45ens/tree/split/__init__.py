@@ -11,7 +11,7 @@ _subsets  nominal attributes, with a branch for each group of levels.
 It takes the best test, or under randomization draws one from the `_pool` of the best few. `_thresholds` turns
 a chosen cut into a threshold. `_fast_paths` declares the optional paths that may score for the splitter.
 
-At each node, an attribute is kept in one of two forms, so that no node has to sort:
+At each node, an attribute is kept in one of two forms, so that it is sorted at most once on each path:
 
 counted  It has few values for the node's cases, and is read off the node's `_histogram`. It has a *bin* for
          each value and one for unknown, and its *slot* is that run of bins. The nominal attributes' slots

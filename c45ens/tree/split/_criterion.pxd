@@ -1,7 +1,8 @@
 # How C4.5 chooses a node's test (Quinlan, 1993; the penalty of release8 is from Quinlan, 1996).
 #
 # This is the one statement of it. The plain search and every fast path call these functions, and differ only
-# in how they reach the class weights. The notation is in core/_common.pxd.
+# in how they reach the class weights. The notation is in core/_common.pxd. There are two variants:
+# release8 is the last C4.5, and classic the early one that Dietterich (2000) used.
 #
 # 1. A node gets a test only if it is impure and can fill two branches (`is_worth_splitting`).
 # 2. A nominal attribute offers one candidate test, if two of its branches reach m (`reaches`). A numeric

@@ -33,7 +33,7 @@ class Facts(dict[Hashable, Value]):
 
     def __missing__(self, key: Hashable) -> Value:
         match key:
-            case (domain, float(noise) | int(noise), *methods):
+            case (str(domain), float(noise) | int(noise), *methods):
                 place = series_name(domain, noise, listed(methods))
             case _:
                 place = str(key)

@@ -5,7 +5,7 @@ import numpy as np
 from c45ens.common.arrays import Floats
 from c45ens.common.wording import listed_values
 from c45ens.datasets.dataset import Dataset
-from c45ens.datasets.domains.catalogue import DOMAINS, ORIGINALS, Domain
+from c45ens.datasets.domains.catalogue import DOMAINS, ORIGINALS, SPLITS, Domain
 from c45ens.datasets.parsing.dates import to_timestamps
 from c45ens.datasets.schema import Attribute
 from c45ens.report.table import Table
@@ -23,6 +23,7 @@ def domains_table() -> Table:
     ]
     notes = [
         "* A stand-in for the paper's data. `c45ens data show NAME` says how it differs, and whose it is.",
+        *(f"{name} is {whole}, with its last {n:,} rows as a test set." for name, (whole, n) in SPLITS.items()),
         f"`c45ens data fetch` adds {', '.join(ORIGINALS)}.",
     ]
     header = ["domain", "rows", "of which test", "numeric", "nominal", "classes", "unknown cells"]

@@ -35,6 +35,11 @@ DOMAINS: Mapping[str, Domain] = {
 # The UCI data that `c45ens data fetch` gets, and the stand-in that each replaces.
 ORIGINALS: Mapping[str, str] = {"sick-uci": "sick", "hypo-uci": "hypo", "phoneme-uci": "phoneme"}
 
+# A bundled domain as Freund and Schapire (1996) split it: its name, and how many last rows are the test set.
+SPLITS: Mapping[str, tuple[str, int]] = {"letter-split": ("letter", 4000)}
+
+DOMAIN_NAMES = (*DOMAINS, *ORIGINALS, *SPLITS)
+
 
 def is_domain(name: str) -> bool:
-    return name in DOMAINS or name in ORIGINALS
+    return name in DOMAIN_NAMES

@@ -5,7 +5,7 @@ import gzip
 from c45ens.common.errors import InputError
 from c45ens.common.files import bundled
 from c45ens.common.wording import suggestion
-from c45ens.datasets.domains.catalogue import CATALOGUE, ORIGINALS
+from c45ens.datasets.domains.catalogue import CATALOGUE, DOMAIN_NAMES, ORIGINALS, SPLITS
 from c45ens.datasets.domains.text_table import DomainTable, by_column, phoneme_table, raw_table
 from c45ens.datasets.raw import RawTable
 from c45ens.datasets.schema import Attribute, Schema
@@ -46,8 +46,11 @@ def domain_table(name: str) -> tuple[RawTable, int]:
         text = b"\n".join(read_cached(name)).decode()
         table = nettalk_table(text) if name == "phoneme-uci" else thyroid_table(text)
         return raw_table(table.columns, table.schema(), name), table.n_test
+    if name in SPLITS:
+        whole, n_test = SPLITS[name]
+        return domain_table(whole)[0], n_test
     if name not in CATALOGUE:
-        raise InputError(f"There is no domain {name!r}.", suggestion(name, [*CATALOGUE, *ORIGINALS]))
+        raise InputError(f"There is no domain {name!r}.", suggestion(name, DOMAIN_NAMES))
     entry = CATALOGUE[name]
     attributes = tuple(
         Attribute(column, unused=entry["unused"].get(column))

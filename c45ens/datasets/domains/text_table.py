@@ -63,7 +63,10 @@ def raw_table(columns: Columns, schema: Schema, source: str) -> RawTable:
 
 
 def phoneme_table(sounds: Mapping[str, Sequence[str]], seed: int = 0) -> DomainTable:
-    """NETtalk's task on a draw of training and test words. `sounds` has one sound for each letter."""
+    """NETtalk's task on a draw of training and test words. `sounds` has one sound for each letter.
+
+    As in NETtalk, there is one 0/1 input for each letter at each position of the window.
+    """
     # Ordering by a hash is a shuffle that no library's release can change.
     words = sorted(sounds, key=lambda word: hashlib.sha256(f"{seed}:{word}".encode()).digest())
     training, test = words[:WORDS_PER_SET], words[WORDS_PER_SET : 2 * WORDS_PER_SET]
@@ -73,4 +76,10 @@ def phoneme_table(sounds: Mapping[str, Sequence[str]], seed: int = 0) -> DomainT
         for word in training + test
         for start, sound in enumerate(sounds[word])
     ]
-    return DomainTable(by_column((*WINDOW, "phoneme"), rows), n_test=sum(map(len, test)))
+    windows = by_column((*WINDOW, "phoneme"), rows)
+    inputs = {
+        f"{position}={letter}": ["1" if found == letter else "0" for found in windows[position]]
+        for position in WINDOW
+        for letter in sorted(set(windows[position]))
+    }
+    return DomainTable({**inputs, "phoneme": windows["phoneme"]}, inputs.keys(), sum(map(len, test)))

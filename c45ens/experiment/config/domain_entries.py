@@ -15,7 +15,7 @@ from c45ens.common.names import canonical
 from c45ens.common.options import read_rate
 from c45ens.common.wording import printable, quoted, suggestion
 from c45ens.datasets.dataset import Dataset
-from c45ens.datasets.domains.catalogue import DOMAINS, ORIGINALS, is_domain
+from c45ens.datasets.domains.catalogue import DOMAIN_NAMES, DOMAINS, ORIGINALS, is_domain
 from c45ens.datasets.loading import load_dataset
 from c45ens.datasets.options import ReadOptions
 from c45ens.ensembles.costs import Costs, cost_matrix, read_costs
@@ -198,7 +198,7 @@ def _source(key: str, value: object, base: Path) -> Source:
         return value
     if not isinstance(value, str | Path):
         raise InputError(f"{quoted(value)} is not a domain's name, a path or a data frame.")
-    name = canonical(str(value), [*DOMAINS, *ORIGINALS])
+    name = canonical(str(value), DOMAIN_NAMES)
     if key != "path" and isinstance(value, str) and is_domain(name):
         return name
     try:

@@ -35,7 +35,7 @@ SHAPES = {
     "heart-v": (200, 0, 6, 7, 2, 698),
     "heart-c": (303, 0, 6, 7, 2, 6),
     "breast-y": (286, 0, 9, 0, 2, 9),
-    "phoneme": (15604, 7872, 0, 7, 48, 0),
+    "phoneme": (15604, 7872, 188, 0, 48, 0),
     "voting": (435, 0, 0, 15, 2, 381),
     "vehicle": (846, 0, 18, 0, 4, 0),
     "lymph": (148, 0, 3, 15, 4, 0),
@@ -143,8 +143,18 @@ def test_phoneme_has_a_thousand_words_on_each_side_and_none_on_both():
 
 
 def test_a_window_is_centred_on_its_letter():
-    rows = zip(*phoneme_table({"phone": "f-on-"}).columns.values(), strict=True)
-    assert ["".join(row) for row in rows] == ["___phonf", "__phone-", "_phone_o", "phone__n", "hone___-"]
+    *inputs, (_, sounds) = phoneme_table({"phone": "f-on-"}).columns.items()
+    windows = ["".join(name[-1] for name, values in inputs if values[row] == "1") for row in range(5)]
+    assert windows == ["___phon", "__phone", "_phone_", "phone__", "hone___"]
+    assert "".join(sounds) == "f-on-"
+    assert dict(inputs)["letter=h"] == list("01000")
+
+
+def test_letter_split_is_letter_with_its_last_rows_as_a_test_set():
+    whole, split = domain("letter"), domain("letter-split")
+    np.testing.assert_array_equal(split.X, whole.X)
+    assert split.y.tolist() == whole.y.tolist()
+    assert (whole.n_test, split.n_test) == (0, 4000)
 
 
 def test_columns_of_text_are_encoded_by_their_types():

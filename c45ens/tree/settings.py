@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
 
 from c45ens.common.options import Options
+from c45ens.tree.interpretation import Interpretation
 
 
 class TreeSettings(Options):
@@ -27,10 +28,26 @@ class TreeSettings(Options):
         description="The most tests from the root to a leaf; by default any number.",
     )
 
+    @property
+    def interpretation(self) -> Interpretation | None:
+        """None for ours."""
+        return None
+
     @model_serializer(mode="wrap")
     def _without_none(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
         """An experiment's cells are keyed by this, so an option that is not set must not change it."""
         return {name: value for name, value in dump(self).items() if value is not None}
+
+
+class InterpretedSettings(TreeSettings):
+    """Settings of the classic variant under another interpretation. Only the plain search follows one."""
+
+    variant: Literal["classic"] = "classic"
+    other: Interpretation
+
+    @property
+    def interpretation(self) -> Interpretation:
+        return self.other
 
 
 class Randomization(Options):

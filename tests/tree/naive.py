@@ -189,10 +189,11 @@ class NaiveC45:
         gains = [t.gain for t in tests if self.settings.subsets or all(many) or not many[t.attribute]]
         return np.mean(gains) if gains else 1e6
 
-    def pool(self, size, filtered=True):
-        """The root's best splits, each cut counting as one."""
-        mean = self.mean_gain(self.best_per_attribute(self.cases)) if filtered else 0
-        tests = [t for a in range(len(self.n_levels)) for t in self.candidates(self.cases, a)]
+    def pool(self, size, filtered=True, cases=None):
+        """The best splits of these cases, by default all. Each cut counts as one."""
+        cases = cases or self.cases
+        mean = self.mean_gain(self.best_per_attribute(cases)) if filtered else 0
+        tests = [t for a in range(len(self.n_levels)) for t in self.candidates(cases, a)]
         tests = [t for t in tests if self.usable(t) and self.criterion(t, mean) > -EPSILON]
         return sorted(tests, key=lambda t: -round(self.criterion(t, mean), 10))[:size]
 

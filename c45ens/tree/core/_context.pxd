@@ -24,6 +24,12 @@ cdef struct TrainingData:
     const char* allowed  # per attribute: whether it may be tested
 
 
+cdef enum PoolMean:
+    OF_ATTRIBUTES
+    OF_SPLITS
+    OF_OWN_CUTS
+
+
 cdef struct GrowParams:
     # From `TreeSettings`:
     bint classic  # the variant is classic, not release8
@@ -38,6 +44,10 @@ cdef struct GrowParams:
     bint mean_gain_filter, draw_by_gain
     bint random_below_root  # if not, only the root's test is drawn
     uint64_t seed
+
+    # From `Interpretation` in interpretation.py, which explains them:
+    bint zero_gain_is_usable, filters_cuts, highest_cut_wins, draws_tied_attribute
+    PoolMean pool_mean
 
     # From `FastPaths` in growing.py, which explains them:
     double values_per_case

@@ -7,6 +7,11 @@ from cpython.pycapsule cimport PyCapsule_GetPointer
 from c45ens.datasets._ranks cimport Ranks
 from c45ens.tree.core._workspace cimport address
 
+from c45ens.tree.interpretation import Interpretation
+
+cdef object OURS = Interpretation()
+cdef dict POOL_MEANS = {"attributes": OF_ATTRIBUTES, "splits": OF_SPLITS, "own cuts": OF_OWN_CUTS}
+
 
 cdef class Context:
     """The arguments are those of `grow` in growing.py. Their sizes are checked here, for all the core."""
@@ -57,6 +62,8 @@ cdef class Context:
             training_weights=<double*> address(training_weights),
             allowed=allowed,
         )
+        interpretation = settings.interpretation or OURS
+        cdef bint is_ours = interpretation is OURS  # the fast paths that score or choose know no other
         self.params = GrowParams(
             classic=settings.variant == "classic",
             by_gain=settings.criterion == "gain",
@@ -71,16 +78,21 @@ cdef class Context:
             draw_by_gain=False,
             random_below_root=random_below_root,
             seed=int(seed) % 2**64,
+            zero_gain_is_usable=interpretation.zero_gain_is_usable,
+            filters_cuts=interpretation.filters_cuts,
+            highest_cut_wins=interpretation.highest_cut_wins,
+            draws_tied_attribute=interpretation.draws_tied_attribute,
+            pool_mean=POOL_MEANS[interpretation.pool_mean],
             values_per_case=paths.values_per_case,
             histogram_subtraction=paths.histogram_subtraction,
             vector_partitioning=paths.vector_partitioning,
-            binary_attributes=paths.binary_attributes,
-            screening=paths.screening,
+            binary_attributes=is_ours and paths.binary_attributes,
+            screening=is_ours and paths.screening,
             block_bounds=paths.block_bounds,
-            bitset_weight=min(paths.bitset_weight, 64),
+            bitset_weight=min(paths.bitset_weight, 64) if is_ours else 0,
             unsplittable_branches=paths.unsplittable_branches,
             pruning_shortcuts=paths.pruning_shortcuts,
-            attribute_parallel=paths.attribute_parallel,
+            attribute_parallel=is_ours and paths.attribute_parallel,
             audit=paths.audit,
         )
         if randomization is not None:

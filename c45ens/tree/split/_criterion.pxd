@@ -19,6 +19,8 @@
 #
 # Randomization (Dietterich, 2000) changes the last step: every eligible cut competes, not one per attribute,
 # and the test is drawn from the best few. See _pool.pxd.
+#
+# The sources leave some of this open. ../interpretation.py lists those points, which a study can vary.
 
 from libc.math cimport round
 from libc.stdint cimport int64_t
@@ -97,7 +99,7 @@ cdef inline double cut_penalty(Py_ssize_t n_cuts, double inverse_weight) noexcep
 
 cdef inline double min_usable_gain(const GrowParams* params) noexcept nogil:
     """What a cut's gain, less any penalty, must exceed. Under classic a gain of 0 will do."""
-    return -EPSILON if params.classic else TIE
+    return -EPSILON if params.classic and params.zero_gain_is_usable else TIE
 
 
 cdef inline bint is_many_valued(int n_levels, double training_weight) noexcept nogil:

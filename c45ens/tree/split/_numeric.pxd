@@ -16,6 +16,11 @@ cdef struct AttributeScan:  # a numeric attribute at the current node; a cut fol
     Py_ssize_t best  # where the cut that C4.5 keeps lies in those arrays
 
 
+cdef struct GainSum:  # over some usable splits
+    double total
+    Py_ssize_t count
+
+
 cdef struct BestCut:  # for a trace
     bint exists
     double lower, upper  # the values on either side
@@ -43,6 +48,8 @@ cdef class NumericScorer(Component):
     ) except -1 nogil
     # Offer an open pool every eligible cut of an attribute that `score_range` found usable at this node.
     cdef int offer(self, Pool pool, int attribute, double min_gain) except -1 nogil
+    # Add to `gains` the usable cuts of such an attribute.
+    cdef int add_gains(self, int attribute, GainSum* gains) except -1 nogil
     # The value that a code names at the current node.
     cdef double value_of(self, int attribute, int32_t code) noexcept nogil
     # Score an attribute again at the current node, for a trace: `score_range` reports neither the penalty nor

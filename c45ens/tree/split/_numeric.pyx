@@ -93,6 +93,19 @@ cdef class NumericScorer(Component):
                     cutoff = pool.cutoff
         return 0
 
+    cdef int add_gains(self, int attribute, GainSum* gains) except -1 nogil:
+        if not self.keeps_all_cuts:
+            self.score_batch(&attribute, 1, 0)
+        cdef AttributeScan scan = self.scans[attribute]
+        cdef double gain
+        cdef Py_ssize_t place
+        for place in range(scan.first, scan.first + scan.n - 1):
+            gain = self.usable_gain(attribute, place)
+            if gain > NO_TEST:
+                gains.total += gain
+                gains.count += 1
+        return 0
+
     cdef double value_of(self, int attribute, int32_t code) noexcept nogil:
         return self.batch.value_of(attribute, code)
 
@@ -177,7 +190,7 @@ cdef class NumericScorer(Component):
         cdef AttributeScan* scan
         cdef const double* gains
         cdef const double* criteria
-        cdef double min_gain
+        cdef double mean_gain
         cdef Best best
         cdef int j
         if not self.params.classic and self.batch.end - self.batch.origin < FEW_VALUES * n:
@@ -190,9 +203,9 @@ cdef class NumericScorer(Component):
                 continue
             gains = self.batch.info + scan.first
             if self.params.classic:
-                min_gain = min_gain_for(self.kernels.mean_gain(gains, scan.n - 1))
-                criteria = self.criteria_of(attributes[j], min_gain)
-                best = best_of(self.kernels, criteria, scan.n - 1, True)
+                mean_gain = self.kernels.mean_gain(gains, scan.n - 1) if self.params.filters_cuts else 0
+                criteria = self.criteria_of(attributes[j], min_gain_for(mean_gain))
+                best = best_of(self.kernels, criteria, scan.n - 1, self.params.highest_cut_wins)
             else:
                 best = best_of(self.kernels, gains, scan.n - 1, False)
                 scan.penalty = cut_penalty(best.count, self.batch.stats.inverse_weight)

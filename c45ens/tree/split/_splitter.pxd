@@ -48,8 +48,13 @@ cdef class Splitter(Component):
     cdef int score_nominal(self, const NodeStats* stats) except -1 nogil
     # The gain that an eligible test must reach, by the present scores.
     cdef double min_gain(self, bint at_random) noexcept nogil
+    # The same for a pool whose mean gain is that of all the usable splits of the attributes from `first` to
+    # `end`. The plain search must have scored them.
+    cdef double min_gain_of_splits(self, int first, int end) except? -1 nogil
     # The test with the highest of `criteria`, or `no_candidate()`.
     cdef Candidate best(self) noexcept nogil
+    # The test of one of the attributes that tie with `best`, by `point` in [0, 1).
+    cdef Candidate draw_tied(self, Candidate best, double point) noexcept nogil
     # Offer the open pool each nominal attribute's test, and every cut of each numeric one. `scored_binary`
     # says that `binary` scored its attributes, so that `numeric` knows nothing of them.
     cdef int fill_pool(self, double min_gain, bint scored_binary) except -1 nogil

@@ -5,12 +5,15 @@ from libc.string cimport memcpy
 
 from c45ens.datasets._ranks cimport Ranked
 from c45ens.tree.core._common cimport TIE
+from c45ens.tree.core._context cimport OF_OWN_CUTS, OF_SPLITS
 from c45ens.tree.core._kernel_table cimport padded
+from c45ens.tree.core._random cimport uniform
 from c45ens.tree.core._workspace cimport reserve, tick
 from c45ens.tree.split._criterion cimport (
-    INELIGIBLE, MANY_LEVELS, NO_MEAN, NO_TEST, best_of, is_many_valued, min_gain_for, uses_mean_gain,
+    INELIGIBLE, MANY_LEVELS, NO_MEAN, NO_TEST, best_of, is_many_valued, min_gain_for, reaches, uses_mean_gain,
 )
 from c45ens.tree.split._node cimport SplitScore, no_candidate, plain_split
+from c45ens.tree.split._numeric cimport GainSum
 
 
 @cython.final
@@ -78,6 +81,9 @@ cdef class Splitter(Component):
         if at_random:
             self.pool.open(seed)
         self.find_test(stats, self.numeric.n_attributes, at_random, &test)
+        if self.params.draws_tied_attribute and not at_random and test.attribute >= 0:
+            # Like rounding, the draw depends on the node's cases, so it differs from bag to bag.
+            test = self.draw_tied(test, uniform(seed, stats.n))
         return self.describe(stats, test, split)
 
     cdef int choose_with_scores(self, const NodeStats* stats, int end, Split* split) except -1 nogil:
@@ -113,6 +119,8 @@ cdef class Splitter(Component):
             return 0
         if screened and self.screen.certify(min_gain):
             min_gain = self.min_gain(at_random)
+        if at_random and self.params.pool_mean == OF_SPLITS:
+            min_gain = self.min_gain_of_splits(0, self.data.n_attributes)
 
         self.kernels.criterion_values(
             self.criteria, self.scores.gains, self.scores.split_infos, self.data.n_attributes,
@@ -135,6 +143,8 @@ cdef class Splitter(Component):
                 self.subsets.search(stats, a, &score)
             else:
                 score = self.nominal.score(a)
+            if not self.params.zero_gain_is_usable and score.gain <= TIE:
+                score.gain = NO_TEST
             self.scores.gains[a] = score.gain
             self.scores.split_infos[a] = score.split_info
             tick(self, stats.n)
@@ -157,6 +167,32 @@ cdef class Splitter(Component):
     cdef inline double min_gain(self, bint at_random) noexcept nogil:
         return min_gain_for(self.mean_gain() if uses_mean_gain(&self.params, at_random) else 0)
 
+    cdef double min_gain_of_splits(self, int first, int end) except? -1 nogil:
+        cdef GainSum gains = GainSum(total=0, count=0)
+        cdef int a
+        for a in range(first, end):
+            if self.scores.gains[a] == NO_TEST:
+                continue
+            if self.data.columns[a].n_levels:
+                gains.total += self.scores.gains[a]
+                gains.count += 1
+            else:
+                self.numeric.add_gains(a, &gains)
+        return min_gain_for(gains.total / gains.count if gains.count else NO_MEAN)
+
+    cdef Candidate draw_tied(self, Candidate best, double point) noexcept nogil:
+        cdef double top = self.criteria[best.attribute]
+        cdef int a, n_tied = 0
+        for a in range(self.data.n_attributes):
+            n_tied += reaches(self.criteria[a], top)
+        cdef int n_to_skip = <int> (point * n_tied)
+        for a in range(self.data.n_attributes):
+            if reaches(self.criteria[a], top):
+                if n_to_skip == 0:
+                    break
+                n_to_skip -= 1
+        return self.scores.tests[a]
+
     cdef Candidate best(self) noexcept nogil:
         cdef Py_ssize_t a = best_of(self.kernels, self.criteria, self.data.n_attributes, False).place
         if self.data.n_attributes and self.criteria[a] > INELIGIBLE:
@@ -176,6 +212,8 @@ cdef class Splitter(Component):
                     self.pool.offer(
                         Candidate(attribute=a, low=0, high=1, gain=gains[a], criterion=self.criteria[a])
                     )
+            elif gains[a] > bound and self.params.pool_mean == OF_OWN_CUTS:
+                self.numeric.offer(self.pool, a, self.min_gain_of_splits(a, a + 1))
             elif gains[a] > bound:
                 self.numeric.offer(self.pool, a, min_gain)
         return 0

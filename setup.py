@@ -75,7 +75,19 @@ setup(
     packages=[*find_packages(include=["c45ens*"]), "c45ens.data", "c45ens.configs"],
     package_dir={"c45ens.data": "data", "c45ens.configs": "configs"},
     package_data={
-        "": ["py.typed", "*.pyi", "*.toml", "*.html", "*.j2", "*.css", "*.yaml", "*.json", "*.gz", "*.md"]
+        "": [
+            "py.typed",
+            "*.pyi",
+            "*.toml",
+            "*.csv",
+            "*.html",
+            "*.j2",
+            "*.css",
+            "*.yaml",
+            "*.json",
+            "*.gz",
+            "*.md",
+        ]
     },
     include_package_data=False,
     ext_modules=cythonize(extensions, build_dir="build", include_path=["."], compiler_directives=directives),

@@ -12,11 +12,11 @@ import numpy as np
 
 from c45ens.analysis.comparison import compare, count_wins
 from c45ens.analysis.diversity import kappa_error
-from c45ens.analysis.scores import Scores
+from c45ens.analysis.scores import PAPER_METHODS, Scores
 from c45ens.analysis.sensitivity import each_repeat
 from c45ens.experiment.folder.results import Results
 from c45ens.experiment.running.recomputing import recompute
-from c45ens.report.paper.facts import ENSEMBLES, PAPER, PAPER_METHODS
+from c45ens.report.paper.facts import ENSEMBLES, PAPER
 from c45ens.report.rendering import render
 from c45ens.report.table import Table
 

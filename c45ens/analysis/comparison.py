@@ -108,8 +108,8 @@ def surviving_wins(scores: Scores, noise: float, method: str, opponent: str, win
 
 
 @dataclass(frozen=True)
-class Advantage:
-    """How much lower a method's loss is than an opponent's, in units of a scale such as one tree's loss."""
+class ScaledDifference:
+    """A method's loss minus an opponent's, in units of a scale such as one tree's loss."""
 
     domain: str
     value: float
@@ -118,10 +118,12 @@ class Advantage:
     outcome: int  # 1 for a win, -1 for a loss, 0 for a tie
 
 
-def advantage(method: Score, opponent: Score, scale: float, test: str | None = None) -> Advantage:
+def scaled_difference(
+    method: Score, opponent: Score, scale: float, test: str | None = None
+) -> ScaledDifference:
     """A point of a Kohavi plot. A test that gives no interval gives a bar of no length."""
     found = compare(method, opponent, test)
     low, high = found.interval or (found.difference, found.difference)
-    return Advantage(
-        method.series.domain, -found.difference / scale, -high / scale, -low / scale, found.outcome
+    return ScaledDifference(
+        method.series.domain, found.difference / scale, low / scale, high / scale, found.outcome
     )

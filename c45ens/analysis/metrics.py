@@ -65,6 +65,7 @@ class Metric:
     note: str = ""
     needs_probabilities: bool = False
     higher_is_better: bool = False
+    is_share: bool = False  # of cases or of pairs of them, so that it can be given in percent
 
     @property
     def column(self) -> str:
@@ -155,9 +156,13 @@ def _placements(is_positive: Bools, proba: Floats) -> Floats:
 METRICS: Mapping[str, Metric] = {
     metric.name: metric
     for metric in (
-        Metric("error", "error", _error),
+        Metric("error", "error", _error, is_share=True),
         Metric(
-            "balanced-error", "balanced error", _balanced_error, "Balanced error weighs each class alike."
+            "balanced-error",
+            "balanced error",
+            _balanced_error,
+            "Balanced error weighs each class alike.",
+            is_share=True,
         ),
         Metric(
             "auc",
@@ -166,6 +171,7 @@ METRICS: Mapping[str, Metric] = {
             "A higher AUC is better; with many classes it is the mean of each against the rest.",
             needs_probabilities=True,
             higher_is_better=True,
+            is_share=True,
         ),
         Metric(
             "log-loss",

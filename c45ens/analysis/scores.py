@@ -19,6 +19,7 @@ from c45ens.common.wording import quoted, suggestion
 from c45ens.experiment.design import Series
 from c45ens.experiment.folder.results import FoldPredictions, Results
 
+PAPER_METHODS = ("c45", "randomization", "bagging", "boosting")  # those of Dietterich (2000), in its order
 _COUNTS = ("errors", "n_test", "n_train", "members", "converged_at")
 
 
@@ -149,8 +150,15 @@ class Score:
         if self.errors.shape[1] > 1:
             low, high = cv_t(self.by_split).interval or (0, 0)
             return (high - low) / 2
-        variance = self.error * (1 - self.error) if self.metric is ERROR else self.measured.influence.var()
-        return NORMAL_QUANTILE * float(np.sqrt(variance / self.n_test.mean()))
+        if self.metric is ERROR:
+            return self.binomial_limit
+        return NORMAL_QUANTILE * float(np.sqrt(self.measured.influence.var() / self.n_test.mean()))
+
+    @property
+    def binomial_limit(self) -> float:
+        """Half the normal 95% interval of the error rate, as if one repeat's test cases were one test set."""
+        n_cases = self.n_test.sum(axis=1).mean()
+        return NORMAL_QUANTILE * float(np.sqrt(self.error * (1 - self.error) / n_cases))
 
 
 class Scores:
@@ -255,6 +263,20 @@ class Scores:
     def labels_of(self, name: str) -> list[str]:
         """The labels under which a declared method was run."""
         return [label for label in self.methods() if self.results.methods[label].name == name]
+
+    @cached_property
+    def is_papers_study(self) -> bool:
+        """Whether these are errors of the paper's four methods on its domains, pruned and tested its way.
+
+        Tables and figures then take the layout of the printed ones.
+        """
+        results = self.results
+        return (
+            self.metric is ERROR
+            and (results.config.pruning, self.test) == ("best-on-test", "paper")
+            and sorted(method.name for method in results.methods.values()) == sorted(PAPER_METHODS)
+            and all(domain.index for domain in results.domains.values())
+        )
 
     def reference_tree(self) -> list[str]:
         """The label of the plain C4.5 that other methods are measured against, if the run has one."""

@@ -15,6 +15,7 @@ from c45ens.common.errors import InputError, Option
 from c45ens.common.wording import aligned, listed
 from c45ens.experiment.folder.results import Results, find_results
 from c45ens.experiment.running.recomputing import recompute
+from c45ens.report.paper.publications import PUBLICATIONS
 from c45ens.report.rendering import SUFFIXES, WIDTH, render
 from c45ens.report.table import Table
 from c45ens.report.view import View
@@ -42,6 +43,11 @@ metric_option = click.option(
     "--metric",
     type=click.Choice(list(METRICS), case_sensitive=False),
     help="What methods are scored, tested and ranked by. Default: error.",
+)
+paper_option = click.option(
+    "--paper",
+    type=click.Choice(list(PUBLICATIONS), case_sensitive=False),
+    help="The paper that `published` compares with. Default: that of the run's name, else dietterich.",
 )
 methods_option = click.option(
     "--method", "methods", multiple=True, metavar="LABEL", help="A method to show; repeat it for several."

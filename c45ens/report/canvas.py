@@ -19,6 +19,7 @@ from c45ens.analysis.scores import Scores
 from c45ens.common.pictures import POINTS_PER_INCH, WIDTH, encode, own_style, short
 from c45ens.common.wording import printable
 from c45ens.ensembles import METHODS, Method
+from c45ens.report.notes import heading
 
 LINE = 0.2  # inches per line of the title or legend
 NOTE_LINE = 0.15
@@ -145,9 +146,10 @@ def methods_with(scores: Scores, trait: Callable[[Method], bool]) -> list[str]:
 
 
 def method_label(scores: Scores, method: str) -> str:
-    """Its label, as in the tables; shortened, unless another would then read the same."""
-    alike = [other for other in scores.results.methods if short(other) == short(method)]
-    return short(method) if len(alike) == 1 else printable(method)
+    """Its heading in the tables; shortened, unless another would then read the same."""
+    name = heading(scores, method)
+    alike = [other for other in scores.results.methods if short(heading(scores, other)) == short(name)]
+    return short(name) if len(alike) == 1 else printable(name)
 
 
 def method_style(scores: Scores, method: str) -> dict[str, Any]:

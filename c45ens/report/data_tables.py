@@ -23,7 +23,10 @@ def domains_table() -> Table:
     ]
     notes = [
         "* A stand-in for the paper's data. `c45ens data show NAME` says how it differs, and whose it is.",
-        *(f"{name} is {whole}, with its last {n:,} rows as a test set." for name, (whole, n) in SPLITS.items()),
+        *(
+            f"{name} is {whole}, with its last {n:,} rows as a test set."
+            for name, (whole, n) in SPLITS.items()
+        ),
         f"`c45ens data fetch` adds {', '.join(ORIGINALS)}.",
     ]
     header = ["domain", "rows", "of which test", "numeric", "nominal", "classes", "unknown cells"]

@@ -59,6 +59,17 @@ def domain_name(scores: Scores, domain: str) -> str:
     return domain + STAND_IN if scores.results.domains[domain].stand_in else domain
 
 
+def heading(scores: Scores, method: str) -> str:
+    """A method's label; but in the paper's study the paper's name for it, unless the user gave another."""
+    info = scores.results.methods[method]
+    return info.title if scores.is_papers_study and method == info.name else method
+
+
+def departure_notes(clauses: Sequence[str]) -> list[Note]:
+    """How a run departs from a paper's protocol, if it does."""
+    return [Note(f"Unlike in the paper: {'; '.join(clauses)}.", "departure")] if clauses else []
+
+
 def stand_in_notes(scores: Scores, domains: Iterable[str]) -> list[str]:
     names = [domain for domain in domains if scores.results.domains[domain].stand_in]
     return [f"{STAND_IN} Stand-in for the paper's data: {listed(names)}."] if names else []

@@ -19,7 +19,8 @@ from c45ens.report.dataset_summary import summaries
 from c45ens.report.findings import findings, incompleteness
 from c45ens.report.gallery import page_figures, write_figures
 from c45ens.report.paper.diagnostics import write_diagnostics
-from c45ens.report.paper.tables import claims_table, criteria_table, opening, without_untested
+from c45ens.report.paper.opening import opening, published_views
+from c45ens.report.paper.tables import claims_table, criteria_table, without_untested
 from c45ens.report.rendering import render
 from c45ens.report.table import Strong
 
@@ -33,12 +34,13 @@ def write_report(results: Results, forms: Sequence[str] = (), *, notify: Callabl
     write_diagnostics(scores)
     claims = claims_table(scores)
     tested = without_untested(claims)
+    beside_paper, leading_figures = published_views(scores, tested)
     if tested.rows:
-        tables = write_tables(results, [claims_table, *run_tables(), criteria_table])
+        tables = write_tables(results, [*beside_paper, claims_table, *run_tables(), criteria_table])
         tables[claims_table.name] = tested
         write_atomically(results.folder / CLAIMS, render(claims, "csv"))
     else:
-        tables = write_tables(results)
+        tables = write_tables(results, [*beside_paper, *run_tables()])
 
     described = list(summaries(scores, forms, notify))
     domains = scores.domains()
@@ -47,9 +49,7 @@ def write_report(results: Results, forms: Sequence[str] = (), *, notify: Callabl
         shown = {view: table for view, table in shown.items() if not view.is_redundant(scores)}
 
     pictures = write_figures(scores, page_figures(scores), forms, notify)
-    leading = []
-    if tested.rows:  # the verdicts get one picture: error against noise, or else the first
-        leading = sorted(pictures, key=lambda picture: picture.stem != "noise")[:1]
+    leading = write_figures(scores, leading_figures, forms, notify)
     page = _template().render(
         name=results.name,
         design=(
@@ -62,9 +62,9 @@ def write_report(results: Results, forms: Sequence[str] = (), *, notify: Callabl
         caveats=notes.caveats(scores, domains),
         notices=results.notices,
         tables=shown,
-        paper=opening(tested) if tested.rows else None,
+        paper=opening(scores, tested) if tested.rows else None,
         leading=leading,
-        pictures=[picture for picture in pictures if picture not in leading],
+        pictures=pictures,
         config=results.config_text,
         provenance=results.provenance,
     )

@@ -162,11 +162,33 @@ def _pages(table: Table, widths: Sequence[int]) -> list[list[int]]:
     return pages
 
 
+def _fits(widths: Sequence[int]) -> bool:
+    return sum(widths) + LATEX_GUTTER * (len(widths) - 1) <= LATEX_WIDTH
+
+
+def _heading_lines(heading: str, room: int) -> list[str]:
+    """A heading that is wider than `room`, broken once at the space or hyphen that makes it narrowest."""
+    ways = [
+        [heading[: at.end()].rstrip(), heading[at.end() :]] for at in re.finditer(r"(?<=.)[ -](?=.)", heading)
+    ]
+    best = min([[heading], *ways], key=lambda lines: max(map(_points, lines)))
+    return best if _points(heading) > room and max(map(_points, best)) <= LATEX_WIDEST else [heading]
+
+
+def _latex_columns(table: Table) -> tuple[list[list[str]], list[int]]:
+    """The lines of each heading, and the width that each column needs."""
+    bodies = [max((_points(row[at]) for row in table.rows), default=0) for at in range(len(table.header))]
+    headings = [[heading] for heading in table.header]
+    if not (table.prose or _fits(list(map(max, bodies, map(_points, table.header))))):
+        headings = list(map(_heading_lines, table.header, bodies))
+    return headings, [max(body, *map(_points, lines)) for body, lines in zip(bodies, headings, strict=True)]
+
+
 def _latex(table: Table) -> str:
     """Floats that need only the booktabs package: one, unless the table is too wide or long for a page."""
-    needed = [max(map(_points, column)) for column in zip(table.header, *table.rows, strict=True)]
+    headings, needed = _latex_columns(table)
     capped = needed if table.prose else [min(width, LATEX_WIDEST) for width in needed]
-    small = not table.prose and sum(capped) + LATEX_GUTTER * (len(capped) - 1) > LATEX_WIDTH
+    small = not (table.prose or _fits(capped))
     room = int(LATEX_WIDTH / (SCRIPT_SIZE if small else 1)) + LATEX_GUTTER
     widths, blocks = _layout(table, capped, LATEX_GUTTER, room)
 
@@ -175,21 +197,28 @@ def _latex(table: Table) -> str:
             return _escape_latex(text)
         return rf"\parbox[t]{{{widths[column]}pt}}{{\raggedright {_escape_latex(text)}\strut}}"
 
+    def align(column: int) -> str:
+        return "l" if _is_left(table, column) else "r"
+
+    def heading(column: int) -> str:
+        if len(headings[column]) == 1:
+            return entry(table.header[column], column)
+        first, second = map(_escape_latex, headings[column])
+        return rf"\shortstack[{align(column)}]{{{first}\strut\\{second}}}"
+
     title = _escape_latex(re.sub(r"^Table \d+\. ", "", table.title))  # LaTeX does the numbering
     label = "-".join(re.findall(r"[a-z0-9.]+", (table.key or table.title).lower()))
     size = r"\scriptsize" if small else r"\footnotesize"
     lines: list[str] = []
     for block, page in product(blocks, _pages(table, widths)):
-        header, *rows = (
-            " & ".join(entry(row[column], column) for column in block) + r" \\"
-            for row in (table.header, *(table.rows[at] for at in page))
-        )
+        header = " & ".join(map(heading, block)) + r" \\"
+        rows = [" & ".join(entry(table.rows[at][column], column) for column in block) + r" \\" for at in page]
         caption = [rf"\caption{{{title}{' (continued)' if lines else ''}}}"]
         if not lines:
             caption.append(rf"\label{{tab:{label}}}")
         lines += [r"\begin{table}[htbp]", *caption]
         lines.append(rf"\smallskip\centering{size}\setlength{{\tabcolsep}}{{{LATEX_GUTTER // 2}pt}}")
-        columns = "".join("l" if _is_left(table, column) else "r" for column in block)
+        columns = "".join(map(align, block))
         lines += [rf"\begin{{tabular}}{{@{{}}{columns}@{{}}}}", r"\toprule", header, r"\midrule", *rows]
         lines += [r"\bottomrule", r"\end{tabular}\par\smallskip", r"\end{table}"]
     # The notes go in the last float, before its end.

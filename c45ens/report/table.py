@@ -14,6 +14,29 @@ class Strong(str):
 
 
 @dataclass(frozen=True)
+class NumberStyle:
+    """How a table spells its scores. CSV holds plain numbers, whatever the style."""
+
+    digits: int | None = None  # after the point; by default, as many as the table would give
+    percent: bool = False
+    limits: bool = True
+
+    def number(self, value: float, sign: str = "", usual_digits: int = 4) -> str:
+        """With a `sign` of "+", a positive number has one too."""
+        if self.percent:
+            value, usual_digits = 100 * value, usual_digits - 2
+        return f"{value:{sign}.{usual_digits if self.digits is None else self.digits}f}"
+
+    def with_limit(self, value: float, limit: float) -> str:
+        return f"{self.number(value)}±{self.number(limit)}" if self.limits else self.number(value)
+
+    @property
+    def unit(self) -> str:
+        """For a title or heading, after the name of the score."""
+        return " (%)" if self.percent else ""
+
+
+@dataclass(frozen=True)
 class Table:
     title: str
     header: Sequence[str]

@@ -32,7 +32,7 @@ from c45ens.analysis.scores import Score, Scores
 from c45ens.common.errors import InputError, Option
 from c45ens.report import notes
 from c45ens.report.notes import Note
-from c45ens.report.table import Table
+from c45ens.report.table import NumberStyle, Table
 
 if TYPE_CHECKING:
     from c45ens.report.canvas import Plot  # it loads matplotlib, which tables do without
@@ -40,6 +40,8 @@ if TYPE_CHECKING:
 Output = TypeVar("Output")
 PAPER_EXAMPLE = "sick"  # the domain of the paper's first diagrams
 MAX_PAGE_DOMAINS = 4
+NUMBER_OPTIONS = ("digits", "percent")  # of a table that spells its scores by `ResultSlice.style`
+STYLE_OPTIONS = (*NUMBER_OPTIONS, "no_limits")  # of one that gives their limits too
 
 
 class NotApplicable(InputError):
@@ -57,6 +59,10 @@ class Request:
     fold: int = 0
     balanced: bool = False
     baseline: Path | None = None
+    paper: str | None = None
+    digits: int | None = None
+    percent: bool = False
+    no_limits: bool = False
 
 
 @dataclass(frozen=True)
@@ -90,6 +96,14 @@ class ResultSlice:
         """The significance test that the user named, or else the run's own."""
         return self.request.test or self.scores.test
 
+    @property
+    def style(self) -> NumberStyle:
+        """How the user wants the scores spelt."""
+        request, metric = self.request, self.scores.metric
+        if request.percent and not metric.is_share:
+            raise InputError(f"{metric.title} is not a share.", "Leave out ", Option("percent", None), ".")
+        return NumberStyle(request.digits, request.percent, limits=not request.no_limits)
+
     def each_score(self, methods: Sequence[str] | None = None) -> Iterator[Score]:
         """The scores by noise rate, domain and method, without the gaps. By default, of `self.methods`."""
         methods = self.methods if methods is None else methods
@@ -101,9 +115,10 @@ class ResultSlice:
         """What a reader of this slice must be told, such as gaps. By default, of `self.methods`."""
         return notes.caveats(self.scores, self.domains, self.noises, methods or self.methods)
 
-    def refusal(self, message: str) -> NotApplicable:
+    def refusal(self, message: str, *fix: str | Option) -> NotApplicable:
         """An error to raise where there is nothing to show. It names any gaps that may be the cause."""
-        return NotApplicable(" ".join([message, *notes.gap_notes(self.scores, self.domains, self.noises)]))
+        gaps = notes.gap_notes(self.scores, self.domains, self.noises)
+        return NotApplicable(" ".join([message, *gaps]), *fix)
 
 
 # A *scope* turns a request into a slice. These differ in what they take where the user names nothing.
@@ -188,6 +203,8 @@ class TableView(View[Table]):
         if scores.metric is not ERROR:
             words.append(scores.metric.name)
         for option, value in sorted(options.items()):
+            if option in STYLE_OPTIONS:  # a reference to a table should outlast a change of its style
+                continue
             if isinstance(value, tuple | list):
                 words.extend(value)
             else:

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 from sklearn.metrics import balanced_accuracy_score
 
-from c45ens.analysis.comparison import advantage, compare, count_all_wins, surviving_wins, win_frame
+from c45ens.analysis.comparison import compare, count_all_wins, scaled_difference, surviving_wins, win_frame
 from c45ens.analysis.diversity import mean_curve, staged_error
 from c45ens.analysis.ranking import rank_methods
 from c45ens.analysis.scores import error_frame
@@ -99,11 +99,11 @@ def test_a_train_test_domain_is_compared_case_by_case(tmp_path):
     assert found.interval == pytest.approx((-0.1 - limit, -0.1 + limit), abs=1e-5)
 
 
-def test_reductions_of_38_and_15_percent_are_an_advantage_of_023(tmp_path):
+def test_reductions_of_38_and_15_percent_are_a_difference_of_minus_023(tmp_path):
     scores = invent(tmp_path, {("d", 0.0, "a"): [30, 32], ("d", 0.0, "b"): [42, 43]})
-    point = advantage(scores["d", 0.0, "a"], scores["d", 0.0, "b"], scale=0.5)
-    assert point.value == pytest.approx(0.23)
-    assert (point.low, point.high) == pytest.approx((0.23 - 0.12706, 0.23 + 0.12706), abs=1e-4)
+    point = scaled_difference(scores["d", 0.0, "a"], scores["d", 0.0, "b"], scale=0.5)
+    assert point.value == pytest.approx(-0.23)
+    assert (point.low, point.high) == pytest.approx((-0.23 - 0.12706, -0.23 + 0.12706), abs=1e-4)
 
 
 def test_a_curve_that_stopped_early_keeps_its_last_error():

@@ -13,11 +13,12 @@ from c45ens.analysis.scores import Scores
 from c45ens.common.errors import InputError
 from c45ens.ensembles import METHODS as DECLARED
 from c45ens.experiment.folder.results import Results
-from c45ens.report.canvas import method_style, styled
+from c45ens.report.canvas import method_label, method_style, styled
 from c45ens.report.catalogue import all_figures, all_tables
 from tests.report.invented import WATCHED, command, invent, study, wrong_on_last
 
 METHODS = ("c45", "randomization", "bagging", "boosting", "uncertainty-sampling", "random-sampling")
+LISTED = [name for name, view in all_figures().items() if view.listed]
 
 
 @pytest.fixture(scope="module")
@@ -51,14 +52,14 @@ def test_weights_are_per_case_and_as_a_share(scores):
 
 
 def test_kohavi_ascends_and_leaves_out_a_domain_that_cannot_be_scaled(tmp_path):
-    table = {"up": (50, 31, 42), "down": (20, 15, 10), "perfect": (0, 1, 2)}
+    table = {"up": (20, 15, 10), "down": (50, 31, 42), "perfect": (0, 1, 2)}
     errors = {(domain, 0.0, METHODS[at]): [row[at]] * 2 for domain, row in table.items() for at in range(3)}
     scores = invent(tmp_path, errors)
     plot = draw("kohavi", scores)
     assert [label.get_text() for label in plot.figure.axes[0].get_xticklabels()] == ["down", "up"]
-    assert plot.legend["randomization wins"].get_xydata() == pytest.approx(np.array([[1, 0.22]]))
+    assert plot.legend["randomization wins"].get_xydata() == pytest.approx(np.array([[0, -0.22]]))
     assert any("no error to scale by: perfect" in note for note in plot.notes)
-    assert draw("size", scores).legend["bagging wins"].get_xydata() == pytest.approx(np.array([[400, -0.25]]))
+    assert draw("size", scores).legend["bagging wins"].get_xydata() == pytest.approx(np.array([[200, 0.25]]))
 
 
 def test_curves_end_at_the_tables_error(scores):
@@ -97,7 +98,8 @@ def test_the_papers_methods_keep_their_colours_in_any_run(tmp_path):
 def test_the_bars_join_just_the_pairs_that_the_table_does_not_tell_apart(run, noise):
     scores = Scores(Results(Path(__file__).parents[2] / "results" / run))
     (ax,) = draw("ranks", scores, noise=noise).figure.axes
-    names = [text.get_text().split()[0] for text in ax.texts]
+    labels = {method_label(scores, method): method for method in scores.methods()}
+    names = [labels[text.get_text().rpartition(" (")[0]] for text in ax.texts]
     stems = dict(zip(names, ax.lines, strict=False))
     ranks = all_tables()["ranks"](scores, noise=noise).data
     assert [stems[name].get_xdata()[0] for name in ranks["method"]] == ranks["mean_rank"].tolist()
@@ -135,7 +137,7 @@ def test_a_rival_ensemble_has_a_diagram_that_counts_its_constant_pairs(tmp_path,
     assert "Input of stumps: one-hot, imputed and standardized numbers." in plot.notes
 
 
-@pytest.mark.parametrize("name", [name for name, view in all_figures().items() if view.listed])
+@pytest.mark.parametrize("name", [name for name in LISTED if name != "published"])
 def test_every_figure_owns_up_to_the_stand_in_and_the_peek(scores, name):
     written = " ".join(" ".join(text.get_text().split()) for text in draw(name, scores).figure.texts)
     assert "† Stand-in for the paper's data: one." in written and "on the test data" in written

@@ -69,6 +69,14 @@ def test_a_wide_table_continues_in_blocks_that_repeat_the_row_names():
     assert render(table, "latex").count("sonar") == render(table, "latex").count(r"\begin{table}") > 1
 
 
+def test_latex_breaks_headings_only_if_the_table_would_not_fit():
+    header = ["domain", *(f"gradient-{word}" for word in ("trees", "stumps", "rules", "nets", "lines", "x"))]
+    latex = render(Table("t", header, [["sonar", *["12.3"] * 6]]), "latex")
+    assert latex.count(r"\begin{table}") == 1
+    assert r"domain & \shortstack[r]{gradient-\strut\\trees} & " in latex
+    assert "shortstack" not in render(Table("t", header[:3], [["sonar", "12.3", "12.3"]]), "latex")
+
+
 def test_a_long_latex_table_continues_on_further_pages():
     latex = render(Table("Table 1. Long", ["row"], [[f"v{at}"] for at in range(120)], ["note"]), "latex")
     assert re.findall(r"v(\d+)", latex) == [str(at) for at in range(120)]

@@ -13,6 +13,7 @@ from c45ens.cli.viewing import (
     methods_option,
     metric_option,
     open_results,
+    paper_option,
     results_option,
     test_option,
 )
@@ -44,6 +45,7 @@ FIGURES = {name: view for name, view in all_figures().items() if view.listed}
 @click.option("--fold", type=int, help="The fold that kappa and weights show. Default: 0.")
 @metric_option
 @test_option
+@paper_option
 @click.option("--bare", is_flag=True, help="Leave out the title and notes, and print them for a caption.")
 @click.option(
     "-o",

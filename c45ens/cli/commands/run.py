@@ -12,8 +12,8 @@ from c45ens.common.errors import InputError
 from c45ens.experiment.config.plan import Plan, load_plan
 from c45ens.experiment.folder import layout
 from c45ens.experiment.running.runner import absent_cells, failure_notice, make_executor
+from c45ens.report.catalogue import main_table
 from c45ens.report.rendering import render
-from c45ens.report.tables.numbered import table_1
 
 
 @click.command()
@@ -53,7 +53,7 @@ def run(
         return
     results = run_with_progress(plan, folder, make_executor(jobs, scheduler, say))
     if len(results.missing) < plan.design.n_cells:
-        click.echo(render(table_1(Scores(results)), "text"), nl=False)
+        click.echo(render(main_table(Scores(results)), "text"), nl=False)
     say(f"Results are in {results.folder}.")
     if results.missing:
         raise InputError([failure_notice(results)])

@@ -1,7 +1,7 @@
 """Two methods' difference on each domain: Kohavi plots (Figures 1 and 2), and against size (Figure 3)."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.transforms import Bbox
 
-from c45ens.analysis.comparison import Advantage, advantage
+from c45ens.analysis.comparison import ScaledDifference, scaled_difference
 from c45ens.analysis.scores import Scores
 from c45ens.analysis.significance import find_test
 from c45ens.common.errors import InputError, Option
@@ -17,6 +17,7 @@ from c45ens.common.pictures import POINTS_PER_INCH, short
 from c45ens.common.wording import listed
 from c45ens.report import notes
 from c45ens.report.canvas import GREY, Plot, log_scale, method_label, method_style, panels
+from c45ens.report.paper.facts import PAPER
 from c45ens.report.view import NotApplicable, ResultSlice, at_one_rate, figure_view
 
 MAX_NAMED = 12  # beyond this many points, names would collide
@@ -28,7 +29,7 @@ class _Contrast:
     second: str
     colours: list[str]
     noise: float
-    points: list[Advantage]  # ascending
+    points: list[ScaledDifference]  # ascending
     measure: str
     notes: list[str]
 
@@ -40,7 +41,7 @@ def _if_several_domains(scores: Scores) -> Iterator[tuple[str, dict[str, Any]]]:
 
 @figure_view(
     "kohavi",
-    "One method's advantage over another on each domain, in ascending order.",
+    "One method's error minus another's on each domain, in ascending order.",
     options=("domains", "noise", "methods", "test", "metric"),
     scope=at_one_rate,
     order=30,
@@ -55,6 +56,12 @@ def kohavi(chosen: ResultSlice) -> Plot:
     upright = count * (max(map(len, names)) + 2) < 70
     ax.set_xticks(range(count), names, rotation=0 if upright else 90, size=min(9, 330 / count))
     ax.set(xlim=(-0.7, count - 0.3))
+    if scores.is_papers_study:
+        low, high = ax.set_ylim(PAPER["difference_axis"])
+        if cut := [point.domain for point in found.points if point.low < low or point.high > high]:
+            found.notes.append(
+                f"The axis is the paper's, and is too short for the bars of {listed(cut, len(cut))}."
+            )
     return Plot(
         figure, f"{found.first} against {found.second}, {notes.at_noise(found.noise)}", found.notes, legend
     )
@@ -62,13 +69,16 @@ def kohavi(chosen: ResultSlice) -> Plot:
 
 @figure_view(
     "size",
-    "The same advantage, against the training cases outside the majority class.",
+    "The same difference, against the training cases outside the majority class.",
     options=("domains", "noise", "methods", "test", "metric"),
     scope=at_one_rate,
     order=40,
 )
 def size(chosen: ResultSlice) -> Plot:
     scores, found = chosen.scores, _contrast(chosen)
+    if scores.is_papers_study and (significant := [point for point in found.points if point.outcome]):
+        note = "As in the paper, only the domains with a significant difference are shown."
+        found = replace(found, points=significant, notes=[note, *found.notes])
     infos = [scores.results.domains[point.domain] for point in found.points]
     sizes = [max(info.non_majority, 1) for info in infos]
     figure, (ax,) = panels(1, 4.6, "Training cases outside the majority class", found.measure)
@@ -106,9 +116,17 @@ def _label(ax: Axes, places: Sequence[tuple[float, float]], names: Sequence[str]
         taken.append(spot := min(spots, key=lambda box: box.count_overlaps(taken)))
         up = spot.y0 + font / 2 - y
         leader = {"arrowstyle": "-", "lw": 0.4, "shrinkA": 0, "shrinkB": 2} if abs(up) > font else None
-        offset = spot.x0 - x, up
+        is_left = spot.x0 < x  # its width is a guess, so it is placed by the end that is nearer the point
+        offset, align = ((spot.x1 if is_left else spot.x0) - x, up), "right" if is_left else "left"
         ax.annotate(
-            name, place, offset, textcoords="offset points", va="center", size=font, arrowprops=leader
+            name,
+            place,
+            offset,
+            textcoords="offset points",
+            ha=align,
+            va="center",
+            size=font,
+            arrowprops=leader,
         )
 
 
@@ -132,7 +150,7 @@ def _pair(scores: Scores, names: Sequence[str]) -> list[str]:
 
 
 def _contrast(chosen: ResultSlice) -> _Contrast:
-    """The first method's advantage on each domain, scaled by a single tree's loss if the run has one."""
+    """The first method's loss minus the second's on each domain, over a single tree's if the run has one."""
     scores, noise, wanted, test = chosen.scores, chosen.noise, chosen.domains, chosen.test
     has_bars = find_test(test).has_interval
     if chosen.request.test and not has_bars:
@@ -145,7 +163,7 @@ def _contrast(chosen: ResultSlice) -> _Contrast:
         scale = scores[domain, noise, tree[0]].loss if tree else 1
         if scale:
             one, other = (scores[domain, noise, method] for method in pair)
-            points.append(advantage(one, other, scale, test))
+            points.append(scaled_difference(one, other, scale, test))
         else:
             perfect.append(domain)
     undefined = []
@@ -158,7 +176,7 @@ def _contrast(chosen: ResultSlice) -> _Contrast:
     loss = f"(1 − {scores.metric.noun})" if scores.metric.higher_is_better else scores.metric.noun
     scaled = f", over the {loss} of {method_label(scores, tree[0])}" if tree else ""
     remarks = [
-        f"A point is the {loss} of {second} minus that of {first}{scaled}.",
+        f"A point is the {loss} of {first} minus that of {second}{scaled}.",
         "Bars are 95% intervals" if has_bars else "Wins are",
         f"by the {notes.name_of_test(scores, wanted, test)},",
         f"from {notes.split_name(scores, wanted)}.",
@@ -169,9 +187,9 @@ def _contrast(chosen: ResultSlice) -> _Contrast:
         *chosen.caveats([*pair, *tree]),
     ]
     measure = (
-        f"Advantage, as a share of {short(tree[0])}'s {loss}"
+        f"Difference, as a share of {method_label(scores, tree[0])}'s {loss}"
         if tree
-        else f"Advantage in {scores.metric.noun}"
+        else f"Difference in {loss}"
     )
     colours = [method_style(scores, method)["color"] for method in pair]
     points.sort(key=lambda point: point.value)
@@ -182,9 +200,9 @@ def _draw(ax: Axes, found: _Contrast, positions: Sequence[int]) -> dict[str, Art
     legend: dict[str, Artist] = {}
     points = np.column_stack([positions, [(point.value, point.low, point.high) for point in found.points]])
     for outcome, name, colour, marker in (
-        (1, f"{found.first} wins", found.colours[0], "^"),
+        (1, f"{found.first} wins", found.colours[0], "v"),
         (0, "Tie", GREY, "o"),
-        (-1, f"{found.second} wins", found.colours[1], "v"),
+        (-1, f"{found.second} wins", found.colours[1], "^"),
     ):
         own = [at for at, point in enumerate(found.points) if point.outcome == outcome]
         x, y, low, high = points[own].T

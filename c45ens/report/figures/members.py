@@ -16,6 +16,8 @@ from c45ens.common.wording import counted, listed
 from c45ens.experiment.cell import Cell
 from c45ens.report import notes
 from c45ens.report.canvas import GREY, Plot, method_label, method_style, methods_with, panels
+from c45ens.report.paper.facts import PAPER
+from c45ens.report.paper.figures import printed_error_axis
 from c45ens.report.view import (
     NotApplicable,
     Request,
@@ -80,9 +82,26 @@ def kappa(chosen: ResultSlice) -> Plot:
         remarks.append(f"Only one member here, so no pairs: {listed(alone)}.")
     if shown != ensembles:
         remarks.append(f"Not shown: {counted(len(ensembles) - len(shown), 'more ensemble')}.")
+    figure = _draw_panels(scores, shown, diagrams, fold)
+    if error_axis := printed_error_axis(scores, domain, chosen.noise):
+        remarks.append(_use_printed_axes(figure, diagrams, error_axis))
     remarks += chosen.caveats()
     title = f"κ-error diagram for {notes.domain_name(scores, domain)}, {notes.at_noise(chosen.noise)}"
-    return Plot(_draw_panels(scores, shown, diagrams, fold), title, remarks)
+    return Plot(figure, title, remarks)
+
+
+def _use_printed_axes(figure: Figure, diagrams: Sequence[KappaErrorPoints], error_axis: float) -> str:
+    """Give the panels the paper's axes, and return a note on what those leave out."""
+    lowest_kappa, _ = PAPER["kappa_axis"]
+    figure.axes[0].set(xlim=PAPER["kappa_axis"], ylim=(0, error_axis))
+    n_outside = 0
+    for ax, points in zip(figure.axes, diagrams, strict=True):
+        inside = (points.kappa >= lowest_kappa) & (points.error <= error_axis)
+        ax.lines[0].set_data(points.kappa[inside], points.error[inside])
+        n_outside += int(np.count_nonzero(~inside))
+    if not n_outside:
+        return "The axes are the paper's."
+    return f"The axes are the paper's, and leave out {counted(n_outside, 'pair')}."
 
 
 def _points(score: Score, cell: Cell, fold: int) -> KappaErrorPoints:

@@ -4,22 +4,24 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from c45ens.analysis.comparison import Count
+from c45ens.analysis.scores import PAPER_METHODS
 from c45ens.common.wording import percent
 from c45ens.report.paper import criteria
 from c45ens.report.paper.criteria import Judgement, Verdict
 from c45ens.report.paper.facts import (
     ALL_DOMAINS,
+    DOMAIN_SETS,
     ENSEMBLES,
     NOISE,
     NOISE_DOMAINS,
     PAPER,
-    PAPER_METHODS,
     Evidence,
     NotTested,
+    triangle,
 )
 
 NOISY = f"{percent(NOISE)} noise"
+LATE = " (rule written after the run)"
 
 
 @dataclass(frozen=True)
@@ -29,11 +31,13 @@ class Claim:
     paper: str
     criterion: Callable[..., Judgement]
     arguments: tuple[Any, ...] = ()  # the criterion's, after the evidence
+    is_late: bool = False  # its criterion was written after the run
 
     @property
     def statement(self) -> str:
         """The criterion in words."""
-        return " ".join((self.criterion.__doc__ or "").split())
+        words = " ".join((self.criterion.__doc__ or "").split())
+        return f"This rule was written after the run. {words}" if self.is_late else words
 
     def judge(self, evidence: Evidence) -> Judgement:
         try:
@@ -72,6 +76,11 @@ def _pruning_and_size() -> Iterator[Claim]:
         text = f"Runs of {method} that reach their final accuracy within {trees} trees"
         yield Claim(key, text, share, criterion, (method,))
     yield Claim("7d", "The domains that need the most trees", ", ".join(PAPER["slowest"]), criteria.slowest)
+    text = "The trees that the runs on letter need"
+    ranges = ", ".join(f"{name} {low} to {high}" for name, (low, high) in PAPER["letter_converges"].items())
+    yield Claim("7e", text + LATE, ranges, criteria.letter_converges, is_late=True)
+    text = "Pruned ensembles converge slightly sooner"
+    yield Claim("7f", text + LATE, "slightly sooner", criteria.pruning_hastens, is_late=True)
 
 
 def _members() -> Iterator[Claim]:
@@ -95,9 +104,10 @@ def _members() -> Iterator[Claim]:
 
 
 def _tables() -> Iterator[Claim]:
-    for number, row in enumerate(PAPER["counts"], 1):
-        domains = ALL_DOMAINS if row["domains"] == "all" else NOISE_DOMAINS
-        noise, method, opponent, paper = row["noise"], row["method"], row["opponent"], Count(*row["count"])
+    for number, row in enumerate(PAPER["stated_counts"], 1):
+        domains = DOMAIN_SETS[row["domains"]]
+        noise, method, opponent = row["noise"], row["method"], row["opponent"]
+        paper = triangle(domains, noise)[method, opponent]
         setting = f"{len(domains)} domains, {NOISY if noise else 'no noise'}"
         text = f"Wins-losses-ties of {method} against {opponent}: {setting}"
         yield Claim(f"W{number}", text, str(paper), criteria.count, (domains, noise, method, opponent, paper))

@@ -1,12 +1,12 @@
 """The criteria that give each of the paper's claims a verdict.
 
-They were fixed before any result was seen, and must not be tuned to one. A criterion's docstring is its
-statement, which `c45ens table rules` prints.
+All but the last two were fixed before any result was seen, and none may be tuned to one. A criterion's
+docstring is its statement, which `c45ens table rules` prints.
 """
 
 from collections.abc import Sequence
 from enum import StrEnum
-from statistics import fmean
+from statistics import fmean, median
 from typing import NamedTuple
 
 import numpy as np
@@ -64,6 +64,8 @@ def named_domains(run: Evidence, domains: Sequence[str], method: str, opponent: 
     for domain, is_lower, outcome in zip(domains, lower, outcomes, strict=True):
         tie = "ahead" if is_lower else "level or behind"
         groups[{1: "wins", 0: tie, -1: "loses"}[outcome]].append(domain)
+    unnamed = [domain for domain in ALL_DOMAINS if domain not in domains]
+    groups["also wins"] = [one for one in unnamed if run.outcome.get((one, 0, method, opponent)) == 1]
     most = 2 * len(domains) / 3
     return _judge(
         "; ".join(f"{name}: {', '.join(members)}" for name, members in groups.items() if members),
@@ -255,3 +257,41 @@ def letter_has_errors(run: Evidence) -> Judgement:
     """Holds if the error is above zero."""
     error = run.error["letter", 0, "randomization"]
     return _judge(f"{error:.4f}", holds=error > 0, partly=False)
+
+
+# These two were written after the run.
+
+
+def letter_converges(run: Evidence) -> Judgement:
+    """A run is one fold. Holds if the median run's size is in the paper's range for both methods; partly
+    if it is for one."""
+    ranges, in_range = [], []
+    for method, (fewest, most) in PAPER["letter_converges"].items():
+        sizes = run.converged_at["letter", 0, method]
+        ranges.append(f"{method} {min(sizes)} to {max(sizes)} (median {median(sizes):g})")
+        in_range.append(fewest <= median(sizes) <= most)
+    return _judge(", ".join(ranges), holds=all(in_range), partly=any(in_range))
+
+
+def _mean_sizes(run: Evidence, domains: Sequence[str]) -> dict[str, tuple[float, float]]:
+    """The mean size that each ensemble's runs need with pruned trees, and with unpruned ones."""
+    means = {}
+    for method in ENSEMBLES:
+        pruned, unpruned = np.hstack([run.converged_by_pruning[domain, 0, method] for domain in domains])
+        means[method] = float(pruned.mean()), float(unpruned.mean())
+    return means
+
+
+def pruning_hastens(run: Evidence) -> Judgement:
+    """Holds if, over all runs, pruning lowers the mean size that each of the three ensembles needs, but by
+    less than half. Partly if it lowers that of two."""
+    overall, letter = _mean_sizes(run, ALL_DOMAINS), _mean_sizes(run, ["letter"])
+    everywhere, on_letter = (
+        ", ".join(f"{method} {pruned:.1f} / {unpruned:.1f}" for method, (pruned, unpruned) in means.items())
+        for means in (overall, letter)
+    )
+    return _judge(
+        f"mean trees, pruned / unpruned: {everywhere}; on letter: {on_letter}",
+        holds=all(unpruned / 2 < pruned < unpruned for pruned, unpruned in overall.values()),
+        partly=sum(pruned < unpruned for pruned, unpruned in overall.values()) >= 2,
+    )

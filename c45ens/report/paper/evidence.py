@@ -10,39 +10,15 @@ from c45ens.analysis.diversity import kappa_error
 from c45ens.analysis.scores import Score, Scores
 from c45ens.experiment.cell import Cell
 from c45ens.experiment.design import Series
-from c45ens.experiment.folder.results import Results
-from c45ens.report.paper.facts import (
-    ALL_DOMAINS,
-    ENSEMBLES,
-    NOISE,
-    PAPER,
-    PAPER_METHODS,
-    Evidence,
-    MemberStats,
-)
+from c45ens.report.paper.facts import ENSEMBLES, NOISE, PAPER, Evidence, MemberStats
+from c45ens.report.paper.publications import DIETTERICH
 
-# Where the paper looks inside its ensembles (Figures 4 to 9).
-DIAGNOSED = [("sick", 0), ("splice", 0), ("segment", 0), ("sick", NOISE), ("segment", NOISE)]
+DIAGNOSED = [(figure["domain"], figure["noise"]) for figure in PAPER["diagrams"]]
 EARLY_ROUNDS = slice(10, 20)
 
 
-def domain_labels(results: Results) -> dict[str, str]:
-    """The run's label for each of the paper's domains. A user's file is none of them, whatever its name."""
-    labels: dict[str, str] = {}
-    for label, domain in results.domains.items():
-        if domain.index is not None:
-            labels.setdefault(ALL_DOMAINS[domain.index - 1], label)
-    return labels
-
-
-def method_labels(scores: Scores) -> dict[str, str]:
-    """The run's label for each of the paper's methods: its own name if that is one, else the first."""
-    found = {name: scores.labels_of(name) for name in PAPER_METHODS}
-    return {name: name if name in labels else labels[0] for name, labels in found.items() if labels}
-
-
 def _paper_scores(scores: Scores) -> dict[Series, Score]:
-    domains, methods = domain_labels(scores.results), method_labels(scores)
+    domains, methods = DIETTERICH.domain_labels(scores), DIETTERICH.method_labels(scores)
     return {
         Series(domain, noise, method): score
         for domain, noise, method in product(domains, (0.0, NOISE), methods)
@@ -77,10 +53,14 @@ def weight_shares(by_round: list[float]) -> tuple[float, float]:
     return float(shares[EARLY_ROUNDS].mean()), float(shares[EARLY_ROUNDS.stop :].mean())
 
 
+def _trees_needed(score: Score) -> list[int]:
+    return list(score.converged_at.ravel().tolist())
+
+
 def gather(scores: Scores, members: Mapping[Score, MemberStats], test: str | None = None) -> Evidence:
     """`members` holds the measures of the `diagnosed` scores."""
     results, found, run = scores.results, _paper_scores(scores), Evidence()
-    for domain, label in domain_labels(results).items():
+    for domain, label in DIETTERICH.domain_labels(scores).items():
         run.non_majority[domain] = results.domains[label].non_majority
     for one, other in combinations(found, 2):
         if (one.domain, one.noise) == (other.domain, other.noise):
@@ -95,7 +75,9 @@ def gather(scores: Scores, members: Mapping[Score, MemberStats], test: str | Non
             run.pruning_matters[series] = compare(pruned, unpruned, test).outcome != 0
         # A small ensemble would converge "in time" by having no more trees.
         if results.methods[score.series.method].size == PAPER["ensemble_size"].get(series.method):
-            run.converged_at[series] = score.converged_at.ravel().tolist()
+            run.converged_at[series] = _trees_needed(score)
+            if pruned and unpruned:
+                run.converged_by_pruning[series] = _trees_needed(pruned), _trees_needed(unpruned)
         if score in members:
             run.members[series] = members[score]
     # Boosting takes many rounds to move its weight to the corrupted cases, so a short run cannot show that.

@@ -1,22 +1,41 @@
 """What a claim is judged on: the paper's numbers, and the same quantities from a run."""
 
 import tomllib
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from dataclasses import dataclass, field
 from importlib.resources import files
 from typing import Any, TypeVar
 
+from c45ens.analysis.comparison import Count
+from c45ens.analysis.scores import PAPER_METHODS
 from c45ens.common.wording import listed
 from c45ens.report.notes import series_name
 
-PAPER: dict[str, Any] = tomllib.loads(files(__package__).joinpath("paper.toml").read_text("utf-8"))
+
+def read_facts(file: str) -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath(file).read_text("utf-8"))
+
+
+PAPER = read_facts("paper.toml")
 ALL_DOMAINS: list[str] = list(PAPER["pruned"])
 NOISE_DOMAINS: list[str] = PAPER["noise_domains"]
 NOISE: float = PAPER["noise"]
-ENSEMBLES = ("randomization", "bagging", "boosting")
-PAPER_METHODS = ("c45", *ENSEMBLES)
+DOMAIN_SETS = {"all": ALL_DOMAINS, "nine": NOISE_DOMAINS}  # as paper.toml calls them
+ENSEMBLES = PAPER_METHODS[1:]
 
 Value = TypeVar("Value")
+
+
+def triangle(domains: Collection[str], noise: float) -> dict[tuple[str, str], Count]:
+    """The paper's counts on just these domains, by method and opponent, both ways round. It may have none."""
+    counts = {}
+    for printed in PAPER["triangles"]:
+        if printed["noise"] == noise and set(DOMAIN_SETS[printed["domains"]]) == set(domains):
+            for method, row in printed["counts"].items():
+                for opponent, (wins, losses, ties) in row.items():
+                    counts[method, opponent] = Count(wins, losses, ties)
+                    counts[opponent, method] = Count(losses, wins, ties)
+    return counts
 
 
 class NotTested(LookupError):
@@ -61,4 +80,8 @@ class Evidence:
     pruned: Facts[bool] = field(default_factory=lambda: Facts(", with pruning: best-on-test"))
     pruning_matters: Facts[bool] = field(default_factory=lambda: Facts(", pruned and unpruned"))
     converged_at: Facts[list[int]] = field(default_factory=lambda: Facts(", at the paper's size"))
+    # The same for the pruned and for the unpruned trees, whichever were chosen.
+    converged_by_pruning: Facts[tuple[list[int], list[int]]] = field(
+        default_factory=lambda: Facts(", pruned and unpruned, at the paper's size")
+    )
     members: Facts[MemberStats] = field(default_factory=Facts)

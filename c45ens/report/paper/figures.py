@@ -2,24 +2,30 @@
 
 from collections.abc import Iterator
 
-from c45ens.analysis.scores import Scores
-from c45ens.report.paper.evidence import domain_labels, method_labels
-from c45ens.report.paper.facts import NOISE, PAPER_METHODS
+from c45ens.analysis.scores import PAPER_METHODS, Scores
+from c45ens.report.paper.facts import NOISE, PAPER
+from c45ens.report.paper.publications import DIETTERICH
 from c45ens.report.view import FigureSpec
 
 # Figures 4 to 9: the view, domain and noise rate.
 DIAGRAMS = (
-    ("kappa", "sick", 0.0),
-    ("kappa", "splice", 0.0),
-    ("kappa", "sick", NOISE),
-    ("kappa", "segment", 0.0),
-    ("kappa", "segment", NOISE),
+    *(("kappa", figure["domain"], figure["noise"]) for figure in PAPER["diagrams"]),
     ("weights", "sick", NOISE),
 )
 
 
+def printed_error_axis(scores: Scores, domain: str, noise: float) -> float | None:
+    """Where the error axis ends, if this is the paper's study and the paper has that kappa-error diagram."""
+    if scores.is_papers_study:
+        labels = DIETTERICH.domain_labels(scores)
+        for figure in PAPER["diagrams"]:
+            if (labels.get(figure["domain"]), figure["noise"]) == (domain, noise):
+                return float(figure["error_axis"])
+    return None
+
+
 def paper_figures(scores: Scores) -> Iterator[FigureSpec]:
-    domains, methods = domain_labels(scores.results), method_labels(scores)
+    domains, methods = DIETTERICH.domain_labels(scores), DIETTERICH.method_labels(scores)
     if len(methods) < len(PAPER_METHODS):
         return
     bagging, randomization, boosting = methods["bagging"], methods["randomization"], methods["boosting"]

@@ -1,9 +1,15 @@
-"""Tables 1 to 3: error rates, and wins, losses and ties, for any domains and methods."""
+"""Tables 1 to 3: error rates, and wins, losses and ties, for any domains and methods.
+
+In the paper's own study, they are laid out as the printed ones are.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import permutations
 
-from c45ens.analysis.comparison import count_all_wins, surviving_wins, win_frame
+import numpy as np
+
+from c45ens.analysis.comparison import WinCount, count_all_wins, surviving_wins, win_frame
 from c45ens.analysis.metrics import TIE_TOLERANCE
 from c45ens.analysis.ranking import rank_methods
 from c45ens.analysis.scores import Score, Scores, error_frame
@@ -11,8 +17,16 @@ from c45ens.analysis.significance import LEVEL
 from c45ens.common.errors import InputError, Option
 from c45ens.common.wording import counted, percent
 from c45ens.report import notes
+from c45ens.report.paper.printed_counts import (
+    Contest,
+    Grid,
+    agreement_note,
+    printed_counts,
+    triangle_grid,
+    with_printed_counts,
+)
 from c45ens.report.table import Strong, Table
-from c45ens.report.view import ResultSlice, at_one_rate, table_view
+from c45ens.report.view import STYLE_OPTIONS, ResultSlice, at_one_rate, table_view
 
 INCOMPLETE = "‡"
 PRUNING_NOTES = {
@@ -31,7 +45,7 @@ def always(scores: Scores) -> bool:
 @table_view(
     "1",
     "Each method's error rate, or other metric, on each domain, with its 95% limit.",
-    options=("noise", "methods", "balanced", "metric"),
+    options=("noise", "methods", "balanced", "metric", *STYLE_OPTIONS),
     scope=at_one_rate,
     order=10,
     written_by_run=True,
@@ -45,10 +59,8 @@ def table_1(chosen: ResultSlice) -> Table:
     scores, noise, domains = chosen.scores, chosen.noise, chosen.domains
     methods = [method for method in chosen.methods if method in scores.methods(noise)]
 
-    header = ["domain", *methods]
-    rows = [
-        [notes.domain_name(scores, domain), *_entries(scores, domain, noise, methods)] for domain in domains
-    ]
+    header = ["domain", *(notes.heading(scores, method) for method in methods)]
+    rows = [[notes.domain_name(scores, domain), *_entries(chosen, domain, methods)] for domain in domains]
     if any(numbers := [scores.results.domains[domain].index for domain in domains]):
         header.insert(0, "#")
         rows = [[str(number or ""), *row] for number, row in zip(numbers, rows, strict=True)]
@@ -69,9 +81,17 @@ def table_1(chosen: ResultSlice) -> Table:
     # The note on the pruning has the "peek" warning already.
     remarks += [note for note in chosen.caveats(methods) if note.kind != "peek"]
 
-    data = error_frame(scores, noise, methods)
+    data, style = error_frame(scores, noise, methods), chosen.style
+    if scores.is_papers_study:
+        found = (
+            scores.get(domain, noise, method) for domain, method in data[["domain", "method"]].to_numpy()
+        )
+        data["binomial_ci"] = [score.binomial_limit if score else np.nan for score in found]
+        if style.limits:
+            remarks.insert(1, "As in the paper, the limit is the normal approximation to the binomial.")
+    limit = " ± 95% limit" if style.limits else ""
     return Table(
-        f"Table 1. {scores.metric.title} ± 95% limit, {notes.at_noise(noise)}",
+        f"Table 1. {scores.metric.title}{style.unit}{limit}, {notes.at_noise(noise)}",
         header,
         rows,
         remarks,
@@ -81,14 +101,16 @@ def table_1(chosen: ResultSlice) -> Table:
     )
 
 
-def _entries(scores: Scores, domain: str, noise: float, methods: Sequence[str]) -> list[str]:
-    row = [scores.get(domain, noise, method) for method in methods]
+def _entries(chosen: ResultSlice, domain: str, methods: Sequence[str]) -> list[str]:
+    scores = chosen.scores
+    row = [scores.get(domain, chosen.noise, method) for method in methods]
     pruning_is_chosen = scores.results.config.pruning in ("inner-cv", "best-on-test")
     lowest = min((score.loss for score in row if score), default=0)
 
     def entry(score: Score) -> str:
         star = "*" if pruning_is_chosen and score.pruned.mean() > 0.5 else ""
-        text = f"{star}{score.value:.4f}±{score.limit:.4f}"
+        limit = score.binomial_limit if scores.is_papers_study else score.limit
+        text = star + chosen.style.with_limit(score.value, limit)
         return Strong(text) if len(row) > 1 and score.loss - lowest < TIE_TOLERANCE else text
 
     return [entry(score) if score else notes.GAP for score in row]
@@ -141,40 +163,65 @@ def _win_table(
     """A matrix of methods by methods for each noise rate of `study`, which gives that rate's domains."""
     scores, test = chosen.scores, chosen.test
     methods = compared_methods(scores)
+    grid = Grid(methods, methods, list(permutations(methods, 2)))
+    if scores.is_papers_study:
+        grid = triangle_grid(scores)
     counts = {noise: count_all_wins(scores, domains, noise, test) for noise, domains in study.items()}
-    corrected = test == "corrected-t"
-    survivors = {}
-    if not corrected:
-        for noise, pairs in counts.items():
-            for pair, won in pairs.items():
-                survivors[noise, *pair] = surviving_wins(scores, noise, *pair, won.wins)
+    # These three are by noise rate, method and opponent.
+    found = {(noise, *pair): won for noise, pairs in counts.items() for pair, won in pairs.items()}
+    survivors, printed = {}, {}
+    if test != "corrected-t":
+        survivors = {key: surviving_wins(scores, *key, won.wins) for key, won in found.items()}
+    if scores.is_papers_study and test == "paper":
+        printed = printed_counts(scores, study)
 
     def entry(noise: float, method: str, opponent: str) -> str:
-        if (won := counts[noise].get((method, opponent))) is None:
+        key = noise, method, opponent
+        if (method, opponent) not in grid.pairs or key not in found:
             return ""
-        if not any(won.counts):
+        if not any(found[key].counts):
             return notes.GAP
-        surviving = "" if corrected else f" ({survivors[noise, method, opponent]})"
-        return f"{INCOMPLETE if won.gaps else ''}{won.counts}{surviving}"
+        text = f"{INCOMPLETE if found[key].gaps else ''}{found[key].counts}"
+        if key in survivors:
+            text += f" ({survivors[key]})"
+        if key in printed:
+            text += f" / {printed[key]}"
+        return text
 
-    header = ["noise", "method", *methods]
+    header = ["noise", "method", *(notes.heading(scores, opponent) for opponent in grid.columns)]
     rows = [
-        [percent(noise), method, *(entry(noise, method, opponent) for opponent in methods)]
+        [percent(noise), notes.heading(scores, method), *(entry(noise, method, one) for one in grid.columns)]
         for noise in study
-        for method in methods
+        for method in grid.rows
     ]
     if not by_noise:
         header, *rows = (row[1:] for row in (header, *rows))
-    found = [won for pairs in counts.values() for won in pairs.values()]
     test_name = notes.name_of_test(scores, chosen.domains, test)
     remarks = [f"Row against column, by the {test_name}, two-sided at {LEVEL}."]
-    if not corrected:
+    data = win_frame(counts)
+    if printed:
         remarks.append(
-            f"Of {counted(sum(len(won.wins) for won in found), 'win')}, {sum(survivors.values())} "
-            "(in brackets) survive the Nadeau-Bengio correction for overlapping training sets."
+            agreement_note(
+                [(found[key].counts, count) for key, count in printed.items() if key[1:] in grid.pairs]
+            )
         )
-    if any(won.gaps and any(won.counts) for won in found):
+        data = with_printed_counts(data, printed)
+    if survivors:
+        remarks.append(_survivors_note(found, survivors, grid))
+    if any(won.gaps and any(won.counts) for won in found.values()):
         remarks.append(f"{INCOMPLETE} Counts fewer domains, since results are missing.")
-    remarks += notes.zero_variance_notes(domain for won in found for domain in won.zero_variance)
+    remarks += notes.zero_variance_notes(domain for won in found.values() for domain in won.zero_variance)
     remarks += chosen.caveats()
-    return Table(title, header, rows, remarks, win_frame(counts), labels=len(header) - len(methods))
+    return Table(title, header, rows, remarks, data, labels=len(header) - len(grid.columns))
+
+
+def _survivors_note(found: Mapping[Contest, WinCount], survivors: Mapping[Contest, int], grid: Grid) -> str:
+    correction = "the Nadeau-Bengio correction for overlapping training sets"
+    wins = counted(sum(len(won.wins) for won in found.values()), "win")
+    if all(key[1:] in grid.pairs for key in found):
+        return f"Of {wins}, {sum(survivors.values())} (in brackets) survive {correction}."
+    # A triangle shows a column's wins as the row's losses, with no brackets of their own.
+    return (
+        f"Of {wins}, {sum(survivors.values())} survive {correction}. That counts the wins of rows and of "
+        "columns; the brackets hold the row's that survive."
+    )

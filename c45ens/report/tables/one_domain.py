@@ -1,5 +1,7 @@
 """The tables of one domain: each method's metrics, its recall and precision by class, and its confusions."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -8,8 +10,8 @@ from c45ens.analysis.scores import Score, no_probabilities
 from c45ens.common.errors import InputError, Option
 from c45ens.report import notes
 from c45ens.report.assessment import DomainScores, best_of, having_metric, method_names
-from c45ens.report.table import Strong, Table
-from c45ens.report.view import ResultSlice, on_first_domain, table_view
+from c45ens.report.table import NumberStyle, Strong, Table
+from c45ens.report.view import NUMBER_OPTIONS, STYLE_OPTIONS, ResultSlice, on_first_domain, table_view
 
 NONE = "-"
 
@@ -17,7 +19,7 @@ NONE = "-"
 @table_view(
     "metrics",
     "Every metric of each method on one domain, beside the majority class.",
-    options=("domains", "noise"),
+    options=("domains", "noise", *STYLE_OPTIONS),
     scope=on_first_domain,
     order=60,
 )
@@ -27,11 +29,14 @@ def metrics_table(chosen: ResultSlice) -> Table:
     ran = [score.series.method for score in found.everyone]
     rows = {label: [label] for label in labels}
     values, limits = {}, {}
-    for metric in found.metrics:
+    styles = {
+        one: replace(chosen.style, percent=chosen.style.percent and one.is_share) for one in found.metrics
+    }
+    for metric, style in styles.items():
         column = {score.series.method: score for score in having_metric(found.everyone, metric)}
         for label, row in rows.items():
             if label in column:
-                row.append(_entry(column[label], list(column.values())))
+                row.append(_entry(column[label], list(column.values()), style))
             else:
                 row.append(NONE if label in ran else notes.GAP)
         values[metric.column] = [column[one].pooled if one in column else np.nan for one in labels]
@@ -42,8 +47,8 @@ def metrics_table(chosen: ResultSlice) -> Table:
     if lacking := [score for score in found.methods if not score.has_probabilities]:
         remarks.append(str(no_probabilities(method_names(lacking))))
     return Table(
-        f"Each metric ± its 95% limit, {found.place}",
-        ["method", *(metric.noun for metric in found.metrics)],
+        f"Each metric{' ± its 95% limit' if chosen.style.limits else ''}, {found.place}",
+        ["method", *(metric.noun + style.unit for metric, style in styles.items())],
         list(rows.values()),
         [*found.notes, *remarks],
         pd.DataFrame({"method": labels, **values, **limits}),
@@ -51,8 +56,8 @@ def metrics_table(chosen: ResultSlice) -> Table:
     )
 
 
-def _entry(score: Score, column: list[Score]) -> str:
-    text = f"{score.pooled:.4f}±{score.limit:.4f}"
+def _entry(score: Score, column: list[Score], style: NumberStyle) -> str:
+    text = style.with_limit(score.pooled, score.limit)
     leads = len(column) > 1 and abs(score.pooled - best_of(column).pooled) < TIE_TOLERANCE
     return Strong(text) if leads else text
 
@@ -60,7 +65,7 @@ def _entry(score: Score, column: list[Score]) -> str:
 @table_view(
     "classes",
     "Each method's recall and precision by class, on one domain.",
-    options=("domains", "noise"),
+    options=("domains", "noise", *NUMBER_OPTIONS),
     scope=on_first_domain,
     order=70,
 )
@@ -74,19 +79,25 @@ def classes_table(chosen: ResultSlice) -> Table:
         with np.errstate(invalid="ignore"):
             shares = confusion.diagonal() / [confusion.sum(axis=1), confusion.sum(axis=0)]
         for row, count, pair in zip(rows, cases.tolist(), shares.T.tolist(), strict=True):
-            row.append(" / ".join(f"{NONE:>5}" if np.isnan(share) else f"{share:.3f}" for share in pair))
+            row.append(" / ".join(_share(share, chosen.style) for share in pair))
             records.append((chosen.domain, score.series.method, row[0], count, *pair))
     meaning = (
         "Recall is the share of a class's cases that a method finds. Precision is the share of its answers "
         f"of that class that are right: {NONE} if it gives none."
     )
     return Table(
-        f"Recall / precision by class, {found.place}",
+        f"Recall / precision by class{chosen.style.unit}, {found.place}",
         ["class", "cases", *(score.series.method for score in found.everyone)],
         rows,
         [meaning, *found.notes],
         pd.DataFrame(records, columns=["domain", "method", "class", "cases", "recall", "precision"]),
     )
+
+
+def _share(share: float, style: NumberStyle) -> str:
+    """Always of one width, so that the slashes line up."""
+    width = len(style.number(1, usual_digits=3))
+    return (NONE if np.isnan(share) else style.number(share, usual_digits=3)).rjust(width)
 
 
 @table_view(

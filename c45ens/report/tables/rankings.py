@@ -11,9 +11,9 @@ from c45ens.analysis.ranking import Rankings, rank_methods
 from c45ens.common.errors import InputError
 from c45ens.common.wording import percent
 from c45ens.report import notes
-from c45ens.report.table import Column, Table, tabulate
+from c45ens.report.table import Column, NumberStyle, Table, tabulate
 from c45ens.report.tables.numbered import always, compared_methods
-from c45ens.report.view import ResultSlice, table_view
+from c45ens.report.view import NUMBER_OPTIONS, ResultSlice, table_view
 
 
 class _Ranked(NamedTuple):
@@ -35,13 +35,13 @@ class _Pair(NamedTuple):
 @table_view(
     "ranks",
     "Each method's mean rank and mean error over the domains, at each noise rate.",
-    options=("noise", "methods", "metric"),
+    options=("noise", "methods", "metric", *NUMBER_OPTIONS),
     order=40,
     written_by_run=True,
     is_redundant=always,
 )
 def ranks_table(chosen: ResultSlice) -> Table:
-    metric = chosen.scores.metric
+    metric, style = chosen.scores.metric, chosen.style
     by_noise = _rankings(chosen)
     rows = []
     for noise, found in by_noise.items():
@@ -55,8 +55,13 @@ def ranks_table(chosen: ResultSlice) -> Table:
         Column("noise", lambda row: row.noise, percent),
         Column("method", lambda row: row.method),
         Column("domains", lambda row: row.n_domains),
-        Column("mean rank", lambda row: row.rank, lambda rank: _or_gap(rank, 2)),
-        Column(f"mean {metric.noun}", lambda row: row.mean, _or_gap, field=f"mean_{metric.column}"),
+        Column("mean rank", lambda row: row.rank, lambda rank: _or_gap(rank, NumberStyle(digits=2))),
+        Column(
+            f"mean {metric.noun}{style.unit}",
+            lambda row: row.mean,
+            lambda mean: _or_gap(mean, style),
+            field=f"mean_{metric.column}",
+        ),
         Column("against the first", lambda row: row.p, _p_if_tested, field=None),
     ]
     remarks = [
@@ -75,13 +80,13 @@ def ranks_table(chosen: ResultSlice) -> Table:
 @table_view(
     "pairs",
     "Each pair of methods over the domains: the median difference, and its adjusted p.",
-    options=("noise", "methods", "metric"),
+    options=("noise", "methods", "metric", *NUMBER_OPTIONS),
     order=50,
     written_by_run=True,
     folded=True,
 )
 def pairs_table(chosen: ResultSlice) -> Table:
-    metric = chosen.scores.metric
+    metric, style = chosen.scores.metric, chosen.style
     by_noise = _rankings(chosen)
     pairs = [
         _Pair(noise, found, better, worse)
@@ -102,7 +107,12 @@ def pairs_table(chosen: ResultSlice) -> Table:
         Column("method", lambda pair: pair.rankings.methods[pair.better]),
         Column("opponent", lambda pair: pair.rankings.methods[pair.worse]),
         Column("domains", lambda pair: len(pair.rankings.domains)),
-        Column("median difference", median_difference, "{:+.4f}".format),
+        Column(
+            f"median difference{style.unit}",
+            median_difference,
+            lambda difference: style.number(difference, "+"),
+            field="median_difference",
+        ),
         Column("adjusted p", lambda pair: pair.rankings.pair_p[pair.better, pair.worse], notes.p_value, "p"),
         Column("differ", lambda pair: pair.rankings.differ(pair.better, pair.worse), _yes_or_no),
     ]
@@ -123,8 +133,8 @@ def _rankings(chosen: ResultSlice) -> dict[float, Rankings]:
     return {noise: rank_methods(chosen.scores, noise, chosen.methods) for noise in chosen.noises}
 
 
-def _or_gap(value: float, digits: int = 4) -> str:
-    return notes.GAP if np.isnan(value) else f"{value:.{digits}f}"
+def _or_gap(value: float, style: NumberStyle) -> str:
+    return notes.GAP if np.isnan(value) else style.number(value)
 
 
 def _p_if_tested(p: float | None) -> str:

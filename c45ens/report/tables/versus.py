@@ -15,8 +15,8 @@ from c45ens.common.wording import listed, percent
 from c45ens.experiment.folder.layout import RESULTS
 from c45ens.experiment.folder.results import Results
 from c45ens.report import notes
-from c45ens.report.table import Column, Table, tabulate
-from c45ens.report.view import ResultSlice, table_view
+from c45ens.report.table import Column, NumberStyle, Table, tabulate
+from c45ens.report.view import NUMBER_OPTIONS, ResultSlice, table_view
 
 PAPER_RUN = RESULTS / "paper"
 
@@ -24,11 +24,11 @@ PAPER_RUN = RESULTS / "paper"
 @table_view(
     "versus",
     "Each error rate beside that of a baseline run.",
-    options=("baseline", "test", "metric"),
+    options=("baseline", "test", "metric", *NUMBER_OPTIONS),
     order=130,
 )
 def versus_table(chosen: ResultSlice) -> Table:
-    scores, versus = chosen.scores, _versus(chosen)
+    scores, style, versus = chosen.scores, chosen.style, _versus(chosen)
     matched = {method for domains in versus.matches.values() for row in domains.values() for method in row}
     methods = [method for method in scores.methods() if method in matched]
     rows, records = [], []
@@ -38,12 +38,13 @@ def versus_table(chosen: ResultSlice) -> Table:
             for method, match in matches.items():
                 ours, theirs = match.ours.value, match.baseline.value
                 found = compare(match.ours, match.baseline, chosen.test) if match.paired else None
-                entries[method] = f"{'*' if found and found.outcome else ''}{ours:.4f} / {theirs:.4f}"
+                star = "*" if found and found.outcome else ""
+                entries[method] = f"{star}{style.number(ours)} / {style.number(theirs)}"
                 records.append((domain, noise, method, ours, theirs, ours - theirs, found and found.p))
             rows.append([percent(noise), notes.domain_name(scores, domain), *entries.values()])
         complete = [matches for matches in domains.values() if len(matches) == len(methods)]
         if len(complete) > 1:
-            means = [_means([matches[method] for matches in complete]) for method in methods]
+            means = [_means([matches[method] for matches in complete], style) for method in methods]
             rows.append([percent(noise), f"mean of {len(complete)}", *(both for both, _ in means)])
             rows.append([percent(noise), "difference", *(difference for _, difference in means)])
     data = pd.DataFrame(
@@ -56,7 +57,7 @@ def versus_table(chosen: ResultSlice) -> Table:
     if untested := data.loc[data["p"].isna(), "domain"].unique().tolist():
         remarks.append(f"Not tested, since the runs' cases or folds differ: {listed(untested)}.")
     return Table(
-        f"{'Error rates' if scores.metric is ERROR else scores.metric.title}: {_names(versus)}",
+        f"{'Error rates' if scores.metric is ERROR else scores.metric.title}{style.unit}: {_names(versus)}",
         ["noise", "domain", *methods],
         rows,
         [*remarks, *_versus_notes(versus)],
@@ -65,11 +66,11 @@ def versus_table(chosen: ResultSlice) -> Table:
     )
 
 
-def _means(matches: Sequence[Match]) -> tuple[str, str]:
+def _means(matches: Sequence[Match], style: NumberStyle) -> tuple[str, str]:
     """Both runs' means, and their difference."""
     ours = fmean(match.ours.value for match in matches)
     theirs = fmean(match.baseline.value for match in matches)
-    return f"{ours:.4f} / {theirs:.4f}", f"{ours - theirs:+.4f}"
+    return f"{style.number(ours)} / {style.number(theirs)}", style.number(ours - theirs, "+")
 
 
 class _Counts(NamedTuple):

@@ -6,11 +6,11 @@ import shutil
 
 import pytest
 
+from c45ens.analysis.scores import PAPER_METHODS
 from c45ens.datasets.domains.catalogue import DOMAINS
-from c45ens.report.paper.claims import CLAIMS
 from c45ens.report.paper.diagnostics import DIAGNOSTICS, diagnose, write_diagnostics
 from c45ens.report.paper.evidence import gather, weight_shares
-from c45ens.report.paper.facts import ALL_DOMAINS, NOISE_DOMAINS, PAPER, PAPER_METHODS
+from c45ens.report.paper.facts import ALL_DOMAINS, NOISE_DOMAINS, PAPER
 from c45ens.report.paper.tables import claims_table, without_untested
 from tests.report.invented import command, invent, study
 
@@ -53,7 +53,7 @@ def test_a_whole_study(tmp_path):
     # Six trees would converge within 50 whatever they did, and never reach round 11.
     assert found["10"][0].endswith("with more than 20 rounds")
     untested = [key for key, row in rows.items() if row["verdict"] == "not tested"]
-    assert untested == ["7a", "7b", "7c", "7d", "9c", "10"]
+    assert untested == ["7a", "7b", "7c", "7d", "7e", "7f", "9c", "10"]
     assert all(row["rule"] for row in rows.values())
     assert "bagging has 6 trees, not 200" in " ".join(
         command("table", "claims", "--results", tmp_path).stdout.split()
@@ -78,7 +78,7 @@ def test_labels_do_not_hide_the_papers_domains_and_methods(tmp_path):
     names = dict(zip(labels, PAPER_METHODS, strict=True))
     scores = invent(tmp_path, study(labels, ["mines"]), names=names, indexes={"mines": 1})
     assert claims(tmp_path)["5"]["ours"] == "14% and 33%"  # errors of 26 and 20.3 against 30.3
-    assert f"tested: 1 of {len(CLAIMS)}" in claims_table(scores).notes[0]
+    assert "tested: 1 of 46" in claims_table(scores).notes[0]
 
 
 def test_a_failed_cell_leaves_its_claims_untested(tmp_path):

@@ -5,6 +5,7 @@ from itertools import permutations
 import pytest
 
 from c45ens.analysis.comparison import Count
+from c45ens.analysis.scores import PAPER_METHODS
 from c45ens.report.paper import criteria
 from c45ens.report.paper.claims import CLAIMS
 from c45ens.report.paper.criteria import Verdict
@@ -13,9 +14,9 @@ from c45ens.report.paper.facts import (
     NOISE,
     NOISE_DOMAINS,
     PAPER,
-    PAPER_METHODS,
     Evidence,
     MemberStats,
+    triangle,
 )
 
 HOLDS, PARTLY, FAILS = Verdict.HOLDS, Verdict.PARTLY, Verdict.FAILS
@@ -47,6 +48,7 @@ def agreeing():
                 ALL_DOMAINS.index(domain) < PAPER["pruning_matters"][method]
             )
             run.converged_at[domain, 0, method] = [120 if domain in PAPER["slowest"] else 20]
+            run.converged_by_pruning[domain, 0, method] = [18], [20]
         for method, clean, noisy in [(R, 0.85, 0.83), (B, 0.9, 0.5), (A, 0.4, 0.02)]:
             run.members[domain, 0, method] = MemberStats(clean, 0.05)
             run.members[domain, NOISE, method] = MemberStats(noisy, 0.44, 0.3, 0.48, 0.5)
@@ -55,9 +57,8 @@ def agreeing():
     for opponent in (C, R, B):
         set_count(run, ALL_DOMAINS, 0, A, opponent, (7, 0, 26))
     set_outcomes(run, LARGE, 0, R, B, [1] * 5)
-    for row in PAPER["counts"]:
-        if row["noise"]:
-            set_count(run, NOISE_DOMAINS, NOISE, row["method"], row["opponent"], row["count"])
+    for (method, opponent), count in triangle(NOISE_DOMAINS, NOISE).items():
+        set_count(run, NOISE_DOMAINS, NOISE, method, opponent, count)
     return run
 
 
@@ -67,7 +68,8 @@ def verdict(key, run):
 
 def test_the_data_file_adds_up():
     assert len(ALL_DOMAINS) == 33
-    assert all(sum(row["count"]) == {"all": 33, "nine": 9}[row["domains"]] for row in PAPER["counts"])
+    for domains, noise in [(ALL_DOMAINS, 0), *((NOISE_DOMAINS, noise) for noise in (0, 0.05, 0.1, 0.2))]:
+        assert [sum(count) for count in triangle(domains, noise).values()] == [len(domains)] * 12
     assert {*NOISE_DOMAINS, *(name for row in PAPER["named"] for name in row["domains"])} <= {*ALL_DOMAINS}
     assert len(BY_KEY) == len(CLAIMS)
 
@@ -139,6 +141,19 @@ def test_named_domains(gaps, outcomes, expected):
     assert verdict("D4", run) == expected
 
 
+def test_a_claim_on_named_domains_lists_our_other_wins_too():
+    run = agreeing()
+    set_outcomes(run, ["iris", "labor"], 0, R, B, [1, -1])
+    del run.outcome["sonar", 0, R, B]  # a run need not have the domains that are not named
+    assert BY_KEY["D3"].judge(run) == (f"wins: {', '.join(LARGE)}; also wins: iris", HOLDS)
+
+
+def test_only_the_added_claims_say_that_their_rules_came_late():
+    late = [claim for claim in CLAIMS if "after the run" in claim.statement and "after the run" in claim.text]
+    assert [claim.key for claim in late] == ["7e", "7f"]
+    assert len(CLAIMS) - len(late) == 46
+
+
 def counts(domains, noise, method, opponent):
     return lambda run, count: set_count(run, domains, noise, method, opponent, count)
 
@@ -165,6 +180,14 @@ def slow_elsewhere(run, n):
     run.converged_at.update({(domain, 0, B): [500] for domain in ALL_DOMAINS[-n:]})
 
 
+def quick_on_letter(run, methods):
+    run.converged_at.update({("letter", 0, method): [10, 20, 100] for method in methods})
+
+
+def slower_if_pruned(run, methods):
+    run.converged_by_pruning.update({("sonar", 0, method): ([200], [20]) for method in methods})
+
+
 # The claim, a change to the agreeing world, and the values of it that make the claim partly hold and fail.
 CHANGES = [
     ("1", counts(ALL_DOMAINS, 0, C, B), (2, 0, 31), (3, 0, 30)),
@@ -182,6 +205,8 @@ CHANGES = [
     ("7b", first("converged_at", R, lambda _: [51]), 4, 10),
     ("7c", first("converged_at", A, lambda _: [41]), 17, 23),
     ("7d", slow_elsewhere, 3, 4),
+    ("7e", quick_on_letter, [R], [R, B]),
+    ("7f", slower_if_pruned, [A], [A, B]),
     ("8a", sets("members", "sick", 0, A), MemberStats(0.88, 0), MemberStats(0.95, 0)),
     ("8b", sets("members", "splice", 0, B), MemberStats(0.5, 0), MemberStats(0.3, 0)),
     ("8c", sets("members", "segment", 0, R), MemberStats(0.7, 0), MemberStats(0.91, 0)),

@@ -1,0 +1,212 @@
+"""How far a run's error rates lie from the printed ones, and how far two of our own seeds lie apart."""
+
+import csv
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+from itertools import combinations
+from statistics import fmean
+
+import numpy as np
+
+from c45ens.analysis.metrics import TIE_TOLERANCE
+from c45ens.analysis.scores import Score, Scores
+from c45ens.analysis.sensitivity import each_repeat
+from c45ens.common.errors import Option
+from c45ens.common.wording import counted, listed
+from c45ens.report import notes
+from c45ens.report.paper.publications import DIETTERICH, Publication, find_publication
+from c45ens.report.view import ResultSlice
+
+# The error rates of `make seeds`, which writes this file. They stand in for a run that has no repeats.
+SEEDS = "seeds.csv"
+MIN_CORRELATED = 3  # any two points lie on a line
+
+
+@dataclass(frozen=True)
+class RatePair:
+    """One of our error rates, and the printed one."""
+
+    score: Score
+    published: float
+    limit: float  # the printed ±; NaN if there is none
+    by_seed: Sequence[float]  # our error rate under each of several seeds; empty if that is not known
+
+    @property
+    def difference(self) -> float:
+        return self.score.error - self.published
+
+    @property
+    def is_outside(self) -> bool:
+        """Whether the paper has a ± here, and our rate lies beyond it."""
+        return bool(abs(self.difference) > self.limit + TIE_TOLERANCE)
+
+    @property
+    def gaps_between_seeds(self) -> list[float]:
+        return [abs(one - other) for one, other in combinations(self.by_seed, 2)]
+
+    @property
+    def gaps_of_seeds(self) -> list[float]:
+        """How far each seed lies from the printed rate."""
+        return [abs(error - self.published) for error in self.by_seed]
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """Some pairs of rates, and their summaries. A summary that they cannot give is NaN."""
+
+    pairs: Sequence[RatePair]
+
+    def of_methods(self, labels: Sequence[str]) -> "Agreement":
+        return Agreement([pair for pair in self.pairs if pair.score.series.method in labels])
+
+    @property
+    def n_inside(self) -> int:
+        return sum(not pair.is_outside for pair in self.pairs)
+
+    @property
+    def mean_error(self) -> float:
+        return _mean(pair.score.error for pair in self.pairs)
+
+    @property
+    def mean_published(self) -> float:
+        return _mean(pair.published for pair in self.pairs)
+
+    @property
+    def mean_gap(self) -> float:
+        """The mean absolute difference."""
+        return _mean(abs(pair.difference) for pair in self.pairs)
+
+    @property
+    def correlation(self) -> float:
+        rates = np.array([(pair.score.error, pair.published) for pair in self.pairs])
+        if len(rates) < MIN_CORRELATED or not np.ptp(rates, axis=0).all():
+            return math.nan
+        return float(np.corrcoef(rates.T)[0, 1])
+
+    @property
+    def mean_gap_between_seeds(self) -> float:
+        return _mean(gap for pair in self.pairs for gap in pair.gaps_between_seeds)
+
+    @property
+    def mean_gap_of_seeds(self) -> float:
+        return _mean(gap for pair in self.pairs for gap in pair.gaps_of_seeds)
+
+
+@dataclass(frozen=True)
+class BesidePaper:
+    """A slice of a run beside a publication."""
+
+    chosen: ResultSlice  # narrowed to the publication's domains
+    publication: Publication
+    methods: Sequence[str]  # the labels that stand for the publication's methods, in its order
+    leading: Sequence[str]  # one of those for each of its methods; the rest are variants
+    everything: Agreement
+
+    @property
+    def overall(self) -> Agreement:
+        """Without the variants, so that no printed rate counts twice."""
+        return self.everything.of_methods(self.leading)
+
+    @property
+    def title(self) -> str:
+        return f"Our error rates beside {self.publication.table} of {self.publication.name}"
+
+    @property
+    def headline(self) -> str:
+        overall = self.overall
+        rates = counted(len(overall.pairs), "error rate")
+        gap = f"{100 * overall.mean_gap:.2f} points from the paper's on average"
+        if not math.isnan(overall.correlation):
+            gap += f", with a correlation of {overall.correlation:.3f}"
+        if not self.publication.limit:
+            return f"Over {rates}, ours are {gap}."
+        verb = "lies" if overall.n_inside == 1 else "lie"
+        return f"Of our {rates}, {overall.n_inside} {verb} inside the paper's own ±. Ours are {gap}."
+
+    @property
+    def seed_notes(self) -> list[str]:
+        overall = self.overall
+        if not (seeded := [pair for pair in overall.pairs if pair.by_seed]):
+            return ["How far two seeds differ is not known here; `evaluation: {repeats: 5}` would show it."]
+        has_repeats = self.chosen.scores.results.config.evaluation.repeats > 1
+        source = "this run" if has_repeats else "our own study of the paper"
+        return [
+            f"Two of our own seeds differ by {100 * overall.mean_gap_between_seeds:.2f} points on average, "
+            f"and one seed differs from the paper by {100 * overall.mean_gap_of_seeds:.2f}. That is over the "
+            f"{counted(len(seeded), 'rate')} that {source} repeats with {len(seeded[0].by_seed)} seeds."
+        ]
+
+    @property
+    def design_notes(self) -> list[str]:
+        """How the run was made, so that no other design's rates are taken for those of the paper's."""
+        chosen = self.chosen
+        remarks = [f"Ours are estimated by {notes.split_name(chosen.scores, chosen.domains)}."]
+        if variants := [label for label in self.methods if label not in self.leading]:
+            remarks.append(f"The overall figures leave out each method's variants: {listed(variants)}.")
+        remarks += notes.departure_notes(self.publication.departures(chosen.scores, self.methods))
+        return [*remarks, *chosen.caveats(self.methods)]
+
+
+def beside_paper(chosen: ResultSlice) -> BesidePaper:
+    """Pair each of the slice's rates that the paper prints too. Raises NotApplicable if there is none."""
+    scores = chosen.scores
+    publication = find_publication(scores, chosen.request.paper)
+    names = {label: name for name, label in publication.domain_labels(scores).items()}
+    domains = [label for label in chosen.domains if label in names and 0 in scores.noises(label)]
+    chosen = ResultSlice(scores, chosen.request, [0.0], domains)
+    methods, leading = [], []
+    for name, first in publication.method_labels(scores).items():
+        labels = [
+            label for label in dict.fromkeys([first, *scores.labels_of(name)]) if label in chosen.methods
+        ]
+        methods += labels
+        leading += labels[:1]
+
+    by_seed = _own_seeds(scores) or _published_seeds(scores, publication)
+    pairs = []
+    for score in chosen.each_score(methods):
+        domain, _, method = score.series
+        name, column = names[domain], publication.methods.index(scores.results.methods[method].name)
+        limit = publication.limit[name][column] if publication.limit else math.nan
+        pairs.append(
+            RatePair(score, publication.error[name][column], limit, by_seed.get((domain, method), ()))
+        )
+    if not pairs:
+        raise chosen.refusal(
+            f"This run has none of the error rates that {publication.name} prints.",
+            f"Run {listed(publication.methods, last=' or ')} on its domains without noise, or give another ",
+            Option("paper"),
+            ".",
+        )
+    return BesidePaper(chosen, publication, methods, leading, Agreement(pairs))
+
+
+def _own_seeds(scores: Scores) -> Mapping[tuple[str, str], list[float]]:
+    """Each repeat's error rate, by the labels of domain and method. Empty if the run has one repeat."""
+    errors: dict[tuple[str, str], list[float]] = {}
+    if scores.results.config.evaluation.repeats > 1:
+        for repeat in each_repeat(scores.results):
+            for domain in scores.domains(0):
+                for method in scores.methods(0):
+                    if score := repeat.get(domain, 0, method):
+                        errors.setdefault((domain, method), []).append(score.error)
+    return errors
+
+
+def _published_seeds(scores: Scores, publication: Publication) -> Mapping[tuple[str, str], list[float]]:
+    """The same from `SEEDS`, which holds for Dietterich's protocol alone."""
+    errors: dict[tuple[str, str], list[float]] = {}
+    if publication is DIETTERICH:
+        domains = publication.domain_labels(scores)
+        for row in csv.DictReader(files(__package__).joinpath(SEEDS).read_text("utf-8").splitlines()):
+            if row["domain"] in domains:
+                for method in scores.labels_of(row["method"]):
+                    errors.setdefault((domains[row["domain"]], method), []).append(float(row["error"]))
+    return errors
+
+
+def _mean(values: Iterable[float]) -> float:
+    found = list(values)
+    return fmean(found) if found else math.nan

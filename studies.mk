@@ -5,6 +5,7 @@ VARIANTS := release8 unfiltered inner-cv originals
 FOUR := --method robust --method bagging --method boosting --method randomization
 
 .PHONY: studies seeds $(VARIANTS) fetch-originals false-alarms disagreements
+.PHONY: freund-schapire interpretations noise-diversity
 .PHONY: refinements catalogue active robust noise-kinds
 
 # $(call summarize,TABLE,OPTIONS,SUFFIX): store a table of this target's run, and print it.
@@ -18,6 +19,7 @@ studies: seeds $(VARIANTS)
 seeds: $(READY)
 	$(C45ENS) run configs/$@.yaml --out results/$@
 	$(call summarize,spread)
+	$(C45ENS) table repeats --results results/$@ --noise 0 --format csv > c45ens/report/paper/seeds.csv
 
 $(VARIANTS): $(READY)
 	$(C45ENS) run configs/$@.yaml --out results/$@
@@ -35,6 +37,19 @@ false-alarms: $(READY)
 
 disagreements: $(READY)
 	$(BIN)/python -m studies.disagreements
+
+freund-schapire: $(READY)
+	$(C45ENS) run configs/$@.yaml --out results/$@
+	$(C45ENS) table published --results results/$@ --format markdown > results/$@/tables/published.md
+	$(C45ENS) plot published --results results/$@ --output results/$@/figures/published.png
+
+# The first step borrows the naive tree of the tests.
+interpretations: $(READY) $(DEV)
+	$(BIN)/python -m studies.naive_check
+	$(BIN)/python -m studies.interpretations
+
+noise-diversity: $(READY)
+	$(BIN)/python -m studies.noise_diversity
 
 refinements catalogue: $(READY)
 	$(C45ENS) run configs/$@.yaml --out results/$@

@@ -2,12 +2,15 @@ domain:
 - name: phoneme-uci
   label: phoneme-uci
   noise: [0.0]
+  noise_kind: uniform
 - name: sick-uci
   label: sick-uci
   noise: [0.0, 0.2]
+  noise_kind: uniform
 - name: hypo-uci
   label: hypo-uci
   noise: [0.0, 0.2]
+  noise_kind: uniform
 method:
 - name: c45
   label: c45
@@ -36,5 +39,5 @@ method:
 pruning: best-on-test
 tree: {variant: classic, confidence: 0.1, min_cases: 2, min_gap: 1.0e-05, subsets: false,
   criterion: gain_ratio}
-evaluation: {folds: 10, repeats: 1, inner_folds: 3}
+evaluation: {folds: 10, repeats: 1, inner_folds: 3, test: paper, test_labels: noisy}
 seed: 0

@@ -16,5 +16,5 @@ pruning: pruned
 tree: {variant: classic, confidence: 0.25, min_gap: 0.00001}
 
 # Their ten 10-fold cross-validations. On satimage and letter-split they made 20 runs, and this makes ten.
-evaluation: {folds: 10, repeats: 10}
+evaluation: {folds: 10, repeats: 10, test: corrected-t}
 seed: 0

@@ -27,6 +27,7 @@ RECOMPUTED = {
     "catalogue": {"iris": 0, "labor": 0},
     "active": {"voting": 0},
     "robust": {"labor": 0.2},
+    "freund-schapire": {"labor": 0},
 }
 
 AVERAGING = ("bagging", "randomization", "limited-discrepancy", "subspace", "varied-settings")

@@ -6,18 +6,24 @@ Each page has a function that words its figures from the tables. The page must h
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
+from c45ens.analysis.comparison import count_wins, surviving_wins
+from c45ens.analysis.scores import Scores
 from c45ens.cli.main import main
+from c45ens.experiment.folder.results import Results
 
 ROOT = Path(__file__).parents[1]
 RESULTS = ROOT / "results"
 ENSEMBLES = ["randomization", "bagging", "boosting"]
 VARIANTS = ["release8", "unfiltered", "inner-cv", "originals"]
 KINDS = ["uniform", "flip", "boundary"]
+LATE = ["7e", "7f"]  # the claims whose rules were written after the run
 TABLES = {
-    "paper": ["table-1", "table-2", "table-3", "ranks", "claims", "rules"],
+    "paper": ["table-1", "table-2", "table-3", "ranks", "claims", "rules", "published"],
+    "freund-schapire": ["published"],
     "seeds": ["spread"],
     **{study: ["versus", "versus-wins"] for study in VARIANTS},
     "refinements": ["table-3"],
@@ -26,15 +32,20 @@ TABLES = {
     "robust": ["ranks", "ranks-of-four", "table-1", "table-2"],
     "noise-kinds": [f"ranks-{kind}" for kind in KINDS],
 }
+# A script of studies/ writes these, from cells that are not committed.
+OF_SCRIPTS = {"interpretations": ["summary"], "noise-diversity": ["summary"]}
+PRINTED_ROWS = ["Randomized C4.5", "Bagged C4.5", "Adaboosted C4.5"]
+PRINTED_COLUMNS = ["C4.5", "Adaboosted C4.5", "Bagged C4.5"]
 
 
 def committed(study, table):
-    assert table in TABLES[study], "List the table, so that it is checked against the results."
+    assert table in (TABLES | OF_SCRIPTS)[study], "List the table, so that it is checked against the results."
     return (RESULTS / study / "tables" / f"{table}.md").read_text(encoding="utf-8")
 
 
-def rows(study, table, **wanted):
-    lines = [line for line in committed(study, table).splitlines() if line.startswith("|")]
+def rows(study, table, part=0, **wanted):
+    """`part` counts the tables of a file that has several."""
+    lines = re.findall(r"(?:^\|.*\n)+", committed(study, table), re.M)[part].splitlines()
     header, _, *body = (
         [re.sub(r"\\|\*\*|†", "", cell).strip() for cell in line[1:-1].split("|")] for line in lines
     )
@@ -68,7 +79,7 @@ def claim(name):
 
 
 def verdicts():
-    found = [record["Verdict"] for record in rows("paper", "claims")]
+    found = [record["Verdict"] for record in rows("paper", "claims") if record["Id"] not in LATE]
     holds, partly, fails = map(found.count, ["holds", "partly", "does not hold"])
     return len(found), f"{holds} hold, {partly} partly hold and {fails} do not"
 
@@ -85,16 +96,25 @@ def ranking(study, noise, table="ranks"):
     return [first["method"], *level], [other["method"] for other in others if other["method"] not in level]
 
 
-def readme():
-    def table_row(method):
-        opponents = ["c45", "randomization", "bagging"]
-        cells = ["|" if other == method else f"{counts('paper', method, other)} |" for other in opponents]
-        return f"| {method} | {' '.join(cells)}"
+def triangle(table, **wanted):
+    """The rows of Table 2 or 3, as a page gives them: without the wins that survive."""
+    for method in PRINTED_ROWS:
+        found = row("paper", table, method=method, **wanted)
+        cells = [re.sub(r" \(\d+\)", "", found[column]) for column in PRINTED_COLUMNS]
+        yield " ".join(f"| {method} | {' | '.join(cells)} |".split())
 
+
+def published_notes(study, pattern):
+    return re.search(pattern, committed(study, "published")).groups()
+
+
+def readme():
     total, summary = verdicts()
-    wins, losses, ties = map(int, numbers(counts("paper", "boosting", "c45", "20%")))
+    wins, losses, ties = map(int, numbers(counts("paper", "Adaboosted C4.5", "C4.5", "20%")))
+    n_rates, n_inside = published_notes("paper", r"Of our (\d+) error rates, (\d+) lie")
     return [
-        *map(table_row, ENSEMBLES),
+        f"{n_inside} of our {n_rates} error rates lie inside",
+        *triangle("table-2"),
         f"of its {total} claims, {summary}",
         f"{ranking('paper', '0%')[0][0].capitalize()} ranks first on clean labels",
         f"With 20% noise {ranking('paper', '20%')[0][0]} does",
@@ -103,38 +123,94 @@ def readme():
     ]
 
 
-def findings():
-    def cells(*names, mirrored=None):
-        def column(name, heading):
-            if name != mirrored:
-                return claim(name)[heading]
-            losses, wins, ties = numbers(claim(name)[heading])
-            return f"{wins}-{losses}-{ties}"
+def error_rates():
+    def table_row(method):
+        names = ["mean", "mean gap", "inside the ±", "seed to paper", "seed to seed"]
+        cells = [row("paper", "published", domain=name)[method].replace(" / ", " | ") for name in names]
+        return f"| {method} | {' | '.join(cells)} |"
 
-        (verdict,) = {claim(name)["Verdict"] for name in names}
-        paper, ours = (", ".join(column(name, heading) for name in names) for heading in ("Paper", "Ours"))
-        return f"| {paper} | {ours} | {verdict} |"
-
-    total, summary = verdicts()
-    weight, guess = claim("10"), claim("9c")
-    won = claim("D3")["Ours"].removeprefix("wins: ").split(", ")
+    outside = [record["domain"] for record in rows("paper", "published") if "!" in "".join(record.values())]
     return [
+        *map(table_row, ["C4.5", *PRINTED_ROWS]),
+        "{} of ours lie inside".format(*published_notes("paper", r"(\d+) lie inside")),
+        "the correlation is {}".format(*published_notes("paper", r"correlation of (0\.\d+)")),
+        "differ by {} points, and one differs from the paper by {}".format(
+            *published_notes("paper", r"differ by ([\d.]+) points .* paper by (\d\.\d+)")
+        ),
+        f"are all on {listed(outside)},",
+    ]
+
+
+def findings():
+    notes = [
+        re.search(r"Of (\d+) counts, (\d+) .*? (\d+) are", committed("paper", f"table-{n}")) for n in "23"
+    ]
+    n_counts, equal, near = (sum(int(note[group]) for note in notes) for group in (1, 2, 3))
+    total, summary = verdicts()
+    assert {claim(name)["Verdict"] for name in ("2a", "3a", *LATE)} == {"holds"}
+    low, high, _, bagged_low, bagged_high, _ = numbers(claim("7e")["Ours"])
+    sizes = np.array(numbers(claim("7f")["Ours"]), dtype=float).reshape(2, 3, 2)  # place, method, pruning
+    sooner = sizes[..., 1] - sizes[..., 0]
+    assert set(sooner[0].round()) <= {1, 2, 3} and (sooner[1, :2] < 0).all()
+    return [
+        f"hold {n_counts} counts",
+        f"{equal} equal ours, and {near} are within",
+        *triangle("table-3", noise="20%"),
         f"Of {total} claims",
         summary,
-        f"on 33 domains {cells('W1', 'W2', 'W3')}",
-        f"against randomization {cells('W4')}",
-        f"randomization and boosting {cells('W13', 'W14', 'W11', mirrored='W11')}",
-        f"behind C4.5 {cells('W10')}",
-        f"on {listed(won)} | all five | all five | {claim('D3')['Verdict']} |",
-        f"| {weight['Paper']} | {numbers(weight['Ours'])[-1]} | {weight['Verdict']} |",
-        f"near {numbers(guess['Paper'])[0]} | {numbers(guess['Ours'])[0]} | {guess['Verdict']} |",
+        f"need {low} to {high} trees and those of bagging {bagged_low} to {bagged_high}",
+    ]
+
+
+def interpretations():
+    def table_row(record):
+        names = ["randomization", "bagging", "inside", "krk", "letter", "losses"]
+        return f"| {' | '.join(record[name] for name in names)} |"
+
+    krk, letter = (record["mean"].removeprefix("+") for record in rows("interpretations", "summary", part=1))
+    noisy = row("seeds", "spread", noise="20%", method="randomization", opponent="c45")
+    assert sorted(numbers(noisy[f"#{repeat}"])[1] for repeat in range(5)) == list("01111")
+    return [
+        *map(table_row, rows("interpretations", "summary")),
+        f"krk has {krk} points more error than in the paper, and bagging on letter {letter}",
+        f"pruned trees throughout ({row('interpretations', 'summary', part=2, trees='pruned')['losses']})",
+    ]
+
+
+def second_paper():
+    gaps = row("freund-schapire", "published", domain="mean gap")
+    return [
+        "with a correlation of {}".format(*published_notes("freund-schapire", r"correlation of (0\.\d+)")),
+        f"`classic` | {gaps['c45']} | {gaps['boosting-sampling']} | {gaps['bagging']} |",
+        f"`release8` | {gaps['c45-release8']} |",
+    ]
+
+
+def open_question():
+    def both(arm, *columns):
+        found = [row("noise-diversity", "summary", part=part, resampled=arm) for part in (0, 1)]
+        return [record[column] for record in found for column in columns]
+
+    arms = [record["resampled"] for record in rows("noise-diversity", "summary")][1:-1]
+    assert both("the mislabelled, only repeated", "more diverse") == ["9 of 9"] * 2
+    return [
+        *(f"| {arm} | {' | '.join(both(arm, 'mean kappa', 'mean error (%)'))} |" for arm in arms),
+        "on {} domains, though with unpruned trees on only {}".format(
+            *both("the mislabelled", "more diverse")
+        ),
+        "on {} domains with pruned trees and {}".format(
+            *both("the mislabelled, only left out", "more diverse")
+        ),
+        "{} pruned and {} unpruned".format(*both("the mislabelled, only left out", "lower error")),
     ]
 
 
 def firmness():
+    scores = Scores(Results(RESULTS / "paper"))
+
     def kept(opponent):
-        wins, _, _, survivors = numbers(row("paper", "table-3", noise="20%", method="bagging")[opponent])
-        return survivors, wins
+        wins = count_wins(scores, scores.domains(0.2), 0.2, "bagging", opponent).wins
+        return surviving_wins(scores, 0.2, "bagging", opponent, wins), len(wins)
 
     def shifts(study):
         differences = rows(study, "versus", domain="difference")
@@ -184,12 +260,12 @@ def disagreements():
     def choices(*names):
         return f"| The paper's choice on {listed([numbers(ours(name))[1] for name in names])} of 33 |"
 
-    explained = ["1", "5", "6c", "7a", "7b", "8b", "8c", "P1", "P2", "P3", "P4"]
+    explained = ["1", "5", "7a", "7b", "7d", "8b", "8c", "P1", "P2", "P3", "P4"]
     assert [record["Id"] for record in rows("paper", "claims") if record["Verdict"] != "holds"] == explained
     return [
         f"| It beats {ours('1').removeprefix('1: ')} |",
         f"{claim('5')['Paper']} | {ours('5')} |",
-        f"on {claim('6c')['Paper']} domains | {ours('6c')} |",
+        f"| {ours('7d').removeprefix('mean trees: ')} |",
         f"| {ours('7a')} and {ours('7b')} |",
         f"| Kappa {kappa('8b', 'boosting')}, against randomization's {kappa('8b', 'randomization')} |",
         f"| Kappa {kappa('8c', 'randomization')} against {kappa('8c', 'bagging')} |",
@@ -209,7 +285,8 @@ def noise_kinds():
 
 
 def reproduction():
-    return findings() + firmness() + noise_kinds() + disagreements()
+    parts = error_rates, findings, disagreements, interpretations, second_paper, open_question, firmness
+    return [phrase for part in (*parts, noise_kinds) for phrase in part()]
 
 
 def robust():
@@ -298,3 +375,9 @@ def test_a_committed_table_is_what_the_results_give(study, table):
     assert CliRunner().invoke(main, ["table", *words], catch_exceptions=False).stdout == committed(
         study, table
     )
+
+
+def test_the_seeds_that_ship_are_those_of_the_published_study():
+    words = ["table", "repeats", "--results", str(RESULTS / "seeds"), "--noise", "0", "--format", "csv"]
+    shipped = (ROOT / "c45ens/report/paper/seeds.csv").read_text(encoding="utf-8")
+    assert CliRunner().invoke(main, words, catch_exceptions=False).stdout == shipped

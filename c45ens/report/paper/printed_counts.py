@@ -16,7 +16,7 @@ COLUMNS = ("c45", "boosting", "bagging")
 Contest = tuple[float, str, str]  # a noise rate, and the labels of a method and its opponent
 
 
-class Grid(NamedTuple):
+class WinLayout(NamedTuple):
     """The labels of a table's rows and columns, and the pairs of them that get an entry."""
 
     rows: Sequence[str]
@@ -24,12 +24,12 @@ class Grid(NamedTuple):
     pairs: Sequence[tuple[str, str]]
 
 
-def triangle_grid(scores: Scores) -> Grid:
+def triangle_layout(scores: Scores) -> WinLayout:
     """The printed layout, for a run of the paper's study."""
     labels = DIETTERICH.method_labels(scores)
     rows, columns = [labels[name] for name in ROWS], [labels[name] for name in COLUMNS]
     pairs = [(row, column) for at, row in enumerate(rows) for column in columns[: len(columns) - at]]
-    return Grid(rows, columns, pairs)
+    return WinLayout(rows, columns, pairs)
 
 
 def printed_counts(scores: Scores, study: Mapping[float, Sequence[str]]) -> dict[Contest, Count]:

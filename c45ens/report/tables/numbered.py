@@ -19,10 +19,10 @@ from c45ens.common.wording import counted, percent
 from c45ens.report import notes
 from c45ens.report.paper.printed_counts import (
     Contest,
-    Grid,
+    WinLayout,
     agreement_note,
     printed_counts,
-    triangle_grid,
+    triangle_layout,
     with_printed_counts,
 )
 from c45ens.report.table import Strong, Table
@@ -163,9 +163,9 @@ def _win_table(
     """A matrix of methods by methods for each noise rate of `study`, which gives that rate's domains."""
     scores, test = chosen.scores, chosen.test
     methods = compared_methods(scores)
-    grid = Grid(methods, methods, list(permutations(methods, 2)))
+    layout = WinLayout(methods, methods, list(permutations(methods, 2)))
     if scores.is_papers_study:
-        grid = triangle_grid(scores)
+        layout = triangle_layout(scores)
     counts = {noise: count_all_wins(scores, domains, noise, test) for noise, domains in study.items()}
     # These three are by noise rate, method and opponent.
     found = {(noise, *pair): won for noise, pairs in counts.items() for pair, won in pairs.items()}
@@ -177,7 +177,7 @@ def _win_table(
 
     def entry(noise: float, method: str, opponent: str) -> str:
         key = noise, method, opponent
-        if (method, opponent) not in grid.pairs or key not in found:
+        if (method, opponent) not in layout.pairs or key not in found:
             return ""
         if not any(found[key].counts):
             return notes.GAP
@@ -188,11 +188,15 @@ def _win_table(
             text += f" / {printed[key]}"
         return text
 
-    header = ["noise", "method", *(notes.heading(scores, opponent) for opponent in grid.columns)]
+    header = ["noise", "method", *(notes.heading(scores, opponent) for opponent in layout.columns)]
     rows = [
-        [percent(noise), notes.heading(scores, method), *(entry(noise, method, one) for one in grid.columns)]
+        [
+            percent(noise),
+            notes.heading(scores, method),
+            *(entry(noise, method, one) for one in layout.columns),
+        ]
         for noise in study
-        for method in grid.rows
+        for method in layout.rows
     ]
     if not by_noise:
         header, *rows = (row[1:] for row in (header, *rows))
@@ -202,23 +206,25 @@ def _win_table(
     if printed:
         remarks.append(
             agreement_note(
-                [(found[key].counts, count) for key, count in printed.items() if key[1:] in grid.pairs]
+                [(found[key].counts, count) for key, count in printed.items() if key[1:] in layout.pairs]
             )
         )
         data = with_printed_counts(data, printed)
     if survivors:
-        remarks.append(_survivors_note(found, survivors, grid))
+        remarks.append(_survivors_note(found, survivors, layout))
     if any(won.gaps and any(won.counts) for won in found.values()):
         remarks.append(f"{INCOMPLETE} Counts fewer domains, since results are missing.")
     remarks += notes.zero_variance_notes(domain for won in found.values() for domain in won.zero_variance)
     remarks += chosen.caveats()
-    return Table(title, header, rows, remarks, data, labels=len(header) - len(grid.columns))
+    return Table(title, header, rows, remarks, data, labels=len(header) - len(layout.columns))
 
 
-def _survivors_note(found: Mapping[Contest, WinCount], survivors: Mapping[Contest, int], grid: Grid) -> str:
+def _survivors_note(
+    found: Mapping[Contest, WinCount], survivors: Mapping[Contest, int], layout: WinLayout
+) -> str:
     correction = "the Nadeau-Bengio correction for overlapping training sets"
     wins = counted(sum(len(won.wins) for won in found.values()), "win")
-    if all(key[1:] in grid.pairs for key in found):
+    if all(key[1:] in layout.pairs for key in found):
         return f"Of {wins}, {sum(survivors.values())} (in brackets) survive {correction}."
     # A triangle shows a column's wins as the row's losses, with no brackets of their own.
     return (

@@ -19,6 +19,7 @@ studies: seeds $(VARIANTS)
 seeds: $(READY)
 	$(C45ENS) run configs/$@.yaml --out results/$@
 	$(call summarize,spread)
+	$(call summarize,published)
 	$(C45ENS) table repeats --results results/$@ --noise 0 --format csv > c45ens/report/paper/seeds.csv
 
 $(VARIANTS): $(READY)
@@ -40,7 +41,7 @@ disagreements: $(READY)
 
 freund-schapire: $(READY)
 	$(C45ENS) run configs/$@.yaml --out results/$@
-	$(C45ENS) table published --results results/$@ --format markdown > results/$@/tables/published.md
+	$(call summarize,published)
 	$(C45ENS) plot published --results results/$@ --output results/$@/figures/published.png
 
 # The first step borrows the naive tree of the tests.

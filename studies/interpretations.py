@@ -17,31 +17,30 @@ from c45ens.experiment.folder.results import Results
 from c45ens.report.paper.agreement import Agreement, RatePair
 from c45ens.report.paper.facts import ALL_DOMAINS, NOISE_DOMAINS, PAPER, triangle
 from c45ens.report.paper.publications import DIETTERICH
-from c45ens.report.table import NumberStyle, Table
-from studies.running import RESULTS, paper_config, run, write_tables
+from c45ens.report.table import Table
+from studies.running import POINTS, RESULTS, paper_config, run, write_tables
 
 FOLDER = RESULTS / "interpretations"
 NOISES = (0.05, 0.1, 0.2)
 GAPS = (("krk", "randomization"), ("letter", "bagging"))  # the two rates that differ most clearly
 OURS = "ours"
-POINTS = NumberStyle(percent=True)
 
 
-class Variant(NamedTuple):
+class Alternative(NamedTuple):
     meaning: str
     methods: Sequence[str]  # that it changes
     entry: Mapping[str, Any]  # what it adds to their entries in the config
 
 
-def _of_pool(meaning: str, **entry: Any) -> Variant:
-    return Variant(meaning, ["randomization"], entry)
+def _of_pool(meaning: str, **entry: Any) -> Alternative:
+    return Alternative(meaning, ["randomization"], entry)
 
 
-def _of_trees(meaning: str, **entry: Any) -> Variant:
-    return Variant(meaning, PAPER_METHODS, entry)
+def _of_trees(meaning: str, **entry: Any) -> Alternative:
+    return Alternative(meaning, PAPER_METHODS, entry)
 
 
-VARIANTS = {
+ALTERNATIVES = {
     OURS: _of_trees("As in our run of the paper, but with other random draws, which all rows here share"),
     "unfiltered": _of_pool("No mean-gain filter on the 20 best", mean_gain_filter=False),
     "by-gain": _of_pool("The 20 best by gain, with no filter", tree={"criterion": "gain"}),
@@ -51,7 +50,7 @@ VARIANTS = {
     "own-mean": _of_pool(
         "A cut is filtered by its own attribute's mean", interpretation={"pool_mean": "own cuts"}
     ),
-    "distributions": Variant(
+    "distributions": Alternative(
         "Members add up their leaves' distributions, and do not vote",
         ["randomization", "bagging"],
         {"combiner": "distribution"},
@@ -71,13 +70,13 @@ VARIANTS = {
 
 
 def method_entries(methods: Sequence[str]) -> Iterator[dict[str, Any]]:
-    """Each of these methods under each variant that changes it."""
-    for name, variant in VARIANTS.items():
-        for method in variant.methods:
+    """Each of these methods under each alternative that changes it."""
+    for name, alternative in ALTERNATIVES.items():
+        for method in alternative.methods:
             if method in methods:
                 vote = {} if method == "c45" else {"combiner": "own"}
                 path = f"studies.interpreted_methods.{method.upper()}"
-                yield {"name": path, "label": f"{method} {name}", **vote, **variant.entry}
+                yield {"name": path, "label": f"{method} {name}", **vote, **alternative.entry}
 
 
 def configs() -> dict[str, dict[str, Any]]:
@@ -96,23 +95,15 @@ def configs() -> dict[str, dict[str, Any]]:
     }
 
 
-def score_of(scores: Scores, domain: str, noise: float, method: str, variant: str) -> Score:
-    return scores[domain, noise, f"{method} {variant if method in VARIANTS[variant].methods else OURS}"]
+def score_of(scores: Scores, domain: str, noise: float, method: str, alternative: str) -> Score:
+    return scores[
+        domain, noise, f"{method} {alternative if method in ALTERNATIVES[alternative].methods else OURS}"
+    ]
 
 
-def beside_table_1(clean: Scores, method: str, variant: str) -> Agreement:
-    column = DIETTERICH.methods.index(method)
-    return Agreement(
-        [
-            RatePair(
-                score_of(clean, domain, 0, method, variant),
-                published=DIETTERICH.error[domain][column],
-                limit=DIETTERICH.limit[domain][column],
-                by_seed=(),
-            )
-            for domain in ALL_DOMAINS
-        ]
-    )
+def beside_table_1(clean: Scores, method: str, alternative: str) -> Agreement:
+    scores = {domain: score_of(clean, domain, 0, method, alternative) for domain in ALL_DOMAINS}
+    return Agreement([RatePair(score, *DIETTERICH.rate(domain, method)) for domain, score in scores.items()])
 
 
 def losses_to_c45(pairs: Sequence[tuple[Score, Score]]) -> int:
@@ -126,7 +117,7 @@ def printed_losses() -> str:
 
 def summary_table(clean: Scores, noisy: Scores) -> Table:
     rows = []
-    for name in VARIANTS:
+    for name in ALTERNATIVES:
         agreements = {method: beside_table_1(clean, method, name) for method in PAPER_METHODS}
         gaps = [agreements[method].pairs[ALL_DOMAINS.index(domain)].difference for domain, method in GAPS]
         losses = [
@@ -160,15 +151,15 @@ def summary_table(clean: Scores, noisy: Scores) -> Table:
             "krk, letter: ours minus the paper's, for randomization on krk and for bagging on letter.",
             "losses: on how many of the nine domains randomization loses to C4.5 at 5, 10 and 20% noise. "
             f"The paper has {printed_losses()}.",
-            *(f"{name}: {variant.meaning}." for name, variant in VARIANTS.items()),
+            *(f"{name}: {alternative.meaning}." for name, alternative in ALTERNATIVES.items()),
         ],
     )
 
 
 def domain_tables(clean: Scores) -> Iterator[Table]:
-    """For each method, every domain under every variant that changes it."""
+    """For each method, every domain under every alternative that changes it."""
     for method in PAPER_METHODS:
-        names = [name for name, variant in VARIANTS.items() if method in variant.methods]
+        names = [name for name, alternative in ALTERNATIVES.items() if method in alternative.methods]
         columns = [beside_table_1(clean, method, name).pairs for name in names]
         rows = [
             [
@@ -191,13 +182,13 @@ def noisy_table(noisy: Scores) -> Table:
                     score_of(noisy, domain, noise, "randomization", name),
                     score_of(noisy, domain, noise, "c45", name),
                 )
-                for name in VARIANTS
+                for name in ALTERNATIVES
             ]
             entries = [f"{'*' if one.outcome else ''}{POINTS.number(one.difference, '+')}" for one in found]
             rows.append([f"{noise:.0%}", domain, *entries])
     title = "Under noise: randomization's error minus C4.5's, in points"
     return Table(
-        title, ["noise", "domain", *VARIANTS], rows, ["* Significant by the paper's test."], labels=2
+        title, ["noise", "domain", *ALTERNATIVES], rows, ["* Significant by the paper's test."], labels=2
     )
 
 
@@ -231,7 +222,7 @@ def folds_table(folds: Results) -> Table:
     repeats = each_repeat(folds)
     rows = []
     for domain, method in GAPS:
-        published = DIETTERICH.error[domain][DIETTERICH.methods.index(method)]
+        published, _ = DIETTERICH.rate(domain, method)
         gaps = [repeat[domain, 0, method].error - published for repeat in repeats]
         rows.append([f"{method} on {domain}", *(POINTS.number(gap, "+") for gap in [*gaps, fmean(gaps)])])
     header = ["", *(f"#{at}" for at in range(len(repeats))), "mean"]

@@ -13,8 +13,9 @@ import click
 from c45ens.datasets.loading import load_dataset
 from c45ens.ensembles import Task
 from c45ens.experiment.splits import make_partition
+from c45ens.report.table import Table
 from c45ens.tree import Randomization, Tree, TreeSettings
-from studies.running import paper_config
+from studies.running import RESULTS, paper_config, write_tables
 from tests.tree.naive import NaiveC45
 from tests.tree.test_against_naive import assert_same
 
@@ -56,32 +57,39 @@ def ranks(tree: Tree, naive: Any, node: int, cases: list[Any]) -> Iterator[tuple
         yield from ranks(tree, naive, child, part)
 
 
-def check_randomized(domain: str, noise: float) -> str:
+def check_randomized(domain: str, noise: float) -> list[str]:
+    """A row of the table. Raises ValueError if the tree has a test that the naive pool lacks."""
     task = first_fold(domain, noise)
     naive = NaiveC45(task.data, task.weights, task.settings)
     found = list(ranks(task.tree(randomization=Randomization(), seed=0), naive, 0, naive.cases))
     large = [(rank, size) for rank, size, n_cases in found if n_cases >= MIN_RANKED_CASES]
     mean_size, mean_rank = fmean(size for _, size in large), fmean(rank for rank, _ in large)
-    return (
-        f"Randomized tree on {domain}, {noise:.0%} noise: all {len(found):,} tests are among the naive best "
-        f"{POOL}. At the {len(large):,} large nodes, the pool holds {mean_size:.1f} tests on average. "
-        f"The mean rank drawn is {mean_rank:.2f}, and an even draw expects {(mean_size + 1) / 2:.2f}."
-    )
+    means = [f"{mean:.2f}" for mean in (mean_size, mean_rank, (mean_size + 1) / 2)]
+    return [domain, f"{noise:.0%}", f"{len(found):,}", f"{len(large):,}", *means]
 
 
 def check_bagged(domain: str) -> str:
+    """A note for the table. Raises AssertionError if the tree is not the naive one."""
     task = first_fold(domain, 0.0)
     bag = task.sample(0)
     tree = task.tree(bag)
     assert_same(tree, NaiveC45(task.data, bag, task.settings).grow())
-    return f"Bagged tree on {domain}: all {tree.node_count:,} nodes are those of the naive tree."
+    return f"Of a bagged tree on {domain}, all {tree.node_count:,} nodes are those of the naive tree."
 
 
 @click.command(help=__doc__)
 def main() -> None:
-    click.echo(check_bagged("letter"))
-    for domain, noise in RANDOMIZED:
-        click.echo(check_randomized(domain, noise))
+    header = ["domain", "noise", "tests", "large nodes", "mean pool", "mean rank drawn", "expected"]
+    remarks = [
+        f"Every test is among the naive tree's {POOL} best. The last three columns are over the nodes of at "
+        f"least {MIN_RANKED_CASES} cases, and give the rank that an even draw from each pool expects.",
+        check_bagged("letter"),
+    ]
+    rows = [check_randomized(domain, noise) for domain, noise in RANDOMIZED]
+    table = Table(
+        "One randomized tree on the first fold, beside the naive tree", header, rows, remarks, labels=2
+    )
+    write_tables(RESULTS / "interpretations" / "tables" / "naive-check.md", table)
 
 
 if __name__ == "__main__":

@@ -22,13 +22,12 @@ from c45ens.common.pictures import WIDTH, write_picture
 from c45ens.report import notes
 from c45ens.report.canvas import BLUE, GREY, Plot, styled
 from c45ens.report.paper.facts import NOISE, NOISE_DOMAINS
-from c45ens.report.table import NumberStyle, Table
-from studies.running import RESULTS, paper_config, run, write_tables
+from c45ens.report.table import Table
+from studies.running import POINTS, RESULTS, paper_config, run, write_tables
 
 FOLDER = RESULTS / "noise-diversity"
 PRUNINGS = ("pruned", "unpruned")
 NO_NOISE, ONE_TREE = "all, without noise", "none: one tree"
-POINTS = NumberStyle(percent=True)
 
 # Which cases are resampled, under noise.
 ARMS: Mapping[str, Mapping[str, Any]] = {

@@ -15,7 +15,9 @@ from c45ens.experiment.config.plan import load_plan
 from c45ens.experiment.folder.layout import RESULTS as RESULTS
 from c45ens.experiment.running.runner import failure_notice, make_executor
 from c45ens.report.rendering import render
-from c45ens.report.table import Table
+from c45ens.report.table import NumberStyle, Table
+
+POINTS = NumberStyle(percent=True)
 
 
 def paper_config() -> dict[str, Any]:

@@ -24,7 +24,7 @@ LATE = ["7e", "7f"]  # the claims whose rules were written after the run
 TABLES = {
     "paper": ["table-1", "table-2", "table-3", "ranks", "claims", "rules", "published"],
     "freund-schapire": ["published"],
-    "seeds": ["spread"],
+    "seeds": ["spread", "published"],
     **{study: ["versus", "versus-wins"] for study in VARIANTS},
     "refinements": ["table-3"],
     "catalogue": ["ranks", "table-2"],
@@ -33,7 +33,7 @@ TABLES = {
     "noise-kinds": [f"ranks-{kind}" for kind in KINDS],
 }
 # A script of studies/ writes these, from cells that are not committed.
-OF_SCRIPTS = {"interpretations": ["summary"], "noise-diversity": ["summary"]}
+OF_SCRIPTS = {"interpretations": ["summary", "naive-check"], "noise-diversity": ["summary"]}
 PRINTED_ROWS = ["Randomized C4.5", "Bagged C4.5", "Adaboosted C4.5"]
 PRINTED_COLUMNS = ["C4.5", "Adaboosted C4.5", "Bagged C4.5"]
 
@@ -125,33 +125,39 @@ def readme():
 
 def error_rates():
     def table_row(method):
-        names = ["mean", "mean gap", "inside the ±", "seed to paper", "seed to seed"]
-        cells = [row("paper", "published", domain=name)[method].replace(" / ", " | ") for name in names]
+        sources = {"paper": ["mean", "mean gap", "inside the ±"], "seeds": ["seed to paper", "seed to seed"]}
+        cells = [
+            row(study, "published", domain=name)[method].replace(" / ", " | ")
+            for study, names in sources.items()
+            for name in names
+        ]
         return f"| {method} | {' | '.join(cells)} |"
 
+    (seeds,) = published_notes("seeds", r"(Two seeds differ .*)")
+    between, to_paper, first, nearest, farthest = numbers(seeds)
+    assert first == nearest
     outside = [record["domain"] for record in rows("paper", "published") if "!" in "".join(record.values())]
     return [
         *map(table_row, ["C4.5", *PRINTED_ROWS]),
         "{} of ours lie inside".format(*published_notes("paper", r"(\d+) lie inside")),
         "the correlation is {}".format(*published_notes("paper", r"correlation of (0\.\d+)")),
-        "differ by {} points, and one differs from the paper by {}".format(
-            *published_notes("paper", r"differ by ([\d.]+) points .* paper by (\d\.\d+)")
-        ),
+        f"differ by {between} points, and one differs from the paper by {to_paper}",
+        f"nearest of the five, at {nearest}; the farthest is at {farthest}",
         f"are all on {listed(outside)},",
     ]
 
 
 def findings():
     notes = [
-        re.search(r"Of (\d+) counts, (\d+) .*? (\d+) are", committed("paper", f"table-{n}")) for n in "23"
+        re.search(r"Equal to it: (\d+) of (\d+)\. .*: (\d+)", committed("paper", f"table-{n}")) for n in "23"
     ]
-    n_counts, equal, near = (sum(int(note[group]) for note in notes) for group in (1, 2, 3))
+    equal, n_counts, near = (sum(int(note[group]) for note in notes) for group in (1, 2, 3))
     total, summary = verdicts()
     assert {claim(name)["Verdict"] for name in ("2a", "3a", *LATE)} == {"holds"}
     low, high, _, bagged_low, bagged_high, _ = numbers(claim("7e")["Ours"])
     sizes = np.array(numbers(claim("7f")["Ours"]), dtype=float).reshape(2, 3, 2)  # place, method, pruning
     sooner = sizes[..., 1] - sizes[..., 0]
-    assert set(sooner[0].round()) <= {1, 2, 3} and (sooner[1, :2] < 0).all()
+    assert set(sooner[0].round()) <= {1, 2, 3} and (sooner[1] < 0).all()
     return [
         f"hold {n_counts} counts",
         f"{equal} equal ours, and {near} are within",
@@ -173,6 +179,10 @@ def interpretations():
     return [
         *map(table_row, rows("interpretations", "summary")),
         f"krk has {krk} points more error than in the paper, and bagging on letter {letter}",
+        "mean rank of {mean rank drawn} at large nodes, where an even draw expects {expected}".format_map(
+            row("interpretations", "naive-check", domain="krk")
+        ),
+        f"marks ({row('interpretations', 'summary', part=2, trees='as marked in Table 1')['losses']})",
         f"pruned trees throughout ({row('interpretations', 'summary', part=2, trees='pruned')['losses']})",
     ]
 
@@ -191,7 +201,7 @@ def open_question():
         found = [row("noise-diversity", "summary", part=part, resampled=arm) for part in (0, 1)]
         return [record[column] for record in found for column in columns]
 
-    arms = [record["resampled"] for record in rows("noise-diversity", "summary")][1:-1]
+    arms = [record["resampled"] for record in rows("noise-diversity", "summary")][:-1]
     assert both("the mislabelled, only repeated", "more diverse") == ["9 of 9"] * 2
     return [
         *(f"| {arm} | {' | '.join(both(arm, 'mean kappa', 'mean error (%)'))} |" for arm in arms),
@@ -201,6 +211,7 @@ def open_question():
         "on {} domains with pruned trees and {}".format(
             *both("the mislabelled, only left out", "more diverse")
         ),
+        "repeating them is {} and {}".format(*both("the mislabelled, only repeated", "lower error")),
         "{} pruned and {} unpruned".format(*both("the mislabelled, only left out", "lower error")),
     ]
 

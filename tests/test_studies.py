@@ -60,7 +60,7 @@ def test_a_studys_configs_are_sound(study):
 
 def test_the_naive_check_passes_a_sound_tree_and_stops_at_another(monkeypatch):
     assert "are those of the naive tree" in naive_check.check_bagged("iris")
-    assert "are among the naive best 20" in naive_check.check_randomized("iris", 0.2)
+    assert naive_check.check_randomized("iris", 0.2)[:2] == ["iris", "20%"]
     monkeypatch.setattr(naive_check, "POOL", 1)
     with pytest.raises(ValueError):
         naive_check.check_randomized("iris", 0.2)

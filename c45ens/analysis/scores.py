@@ -20,6 +20,7 @@ from c45ens.experiment.design import Series
 from c45ens.experiment.folder.results import FoldPredictions, Results
 
 PAPER_METHODS = ("c45", "randomization", "bagging", "boosting")  # those of Dietterich (2000), in its order
+PAPER_PRUNING = "best-on-test"
 _COUNTS = ("errors", "n_test", "n_train", "members", "converged_at")
 
 
@@ -273,7 +274,7 @@ class Scores:
         results = self.results
         return (
             self.metric is ERROR
-            and (results.config.pruning, self.test) == ("best-on-test", "paper")
+            and (results.config.pruning, self.test) == (PAPER_PRUNING, "paper")
             and sorted(method.name for method in results.methods.values()) == sorted(PAPER_METHODS)
             and all(domain.index for domain in results.domains.values())
         )

@@ -21,6 +21,7 @@ from c45ens.report.paper.facts import PAPER
 from c45ens.report.view import NotApplicable, ResultSlice, at_one_rate, figure_view
 
 MAX_NAMED = 12  # beyond this many points, names would collide
+TIE = "Tie"  # in the legend
 
 
 @dataclass(frozen=True)
@@ -76,13 +77,16 @@ def kohavi(chosen: ResultSlice) -> Plot:
 )
 def size(chosen: ResultSlice) -> Plot:
     scores, found = chosen.scores, _contrast(chosen)
-    if scores.is_papers_study and (significant := [point for point in found.points if point.outcome]):
+    significant = [point for point in found.points if point.outcome]
+    if leaves_out_ties := scores.is_papers_study and bool(significant):
         note = "As in the paper, only the domains with a significant difference are shown."
         found = replace(found, points=significant, notes=[note, *found.notes])
     infos = [scores.results.domains[point.domain] for point in found.points]
     sizes = [max(info.non_majority, 1) for info in infos]
     figure, (ax,) = panels(1, 4.6, "Training cases outside the majority class", found.measure)
     legend = _draw(ax, found, sizes)
+    if leaves_out_ties:
+        del legend[TIE]
     crowded = len(sizes) > MAX_NAMED
     names = [
         f"{info.index}{notes.STAND_IN if info.stand_in else ''}"
@@ -201,7 +205,7 @@ def _draw(ax: Axes, found: _Contrast, positions: Sequence[int]) -> dict[str, Art
     points = np.column_stack([positions, [(point.value, point.low, point.high) for point in found.points]])
     for outcome, name, colour, marker in (
         (1, f"{found.first} wins", found.colours[0], "v"),
-        (0, "Tie", GREY, "o"),
+        (0, TIE, GREY, "o"),
         (-1, f"{found.second} wins", found.colours[1], "^"),
     ):
         own = [at for at, point in enumerate(found.points) if point.outcome == outcome]

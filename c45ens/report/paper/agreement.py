@@ -31,7 +31,8 @@ class RatePair:
     score: Score
     published: float
     limit: float  # the printed ±; NaN if there is none
-    by_seed: Sequence[float]  # our error rate under each of several seeds; empty if that is not known
+    by_repeat: Sequence[float] = ()  # the rate in each of the run's repeats, or its only one
+    by_seed: Sequence[float] = ()  # the same if there are several; else what `SEEDS` has, if anything
 
     @property
     def difference(self) -> float:
@@ -47,9 +48,9 @@ class RatePair:
         return [abs(one - other) for one, other in combinations(self.by_seed, 2)]
 
     @property
-    def gaps_of_seeds(self) -> list[float]:
-        """How far each seed lies from the printed rate."""
-        return [abs(error - self.published) for error in self.by_seed]
+    def gaps_to_paper(self) -> list[float]:
+        """How far each repeat lies from the printed rate. Empty if `gaps_between_seeds` is, to match it."""
+        return [abs(error - self.published) for error in self.by_repeat] if self.by_seed else []
 
 
 @dataclass(frozen=True)
@@ -90,8 +91,8 @@ class Agreement:
         return _mean(gap for pair in self.pairs for gap in pair.gaps_between_seeds)
 
     @property
-    def mean_gap_of_seeds(self) -> float:
-        return _mean(gap for pair in self.pairs for gap in pair.gaps_of_seeds)
+    def mean_gap_to_paper(self) -> float:
+        return _mean(gap for pair in self.pairs for gap in pair.gaps_to_paper)
 
 
 @dataclass(frozen=True)
@@ -101,12 +102,12 @@ class BesidePaper:
     chosen: ResultSlice  # narrowed to the publication's domains
     publication: Publication
     methods: Sequence[str]  # the labels that stand for the publication's methods, in its order
-    leading: Sequence[str]  # one of those for each of its methods; the rest are variants
+    leading: Sequence[str]  # one of those for each of its methods, if the run has it in several ways
     everything: Agreement
 
     @property
     def overall(self) -> Agreement:
-        """Without the variants, so that no printed rate counts twice."""
+        """Of the leading methods alone, so that no printed rate counts twice."""
         return self.everything.of_methods(self.leading)
 
     @property
@@ -130,21 +131,28 @@ class BesidePaper:
         overall = self.overall
         if not (seeded := [pair for pair in overall.pairs if pair.by_seed]):
             return ["How far two seeds differ is not known here; `evaluation: {repeats: 5}` would show it."]
-        has_repeats = self.chosen.scores.results.config.evaluation.repeats > 1
-        source = "this run" if has_repeats else "our own study of the paper"
-        return [
-            f"Two of our own seeds differ by {100 * overall.mean_gap_between_seeds:.2f} points on average, "
-            f"and one seed differs from the paper by {100 * overall.mean_gap_of_seeds:.2f}. That is over the "
-            f"{counted(len(seeded), 'rate')} that {source} repeats with {len(seeded[0].by_seed)} seeds."
-        ]
+        between, to_paper = 100 * overall.mean_gap_between_seeds, 100 * overall.mean_gap_to_paper
+        if len(seeded[0].by_repeat) == 1:
+            return [
+                f"At the paper's settings, two of our own seeds differ by {between:.2f} points on average. "
+                f"That is known for {len(seeded)} of these rates, on which this run is {to_paper:.2f} from "
+                "the paper."
+            ]
+        by_repeat = 100 * np.mean([pair.gaps_to_paper for pair in seeded], axis=0)
+        note = (
+            f"Ours are means over {len(by_repeat)} seeds. Two seeds differ by {between:.2f} points on "
+            f"average, and one differs from the paper by {to_paper:.2f}: the first by {by_repeat[0]:.2f}, "
+            f"the nearest by {by_repeat.min():.2f} and the farthest by {by_repeat.max():.2f}."
+        )
+        return [f"{note} {self.publication.averaging}".strip()]
 
     @property
     def design_notes(self) -> list[str]:
         """How the run was made, so that no other design's rates are taken for those of the paper's."""
         chosen = self.chosen
         remarks = [f"Ours are estimated by {notes.split_name(chosen.scores, chosen.domains)}."]
-        if variants := [label for label in self.methods if label not in self.leading]:
-            remarks.append(f"The overall figures leave out each method's variants: {listed(variants)}.")
+        if others := [label for label in self.methods if label not in self.leading]:
+            remarks.append(f"The overall figures count each method once, and leave out {listed(others)}.")
         remarks += notes.departure_notes(self.publication.departures(chosen.scores, self.methods))
         return [*remarks, *chosen.caveats(self.methods)]
 
@@ -153,57 +161,47 @@ def beside_paper(chosen: ResultSlice) -> BesidePaper:
     """Pair each of the slice's rates that the paper prints too. Raises NotApplicable if there is none."""
     scores = chosen.scores
     publication = find_publication(scores, chosen.request.paper)
-    names = {label: name for name, label in publication.domain_labels(scores).items()}
+    names = publication.domain_names(scores)
     domains = [label for label in chosen.domains if label in names and 0 in scores.noises(label)]
     chosen = ResultSlice(scores, chosen.request, [0.0], domains)
     methods, leading = [], []
     for name, first in publication.method_labels(scores).items():
-        labels = [
-            label for label in dict.fromkeys([first, *scores.labels_of(name)]) if label in chosen.methods
-        ]
+        labels = [one for one in dict.fromkeys([first, *scores.labels_of(name)]) if one in chosen.methods]
+        labels.sort(key=lambda label: len(publication.departures(scores, [label])))  # the nearest leads
         methods += labels
         leading += labels[:1]
 
-    by_seed = _own_seeds(scores) or _published_seeds(scores, publication)
+    repeats, seeds = _repeats(scores), _published_seeds(publication)
     pairs = []
     for score in chosen.each_score(methods):
-        domain, _, method = score.series
-        name, column = names[domain], publication.methods.index(scores.results.methods[method].name)
-        limit = publication.limit[name][column] if publication.limit else math.nan
-        pairs.append(
-            RatePair(score, publication.error[name][column], limit, by_seed.get((domain, method), ()))
-        )
+        domain, method = names[score.series.domain], scores.results.methods[score.series.method].name
+        by_repeat = [repeat[score.series].error for repeat in repeats]
+        by_seed = by_repeat if len(repeats) > 1 else seeds.get((domain, method), ())
+        pairs.append(RatePair(score, *publication.rate(domain, method), by_repeat, by_seed))
     if not pairs:
+        whose = (
+            "What is chosen of this run" if chosen.request.methods or chosen.request.domains else "This run"
+        )
         raise chosen.refusal(
-            f"This run has none of the error rates that {publication.name} prints.",
-            f"Run {listed(publication.methods, last=' or ')} on its domains without noise, or give another ",
+            f"{whose} has none of the error rates that {publication.name} prints.",
+            f"Those are of {listed(publication.methods)}, on its domains without noise. ",
+            "For another paper, give ",
             Option("paper"),
             ".",
         )
     return BesidePaper(chosen, publication, methods, leading, Agreement(pairs))
 
 
-def _own_seeds(scores: Scores) -> Mapping[tuple[str, str], list[float]]:
-    """Each repeat's error rate, by the labels of domain and method. Empty if the run has one repeat."""
-    errors: dict[tuple[str, str], list[float]] = {}
-    if scores.results.config.evaluation.repeats > 1:
-        for repeat in each_repeat(scores.results):
-            for domain in scores.domains(0):
-                for method in scores.methods(0):
-                    if score := repeat.get(domain, 0, method):
-                        errors.setdefault((domain, method), []).append(score.error)
-    return errors
+def _repeats(scores: Scores) -> list[Scores]:
+    return each_repeat(scores.results) if scores.results.config.evaluation.repeats > 1 else [scores]
 
 
-def _published_seeds(scores: Scores, publication: Publication) -> Mapping[tuple[str, str], list[float]]:
-    """The same from `SEEDS`, which holds for Dietterich's protocol alone."""
+def _published_seeds(publication: Publication) -> Mapping[tuple[str, str], list[float]]:
+    """The rates of `SEEDS` by domain and method. They hold for Dietterich's protocol alone."""
     errors: dict[tuple[str, str], list[float]] = {}
     if publication is DIETTERICH:
-        domains = publication.domain_labels(scores)
         for row in csv.DictReader(files(__package__).joinpath(SEEDS).read_text("utf-8").splitlines()):
-            if row["domain"] in domains:
-                for method in scores.labels_of(row["method"]):
-                    errors.setdefault((domains[row["domain"]], method), []).append(float(row["error"]))
+            errors.setdefault((row["domain"], row["method"]), []).append(float(row["error"]))
     return errors
 
 

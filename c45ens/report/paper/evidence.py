@@ -11,14 +11,14 @@ from c45ens.analysis.scores import Score, Scores
 from c45ens.experiment.cell import Cell
 from c45ens.experiment.design import Series
 from c45ens.report.paper.facts import ENSEMBLES, NOISE, PAPER, Evidence, MemberStats
-from c45ens.report.paper.publications import DIETTERICH
+from c45ens.report.paper.publications import DIETTERICH, domain_labels
 
 DIAGNOSED = [(figure["domain"], figure["noise"]) for figure in PAPER["diagrams"]]
 EARLY_ROUNDS = slice(10, 20)
 
 
 def _paper_scores(scores: Scores) -> dict[Series, Score]:
-    domains, methods = DIETTERICH.domain_labels(scores), DIETTERICH.method_labels(scores)
+    domains, methods = domain_labels(scores), DIETTERICH.method_labels(scores)
     return {
         Series(domain, noise, method): score
         for domain, noise, method in product(domains, (0.0, NOISE), methods)
@@ -60,7 +60,7 @@ def _trees_needed(score: Score) -> list[int]:
 def gather(scores: Scores, members: Mapping[Score, MemberStats], test: str | None = None) -> Evidence:
     """`members` holds the measures of the `diagnosed` scores."""
     results, found, run = scores.results, _paper_scores(scores), Evidence()
-    for domain, label in DIETTERICH.domain_labels(scores).items():
+    for domain, label in domain_labels(scores).items():
         run.non_majority[domain] = results.domains[label].non_majority
     for one, other in combinations(found, 2):
         if (one.domain, one.noise) == (other.domain, other.noise):

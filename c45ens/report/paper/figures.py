@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from c45ens.analysis.scores import PAPER_METHODS, Scores
 from c45ens.report.paper.facts import NOISE, PAPER
-from c45ens.report.paper.publications import DIETTERICH
+from c45ens.report.paper.publications import DIETTERICH, domain_labels
 from c45ens.report.view import FigureSpec
 
 # Figures 4 to 9: the view, domain and noise rate.
@@ -17,7 +17,7 @@ DIAGRAMS = (
 def printed_error_axis(scores: Scores, domain: str, noise: float) -> float | None:
     """Where the error axis ends, if this is the paper's study and the paper has that kappa-error diagram."""
     if scores.is_papers_study:
-        labels = DIETTERICH.domain_labels(scores)
+        labels = domain_labels(scores)
         for figure in PAPER["diagrams"]:
             if (labels.get(figure["domain"]), figure["noise"]) == (domain, noise):
                 return float(figure["error_axis"])
@@ -25,7 +25,7 @@ def printed_error_axis(scores: Scores, domain: str, noise: float) -> float | Non
 
 
 def paper_figures(scores: Scores) -> Iterator[FigureSpec]:
-    domains, methods = DIETTERICH.domain_labels(scores), DIETTERICH.method_labels(scores)
+    domains, methods = domain_labels(scores), DIETTERICH.method_labels(scores)
     if len(methods) < len(PAPER_METHODS):
         return
     bagging, randomization, boosting = methods["bagging"], methods["randomization"], methods["boosting"]

@@ -7,11 +7,9 @@ import pandas as pd
 
 from c45ens.analysis.comparison import Count
 from c45ens.analysis.scores import Scores
-from c45ens.common.wording import counted
-from c45ens.report.paper.facts import triangle
+from c45ens.report.paper.facts import ENSEMBLES, triangle
 from c45ens.report.paper.publications import DIETTERICH
 
-ROWS = ("randomization", "bagging", "boosting")
 COLUMNS = ("c45", "boosting", "bagging")
 Contest = tuple[float, str, str]  # a noise rate, and the labels of a method and its opponent
 
@@ -27,14 +25,14 @@ class WinLayout(NamedTuple):
 def triangle_layout(scores: Scores) -> WinLayout:
     """The printed layout, for a run of the paper's study."""
     labels = DIETTERICH.method_labels(scores)
-    rows, columns = [labels[name] for name in ROWS], [labels[name] for name in COLUMNS]
+    rows, columns = [labels[name] for name in ENSEMBLES], [labels[name] for name in COLUMNS]
     pairs = [(row, column) for at, row in enumerate(rows) for column in columns[: len(columns) - at]]
     return WinLayout(rows, columns, pairs)
 
 
 def printed_counts(scores: Scores, study: Mapping[float, Sequence[str]]) -> dict[Contest, Count]:
     """Both ways round, at each noise rate of `study` where the paper counts just that rate's domains."""
-    names = {label: name for name, label in DIETTERICH.domain_labels(scores).items()}
+    names = DIETTERICH.domain_names(scores)
     labels = DIETTERICH.method_labels(scores)
     return {
         (noise, labels[method], labels[opponent]): count
@@ -57,7 +55,6 @@ def agreement_note(counts: Sequence[tuple[Count, Count]]) -> str:
         max(abs(ours.wins - printed.wins), abs(ours.losses - printed.losses)) for ours, printed in counts
     ]
     return (
-        f"After the slash is the paper's count. Of {counted(len(distances), 'count')}, {distances.count(0)} "
-        f"equal the paper's, and {sum(distance <= 1 for distance in distances)} are within one win and one "
-        "loss of it."
+        f"After the slash is the paper's count. Equal to it: {distances.count(0)} of {len(distances)}. "
+        f"Within one win and one loss of it: {sum(distance <= 1 for distance in distances)}."
     )

@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from c45ens.common.pictures import WIDTH
 from c45ens.common.wording import listed
@@ -70,10 +71,12 @@ def _draw_rates(ax: Axes, found: BesidePaper) -> dict[str, Artist]:
 
 def _draw_gaps(ax: Axes, agreement: Agreement) -> None:
     """The two cumulative distributions. They coincide if the paper is like one more of our seeds."""
-    to_paper = [100 * gap for pair in agreement.pairs for gap in pair.gaps_of_seeds]
+    # In a run with repeats, each counts on its own.
+    to_paper = [100 * gap for pair in agreement.pairs for gap in pair.gaps_to_paper]
     between = [100 * gap for pair in agreement.pairs for gap in pair.gaps_between_seeds]
-    ax.ecdf(to_paper, color="black", lw=1.4, label="Our seed to the paper")
-    ax.ecdf(between, color=GREY, lw=1.4, linestyle="--", label="Our seed to another")
+    ax.ecdf(to_paper, color="black", lw=1.4, label="This run to the paper")
+    ax.ecdf(between, color=GREY, lw=1.4, linestyle="--", label="One seed to another")
+    ax.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
     ax.set(
         xlabel="Gap (points)", ylabel="Share of the gaps that are no larger", xlim=(0, None), ylim=(0, 1.02)
     )

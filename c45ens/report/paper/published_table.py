@@ -34,7 +34,7 @@ def published_table(chosen: ResultSlice) -> Table:
     ]
     legend = "Before the slash is our rate, and after it the paper's. A gap is an absolute difference."
     if any(pair.by_seed for pair in found.everything.pairs):
-        legend += " The two rows on seeds are mean gaps too, over the domains that have several seeds."
+        legend += " The rows seed to paper and seed to seed are mean gaps too, over the rates that have both."
     if any(pair.is_outside for pair in found.everything.pairs):
         legend += f" {OUTSIDE} Ours lies outside the paper's ±."
     return Table(
@@ -68,7 +68,7 @@ def _summaries(found: BesidePaper, column: Agreement, style: NumberStyle) -> dic
         "mean gap": style.number(column.mean_gap),
     }
     if not math.isnan(column.mean_gap_between_seeds):
-        summaries["seed to paper"] = style.number(column.mean_gap_of_seeds)
+        summaries["seed to paper"] = style.number(column.mean_gap_to_paper)
         summaries["seed to seed"] = style.number(column.mean_gap_between_seeds)
     if not math.isnan(column.correlation):
         summaries["correlation"] = f"{column.correlation:.3f}"

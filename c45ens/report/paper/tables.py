@@ -13,7 +13,7 @@ from c45ens.report.paper.criteria import Judgement, Verdict
 from c45ens.report.paper.diagnostics import diagnose
 from c45ens.report.paper.evidence import gather
 from c45ens.report.paper.facts import NOISE
-from c45ens.report.paper.publications import DIETTERICH
+from c45ens.report.paper.publications import DIETTERICH, domain_labels
 from c45ens.report.table import Column, Strong, Table, tabulate
 from c45ens.report.view import ResultSlice, table_view
 
@@ -91,7 +91,7 @@ def criteria_table(chosen: ResultSlice) -> Table:
 def _design_notes(scores: Scores, test: str) -> list[str]:
     """How the run was made, so that no other design's verdicts are taken for those of the paper's."""
     results = scores.results
-    if not (domains := list(DIETTERICH.domain_labels(scores).values())):
+    if not (domains := list(domain_labels(scores).values())):
         return []
     methods = list(DIETTERICH.method_labels(scores).values())
     departures = DIETTERICH.departures(scores, methods)

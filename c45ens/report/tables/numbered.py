@@ -25,6 +25,7 @@ from c45ens.report.paper.printed_counts import (
     triangle_layout,
     with_printed_counts,
 )
+from c45ens.report.paper.publications import DIETTERICH
 from c45ens.report.table import Strong, Table
 from c45ens.report.view import STYLE_OPTIONS, ResultSlice, at_one_rate, table_view
 
@@ -88,7 +89,7 @@ def table_1(chosen: ResultSlice) -> Table:
         )
         data["binomial_ci"] = [score.binomial_limit if score else np.nan for score in found]
         if style.limits:
-            remarks.insert(1, "As in the paper, the limit is the normal approximation to the binomial.")
+            remarks.insert(1, "The ± is the paper's binomial limit, which CSV has as binomial_ci.")
     limit = " ± 95% limit" if style.limits else ""
     return Table(
         f"Table 1. {scores.metric.title}{style.unit}{limit}, {notes.at_noise(noise)}",
@@ -209,6 +210,7 @@ def _win_table(
                 [(found[key].counts, count) for key, count in printed.items() if key[1:] in layout.pairs]
             )
         )
+        remarks += notes.departure_notes(DIETTERICH.departures(scores, methods))
         data = with_printed_counts(data, printed)
     if survivors:
         remarks.append(_survivors_note(found, survivors, layout))
@@ -224,10 +226,12 @@ def _survivors_note(
 ) -> str:
     correction = "the Nadeau-Bengio correction for overlapping training sets"
     wins = counted(sum(len(won.wins) for won in found.values()), "win")
+    n_left = sum(survivors.values())
+    survive = "survives" if n_left == 1 else "survive"
     if all(key[1:] in layout.pairs for key in found):
-        return f"Of {wins}, {sum(survivors.values())} (in brackets) survive {correction}."
+        return f"Of {wins}, {n_left} (in brackets) {survive} {correction}."
     # A triangle shows a column's wins as the row's losses, with no brackets of their own.
     return (
-        f"Of {wins}, {sum(survivors.values())} survive {correction}. That counts the wins of rows and of "
+        f"Of {wins}, {n_left} {survive} {correction}. That counts the wins of rows and of "
         "columns; the brackets hold the row's that survive."
     )

@@ -8,11 +8,12 @@ import numpy as np
 import pytest
 from scipy.stats import pearsonr
 
-from c45ens.analysis.scores import PAPER_METHODS
+from c45ens import run_experiment
+from c45ens.analysis.scores import Scores
 from c45ens.datasets.domains.catalogue import DOMAINS
+from c45ens.experiment.folder.results import Results
 from c45ens.report.canvas import styled
 from c45ens.report.catalogue import all_figures
-from c45ens.report.paper.facts import PAPER
 from c45ens.report.paper.publications import DIETTERICH, PUBLICATIONS
 from c45ens.report.paper.published_table import published_table
 from tests.report.invented import command, invent
@@ -39,7 +40,6 @@ def test_each_printed_limit_is_the_binomial_one_of_its_rate():
         for error, limit in zip(DIETTERICH.error[name], DIETTERICH.limit[name], strict=True):
             expected = 1.96 * math.sqrt(error * (1 - error) / (domain.n_test or domain.rows))
             assert limit == pytest.approx(expected, abs=1.1e-4, rel=0.05 if domain.stand_in else 0.002)
-    assert PAPER["methods"] == list(PAPER_METHODS)
 
 
 def test_the_cells_and_what_they_come_to(tmp_path):
@@ -68,7 +68,10 @@ def test_a_run_with_repeats_shows_how_far_its_own_seeds_differ(tmp_path):
     scores = invent(tmp_path, {("sonar", 0.0, "c45"): [30, 30, 34, 34, 35, 35]}, repeats=3, indexes=INDEXES)
     # Between seeds: (4 + 5 + 1) / 3. To the paper: (2.57 + 1.43 + 2.43) / 3.
     note = published_table(scores).notes[1]
-    assert "differ by 3.33 points" in note and "from the paper by 2.14" in note and "this run repeats" in note
+    assert "differ by 3.33 points" in note
+    assert note.endswith(
+        "from the paper by 2.14: the first by 2.57, the nearest by 1.43 and the farthest by 2.57."
+    )
 
 
 def test_a_run_without_repeats_borrows_the_published_seeds_where_they_have_the_domain(tmp_path):
@@ -79,17 +82,49 @@ def test_a_run_without_repeats_borrows_the_published_seeds_where_they_have_the_d
     )
     rows = records(tmp_path / "both")
     assert float(rows["sonar", "c45"]["seed_gap"]) > 0 and rows["krk", "c45"]["seed_gap"] == ""
+    # The gap to the paper is this run's own: (1.57 + 7.52 + 0.37 + 0) / 4, without krk.
+    assert (
+        "known for 4 of these rates, on which this run is 2.3"
+        in command("table", "published", "--results", tmp_path / "both", "--format", "markdown").stdout
+    )
     alone = invent(tmp_path / "krk", {("krk", 0.0, "c45"): [9, 9]}, indexes=INDEXES)
     assert "is not known here" in published_table(alone).notes[1]
 
 
-def test_labels_hide_nothing_and_a_variant_does_not_count_twice(tmp_path):
+def test_labels_hide_nothing_and_no_method_counts_twice(tmp_path):
     errors = {("mines", 0.0, label): [30, 32] for label in ("deep", "c45", "other")}
     scores = invent(tmp_path, errors, indexes={"mines": 1}, names={"deep": "c45"})
     table = published_table(scores)
     assert table.header == ["domain", "c45", "deep"]
     assert table.notes[0].startswith("Of our 1 error rate, 1 lies inside")
-    assert "leave out each method's variants: deep." in " ".join(table.notes)
+    assert "count each method once, and leave out deep." in " ".join(table.notes)
+
+
+def run(tmp_path, config):
+    return Scores(Results(run_experiment({"domain": "iris", **config}, out=tmp_path, jobs=1).folder))
+
+
+def test_every_departure_is_named_and_the_nearest_way_leads(tmp_path):
+    like = {"name": "randomization", "label": "like", "combiner": "own"}
+    odd = like | {
+        "label": "odd",
+        "mean_gain_filter": False,
+        "tree": {"max_depth": 1},
+        "class_weight": "balanced",
+    }
+    tree = {"variant": "classic", "confidence": 0.1}
+    config = {"method": [odd, like], "pruning": "best-on-test", "tree": tree, "evaluation": {"folds": 2}}
+    table = published_table(run(tmp_path, config))
+    assert table.header == ["domain", "like", "odd"]
+    assert (
+        "Unlike in the paper: max_depth is 1, for odd; mean_gain_filter is False, not True, for odd; "
+        "the classes are weighted, for odd; folds is 2, not 10."
+    ) in table.notes
+
+
+def test_the_rates_without_noise_count_whatever_noise_the_run_adds(tmp_path):
+    config = {"method": "c45", "noise": [0, 0.2], "evaluation": {"test_labels": "clean"}}
+    assert published_table(run(tmp_path, config)).data["published"].tolist() == [0.0563]
 
 
 def test_a_failed_cell_is_a_gap(tmp_path):

@@ -48,6 +48,7 @@ def test_tables_2_and_3_are_triangles_with_the_papers_counts(whole):
         ["Boosting", "33-0-0 (33) / 17-0-16", "", ""],
     ]
     assert third.rows[3][:3] == ["5%", "Randomization", "9-0-0 (9) / 5-2-2"]
+    assert any(note.startswith("Unlike in the paper: randomization has 6 trees") for note in third.notes)
     mirrored = third.data.set_index(["noise", "method", "opponent"]).loc[0.05, "c45", "randomization"]
     assert mirrored.tolist() == [0, 9, 0, 2, 5, 2]
 

@@ -3,7 +3,8 @@
 It runs each on the paper's folds, keeps the cells in results/interpretations, and writes its tables there.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ import click
 from c45ens.analysis.comparison import Count, compare
 from c45ens.analysis.scores import PAPER_METHODS, Score, Scores
 from c45ens.analysis.sensitivity import each_repeat
+from c45ens.analysis.significance import Difference
 from c45ens.experiment.folder.results import Results
 from c45ens.report.paper.agreement import Agreement, RatePair
 from c45ens.report.paper.facts import ALL_DOMAINS, NOISE_DOMAINS, PAPER, triangle
@@ -24,6 +26,8 @@ FOLDER = RESULTS / "interpretations"
 NOISES = (0.05, 0.1, 0.2)
 GAPS = (("krk", "randomization"), ("letter", "bagging"))  # the two rates that differ most clearly
 OURS = "ours"
+
+FindScore = Callable[[str, float, str], Score]  # by domain, noise rate and method
 
 
 class Alternative(NamedTuple):
@@ -83,22 +87,21 @@ def configs() -> dict[str, dict[str, Any]]:
     """By the name of their result folders."""
     paper = paper_config()
     noisy = {"domain": NOISE_DOMAINS, "noise": list(NOISES)}
+    other_folds = {
+        "domain": [domain for domain, _ in GAPS],
+        "method": [entry for entry in paper["method"][1:] if entry["name"] != "boosting"],
+        "evaluation": paper["evaluation"] | {"repeats": 4},
+    }
     return {
         "clean": paper | {"domain": "all", "method": list(method_entries(PAPER_METHODS))},
         "noisy": paper | noisy | {"method": list(method_entries(["c45", "randomization"]))},
-        "folds": paper
-        | {
-            "domain": [domain for domain, _ in GAPS],
-            "method": [entry for entry in paper["method"][1:] if entry["name"] != "boosting"],
-            "evaluation": paper["evaluation"] | {"repeats": 4},
-        },
+        "folds": paper | other_folds,
     }
 
 
 def score_of(scores: Scores, domain: str, noise: float, method: str, alternative: str) -> Score:
-    return scores[
-        domain, noise, f"{method} {alternative if method in ALTERNATIVES[alternative].methods else OURS}"
-    ]
+    is_changed = method in ALTERNATIVES[alternative].methods
+    return scores[domain, noise, f"{method} {alternative if is_changed else OURS}"]
 
 
 def beside_table_1(clean: Scores, method: str, alternative: str) -> Agreement:
@@ -106,9 +109,14 @@ def beside_table_1(clean: Scores, method: str, alternative: str) -> Agreement:
     return Agreement([RatePair(score, *DIETTERICH.rate(domain, method)) for domain, score in scores.items()])
 
 
-def losses_to_c45(pairs: Sequence[tuple[Score, Score]]) -> int:
-    """Of randomization, which is the first of each pair."""
-    return Count.of([compare(*pair).outcome for pair in pairs]).losses
+def against_c45(find: FindScore, domain: str, noise: float) -> Difference:
+    return compare(find(domain, noise, "randomization"), find(domain, noise, "c45"))
+
+
+def losses_to_c45(find: FindScore) -> str:
+    """On how many of the nine domains randomization loses, at each of `NOISES`."""
+    outcomes = [[against_c45(find, domain, noise).outcome for domain in NOISE_DOMAINS] for noise in NOISES]
+    return ", ".join(str(Count.of(at_rate).losses) for at_rate in outcomes)
 
 
 def printed_losses() -> str:
@@ -120,25 +128,13 @@ def summary_table(clean: Scores, noisy: Scores) -> Table:
     for name in ALTERNATIVES:
         agreements = {method: beside_table_1(clean, method, name) for method in PAPER_METHODS}
         gaps = [agreements[method].pairs[ALL_DOMAINS.index(domain)].difference for domain, method in GAPS]
-        losses = [
-            losses_to_c45(
-                [
-                    (
-                        score_of(noisy, one, noise, "randomization", name),
-                        score_of(noisy, one, noise, "c45", name),
-                    )
-                    for one in NOISE_DOMAINS
-                ]
-            )
-            for noise in NOISES
-        ]
         rows.append(
             [
                 name,
                 *(POINTS.number(agreement.mean_gap) for agreement in agreements.values()),
                 str(sum(agreement.n_inside for agreement in agreements.values())),
                 *(POINTS.number(gap, "+") for gap in gaps),
-                ", ".join(map(str, losses)),
+                losses_to_c45(partial(score_of, noisy, alternative=name)),
             ]
         )
     return Table(
@@ -178,10 +174,7 @@ def noisy_table(noisy: Scores) -> Table:
     for noise in NOISES:
         for domain in NOISE_DOMAINS:
             found = [
-                compare(
-                    score_of(noisy, domain, noise, "randomization", name),
-                    score_of(noisy, domain, noise, "c45", name),
-                )
+                against_c45(partial(score_of, noisy, alternative=name), domain, noise)
                 for name in ALTERNATIVES
             ]
             entries = [f"{'*' if one.outcome else ''}{POINTS.number(one.difference, '+')}" for one in found]
@@ -202,18 +195,8 @@ def pruning_table(paper: Scores) -> Table:
         assert score
         return score
 
-    rows = []
-    for rule in ("the better on the test data", "pruned", "unpruned", "as marked in Table 1"):
-        losses = [
-            losses_to_c45(
-                [
-                    (chosen(rule, domain, noise, "randomization"), chosen(rule, domain, noise, "c45"))
-                    for domain in NOISE_DOMAINS
-                ]
-            )
-            for noise in NOISES
-        ]
-        rows.append([rule, ", ".join(map(str, losses))])
+    rules = "the better on the test data", "pruned", "unpruned", "as marked in Table 1"
+    rows = [[rule, losses_to_c45(partial(chosen, rule))] for rule in rules]
     title = "Randomization's losses to C4.5 at 5, 10 and 20% noise in our run of the paper, by the trees used"
     return Table(title, ["trees", "losses"], rows, [f"The paper has {printed_losses()}."])
 

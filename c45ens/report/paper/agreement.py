@@ -169,7 +169,7 @@ def beside_paper(chosen: ResultSlice) -> BesidePaper:
         labels = [one for one in dict.fromkeys([first, *scores.labels_of(name)]) if one in chosen.methods]
         labels.sort(key=lambda label: len(publication.departures(scores, [label])))  # the nearest leads
         methods += labels
-        leading += labels[:1]
+        leading += [label for label in labels if any(chosen.each_score([label]))][:1]
 
     repeats, seeds = _repeats(scores), _published_seeds(publication)
     pairs = []

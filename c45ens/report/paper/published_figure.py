@@ -76,7 +76,7 @@ def _draw_gaps(ax: Axes, agreement: Agreement) -> None:
     between = [100 * gap for pair in agreement.pairs for gap in pair.gaps_between_seeds]
     ax.ecdf(to_paper, color="black", lw=1.4, label="This run to the paper")
     ax.ecdf(between, color=GREY, lw=1.4, linestyle="--", label="One seed to another")
-    ax.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    ax.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     ax.set(
         xlabel="Gap (points)", ylabel="Share of the gaps that are no larger", xlim=(0, None), ylim=(0, 1.02)
     )

@@ -157,6 +157,7 @@ def run_experiment(
     if results.missing:
         warn([failure_notice(results)])
     failures = pd.DataFrame(results.missing, columns=list(Missing._fields))
+    results.load_predictions()  # `metrics` and `predictions` are made later, from these
     scores = Scores(results)
     wins = win_frame(
         {noise: count_all_wins(scores, scores.domains(noise), noise) for noise in scores.noises()}

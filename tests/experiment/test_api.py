@@ -67,3 +67,12 @@ def test_moving_other_results_aside_warns():
 def test_the_runs_options_are_spelt_as_arguments():
     with pytest.raises(InputError, match=r"Leave out jobs\.$"):
         run_experiment({"domain": "iris"}, jobs=2, scheduler="tcp://127.0.0.1:1")
+
+
+@pytest.mark.parametrize("change", [{"seed": 7}, {"domain": "iris"}])
+def test_a_result_keeps_its_own_figures_when_another_run_takes_its_folder(change):
+    config = {**QUICK, "domain": "sonar"}
+    expected, first = run_experiment(config, out="apart"), run_experiment(config)
+    with pytest.warns(NoticeWarning, match="held other results"):
+        run_experiment(config | change)
+    assert first.metrics.equals(expected.metrics) and first.predictions.equals(expected.predictions)

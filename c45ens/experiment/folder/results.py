@@ -110,6 +110,11 @@ class Results:
             sizes.setdefault((Series(domain, noise, method), pruning), []).append((repeat, fold, n_test))
         return sizes
 
+    def load_predictions(self) -> None:
+        """Read the predictions and probabilities now, so that they outlast another run in this folder."""
+        self._predictions.load()
+        self._probabilities.load()
+
     def has_probabilities(self, series: Series) -> bool:
         """False in a folder of version 1, in a published one, and for a rival without `predict_proba`."""
         series = series._replace(noise=float(series.noise))

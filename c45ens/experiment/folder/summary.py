@@ -164,10 +164,18 @@ class PredictionFile:
         self.path = folder / PREDICTIONS
         self._archive: zipfile.ZipFile | None = None
 
-    def read(self, series: Series, pruning: str) -> Ints:
+    def load(self) -> zipfile.ZipFile:
+        """Read the file into memory, unless that is done."""
         try:
             self._archive = self._archive or zipfile.ZipFile(BytesIO(self.path.read_bytes()))
-            return _read_array(self._archive, series, pruning).astype(np.int32)
+        except _DAMAGE as error:
+            raise damaged(self.path) from error
+        return self._archive
+
+    def read(self, series: Series, pruning: str) -> Ints:
+        archive = self.load()
+        try:
+            return _read_array(archive, series, pruning).astype(np.int32)
         except _DAMAGE as error:
             raise damaged(self.path) from error
 
@@ -178,13 +186,20 @@ class ProbabilityFile:
     def __init__(self, folder: Path) -> None:
         self.path = folder / PROBABILITIES
 
+    def load(self) -> None:
+        """Read the file into memory. It may be large, so otherwise each array is read when it is wanted."""
+        self._archive = self._open(in_memory=True)
+
     @cached_property
     def _archive(self) -> zipfile.ZipFile | None:
+        return self._open(in_memory=False)
+
+    def _open(self, *, in_memory: bool) -> zipfile.ZipFile | None:
         """None if the file is absent, or belongs to other predictions."""
         if not self.path.is_file():
             return None
         try:
-            archive = zipfile.ZipFile(self.path)
+            archive = zipfile.ZipFile(BytesIO(self.path.read_bytes()) if in_memory else self.path)
         except _DAMAGE as error:
             raise damaged(self.path) from error
         return archive if archive.comment == _stamp(self.path.parent) else None

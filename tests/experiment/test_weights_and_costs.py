@@ -5,7 +5,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from c45ens import C45Classifier, InputError, load_domain, run_experiment
 from c45ens.datasets.loading import load_dataset
@@ -118,3 +122,20 @@ def test_a_column_of_counts_is_evaluated_as_the_rows_that_it_stands_for():
     ]
     assert found[0].folds.equals(found[1].folds)
     assert found[0].errors["error"].item() == pytest.approx(11 / 150)
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        RandomForestClassifier(class_weight="balanced_subsample"),
+        LogisticRegression(class_weight={"M": 5, "R": 1}),
+        make_pipeline(StandardScaler(), LogisticRegression(class_weight="balanced")),
+    ],
+)
+def test_an_estimators_own_class_weight_comes_before_the_shared_one(estimator):
+    def spec(method, **shared):
+        (info,) = load_plan({"domain": "sonar", "method": method, **shared}).design.methods.values()
+        return info.settings
+
+    assert spec(estimator, class_weight="balanced") == spec(estimator)
+    assert spec(LogisticRegression(), class_weight="balanced") != spec(LogisticRegression())

@@ -246,13 +246,17 @@ def _rival_class_variants(entry: _RawEntry, shared: SharedSettings) -> Variants:
 
 
 def _estimator_variants(entry: _RawEntry, shared: SharedSettings) -> Variants:
-    """The object as it is, which makes no grid."""
+    """The object as it is, which makes no grid. Its own class weights come before the shared ones."""
+    is_shared = "class_weight" not in entry.values
     class_weight = entry.pop_class_weight(shared.class_weight)
     for key in entry.values:
         entry.complain(key, "does not apply to an estimator.", "Set it on the object.")
     steps = getattr(entry.estimator, "steps", [])[-_STEPS_IN_LABEL:]
     label = entry.label or "+".join(type(step).__name__ for _, step in steps) or entry.name.rpartition(".")[2]
-    return [(label, RivalSpec.of_estimator(entry.estimator, entry.input).with_class_weight(class_weight))]
+    spec = RivalSpec.of_estimator(entry.estimator, entry.input)
+    if is_shared and rivals.weighs_classes(entry.estimator):
+        return [(label, spec)]
+    return [(label, spec.with_class_weight(class_weight))]
 
 
 def read_trees(document: Document, place: Place, values: object) -> Trees:

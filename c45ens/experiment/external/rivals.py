@@ -82,6 +82,14 @@ def has_own_class_weight(path: str) -> bool:
     return "class_weight" in parameter_defaults(rival_class(path))
 
 
+def weighs_classes(estimator: Any) -> bool:
+    """Whether it has a `class_weight` set, or an estimator within it has."""
+    params = estimator.get_params()
+    return any(
+        key.rpartition("__")[2] == "class_weight" and value is not None for key, value in params.items()
+    )
+
+
 def changed_parameters(rival: type[Any], params: dict[str, Any]) -> dict[str, Any]:
     """Those that are not at their defaults. They are compared by `repr`, which tells 1 from 1.0."""
     defaults = parameter_defaults(rival)

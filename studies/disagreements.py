@@ -14,13 +14,12 @@ from c45ens.analysis.comparison import compare, count_wins
 from c45ens.analysis.diversity import kappa_error
 from c45ens.analysis.scores import PAPER_METHODS, Scores
 from c45ens.analysis.sensitivity import each_repeat
+from c45ens.experiment.cell import PRUNINGS
 from c45ens.experiment.folder.results import Results
 from c45ens.experiment.running.recomputing import recompute
 from c45ens.report.paper.facts import ENSEMBLES, PAPER
 from c45ens.report.rendering import render
 from c45ens.report.table import Table
-
-PRUNINGS = ("pruned", "unpruned")
 
 
 def single_tree_wins(seeds: list[Scores]) -> Table:

@@ -15,6 +15,7 @@ from c45ens.analysis.comparison import Count, compare
 from c45ens.analysis.scores import PAPER_METHODS, Score, Scores
 from c45ens.analysis.sensitivity import each_repeat
 from c45ens.analysis.significance import Difference
+from c45ens.experiment.folder.layout import PAPER_RUN
 from c45ens.experiment.folder.results import Results
 from c45ens.report.paper.agreement import Agreement, RatePair
 from c45ens.report.paper.facts import ALL_DOMAINS, NOISE_DOMAINS, PAPER, triangle
@@ -214,7 +215,7 @@ def folds_table(folds: Results) -> Table:
 
 def write_findings(folder: Path) -> None:
     clean, noisy = (Scores(Results(folder / name)) for name in ("clean", "noisy"))
-    paper = Scores(Results(RESULTS / "paper"))
+    paper = Scores(Results(PAPER_RUN))
     write_tables(
         folder / "tables" / "summary.md",
         summary_table(clean, noisy),

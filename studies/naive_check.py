@@ -15,7 +15,8 @@ from c45ens.ensembles import Task
 from c45ens.experiment.splits import make_partition
 from c45ens.report.table import Table
 from c45ens.tree import Randomization, Tree, TreeSettings
-from studies.running import RESULTS, paper_config, write_tables
+from studies.interpretations import FOLDER
+from studies.running import paper_config, write_tables
 from tests.tree.naive import NaiveC45
 from tests.tree.test_against_naive import assert_same
 
@@ -89,7 +90,7 @@ def main() -> None:
     table = Table(
         "One randomized tree on the first fold, beside the naive tree", header, rows, remarks, labels=2
     )
-    write_tables(RESULTS / "interpretations" / "tables" / "naive-check.md", table)
+    write_tables(FOLDER / "tables" / "naive-check.md", table)
 
 
 if __name__ == "__main__":

@@ -19,6 +19,7 @@ from c45ens.analysis.comparison import Count, compare
 from c45ens.analysis.diversity import kappa_error
 from c45ens.analysis.scores import Score, Scores
 from c45ens.common.pictures import WIDTH, write_picture
+from c45ens.experiment.cell import PRUNINGS
 from c45ens.report import notes
 from c45ens.report.canvas import BLUE, GREY, Plot, styled
 from c45ens.report.paper.facts import NOISE, NOISE_DOMAINS
@@ -26,7 +27,6 @@ from c45ens.report.table import Table
 from studies.running import POINTS, RESULTS, paper_config, run, write_tables
 
 FOLDER = RESULTS / "noise-diversity"
-PRUNINGS = ("pruned", "unpruned")
 NO_NOISE, ONE_TREE = "all, without noise", "none: one tree"
 
 # Which cases are resampled, under noise.
@@ -126,9 +126,7 @@ def design_notes(scores: Scores) -> Iterator[str]:
         f"Estimated by {notes.split_name(scores, NOISE_DOMAINS)}."
     )
     yield "A lower κ is more diverse. A case that is not resampled counts once in every bag."
-    yield from (
-        note.removeprefix(f"{notes.STAND_IN} ") for note in notes.stand_in_notes(scores, NOISE_DOMAINS)
-    )
+    yield from map(notes.without_mark, notes.stand_in_notes(scores, NOISE_DOMAINS))
 
 
 def draw(findings: Findings, remarks: list[str]) -> Plot:

@@ -30,6 +30,7 @@ from c45ens.ensembles import Learner, make_learner
 from c45ens.ensembles.costs import by_true_class
 from c45ens.estimators import shared_docs, validation
 from c45ens.estimators.original_labels import OriginalLabels, restore_labels
+from c45ens.inspection.explainer import Explainer
 from c45ens.inspection.summary import as_dot, as_rules, describe, draw, only_tree
 from c45ens.models.model import BLOCK_SCORES, Model, fit_model
 from c45ens.tree import Tree, TreeSettings
@@ -313,9 +314,6 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             Iris-versicolor        -0.33  0.33
             Iris-virginica         -0.33  0.33
         """
-        # Imported on first use, since most fits are never explained.
-        from c45ens.inspection.explainer import Explainer
-
         explainer = Explainer(self._fitted())
         rows = self._encode(X)
         row_labels = X.index.to_flat_index() if isinstance(X, pd.DataFrame) else range(len(rows))

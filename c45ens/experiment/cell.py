@@ -16,6 +16,7 @@ import numpy as np
 from c45ens.common.arrays import Floats, Ints
 from c45ens.common.files import write_atomically
 
+PRUNINGS = ("pruned", "unpruned")  # the keys that a cell's outcomes may have
 SIGNATURE = b"c45ens cell 2\n"
 _READABLE = (b"c45ens cell 1\n", SIGNATURE)  # version 1 has no probabilities
 _CHECKSUM_BYTES = 4

@@ -1,5 +1,6 @@
 """The sentences that tables, figures and the page share: what was measured, and what to beware of."""
 
+import math
 from collections.abc import Iterable, Sequence
 from itertools import product
 from typing import Literal, Self
@@ -8,6 +9,7 @@ from c45ens.analysis.metrics import ERROR, Metric
 from c45ens.analysis.scores import Scores
 from c45ens.analysis.significance import LEVEL, find_test
 from c45ens.common.wording import counted, listed, percent
+from c45ens.report.table import NumberStyle
 
 STAND_IN = "†"
 GAP = "missing"
@@ -46,6 +48,10 @@ def p_value(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.{digits}f}"
 
 
+def number_or_gap(value: float, style: NumberStyle) -> str:
+    return GAP if math.isnan(value) else style.number(value)
+
+
 def at_noise(noise: float) -> str:
     return f"with {percent(noise)} label noise" if noise else "without added noise"
 
@@ -73,6 +79,11 @@ def departure_notes(clauses: Sequence[str]) -> list[Note]:
 def stand_in_notes(scores: Scores, domains: Iterable[str]) -> list[str]:
     names = [domain for domain in domains if scores.results.domains[domain].stand_in]
     return [f"{STAND_IN} Stand-in for the paper's data: {listed(names)}."] if names else []
+
+
+def without_mark(stand_in_note: str) -> str:
+    """For where no name carries the mark that the note would explain."""
+    return stand_in_note.removeprefix(f"{STAND_IN} ")
 
 
 def peek_notes(scores: Scores) -> list[str]:

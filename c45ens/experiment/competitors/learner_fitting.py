@@ -7,7 +7,7 @@ import numpy as np
 from c45ens.common.arrays import Floats
 from c45ens.ensembles import Classifier, DecisionPolicy, Learner, fit, fit_both
 from c45ens.ensembles.costs import from_matrix
-from c45ens.experiment.cell import Outcome
+from c45ens.experiment.cell import PRUNINGS, Outcome
 from c45ens.experiment.competitors.interface import FitResult, FitSettings
 from c45ens.experiment.hashing import derive_seed
 from c45ens.experiment.splits import Partition, make_folds, most_folds
@@ -30,7 +30,7 @@ def _fit(learner: Learner, partition: Partition, settings: FitSettings) -> dict[
     weights = data.training_weights(partition.train)
     # Boosting records how much of its weight falls on the rows whose labels the noise changed.
     watch = partition.corrupted if partition.corrupted.any() else None
-    if settings.pruning in ("pruned", "unpruned"):
+    if settings.pruning in PRUNINGS:
         prune = settings.pruning == "pruned"
         return {settings.pruning: fit(learner, data, weights, seed=seed, prune=prune, watch=watch)}
     pruned, unpruned = fit_both(learner, data, weights, seed=seed, watch=watch)

@@ -9,6 +9,7 @@ from c45ens.common.files import write_atomically
 from c45ens.experiment.cell import CellStore
 
 RESULTS = Path("results")
+PAPER_RUN = RESULTS / "paper"
 LATEST = RESULTS / ".latest"  # holds the path of the latest run's folder
 CONFIG = "resolved-config.yaml"
 PROVENANCE = "provenance.json"

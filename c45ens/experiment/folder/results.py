@@ -14,7 +14,7 @@ from c45ens.common.arrays import Floats, Ints
 from c45ens.common.errors import InputError, Option
 from c45ens.common.files import bundled
 from c45ens.common.wording import suggestion
-from c45ens.experiment.cell import Cell, CellStore
+from c45ens.experiment.cell import PRUNINGS, Cell, CellStore
 from c45ens.experiment.design import CellId, Design, Series
 from c45ens.experiment.folder import layout
 from c45ens.experiment.folder.manifest import MANIFEST, Manifest, read_manifest
@@ -118,7 +118,7 @@ class Results:
     def has_probabilities(self, series: Series) -> bool:
         """False in a folder of version 1, in a published one, and for a rival without `predict_proba`."""
         series = series._replace(noise=float(series.noise))
-        return any(self._probabilities.has(series, pruning) for pruning in ("pruned", "unpruned"))
+        return any(self._probabilities.has(series, pruning) for pruning in PRUNINGS)
 
     def predictions(
         self, domain: str, noise: float, method: str, pruning: str, *, probabilities: bool = False
@@ -197,7 +197,7 @@ def find_results(folder: Path | None = None, *, recompute: Recompute | None = No
     """The results in `folder`; by default the latest run made here, else the paper's."""
     if folder is not None:
         return Results(folder, recompute=recompute)
-    for candidate in (layout.latest(), layout.RESULTS / "paper", bundled("results") / "paper"):
+    for candidate in (layout.latest(), layout.PAPER_RUN, bundled("results") / "paper"):
         if candidate is not None and (candidate / MANIFEST).is_file():
             return Results(candidate, recompute=recompute)
     fix = "Make some with `c45ens run quick`, or name a folder with "

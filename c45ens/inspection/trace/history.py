@@ -54,9 +54,7 @@ class TreeHistory:
         errors = []
         for predictions in Predictions(self._unpruned, self._data), self.predictions:
             is_wrong = predictions.of(rows) != truth
-            errors.append(
-                round(sum(weights[block] @ is_wrong[block] for block in self.model.blocks(len(rows))))
-            )
+            errors.append(round(weights @ is_wrong))
         if (weights != 1).any():
             rows_name = f"weighted {rows_name}"
         (unpruned,), (pruned,) = self._unpruned.classifier.trees, self.model.classifier.trees

@@ -21,7 +21,6 @@ from c45ens.report.paper.facts import (
 )
 
 NOISY = f"{percent(NOISE)} noise"
-LATE = " (rule written after the run)"
 
 
 @dataclass(frozen=True)
@@ -32,6 +31,10 @@ class Claim:
     criterion: Callable[..., Judgement]
     arguments: tuple[Any, ...] = ()  # the criterion's, after the evidence
     is_late: bool = False  # its criterion was written after the run
+
+    @property
+    def shown_text(self) -> str:
+        return f"{self.text} (rule written after the run)" if self.is_late else self.text
 
     @property
     def statement(self) -> str:
@@ -78,9 +81,9 @@ def _pruning_and_size() -> Iterator[Claim]:
     yield Claim("7d", "The domains that need the most trees", ", ".join(PAPER["slowest"]), criteria.slowest)
     text = "The trees that the runs on letter need"
     ranges = ", ".join(f"{name} {low} to {high}" for name, (low, high) in PAPER["letter_converges"].items())
-    yield Claim("7e", text + LATE, ranges, criteria.letter_converges, is_late=True)
+    yield Claim("7e", text, ranges, criteria.letter_converges, is_late=True)
     text = "Pruned ensembles converge slightly sooner"
-    yield Claim("7f", text + LATE, "slightly sooner", criteria.pruning_hastens, is_late=True)
+    yield Claim("7f", text, "slightly sooner", criteria.pruning_hastens, is_late=True)
 
 
 def _members() -> Iterator[Claim]:

@@ -49,7 +49,7 @@ def claims_table(chosen: ResultSlice) -> Table:
     judged = {claim.key: claim.judge(evidence) for claim in CLAIMS}
     columns: list[Column[Claim]] = [
         Column("Id", lambda claim: claim.key),
-        Column("Claim", lambda claim: claim.text),
+        Column("Claim", lambda claim: claim.shown_text),
         Column("Paper", lambda claim: claim.paper),
         Column("Ours", lambda claim: judged[claim.key].ours),
         Column("Verdict", lambda claim: str(judged[claim.key].verdict), _bold_if_tested),
@@ -104,6 +104,5 @@ def _design_notes(scores: Scores, test: str) -> list[str]:
     ]
     remarks += notes.departure_notes(departures)
     for note in notes.caveats(scores, domains, [0, NOISE], methods):
-        # No name in this table carries the mark that the note would explain.
-        remarks.append(note.removeprefix(f"{notes.STAND_IN} ") if note.kind == "stand-in" else note)
+        remarks.append(notes.without_mark(note) if note.kind == "stand-in" else note)
     return remarks

@@ -55,11 +55,13 @@ def ranks_table(chosen: ResultSlice) -> Table:
         Column("noise", lambda row: row.noise, percent),
         Column("method", lambda row: row.method),
         Column("domains", lambda row: row.n_domains),
-        Column("mean rank", lambda row: row.rank, lambda rank: _or_gap(rank, NumberStyle(digits=2))),
+        Column(
+            "mean rank", lambda row: row.rank, lambda rank: notes.number_or_gap(rank, NumberStyle(digits=2))
+        ),
         Column(
             f"mean {metric.noun}{style.unit}",
             lambda row: row.mean,
-            lambda mean: _or_gap(mean, style),
+            lambda mean: notes.number_or_gap(mean, style),
             field=f"mean_{metric.column}",
         ),
         Column("against the first", lambda row: row.p, _p_if_tested, field=None),
@@ -131,10 +133,6 @@ def pairs_table(chosen: ResultSlice) -> Table:
 def _rankings(chosen: ResultSlice) -> dict[float, Rankings]:
     compared_methods(chosen.scores)
     return {noise: rank_methods(chosen.scores, noise, chosen.methods) for noise in chosen.noises}
-
-
-def _or_gap(value: float, style: NumberStyle) -> str:
-    return notes.GAP if np.isnan(value) else style.number(value)
 
 
 def _p_if_tested(p: float | None) -> str:

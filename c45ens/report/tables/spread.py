@@ -68,7 +68,7 @@ def repeats_table(chosen: ResultSlice) -> Table:
     for score in chosen.each_score():
         domain, noise, method = score.series
         values = [one.value if (one := repeat.get(*score.series)) else np.nan for repeat in repeats]
-        entries = [notes.GAP if np.isnan(value) else style.number(value) for value in values]
+        entries = [notes.number_or_gap(value, style) for value in values]
         rows.append([percent(noise), notes.domain_name(scores, domain), method, *entries])
         records += [(*score.series, at, value) for at, value in enumerate(values)]
     return Table(

@@ -12,13 +12,11 @@ from c45ens.analysis.scores import Scores
 from c45ens.analysis.sensitivity import Match, Versus
 from c45ens.common.errors import InputError
 from c45ens.common.wording import listed, percent
-from c45ens.experiment.folder.layout import RESULTS
+from c45ens.experiment.folder.layout import PAPER_RUN
 from c45ens.experiment.folder.results import Results
 from c45ens.report import notes
 from c45ens.report.table import Column, NumberStyle, Table, tabulate
 from c45ens.report.view import NUMBER_OPTIONS, ResultSlice, table_view
-
-PAPER_RUN = RESULTS / "paper"
 
 
 @table_view(

@@ -149,7 +149,11 @@ def test_a_claim_on_named_domains_lists_our_other_wins_too():
 
 
 def test_only_the_added_claims_say_that_their_rules_came_late():
-    late = [claim for claim in CLAIMS if "after the run" in claim.statement and "after the run" in claim.text]
+    late = [
+        claim
+        for claim in CLAIMS
+        if "after the run" in claim.statement and "after the run" in claim.shown_text
+    ]
     assert [claim.key for claim in late] == ["7e", "7f"]
     assert len(CLAIMS) - len(late) == 46
 

@@ -136,7 +136,8 @@ def read_data(
 
         - "notices": the text of each notice.
         - "weights": each row's weight, if the rows have any.
-        - "group" or "order": the codes or ranks of that option's column, which is not in X.
+        - "group" or "order": the codes or ranks of that option's column, which is not in X. An id that
+          repeats with one class is the group too. Give the codes to `fit` as `groups`.
     y : pandas.Series
         The class of each row, as a Categorical.
 
@@ -166,13 +167,20 @@ def read_data(
     notices = list(data.notices)
     if data.weights is not None:
         X.attrs["weights"] = data.weights.tolist()  # pandas cannot compare or save an array there
-        fix = "Fit with `sample_weight=X.attrs['weights']` and ", Option("weighting", data.weighting), "."
-        notices.append(Message("The rows have weights.", *fix))
+        notices.append(Message("The rows have weights.", *_how_to_fit_weights(data)))
     if data.fold_column:
         X.attrs[data.fold_column.role] = data.fold_column.codes.tolist()
     warn(notices)
     X.attrs["notices"] = list(map(str, notices))
     return X, y
+
+
+def _how_to_fit_weights(data: Dataset) -> tuple[str | Option, ...]:
+    """The weighting is named only if an estimator would not find it: "counts" also lets rows be split."""
+    fix = "Fit with `sample_weight=X.attrs['weights']`"
+    if data.weighting_is_given or data.weighted_as("auto").weighting != data.weighting:
+        return fix, " and ", Option("weighting", data.weighting), "."
+    return fix, "."
 
 
 def load_domain(name: str) -> tuple[pd.DataFrame, "pd.Series[Any]"]:
@@ -226,6 +234,7 @@ def _load_file(path: Path, options: ReadOptions) -> Dataset:
 
 def _load_domain(name: str, options: ReadOptions) -> Dataset:
     table, n_test = domain_table(name)
+    options = options.model_copy(update={"units": "rows"})  # the literature has plain folds
     if n_test and options.test is not None:
         raise InputError(f"{name} has a test set of its own.", "Leave out the test file.")
     if not n_test or not options.changes_schema:
@@ -243,9 +252,10 @@ def _with_test_file(data: Dataset, options: ReadOptions, names: Path | None = No
     if options.test is not None:
         table = read_table(_existing(options.test), options, _hints_of(data.schema), names)
         data = add_test_rows(data, table, options)
-    # Weights that come from no column are ARFF's, which are counts.
-    are_counts = options.weighting == "auto" and options.weight is None
-    return data.weighted_as("counts" if are_counts else options.weighting)
+    data = data.weighted_as(options.weighting)
+    if options.weighting == "auto" and options.weight is None and data.weighting != "counts":
+        return replace(data, weighting="counts")  # weights from no column are ARFF's, which train as counts
+    return data
 
 
 def _existing(source: Source) -> Path:

@@ -13,6 +13,7 @@ from pydantic import ConfigDict, Field, field_validator
 
 from c45ens.common.errors import Option
 from c45ens.common.options import Options
+from c45ens.datasets.dataset import UnitRule
 from c45ens.datasets.parsing.labels import BLANK_LEVEL
 from c45ens.datasets.schema import Kind
 from c45ens.datasets.weights import Weighting
@@ -44,6 +45,10 @@ def _advise_types(types: Any) -> str | None:
 
 def _advise_ignore(names: Any) -> str:
     return f"`X.drop(columns={names})`"
+
+
+def _advise_group(name: Any) -> str:
+    return f"`fit(X.drop(columns={name!r}), y, groups=X[{name!r}])`"
 
 
 def _advise_unknown(markers: Any) -> str:
@@ -87,11 +92,15 @@ class ReadOptions(Options):
     weight: Annotated[str | None, Traits(scope="training", changes_schema=True)] = Field(
         default=None, description="The column that holds each row's weight."
     )
-    group: Annotated[str | None, Traits(scope="training", changes_schema=True)] = Field(
-        default=None, description="A column whose equal values stay in one fold."
-    )
+    group: Annotated[
+        str | None, Traits(scope="training", frame_advice=_advise_group, changes_schema=True)
+    ] = Field(default=None, description="A column whose equal values are held out together.")
     order: Annotated[str | None, Traits(scope="training", changes_schema=True)] = Field(
         default=None, description="A column of numbers or dates: folds test only on later rows."
+    )
+    units: Annotated[UnitRule, Traits(scope="training")] = Field(
+        default="auto",
+        description="auto holds out a row with its copies, or with its id's rows; rows does not.",
     )
     unknown: Annotated[list[str], Traits(frame_advice=_advise_unknown, changes_schema=True)] = Field(
         default=[], description="A marker for an unknown value, such as -999."

@@ -24,7 +24,8 @@ class Attribute:
     name: str
     kind: Kind = "numeric"
     levels: tuple[Label, ...] = ()  # nominal only; their order breaks ties
-    # Why no tree may test it: "constant", "empty", "ignored", "id", "many-valued" or "nested".
+    # Why no tree may test it: "constant", "empty", "ignored", "id", "row number", "group",
+    # "many-valued" or "nested".
     unused: str | None = None
     # A date's order, "day-first" or "month-first"; or a number's decimal mark, "." or ",".
     spelling: str | None = field(default=None, compare=False, repr=False)
@@ -61,6 +62,11 @@ class Schema:
     def n_levels(self) -> Ints:
         """Per attribute, the number of declared levels; 0 for a number or date."""
         return np.array([len(attribute.levels) for attribute in self.attributes], dtype=np.int32)
+
+    @cached_property
+    def used(self) -> Ints:
+        """The positions of the attributes that a learner may use."""
+        return np.flatnonzero([attribute.unused is None for attribute in self.attributes])
 
     @cached_property
     def names(self) -> list[str]:

@@ -12,6 +12,7 @@ Meaning = Literal["counts", "relative"]
 Weighting = Literal["auto", "counts", "relative"]
 ClassWeight = tuple[tuple[Label, float], ...] | Literal["balanced"] | None
 
+MAX_TOTAL = 1e15  # float64 still counts exactly here, and sums are far from overflow
 LIGHTEST = 1e-30  # no training row weighs less, so none underflows out of the training set
 
 
@@ -27,11 +28,8 @@ def check_weights(weights: Floats, what: str = "case") -> float:
     return heaviest
 
 
-def meaning(weights: Floats, weighting: Weighting) -> Meaning:
-    """What `weights` mean. Under "auto", whole numbers whose smallest positive one is 1 are counts."""
-    if weighting != "auto":
-        return weighting
-    return "counts" if (weights == 1).any() and (weights == np.floor(weights)).all() else "relative"
+def are_whole(weights: Floats) -> bool:
+    return bool((weights == np.floor(weights)).all())
 
 
 def ratios(weights: Floats, what: str = "case") -> Floats:
@@ -45,9 +43,21 @@ def ratios(weights: Floats, what: str = "case") -> Floats:
     return np.asarray(used * shares / shares[used].min(), dtype=np.float32).astype(np.float64)
 
 
-def as_counts(weights: Floats, weighting: Weighting) -> Floats:
+def as_counts(weights: Floats, weighting: Meaning) -> Floats:
     """Numbers of cases. Relative weights average 1 over the rows that have any."""
-    if meaning(weights, weighting) == "counts":
+    if weighting == "counts":
         return weights
     multiples = ratios(weights)
     return multiples * float(np.count_nonzero(multiples) / multiples.sum())
+
+
+def shares_left_out(draws: Floats, counts: Floats) -> Floats:
+    """For each row, the share of its `counts` separate cases that its `draws` are expected to miss.
+
+    That holds for a bootstrap sample. Any other weights are taken to hold all of a row's cases, or none.
+    """
+    whole = np.rint(draws)
+    if abs(draws.sum() - counts.sum()) >= 1 or not np.allclose(draws, whole):
+        return np.where(draws == 0, 1.0, 0.0)
+    shares: Floats = (1 - 1 / np.maximum(np.rint(counts), 1)) ** whole
+    return shares

@@ -133,14 +133,19 @@ def test_a_notice_reaches_every_interface_in_its_own_words(tmp_path, monkeypatch
         assert {(each.category, each.filename) for each in caught} == {(NoticeWarning, __file__)}
         return " ".join(str(each.message) for each in caught)
 
-    start = "'dose' counts the rows. If it is an id, use "
+    start = "'dose' rises or falls with the rows, like a row number. If it is an id, use "
     assert start + "--ignore dose." in c45ens("fit", "table.csv", "-o", "model").stderr
     assert warned(read_data, "table.csv", "label") == start + "`ignore=['dose']`."
     assert (
         warned(C45Classifier().fit, frame[["dose"]], frame["label"]) == start + "`X.drop(columns=['dose'])`."
     )
-    assert warned(run_experiment, config) == f"table: {start}`domain: {{path: ..., ignore: [dose]}}`."
-    assert "counts the rows" in (tmp_path / c45ens("report").stdout.strip()).read_text()
+    assert warned(run_experiment, config).startswith(
+        f"table: {start}`domain: {{path: ..., ignore: [dose]}}`."
+    )
+    assert (
+        "rises or falls with the rows, like a row number"
+        in (tmp_path / c45ens("report").stdout.strip()).read_text()
+    )
 
 
 def test_rows_to_classify_warn_as_the_command_does():

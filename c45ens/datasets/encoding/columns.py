@@ -19,9 +19,10 @@ from c45ens.common.wording import quoted
 from c45ens.datasets.arrow_text import ArrowText
 from c45ens.datasets.encoding._codes import copy_codes
 from c45ens.datasets.encoding.context import MARKERS_SHOWN, EncodingContext, without_unknown_words
+from c45ens.datasets.encoding.identifiers import ID_ROWS, are_ids, holds_ids
 from c45ens.datasets.encoding.levels import collect_levels, encode_levels
 from c45ens.datasets.encoding.numeric import is_date, is_number, parse_numeric, settle_century
-from c45ens.datasets.encoding.unused import ID_ROWS, are_ids, holds_ids, is_many_valued
+from c45ens.datasets.encoding.unused import is_many_valued
 from c45ens.datasets.parsing import dates, numerals
 from c45ens.datasets.parsing.labels import BLANK_LEVEL
 from c45ens.datasets.raw import Factorized, RawColumn

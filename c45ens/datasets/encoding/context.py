@@ -44,6 +44,8 @@ class EncodingContext:
     notices: list[Message] = field(default_factory=list)
     # In training, the values settle a column's spelling, unit and century. Later rows must follow those.
     is_training: bool = False
+    # It came with its target, as a file does. An estimator's X did not: there a plain count is often meant.
+    is_whole_table: bool = False
     unseen_levels: list[UnseenLevels] = field(default_factory=list)
 
     def note(self, problem: str, *fix: str | Option) -> None:

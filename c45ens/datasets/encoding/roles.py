@@ -3,18 +3,19 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from c45ens.common.arrays import Bools, Ints
 from c45ens.common.errors import InputError, Message, Option
 from c45ens.common.limits import check_limit
+from c45ens.common.names import find_name
 from c45ens.common.wording import counted, quoted
 from c45ens.datasets.dataset import FoldColumn
 from c45ens.datasets.encoding.columns import encode_column, infer_column
 from c45ens.datasets.encoding.context import EncodingContext, as_nominal, without_unknown_words
+from c45ens.datasets.encoding.identifiers import ID_ROWS
 from c45ens.datasets.encoding.levels import collect_levels, encode_levels
 from c45ens.datasets.encoding.numeric import is_date, is_number
-from c45ens.datasets.encoding.unused import ID_ROWS
+from c45ens.datasets.equal_rows import as_groups
 from c45ens.datasets.options import ReadOptions
 from c45ens.datasets.parsing import dates, numerals
 from c45ens.datasets.parsing.labels import Label
@@ -171,6 +172,14 @@ def find_fold_column(table: RawTable, options: ReadOptions) -> int | None:
     return position
 
 
+def with_test_groups(groups: FoldColumn, context: EncodingContext) -> FoldColumn:
+    """`groups`, followed by those of the test rows, which are other groups. A row with none stands alone."""
+    table, n_groups = context.table, groups.codes.max() + 1
+    position = find_name(groups.name, table.names)
+    codes = np.full(len(table), -1) if position is None else context.tidy(table.columns[position]).codes
+    return groups._replace(codes=np.concatenate([groups.codes, n_groups + as_groups(codes)]))
+
+
 def read_fold_column(context: EncodingContext, position: int, kind: Kind | None) -> FoldColumn:
     """Each row's group, or its rank in the order. `kind` is the type that the user gave the column."""
     column = context.table.columns[position]
@@ -182,8 +191,7 @@ def read_fold_column(context: EncodingContext, position: int, kind: Kind | None)
 def _groups(context: EncodingContext, column: RawColumn) -> Ints:
     codes = context.tidy(column).codes
     _check_known(context.table, codes < 0, "group", column.name)
-    groups: Ints = pd.factorize(codes)[0]  # numbered as they come, whatever the format
-    return groups
+    return as_groups(codes)
 
 
 def _ranks(context: EncodingContext, column: RawColumn, kind: Kind | None) -> Ints:

@@ -4,7 +4,7 @@ An estimator, which is given X and y apart, calls `encode_training`. A file or a
 in one of its columns goes through `encode_with_target` first.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
 
@@ -15,9 +15,10 @@ from c45ens.common.errors import InputError, Message, Option
 from c45ens.common.limits import check_limit
 from c45ens.common.names import find_name
 from c45ens.common.wording import listed_values, quoted
-from c45ens.datasets.dataset import Dataset
+from c45ens.datasets.dataset import Dataset, FoldColumn
 from c45ens.datasets.encoding.columns import infer_column, set_aside
 from c45ens.datasets.encoding.context import EncodingContext, as_nominal, without_markers
+from c45ens.datasets.encoding.identifiers import find_subject_column
 from c45ens.datasets.encoding.levels import find_labels, with_blank_level
 from c45ens.datasets.encoding.roles import (
     encode_classes,
@@ -26,6 +27,7 @@ from c45ens.datasets.encoding.roles import (
     labelled_rows,
     read_fold_column,
     target_labels,
+    with_test_groups,
     with_weights,
 )
 from c45ens.datasets.encoding.rows import check_finite, encode_rows, find_target
@@ -37,16 +39,29 @@ from c45ens.datasets.schema import Attribute, Kind, Schema
 
 
 def encode_training(
-    table: RawTable, labels: RawColumn, options: ReadOptions = DEFAULTS, *, labels_as_given: bool = True
+    table: RawTable,
+    labels: RawColumn,
+    options: ReadOptions = DEFAULTS,
+    fold_column: FoldColumn | None = None,
+    *,
+    is_whole_table: bool = False,
 ) -> Dataset:
     """Encode a table of attributes, each of whose rows has a label.
 
-    Without `labels_as_given`, the labels must look like classes, and typos in them are merged.
+    If the labels came in the table, as `is_whole_table` says, they must look like classes, and typos in them
+    are merged, unless the user gave their type.
     """
-    context, names = EncodingContext(table, options, is_training=True), table.names
-    classes, y = encode_classes(context, labels, as_given=labels_as_given)
-    kinds = dict(zip(table.positions(options.types), options.types.values(), strict=True))
-    attributes, X = _encode_attributes(context, names, kinds, ignored=set(table.positions(options.ignore)))
+    context = EncodingContext(table, options, is_training=True, is_whole_table=is_whole_table)
+    names, types = table.names, dict(options.types)
+    as_given = not is_whole_table or types.pop(labels.name, None) is not None
+    classes, y = encode_classes(context, labels, as_given=as_given)
+    kinds = dict(zip(table.positions(types), types.values(), strict=True))
+    unused = dict.fromkeys(table.positions(options.ignore), "ignored")
+    if fold_column is None and options.units == "auto":
+        fold_column = find_subject_column(context, names, y, typed=kinds)
+        if fold_column and not table.origin.declared:  # a declared file gives C4.5's own tree
+            unused[names.index(fold_column.name)] = "group"
+    attributes, X = _encode_attributes(context, names, kinds, unused)
     for at in table.positions(options.unknown_as_level):
         if attributes[at].kind != "nominal":
             problem = f"{names[at]!r} is {attributes[at].kind}, so unknown cannot be one of its levels."
@@ -63,22 +78,30 @@ def encode_training(
         weight=options.weight,
         float32=table.float32,
     )
-    notices = (*table.notices, *context.notices)
-    return Dataset(schema, X, y, table.weights, notices=notices, file_rows=table.file_rows)
+    return Dataset(
+        schema,
+        X,
+        y,
+        table.weights,
+        notices=(*table.notices, *context.notices),
+        fold_column=fold_column,
+        unit_rule=options.units,
+        file_rows=table.file_rows,
+    )
 
 
 def _encode_attributes(
-    context: EncodingContext, names: list[str], kinds: Mapping[int, Kind], ignored: Collection[int]
+    context: EncodingContext, names: list[str], kinds: Mapping[int, Kind], unused: Mapping[int, str]
 ) -> tuple[list[Attribute], Floats]:
-    """The attributes and X. `kinds` and `ignored` are the user's options, by position."""
+    """The attributes and X. By position, `kinds` has the user's types, and `unused` reasons to set aside."""
     table = context.table
-    if isinstance(table.columns, NumericBlock) and not kinds and not ignored:
+    if isinstance(table.columns, NumericBlock) and not kinds and not unused:
         return list(_numeric_attributes(tuple(names))), table.columns.values
     X = np.empty((len(table), len(names)), order="F")
     attributes = []
     for at, (column, into) in enumerate(zip(table.columns, X.T, strict=True)):
-        if at in ignored:
-            attributes.append(set_aside(column.name, "ignored", into))
+        if at in unused:
+            attributes.append(set_aside(column.name, unused[at], into))
         else:
             attributes.append(infer_column(context, column, kinds.get(at), into))
     return attributes, X
@@ -123,7 +146,7 @@ def encode_with_target(table: RawTable, options: ReadOptions) -> Dataset:
 
     # Encode the others, with the options that concern them.
     attribute_options = {
-        "types": {name: kind for name, kind in kinds.items() if name in attribute_names},
+        "types": {name: kind for name, kind in kinds.items() if name != weight},
         "ignore": [names[at] for at in table.positions(options.ignore) if names[at] != weight],
         "weight": weight,
     }
@@ -131,9 +154,9 @@ def encode_with_target(table: RawTable, options: ReadOptions) -> Dataset:
         replace(table, columns=[column for column in table.columns if column.name in attribute_names]),
         table.columns[target_at],
         options.model_copy(update=attribute_options),
-        labels_as_given=target in kinds,
+        fold_column,
+        is_whole_table=True,
     )
-    data = replace(data, fold_column=fold_column)
     return _with_default_target(data, table) if options.target is None else data
 
 
@@ -153,8 +176,8 @@ def _with_default_target(data: Dataset, table: RawTable) -> Dataset:
 def add_test_rows(data: Dataset, table: RawTable, options: ReadOptions) -> Dataset:
     """`data` followed by test rows, which have no say in types or levels, but may add classes."""
     source, schema = table.source, data.schema
-    if data.fold_column:
-        fix = "Leave out ", Option(data.fold_column.role, None), "."
+    if data.order:
+        fix = "Leave out ", Option("order", None), "."
         raise InputError("with a test set there are no folds to shape.", *fix, place=source)
     if (target_at := find_target(table, schema)) is None:
         raise InputError(f"a test file needs the target column, {schema.target!r}.", place=source)
@@ -175,7 +198,7 @@ def add_test_rows(data: Dataset, table: RawTable, options: ReadOptions) -> Datas
     weights = None
     if data.weights is not None or table.weights is not None:
         test_weights = np.ones(len(table)) if table.weights is None else table.weights
-        weights = np.concatenate([data.training_weights(), test_weights])
+        weights = np.concatenate([data.row_weights, test_weights])
     test_file_rows = np.arange(len(table)) if table.file_rows is None else table.file_rows
     return Dataset(
         replace(schema, classes=classes),
@@ -184,6 +207,8 @@ def add_test_rows(data: Dataset, table: RawTable, options: ReadOptions) -> Datas
         weights=weights,
         n_test=len(table),
         notices=(*data.notices, *(notice.at("test rows") for notice in notices)),
+        fold_column=data.group and with_test_groups(data.group, context),
+        unit_rule=data.unit_rule,
         file_rows=np.concatenate([data.row_numbers - 1, test_file_rows]),
     )
 

@@ -4,11 +4,8 @@ A column of words is judged as it is inferred, by `holds_ids` and `is_many_value
 encoded table, by `mark_unused`.
 """
 
-import re
 from collections.abc import Collection
 from dataclasses import replace
-from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
@@ -17,42 +14,24 @@ from c45ens.common.errors import Option
 from c45ens.common.wording import listed_values
 from c45ens.datasets.encoding._codes import find_constants
 from c45ens.datasets.encoding.context import EncodingContext, as_nominal
+from c45ens.datasets.encoding.identifiers import are_whole_and_distinct, find_row_numbers, named_like_ids
 from c45ens.datasets.encoding.levels import with_blank_level
 from c45ens.datasets.raw import Factorized, NumericBlock
 from c45ens.datasets.schema import Attribute
 
-ID_ROWS = 10  # values are ids if at least this many are known...
-ID_SHARE = 0.9  # ...and this share of them are distinct
 MANY_LEVELS = 40  # with fewer, a small table's states or products could be taken for ticket numbers
 MANY_VALUED_SHARE = 0.3  # of the rows: C4.5's own bound on an attribute's levels
 FEW_ROWS_PER_LEVEL = 5  # a column with fewer is used, but gets a notice
 
-_THINGS = "row|case|record|serial|sample|customer|user|patient|client|order|subject|student|account|item|obs"
-# Such as "id", "order_no", "patient", "ID card", "Unnamed: 0" and "customerId", but not "paid".
-_ID_NAME = re.compile(
-    rf"(?i:(?:.*[\W_])?(?:id|uid|key|no\.?|nr\.?|code number)|(?:{_THINGS})[\W_]?(?:id|no|num|number)?"
-    r"|id[\W_].*|index|idx|identifier|name|code|rownames|#|unnamed: \d+)|.*[a-z](?:Id|ID)"
-)
-# The notice for each value of `Attribute.unused`. An "ignored" column needs none.
+# The notice for each value of `Attribute.unused`. An "ignored" column needs none, and a "group" has its own.
 _NOTICES = {
     "id": "Not used, as (nearly) every row has a value of its own, like an id",
+    "row number": "Not used, as the values rise or fall with the rows, like row numbers",
     "many-valued": "Not used, as there are too few rows for so many levels",
     "constant": "Not used, as every row has the same value",
     "empty": "Not used, as no row has a value",
     "nested": "Not used, as each cell holds a list or a table",
 }
-
-
-def are_ids(n_distinct: Any, n_known: Any) -> bool:
-    return bool(n_known >= ID_ROWS and n_distinct >= ID_SHARE * n_known)
-
-
-def holds_ids(values: Factorized) -> bool:
-    """Whether nearly every row has a value of its own."""
-    if not are_ids(len(values.uniques), np.count_nonzero(values.codes >= 0)):
-        return False
-    counts = values.counts()  # a Categorical lists levels that no row has
-    return are_ids(np.count_nonzero(counts), counts.sum())
 
 
 def is_many_valued(context: EncodingContext, name: str, values: Factorized) -> bool:
@@ -96,16 +75,17 @@ def mark_unused(
         return at not in reasons and at not in typed and attributes[at].kind == "numeric"
 
     if not is_declared:
-        candidates = _named_like_ids(tuple(names))
-        ids = [at for at in candidates if may_be_id(at) and _are_whole_and_distinct(X[:, at])]
+        candidates = named_like_ids(tuple(names))
+        ids = [at for at in candidates if may_be_id(at) and are_whole_and_distinct(X[:, at])]
         if ids and len(ids) + len(reasons) < len(attributes):  # or nothing would be left
             reasons |= dict.fromkeys(ids, "id")
-    if len(X) >= ID_ROWS:
-        # Comparing the first row with the last rules out nearly every column at once.
-        for at in filter(may_be_id, (X[-1] == X[0] + (len(X) - 1)).nonzero()[0].tolist()):
-            if X[0, at] in (0, 1) and (np.diff(X[:, at]) == 1).all():
-                fix = "If it is an id, use ", Option("ignore", [names[at]]), "."
-                context.note(f"{names[at]!r} counts the rows.", *fix)
+    numbered = list(filter(may_be_id, find_row_numbers(X)))
+    if context.is_whole_table and not is_declared and len(numbered) + len(reasons) < len(attributes):
+        reasons |= dict.fromkeys(numbered, "row number")
+    else:
+        for at in numbered:
+            fix = "If it is an id, use ", Option("ignore", [names[at]]), "."
+            context.note(f"{names[at]!r} rises or falls with the rows, like a row number.", *fix)
     if not reasons:
         return attributes, X
 
@@ -125,9 +105,18 @@ def _with_reasons(
             marked[at] = replace(marked[at], unused=reason)
     for reason, notice in _NOTICES.items():
         if found := [names[at] for at in sorted(reasons) if marked[at].unused == reason]:
-            fix = ("To use one, write ", as_nominal(found[0]), ".") if reason == "many-valued" else ()
-            context.note(f"{notice}: {listed_values(found)}.", *fix)
+            context.note(f"{notice}: {listed_values(found)}.", *_way_back(reason, found[0]))
     return marked
+
+
+def _way_back(reason: str, name: str) -> tuple[str | Option, ...]:
+    """How to use a column after all, where that may well be wanted."""
+    if reason == "many-valued":
+        return "To use one, write ", as_nominal(name), "."
+    if reason == "row number":
+        as_numeric = Option("types", {name: "numeric"})
+        return "For a time, use ", Option("order", name), "; for a measurement, ", as_numeric, "."
+    return ()
 
 
 def _is_tick_box(attribute: Attribute, encoded: Floats, is_typed: bool) -> bool:
@@ -135,14 +124,3 @@ def _is_tick_box(attribute: Attribute, encoded: Floats, is_typed: bool) -> bool:
     if attribute.kind == "numeric":
         return not is_typed and 1 < int(np.count_nonzero(encoded == 1)) < len(encoded)
     return len(attribute.levels) == 1 and 0 < int(np.count_nonzero(encoded == 0)) < len(encoded)
-
-
-@lru_cache(maxsize=8)
-def _named_like_ids(names: tuple[str, ...]) -> tuple[int, ...]:
-    """Numbers that are all different may be an id or a measurement, and only their name can tell which."""
-    return tuple(position for position, name in enumerate(names) if _ID_NAME.fullmatch(name))
-
-
-def _are_whole_and_distinct(encoded: Floats) -> bool:
-    known = encoded[~np.isnan(encoded)]
-    return bool((known % 1 == 0).all()) and are_ids(len(np.unique(known)), len(known))

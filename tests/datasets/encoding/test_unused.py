@@ -37,9 +37,15 @@ def test_an_id_column_is_unused_and_named_unless_its_type_is_given(tmp_path, nam
 
 
 def test_a_measurement_with_all_different_values_is_kept(tmp_path):
-    data = load(tmp_path, table(dose=range(20), paid=range(100, 120), c=LABELS))
-    assert not unused(data)
-    assert told(data)[:-1] == ("'dose' counts the rows. If it is an id, use `ignore=['dose']`.",)
+    data = load(tmp_path, table(dose=[7 * n % 20 for n in range(20)], paid=range(0, 2000, 100), c=LABELS))
+    assert not unused(data) and not told(data)[:-1]
+
+
+def test_row_numbers_are_set_aside_with_the_ways_back(tmp_path):
+    content = table(year=range(2020, 2000, -1), x=[0.5, 1.5] * 10, c=LABELS)
+    assert unused(load(tmp_path, content)) == {"year": "row number"}
+    assert "`order='year'`" in told(load(tmp_path, content))[0]
+    assert not unused(load(tmp_path, content, types={"year": "numeric"}))
 
 
 def test_an_id_with_a_repeat_and_a_gap_is_an_id():

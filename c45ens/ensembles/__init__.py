@@ -19,7 +19,7 @@ from c45ens.ensembles.options import AveragingOptions, EnsembleOptions, MethodOp
 from c45ens.ensembles.rules.rule_set import RuleSet
 from c45ens.ensembles.selection import cohen_kappa
 from c45ens.ensembles.state import from_state, require, stored_floats, to_state
-from c45ens.ensembles.task import Grown, InnerFold, Member, Task
+from c45ens.ensembles.task import Grown, Member, OutOfFold, Task
 
 # isort: split
 # The methods come last, so that a user's module, which imports the names above, works when moved among them.

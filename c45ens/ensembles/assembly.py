@@ -15,6 +15,7 @@ import numpy as np
 from c45ens.common.arrays import Ints
 from c45ens.common.progress import advance
 from c45ens.common.threads import checkpoint, thread_map
+from c45ens.datasets.folds import Cases
 from c45ens.ensembles._tallies import weigh_errors, winning_classes
 from c45ens.ensembles.classifier import Classifier, tie_order
 from c45ens.ensembles.combiners import COMBINERS
@@ -26,8 +27,8 @@ from c45ens.ensembles.task import Grown, Member, Task
 # (task, options, prunings) -> a classifier for each of `prunings`, which say whether its trees are pruned.
 # A method that suits none of the wrappers below is a fitter itself, as "c45" and "windowing" are.
 Fitter = Callable[[Task, Any, Sequence[bool]], list[Classifier]]
-# A member before selection, with its out-of-bag rows if an option needs them.
-Candidate = tuple[Member, Ints | None]
+# A member before selection, with its out-of-bag cases if an option needs them.
+Candidate = tuple[Member, Cases | None]
 
 # Where the members have no bags, one of this many folds is held out in place of out-of-bag rows.
 VALIDATION_FOLDS = 5
@@ -147,16 +148,17 @@ def concurrent(plan: Callable[[Task, Any], Callable[[int], Grown]], *, bags: boo
     """
 
     def fit(task: Task, options: EnsembleOptions, prunings: Sequence[bool]) -> list[Classifier]:
-        training = task = replace(task, prunings=tuple(prunings))
-        needs_out_of_bag_rows = options.needs_out_of_bag_rows
-        if needs_out_of_bag_rows and not bags:
-            training, _ = task.hold_out(VALIDATION_KEY, VALIDATION_FOLDS)
+        judges_out_of_bag = bags and options.needs_out_of_bag_rows
+        training = task = replace(task, prunings=tuple(prunings), judges_out_of_bag=judges_out_of_bag)
+        held_out = None
+        if options.needs_out_of_bag_rows and not bags:
+            training, held_out = task.hold_out(VALIDATION_KEY, VALIDATION_FOLDS)
         grow_member = plan(training, options)
 
         def make(t: int) -> list[Candidate]:
             """Member t, in each pruning."""
             trees, weights = grow_member(t)
-            out_of_bag = task.rows.take(task.out_of_bag(weights)) if needs_out_of_bag_rows else None
+            out_of_bag = task.out_of_bag(weights) if judges_out_of_bag else held_out
             return [(Member(tree), out_of_bag) for tree in trees]
 
         # Members are grown only as they are asked for, since each pruning may stop early at its own size.
@@ -220,12 +222,13 @@ def _validated(
     """The members with their out-of-bag errors. An early stop leaves its reason in `outcome`."""
     stopping = _EarlyStopping(task) if options.selection == "out-of-bag" else None
     for member, out_of_bag in candidates:
-        if out_of_bag is None or not len(out_of_bag):
+        if out_of_bag is None or not len(out_of_bag.rows):
             yield member
             continue
-        predicted = member.tree.predict(task.data.X, out_of_bag)
-        truth = task.data.y.take(out_of_bag).astype(np.int32, copy=False)
-        right, wrong = weigh_errors(task.weights, out_of_bag, predicted, truth)
+        rows, weights = out_of_bag
+        predicted = member.tree.predict(task.data.X, rows)
+        truth = task.data.y.take(rows).astype(np.int32, copy=False)
+        right, wrong = weigh_errors(weights, np.arange(len(rows)), predicted, truth)
         yield Member(member.tree, member.vote, wrong / (right + wrong))
         if stopping:
             stopping.add(out_of_bag, predicted, truth, member.vote)
@@ -238,16 +241,19 @@ class _EarlyStopping:
     """Follows the out-of-bag error as members join. A case counts as wrong until one has voted on it."""
 
     def __init__(self, task: Task) -> None:
-        self.weights = task.weights
+        self.task = task
+        self.weights = np.zeros(len(task.data))  # the most of each row that has been out of a bag
         self.tie_order = tie_order(task.class_weights)
         self.votes = OutOfBagVotes(np.zeros((len(task.data), task.data.n_classes)))
         self.right = np.zeros(len(task.data))  # each row's weight if the vote on it is right, or else 0
         self.most_right = 0.0
         self.since_best = 0  # members that have joined since the error last fell
 
-    def add(self, rows: Ints, predicted: Ints, truth: Ints, vote: float) -> None:
-        """Count a member's votes on its out-of-bag `rows`."""
-        self.votes.add_vote(rows, predicted, vote)
+    def add(self, out_of_bag: Cases, predicted: Ints, truth: Ints, vote: float) -> None:
+        """Count a member's votes on its out-of-bag cases."""
+        rows = out_of_bag.rows
+        self.votes.add_vote(rows, predicted, vote * self.task.shares(out_of_bag))
+        self.weights[rows] = np.maximum(self.weights.take(rows), out_of_bag.weights)
         winners = winning_classes(self.votes.scores.take(rows, axis=0), self.tie_order)
         self.right[rows] = self.weights.take(rows) * (winners == truth)
         right = float(self.right.sum())

@@ -64,13 +64,13 @@ def _softmax(slope: float, biases: Floats, logs: Floats) -> Floats:
 
 
 def fit_calibrator(shares: Floats, y: Ints, weights: Floats, noise: Floats | None = None) -> Calibrator:
-    """The likeliest calibrator for the labels `y`. The weights should average 1.
+    """The likeliest calibrator for the labels `y`. A weight of 1 is the evidence of one case.
 
     `noise`, the chance of each label (column) for each true class (row), takes the place of the floor.
     """
     from scipy.optimize import minimize
 
-    n, n_classes = shares.shape
+    n, n_classes = max(len(shares), round(weights.sum())), shares.shape[1]
     logs = _logs(shares)
     # Classes x rows: the chance that a row of that true class would get the label that this row has.
     labelled = (np.eye(n_classes) if noise is None else noise).take(y, axis=1)
@@ -159,20 +159,29 @@ def fit_for_costs(task: Task, fit: Callable[[Task], list[Classifier]]) -> list[C
     """`fit(task)`, with a vote calibrated by inner folds: costs need probabilities, not shares of votes."""
     fitted = fit(task)
     committees = [classifier for classifier in fitted if _is_uncalibrated_vote(classifier)]
-    if len(committees) < len(fitted) or len(task.rows) < FOLDS:
+    if len(committees) < len(fitted) or task.n_units < FOLDS:
         return fitted
     known = task.class_weights > 0
     n_known = np.count_nonzero(known)
-    shares = np.empty((len(fitted), len(task.rows), n_known))  # prunings x rows x classes
-    for fold in task.inner_folds(FOLDS_KEY, FOLDS):
-        for variant, classifier in enumerate(fit(fold.training)):
-            shares[variant, fold.held_out] = classifier.predict_proba(task.data.X, fold.rows)[:, known]
-    y = (known.cumsum() - 1)[task.y]  # numbered among the known classes
-    weights = task.cases / task.cases.mean()  # these hold the class weights, so the factors are ones
+
+    def shares_of_vote(training: Task, rows: Ints) -> Floats:
+        """Rows x prunings x classes."""
+        return np.stack([one.predict_proba(task.data.X, rows)[:, known] for one in fit(training)], axis=1)
+
+    held_out = task.cross_validate(FOLDS_KEY, FOLDS, shares_of_vote)
+    shares = held_out.answers.swapaxes(0, 1)
+    y = (known.cumsum() - 1)[held_out.y]  # numbered among the known classes
+    # These hold the class weights, so the factors are ones.
+    weights = held_out.cases / held_out.cases.mean() * evidence_per_row(task, len(y))
     return [
         CalibratedCommittee(committee, fit_calibrator(own, y, weights), np.ones(n_known))
         for committee, own in zip(committees, shares, strict=True)
     ]
+
+
+def evidence_per_row(task: Task, n_rows: int) -> float:
+    """The separate cases that each of `n_rows` held-out rows stands for: more than one only for counts."""
+    return task.n_units / n_rows if task.data.splits_counts else 1.0
 
 
 def _is_uncalibrated_vote(classifier: Classifier) -> TypeGuard[Committee]:

@@ -180,7 +180,7 @@ class OutOfBagVotes:
         self.scores[rows] += scores
         self.has_votes[rows] = True
 
-    def add_vote(self, rows: Ints, classes: Ints, weight: float) -> None:
-        """The same for a member that gives its whole `weight` to one class in each row."""
+    def add_vote(self, rows: Ints, classes: Ints, weight: Floats) -> None:
+        """The same for a member that gives all of each row's `weight` to one class."""
         self.scores[rows, classes] += weight
         self.has_votes[rows] = True

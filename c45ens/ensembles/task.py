@@ -1,22 +1,22 @@
 """What a method is asked to learn from: the training cases, the tree settings and a seed."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
-from c45ens.common.arrays import Bools, Floats, Ints
+from c45ens.common.arrays import Bools, Floats, Ints, sum_by
 from c45ens.common.errors import InputError, Message
 from c45ens.common.threads import free_jobs, thread_map
 from c45ens.datasets.dataset import Dataset
-from c45ens.datasets.weights import LIGHTEST, check_weights
+from c45ens.datasets.folds import Cases, Folds, count_units, deal_rows, stratified_folds, unit_codes
+from c45ens.datasets.weights import LIGHTEST, MAX_TOTAL, check_weights, shares_left_out
 from c45ens.ensembles._draws import derive, draw_by_weight, draw_evenly, permutation
 from c45ens.ensembles._tallies import weigh_errors
 from c45ens.tree import Growth, Tree, TreeSettings, grow_variants, prune
 
-MAX_TOTAL = 1e15  # float64 still counts exactly here, and sums are far from overflow
 MIN_TOTAL = 2  # a smaller total is no count of cases: it could not even be split
 ROWS_PER_THREAD = 20_000  # to classify with one tree; fewer do not repay starting it
 MAX_DRAWS_PER_ROW = 20  # past this, one multinomial draw is quicker than a draw for each case
@@ -43,12 +43,6 @@ def as_cases(weights: Floats, n_rows: int) -> Floats:
     wanted = np.count_nonzero(weights != 0) if total < MIN_TOTAL else MAX_TOTAL
     scaled = shares * (wanted / share)
     return np.where(weights > 0, np.maximum(scaled, LIGHTEST), 0.0)
-
-
-def by_class(y: Ints, order: Ints) -> Ints:
-    """`order`, a list of positions in `y`, grouped by class and otherwise unchanged."""
-    classes = y.take(order).astype(np.uint16)  # 16 bits get a radix sort
-    return order.take(classes.argsort(kind="stable"))
 
 
 def as_seed(seed: int) -> int:
@@ -89,12 +83,13 @@ class Grown(NamedTuple):
     weights: Floats  # that they learnt from, one per row of the data
 
 
-class InnerFold(NamedTuple):
-    """One fold of a cross-validation inside a task's training rows."""
+class OutOfFold(NamedTuple):
+    """What a cross-validation inside a task said of its cases. A count that was split has several items."""
 
-    training: "Task"  # on the rows of the other folds, with a random stream of its own
-    held_out: Bools  # for each of the whole task's `rows`, whether it is in this fold
-    rows: Ints  # those rows, as positions in `data`
+    rows: Ints  # positions in `data`, ascending
+    y: Ints
+    cases: Floats
+    answers: Floats  # its first axis follows `rows`
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +98,9 @@ class Task:
 
     `data` also holds the rows that will be tested. A method reaches the training cases through `rows`, `y`
     and `cases`, and so never sees a test label. Folds, bags and rounds are all weights over the same `data`.
+
+    Whatever holds cases out keeps the data's units whole: a group, or a row with its copies. Only a count of
+    separate cases is divided.
 
     Each random draw takes a `key`, a whole number from 0 up, and depends only on that and on `seed`. By
     custom, member t uses the key t.
@@ -127,6 +125,9 @@ class Task:
         The rows whose share of the weight boosting records: in an experiment, those with noisy labels.
     class_factors : ndarray of shape (n_classes,) or None, default=None
         The user's class weights, as `with_class_factors` sets them. `weights` include them.
+    judges_out_of_bag : bool, default=False
+        Whether the method relies on out-of-bag cases. `sample` then draws whole units, so that each has its
+        turn out of the bag. It always draws whole groups.
 
     Attributes
     ----------
@@ -158,8 +159,11 @@ class Task:
     [50.0, 50.0, 50.0]
     >>> task.error(task.predictions(task.tree()))
     0.02
-    >>> [(fold.training.total, len(fold.rows)) for fold in task.inner_folds(key=0, n_folds=3)]
-    [(100.0, 50), (100.0, 50), (100.0, 50)]
+    >>> def classify(training, rows):
+    ...     return training.tree().predict(iris.X, rows)
+    >>> held_out = task.cross_validate(key=0, n_folds=3, answer=classify)
+    >>> held_out.answers.shape
+    (150,)
     """
 
     data: Dataset
@@ -171,6 +175,7 @@ class Task:
     jobs: int = 1
     watch: Bools | None = None
     class_factors: Floats | None = None
+    judges_out_of_bag: bool = False
     # A task that is made from another starts with both of these empty.
     record: dict[str, Any] = field(default_factory=dict, init=False)
     notices: list[Message] = field(default_factory=list, init=False)
@@ -193,11 +198,21 @@ class Task:
 
     @cached_property
     def class_weights(self) -> Floats:
-        return np.asarray(np.bincount(self.y, self.cases, self.data.n_classes), dtype=np.float64)
+        return sum_by(self.y, self.cases, self.data.n_classes)
 
     @cached_property
     def attributes(self) -> Ints:
-        return np.flatnonzero([attribute.unused is None for attribute in self.data.schema.attributes])
+        return self.data.schema.used
+
+    @cached_property
+    def n_units(self) -> int:
+        """The number of independent units, which is the most folds that can be filled."""
+        return count_units(self.data, self.plain.weights)
+
+    @cached_property
+    def _units(self) -> Ints | None:
+        """The unit of each of `rows`, if any two belong together."""
+        return unit_codes(self.data, self.rows)
 
     @cached_property
     def _unweighted(self) -> bool:
@@ -312,37 +327,71 @@ class Task:
         return permutation(derive(self.seed, key), n)
 
     def folds(self, key: int, n_folds: int) -> Ints:
-        """A stratified fold number for each of `rows`. With few rows, the last folds are empty."""
-        folds = np.empty(len(self.rows), dtype=np.intp)
-        # The shuffled rows of each class in turn are dealt to the folds like cards.
-        folds[by_class(self.y, self.shuffled(key, len(folds)))] = np.arange(len(folds)) % n_folds
-        return folds
+        """A stratified fold number for each of `rows`. With few units, the last folds are empty."""
+        return deal_rows(self.data, self.rows, self.plain.cases, n_folds, partial(self.shuffled, key))
 
-    def inner_folds(self, key: int, n_folds: int) -> Iterator[InnerFold]:
-        """Cross-validate inside the training rows, on the stratified `folds` that `key` draws.
+    def split(self, key: int, n_folds: int) -> Folds:
+        """The training cases in stratified folds. Unlike `folds`, it divides a row that counts cases."""
+        shuffle = partial(self.shuffled, key)
+        return stratified_folds(self.data, self.weights, n_folds, shuffle, self.plain.weights)
 
-        The folds' own random streams take the next `n_folds` keys. There must be at least two folds, and
-        no more than there are rows.
+    def cross_validate(
+        self, key: int, n_folds: int, answer: Callable[["Task", Ints], Any], jobs: int = 1
+    ) -> OutOfFold:
+        """Cross-validate inside the training cases, of which there must be two units or more.
+
+        Parameters
+        ----------
+        key : int
+            The random stream of the folds. Their own tasks take the next `n_folds` keys.
+        n_folds : int
+            The most folds.
+        answer : callable
+            Takes the task without one fold, and that fold's rows. Returns an array with an item for each row.
+        jobs : int, default=1
+            How many folds to run at once.
+
+        Returns
+        -------
+        OutOfFold
+            The `rows` that were held out, with their `y`, `cases` and `answers`.
         """
-        folds = self.folds(key, n_folds)
-        for fold in range(n_folds):
-            held_out = folds == fold
-            weights, seed = self.weights_of(self.rows[~held_out]), derive(self.seed, key + 1 + fold)
-            yield InnerFold(
-                replace(self, weights=weights, seed=seed, watch=None), held_out, self.rows[held_out]
-            )
+        n_folds = min(n_folds, self.n_units)
+        folds = self.split(key, n_folds)
 
-    def hold_out(self, key: int, n_folds: int) -> tuple["Task", Ints]:
-        """The task without the last of its `folds`, and the rows of that fold. It may have none."""
-        held_out = self.folds(key, n_folds) == n_folds - 1
-        return self.only(self.rows[~held_out]), self.rows[held_out]
+        def answer_fold(fold: int) -> Any:
+            weights, seed = folds.training_weights(fold), derive(self.seed, key + 1 + fold)
+            training = replace(self, weights=weights, seed=seed, watch=None, jobs=max(self.jobs // jobs, 1))
+            return answer(training, folds.held_out(fold).rows)
 
-    def out_of_bag(self, sample: Floats) -> Ints:
-        """The positions in `rows` of those that have no weight in `sample`."""
-        return np.flatnonzero(sample.take(self.rows) == 0)
+        by_fold = np.concatenate(list(thread_map(answer_fold, range(n_folds), jobs)))
+        answers = np.empty_like(by_fold)
+        answers[folds.fold.argsort(kind="stable")] = by_fold
+        return OutOfFold(folds.rows, self.data.y.take(folds.rows), folds.weights, answers)
+
+    def hold_out(self, key: int, n_folds: int) -> tuple["Task", Cases]:
+        """The task without the last fold of a `split`, and the cases of that fold. It may have none."""
+        folds = self.split(key, n_folds)
+        return replace(self, weights=folds.training_weights(n_folds - 1)), folds.held_out(n_folds - 1)
+
+    def out_of_bag(self, sample: Floats) -> Cases:
+        """The training cases of the units that have no weight in `sample`."""
+        drawn = sample.take(self.rows)
+        if self.data.splits_counts:
+            counts = self.plain.cases
+            cases = self.cases * shares_left_out(drawn * counts / self.cases, counts)
+            return Cases(self.rows[cases > 0], cases[cases > 0])
+        if self._units is not None:
+            drawn = sum_by(self._units, drawn).take(self._units)
+        places = np.flatnonzero(drawn == 0)
+        return Cases(self.rows.take(places), self.cases.take(places))
+
+    def shares(self, cases: Cases) -> Floats:
+        """How much of each of its rows `cases` holds. It is all, unless a count was split."""
+        return cases.weights / self.weights.take(cases.rows)
 
     def sample(self, key: int, weights: Floats | None = None) -> Floats:
-        """Draw a bootstrap sample: `total` cases, with replacement.
+        """Draw a bootstrap sample: `total` cases, or else as many groups as there are, with replacement.
 
         Parameters
         ----------
@@ -369,6 +418,11 @@ class Task:
     def _draw(self, key: int, weights: Floats | None) -> Floats:
         """`sample`, for a task without class factors."""
         seed, counts = derive(self.seed, key), np.zeros(len(self.data))
+        if weights is None and (self.data.group or self.judges_out_of_bag) and self._units is not None:
+            draws_of_unit = np.zeros(self._units.max() + 1)  # a cluster bootstrap
+            draw_evenly(seed, np.arange(len(draws_of_unit)), draws_of_unit)
+            counts[self.rows] = self.cases * draws_of_unit.take(self._units)
+            return counts
         if weights is None and self._unweighted:
             draw_evenly(seed, self.rows, counts)
             return counts

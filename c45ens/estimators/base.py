@@ -23,7 +23,7 @@ from c45ens.common.docstrings import fill_docstring
 from c45ens.common.errors import InputError, warn
 from c45ens.common.options import checked
 from c45ens.common.threads import thread_map
-from c45ens.datasets.dataset import Dataset
+from c45ens.datasets.dataset import Dataset, UnitRule
 from c45ens.datasets.encoding.rows import encode_rows, ready_rows
 from c45ens.datasets.weights import Weighting
 from c45ens.ensembles import Learner, make_learner
@@ -62,6 +62,7 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     class_weight: Mapping[Any, float] | str | None = None
     costs: Mapping[Any, Mapping[Any, float]] | ArrayLike | None = None
     weighting: Weighting = "auto"
+    units: UnitRule = "auto"
     n_jobs: int | None = None
 
     _method: ClassVar[str]
@@ -73,7 +74,7 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if "_method" in vars(cls):
             ESTIMATOR_OF_METHOD.setdefault(cls._method, cls)
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Learn from a table and its class labels.
 
         Parameters
@@ -88,6 +89,9 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         sample_weight : array-like of shape (n_samples,), float or None, default=None
             Each row's weight, in the sense that `weighting` gives it. No tree learns
             from a row of weight 0, but it still counts towards `classes_` and the columns' types.
+        groups : array-like of shape (n_samples,) or None, default=None
+            A label for each row's subject, such as a patient. Wherever the method holds rows
+            out or draws a bootstrap sample, the rows of one group stay together.
 
         Returns
         -------
@@ -120,7 +124,7 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         try:
             learner = self._learner()
             table = validation.as_table(X)
-            data, originals = validation.training_data(table, y)
+            data, originals = validation.training_data(table, y, groups, self.units)
             if self.costs is not None:
                 costs = validation.as_costs(self.costs, data.schema.classes, originals)
                 learner = replace(learner, costs=costs)
@@ -129,7 +133,8 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise
         if not table.origin.declared:  # if it is, an experiment has given the notices already
             warn(data.notices, validation.as_parameter)
-        weights = validation.case_weights(data, sample_weight, self.weighting)
+        data = validation.with_weights(data, sample_weight, self.weighting)
+        weights = data.training_weights()
         model = fit_model(
             learner, data, weights, prune=bool(self.prune), seed=self._seed(), jobs=self._jobs()
         )

@@ -11,9 +11,9 @@ import pandas as pd
 
 from c45ens.common.arrays import Floats, Ints
 from c45ens.common.docstrings import field_entries, fill_docstring
-from c45ens.common.errors import InputError
+from c45ens.common.errors import InputError, Message, Option, warn
 from c45ens.datasets.dataset import Dataset
-from c45ens.ensembles import RuleSet, out_of_bag
+from c45ens.ensembles import EnsembleOptions, RuleSet, out_of_bag
 from c45ens.ensembles.methods.suspects import recorded_verdicts
 from c45ens.ensembles.options import Combiner
 from c45ens.estimators import shared_docs
@@ -24,6 +24,8 @@ from c45ens.models.model import Model
 from c45ens.tree import Randomization, Tree
 
 _OUT_OF_BAG_ERROR = "out_of_bag_error"  # a key of the model's record, and so stored in its file
+_IN_BAG = 1 - 1 / np.e  # the chance that a bootstrap sample holds a plain row
+_MOST_UNJUDGED = 0.1  # of the cases, beyond that chance, that an out-of-bag error may leave out in silence
 _OPTION_PREFIX = "options__"
 
 _documents_classifier = fill_docstring(
@@ -120,7 +122,7 @@ class BaggedC45Classifier(EnsembleEstimator):
     $combiner
     oob_score : bool, default=False
         Whether to estimate the error from the out-of-bag votes: each training row is
-        classified by the trees whose samples left it out.
+        classified by the trees whose samples left out its whole unit.
     $random_state
     $common_parameters
 
@@ -181,8 +183,18 @@ class BaggedC45Classifier(EnsembleEstimator):
             weights,
             seed=model.seed,
             class_weight=model.learner.class_weight,
+            by_unit=cast(EnsembleOptions, model.learner.options).needs_out_of_bag_rows,
             costs=model.costs,
         )
+        if votes.unjudged > _MOST_UNJUDGED + _IN_BAG**model.classifier.n_members:
+            problem = f"The out-of-bag error leaves out {votes.unjudged:.0%} of the cases."
+            cause = "Heavy rows, and rows with many copies, are in every tree's sample."
+            fix = (
+                "Give copies one label in `groups`, or for separate cases use ",
+                Option("units", "rows"),
+                ".",
+            )
+            warn([Message(f"{problem} {cause}", *fix)], stacklevel=3)
         # The record is stored as JSON, which has no NaN.
         self.record_[_OUT_OF_BAG_ERROR] = None if np.isnan(votes.error) else votes.error
         self.oob_decision_function_ = self._sort_columns(votes.proba)

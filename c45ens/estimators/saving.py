@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from c45ens.common.options import Options, mistakes
+from c45ens.datasets.dataset import UnitRule
 from c45ens.datasets.weights import ClassWeight, Weighting
 from c45ens.estimators.base import ESTIMATOR_OF_METHOD, C45Estimator
 from c45ens.estimators.classifiers import EnsembleClassifier
@@ -24,6 +25,7 @@ class _EstimatorState(Options):
     named: bool = True  # the columns had names of their own
     class_weight: ClassWeight = None  # version 1 has it here, not in the learner
     weighting: Weighting = "auto"
+    units: UnitRule = "auto"
     n_jobs: int | None = None
 
 
@@ -76,9 +78,12 @@ def save_model(estimator: C45Estimator, path: str | os.PathLike[str]) -> None:
         named=estimator._named,
         class_weight=model.estimator.get("class_weight"),
         weighting=estimator.weighting,
+        units=estimator.units,
         n_jobs=int(estimator.n_jobs) if isinstance(estimator.n_jobs, Integral) else None,
     )
-    write_model(replace(model, estimator=state.model_dump()), Path(path))
+    # A release without `units` refuses a file that has the key, so its default is not written.
+    stored = state.model_dump(exclude={"units"} if state.units == "auto" else None)
+    write_model(replace(model, estimator=stored), Path(path))
 
 
 def load_model(path: str | os.PathLike[str]) -> Any:
@@ -135,5 +140,6 @@ def _unfitted(model: Model, state: _EstimatorState) -> C45Estimator:
         **estimator_class._parameters_of(model),
         class_weight=dict(class_weight) if isinstance(class_weight, tuple) else class_weight,
         weighting=state.weighting,
+        units=state.units,
         n_jobs=state.n_jobs,
     )

@@ -21,8 +21,12 @@ costs : dict, array-like of shape (n_classes, n_classes) or None, default=None
 weighting : {"auto", "counts", "relative"}, default="auto"
     What `sample_weight` means. A count of 3 is three copies of the row, whereas relative
     weights are scaled to average 1. "auto" means counts if the weights are whole numbers and
-    the smallest positive one is 1. It decides anew in each fit, so set "counts" to
-    cross-validate counts.
+    either the smallest positive one is 1 or the rows form a frequency table. It decides anew
+    in each fit, so set "counts" to cross-validate counts. A method that holds cases out
+    divides a row's count only in a frequency table, or under "counts".
+units : {"auto", "rows"}, default="auto"
+    What a method holds out together, unless `fit` is given `groups`. "auto" keeps a row with
+    its copies, and with the other rows of an id that repeats with one class. "rows" does not.
 n_jobs : int or None, default=None
     The number of threads, which fit independent members, share one large tree, and predict
     large batches. None means 1 unless `joblib.parallel_config` says otherwise, and -1 all

@@ -14,16 +14,15 @@ import pandas as pd
 from joblib import effective_n_jobs
 from sklearn.utils import check_array, check_random_state, column_or_1d
 
-from c45ens.common.arrays import Floats
 from c45ens.common.errors import InputError, Option, as_argument
-from c45ens.datasets.dataset import Dataset
+from c45ens.datasets.dataset import Dataset, FoldColumn, UnitRule
 from c45ens.datasets.encoding._codes import mark_present
 from c45ens.datasets.encoding.training import encode_training
 from c45ens.datasets.formats.frames import listed_index, named_table, to_column, unmasked
-from c45ens.datasets.options import ReadOptions
+from c45ens.datasets.options import DEFAULTS, ReadOptions
 from c45ens.datasets.raw import DECLARED_FRAME, FRAME, Factorized, RawColumn, RawTable
 from c45ens.datasets.schema import Label
-from c45ens.datasets.weights import Weighting, as_counts
+from c45ens.datasets.weights import Weighting, check_weights
 from c45ens.ensembles.costs import Costs, as_triples, read_costs
 from c45ens.ensembles.options import SIZE
 from c45ens.estimators.original_labels import OriginalLabels, name_labels, restore_labels
@@ -65,12 +64,28 @@ def _column_names(labels: list[Any]) -> list[str] | None:
     return [f"x{label}" if type(label) is int else str(label) for label in labels]
 
 
-def training_data(table: RawTable, y: Any) -> tuple[Dataset, OriginalLabels | None]:
+def training_data(
+    table: RawTable, y: Any, groups: Any = None, units: UnitRule = "auto"
+) -> tuple[Dataset, OriginalLabels | None]:
     """The encoded table, and the user's labels if the model must know them by other names."""
     labels, originals = _label_column(y)
     if (n_labels := len(labels.values)) != len(table):
         raise InputError(f"X has {len(table)} rows and y has {n_labels}: inconsistent numbers of samples.")
-    return _without_absent_classes(encode_training(table, labels)), originals
+    if units not in get_args(UnitRule):
+        raise InputError(f"units must be 'auto' or 'rows', not {units!r}.")
+    options = DEFAULTS if units == DEFAULTS.units else ReadOptions(units=units)
+    group = None if groups is None else _group_column(groups, len(table))
+    return _without_absent_classes(encode_training(table, labels, options, group)), originals
+
+
+def _group_column(groups: Any, n_rows: int) -> FoldColumn:
+    labels = np.asarray(groups, dtype=object if isinstance(groups, list | tuple) else None)
+    if labels.shape not in ((n_rows,), (n_rows, 1)):
+        raise InputError(f"groups has shape {labels.shape}.", "Give one group for each row of X.")
+    codes = pd.Series(labels.ravel()).factorize()[0]
+    if (codes < 0).any():
+        raise InputError(f"groups lacks a value in row {codes.argmin()}.", "Give every row a group.")
+    return FoldColumn("group", "groups", codes)
 
 
 def _label_column(y: Any) -> tuple[RawColumn, OriginalLabels | None]:
@@ -128,18 +143,19 @@ def _without_absent_classes(data: Dataset) -> Dataset:
     return replace(data, y=y, schema=replace(data.schema, classes=classes))
 
 
-def case_weights(data: Dataset, sample_weight: Any, weighting: Weighting) -> Floats:
-    """The number of cases that each row stands for."""
+def with_weights(data: Dataset, sample_weight: Any, weighting: Weighting) -> Dataset:
+    """The data with these weights, and their meaning settled."""
     if weighting not in get_args(Weighting):
         raise InputError(f"weighting must be 'auto', 'counts' or 'relative', not {weighting!r}.")
     if sample_weight is None:
-        return np.ones(len(data))
+        return data
     weights = np.asarray(sample_weight, dtype=np.float64)
     if weights.ndim == 0:
         weights = np.full(len(data), weights)
     if weights.shape != (len(data),):
         raise InputError(f"sample_weight has shape {weights.shape}.", "Give one weight for each row of X.")
-    return as_counts(weights, weighting)
+    check_weights(weights)
+    return replace(data, weights=weights).weighted_as(weighting)
 
 
 def as_costs(given: Any, classes: tuple[Label, ...], originals: OriginalLabels | None) -> Costs:

@@ -1,13 +1,15 @@
 """How a model's predictions compare with the labels of the rows: the error rate and the confusion matrix."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
+from heapq import nlargest
+from operator import itemgetter
 from string import ascii_lowercase
 
 import numpy as np
 
 from c45ens.common.arrays import Ints
-from c45ens.common.wording import printable
+from c45ens.common.wording import printable, spell_cases
 from c45ens.datasets.dataset import Dataset
 from c45ens.models.model import Model
 
@@ -36,7 +38,12 @@ class Predictions:
         """The `error_report` of these rows."""
         names = np.array([str(label) for label in self.data.schema.classes], dtype=object)
         truth, predicted = names[self.data.y[rows]].tolist(), names[self.of(rows)].tolist()
-        return error_report(truth, predicted, names.tolist(), rows_name, error_name)
+        if self.data.weights is None:
+            return error_report(truth, predicted, names.tolist(), rows_name, error_name)
+        weights = self.data.scoring_weights()[rows].tolist()
+        counts_cases = self.data.units.counts_cases
+        rows_name = rows_name.replace("rows", "cases") if counts_cases else f"weighted {rows_name}"
+        return error_report(truth, predicted, names.tolist(), rows_name, error_name, weights)
 
 
 def error_report(
@@ -45,16 +52,19 @@ def error_report(
     classes: Sequence[str],
     rows_name: str,
     error_name: str = "Error",
+    weights: Sequence[float] | None = None,
 ) -> str:
     """A line such as "Error on 50 test rows: ...", then the confusion matrix, with no final newline.
 
     The matrix has the labels that occur: first those in `classes`, in that order, and then any others.
     """
-    counts = Counter(zip(truth, predicted, strict=True))
-    mistakes = Counter({(true, said): count for (true, said), count in counts.items() if true != said})
-    n_wrong = mistakes.total()
+    counts: dict[tuple[str, str], float] = defaultdict(float)
+    for true, said, weight in zip(truth, predicted, weights or [1] * len(truth), strict=True):
+        counts[true, said] += weight
+    mistakes = [(count, true, said) for (true, said), count in counts.items() if true != said]
+    total, wrong = sum(counts.values()), sum(count for count, _, _ in mistakes)
     lines = [
-        f"{error_name} on {len(truth):,} {rows_name}: {n_wrong / len(truth):.2%} ({n_wrong:,} wrong)",
+        f"{error_name} on {spell_cases(total)} {rows_name}: {wrong / total:.2%} ({spell_cases(wrong)} wrong)",
         "",
     ]
     present = {label for pair in counts for label in pair}
@@ -63,18 +73,19 @@ def error_report(
         lines += _matrix(counts, labels)
     else:
         lines += [
-            f"{count:>9,}  {printable(true)} classified as {printable(said)}"
-            for (true, said), count in mistakes.most_common(_MAX_CONFUSIONS)
+            f"{spell_cases(count):>9}  {printable(true)} classified as {printable(said)}"
+            for count, true, said in nlargest(_MAX_CONFUSIONS, mistakes, key=itemgetter(0))
         ]
     return "\n".join(lines)
 
 
-def _matrix(counts: Counter[tuple[str, str]], labels: list[str]) -> list[str]:
+def _matrix(counts: dict[tuple[str, str], float], labels: list[str]) -> list[str]:
     """In C4.5's layout: a line per true class, and a column per predicted class, all of one width."""
     keys = [f"({letter})" for letter in ascii_lowercase[: len(labels)]]
-    width = max(len(str(max(counts.values()))), len(keys[0])) + 2
+    spelt = {pair: spell_cases(count).replace(",", "") for pair, count in counts.items()}
+    width = max(*map(len, spelt.values()), len(keys[0])) + 2
     lines = ["".join(key.rjust(width) for key in keys) + "    <- classified as"]
     for key, true in zip(keys, labels, strict=True):
-        figures = "".join(f"{counts[true, said]:{width}}" for said in labels)
+        figures = "".join(spelt.get((true, said), "0").rjust(width) for said in labels)
         lines.append(f"{figures}    {key}: {printable(true)}")
     return lines

@@ -63,21 +63,27 @@ def test_folds_are_stratified():
 
 def test_inner_folds_hold_out_each_training_row_once_and_never_train_on_it():
     task = task_of(DATA, np.resize([2.0, 1, 0], 200), watch=np.ones(200, dtype=bool))
-    folds = list(task.inner_folds(5, 4))
-    assert sorted(np.concatenate([fold.rows for fold in folds])) == task.rows.tolist()
-    for number, (training, held_out, rows) in enumerate(folds):
-        np.testing.assert_array_equal(task.rows[held_out], rows)
+    seeds = []
+
+    def answer(training, rows):
         np.testing.assert_array_equal(training.weights, task.weights - task.weights_of(rows))
-        assert (training.seed, training.watch) == (task.branch(6 + number).seed, None)
+        assert training.watch is None
+        seeds.append(training.seed)
+        return rows
+
+    held_out = task.cross_validate(5, 4, answer)
+    assert held_out.answers.tolist() == held_out.rows.tolist() == task.rows.tolist()
+    assert seeds == [task.branch(6 + number).seed for number in range(4)]
 
 
 def test_holding_out_takes_the_last_fold():
     task = task_of(DATA)
-    training, rows = task.hold_out(5, 4)
-    *_, last = task.inner_folds(5, 4)
-    assert (training.rows.tolist(), rows.tolist()) == (last.training.rows.tolist(), last.rows.tolist())
+    training, held_out = task.hold_out(5, 4)
+    is_last = task.folds(5, 4) == 3
+    assert training.rows.tolist() == task.rows[~is_last].tolist()
+    assert held_out.rows.tolist() == task.rows[is_last].tolist()
 
 
 def test_only_a_training_row_is_out_of_bag():
     task = task_of(mixed(4), np.array([0.0, 1, 1, 1]))
-    assert task.rows[task.out_of_bag(np.array([0.0, 3, 0, 0]))].tolist() == [2, 3]
+    assert task.out_of_bag(np.array([0.0, 3, 0, 0])).rows.tolist() == [2, 3]

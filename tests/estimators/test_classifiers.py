@@ -69,7 +69,7 @@ def test_boosting_that_stops_at_once_is_usable_and_says_why(X, reason):
     assert reason in boosted.export_text()
 
 
-@pytest.mark.filterwarnings("ignore:.*counts the rows:c45ens.NoticeWarning")
+@pytest.mark.filterwarnings("ignore:.*rises or falls:c45ens.NoticeWarning")
 def test_every_member_has_a_column_for_a_rare_class():
     X, y = np.arange(41.0)[:, None], ["a"] * 20 + ["b"] + ["c"] * 20
     for member in BaggedC45Classifier(20).fit(X, y).estimators_:

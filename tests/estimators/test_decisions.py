@@ -99,7 +99,7 @@ def test_costs_weigh_the_probabilities_and_name_the_leaves():
 def test_out_of_bag_scores_follow_the_combiner_and_the_costs():
     X, y = table(0, "ab")
     plain, vote, costly = (
-        BaggedC45Classifier(30, oob_score=True, **given).fit(X, y)
+        BaggedC45Classifier(30, oob_score=True, units="rows", **given).fit(X, y)
         for given in ({}, {"combiner": "own"}, {"costs": {"a": {"b": 3}}})
     )
     assert (vote.oob_decision_function_ == 0).sum() > (plain.oob_decision_function_ == 0).sum()

@@ -1,5 +1,7 @@
 """What case weights and class weights mean."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -16,8 +18,8 @@ from c45ens import (
 )
 from c45ens.datasets.loading import load_dataset
 from c45ens.datasets.options import ReadOptions
-from c45ens.datasets.weights import as_counts
 from c45ens.ensembles import METHODS
+from c45ens.experiment.splits import make_partition
 from tests.samples import mixed
 
 X, y = mixed(noise=0.15)
@@ -39,7 +41,8 @@ def fitted(method, weights=None, **parameters):
     ],
 )
 def test_weights_are_counts_only_where_they_look_so_or_are_said_to_be(weights, weighting, counts):
-    assert as_counts(np.array(weights, dtype=float), weighting).tolist() == pytest.approx(counts)
+    data = replace(load_dataset("iris").take(np.arange(len(weights))), weights=np.array(weights, dtype=float))
+    assert data.weighted_as(weighting).training_weights().tolist() == pytest.approx(counts)
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -68,10 +71,10 @@ def test_counts_may_be_halves():
 def test_a_files_weights_have_one_meaning_in_every_fold(tmp_path):
     path = tmp_path / "w.arff"
     path.write_text("@relation w\n@attribute x real\n@attribute c {a,b}\n@data\n1,a,{2}\n2,b,{6}\n3,b,{8}\n")
-    fold = np.array([True, True, False])
+    fold = np.array([1.0, 1.0, 0.0])
     counts, relative = load_dataset(path), load_dataset(path, ReadOptions(weighting="relative"))
-    assert counts.training_weights(fold).tolist() == [2, 6, 0]
-    assert relative.training_weights(fold).tolist() == [0.5, 1.5, 0]
+    assert make_partition(counts, 0, 0, 3, 0, 0).training_weights(fold).tolist() == [2, 6, 0]
+    assert make_partition(relative, 0, 0, 3, 0, 0).training_weights(fold).tolist() == [0.5, 1.5, 0]
     assert counts.checksum != relative.checksum
     with pytest.warns(NoticeWarning, match="weighting='counts'"):
         read_data(path)

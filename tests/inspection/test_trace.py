@@ -184,4 +184,4 @@ def test_the_table_counts_the_cases_that_the_leaves_count(tmp_path):
     printed = c45ens("fit", path, "--weight", "n").stdout
     assert "weighted training data (100 items)" in printed
     assert printed.count("6( 6.0%)") == 2
-    assert "4 training rows, each counted once: 50.00%" in printed
+    assert "100 training cases: 6.00%" in printed

@@ -134,7 +134,7 @@ def test_equal_models_are_equal_bytes(tmp_path):
     assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
 
 
-@pytest.mark.filterwarnings("ignore:.*counts the rows:c45ens.NoticeWarning")
+@pytest.mark.filterwarnings("ignore:.*rises or falls:c45ens.NoticeWarning")
 def test_a_tree_thousands_of_levels_deep(tmp_path):
     X, y = np.arange(3000.0)[:, None], np.arange(3000) % 2
     loaded = reloaded(chain(3000), tmp_path)

@@ -27,8 +27,9 @@ def bagging(task: Task, options: AveragingOptions) -> Callable[[int], Grown]:
 class OutOfBag:
     """The out-of-bag estimate of a bagged ensemble's probabilities and error."""
 
-    proba: Floats  # rows x classes; NaN for a row that is not for training or is in every bag
+    proba: Floats  # rows x classes; NaN for a row that is not for training or whose unit is in every bag
     error: float  # by case weight, over the other rows; NaN if there are none
+    unjudged: float  # the share of the training weight that has no out-of-bag vote
 
 
 def out_of_bag(
@@ -38,30 +39,33 @@ def out_of_bag(
     *,
     seed: int,
     class_weight: ClassWeight = None,
+    by_unit: bool = False,
     costs: Floats | None = None,
 ) -> OutOfBag:
     """Classify each training row by the members that did not train on it.
 
     A model does not keep its bags, so they are drawn again. The arguments must be those of the fit.
+    `by_unit` is whether its options needed out-of-bag cases.
     """
     if not isinstance(bagged, Committee):
         raise TypeError("Only a bagged ensemble has out-of-bag cases.")
-    task = Task(data, as_cases(weights, len(data)), TreeSettings(), as_seed(seed))
+    task = Task(data, as_cases(weights, len(data)), TreeSettings(), as_seed(seed), judges_out_of_bag=by_unit)
     # The factors go in and out again, as in the fit. That drops a class of weight 0, and rounds alike.
     factors = class_factors(class_weight, data, task.weights)
     task = task.with_class_factors(factors).plain
     votes = OutOfBagVotes(bagged.starting_scores(len(data)))
     # Selection leaves member t at another place in the committee.
     for place, t in enumerate(bagged.record.get("kept", range(bagged.n_members))):
-        rows = task.rows[task.out_of_bag(task.sample(t))]
-        votes.add(rows, bagged.member_scores(place, data.X, rows))
+        cases = task.out_of_bag(task.sample(t))
+        votes.add(cases.rows, bagged.member_scores(place, data.X, cases.rows) * task.shares(cases)[:, None])
     scores, judged = votes.scores, votes.has_votes
     labels, proba = DecisionPolicy(bagged, costs).answer(bagged.proba(scores), bagged.decide(scores))
     proba = np.where(judged[:, None], proba, np.nan)
     if not judged.any():
-        return OutOfBag(proba, np.nan)
+        return OutOfBag(proba, np.nan, 1.0)
     wrong = labels[judged] != data.y[judged]
-    return OutOfBag(proba, float(np.average(wrong, weights=task.weights[judged])))
+    error = float(np.average(wrong, weights=task.weights[judged]))
+    return OutOfBag(proba, error, float(task.weights[~judged].sum() / task.total))
 
 
 BAGGING = Method(

@@ -6,14 +6,13 @@ from typing import Any
 import numpy as np
 from pydantic import Field, field_validator
 
-from c45ens.common.arrays import Floats
-from c45ens.common.threads import thread_map
+from c45ens.common.arrays import Floats, Ints
 from c45ens.common.wording import listed
 from c45ens.ensembles.classifier import Classifier
 from c45ens.ensembles.declaration import METHODS
 from c45ens.ensembles.methods.naive_bayes import NaiveBayes
 from c45ens.ensembles.options import MethodOptions
-from c45ens.ensembles.task import InnerFold, Task
+from c45ens.ensembles.task import OutOfFold, Task
 
 NAIVE_BAYES = "naive-bayes"  # a base learner, though no method
 
@@ -56,18 +55,17 @@ def _learn(name: str, task: Task) -> Classifier:
     return method.fitter(task, method.options(**options), task.prunings)[0]
 
 
-def learn_bases(task: Task, options: BaseOptions) -> tuple[list[Classifier], Floats]:
+def learn_bases(task: Task, options: BaseOptions) -> tuple[list[Classifier], OutOfFold]:
     """The bases fitted on all cases, and their out-of-fold probabilities: rows x bases x classes."""
-    n_folds, n_classes = min(options.inner_folds, len(task.rows)), task.data.n_classes
     task = replace(task, size=options.base_size, watch=None)
-    answers = np.full((len(task.rows), len(options.bases), n_classes), 1 / n_classes)
 
-    def answer(fold: InnerFold) -> None:
-        training = replace(fold.training, jobs=1)  # the folds share the threads
-        for b, name in enumerate(options.bases):
-            answers[fold.held_out, b] = _learn(name, training).predict_proba(task.data.X, fold.rows)
+    def answer(training: Task, rows: Ints) -> Floats:
+        probas = [_learn(name, training).predict_proba(task.data.X, rows) for name in options.bases]
+        return np.stack(probas, axis=1)
 
     bases = [_learn(name, task) for name in options.bases]
-    if n_folds > 1:  # a lone row has no others to learn from, and keeps its even answer
-        list(thread_map(answer, task.inner_folds(0, n_folds), task.jobs))
-    return bases, answers
+    if task.n_units > 1:
+        return bases, task.cross_validate(0, options.inner_folds, answer, task.jobs)
+    # A lone unit has no others to learn from, and gets an even answer.
+    even = np.full((len(task.rows), len(bases), task.data.n_classes), 1 / task.data.n_classes)
+    return bases, OutOfFold(task.rows, task.y, task.cases, even)

@@ -72,12 +72,13 @@ def with_discrepancies(task: Task, tree: Tree, options: RandomizationOptions, t:
 
 def _cross_validate(task: Task, options: RandomizationOptions) -> int:
     """The smallest limit with the fewest errors. Pruned trees decide, so one limit serves both prunings."""
-    if len(task.rows) < INNER_FOLDS:
+    if task.n_units < INNER_FOLDS:
         return LIMITS_TRIED[0]
-    errors = np.zeros(len(LIMITS_TRIED))
     # For each limit, the number and budget of each member. A member that limits share is grown only once.
     plans = [[(t, _budget(t, limit)) for t in range(INNER_SIZE)] for limit in LIMITS_TRIED]
-    for inner, held_out, rows in task.inner_folds(INNER_KEY, INNER_FOLDS):
+
+    def classify(inner: Task, rows: Ints) -> Ints:
+        """Rows x limits."""
         greedy = grow(inner.data, inner.weights, inner.settings)
         trees = {
             key: prune(
@@ -85,11 +86,13 @@ def _cross_validate(task: Task, options: RandomizationOptions) -> int:
             )
             for key in set().union(*plans)
         }
-        for i, plan in enumerate(plans):
-            committee = Committee([trees[key] for key in plan], np.ones(INNER_SIZE), inner.class_weights)
-            wrong = committee.predict(task.data.X, rows) != task.y[held_out]
-            errors[i] += task.cases[held_out][wrong].sum()
-    return LIMITS_TRIED[errors.argmin()]
+        votes = np.ones(INNER_SIZE)
+        committees = [Committee([trees[key] for key in plan], votes, inner.class_weights) for plan in plans]
+        return np.column_stack([committee.predict(task.data.X, rows) for committee in committees])
+
+    _, y, cases, predicted = task.cross_validate(INNER_KEY, INNER_FOLDS, classify)
+    errors = ((predicted != y[:, None]) * cases[:, None]).sum(axis=0)
+    return LIMITS_TRIED[int(errors.argmin())]
 
 
 LIMITED_DISCREPANCY = Method(

@@ -58,12 +58,16 @@ class Graded(Classifier, kind="graded"):
 
 def grading(task: Task, options: BaseOptions) -> Classifier:
     """Each grader learns, from the attributes, whether its base's out-of-fold answer was right."""
-    bases, answers = learn_bases(task, options)
+    bases, (rows, y, cases, answers) = learn_bases(task, options)
+    if len(rows) > len(task.rows):  # the parts of a count may get different grades, so each needs a row
+        graded = replace(task, data=task.data.take(rows), weights=cases, watch=None)
+    else:
+        graded = task
     graders = []
     for b, base in enumerate(bases):
-        grades = np.zeros(len(task.data), dtype=np.int32)
-        grades[task.rows] = base.decide(answers[:, b]) == task.y
-        graders.append(replace(task, data=task.data.relabel(grades, GRADES)).tree())
+        grades = np.zeros(len(graded.data), dtype=np.int32)
+        grades[graded.rows] = base.decide(answers[:, b]) == y
+        graders.append(replace(graded, data=graded.data.relabel(grades, GRADES)).tree())
     return Graded(bases, graders, task.class_weights)
 
 

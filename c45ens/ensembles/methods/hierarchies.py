@@ -12,6 +12,7 @@ import numpy as np
 from pydantic import Field
 
 from c45ens.common.arrays import Bools, Floats, Ints
+from c45ens.datasets.folds import Folds
 from c45ens.datasets.schema import Schema
 from c45ens.ensembles.assembly import standalone
 from c45ens.ensembles.classifier import Classifier, SingleTree, State
@@ -22,8 +23,8 @@ from c45ens.ensembles.state import require, restore
 from c45ens.ensembles.task import Task
 from c45ens.tree import Tree
 
-# Joins two classifiers. It also takes the rows of both their parts, as shuffled positions in `task.rows`, and
-# the most rows that it may learn from.
+# Joins two classifiers. It also takes the cases of both their parts, as shuffled entries of the parts'
+# `Folds`, and the most entries that it may learn from.
 Join = Callable[[Classifier, Classifier, Ints, int], Classifier]
 
 
@@ -139,14 +140,16 @@ class Combination(Classifier, kind="combination"):
 
 
 def arbiter_tree(task: Task, options: ArbiterOptions) -> Classifier:
+    parts = _split(task, options)
+
     def join(left: Classifier, right: Classifier, union: Ints, cap: int) -> Classifier:
-        rows = task.rows[union]
+        rows = parts.rows[union]
         labels = left.predict(task.data.X, rows)
         disputed = labels != right.predict(task.data.X, rows)
-        wrong = labels != task.y[union]
+        wrong = labels != task.data.y[rows]
 
         def arbiter(cases: Bools) -> Tree | None:
-            return task.tree(task.weights_of(rows.compress(cases)[:cap])) if cases.any() else None
+            return task.tree(parts.weights_of(union.compress(cases)[:cap])) if cases.any() else None
 
         if options.rule == 1:
             return Arbitration(left, right, on_dispute=arbiter(disputed))
@@ -160,29 +163,32 @@ def arbiter_tree(task: Task, options: ArbiterOptions) -> Classifier:
             confirmer=arbiter(~disputed & ~wrong),
         )
 
-    return _pair_up(task, options.parts, join)
+    return _pair_up(task, parts, join)
 
 
 def combiner_tree(task: Task, options: CombinerOptions) -> Classifier:
-    schema = _input_schema(task.data.schema, options.with_attributes)
+    schema, parts = _input_schema(task.data.schema, options.with_attributes), _split(task, options)
 
     def join(left: Classifier, right: Classifier, union: Ints, cap: int) -> Classifier:
-        inputs = _inputs(left, right, options.with_attributes, task.data.X, task.rows[union[:cap]])
-        combiner = learn_over(task, schema, inputs, union[:cap])
+        rows, cases = parts.rows[union[:cap]], parts.weights[union[:cap]]
+        inputs = _inputs(left, right, options.with_attributes, task.data.X, rows)
+        combiner = learn_over(task, schema, inputs, task.data.y[rows], cases)
         return Combination(left, right, combiner, options.with_attributes)
 
-    return _pair_up(task, options.parts, join)
+    return _pair_up(task, parts, join)
 
 
-def _pair_up(task: Task, n_parts: int, join: Join) -> Classifier:
-    """Grow a tree on each stratified part, and join them. An odd one out moves up a level as it is."""
-    n_parts = min(n_parts, len(task.rows))
-    order = task.shuffled(1, len(task.rows))
-    part_of = task.folds(0, n_parts).take(order)
-    rows = task.rows.take(order)
-    cap = math.ceil(len(order) / n_parts)  # the size of the largest part
+def _split(task: Task, options: PartOptions) -> Folds:
+    return task.split(0, min(options.parts, task.n_units))
+
+
+def _pair_up(task: Task, parts: Folds, join: Join) -> Classifier:
+    """Grow a tree on each part, and join them. An odd one out moves up a level as it is."""
+    n_parts, order = int(parts.fold.max()) + 1, task.shuffled(1, len(parts.rows))
+    part_of = parts.fold.take(order)
+    cap = math.ceil(len(order) / n_parts)  # the size of the largest part, if they are even
     level: list[Classifier] = [
-        SingleTree(task.tree(task.weights_of(rows.compress(part_of == part)))) for part in range(n_parts)
+        SingleTree(task.tree(parts.weights_of(parts.fold == part))) for part in range(n_parts)
     ]
     while len(level) > 1:
         part_of //= 2  # now the pair that each row belongs to

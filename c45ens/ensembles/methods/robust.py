@@ -136,7 +136,7 @@ class Sampler:
         out_of_bag: Ints
         if emphasis is None:
             sample = self.rescaled.sample(key)
-            out_of_bag = task.out_of_bag(sample)
+            out_of_bag = np.flatnonzero(sample.take(task.rows) == 0)
         else:
             # Not all that the sample leaves out: the label would then decide which trees vote on a row.
             size = len(task.rows) // PARTS

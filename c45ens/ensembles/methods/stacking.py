@@ -20,7 +20,7 @@ from c45ens.ensembles.classifier import Classifier, State, normalized
 from c45ens.ensembles.declaration import Method
 from c45ens.ensembles.methods.bases import BaseOptions, learn_bases
 from c45ens.ensembles.state import require, restore, stored_floats
-from c45ens.ensembles.task import Task
+from c45ens.ensembles.task import OutOfFold, Task
 from c45ens.tree import Tree, grow_variants
 
 RIDGE = 1e-3  # per case: enough to settle bases that answer alike
@@ -67,22 +67,25 @@ class Stacked(Classifier, kind="stack"):
 
 
 def stacking(task: Task, options: StackingOptions) -> Classifier:
-    bases, answers = learn_bases(task, options)
+    bases, held_out = learn_bases(task, options)
+    _, y, cases, answers = held_out
     from_labels = options.inputs == "labels"
     if options.meta == "linear":
-        return Stacked(bases, _least_squares(task, _linear_inputs(answers, from_labels)), from_labels)
+        inputs = held_out._replace(answers=_linear_inputs(answers, from_labels))
+        return Stacked(bases, _least_squares(task, inputs), from_labels)
     schema = _tree_schema(task.data.schema, len(bases), from_labels)
-    meta = learn_over(task, schema, _tree_inputs(answers, from_labels), slice(None))
+    meta = learn_over(task, schema, _tree_inputs(answers, from_labels), y, cases)
     return Stacked(bases, meta, from_labels)
 
 
-def _least_squares(task: Task, answers: Floats) -> Floats:
+def _least_squares(task: Task, held_out: OutOfFold) -> Floats:
     """Per class, the weights of the bases that best predict whether a case is of that class."""
+    _, y, cases, answers = held_out
     n_rows, n_bases, n_classes = answers.shape
-    weighted = answers * (task.cases / task.total)[:, None, None]
+    weighted = answers * (cases / task.total)[:, None, None]
     products = np.einsum("iac,ibc->cab", weighted, answers)  # the normal equations, one system per class
     targets = np.zeros((n_classes, n_bases))
-    np.add.at(targets, task.y, weighted[np.arange(n_rows), :, task.y])
+    np.add.at(targets, y, weighted[np.arange(n_rows), :, y])
     # The ridge scales with the class's share, and pulls towards the plain mean of the bases.
     ridge = RIDGE * np.maximum(task.class_weights / task.total, MIN_SHARE)[:, None, None]
     solution = np.linalg.solve(products + ridge * np.eye(n_bases), targets[..., None] + ridge / n_bases)
@@ -114,10 +117,9 @@ def label_schema(schema: Schema, n_labels: int, also: Sequence[Attribute] = ()) 
     return Schema((*labels, *also), schema.classes, schema.target)
 
 
-def learn_over(task: Task, schema: Schema, answers: Floats, positions: Ints | slice) -> Tree:
-    """C4.5 from `answers` to the true class. They have a row for each of task.rows[positions]."""
-    table = Dataset(schema, answers, task.y[positions])
-    (tree,) = grow_variants(table, task.cases[positions], task.settings, task.prunings)
+def learn_over(task: Task, schema: Schema, answers: Floats, y: Ints, cases: Floats) -> Tree:
+    """C4.5 from `answers` to the true class, with the task's settings."""
+    (tree,) = grow_variants(Dataset(schema, answers, y), cases, task.settings, task.prunings)
     return tree
 
 

@@ -9,10 +9,11 @@ from pydantic import Field
 
 from c45ens.common.arrays import Floats, Ints
 from c45ens.common.threads import thread_map
+from c45ens.datasets.folds import by_class
 from c45ens.ensembles.classifier import Classifier, SingleTree
 from c45ens.ensembles.declaration import Method
 from c45ens.ensembles.options import MethodOptions
-from c45ens.ensembles.task import Task, by_class
+from c45ens.ensembles.task import Task
 from c45ens.tree import Tree, grow, prune
 
 

@@ -12,7 +12,7 @@ from pydantic import Field
 
 from c45ens.common.arrays import Ints
 from c45ens.common.threads import checkpoint, thread_map
-from c45ens.datasets.dataset import Dataset
+from c45ens.datasets.folds import by_class
 from c45ens.ensembles.assembly import standalone
 from c45ens.ensembles.declaration import Method
 from c45ens.ensembles.options import MethodOptions
@@ -20,7 +20,7 @@ from c45ens.ensembles.rules._search import RuleSearch
 from c45ens.ensembles.rules.binned_data import BinnedData, heaviest
 from c45ens.ensembles.rules.rule_set import Matcher, Premise, RuleSet
 from c45ens.ensembles.rules.soft_targets import N_TREES, soft_targets
-from c45ens.ensembles.task import Task, as_cases, by_class
+from c45ens.ensembles.task import Task, as_cases
 from c45ens.tree import Tree
 
 MAX_RULES = 500
@@ -92,8 +92,7 @@ def _stratified_sample(task: Task, classes: Ints, n_rows: int) -> Task:
     y = np.repeat(np.arange(len(classes), dtype=np.int32), quotas)
     cases = task.cases[kept]
     cases = cases / np.bincount(y, cases)[y] * task.class_weights[classes][y] * (len(kept) / sizes.sum())
-    schema = replace(data.schema, classes=tuple(data.schema.classes[c] for c in classes))
-    sample = Dataset(schema, data.X[task.rows[kept]], y)
+    sample = data.take(task.rows[kept]).relabel(y, tuple(data.schema.classes[c] for c in classes))
     _ = sample.ranks  # ranked here, or each thread would do it
     factors = None if task.class_factors is None else task.class_factors[classes]
     return replace(task, data=sample, weights=as_cases(cases, len(y)), class_factors=factors, watch=None)

@@ -11,11 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from c45ens.common.arrays import Floats, Ints
+from c45ens.common.arrays import Floats
 from c45ens.common.threads import checkpoint, thread_map
+from c45ens.datasets.folds import Cases, by_class
 from c45ens.ensembles.classifier import normalized
 from c45ens.ensembles.committee import OutOfBagVotes
-from c45ens.ensembles.task import Task, by_class
+from c45ens.ensembles.task import Task
 from c45ens.tree import Forest, Randomization, Tree
 
 N_TREES = 24
@@ -63,18 +64,19 @@ def soft_targets(task: Task) -> SoftTargets:
 
 def _bagged_trees(task: Task, X: Floats) -> tuple[list[Tree], OutOfBagVotes]:
     """Unpruned trees on bootstrap samples, and their summed probabilities for X, the training rows."""
-    unpruned = replace(task, prunings=(False,))
+    unpruned = replace(task, prunings=(False,), judges_out_of_bag=True)
 
-    def grow(t: int) -> tuple[Tree, Ints]:
+    def grow(t: int) -> tuple[Tree, Cases]:
         bag = unpruned.sample(t)
         randomization = Randomization(pool=POOL) if t % 2 else None
         return unpruned.tree(bag, randomization=randomization, seed=task.branch(t).seed), task.out_of_bag(bag)
 
-    trees = []
+    trees, place_of_row = [], (task.weights != 0).cumsum() - 1
     votes = OutOfBagVotes(np.zeros((len(X), task.data.n_classes)))
     for tree, out_of_bag in thread_map(grow, range(N_TREES), task.jobs):
         trees.append(tree)
-        votes.add(out_of_bag, tree.predict_proba(X, out_of_bag))
+        places = place_of_row.take(out_of_bag.rows)
+        votes.add(places, tree.predict_proba(X, places) * task.shares(out_of_bag)[:, None])
     return trees, votes
 
 

@@ -46,7 +46,7 @@ class TreeHistory:
         # Training errors are weighted, to match the cases that the leaves and the estimate count.
         tables = [self._pruning_table("training", self._task.rows, self._task.weights)]
         if len(test_rows := np.flatnonzero(~self._data.is_training)):
-            tables.append(self._pruning_table("test", test_rows, np.ones(len(self._data))))
+            tables.append(self._pruning_table("test", test_rows, self._data.scoring_weights()))
         return "\n".join(tables)
 
     def _pruning_table(self, rows_name: str, rows: Ints, weights: Floats) -> str:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from c45ens.common.errors import InputError
-from c45ens.ensembles import METHODS, Method, make_learner
+from c45ens.ensembles import METHODS, Method, OutOfFold, make_learner
 from c45ens.ensembles.methods import bases, stacking
 from tests.ensembles.samples import fitted, mixed, numeric, task_of
 
@@ -24,7 +24,7 @@ class Recaller:
 def test_no_meta_row_comes_from_a_model_that_trained_on_it(monkeypatch):
     recaller = Method("recaller", "", "", lambda task, options, prunings: [Recaller(task)], is_base=True)
     monkeypatch.setitem(METHODS, "recaller", recaller)
-    final, answers = bases.learn_bases(task_of(DATA), bases.BaseOptions(bases="recaller,naive-bayes"))
+    final, (*_, answers) = bases.learn_bases(task_of(DATA), bases.BaseOptions(bases="recaller,naive-bayes"))
     assert (answers[:, 0] == [0, 1, 0]).all() and final[0].seen.all()
 
 
@@ -41,7 +41,8 @@ def test_stacking_learns_which_base_to_trust(meta, inputs):
 def test_the_linear_meta_learner_is_least_squares():
     answers = np.random.default_rng(0).dirichlet(np.ones(3), size=(200, 2))
     expected = [np.linalg.lstsq(answers[:, :, c], (DATA.y == c).astype(float))[0] for c in range(3)]
-    np.testing.assert_allclose(stacking._least_squares(task_of(DATA), answers), expected, atol=0.002)
+    held_out = OutOfFold(np.arange(200), DATA.y, np.ones(200), answers)
+    np.testing.assert_allclose(stacking._least_squares(task_of(DATA), held_out), expected, atol=0.002)
 
 
 def test_only_a_method_that_says_so_is_a_base():

@@ -146,7 +146,7 @@ def run_experiment(
     1   iris  bagging   0.05
     """
     plan = load_plan(config, [domains] if isinstance(domains, str) else domains)
-    warn(plan.notices)
+    warn([*plan.notices, *plan.warnings])
     executor = make_executor(jobs, scheduler, lambda notice: warn([notice]))  # at once: it explains a wait
     folder = RESULTS / plan.design.name if out is None else Path(out)
     notices: list[Message] = []

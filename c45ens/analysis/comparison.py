@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import permutations
 from typing import NamedTuple
 
@@ -10,24 +11,41 @@ import pandas as pd
 
 from c45ens.analysis.metrics import DIGITS, ERROR
 from c45ens.analysis.scores import Score, Scores
-from c45ens.analysis.significance import Difference, Paired, find_test
+from c45ens.analysis.significance import ByCases, Difference, Paired, find_test
+
+COUNT_DIGITS = 6  # so that plain cases, which are counted by way of their shares, come out whole
 
 
 def compare(first: Score, second: Score, test: str | None = None) -> Difference:
     """The first's loss minus the second's, by the named test or else the run's own."""
+    metric = first.metric
 
-    def discordant() -> tuple[int, int]:
-        return int(np.sum(first.wrong & ~second.wrong)), int(np.sum(second.wrong & ~first.wrong))
+    def by_cases() -> ByCases:
+        sampling, influence = first.answers().sampling, first.measured.influence - second.measured.influence
+        return ByCases(sampling.variance(influence), sampling.n_units, first.measured.resolution)
 
-    metric, sizes = first.metric, (first.n_test, first.n_train)
-    test = test or first.results.config.evaluation.test
     if first.counts_errors:
-        return find_test(test).run(Paired(first.errors, second.errors, *sizes, discordant))
-    # Rounded, or the last bits of two equal scores could make a significant difference.
-    excess = (metric.flip(first.by_split) - metric.flip(second.by_split)).round(DIGITS) * first.n_test
-    influence = None if metric is ERROR else first.measured.influence - second.measured.influence
-    # Only the difference of the two totals is tested, so the second may be zero.
-    return find_test(test).run(Paired(excess, np.zeros_like(excess), *sizes, discordant, influence))
+        differences = np.subtract(first.errors, second.errors, dtype=np.float64) / first.n_test
+    else:  # rounded, or the last bits of two equal scores could make a significant difference
+        differences = (metric.flip(first.by_split) - metric.flip(second.by_split)).round(DIGITS)
+    pair = Paired(
+        differences,
+        test_to_train=first.test_to_train,
+        by_cases=by_cases,
+        discordant=partial(_discordant, first, second) if metric is ERROR else None,
+        has_dependent_folds=first.domain.has_dependent_folds,
+    )
+    return find_test(test or first.results.config.evaluation.test).run(pair)
+
+
+def _discordant(first: Score, second: Score) -> tuple[float, float, float]:
+    """As `Paired.discordant`. Weights and units shrink the counts by their design effect (Kish, 1965)."""
+    sampling = first.answers().sampling
+    signs = np.subtract(first.answers().wrong, second.answers().wrong, dtype=np.float64)
+    only_first, only_second = sampling.mean(signs > 0), sampling.mean(signs < 0)
+    variance = sampling.variance(signs)  # if the two are equally good
+    n = (only_first + only_second) / variance if variance else sampling.effective_size
+    return round(only_first * n, COUNT_DIGITS), round(only_second * n, COUNT_DIGITS), round(n, COUNT_DIGITS)
 
 
 class Count(NamedTuple):
@@ -51,7 +69,7 @@ class Count(NamedTuple):
 
 @dataclass(frozen=True)
 class WinCount:
-    """The domains on which a method beats an opponent, loses to it, and cannot be told from it."""
+    """The domains on which a method is significantly better than an opponent, worse, and neither."""
 
     wins: list[str] = field(default_factory=list)
     losses: list[str] = field(default_factory=list)

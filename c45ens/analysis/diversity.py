@@ -21,32 +21,36 @@ class KappaErrorPoints:
     n_constant: int  # pairs that give one and the same class to every case, whose kappa is 0/0 and taken as 1
 
 
-def kappa_matrix(predictions: Ints) -> Floats:
+def kappa_matrix(predictions: Ints, weights: Floats | None = None) -> Floats:
     """Cohen's kappa between each two members, whose predictions are the rows."""
     from c45ens.ensembles import cohen_kappa  # loads the learners, which most tables do without
 
     members, cases = predictions.shape
+    weights = np.ones(cases) if weights is None else weights
+    # Single precision counts plain cases exactly, and is twice as quick.
+    dtype = np.float32 if (weights == 1).all() else np.float64
     agreed = np.zeros((members, members))
     by_chance = np.zeros((members, members))
     for label in np.unique(predictions):
         says = predictions == label
-        totals = says.sum(axis=1, dtype=np.float64)
+        totals = np.einsum("mc,c->m", says, weights)
         by_chance += np.outer(totals, totals)
-        says = says[:, says.any(axis=0)]  # with many classes, few cases are ever given this one
-        for start in range(0, says.shape[1], CASES_PER_PRODUCT):
-            block = says[:, start : start + CASES_PER_PRODUCT].astype(np.float32)
-            agreed += block @ block.T
-    return cohen_kappa(agreed, by_chance, cases)
+        given = np.flatnonzero(says.any(axis=0))  # with many classes, few cases are ever given this one
+        for start in range(0, len(given), CASES_PER_PRODUCT):
+            some = given[start : start + CASES_PER_PRODUCT]
+            block = says[:, some].astype(dtype)
+            agreed += (block * weights[some].astype(dtype)) @ block.T
+    return cohen_kappa(agreed, by_chance, weights.sum())
 
 
-def kappa_error(predictions: Ints, truth: Ints) -> KappaErrorPoints:
+def kappa_error(predictions: Ints, truth: Ints, weights: Floats | None = None) -> KappaErrorPoints:
     """The points for some members' predictions, as members x cases, on cases of known class."""
     first, second = np.triu_indices(len(predictions), k=1)
-    errors = (predictions != truth).mean(axis=1)
+    errors = np.average(predictions != truth, axis=1, weights=weights)
     _, alike = np.unique(predictions[np.ptp(predictions, axis=1) == 0, 0], return_counts=True)
     n_constant = int((alike * (alike - 1) // 2).sum())
     return KappaErrorPoints(
-        kappa_matrix(predictions)[first, second], (errors[first] + errors[second]) / 2, n_constant
+        kappa_matrix(predictions, weights)[first, second], (errors[first] + errors[second]) / 2, n_constant
     )
 
 
@@ -66,5 +70,5 @@ def staged_error(score: Score, cells: Sequence[Cell]) -> tuple[Ints, Floats]:
     for split, cell in zip(np.ndindex(score.errors.shape), cells, strict=True):
         outcome = cell.outcomes[score.pruning_at(*split)]
         stages.append(outcome.stages)
-        errors.append(outcome.staged_errors / len(cell.truth))
+        errors.append(outcome.staged_errors / cell.n_test)
     return mean_curve(stages, errors)

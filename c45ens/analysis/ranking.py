@@ -1,5 +1,6 @@
 """The methods' mean ranks over the domains, and tests of whether they differ, after Demšar (2006)."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -36,6 +37,11 @@ class Rankings:
     @property
     def testable(self) -> bool:
         return len(self.domains) > 1 and len(self.methods) > 1
+
+    @property
+    def fewest_domains(self) -> int:
+        """How many it takes to tell a pair apart. With n, Wilcoxon's p is at least 2 / 2^n, before Holm."""
+        return math.ceil(math.log2(2 * math.comb(len(self.methods), 2) / LEVEL))
 
     @cached_property
     def friedman_p(self) -> float:

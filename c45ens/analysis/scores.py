@@ -11,12 +11,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from c45ens.analysis.metrics import DIGITS, ERROR, Answers, Measured, Metric, find_metric
-from c45ens.analysis.significance import NORMAL_QUANTILE, cv_t
+from c45ens.analysis.sampling import Sampling
+from c45ens.analysis.significance import NORMAL_QUANTILE, corrected_t, cv_t, units_t
 from c45ens.common.arrays import Bools, Floats, Ints
 from c45ens.common.errors import InputError, Message
 from c45ens.common.names import find_name
 from c45ens.common.wording import quoted, suggestion
-from c45ens.experiment.design import Series
+from c45ens.experiment.design import DomainInfo, Series
 from c45ens.experiment.folder.results import FoldPredictions, Results
 
 PAPER_METHODS = ("c45", "randomization", "bagging", "boosting")  # those of Dietterich (2000), in its order
@@ -38,13 +39,17 @@ class Score:
     results: Results = field(repr=False)
     series: Series
     pruned: Bools
-    errors: Ints
-    n_test: Ints
-    n_train: Ints
+    errors: Ints | Floats  # these three count each row by its weight
+    n_test: Ints | Floats
+    n_train: Ints | Floats
     members: Ints
     converged_at: Ints
     metric: Metric = ERROR
     derived: Answers | None = field(default=None, repr=False)  # of a baseline that was not run
+
+    @property
+    def domain(self) -> DomainInfo:
+        return self.results.domains[self.series.domain]
 
     def by(self, metric: Metric) -> "Score":
         """The same results, scored by another metric."""
@@ -84,19 +89,18 @@ class Score:
         """The answers on the test cases of all splits, in order; with `proba`, their probabilities too."""
         if self.derived:
             return self.derived
-        splits, info = self.splits(probabilities=proba), self.results.domains[self.series.domain]
-        probas = [split.proba for split in splits if split.proba is not None]
-        return Answers(
-            np.concatenate([split.truth for split in splits]),
-            np.concatenate([split.prediction for split in splits]),
-            np.concatenate(probas) if proba else np.empty(0),
-            len(info.classes),
-            info.costs,
-        )
+        if not proba:
+            return self._answers
+        probas = [split.proba for split in self.splits(probabilities=True) if split.proba is not None]
+        return replace(self._answers, proba=np.concatenate(probas))
 
     @cached_property
-    def wrong(self) -> Bools:
-        return self.answers().wrong
+    def _answers(self) -> Answers:
+        splits, domain = self.splits(), self.domain
+        truth = np.concatenate([split.truth for split in splits])
+        prediction = np.concatenate([split.prediction for split in splits])
+        sampling = Sampling.of(splits, truth, domain)
+        return Answers(truth, prediction, np.empty(0), len(domain.classes), sampling, domain.costs)
 
     @cached_property
     def measured(self) -> Measured:
@@ -109,8 +113,8 @@ class Score:
 
     @property
     def _even(self) -> bool:
-        """Whether the splits' test sets are of one size, as near as can be."""
-        return bool(np.ptp(self.n_test) <= 1)
+        """Whether the splits' test sets are plain rows, and of one size as near as can be."""
+        return self.domain.weights is None and bool(np.ptp(self.n_test) <= 1)
 
     @property
     def counts_errors(self) -> bool:
@@ -141,19 +145,26 @@ class Score:
         """
         if self.counts_errors:
             return np.divide(self.errors, self.n_test, dtype=np.float64)
-        sizes = self.n_test.ravel()
-        shifts: Floats = np.add.reduceat(self.measured.influence, sizes.cumsum() - sizes) / sizes.mean()
-        return self.pooled + shifts.reshape(self.n_test.shape)
+        pulls = self.answers().sampling.by_split(self.measured.influence)
+        return self.pooled + pulls / float(self.n_test.mean())
+
+    @cached_property
+    def limit(self) -> float:
+        """Half the 95% confidence interval: the widest by the folds, the units and the rule of three."""
+        sampling, (_, influence, resolution) = self.answers().sampling, self.measured
+        variance = sampling.variance(influence)
+        limits = [resolution, NORMAL_QUANTILE * variance**0.5]
+        if sampling.units is not None:  # they may be few
+            limits.append(units_t(0, variance, sampling.n_units).limit)
+        if sampling.n_folds > 1 and self.domain.has_dependent_folds:
+            limits.append(corrected_t(self.by_split, self.test_to_train, count_repeats=False).limit)
+        elif sampling.n_folds > 1:
+            limits.append(cv_t(self.by_split).limit)
+        return float(max(limits))
 
     @property
-    def limit(self) -> float:
-        """Half the 95% interval: by Student's t over the folds, or the normal one on a single test set."""
-        if self.errors.shape[1] > 1:
-            low, high = cv_t(self.by_split).interval or (0, 0)
-            return (high - low) / 2
-        if self.metric is ERROR:
-            return self.binomial_limit
-        return NORMAL_QUANTILE * float(np.sqrt(self.measured.influence.var() / self.n_test.mean()))
+    def test_to_train(self) -> float:
+        return float(self.n_test.sum() / self.n_train.sum())
 
     @property
     def binomial_limit(self) -> float:
@@ -188,7 +199,7 @@ class Scores:
             raise InputError([no_probabilities("this run").at(self.results.folder)])
         for series, score in list(self._chosen.items()):
             if not score.has_probabilities or np.isnan(score.value):
-                reason = "the test cases are of one class" if score.has_probabilities else "no probabilities"
+                reason = "too few folds test two classes" if score.has_probabilities else "no probabilities"
                 self.gaps[series] = reason
                 del self._chosen[series], self._by_pruning[series]
 
@@ -199,7 +210,7 @@ class Scores:
         labels = folds[names].to_numpy()
         starts = np.flatnonzero(~folds.duplicated(names).to_numpy()).tolist()
         columns: dict[str, NDArray[Any]] = {
-            name: folds[name].fillna(0).to_numpy(np.int64) for name in (*_COUNTS, "repeat", "selected")
+            name: folds[name].to_numpy() for name in (*_COUNTS, "repeat", "selected")
         }
         for start, end in zip(starts, [*starts[1:], len(folds)], strict=False):
             domain, noise, method, pruning = labels[start]

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special  # scipy.stats has the same functions, and takes a second to import
 
-from c45ens.common.arrays import Floats, Ints
+from c45ens.common.arrays import Floats
 from c45ens.common.errors import InputError, Option
 from c45ens.common.wording import suggestion
 
@@ -27,6 +28,12 @@ class Difference:
     zero_variance: bool = False  # p is 0 only because the splits all agree; the user should be told
 
     @property
+    def limit(self) -> float:
+        """Half the interval."""
+        low, high = self.interval or (math.nan, math.nan)
+        return (high - low) / 2
+
+    @property
     def outcome(self) -> int:
         """1 if the first method wins, -1 if it loses, 0 for a tie."""
         return -int(np.sign(self.difference)) if self.p < LEVEL else 0
@@ -42,11 +49,14 @@ def cv_t(differences: Floats) -> Difference:
     return _student(float(rows.mean()), _variance(rows) / folds, folds - 1)
 
 
-def corrected_t(differences: Floats, test_to_train: float) -> Difference:
-    """The corrected t test of Nadeau and Bengio (2003), which allows for the overlap of the training sets."""
-    count = differences.size
-    variance = _variance(differences.reshape(1, count)) * (1 / count + test_to_train)
-    return _student(float(differences.mean()), variance, count - 1)
+def corrected_t(differences: Floats, test_to_train: float, *, count_repeats: bool = True) -> Difference:
+    """The corrected t test of Nadeau and Bengio (2003), which allows for the overlap of the training sets.
+
+    Without `count_repeats`, the rows of `differences` only steady the mean and the variance, as in `cv_t`.
+    """
+    rows = differences.reshape(1, -1) if count_repeats else np.atleast_2d(differences)
+    count = rows.shape[1]
+    return _student(float(rows.mean()), _variance(rows) * (1 / count + test_to_train), count - 1)
 
 
 def paired_binomial(only_first: float, only_second: float, n: float) -> Difference:
@@ -62,16 +72,29 @@ def paired_binomial(only_first: float, only_second: float, n: float) -> Differen
     return Difference(difference, 2 * float(special.ndtr(-excess / deviation)), interval)
 
 
-def paired_cases(difference: float, influence: Floats, n: int) -> Difference:
-    """The t test on `n` test cases, from each one's influence on the difference. For AUC it is DeLong's."""
-    return _student(difference, float(influence.var()) / max(n - 1, 1), max(n - 1, 1))
+def units_t(estimate: float, variance: float, n_units: int) -> Difference:
+    """The t test on independent units, from the sandwich variance. For AUC it is DeLong's."""
+    freedom = max(n_units - 1, 1)
+    return _student(estimate, variance * n_units / freedom, freedom)
 
 
-def mcnemar(only_first: int, only_second: int, n: int) -> Difference:
+def rule_of_three(estimate: float, resolution: float) -> Difference:
+    """Significant only beyond `resolution`: n cases all escape a rate of r with the chance exp(-rn)."""
+    p = LEVEL ** (abs(estimate) / resolution) if resolution else 1.0
+    return Difference(estimate, p, (estimate - resolution, estimate + resolution))
+
+
+def weakest(*tests: Difference) -> Difference:
+    """What all of these tests of one difference bear out: the largest p, and the widest interval."""
+    lows, highs = zip(*(test.interval for test in tests if test.interval), strict=True)
+    return Difference(tests[0].difference, max(test.p for test in tests), (min(lows), max(highs)))
+
+
+def mcnemar(only_first: float, only_second: float, n: float) -> Difference:
     """McNemar's test: chi-square with a continuity correction, or exact when the counts are small."""
     surplus, total = only_first - only_second, only_first + only_second
     if total < EXACT_MCNEMAR_BELOW:
-        p = min(2 * special.bdtr(min(only_first, only_second), total, 0.5), 1)
+        p = min(2 * special.bdtr(round(min(only_first, only_second)), round(total), 0.5), 1)
     else:
         p = special.chdtrc(1, max(abs(surplus) - 1, 0) ** 2 / total)
     return Difference(surplus / n, float(p))
@@ -112,30 +135,33 @@ def _without_variance(estimate: float, interval: tuple[float, float] | None, *, 
     return Difference(estimate, 0.0 if differs else 1.0, interval, zero_variance=differs)
 
 
+class ByCases(NamedTuple):
+    """What the test cases say of a difference, whatever the folds say."""
+
+    variance: float  # of the difference, if the units are independent
+    n_units: int
+    resolution: float  # the least difference that so many cases can show
+
+
 @dataclass(frozen=True)
 class Paired:
-    """Two methods on the same splits of one domain. Arrays are repeats x folds; train/test is one fold."""
+    """Two methods on the same splits of one domain. The functions read predictions when called."""
 
-    first: Ints | Floats  # misclassified test cases; or any totals that differ as the losses do
-    second: Ints | Floats
-    n_test: Ints
-    n_train: Ints
-    # How many test cases only the first, and only the second, gets wrong, summed over all splits.
-    # Called only by the tests that need it, since it reads predictions.
-    discordant: Callable[[], tuple[int, int]]
-    influence: Floats | None = None  # each case's on the difference, unless that is of error rates
+    differences: Floats  # the first's loss minus the second's: repeats x folds. Train/test is one fold
+    test_to_train: float  # the ratio of their sizes
+    by_cases: Callable[[], ByCases]
+    # Of one repeat's independent test cases: how many only the first gets wrong, how many only the second,
+    # and how many there are. None for a metric other than error.
+    discordant: Callable[[], tuple[float, float, float]] | None = None
+    has_dependent_folds: bool = False  # as under a group or an order, where a repeat is no new evidence
 
     @property
     def repeats(self) -> int:
-        return len(self.first)
+        return len(self.differences)
 
     @property
     def folds(self) -> int:
-        return int(self.first.shape[1])
-
-    @property
-    def differences(self) -> Floats:
-        return np.subtract(self.first, self.second, dtype=np.float64) / self.n_test
+        return int(self.differences.shape[1])
 
 
 @dataclass(frozen=True)
@@ -149,11 +175,10 @@ class Test:
 
 
 def _on_test_set(pair: Paired) -> Difference:
-    if pair.influence is not None:
-        return paired_cases(float(pair.differences.mean()), pair.influence, int(pair.n_test.mean()))
-    # Repeats share the one test set, so their counts are averaged.
-    only_first, only_second = pair.discordant()
-    return paired_binomial(only_first / pair.repeats, only_second / pair.repeats, float(pair.n_test.mean()))
+    if pair.discordant:
+        return paired_binomial(*pair.discordant())
+    variance, n_units, _ = pair.by_cases()
+    return units_t(float(pair.differences.mean()), variance, n_units)
 
 
 def _paper(pair: Paired) -> Difference:
@@ -161,24 +186,33 @@ def _paper(pair: Paired) -> Difference:
 
 
 def _corrected(pair: Paired) -> Difference:
+    """Folds may agree by chance, so their test is never allowed to be surer than the cases are."""
     if pair.folds == 1:
-        return _on_test_set(pair)
-    return corrected_t(pair.differences, float(pair.n_test.sum() / pair.n_train.sum()))
+        by_folds = _on_test_set(pair)
+    else:
+        by_folds = corrected_t(
+            pair.differences, pair.test_to_train, count_repeats=not pair.has_dependent_folds
+        )
+    difference, (variance, n_units, resolution) = by_folds.difference, pair.by_cases()
+    return weakest(by_folds, units_t(difference, variance, n_units), rule_of_three(difference, resolution))
 
 
 def _mcnemar(pair: Paired) -> Difference:
-    if pair.influence is not None:
+    if pair.discordant is None:
         raise InputError("McNemar's test counts errors, and fits no other metric.", *USE_CORRECTED_T, ".")
     if pair.repeats > 1:
         problem = f"McNemar's test needs each case tested once, and this run has {pair.repeats} repeats."
         raise InputError(problem, *USE_CORRECTED_T, ".")
-    return mcnemar(*pair.discordant(), int(pair.n_test.sum()))
+    return mcnemar(*pair.discordant())
 
 
 def _halvings(pair: Paired) -> Floats:
     if pair.folds == 1:
         problem = "The 5x2cv tests need five halvings, and a domain with a test set of its own is split once."
         raise InputError(problem, *USE_CORRECTED_T, ", or run without such domains.")
+    if pair.has_dependent_folds:
+        problem = "The 5x2cv tests need five independent halvings, which a group or an order does not give."
+        raise InputError(problem, *USE_CORRECTED_T, ".")
     if (pair.repeats, pair.folds) != (5, 2):
         problem = (
             f"The 5x2cv tests need 5 repeats of 2 folds, and this run has {pair.repeats} of {pair.folds}."

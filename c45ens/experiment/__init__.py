@@ -12,7 +12,7 @@ Each line imports only from those below it:
     design.py                The resolved experiment, and the keys of its cells.
     competitors/             Our learners and rivals, behind one interface.
     external/                Users' code: finding, fingerprinting, feeding and fitting it.
-    splits.py, boundary.py   Label noise and folds.
+    splits.py, boundary.py   Label noise, and the training and test cases of a cell.
     cell.py, hashing.py      What a cell finds, and its file. Digests and seeds.
 
 Reading stored results must stay quick, so it may not load `c45ens.ensembles` or scikit-learn. That is why

@@ -17,8 +17,10 @@ from c45ens.common.arrays import Floats, Ints
 from c45ens.common.files import write_atomically
 
 PRUNINGS = ("pruned", "unpruned")  # the keys that a cell's outcomes may have
-SIGNATURE = b"c45ens cell 2\n"
-_READABLE = (b"c45ens cell 1\n", SIGNATURE)  # version 1 has no probabilities
+SIGNATURE = b"c45ens cell 3\n"
+# Version 2 has no weights or units. The keys of data that has either have changed, so its cells still serve.
+_CURRENT = (b"c45ens cell 2\n", SIGNATURE)
+_READABLE = (b"c45ens cell 1\n", *_CURRENT)  # version 1 has no probabilities
 _CHECKSUM_BYTES = 4
 _BODY = len(SIGNATURE) + _CHECKSUM_BYTES  # where the line of JSON starts
 
@@ -30,7 +32,7 @@ class Outcome:
     prediction: Ints
     member_predictions: Ints  # members x test rows, in the smallest unsigned type: widen before arithmetic
     stages: Ints  # the classifier's size at each stage of its growth
-    staged_errors: Ints  # the test errors after each stage
+    staged_errors: Ints | Floats  # the weight of the test errors after each stage
     stage_unit: str  # "members" or "labels"
     record: dict[str, Any]  # `Classifier.record`
     members: int = 1
@@ -48,10 +50,25 @@ class Cell:
 
     rows: Ints  # the test rows
     truth: Ints  # their labels, after noise unless they are kept clean
-    n_train: int
-    n_corrupted: int  # training cases whose label the noise changed
+    n_train: float  # the training cases, each counted by its weight
+    n_corrupted: float  # those whose label the noise changed
     outcomes: dict[str, Outcome]  # "pruned", "unpruned" or both
     selected: str | None = None  # the outcome that inner-cv chose
+    weights: Floats | None = None  # of the test rows, unless each counts once
+    units: Ints | None = None  # of the test rows, unless each stands alone
+
+    @property
+    def n_test(self) -> float:
+        """The test cases, each counted by its weight."""
+        return len(self.truth) if self.weights is None else float(self.weights.sum())
+
+
+def count_errors(predictions: Ints, truth: Ints, weights: Floats | None) -> Ints | Floats:
+    """For each row of `predictions`, its errors: a whole number, or with `weights` their weight."""
+    wrong = predictions != truth
+    if weights is None:
+        return np.asarray(np.count_nonzero(wrong, axis=1))
+    return np.array([weights[is_wrong].sum() for is_wrong in wrong])
 
 
 def narrow(indices: Ints) -> Ints:
@@ -96,7 +113,7 @@ def decode_cell(content: bytes, *, members: bool = True) -> Cell:
             return np.empty((0, 0), np.uint8)
         dtype, shape, start, end = stored
         array = np.frombuffer(zlib.decompress(blobs[start:end]), dtype=dtype).reshape(shape)
-        return array if name in ("member_predictions", "proba") else array.astype(np.int32)
+        return array if name == "member_predictions" or array.dtype.kind == "f" else array.astype(np.int32)
 
     def fields(item: dict[str, Any]) -> dict[str, Any]:
         return {name: get(name, stored) for name, stored in item.items() if name != "key"}
@@ -128,8 +145,8 @@ class CellStore:
         return content if has_key else None
 
     def is_current(self, key: str) -> bool:
-        """Whether a run may reuse the cell. One of an earlier version serves only plots."""
-        return (self.read(key) or b"").startswith(SIGNATURE)
+        """Whether a run may reuse the cell. One of version 1 serves only plots."""
+        return (self.read(key) or b"").startswith(_CURRENT)
 
     def load(self, key: str, *, members: bool = True) -> Cell | None:
         return decode_cell(content, members=members) if (content := self.read(key)) else None

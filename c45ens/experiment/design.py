@@ -11,8 +11,11 @@ from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import Field
 
+from c45ens.common.errors import Message, Option
 from c45ens.common.options import Options
+from c45ens.common.wording import listed_values
 from c45ens.datasets.schema import Label
+from c45ens.datasets.weights import Meaning
 from c45ens.experiment.competitors.interface import Pruning
 from c45ens.experiment.competitors.learner_spec import LearnerSpec
 from c45ens.experiment.competitors.rival_spec import RivalSpec
@@ -24,6 +27,7 @@ from c45ens.tree.settings import TreeSettings
 ALGORITHM_VERSION = 1
 
 TestName = Literal["corrected-t", "paper", "mcnemar", "5x2cv-t", "5x2cv-f"]
+Leak = Literal["giveaway", "row number"]  # why a column makes the scores suspect
 Spec = LearnerSpec | RivalSpec  # every kind of `Competitor` that `run.json` can hold
 
 
@@ -64,6 +68,28 @@ class DomainInfo:
     order: str | None = None  # the column by which each fold tests only on later rows
     costs: list[list[float]] | None = None  # true class x predicted class, in the order of `classes`
     noise_kind: NoiseKind = "uniform"
+    weights: Meaning | None = None  # in the metrics; None if there are none, and before version 3
+    leaks: dict[str, Leak] = field(default_factory=dict)  # by column
+
+    @property
+    def has_dependent_folds(self) -> bool:
+        """Whether a group or an order shapes the folds, so that a repeat brings no new evidence."""
+        return self.group is not None or self.order is not None
+
+    @property
+    def warnings(self) -> list[Message]:
+        """What must be said of its `leaks` before any score."""
+        names = list(self.leaks)
+        if not names:
+            return []
+        if "row number" in self.leaks.values():
+            problem = f"{names[0]!r} is the only column, and looks like a row number."
+            return [Message(problem, "The scores may say only how the rows were sorted.")]
+        gives, is_it = ("gives", "Is it") if len(names) == 1 else ("each give", "Are they")
+        problem = f"{listed_values(names)} alone {gives} the target away."
+        question = f"{is_it} known at the time of prediction? If not, use "
+        fix = Option("ignore", names[:1]), ", or for an id ", Option("group", names[0]), "."
+        return [Message(problem, question, *fix)]
 
 
 @dataclass(frozen=True)

@@ -1,22 +1,20 @@
-"""Label noise and folds: how a data set becomes the training and test rows of one cell."""
+"""Label noise and folds: how a data set becomes the training and test cases of one cell."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Literal
 
 import numpy as np
 
-from c45ens.common.arrays import Bools, Ints
+from c45ens.common.arrays import Bools, Floats, Ints
 from c45ens.datasets.dataset import Dataset
+from c45ens.datasets.folds import Cases, Folds, Shuffle, count_units, forward_folds, stratified_folds
+from c45ens.datasets.weights import as_counts
 from c45ens.experiment.boundary import Boundary, boundary
 from c45ens.experiment.hashing import derive_seed, raw_draws
 
 NoiseKind = Literal["uniform", "flip", "boundary"]
-
-# Only this many groups, the largest, are placed one at a time. Any other holds under a thousandth of the
-# rows, so it matters little where it goes.
-_PLACED_SINGLY = 1000
 
 
 def corrupt(
@@ -51,110 +49,74 @@ def corrupt(
     return noisy
 
 
-def stratify(y: Ints, n_folds: int, seed: int) -> Ints:
-    """Each row's fold. Rows are dealt class by class, so sizes differ by at most one, also within a class."""
-    folds = np.empty(len(y), dtype=np.int32)
-    folds[np.lexsort((raw_draws(seed, len(y)), y))] = np.arange(len(y)) % n_folds
-    return folds
+def corrupt_counts(
+    data: Dataset, rate: float, seed: int, *, flip: bool = False, near: Boundary | None = None
+) -> tuple[Ints, Ints, Floats]:
+    """`corrupt` for rows that count cases, of which each is changed with the chance `rate`.
 
-
-def stratify_groups(y: Ints, groups: Ints, n_folds: int, seed: int) -> Ints:
-    """Each row's fold, with each group whole in one fold, and the classes as even as the groups allow.
-
-    It is greedy, like scikit-learn's `StratifiedGroupKFold`.
+    A row falls into a part for each label that its cases then have. Returns each part's row, label and count.
     """
-    groups = np.unique(groups, return_inverse=True)[1]
-    sizes = np.bincount(groups)
-    class_totals = np.bincount(y)
-    draws = raw_draws(seed, len(sizes))
-    large, small = np.split(np.lexsort((draws, -sizes)), [max(_PLACED_SINGLY, n_folds)])
-    labels = y[np.argsort(groups, kind="stable")]  # group after group
-    starts = sizes.cumsum() - sizes  # of each group in `labels`
-    fold_of_group = np.empty(len(sizes), dtype=np.int32)
-
-    # From the largest down, each group goes where its classes are scarcest, or on a tie to the smallest fold.
-    # That adds least to the sum of the squares of the folds' shares of each class.
-    held = np.zeros((n_folds, len(class_totals)), dtype=np.int64)
-    for group in large:
-        own_labels = labels[starts[group] : starts[group] + sizes[group]]
-        counts = np.bincount(own_labels, minlength=len(class_totals))
-        crowding = (held * counts / np.maximum(class_totals, 1) ** 2).sum(axis=1)
-        fold_of_group[group] = np.lexsort((held.sum(axis=1), crowding))[0]
-        held[fold_of_group[group]] += counts
-
-    # The rest are sorted so that similar groups are adjacent, and dealt in turn. They are sorted by their
-    # rarest class, then by their rows of that class, then by size.
-    class_rank = np.argsort(np.argsort(class_totals, kind="stable"))[labels]  # 0 for the rarest
-    rarest = np.minimum.reduceat(class_rank, starts)
-    n_rarest = np.add.reduceat(class_rank == np.repeat(rarest, sizes), starts, dtype=np.int64)
-    dealt = small[np.lexsort((draws[small], sizes[small], n_rarest[small], rarest[small]))]
-    fold_of_group[dealt] = np.arange(len(dealt)) % n_folds
-    return fold_of_group[groups]
+    random, classes = np.random.default_rng(seed), np.flatnonzero(np.bincount(data.y))
+    counts = np.ceil(data.row_weights).astype(np.int64)  # a test file's need not be whole
+    chances = (
+        rate if near is None else np.minimum(rate * near.rank / np.average(near.rank, weights=counts), 1)
+    )
+    left = random.binomial(counts, chances)
+    kept = np.flatnonzero(left < counts)
+    parts = [[kept, data.y[kept], (counts - left)[kept]]]
+    n_shifts = 1 if flip or near is not None else len(classes) - 1
+    for shift in range(1, n_shifts + 1):
+        moved = random.binomial(left, 1 / (n_shifts + 1 - shift))
+        left, rows = left - moved, np.flatnonzero(moved)
+        shifted = classes[(classes.searchsorted(data.y[rows]) + shift) % len(classes)]
+        parts.append([rows, shifted if near is None else near.across[rows], moved[rows]])
+    table = np.hstack(parts)
+    rows, labels, sizes = table[:, table[0].argsort(kind="stable")]
+    return rows, labels, sizes * (data.row_weights[rows] / counts[rows])
 
 
-def forward_chain(order: Ints, n_folds: int) -> Ints:
-    """Each row's fold for forward chaining, as in scikit-learn's `TimeSeriesSplit`.
-
-    The rows are cut by `order` into `n_folds + 1` blocks, as even as can be without parting equal values.
-    The first block is only trained on, and gets -1.
-    """
-    _, ranks, counts = np.unique(order, return_inverse=True, return_counts=True)
-    rows_before = np.append(0, counts.cumsum())  # each distinct value
-    starts = [0]  # of the blocks, among the distinct values
-    for n_later in range(n_folds, 0, -1):
-        placed = rows_before[starts[-1]]
-        even_end = placed + (len(order) - placed) / (n_later + 1)
-        nearest = np.abs(rows_before - even_end).argmin()
-        # This block and each later one need at least one value.
-        starts.append(int(np.clip(nearest, starts[-1] + 1, len(counts) - n_later)))
-    return np.searchsorted(starts[1:], ranks, side="right") - 1
+def seeded_shuffle(seed: int) -> Shuffle:
+    return lambda n: raw_draws(seed, n).argsort(kind="stable")
 
 
-@dataclass(frozen=True)
-class Folds:
-    of_row: Ints  # the fold that tests each row; -1 for none
-    forward: bool = False  # whether a fold trains only on those before it
-
-    def train(self, fold: int) -> Bools:
-        return self.of_row < fold if self.forward else np.not_equal(self.of_row, fold)
-
-    def test(self, fold: int) -> Ints:
-        return np.flatnonzero(self.of_row == fold)
+def most_folds(data: Dataset, weights: Floats) -> int:
+    """How many folds the rows of positive weight can give."""
+    if data.order:
+        return len(np.unique(data.order.codes[weights > 0])) - 1  # the first block is no fold
+    return count_units(data, weights)
 
 
-def most_folds(data: Dataset, among: Bools) -> int:
-    """How many folds those rows can give."""
-    column = data.fold_column
-    if column is None:
-        return int(np.count_nonzero(among))
-    n_values = len(np.unique(column.codes[among]))
-    return n_values - 1 if column.role == "order" else n_values  # the first block is no fold
-
-
-def make_folds(data: Dataset, among: Bools, n_folds: int, seed: int) -> Folds:
-    """Folds of those rows, by the data's groups or order if it has either."""
-    folds = np.full(len(data), -1)
-    column = data.fold_column
-    if column is None:
-        folds[among] = stratify(data.y[among], n_folds, seed)
-    elif column.role == "group":
-        folds[among] = stratify_groups(data.y[among], column.codes[among], n_folds, seed)
-    else:
-        folds[among] = forward_chain(column.codes[among], n_folds)
-    return Folds(folds, forward=column is not None and column.role == "order")
+def make_folds(data: Dataset, weights: Floats, n_folds: int, seed: int) -> Folds:
+    """Folds of the rows of positive weight: forward ones if the data has an order, and else stratified."""
+    if data.order:
+        return forward_folds(data, weights, n_folds)
+    return stratified_folds(data, weights, n_folds, seeded_shuffle(seed))
 
 
 @dataclass(frozen=True)
 class Partition:
-    """The training and test rows of one fold, which every method gets alike."""
+    """The training and test cases of one fold, which every method gets alike."""
 
     data: Dataset  # all the rows, with the noisy labels
-    folds: Folds
-    train: Bools
-    test: Ints  # positions in `data`. Under an order, later rows are neither trained on nor tested
-    truth: Ints  # the labels by which the test rows are scored
+    source_rows: Ints  # each row's position in the clean data, where noise may have parted a count
+    folds: Folds  # with the weights that metrics use
+    train: Floats  # for each row, the part of that weight that is trained on
+    test: Cases  # under an order, later rows are neither trained on nor tested
+    truth: Ints  # the labels by which the test cases are scored
     corrupted: Bools  # the training rows whose label was changed
     seed: int
+
+    @property
+    def test_weights(self) -> Floats | None:
+        """None if each test row counts once."""
+        return None if self.data.weights is None else self.test.weights
+
+    def training_weights(self, train: Floats | None = None) -> Floats:
+        """The numbers of cases that a learner gets for `train`, or for a part of it."""
+        train = self.train if train is None else train
+        if self.data.splits_counts:
+            return train
+        return as_counts(self.data.row_weights * (train > 0), self.data.weighting)
 
 
 def make_partition(
@@ -172,20 +134,31 @@ def make_partition(
     # A domain is known by its labels, so renaming its file or ignoring a column keeps its noise and folds.
     domain = hashlib.sha256(data.y.astype("<i4").tobytes()).hexdigest()
     identity = (seed, domain, noise, repeat)
-    near = boundary(data) if noise and kind == "boundary" else None
-    noise_seed = derive_seed("noise", *identity)
-    noisy = data.relabel(corrupt(data.y, noise, noise_seed, data.n_test, flip=kind == "flip", near=near))
+    noisy, source_rows = _with_noise(data, noise, kind, derive_seed("noise", *identity))
+    clean_y, weights = data.y[source_rows], noisy.scoring_weights()
     if data.n_test:
-        folds = Folds(np.where(data.is_training, -1, fold))
+        rows = np.flatnonzero(weights)
+        folds = Folds(len(noisy), rows, weights[rows], np.where(noisy.is_training[rows], -1, fold))
     else:
-        folds = make_folds(noisy, data.is_training, n_folds, derive_seed("folds", *identity))
-    train, test = folds.train(fold), folds.test(fold)
+        folds = make_folds(noisy, weights, n_folds, derive_seed("folds", *identity))
+    train, test = folds.training_weights(fold), folds.held_out(fold)
     return Partition(
         data=noisy,
+        source_rows=source_rows,
         folds=folds,
         train=train,
         test=test,
-        truth=data.y[test] if clean_test_labels else noisy.y[test],
-        corrupted=train & (noisy.y != data.y),
+        truth=(clean_y if clean_test_labels else noisy.y)[test.rows],
+        corrupted=(train > 0) & (noisy.y != clean_y),
         seed=derive_seed("split", *identity, fold),
     )
+
+
+def _with_noise(data: Dataset, rate: float, kind: NoiseKind, seed: int) -> tuple[Dataset, Ints]:
+    """The noisy data, and each of its rows' position in `data`."""
+    near = boundary(data) if rate and kind == "boundary" else None
+    if rate and data.units.counts_cases:
+        rows, labels, counts = corrupt_counts(data, rate, seed, flip=kind == "flip", near=near)
+        return replace(data.take(rows), weights=counts).relabel(labels), rows
+    labels = corrupt(data.y, rate, seed, data.n_test, flip=kind == "flip", near=near)
+    return data.relabel(labels), np.arange(len(data))

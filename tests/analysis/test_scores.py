@@ -39,7 +39,7 @@ def test_one_test_set_gets_the_binomial_limit_however_often_it_is_repeated(tmp_p
 def test_pruning_follows_the_policy(tmp_path, errors, pruning, chosen, error):
     score = invent(tmp_path, {KEY: errors}, pruning=pruning)[KEY]
     assert (score.pruning, score.error) == (chosen, pytest.approx(error))
-    assert score.wrong.mean() == pytest.approx(error)
+    assert score.answers().wrong.mean() == pytest.approx(error)
     cells = score.results.cells(score.results.design.cells(score.series))
     assert staged_error(score, cells)[1][-1] == pytest.approx(error)
 

@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -16,8 +17,9 @@ def paired(repeats, folds, *, swap=False, discordant=(10, 20)):
     first, second = np.random.default_rng(1).integers(0, 15, (2, repeats, folds))
     if swap:
         first, second, discordant = second, first, discordant[::-1]
-    n_test = np.full((repeats, folds), 50)
-    return sig.Paired(first, second, n_test, n_test * max(folds - 1, 1), lambda: discordant)
+    many_cases = sig.ByCases(variance=0, n_units=10**6, resolution=1e-9)  # so that only the folds decide
+    ratio = 1 / max(folds - 1, 1)
+    return sig.Paired((first - second) / 50, ratio, lambda: many_cases, lambda: (*discordant, 50))
 
 
 def width(result):
@@ -66,7 +68,24 @@ def test_paired_binomial_is_significant_exactly_when_its_interval_excludes_zero(
 def test_a_test_set_takes_the_paired_binomial_however_often_it_is_repeated(name):
     expected = sig.paired_binomial(10, 20, 50)
     assert sig.TESTS[name].run(paired(1, 1)) == expected
-    assert sig.TESTS[name].run(paired(3, 1, discordant=(30, 60))) == expected
+    assert sig.TESTS[name].run(paired(3, 1)) == expected
+
+
+def test_under_groups_or_an_order_the_corrected_test_counts_no_repeat():
+    once = paired(1, 5)
+    often = replace(once, differences=np.tile(once.differences, (10, 1)))
+    p = [
+        sig.TESTS["corrected-t"].run(pair).p
+        for pair in (once, often, replace(often, has_dependent_folds=True))
+    ]
+    assert p[1] < p[0] == pytest.approx(p[2])
+
+
+@pytest.mark.parametrize(("variance", "resolution", "limit"), [(0.01**2, 0.001, 0.0196), (0, 0.03, 0.03)])
+def test_folds_that_agree_are_no_surer_than_the_cases(variance, resolution, limit):
+    pair = sig.Paired(np.full((1, 5), -0.015), 0.25, lambda: sig.ByCases(variance, 10**6, resolution))
+    found = sig.TESTS["corrected-t"].run(pair)
+    assert (found.outcome, found.limit) == (0, pytest.approx(limit, abs=1e-5))
 
 
 def test_mcnemar():

@@ -11,9 +11,11 @@ from sklearn.model_selection import StratifiedGroupKFold
 
 from c45ens import read_data, run_experiment
 from c45ens.common.errors import InputError
+from c45ens.datasets.dataset import Dataset, FoldColumn
+from c45ens.datasets.schema import Schema
 from c45ens.experiment.competitors import learner_fitting
 from c45ens.experiment.config.plan import load_plan
-from c45ens.experiment.splits import forward_chain, stratify_groups
+from c45ens.experiment.splits import make_folds
 from tests.experiment.support import command, run, write
 
 
@@ -38,6 +40,13 @@ def config(folds=4, pruning="pruned", **domain):
     }
 
 
+def folds_by(role, codes, y, n_folds, seed=0):
+    data = Dataset(
+        Schema((), (0, 1), "y"), np.empty((len(y), 0)), y, fold_column=FoldColumn(role, "c", codes)
+    )
+    return make_folds(data, np.ones(len(y)), n_folds, seed).fold
+
+
 def notices(*arguments, **options):
     return "\n".join(map(str, load_plan(config(*arguments, **options)).notices))
 
@@ -47,7 +56,7 @@ def test_groups_stay_whole_and_are_stratified_about_as_well_as_by_scikit_learn(n
     rng = np.random.default_rng(n_groups)
     groups = rng.integers(n_groups, size=6000)
     y = (rng.random(6000) < rng.beta(1, 6, n_groups)[groups]).astype(int)
-    folds = stratify_groups(y, groups, 5, seed=1)
+    folds = folds_by("group", groups, y, 5, seed=1)
     assert (pd.Series(folds).groupby(groups).nunique() == 1).all()
 
     def unevenness(parts):
@@ -59,7 +68,7 @@ def test_groups_stay_whole_and_are_stratified_about_as_well_as_by_scikit_learn(n
 
 def test_no_fold_is_left_without_a_group():
     groups = np.repeat(np.arange(4), [50, 1, 1, 1])
-    assert set(stratify_groups(groups % 2, groups, 4, seed=0)) == {0, 1, 2, 3}
+    assert set(folds_by("group", groups, groups % 2, 4)) == {0, 1, 2, 3}
 
 
 @pytest.mark.parametrize(
@@ -72,7 +81,7 @@ def test_no_fold_is_left_without_a_group():
     ],
 )
 def test_blocks_are_even_but_never_part_equal_values(order, folds):
-    found = forward_chain(np.array(order), 2)
+    found = folds_by("order", np.array(order), np.zeros(len(order), int), 2)
     assert (pd.Series(found).groupby(order).nunique() == 1).all() and set(found) == {-1, 0, 1}
     assert found.tolist() == folds
 
@@ -140,7 +149,7 @@ def test_ids_are_groups_as_they_are_spelt():
         ({"group": "patient", "order": "day"}, "both groups and an order"),
         ({"group": "ill"}, "the target cannot also give the group"),
         ({"order": "patient"}, "'patient' holds neither numbers nor dates"),
-        ({"group": "patient", "test": "visits.csv"}, "with a test set there are no folds"),
+        ({"order": "day", "test": "visits.csv"}, "with a test set there are no folds"),
         (
             {"group": "patient", "folds": 21},
             "20 groups in 'patient', too few for 21 folds. Write `evaluation: {folds: 20}`",
@@ -163,18 +172,27 @@ def test_a_row_with_no_group_or_date_is_named(visits, role, column):
         load_plan(config(**{role: column}))
 
 
-def test_identical_rows_that_cross_folds_are_counted(visits):
-    assert "identical" not in notices()
+def test_copies_stay_in_one_fold_and_every_interface_says_so(visits):
+    def n_parted(**options):
+        folds = run(config(**options)).predictions("d", 0, "c45", "pruned", probabilities=True)
+        fold_of = {row: fold.fold for fold in folds for row in fold.rows}
+        return sum(fold_of[row] != fold_of[120 + row] for row in range(30))
+
+    visits = visits.drop(columns="patient")
+    visits.to_csv("visits.csv", index=False)
+    assert "copy" not in notices()
     pd.concat([visits, visits[:30]]).to_csv("visits.csv", index=False)
-    folds = run(config()).predictions("d", 0, "c45", "pruned", probabilities=True)
-    fold_of = {row: fold.fold for fold in folds for row in fold.rows}
-    crossing = 2 * sum(fold_of[row] != fold_of[120 + row] for row in range(30))
-    words = f"{crossing} test rows have an identical row in training"
-    assert 0 < crossing < 60 and words in notices()
+    assert n_parted() == 0 < n_parted(units="rows")
+    words = "60 rows have a copy, and are held out together with it"
+    assert words in notices() and "copy" not in notices(units="rows") + notices(order="day")
     with pytest.warns(UserWarning, match=words):
-        run_experiment(config(), out="out")
-    assert words in command("run", "out/resolved-config.yaml", "--dry-run").stderr
-    assert "identical" not in notices(group="patient") + notices(order="day")
+        run_experiment(config(), out="api")
+    assert words in command("run", "api/resolved-config.yaml", "--dry-run").stderr
+
+
+def test_copies_that_the_groups_part_are_counted(visits):
+    pd.concat([visits, visits[:30].assign(patient="other")]).to_csv("visits.csv", index=False)
+    assert re.search(r"\d\d test rows have an identical row in training", notices(group="patient"))
 
 
 def test_classes_too_small_for_the_folds_are_named_but_not_in_a_bundled_domain(visits):

@@ -87,7 +87,7 @@ def test_without_a_run_the_papers_results_are_used():
 def test_a_newer_folder_is_refused_untouched():
     run(SMALL)
     manifest = Path("out/run.json")
-    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format_version": 3}))
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format_version": 4}))
     before = files("out")
     for attempt in (lambda: run(SMALL + "seed: 1"), lambda: Results(Path("out"))):
         with pytest.raises(InputError, match="newer c45ens"):

@@ -36,7 +36,7 @@ def test_they_are_those_of_a_fit_to_the_other_rows(method, pruning, peer):
 
 def test_they_are_read_only_on_request_and_have_the_same_bytes_in_every_run():
     results = run(CONFIG)
-    assert results.predictions(*BAGGING, "pruned")[0][4:] == (None, None)
+    assert results.predictions(*BAGGING, "pruned")[0][4:6] == (None, None)
     run(CONFIG | {"method": ["bagging", "c45"]}, "again", jobs=2)
     assert Path("out/probabilities.npz").read_bytes() == Path("again/probabilities.npz").read_bytes()
     with np.load("out/probabilities.npz") as stored:

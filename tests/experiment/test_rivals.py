@@ -122,7 +122,8 @@ def test_case_weights_are_passed_on_or_the_rival_is_refused():
     write("w.arff", f"@relation w\n@attribute x numeric\n@attribute y {{a,b}}\n@data\n{rows}")
     config = {"domain": "w.arff", "evaluation": {"folds": 2}}
     results = run(config | {"method": ["c45", "sklearn.dummy.DummyClassifier"]})
-    assert results.folds.groupby("method").errors.sum().tolist() == [8, 8]
+    totals = results.folds.groupby("method")[["errors", "n_test"]].sum()
+    assert (totals.errors / totals.n_test).tolist() == pytest.approx([8 / 48] * 2)
     with pytest.raises(InputError, match="takes no case weights"):
         load_plan(config | {"method": f"{TOYS}.Majority"})
 

@@ -58,7 +58,7 @@ def test_a_cell_holds_what_fitting_its_training_rows_alone_gives():
     for pruning, outcome in cell.outcomes.items():
         tree = fit(make_learner("c45"), scrambled, split.train * 1.0, seed=0, prune=pruning == "pruned")
         assert outcome.prediction.tolist() == tree.predict(split.data.X, cell.rows).tolist()
-    assert cell.truth.tolist() == split.data.y[~split.train].tolist()
+    assert cell.truth.tolist() == split.data.y[split.test.rows].tolist()
     assert (cell.n_train, cell.n_corrupted) == (100, split.corrupted.sum())
     boosted = results.cell("iris", 0.2, "boosting", fold=1).outcomes["pruned"]
     assert boosted.record["watched_weight"][0] == pytest.approx(cell.n_corrupted / 100, abs=1e-4)

@@ -61,6 +61,20 @@ def test_version_2_has_the_notices():
     assert results.cell("flowers", 0, "c45", fold=1).n_train == results.folds.n_train[1] == 75
 
 
+def test_version_3_has_weights_units_and_leaks():
+    results = Results(FIXTURES / "results-v3")
+    assert (results.domains["visits"].weights, results.domains["visits"].leaks) == (
+        "relative",
+        {"x": "giveaway"},
+    )
+    for row, stored in zip(
+        results.folds.itertuples(), results.predictions("visits", 0, "c45", "pruned"), strict=True
+    ):
+        cell = results.cell("visits", 0, "c45", fold=row.fold)
+        assert cell.weights.tolist() == stored.weights.tolist() and cell.n_test == pytest.approx(row.n_test)
+        assert cell.units.tolist() == stored.units.tolist() == (cell.rows // 3).tolist()
+
+
 def test_cells_of_version_2_have_probabilities():
     store = CellStore(FIXTURES / "cells-v2")
     cells = [store.load(path.stem) for path in store.folder.iterdir()]

@@ -50,7 +50,7 @@ def test_evaluate_takes_them_as_flags():
     ours, theirs = Results(Path("flags")), run(BASE | {"class_weight": {B: 4}, "costs": {C: {B: 30, A: 30}}})
     assert (ours.domains, ours.methods["c45"]) == (theirs.domains, theirs.methods["c45"])
     assert ours.methods["majority"].settings.class_weight is None
-    assert f"the cheapest class, {C!r}" in " ".join(printed.output.split())
+    assert f"always answering {C!r}" in " ".join(printed.output.split())
 
 
 def test_the_curve_ends_at_the_cheapest_predictions():
@@ -118,9 +118,13 @@ def test_a_column_of_counts_is_evaluated_as_the_rows_that_it_stands_for():
     spelt_out = counted.loc[counted.index.repeat(counted["n"]), ["x", "y"]]
     found = [
         run_experiment({"domain": {"target": "y", **domain}, "method": "c45"}, out=out)
-        for out, domain in [("counted", {"data": counted, "weight": "n"}), ("spelt", {"data": spelt_out})]
+        for out, domain in [
+            ("counted", {"data": counted, "weight": "n", "weighting": "counts"}),
+            ("spelt", {"data": spelt_out}),
+        ]
     ]
-    assert found[0].folds.equals(found[1].folds)
+    sizes = ["n_test", "n_train"]
+    assert found[0].folds[sizes].equals(found[1].folds[sizes])
     assert found[0].errors["error"].item() == pytest.approx(11 / 150)
 
 

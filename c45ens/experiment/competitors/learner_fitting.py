@@ -7,7 +7,7 @@ import numpy as np
 from c45ens.common.arrays import Floats
 from c45ens.ensembles import Classifier, DecisionPolicy, Learner, fit, fit_both
 from c45ens.ensembles.costs import from_matrix
-from c45ens.experiment.cell import PRUNINGS, Outcome
+from c45ens.experiment.cell import PRUNINGS, Outcome, count_errors
 from c45ens.experiment.competitors.interface import FitResult, FitSettings
 from c45ens.experiment.hashing import derive_seed
 from c45ens.experiment.splits import Partition, make_folds, most_folds
@@ -27,7 +27,7 @@ def fit_learner(learner: Learner, partition: Partition, settings: FitSettings) -
 def _fit(learner: Learner, partition: Partition, settings: FitSettings) -> dict[str, Classifier]:
     """A classifier for each pruning that the cell stores. Both are stored where one is chosen later."""
     data, seed = partition.data, settings.seed
-    weights = data.training_weights(partition.train)
+    weights = partition.training_weights()
     # Boosting records how much of its weight falls on the rows whose labels the noise changed.
     watch = partition.corrupted if partition.corrupted.any() else None
     if settings.pruning in PRUNINGS:
@@ -38,12 +38,12 @@ def _fit(learner: Learner, partition: Partition, settings: FitSettings) -> dict[
 
 
 def _test(classifier: Classifier, partition: Partition, costs: Floats | None) -> Outcome:
-    held_out = DecisionPolicy(classifier, costs).predict_held_out(partition.data.X, partition.test)
+    held_out = DecisionPolicy(classifier, costs).predict_held_out(partition.data.X, partition.test.rows)
     return Outcome(
         prediction=held_out.prediction,
         member_predictions=held_out.member_predictions,
         stages=held_out.stages,
-        staged_errors=np.count_nonzero(held_out.staged_predictions != partition.truth, axis=1),
+        staged_errors=count_errors(held_out.staged_predictions, partition.truth, partition.test_weights),
         stage_unit=held_out.stage_unit,
         record=classifier.record,
         members=classifier.n_members,
@@ -60,11 +60,12 @@ def _select_pruning(learner: Learner, partition: Partition, settings: FitSetting
     folds = make_folds(data, partition.train, n_folds, derive_seed(partition.seed, "inner folds"))
     loss = {"pruned": 0.0, "unpruned": 0.0}
     for fold in range(n_folds):
-        weights = data.training_weights(partition.train & folds.train(fold))
+        weights = partition.training_weights(folds.training_weights(fold))
         both = fit_both(learner, data, weights, seed=derive_seed(settings.seed, "inner", fold))
-        rows = folds.test(fold)
+        rows, test_weights = folds.held_out(fold)
         truth = data.y[rows]
         for pruning, classifier in zip(loss, both, strict=True):
             prediction = DecisionPolicy(classifier, costs).predict(data.X, rows)
-            loss[pruning] += np.sum(truth != prediction if costs is None else costs[truth, prediction])
+            losses = truth != prediction if costs is None else costs[truth, prediction]
+            loss[pruning] += np.sum(losses * test_weights)
     return "pruned" if loss["pruned"] <= loss["unpruned"] else "unpruned"

@@ -14,7 +14,7 @@ from c45ens.common.errors import InputError, Option
 from c45ens.common.wording import quoted
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.weights import ClassWeight
-from c45ens.experiment.cell import Outcome
+from c45ens.experiment.cell import Outcome, count_errors
 from c45ens.experiment.competitors.interface import (
     Competitor,
     FitResult,
@@ -136,7 +136,7 @@ class RivalSpec(Competitor):
     def check(self, data: Dataset) -> None:
         from c45ens.ensembles.class_weights import check_class_weight
 
-        if data.weights is None and not self.class_weight:
+        if (data.weights is None or rivals.gets_repeated_rows(data)) and not self.class_weight:
             return
         check_class_weight(self.class_weight, data.schema.classes)
         if rivals.weight_argument(self.build()) is None:
@@ -170,7 +170,7 @@ class RivalSpec(Competitor):
             prediction=prediction,
             member_predictions=members,
             stages=np.array([len(members)]),
-            staged_errors=np.array([np.count_nonzero(prediction != partition.truth)]),
+            staged_errors=count_errors(prediction[None], partition.truth, partition.test_weights),
             stage_unit="members",
             record={},
             members=len(members),

@@ -4,7 +4,7 @@
 """
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 from itertools import product
 from typing import Protocol
@@ -48,10 +48,11 @@ def load_and_check(
     for label, domain in domains.items():
         with log.catching(domain.place):
             data = datasets[label] = load(domain)
+            data.check_weighting()
             _check_folds(label, data, settings)
             _check_noise(label, data, domain.noise)
     with log.catching(("evaluation",)):
-        _check_test(settings.evaluation, has_test_set=any(data.n_test for data in datasets.values()))
+        _check_test(settings.evaluation, datasets.values())
     for label, data in datasets.items():
         with log.catching(domains[label].costs_place, within=f"on {label}"):
             cost_matrix(domains[label].costs, data.schema.classes)
@@ -64,13 +65,16 @@ def load_and_check(
 
 def _check_folds(label: str, data: Dataset, settings: Settings) -> None:
     evaluation = settings.evaluation
-    if not data.n_test and (most := most_folds(data, data.is_training)) < evaluation.folds:
-        if column := data.fold_column:
-            unit = "group" if column.role == "group" else "distinct value"
-            has = f"{counted(int(column.codes.max()) + 1, unit)} in {column.name!r}"
+    if data.n_test and not data.row_weights[~data.is_training].any():
+        raise InputError(f"every test row of {label} has a weight of 0.", "Give some a weight.")
+    if not data.n_test and (most := most_folds(data, data.row_weights)) < evaluation.folds:
+        if data.group:
+            has, last_resort = f"{counted(most, 'group')} in {data.group.name!r}", "Name another column."
+        elif data.order:
+            has = f"{counted(most + 1, 'distinct value')} in {data.order.name!r}"
             last_resort = "Name another column."
         else:
-            has = counted(len(data), "row")
+            has = counted(most, "row" if data.units.codes is None else "distinct row")
             last_resort = "Add rows."
         fix = ("Write ", Option("folds", most), " or fewer.") if most > 1 else (last_resort,)
         raise InputError(f"{label} has {has}, too few for {evaluation.folds} folds.", *fix)
@@ -86,14 +90,15 @@ def _check_noise(label: str, data: Dataset, rates: tuple[float, ...]) -> None:
         raise InputError(problem, "Use noise 0.")
 
 
-def _check_test(evaluation: Evaluation, has_test_set: bool) -> None:
+def _check_test(evaluation: Evaluation, datasets: Iterable[Dataset]) -> None:
     """Refuse now a significance test that the tables could not run at the end."""
     test = evaluation.test
-    is_five_by_two = evaluation.repeats == 5 and evaluation.folds == 2 and not has_test_set
+    can_be_halved = not any(data.n_test or data.fold_column for data in datasets)
+    is_five_by_two = evaluation.repeats == 5 and evaluation.folds == 2 and can_be_halved
     if test == "mcnemar" and evaluation.repeats > 1:
         need = "one repeat"
     elif test.startswith("5x2cv") and not is_five_by_two:
-        need = "2 folds, 5 repeats, and no domain with a test set of its own"
+        need = "2 folds, 5 repeats, and no domain with a test set, a group or an order"
     else:
         return
     fix = "Change that, or write ", Option("test", "corrected-t"), "."

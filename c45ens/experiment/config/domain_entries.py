@@ -18,6 +18,7 @@ from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.domains.catalogue import DOMAIN_NAMES, DOMAINS, ORIGINALS, is_domain
 from c45ens.datasets.loading import load_dataset
 from c45ens.datasets.options import ReadOptions
+from c45ens.datasets.weights import Meaning
 from c45ens.ensembles.costs import Costs, cost_matrix, read_costs
 from c45ens.experiment.config.document import Document, Place
 from c45ens.experiment.config.fields import each, read_each, read_label, read_model, read_one, with_keys
@@ -43,12 +44,12 @@ class DomainEntry:
     costs_place: Place = ()  # the entry's own place, or the top level if the costs are the shared ones
 
     def load(self) -> Dataset:
-        return load_dataset(self.source, self.options).case_by_case()
+        return load_dataset(self.source, self.options)
 
     def describe(self, data: Dataset, evaluation: Evaluation) -> DomainInfo:
         """What the design keeps of this entry and its data."""
         name = self.source if isinstance(self.source, str) else ""
-        fold_column = {data.fold_column.role: data.fold_column.name} if data.fold_column else {}
+        meaning: Meaning = "counts" if data.units.counts_cases else "relative"
         costs = cost_matrix(self.costs, data.schema.classes)
         return DomainInfo(
             index=self._number_in_paper(name, evaluation),
@@ -61,8 +62,9 @@ class DomainEntry:
             noise=self.noise,
             noise_kind=self.noise_kind,
             target=None if name and self.options.target is None else data.schema.target,
-            group=fold_column.get("group"),
-            order=fold_column.get("order"),
+            group=data.group.name if data.group else None,
+            order=data.order.name if data.order else None,
+            weights=None if data.weights is None else meaning,
             costs=None if costs is None else costs.tolist(),
             source=self._stored_source(),
         )
@@ -93,13 +95,14 @@ def _located(file: Path) -> str:
 
 def _non_majority(data: Dataset, n_folds: int) -> int:
     """About how many cases outside the largest class a fold trains on."""
-    if data.fold_column and data.fold_column.role == "order":
+    if data.order:
         share_trained_on = 1 / 2  # on average over the folds
     elif data.n_test:
         share_trained_on = 1
     else:
         share_trained_on = 1 - 1 / n_folds
-    counts = np.bincount(data.y[data.is_training])
+    cases = data.row_weights if data.units.counts_cases else data.row_weights > 0
+    counts = np.bincount(data.y, cases * data.is_training)
     return round(int(counts.sum() - counts.max()) * share_trained_on)
 
 

@@ -59,7 +59,7 @@ def plan_one_table(
         spec = LearnerSpec.of_learner(learner, name)
         entries[name] = MethodEntry((), spec if method.is_baseline else spec.with_class_weight(class_weight))
 
-    data = load_dataset(file, options).case_by_case()
+    data = load_dataset(file, options)
     source = file if is_domain(file) else Path(file).expanduser()
     label = default_label(source)
     domain = DomainEntry((), source, options, noise=(0.0,), costs=costs_for(data.schema.classes))

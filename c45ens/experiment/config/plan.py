@@ -13,6 +13,7 @@ from c45ens.common.names import canonical
 from c45ens.common.options import read_rate
 from c45ens.common.wording import quoted, suggestion
 from c45ens.datasets.dataset import Dataset
+from c45ens.datasets.folds import Folds
 from c45ens.datasets.formats.charsets import read_text
 from c45ens.ensembles.class_weights import read_class_weight
 from c45ens.ensembles.costs import read_costs
@@ -20,10 +21,12 @@ from c45ens.experiment.config.checks import MistakeLog, load_and_check
 from c45ens.experiment.config.document import Document, from_yaml
 from c45ens.experiment.config.domain_entries import DomainEntry, read_domains, read_noise_kind
 from c45ens.experiment.config.fields import read_each, read_model, read_one, read_size, with_keys
+from c45ens.experiment.config.leaks import find_leaks
 from c45ens.experiment.config.method_entries import MethodEntry, SharedSettings, read_methods, read_trees
 from c45ens.experiment.config.notices import domain_notices
 from c45ens.experiment.design import Design, MethodInfo, Settings
 from c45ens.experiment.spelling import GROUPS, as_key, typed
+from c45ens.experiment.splits import make_partition
 from c45ens.tree.settings import TreeSettings
 
 ConfigSource = str | PathLike[str] | Mapping[str, Any]
@@ -43,6 +46,15 @@ class Plan:
     notices: list[Message]  # already in the user's words, each placed at a domain's or a method's label
     spell: Spell  # the user's way to write an option
     all_domains: bool = True  # false if only some of the config's domains are to be run
+
+    @property
+    def warnings(self) -> list[Message]:
+        """Each domain's warnings, in the user's words. A verdict opens with them, so they are no notices."""
+        return [
+            Message(warning.words(self.spell), place=label)
+            for label, domain in self.design.domains.items()
+            for warning in domain.warnings
+        ]
 
 
 def bundled_configs() -> dict[str, Path]:
@@ -86,19 +98,26 @@ def make_plan(
 ) -> Plan:
     """Check resolved entries, each under its label, and put them together. Mistakes go to `log`."""
     datasets = load_and_check(domains, methods, settings, log, load)
+    # The user can do nothing about a bundled domain's rows, so only the others' folds are looked at.
+    folds = {
+        label: _first_folds(data, settings)
+        for label, data in datasets.items()
+        if not isinstance(domains[label].source, str)
+    }
+    infos = {label: domains[label].describe(data, settings.evaluation) for label, data in datasets.items()}
+    for label, first in folds.items():
+        infos[label] = replace(infos[label], leaks=find_leaks(datasets[label], first))
     design = Design(
         name=name,
         settings=settings,
-        domains={
-            label: domains[label].describe(data, settings.evaluation) for label, data in datasets.items()
-        },
+        domains=infos,
         methods={label: MethodInfo.of(method.spec) for label, method in methods.items()},
     )
     check_limit("experiment cells", design.n_cells, log.origin)
     notices = [
         Message(text, place=label)
         for label, data in datasets.items()
-        for text in domain_notices(data, domains[label], settings, spell)
+        for text in domain_notices(data, folds.get(label), domains[label], settings, spell)
     ]
     if any(domain.costs for domain in design.domains.values()):
         notices += [
@@ -107,6 +126,11 @@ def make_plan(
             if not method.spec.gives_probabilities
         ]
     return Plan(design, datasets, notices, spell)
+
+
+def _first_folds(data: Dataset, settings: Settings) -> Folds:
+    """Those of the first repeat, without noise."""
+    return make_partition(data, settings.seed, 0.0, settings.evaluation.folds, repeat=0, fold=0).folds
 
 
 def _read_plan(document: Document, name: str, base: Path, only: list[str]) -> Plan:

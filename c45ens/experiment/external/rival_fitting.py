@@ -3,20 +3,28 @@
 import inspect
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, suppress
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from c45ens.common.arrays import Floats, Ints
+from c45ens.common.arrays import Bools, Floats, Ints
 from c45ens.common.errors import InputError
+from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.parsing.labels import LabelIndex
-from c45ens.datasets.weights import ClassWeight
+from c45ens.datasets.weights import ClassWeight, are_whole
 from c45ens.ensembles.class_weights import class_factors
 from c45ens.ensembles.classifier import normalized
 from c45ens.experiment.cell import narrow
 from c45ens.experiment.external.rival_input import as_frame, as_numbers
-from c45ens.experiment.external.rivals import RivalInput, input_tag, weight_argument
+from c45ens.experiment.external.rivals import (
+    RivalInput,
+    gets_repeated_rows,
+    groups_argument,
+    input_tag,
+    weight_argument,
+)
 from c45ens.experiment.splits import Partition
 
 _WORKING_MB = 64  # for a block of distances; scikit-learn's default is a gigabyte
@@ -56,20 +64,21 @@ def fit_rival(
     """
     from sklearn import config_context
 
-    data, n_test, title = partition.data, len(partition.test), type(estimator).__name__
+    data, weights, test = _cases(partition)
+    n_test, title = len(test), type(estimator).__name__
     # A fold may lack a class, and some libraries take only labels 0 to k-1. `classes` maps those back.
-    classes, y = np.unique(data.y[partition.train], return_inverse=True)
+    classes, y = np.unique(data.y[weights > 0], return_inverse=True)
     proba = np.zeros((n_test, data.n_classes)) if hasattr(estimator, "predict_proba") else None
     if len(classes) == 1:  # which many classifiers refuse
         if proba is not None:
             proba[:, classes] = 1
         return RivalAnswers(np.full(n_test, classes[0]), proba, None)
 
-    _set_parameters(estimator, config_params, seed, LabelIndex(data.schema.classes), classes.tolist())
-    X, X_test = _tables(estimator, partition, form)
-    weights = _weight_arguments(estimator, partition, class_weight)
+    _set_parameters(estimator, config_params, seed, data, classes.tolist())
+    X, X_test = _tables(estimator, data, weights > 0, test, form)
+    arguments = _fit_arguments(estimator, data, weights, class_weight)
     with single_threaded(), config_context(working_memory=_WORKING_MB):
-        estimator.fit(X, y, **weights)
+        estimator.fit(X, y, **arguments)
         answers = np.ravel(estimator.predict(X_test))
         if proba is not None:  # asked for separately, since a rival need not predict its likeliest class
             proba[:, classes] = _checked_proba(estimator.predict_proba(X_test), n_test, len(classes), title)
@@ -81,37 +90,58 @@ def fit_rival(
     return RivalAnswers(classes[answers.astype(np.intp)], proba, members)
 
 
-def _tables(estimator: Any, partition: Partition, form: RivalInput) -> tuple[Any, Any]:
+def _cases(partition: Partition) -> tuple[Dataset, Floats, Ints]:
+    """The data as a rival is to see it, each row's training weight, and the test rows."""
+    data, weights, test = partition.data, partition.training_weights(), partition.test.rows
+    if not gets_repeated_rows(data):
+        return data, weights, test
+    train = np.repeat(np.arange(len(data)), np.rint(weights).astype(np.intp))
+    repeated = replace(data.take(np.concatenate([train, test])), weights=None, n_test=len(test))
+    return repeated, repeated.training_weights(), np.flatnonzero(~repeated.is_training)
+
+
+def _tables(estimator: Any, data: Dataset, train: Bools, test: Ints, form: RivalInput) -> tuple[Any, Any]:
     """The training rows and the test rows."""
-    train, test = np.flatnonzero(partition.train), partition.test
     if form == "frame":
-        frame = as_frame(partition.data)
+        frame = as_frame(data)
         return frame.iloc[train].reset_index(drop=True), frame.iloc[test].reset_index(drop=True)
-    takes_sparse = input_tag(estimator, "sparse")
-    X = as_numbers(partition.data, partition.train, scaled=form == "numbers", sparse=takes_sparse)
-    return X[train], X[test]
+    X = as_numbers(data, train, scaled=form == "numbers", sparse=input_tag(estimator, "sparse"))
+    return X[np.flatnonzero(train)], X[test]
 
 
-def _weight_arguments(estimator: Any, partition: Partition, class_weight: ClassWeight) -> dict[str, Floats]:
-    """The keyword argument that gives `fit` the case weights times the class weights, if there are any."""
-    data = partition.data
-    weights = data.training_weights(partition.train)
-    factors = class_factors(class_weight, data, weights)
+def _fit_arguments(
+    estimator: Any, data: Dataset, weights: Floats, class_weight: ClassWeight
+) -> dict[str, Any]:
+    """The keyword arguments that give `fit` any groups, and any case weights times the class weights."""
+    arguments: dict[str, Any] = {}
+    train, factors = weights > 0, class_factors(class_weight, data, weights)
     if factors is not None:
         weights = weights * factors[data.y]
-    elif data.weights is None:
-        return {}
-    return {str(weight_argument(estimator)): weights[partition.train]}
+    if factors is not None or data.weights is not None:
+        arguments[str(weight_argument(estimator))] = weights[train]
+    if data.group and (keyword := groups_argument(estimator)):
+        arguments[keyword] = data.group.codes[train]
+    return arguments
+
+
+def _as_settled(data: Dataset) -> dict[str, str]:
+    """The parameters by which our own estimators read the rows as the domain was read."""
+    # Whole weights that do not count cases are left to "auto", since "counts" would let them be split.
+    stay_whole = data.weights is not None and not data.units.counts_cases and are_whole(data.weights)
+    return {
+        "weighting": "auto" if stay_whole and data.weighting == "counts" else data.weighting,
+        "units": "rows" if data.units.codes is None else "auto",
+    }
 
 
 def _set_parameters(
-    estimator: Any, config_params: Mapping[str, Any] | None, seed: int, index: LabelIndex, present: list[int]
+    estimator: Any, config_params: Mapping[str, Any] | None, seed: int, data: Dataset, present: list[int]
 ) -> None:
     """Seed the estimator and all within it, and keep them to one thread, unless the user has said otherwise.
 
-    `index` finds the data's classes by their labels, and `present` are those in the training rows.
+    `present` are the data's classes that are in the training rows.
     """
-    params = estimator.get_params()
+    params, index, settled = estimator.get_params(), LabelIndex(data.schema.classes), _as_settled(data)
     ours: dict[str, Any] = {}
     for key, value in params.items():
         prefix, _, name = key.rpartition("__")
@@ -124,8 +154,8 @@ def _set_parameters(
         elif name == "n_jobs" and users_value is None:
             if value is not None or not _is_serial_by_default(owner):
                 ours[key] = 1
-        elif name == "weighting" and value == "auto" and type(owner).__module__.startswith("c45ens."):
-            ours[key] = "counts"  # the weights' meaning was settled when the domain was read
+        elif name in settled and value == "auto" and type(owner).__module__.startswith("c45ens."):
+            ours[key] = settled[name]
         elif name in ("class_weight", "costs") and isinstance(value, Mapping) and config_params is None:
             ours[key] = _by_code(value, index, present)
     estimator.set_params(**ours)

@@ -10,11 +10,14 @@ from copy import deepcopy
 from typing import Any, Literal
 
 from c45ens.common.errors import InputError
+from c45ens.datasets.dataset import Dataset
 from c45ens.experiment.external.fingerprint import fingerprint, parameters_of
 from c45ens.experiment.external.modules import find_object, library_version, not_a_method
 
 # The table that a rival gets: a DataFrame, standardized numbers, or the same numbers as they are.
 RivalInput = Literal["frame", "numbers", "unscaled"]
+
+MAX_REPEATED_VALUES = 10_000_000  # the size of the table up to which counts become repeated rows
 
 _REQUIRED_METHODS = ("fit", "predict", "get_params", "set_params")
 _FIRST, _LAST = 0, -1  # the ends of a Pipeline
@@ -193,6 +196,21 @@ def weight_argument(estimator: Any) -> str | None:
     if any(p.name == "sample_weight" or p.kind == p.VAR_KEYWORD for p in parameters):
         return "__".join([*filter(None, step_names), "sample_weight"])
     return None
+
+
+def groups_argument(estimator: Any) -> str | None:
+    """The same for the rows' groups, if its `fit` names them. A search would give them to its folds alone."""
+    if _derives_from(type(estimator), "BaseSearchCV"):
+        return None
+    last, step_names = _innermost(estimator, _LAST)
+    if "groups" in inspect.signature(last.fit).parameters:
+        return "__".join([*filter(None, step_names), "groups"])
+    return None
+
+
+def gets_repeated_rows(data: Dataset) -> bool:
+    """Whether a rival gets a row for each case in place of the counts, since not all take weights."""
+    return data.units.counts_cases and data.training_weights().sum() * data.X.shape[1] <= MAX_REPEATED_VALUES
 
 
 def _innermost(estimator: Any, end: int) -> tuple[Any, list[str]]:

@@ -13,7 +13,7 @@ from c45ens.experiment.design import CellId, Design
 from c45ens.experiment.hashing import digest
 
 MANIFEST = "run.json"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 class Missing(NamedTuple):

@@ -18,7 +18,16 @@ from c45ens.experiment.cell import PRUNINGS, Cell, CellStore
 from c45ens.experiment.design import CellId, Design, Series
 from c45ens.experiment.folder import layout
 from c45ens.experiment.folder.manifest import MANIFEST, Manifest, read_manifest
-from c45ens.experiment.folder.summary import FOLDS, TESTED_ROWS, PredictionFile, ProbabilityFile, read_folds
+from c45ens.experiment.folder.summary import (
+    FOLDS,
+    SIZES,
+    TESTED_ROWS,
+    UNITS,
+    WEIGHTS,
+    PredictionFile,
+    ProbabilityFile,
+    read_folds,
+)
 
 # Computes these cells of a design, and keeps them in the store if it can: `running.recomputing.recompute`.
 Recompute = Callable[[Design, list[CellId], CellStore], dict[CellId, Cell]]
@@ -33,6 +42,8 @@ class FoldPredictions(NamedTuple):
     prediction: Ints
     rows: Ints | None = None  # positions in the data set
     proba: Floats | None = None  # rows x classes
+    weights: Floats | None = None  # unless each row counts once
+    units: Ints | None = None  # unless each row stands alone
 
 
 class Results:
@@ -102,7 +113,7 @@ class Results:
 
     @cached_property
     def _fold_sizes(self) -> dict[tuple[Series, str], list[tuple[int, int, int]]]:
-        """For each series and pruning, the repeat, fold and number of test rows of each cell, as stored."""
+        """For each series and pruning, the repeat, fold and `n_test` of each cell, as stored."""
         sizes: dict[tuple[Series, str], list[tuple[int, int, int]]] = {}
         columns = (*Series._fields, "pruning", "repeat", "fold", "n_test")
         rows = zip(*(self.folds[column].tolist() for column in columns), strict=True)
@@ -135,8 +146,12 @@ class Results:
         if probabilities:
             rows = self._probabilities.read(series, TESTED_ROWS)
             proba = self._probabilities.read(series, pruning)
+        weights, units, n_rows = (
+            self._predictions.read_if_stored(series, one) for one in (WEIGHTS, UNITS, SIZES)
+        )
         folds, start = [], 0
-        for repeat, fold, n_test in sizes:
+        for at, (repeat, fold, total) in enumerate(sizes):
+            n_test = int(total if n_rows is None else n_rows[at])
             part = slice(start, start + n_test)
             folds.append(
                 FoldPredictions(
@@ -146,6 +161,8 @@ class Results:
                     prediction=prediction[part],
                     rows=None if rows is None else rows[part].astype(np.intp),
                     proba=None if proba is None else proba[part],
+                    weights=None if weights is None else weights[part],
+                    units=None if units is None else units[part].astype(np.intp),
                 )
             )
             start += n_test

@@ -18,15 +18,18 @@ from numpy.typing import NDArray
 
 from c45ens.common.arrays import Floats, Ints
 from c45ens.common.spreadsheet import csv_lines
-from c45ens.experiment.cell import Cell, narrow
+from c45ens.experiment.cell import Cell, count_errors, narrow
 from c45ens.experiment.design import CellId, Series
 from c45ens.experiment.folder.layout import damaged
 
 FOLDS = "folds.csv"
 PREDICTIONS = "predictions.npz"
 PROBABILITIES = "probabilities.npz"
-# An array is named by its series and its part. The part is a pruning or, beside the probabilities, this.
-TESTED_ROWS = "rows"
+# An array is named by its series and its part. The part is a pruning, or one of these.
+TESTED_ROWS = "rows"  # beside the probabilities
+# Beside the predictions, if the rows have any. With weights, `n_test` is not a cell's number of rows.
+WEIGHTS, SIZES, UNITS = "weights", "sizes", "units"
+WEIGHED = ["n_test", "errors", "n_train"]  # the columns of folds.csv that count each row by its weight
 _DAMAGE = (ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error)  # what a damaged archive raises
 
 SeriesCells = Iterable[tuple[CellId, Cell]]
@@ -39,10 +42,10 @@ COLUMNS = {
     "pruning": "str",
     "repeat": "int64",
     "fold": "int64",
-    "n_test": "int64",
-    "errors": "int64",
+    "n_test": "float64",
+    "errors": "float64",
     "members": "int64",
-    "n_train": "int64",
+    "n_train": "float64",
     "selected": "int64",
     "converged_at": "int64",
     "stop_reason": "str",
@@ -86,11 +89,17 @@ def _write_series(
 ) -> None:
     # Each list has an item for each cell, and each dict has a list for each pruning.
     tested: list[Ints] = []
+    weights: list[Floats] = []
+    units: list[Ints] = []
     lines: dict[str, list[list[object]]] = {}
     answers: dict[str, list[Ints]] = {}
     probas: dict[str, list[Floats]] = {}
     for cell_id, cell in cells:
         tested.append(cell.rows)
+        if cell.weights is not None:
+            weights.append(cell.weights)
+        if cell.units is not None:
+            units.append(cell.units)
         for pruning, outcome in cell.outcomes.items():
             lines.setdefault(pruning, []).append(_row(cell_id, cell, pruning))
             answers.setdefault(pruning, []).append(narrow(np.stack([cell.truth, outcome.prediction])))
@@ -102,6 +111,11 @@ def _write_series(
         if len(probas.get(pruning, ())) == len(tested):
             # Not rounded, which would make ties and zeros that move AUC and log loss.
             _add_bulky_array(probabilities, _array_name(series, pruning), np.vstack(probas[pruning]))
+    if weights:
+        _add_array(predictions, _array_name(series, WEIGHTS), np.concatenate(weights))
+        _add_array(predictions, _array_name(series, SIZES), narrow(np.array(list(map(len, weights)))))
+    if units:
+        _add_array(predictions, _array_name(series, UNITS), narrow(np.concatenate(units)))
     if tested:
         _add_bulky_array(probabilities, _array_name(series, TESTED_ROWS), narrow(np.concatenate(tested)))
 
@@ -116,14 +130,18 @@ def _row(cell_id: CellId, cell: Cell, pruning: str) -> list[object]:
         pruning,
         cell_id.repeat,
         cell_id.fold,
-        len(cell.truth),
-        np.count_nonzero(outcome.prediction != cell.truth),
+        _whole_if_so(cell.n_test),
+        _whole_if_so(count_errors(outcome.prediction[None], cell.truth, cell.weights).item()),
         outcome.members,
-        cell.n_train,
+        _whole_if_so(cell.n_train),
         int(cell.selected == pruning),
         outcome.converged_at,
         outcome.record.get("stop_reason"),
     ]
+
+
+def _whole_if_so(total: float) -> float:
+    return int(total) if total == int(total) else total
 
 
 def _entry(name: str) -> zipfile.ZipInfo:
@@ -133,7 +151,7 @@ def _entry(name: str) -> zipfile.ZipInfo:
     return entry
 
 
-def _add_array(archive: zipfile.ZipFile, name: str, array: Ints) -> None:
+def _add_array(archive: zipfile.ZipFile, name: str, array: Ints | Floats) -> None:
     with archive.open(_entry(name), "w", force_zip64=True) as file:
         np.save(file, array)
 
@@ -152,6 +170,8 @@ def read_folds(folder: Path) -> pd.DataFrame:
         folds["noise"] = np.array(list(map(float, folds["noise"])), dtype=np.float64)
     except ValueError as error:
         raise damaged(path) from error
+    if not (folds[WEIGHED] % 1).any(axis=None):
+        folds = folds.astype(dict.fromkeys(WEIGHED, "int64"))
     for column in ("domain", "method"):
         folds[column] = folds[column].str.removeprefix("'")
     return folds
@@ -173,9 +193,20 @@ class PredictionFile:
         return self._archive
 
     def read(self, series: Series, pruning: str) -> Ints:
+        return self._read(series, pruning).astype(np.int32)
+
+    def read_if_stored(self, series: Series, part: str) -> NDArray[Any] | None:
+        """`part` is `WEIGHTS`, `SIZES` or `UNITS`."""
+        return self._read(series, part) if _array_name(series, part) in self._names else None
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return set(self.load().namelist())
+
+    def _read(self, series: Series, part: str) -> NDArray[Any]:
         archive = self.load()
         try:
-            return _read_array(archive, series, pruning).astype(np.int32)
+            return _read_array(archive, series, part)
         except _DAMAGE as error:
             raise damaged(self.path) from error
 

@@ -37,11 +37,15 @@ def evaluate(spec: CellSpec, clean: Dataset) -> Cell:
         inner_folds=evaluation.inner_folds,
     )
     result = spec.method.settings.fit_and_test(partition, settings)
+    rows, units = partition.test.rows, partition.data.units.codes
+    total = int if clean.weights is None else float
     return Cell(
-        rows=partition.test,
+        rows=partition.source_rows[rows],
         truth=partition.truth,
-        n_train=int(partition.train.sum()),
-        n_corrupted=int(partition.corrupted.sum()),
+        n_train=total(partition.train.sum()),
+        n_corrupted=total(partition.train[partition.corrupted].sum()),
+        weights=partition.test_weights,
+        units=None if units is None else units[rows],
         outcomes=result.outcomes,
         selected=result.selected,
     )

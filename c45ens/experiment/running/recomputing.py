@@ -59,7 +59,8 @@ def _reload(label: str, domain: DomainInfo) -> Dataset:
     if not options:
         raise InputError("results do not keep a data frame.", _RUN_AGAIN, place=label)
     source = Path(options.pop("path")) if "path" in options else options.pop("name")
-    data = load_dataset(source, ReadOptions(**options)).case_by_case()
+    data = load_dataset(source, ReadOptions(**options))
     if data.checksum != domain.checksum:
-        raise InputError("it has changed since these results were made.", _RUN_AGAIN, place=source)
+        problem = "it has changed since these results were made, or c45ens now reads or splits it otherwise."
+        raise InputError(problem, _RUN_AGAIN, place=source)
     return data

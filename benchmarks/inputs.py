@@ -96,8 +96,10 @@ def generate(rows: int, columns: int, classes: int, levels: int = 0, unknown: fl
     frame = pd.DataFrame(X, columns=[f"x{a}" for a in range(columns)], copy=False)
     if levels:
         for name in frame.columns[::2]:
-            quantiles = pd.qcut(frame[name], levels, labels=False)
-            frame[name] = pd.Categorical(rng.permutation(levels)[quantiles])  # shuffled to hide their order
+            quantiles = pd.qcut(
+                frame[name], levels, labels=rng.permutation(levels).tolist()
+            )  # shuffled to hide their order
+            frame[name] = pd.Categorical(quantiles, categories=range(levels), ordered=False)
     return frame, y
 
 

@@ -24,8 +24,9 @@ from benchmarks.inputs import REAL, WIDE_SPARSE, generate_sparse, half_option, r
 from benchmarks.timing import best_times, print_header, print_row
 from c45ens import RobustC45Classifier
 from c45ens.common.arrays import Bools, Floats, Ints
+from c45ens.datasets.folds import stratify
 from c45ens.datasets.loading import load_dataset
-from c45ens.experiment.splits import corrupt, stratify
+from c45ens.experiment.splits import corrupt, seeded_shuffle
 
 FOLDS = 3
 SMALLEST_CLASS = 5  # rows
@@ -73,7 +74,7 @@ def load_table(name: str) -> tuple[pd.DataFrame, Ints]:
 def split(name: str, noise: float = 0.0, fold: int = 0, most_rows: int | None = None) -> Split:
     """One stratified fold to test on. The noise is uniform, and in the training labels only."""
     X, y = load_table(name)
-    test = stratify(y, FOLDS, seed=0) == fold
+    test = stratify(y, FOLDS, seeded_shuffle(0)) == fold
     train = np.sort(np.random.default_rng(0).permutation(np.flatnonzero(~test))[:most_rows])
     return Split(X.iloc[train], corrupt(y[train], noise, seed=fold), X[test], y[test])
 

@@ -32,7 +32,7 @@ def first_fold(domain: str, noise: float) -> Task:
     partition = make_partition(
         load_dataset(domain), config["seed"], noise, config["evaluation"]["folds"], repeat=0, fold=0
     )
-    weights = partition.data.training_weights(partition.train)
+    weights = partition.training_weights()
     return Task(partition.data, weights, TreeSettings(**config["tree"]), seed=0, prunings=(False,))
 
 

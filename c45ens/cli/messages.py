@@ -18,15 +18,19 @@ def as_flag(option: Option) -> str:
     from c45ens.datasets.options import ReadOptions  # it loads NumPy, which `c45ens --version` does not need
 
     name = ReadOptions.traits(option.name).flag or _SINGULAR.get(option.name, option.name)
-    flag = "--" + name.replace("_", "-")
-    value = option.value
+    return with_value("--" + name.replace("_", "-"), option.value)
+
+
+def with_value(flag: str, value: object) -> str:
+    """A flag as it is typed to give this value."""
     if value is None or value is ... or value is True:
         return flag
     if value is False:
         return f"--no-{flag[2:]}"
     if isinstance(value, Mapping):
         value = [f"{name}={item}" for name, item in value.items()]
-    return " ".join(f"{flag} {quote(str(item))}" for item in (value if isinstance(value, list) else [value]))
+    items = value if isinstance(value, list | tuple) else [value]
+    return " ".join(f"{flag} {quote(str(item))}" for item in items)
 
 
 def emit(text: str) -> None:

@@ -67,7 +67,7 @@ def print_table(table: Table, form: str) -> None:
     text = render(table, form, width)
     if form == "csv":
         emit(text)
-        say(*table.notes)  # CSV has no place for them
+        say(*table.lead, *table.notes)  # CSV has no place for them
     else:
         click.echo(text, nl=False)
 

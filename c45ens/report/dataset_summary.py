@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from c45ens.analysis.scores import Scores
 from c45ens.common.errors import Message
 from c45ens.experiment.folder.trees import own_domains, tree_path
-from c45ens.report.assessment import assess
 from c45ens.report.gallery import Picture, summary_figures, write_figures
 from c45ens.report.table import Table
 from c45ens.report.tables.one_domain import classes_table, confusion_table, metrics_table
+from c45ens.report.verdict import Verdict
 
 MAX_CONFUSION_CLASSES = 30  # a larger matrix cannot be read
 
@@ -18,7 +18,7 @@ MAX_CONFUSION_CLASSES = 30  # a larger matrix cannot be read
 class DatasetSummary:
     domain: str
     noise: float
-    assessment: list[str]
+    verdict: list[str]
     metrics: Table
     pictures: list[Picture]
     details: dict[str, Table]
@@ -50,7 +50,7 @@ def summaries(
         yield DatasetSummary(
             domain=domain,
             noise=noise,
-            assessment=assess(scores, domain, noise),
+            verdict=Verdict.on(scores, domain, noise).opening(),
             metrics=metrics,
             pictures=write_figures(scores, summary_figures(domain, number, noise), forms, notify),
             details=details,

@@ -9,9 +9,8 @@ from c45ens.analysis.ranking import Rankings, rank_methods
 from c45ens.analysis.scores import Scores
 from c45ens.common.wording import counted, listed, percent
 from c45ens.report import notes
-from c45ens.report.assessment import assess
+from c45ens.report.verdict import Verdict
 
-FEW_DOMAINS = 10  # below this, Wilcoxon-Holm can hardly find a difference
 MAX_OPPONENTS = 5  # of a single tree, in one sentence
 
 
@@ -34,7 +33,7 @@ def findings(scores: Scores, summarized: Container[tuple[str, float]] = ()) -> l
         if len(found.domains) > 1:
             remarks.append(f"{opening} and by error, {_leader(found)}")
         elif found.domains and (found.domains[0], noise) not in summarized:
-            sentences = " ".join(assess(scores, found.domains[0], noise))
+            sentences = " ".join(Verdict.on(scores, found.domains[0], noise).opening())
             remarks.append(f"{opening}, on {notes.domain_name(scores, found.domains[0])}: {sentences}")
         remarks += [f"{opening}, {sentence}" for sentence in _against_one_tree(scores, noise)]
     return [*remarks, *_cost_of_noise(scores)]
@@ -55,9 +54,10 @@ def _leader(found: Rankings) -> str:
         if np.isclose(rank, found.mean_ranks[0])
     ]
     lead = f"{best} has {best_rank}." if len(leaders) == 1 else f"{listed(leaders)} share {best_rank}."
+    if too_few := notes.too_few_domains(found):
+        return " ".join([lead, *too_few])
     if not apart:
-        weak = " With so few domains, that says little." if len(found.domains) < FEW_DOMAINS else ""
-        return f"{lead} By {test}, no other method differs significantly from {best}.{weak}"
+        return f"{lead} By {test}, no other method differs significantly from {best}."
     tied = [other for other in others if other not in apart]
     rest = f", but not from {listed(tied)}" if tied else ""
     return f"{lead} By {test}, {best} differs significantly from {listed(apart)}{rest}."

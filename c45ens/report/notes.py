@@ -6,6 +6,7 @@ from itertools import product
 from typing import Literal, Self
 
 from c45ens.analysis.metrics import ERROR, Metric
+from c45ens.analysis.ranking import Rankings
 from c45ens.analysis.scores import Scores
 from c45ens.analysis.significance import LEVEL, find_test
 from c45ens.common.wording import counted, listed, percent
@@ -128,6 +129,21 @@ def noise_notes(scores: Scores, domains: Sequence[str], noises: Sequence[float])
     return remarks
 
 
+def weight_notes(scores: Scores, domains: Sequence[str]) -> list[str]:
+    weighted = [domain for domain in domains if scores.results.domains[domain].weights == "relative"]
+    return [f"On {listed(weighted)}, each row counts by its weight over the mean weight."] if weighted else []
+
+
+def too_few_domains(found: Rankings) -> list[str]:
+    """A warning, if no scores at all could have told two of these methods apart."""
+    if not found.testable or len(found.domains) >= found.fewest_domains:
+        return []
+    return [
+        f"{len(found.domains)} domains are too few to tell any two of {len(found.methods)} methods apart: "
+        f"Wilcoxon's test with Holm's adjustment needs at least {found.fewest_domains}."
+    ]
+
+
 def input_notes(scores: Scores, methods: Sequence[str]) -> list[str]:
     """What form of the table each rival was given."""
     given: dict[str, list[str]] = {}
@@ -165,6 +181,7 @@ def caveats(
         *map(Note, scores.metric.notes),
         *(Note(text, "peek") for text in peek_notes(scores)),
         *map(Note, noise_notes(scores, domains, rates)),
+        *map(Note, weight_notes(scores, domains)),
         *map(Note, input_notes(scores, methods)),
         *map(Note, one_tree_notes(scores, domains, rates, methods)),
         *(Note(text, "stand-in") for text in stand_in_notes(scores, domains)),

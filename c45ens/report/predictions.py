@@ -24,6 +24,7 @@ def prediction_frames(scores: Scores, domain: str, noise: float, row_numbers: In
                 "method": method,
                 **({"repeat": split.repeat} if len(score.errors) > 1 else {}),
                 "fold": split.fold,
+                **({} if split.weights is None else {"weight": split.weights}),
                 "label": classes[split.truth],
                 "prediction": classes[split.prediction],
                 **{f"proba_{name}": column for name, column in zip(classes, proba.T, strict=True)},

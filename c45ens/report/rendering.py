@@ -80,7 +80,7 @@ def _text(table: Table, width: int) -> str:
     rows.insert(1, ["-" * one for one in widths])
     if table.prose:
         rows = [list(line) for row in rows for line in zip_longest(*map(_wrap, row, widths), fillvalue="")]
-    parts = [_wrap(table.title, width)]
+    parts = [[line for sentence in table.lead for line in _wrap(sentence, width)], _wrap(table.title, width)]
     for block in blocks:
         padded = ([_pad(row[at], widths[at], _is_left(table, at)) for at in block] for row in rows)
         parts.append([GUTTER.join(row).rstrip() for row in padded])
@@ -102,7 +102,7 @@ def _markdown(table: Table) -> str:
     widths = [0] * len(left) if table.prose else _widths(rows)
     body = "\n".join(f"| {' | '.join(map(_pad, row, widths, left))} |" for row in rows)
     notes = map(_escape_markdown, table.styled_notes)
-    return "\n\n".join([_escape_markdown(Strong(table.title)), body, *notes]) + "\n"
+    return "\n\n".join([*map(_escape_markdown, [*table.lead, Strong(table.title)]), body, *notes]) + "\n"
 
 
 _LATEX = str.maketrans(
@@ -223,7 +223,7 @@ def _latex(table: Table) -> str:
         lines += [r"\bottomrule", r"\end{tabular}\par\smallskip", r"\end{table}"]
     # The notes go in the last float, before its end.
     lines[-1:-1] = [r"\raggedright", *(_escape_latex(note) + r"\par" for note in table.styled_notes)]
-    return "\n".join(lines) + "\n"
+    return "\n".join([*(_escape_latex(sentence) + r"\par" for sentence in table.lead), *lines]) + "\n"
 
 
 def _csv(table: Table) -> str:

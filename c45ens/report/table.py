@@ -47,6 +47,7 @@ class Table:
     prose: bool = False  # all entries are words: they align left, and wrap to fit
     bold: str = ""  # what a `Strong` entry means: a note for the formats that show it
     key: str = ""  # for LaTeX's label; by default, the title
+    lead: Sequence[str] = ()  # what it comes to, in sentences that stand before it
 
     @property
     def styled_notes(self) -> list[str]:

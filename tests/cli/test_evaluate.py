@@ -1,6 +1,7 @@
 """`c45ens evaluate`."""
 
 import io
+import shlex
 from ast import literal_eval
 from pathlib import Path
 
@@ -9,8 +10,9 @@ import pandas as pd
 import pytest
 from sklearn import metrics
 
-from c45ens import run_experiment
+from c45ens import load_model, run_experiment
 from tests.experiment.support import command, write
+from tests.report.answered import auc_within_folds
 
 QUICK = ("--folds", 3, "--ensemble-size", 9)
 TEXT = ("method", "label", "prediction")
@@ -63,7 +65,7 @@ def test_the_metrics_are_scikit_learns_on_the_written_predictions(classes, folds
         expected = {
             "error": 1 - metrics.accuracy_score(y, rows["prediction"]),
             "balanced_error": 1 - metrics.balanced_accuracy_score(y, rows["prediction"]),
-            "auc": metrics.roc_auc_score(y, proba if len(classes) > 2 else proba[:, 1], multi_class="ovr"),
+            "auc": auc_within_folds(is_class.argmax(axis=1), proba, rows["fold"].to_numpy()),
             "log_loss": metrics.log_loss(y, proba),
             "brier": sum(map(metrics.brier_score_loss, is_class.T, proba.T)) / (1 + (len(classes) == 2)),
         }
@@ -109,13 +111,25 @@ def test_the_text_has_the_verdicts_the_classes_and_the_best_methods_confusion():
     result = evaluate()
     text = " ".join(result.stdout.split())
     for words in (
-        f"it is {best}",
-        "majority class, 'no'",
+        f"{best} is best",
+        f"{best} * ",
+        "always answering 'no'",
         "Recall / precision",
         f"Confusion matrix of {best}",
     ):
         assert text.count(words) == 1
     assert "0 to compute" in result.stderr and "Took 'y' for the target" in result.stderr
+
+
+def test_the_last_line_fits_the_best_method_as_it_was_scored():
+    save().rename(columns={"b": "b 2"}).to_csv("data.csv", index=False)
+    flags = ("--group", "site", "--ignore", "b 2", "--no-prune", "--cost", "yes:no=2", "--method", "bagging")
+    lines = evaluate(*flags).stdout.splitlines()
+    assert lines[0].startswith("bagging is best, with a cost of")
+    fitted = command(*shlex.split(lines[-1].partition("c45ens ")[2]))
+    model = load_model("data.model")
+    assert fitted.exit_code == 0 and model.feature_importances_.tolist() == [1, 0, 0]
+    assert (model.n_estimators, model.prune, model.costs) == (9, False, {"yes": {"no": 2}})
 
 
 def test_rows_keep_their_numbers_when_others_are_left_out():

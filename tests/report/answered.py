@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.special import softmax
+from sklearn.metrics import roc_auc_score
 
 from c45ens.analysis.scores import Scores
 from c45ens.experiment.cell import Cell, Outcome
@@ -56,3 +57,20 @@ def answered(folder, truth, probas, folds=5, *, costs=None, mute=(), domains=("d
     (folder / layout.CONFIG).write_text("domain: d\n", encoding="utf-8")
     (folder / layout.PROVENANCE).write_text("{}")
     return Scores(Results(folder))
+
+
+def auc_within_folds(truth, proba, folds, weights=None):
+    """scikit-learn's AUC of each fold, weighted by ab / (a + b); the mean of each class against the rest."""
+    weights = np.ones(len(truth)) if weights is None else weights
+    of_classes = []
+    for label in [1] if proba.shape[1] == 2 else range(proba.shape[1]):
+        found = []
+        for fold in np.unique(folds):
+            is_positive, w = truth[folds == fold] == label, weights[folds == fold]
+            if (a := w[is_positive].sum()) and (b := w[~is_positive].sum()):
+                auc = roc_auc_score(is_positive, proba[folds == fold, label], sample_weight=w)
+                found.append((auc, a * b / (a + b)))
+        if len(found) >= min(2, len(np.unique(folds))):
+            aucs, shares = zip(*found, strict=True)
+            of_classes.append(np.average(aucs, weights=shares))
+    return np.mean(of_classes)

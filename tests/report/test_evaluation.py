@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 from sklearn import calibration, metrics
 
-from c45ens.report.assessment import assess
 from c45ens.report.catalogue import all_figures
-from tests.report.answered import answered, guesses, labels
+from c45ens.report.verdict import Verdict
+from tests.report.answered import answered, auc_within_folds, guesses, labels
 from tests.report.invented import command, invent, study
 
 TRUTH = labels(1800, 200)
@@ -52,31 +52,36 @@ def test_recall_precision_and_confusion_are_scikit_learns(scores):
 
 
 def test_on_unequal_classes_the_best_is_not_chosen_by_error(scores):
-    said = " ".join(assess(scores, "d", 0.0))
-    assert "chosen by AUC, not by error: it is timid" in said
-    assert "twin cannot be told from it. sharp and rash are worse." in said
-    assert "sharp has the lowest error" in said
-    assert "By error, rash is worse than that; timid and twin cannot be told from that" in said
-    assert "By AUC, every method is better." in said
+    verdict = Verdict.on(scores, "d", 0.0)
+    auc = auc_within_folds(TRUTH, PROBAS["timid"], np.arange(2000) % 10)
+    assert verdict.opening() == [
+        f"timid is best, with an AUC of {auc:.4f} against 0.5000 for always answering 'a'; "
+        "twin is not significantly different from it."
+    ]
+    assert verdict.marks == {"timid": "*", "twin": "="}
+    said = " ".join(verdict.notes())
+    assert "chosen by AUC, not by error" in said and "Significantly better than timid: sharp by" in said
+    assert "By error, timid and twin are not significantly different from the baseline; rash is" in said
 
 
 @pytest.mark.parametrize(
     ("counts", "options", "metric"),
     [
-        ((50, 45), {}, "error:"),
-        ((90, 10), {"mute": ["b"]}, "balanced error, not by error:"),
-        ((90, 10), {"costs": [[0, 1], [9, 0]]}, "cost:"),
+        ((50, 45), {}, "error."),
+        ((90, 10), {"mute": ["b"]}, "balanced error, not by error."),
+        ((90, 10), {"costs": [[0, 1], [9, 0]]}, "cost."),
     ],
 )
 def test_the_deciding_metric_suits_the_run(tmp_path, counts, options, metric):
     truth = labels(*counts)
     scores = answered(tmp_path, truth, {"a": guesses(truth, 0), "b": guesses(truth, 4)}, **options)
-    assert f"chosen by {metric} it is b" in assess(scores)[1]
+    verdict = Verdict.on(scores)
+    assert verdict.best.series.method == "b" and f"chosen by {metric}" in " ".join(verdict.notes())
     assert ("cost" in frame(scores, "metrics")) == ("costs" in options)
 
 
 def test_tables_obey_the_metric(scores):
-    auc = metrics.roc_auc_score(TRUTH, PROBAS["timid"][:, 1])
+    auc = auc_within_folds(TRUTH, PROBAS["timid"], np.arange(2000) % 10)
     assert frame(scores, "1", "--metric", "auc")["auc"][0] == pytest.approx(auc)
     ranks = frame(scores, "ranks", "--metric", "auc").set_index("method")
     assert ranks.mean_rank.to_dict() == {"timid": 1.5, "twin": 1.5, "sharp": 3, "rash": 4}
@@ -99,7 +104,8 @@ def test_roc_and_calibration_are_scikit_learns(tmp_path, counts, shown):
     assert "No probabilities are stored for mute." in rocs.notes
     for label, roc, reliability in zip(shown, rocs.figure.axes, calibrations.figure.axes, strict=True):
         problem = truth == label, proba[:, label]
-        assert metrics.auc(*roc.lines[1].get_data()) == pytest.approx(metrics.roc_auc_score(*problem))
+        auc = auc_within_folds(problem[0], proba[:, [label, label]], np.arange(len(truth)) % 5)
+        assert metrics.auc(*roc.lines[1].get_data()) == pytest.approx(auc, abs=0.001)
         found, said = calibration.calibration_curve(*problem, n_bins=10)
         assert reliability.lines[1].get_xydata()[:8] == pytest.approx(np.column_stack([said, found])[:8])
 
@@ -115,12 +121,20 @@ def test_figures_obey_the_metric(scores, name):
         assert [len(plot.legend["timid wins"].get_xdata()) for plot in (by_error, by_auc)] == [0, 2]
 
 
-def test_a_method_that_guesses_is_no_better_than_a_baseline_that_pooling_puts_below_one_half(tmp_path):
+def test_a_method_that_guesses_is_no_better_than_the_baseline_however_uneven_the_folds(tmp_path):
     truth = labels(90, 10)
     folds = np.r_[np.arange(90) % 10, np.arange(10) % 5]
     scores = answered(tmp_path, truth, {"flat": np.tile([0.9, 0.1], (100, 1))}, folds)
-    assert frame(scores, "metrics")["auc"][0] < 0.3
-    assert "By AUC, flat cannot be told from that." in assess(scores)[0]
+    assert frame(scores, "metrics")["auc"].tolist() == [0.5, 0.5]
+    assert (
+        Verdict.on(scores).opening()[0].startswith("No method is significantly better than always answering")
+    )
+
+
+def test_without_two_folds_of_both_classes_balanced_error_decides(tmp_path):
+    truth, folds = labels(40, 5), np.r_[np.arange(40) % 4, [0] * 5]
+    scores = answered(tmp_path, truth, {"m": guesses(truth, 2)}, folds)
+    assert frame(scores, "metrics")["auc"].isna().all() and Verdict.on(scores).metric.name == "balanced-error"
 
 
 def test_a_folder_without_probabilities_says_what_it_lacks(tmp_path):

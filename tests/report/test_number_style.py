@@ -28,9 +28,9 @@ def printed(folder, *words):
 @pytest.mark.parametrize(
     ("options", "title", "entry"),
     [
-        ([], "Error rate ± 95% limit,", " 0.3033±0.0143 "),
-        (["--digits", 2], "Error rate ± 95% limit,", " 0.30±0.01 "),
-        (["--percent"], "Error rate (%) ± 95% limit,", " 30.33±1.43 "),
+        ([], "Error rate ± 95% confidence interval,", " 0.3033±0.0520 "),
+        (["--digits", 2], "Error rate ± 95% confidence interval,", " 0.30±0.05 "),
+        (["--percent"], "Error rate (%) ± 95% confidence interval,", " 30.33±5.20 "),
         (["--percent", "--digits", 0, "--no-limits"], "Error rate (%), without", " 30 "),
     ],
 )

@@ -2,6 +2,7 @@ from html.parser import HTMLParser
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from c45ens import run_experiment
 from c45ens.report.findings import findings
@@ -35,7 +36,7 @@ def test_a_users_report_is_self_contained_and_keeps_their_text_as_text(tmp_path)
     assert all(text in page.text for text in (domain, label, "<b>boom</b>", "<i>any</i>"))
     assert (
         page.text.index("3 cells failed")
-        < page.text.index("Always answering the majority class")
+        < page.text.index("always answering")
         < page.text.index("Left out the column <b>id</b>.")
         < page.text.index("The domains")
     )
@@ -50,12 +51,12 @@ def test_a_report_on_a_dataframe_opens_with_the_baseline_and_shows_its_tree(tmp_
     frame = pd.DataFrame(
         {"age in $": age, "noise": np.arange(120) * 7 % 11, "left": np.where(age < 15, "yes", "no")}
     )
-    run_experiment(
-        {"domain": {"data": frame, "target": "left"}, "method": "c45", "evaluation": {"folds": 3}}, out="out"
-    )
+    config = {"domain": {"data": frame, "target": "left"}, "method": "c45", "evaluation": {"folds": 3}}
+    with pytest.warns(UserWarning, match="alone gives the target away"):
+        run_experiment(config, out="out")
     assert command("report", "--results", "out", "--format", "svg").stderr == ""
     text = Page(tmp_path / "out" / "report.html").text
-    assert text.index("majority class, 'no', has an error of 0.2500") < text.index("Recall / precision")
+    assert text.index("against 0.5000 for always answering 'no'") < text.index("Recall / precision")
     assert "Table 1" not in text and "hold no tree" not in text
     drawn = {path.stem: path.read_text("utf-8") for path in (tmp_path / "out" / "figures").glob("*.svg")}
     assert set(drawn) == {"roc-1", "calibration-1", "importances-1", "tree-1"}
@@ -108,4 +109,6 @@ def test_findings_on_many_domains(tmp_path):
 def test_findings_claim_no_difference_that_the_test_does_not_find(tmp_path):
     errors = {("d", 0.0, "a"): [10, 20, 15], ("d", 0.0, "b"): [20, 10, 15], ("d", 0.0, "c"): [12, 19, 18]}
     (said,) = findings(invent(tmp_path, errors))
-    assert "it is a, with 0.3750" in said and "b and c cannot be told from it." in said
+    assert (
+        "No method is significantly better" in said and "the best, a, has a balanced error of 0.3750" in said
+    )

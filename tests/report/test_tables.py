@@ -36,7 +36,7 @@ def test_table_1_as_csv(folder):
         "c45",
         "pruned",
         pytest.approx(91 / 300),
-        pytest.approx(0.01434, abs=1e-5),
+        pytest.approx(0.05202, abs=1e-5),
     ]
     assert table.iloc[1].tolist()[:4] == ["one", "randomization", "unpruned", pytest.approx(0.25)]
     assert frame(folder, "1", "--noise", "20%")["error"][0] == pytest.approx(121 / 300)
@@ -47,7 +47,7 @@ def test_table_1_stars_pruned_trees(folder):
     row = next(
         line for line in command("table", "--results", folder).stdout.splitlines() if line.startswith("one")
     )
-    assert row.split()[1:3] == ["*0.3033±0.0143", "0.2500±0.0248"]
+    assert row.split()[1:3] == ["*0.3033±0.0520", "0.2500±0.0490"]
 
 
 def test_table_2_counts_all_domains_and_table_3_those_run_with_noise(folder):
@@ -161,7 +161,7 @@ def test_gaps_and_identical_methods_leave_no_nan(tmp_path):
     errors = {(domain, 0.0, method): [5, 6, 7] for domain in ("one", "two") for method in ("a", "b", "c")}
     errors |= {("two", 0.0, "b"): [0, None, 0], ("one", 0.0, "c"): [None] * 3, ("two", 0.0, "c"): [None] * 3}
     tables = write_tables(invent(tmp_path, errors).results)
-    assert tables["1"].rows[1] == ["two", "0.0600±0.0248", "missing", "missing"]
+    assert tables["1"].rows[1] == ["two", "0.0600±0.0269", "missing", "missing"]
     assert tables["2"].rows[0] == ["a", "", "‡0-0-1 (0)", "missing"]
     assert all("b on two" in " ".join(tables[name].notes) for name in ("1", "2", "3", "ranks"))
     files = list((tmp_path / "tables").iterdir())

@@ -10,14 +10,17 @@ from click.core import ParameterSource
 
 from c45ens.analysis.baseline import MAJORITY
 from c45ens.analysis.scores import Scores
+from c45ens.cli.commands.fit import fit
 from c45ens.cli.messages import as_flag, say
 from c45ens.cli.method_options import MethodCommand, class_options, class_weight_from, costs_from
+from c45ens.cli.next_step import next_step
 from c45ens.cli.options import from_options, model_options
 from c45ens.cli.output import check_output, csv_text, verbatim_option
 from c45ens.cli.running import run_with_progress
 from c45ens.cli.viewing import format_option, print_table
 from c45ens.common.errors import InputError, Option
 from c45ens.common.files import write_atomically
+from c45ens.common.wording import printable
 from c45ens.datasets.options import ReadOptions
 from c45ens.experiment.config.one_table import DEFAULT_METHODS, plan_one_table
 from c45ens.experiment.design import Evaluation, Settings
@@ -25,9 +28,9 @@ from c45ens.experiment.folder import layout
 from c45ens.experiment.folder.manifest import MANIFEST
 from c45ens.experiment.folder.publishing import SUMMARY
 from c45ens.experiment.running.runner import failure_notice, make_executor
-from c45ens.report.assessment import assess
 from c45ens.report.predictions import prediction_frames
 from c45ens.report.tables.one_domain import classes_table, confusion_table, metrics_table
+from c45ens.report.verdict import Verdict
 from c45ens.tree import TreeSettings
 
 
@@ -102,8 +105,11 @@ def evaluate(
             frames = prediction_frames(scores, label, 0.0, data.row_numbers)
             blocks = ({str(name): frame[name] for name in frame} for frame in frames)
             write_atomically(predictions, "".join(csv_text(blocks, verbatim)))
-        _print_findings(scores, form)
-    say(f"Results are in {results.folder}.")
+        say(f"Results are in {results.folder}.")
+        verdict = Verdict.on(scores)
+        _print_findings(scores, verdict, form)
+        # Any other form is a document or data, which a command would spoil.
+        click.echo(f"\n{printable(next_step(verdict, file, results.folder, fit))}", err=form != "text")
     if results.missing:
         raise InputError([failure_notice(results)])
 
@@ -127,17 +133,16 @@ def _check_predictions(path: Path, folder: Path, file: str, options: ReadOptions
         check_output(path, file, options, "the predictions", "--predictions")
 
 
-def _print_findings(scores: Scores, form: str) -> None:
-    """Print the metrics and, unless the form is CSV, the tables by class. No note is printed twice."""
-    metrics, assessment = metrics_table(scores), assess(scores)
+def _print_findings(scores: Scores, verdict: Verdict, form: str) -> None:
+    """Print the verdict, the metrics and, except as CSV, the tables by class. No note comes twice."""
+    metrics = replace(metrics_table(scores), lead=verdict.opening(as_flag))
+    print_table(metrics, form)
     if form == "csv":
-        print_table(replace(metrics, notes=[*metrics.notes, *assessment]), form)
         return
     classes, confusion = (
         replace(table, notes=[note for note in table.notes if note not in metrics.notes])
         for table in (classes_table(scores), confusion_table(scores))
     )
-    print_table(replace(metrics, notes=[*assessment, *metrics.notes]), form)
     for table in (classes, confusion):
         click.echo()
         print_table(table, form)

@@ -80,6 +80,7 @@ def fit(
     if trace:
         _check_traceable(learner)
     data = load_dataset(file, options)
+    data.check_weighting()
     if output:
         check_output(output, file, options, "the model", "-o")
         check_replaceable(output)
@@ -130,9 +131,8 @@ def _paragraphs(*texts: str) -> str:
 
 
 def _training_error(predictions: Predictions) -> str:
-    data = predictions.data
-    rows_name = "training rows" if data.weights is None else "training rows, each counted once"
-    return predictions.report(np.flatnonzero(data.training_weights() > 0), rows_name, "Training error") + "\n"
+    rows = np.flatnonzero(predictions.data.training_weights() > 0)
+    return predictions.report(rows, "training rows", "Training error") + "\n"
 
 
 def _test_error(predictions: Predictions) -> str:

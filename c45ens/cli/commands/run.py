@@ -44,7 +44,7 @@ def run(
     """
     plan = load_plan(config, domains)
     folder = out or layout.RESULTS / plan.design.name
-    say(*plan.notices)
+    say(*plan.notices, *plan.warnings)
     for label, domain in plan.design.domains.items():
         if domain.target:
             say(f"{label}: predicting {domain.target!r}.")

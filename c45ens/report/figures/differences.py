@@ -181,7 +181,7 @@ def _contrast(chosen: ResultSlice) -> _Contrast:
     scaled = f", over the {loss} of {method_label(scores, tree[0])}" if tree else ""
     remarks = [
         f"A point is the {loss} of {first} minus that of {second}{scaled}.",
-        "Bars are 95% intervals" if has_bars else "Wins are",
+        "Bars are 95% confidence intervals" if has_bars else "Wins are",
         f"by the {notes.name_of_test(scores, wanted, test)},",
         f"from {notes.split_name(scores, wanted)}.",
         *undefined,

@@ -12,7 +12,7 @@ from c45ens.analysis.diversity import KappaErrorPoints, kappa_error
 from c45ens.analysis.scores import Score, Scores
 from c45ens.common.arrays import Floats
 from c45ens.common.errors import InputError, Option
-from c45ens.common.wording import counted, listed
+from c45ens.common.wording import counted, listed, spell_cases
 from c45ens.experiment.cell import Cell
 from c45ens.report import notes
 from c45ens.report.canvas import GREY, Plot, method_label, method_style, methods_with, panels
@@ -63,7 +63,7 @@ def kappa(chosen: ResultSlice) -> Plot:
     diagrams = [_points(score, cell, fold) for score, cell in zip(shown, cells, strict=True)]
 
     remarks = [
-        f"A point is a pair of members and the cross is their mean, on the {len(cells[0].truth):,} "
+        f"A point is a pair of members and the cross is their mean, on the {spell_cases(cells[0].n_test)} "
         f"test cases of {_split(scores, domain, fold)}."
     ]
     if any(score.members[0, fold] > MAX_MEMBERS for score in shown):
@@ -106,7 +106,7 @@ def _use_printed_axes(figure: Figure, diagrams: Sequence[KappaErrorPoints], erro
 
 def _points(score: Score, cell: Cell, fold: int) -> KappaErrorPoints:
     predictions = cell.outcomes[score.pruning_at(0, fold)].member_predictions
-    return kappa_error(predictions[:: math.ceil(len(predictions) / MAX_MEMBERS)], cell.truth)
+    return kappa_error(predictions[:: math.ceil(len(predictions) / MAX_MEMBERS)], cell.truth, cell.weights)
 
 
 def _draw_panels(
@@ -189,8 +189,8 @@ def weights(chosen: ResultSlice) -> Plot:
             *notes.stand_in_notes(scores, [domain]),
         ],
         {
-            f"{corrupted:,} corrupted": corrupted_line,
-            f"{clean:,} uncorrupted": clean_line,
+            f"{spell_cases(corrupted)} corrupted": corrupted_line,
+            f"{spell_cases(clean)} uncorrupted": clean_line,
             "Share at equal weights": equal_line,
         },
     )
@@ -200,7 +200,8 @@ def _corrupted_share(cell: Cell, score: Score, fold: int) -> Floats:
     """The share of all the weight that the corrupted cases had in each round."""
     domain, noise, method = score.series
     if not 0 < cell.n_corrupted < cell.n_train:
-        corrupted = f"{cell.n_corrupted} of {domain}'s {cell.n_train} training cases are corrupted"
+        some, total = spell_cases(cell.n_corrupted), spell_cases(cell.n_train)
+        corrupted = f"{some} of {domain}'s {total} training cases are corrupted"
         fix = "Choose another ", Option("domains"), " or ", Option("noise"), "."
         raise InputError(f"At noise {noise:g}, {corrupted}, so there is nothing to compare.", *fix)
     if not (share := cell.outcomes[score.pruning_at(0, fold)].record.get("watched_weight")):

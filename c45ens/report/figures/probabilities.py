@@ -11,6 +11,7 @@ from matplotlib.lines import Line2D
 from c45ens.analysis.baseline import MAJORITY
 from c45ens.analysis.curves import BINS, calibration_curve, roc_curve
 from c45ens.analysis.metrics import METRICS
+from c45ens.analysis.sampling import Sampling
 from c45ens.analysis.scores import no_probabilities
 from c45ens.common.arrays import Bools, Floats
 from c45ens.common.pictures import short
@@ -29,7 +30,7 @@ class _Kind:
     axes: tuple[str, str]
     metric: str  # shown in the legend
     note: str
-    draw: Callable[[Axes, Bools, Floats, dict[str, object]], None]
+    draw: Callable[[Axes, Bools, Floats, Sampling, dict[str, object]], None]
 
 
 @figure_view(
@@ -41,7 +42,7 @@ class _Kind:
     in_summary=True,
 )
 def roc(chosen: ResultSlice) -> Plot:
-    note = "The dashed diagonal is guessing."
+    note = "The dashed diagonal is guessing. A curve is the mean of the folds' own."
     kind = _Kind("ROC curves", ("False positive rate", "True positive rate"), "auc", note, _draw_roc)
     return _plot(kind, chosen)
 
@@ -63,16 +64,20 @@ def calibration(chosen: ResultSlice) -> Plot:
     return _plot(kind, chosen)
 
 
-def _draw_roc(ax: Axes, is_positive: Bools, proba: Floats, style: dict[str, object]) -> None:
-    curve = roc_curve(is_positive, proba)
-    ax.add_line(Line2D(curve.false_positives, curve.true_positives)).set(**style, lw=1.2, markevery=0.2)
+def _draw_roc(
+    ax: Axes, is_positive: Bools, proba: Floats, sampling: Sampling, style: dict[str, object]
+) -> None:
+    if curve := roc_curve(is_positive, proba, sampling):
+        ax.add_line(Line2D(curve.false_positives, curve.true_positives)).set(**style, lw=1.2, markevery=0.2)
 
 
-def _draw_calibration(ax: Axes, is_positive: Bools, proba: Floats, style: dict[str, object]) -> None:
-    curve = calibration_curve(is_positive, proba)
+def _draw_calibration(
+    ax: Axes, is_positive: Bools, proba: Floats, sampling: Sampling, style: dict[str, object]
+) -> None:
+    curve = calibration_curve(is_positive, proba, sampling.weights)
     predicted, observed, cases = (column[curve.cases >= MIN_POINT_CASES] for column in curve)
     ax.add_line(Line2D(predicted, observed)).set(**style | {"marker": ""}, lw=1.2)
-    sizes = 6 + 90 * np.sqrt(cases / len(is_positive))
+    sizes = 6 + 90 * np.sqrt(cases / sampling.total)
     ax.scatter(predicted, observed, sizes, str(style["color"]), marker=str(style["marker"]), lw=0, zorder=3)
 
 
@@ -97,16 +102,19 @@ def _plot(kind: _Kind, chosen: ResultSlice) -> Plot:
     legend: dict[str, Artist] = {}
     metric = METRICS[kind.metric]
     for score in (score for score in found if score.has_probabilities):
-        problems = score.answers(proba=True).one_against_rest()
+        if np.isnan(score.by(metric).pooled):
+            raise NotApplicable(f"Too few folds of {domain} test more than one class.")
+        answers = score.answers(proba=True)
+        problems = answers.one_against_rest()
         style = method_style(scores, score.series.method)
         for ax, label in zip(axes, labels, strict=True):
-            kind.draw(ax, *problems[label], style)
+            kind.draw(ax, *problems[label], answers.sampling, style)
         name = f"{method_label(scores, score.series.method)} ({score.by(metric).pooled:.3f})"
         legend[name] = Line2D([], [], lw=1.2, **style)
     remarks = [
         f"In brackets: the {metric.noun}{' over all classes' if len(labels) > 1 else ''}.",
         kind.note,
-        f"The test cases of {notes.split_name(scores, [domain])} are pooled.",
+        f"Estimated by {notes.split_name(scores, [domain])}.",
         *classes_left_out,
     ]
     if without:
@@ -116,7 +124,7 @@ def _plot(kind: _Kind, chosen: ResultSlice) -> Plot:
     return Plot(figure, title, remarks, legend)
 
 
-def _classes(domain: str, counts: list[int]) -> tuple[list[int], list[str]]:
+def _classes(domain: str, counts: list[float]) -> tuple[list[int], list[str]]:
     """The classes that get a panel, and a note if some do not."""
     tested = sorted((label for label, count in enumerate(counts) if count), key=lambda label: -counts[label])
     if len(tested) < 2:

@@ -1,4 +1,4 @@
-"""The critical-difference diagram: the methods' mean ranks, and which of them cannot be told apart."""
+"""The critical-difference diagram: the methods' mean ranks, and which do not differ significantly."""
 
 import math
 from collections.abc import Sequence
@@ -34,18 +34,19 @@ def ranks(chosen: ResultSlice) -> Plot:
     found = rank_methods(scores, noise, chosen.methods)
     if not found.testable:
         raise chosen.refusal("Ranking needs at least two methods with results on at least two domains.")
-    groups = found.groups
+    groups = [] if notes.too_few_domains(found) else found.groups  # a bar would say that a test found nothing
     bars = (
         "A bar joins the methods that have a dot on it. No two of them differ, by that test and then "
         "Wilcoxon's with Holm's adjustment; two that share no bar do."
     )
+    every_pair = "Wilcoxon's test with Holm's adjustment tells every pair apart."
     return Plot(
         _diagram(scores, found, groups),
         f"Mean rank{notes.by_metric(scores)} on {counted(len(found.domains), 'domain')}, "
         f"{notes.at_noise(noise)}",
         [
             f"Friedman's test that all rank alike: {notes.p_value(found.friedman_p)}.",
-            bars if groups else "Wilcoxon's test with Holm's adjustment tells every pair apart.",
+            *(notes.too_few_domains(found) or [bars if groups else every_pair]),
             f"Estimated by {notes.split_name(scores, found.domains)}.",
             *chosen.caveats(),
         ],

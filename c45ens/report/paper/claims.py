@@ -7,7 +7,7 @@ from typing import Any
 from c45ens.analysis.scores import PAPER_METHODS
 from c45ens.common.wording import percent
 from c45ens.report.paper import criteria
-from c45ens.report.paper.criteria import Judgement, Verdict
+from c45ens.report.paper.criteria import ClaimVerdict, Judgement
 from c45ens.report.paper.facts import (
     ALL_DOMAINS,
     DOMAIN_SETS,
@@ -46,7 +46,7 @@ class Claim:
         try:
             return self.criterion(evidence, *self.arguments)
         except NotTested as gap:
-            return Judgement(str(gap), Verdict.NOT_TESTED)
+            return Judgement(str(gap), ClaimVerdict.NOT_TESTED)
 
 
 def _accuracy() -> Iterator[Claim]:

@@ -16,7 +16,7 @@ from c45ens.analysis.ranking import mean_ranks
 from c45ens.report.paper.facts import ALL_DOMAINS, ENSEMBLES, NOISE, NOISE_DOMAINS, PAPER, Evidence
 
 
-class Verdict(StrEnum):
+class ClaimVerdict(StrEnum):
     HOLDS = "holds"
     PARTLY = "partly"
     FAILS = "does not hold"
@@ -25,13 +25,13 @@ class Verdict(StrEnum):
 
 class Judgement(NamedTuple):
     ours: str
-    verdict: Verdict
+    verdict: ClaimVerdict
 
 
 def _judge(ours: str, *, holds: bool, partly: bool) -> Judgement:
     if holds:
-        return Judgement(ours, Verdict.HOLDS)
-    return Judgement(ours, Verdict.PARTLY if partly else Verdict.FAILS)
+        return Judgement(ours, ClaimVerdict.HOLDS)
+    return Judgement(ours, ClaimVerdict.PARTLY if partly else ClaimVerdict.FAILS)
 
 
 def _count(run: Evidence, domains: Sequence[str], noise: float, method: str, opponent: str) -> Count:

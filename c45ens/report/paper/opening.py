@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from c45ens.analysis.scores import Scores
 from c45ens.report import notes
-from c45ens.report.paper.criteria import Verdict
+from c45ens.report.paper.criteria import ClaimVerdict
 from c45ens.report.paper.facts import PAPER
 from c45ens.report.paper.publications import DIETTERICH, find_publication
 from c45ens.report.paper.published_table import published_table
@@ -21,15 +21,15 @@ MAIN_FINDINGS = {
     "With much label noise, bagging is best, and boosting is the worst ensemble.": ("3a", "3c"),
 }
 OUTCOMES = {
-    Verdict.FAILS: "does not hold",
-    Verdict.PARTLY: "partly holds",
-    Verdict.HOLDS: "holds",
+    ClaimVerdict.FAILS: "does not hold",
+    ClaimVerdict.PARTLY: "partly holds",
+    ClaimVerdict.HOLDS: "holds",
 }  # worst first
 
 
 class Finding(NamedTuple):
     text: str
-    verdict: Verdict  # the worst of its claims'
+    verdict: ClaimVerdict  # the worst of its claims'
     evidence: str
 
     @property
@@ -60,8 +60,8 @@ def opening(scores: Scores, tested: Table) -> Opening:
         findings=list(_findings(tested)),
         summary=summary,
         departures=notes.of_kind(tested.notes, "departure"),
-        failed=[row for row in tested.rows if row[-1] == Verdict.FAILS],
-        partly=[row for row in tested.rows if row[-1] == Verdict.PARTLY],
+        failed=[row for row in tested.rows if row[-1] == ClaimVerdict.FAILS],
+        partly=[row for row in tested.rows if row[-1] == ClaimVerdict.PARTLY],
     )
 
 

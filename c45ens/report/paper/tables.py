@@ -9,7 +9,7 @@ from c45ens.common.wording import listed
 from c45ens.report import notes
 from c45ens.report.notes import Note
 from c45ens.report.paper.claims import CLAIMS, Claim
-from c45ens.report.paper.criteria import Judgement, Verdict
+from c45ens.report.paper.criteria import ClaimVerdict, Judgement
 from c45ens.report.paper.diagnostics import diagnose
 from c45ens.report.paper.evidence import gather
 from c45ens.report.paper.facts import NOISE
@@ -24,14 +24,14 @@ def _summary(judged: Mapping[str, Judgement]) -> str:
     late = [
         f"{claim.key} ({judged[claim.key].verdict})"
         for claim in CLAIMS
-        if claim.is_late and judged[claim.key].verdict != Verdict.NOT_TESTED
+        if claim.is_late and judged[claim.key].verdict != ClaimVerdict.NOT_TESTED
     ]
-    if not (tested := verdicts.total() - verdicts[Verdict.NOT_TESTED]):
+    if not (tested := verdicts.total() - verdicts[ClaimVerdict.NOT_TESTED]):
         return "This run tests none of the claims: they are about the paper's own domains."
     summary = (
         f"Claims of Dietterich (2000) tested: {tested} of {verdicts.total()}. "
-        f"Hold: {verdicts[Verdict.HOLDS]}. Partly hold: {verdicts[Verdict.PARTLY]}. "
-        f"Do not hold: {verdicts[Verdict.FAILS]}."
+        f"Hold: {verdicts[ClaimVerdict.HOLDS]}. Partly hold: {verdicts[ClaimVerdict.PARTLY]}. "
+        f"Do not hold: {verdicts[ClaimVerdict.FAILS]}."
     )
     if late:
         summary += f" Not counted, since their rules were written after the run: {listed(late)}."
@@ -66,11 +66,11 @@ def claims_table(chosen: ResultSlice) -> Table:
 
 
 def _bold_if_tested(verdict: str) -> str:
-    return verdict if verdict == Verdict.NOT_TESTED else Strong(verdict)
+    return verdict if verdict == ClaimVerdict.NOT_TESTED else Strong(verdict)
 
 
 def without_untested(claims: Table) -> Table:
-    return replace(claims, rows=[row for row in claims.rows if Verdict.NOT_TESTED not in row])
+    return replace(claims, rows=[row for row in claims.rows if ClaimVerdict.NOT_TESTED not in row])
 
 
 @table_view("rules", "The rules by which the claims table reaches its verdicts.", order=110, folded=True)

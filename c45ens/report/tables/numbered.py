@@ -45,7 +45,7 @@ def always(scores: Scores) -> bool:
 
 @table_view(
     "1",
-    "Each method's error rate, or other metric, on each domain, with its 95% limit.",
+    "Each method's error rate, or other metric, on each domain, with its 95% confidence interval.",
     options=("noise", "methods", "balanced", "metric", *STYLE_OPTIONS),
     scope=at_one_rate,
     order=10,
@@ -90,7 +90,7 @@ def table_1(chosen: ResultSlice) -> Table:
         data["binomial_ci"] = [score.binomial_limit if score else np.nan for score in found]
         if style.limits:
             remarks.insert(1, "The ± is the paper's binomial limit, which CSV has as binomial_ci.")
-    limit = " ± 95% limit" if style.limits else ""
+    limit = " ± 95% confidence interval" if style.limits else ""
     return Table(
         f"Table 1. {scores.metric.title}{style.unit}{limit}, {notes.at_noise(noise)}",
         header,

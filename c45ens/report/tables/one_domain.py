@@ -7,10 +7,13 @@ import pandas as pd
 
 from c45ens.analysis.metrics import TIE_TOLERANCE
 from c45ens.analysis.scores import Score, no_probabilities
+from c45ens.common.arrays import Floats, Ints
 from c45ens.common.errors import InputError, Option
+from c45ens.common.wording import spell_cases
 from c45ens.report import notes
 from c45ens.report.assessment import DomainScores, best_of, having_metric, method_names
 from c45ens.report.table import NumberStyle, Strong, Table
+from c45ens.report.verdict import Verdict
 from c45ens.report.view import NUMBER_OPTIONS, STYLE_OPTIONS, ResultSlice, on_first_domain, table_view
 
 NONE = "-"
@@ -27,7 +30,9 @@ def metrics_table(chosen: ResultSlice) -> Table:
     found = DomainScores.of(chosen)
     labels = list(dict.fromkeys([found.baseline.series.method, *chosen.scores.methods(chosen.noise)]))
     ran = [score.series.method for score in found.everyone]
-    rows = {label: [label] for label in labels}
+    verdict = Verdict(found)
+    marks = verdict.marks
+    rows = {label: [f"{label} {marks[label]}" if label in marks else label] for label in labels}
     values, limits = {}, {}
     styles = {
         one: replace(chosen.style, percent=chosen.style.percent and one.is_share) for one in found.metrics
@@ -42,15 +47,15 @@ def metrics_table(chosen: ResultSlice) -> Table:
         values[metric.column] = [column[one].pooled if one in column else np.nan for one in labels]
         limits[f"{metric.column}_ci"] = [column[one].limit if one in column else np.nan for one in labels]
     remarks = [" ".join(note for metric in found.metrics for note in metric.notes)]
-    if abs(values["auc"][0] - 0.5) > 0.005:
-        remarks.append("The majority's AUC is not 0.5, since the classes' shares differ from fold to fold.")
+    if found.baseline.has_probabilities and np.isnan(values["auc"][0]):
+        remarks.append("There is no AUC, since too few folds test more than one class.")
     if lacking := [score for score in found.methods if not score.has_probabilities]:
         remarks.append(str(no_probabilities(method_names(lacking))))
     return Table(
-        f"Each metric{' ± its 95% limit' if chosen.style.limits else ''}, {found.place}",
+        f"Each metric{' ± its 95% confidence interval' if chosen.style.limits else ''}, {found.place}",
         ["method", *(metric.noun + style.unit for metric, style in styles.items())],
         list(rows.values()),
-        [*found.notes, *remarks],
+        [*verdict.notes(), *found.notes, *remarks],
         pd.DataFrame({"method": labels, **values, **limits}),
         bold="The best of each column is in bold.",
     )
@@ -71,8 +76,10 @@ def _entry(score: Score, column: list[Score], style: NumberStyle) -> str:
 )
 def classes_table(chosen: ResultSlice) -> Table:
     found = DomainScores.of(chosen)
-    cases = found.baseline.answers().counts // len(found.baseline.errors)  # repeats test them again
-    rows = [[label, f"{count:,}"] for label, count in zip(found.classes, cases, strict=True)]
+    cases = _as_cases(
+        found, found.baseline.answers().counts / len(found.baseline.errors)
+    )  # repeats test them again
+    rows = [[label, spell_cases(count)] for label, count in zip(found.classes, cases, strict=True)]
     records = []
     for score in found.everyone:
         confusion = score.answers().confusion
@@ -94,6 +101,11 @@ def classes_table(chosen: ResultSlice) -> Table:
     )
 
 
+def _as_cases(found: DomainScores, totals: Floats) -> Floats | Ints:
+    """Whole numbers, unless the rows have relative weights."""
+    return totals if found.info.weights == "relative" else totals.astype(np.int64)
+
+
 def _share(share: float, style: NumberStyle) -> str:
     """Always of one width, so that the slashes line up."""
     width = len(style.number(1, usual_digits=3))
@@ -110,7 +122,7 @@ def _share(share: float, style: NumberStyle) -> str:
 def confusion_table(chosen: ResultSlice) -> Table:
     found = DomainScores.of(chosen)
     score = _shown_method(chosen, found)
-    counts = list(zip(found.classes, score.answers().confusion.tolist(), strict=True))
+    counts = list(zip(found.classes, _as_cases(found, score.answers().confusion).tolist(), strict=True))
     records = [
         (label, answer, count)
         for label, row in counts
@@ -119,7 +131,7 @@ def confusion_table(chosen: ResultSlice) -> Table:
     return Table(
         f"Confusion matrix of {score.series.method}, {found.place}",
         ["class", *(f"as {label}" for label in found.classes)],
-        [[label, *(f"{count:,}" for count in row)] for label, row in counts],
+        [[label, *map(spell_cases, row)] for label, row in counts],
         ["A row is a true class, and a column the method's answer.", *found.notes],
         pd.DataFrame(records, columns=["label", "prediction", "cases"]),
     )

@@ -71,7 +71,7 @@ def ranks_table(chosen: ResultSlice) -> Table:
     ]
     if any(found.testable for found in by_noise.values()):
         remarks += [
-            _friedman_note(by_noise),
+            *_test_notes(by_noise),
             "Against the first: Wilcoxon's signed-rank test, with Holm's adjustment for all pairs. "
             "It counts only where Friedman's test finds a difference.",
         ]
@@ -116,13 +116,13 @@ def pairs_table(chosen: ResultSlice) -> Table:
             field="median_difference",
         ),
         Column("adjusted p", lambda pair: pair.rankings.pair_p[pair.better, pair.worse], notes.p_value, "p"),
-        Column("differ", lambda pair: pair.rankings.differ(pair.better, pair.worse), _yes_or_no),
+        Column("differ", _differ, {True: "yes", False: "no", None: "too few domains"}.__getitem__),
     ]
     remarks = [
         f"A difference is the {metric.noun} of the method, which ranks no worse, minus the opponent's.",
         "Each p is by Wilcoxon's signed-rank test, with Holm's adjustment for that rate's pairs. "
         "A pair differs only where Friedman's test finds a difference too.",
-        _friedman_note(by_noise),
+        *_test_notes(by_noise),
         *chosen.caveats(),
     ]
     return tabulate(
@@ -139,14 +139,15 @@ def _p_if_tested(p: float | None) -> str:
     return "" if p is None else notes.p_value(p)
 
 
-def _yes_or_no(answer: bool) -> str:
-    return "yes" if answer else "no"
+def _differ(pair: _Pair) -> bool | None:
+    return None if notes.too_few_domains(pair.rankings) else pair.rankings.differ(pair.better, pair.worse)
 
 
-def _friedman_note(by_noise: Mapping[float, Rankings]) -> str:
+def _test_notes(by_noise: Mapping[float, Rankings]) -> list[str]:
     results = [
         f"{notes.p_value(found.friedman_p)} at {percent(noise)} noise"
         for noise, found in by_noise.items()
         if found.testable
     ]
-    return f"Friedman's test that all methods rank alike: {'; '.join(results)}."
+    too_few = dict.fromkeys(note for found in by_noise.values() for note in notes.too_few_domains(found))
+    return [f"Friedman's test that all methods rank alike: {'; '.join(results)}.", *too_few]

@@ -8,7 +8,7 @@ from c45ens.analysis.comparison import Count
 from c45ens.analysis.scores import PAPER_METHODS
 from c45ens.report.paper import criteria
 from c45ens.report.paper.claims import CLAIMS
-from c45ens.report.paper.criteria import Verdict
+from c45ens.report.paper.criteria import ClaimVerdict
 from c45ens.report.paper.facts import (
     ALL_DOMAINS,
     NOISE,
@@ -19,7 +19,7 @@ from c45ens.report.paper.facts import (
     triangle,
 )
 
-HOLDS, PARTLY, FAILS = Verdict.HOLDS, Verdict.PARTLY, Verdict.FAILS
+HOLDS, PARTLY, FAILS = ClaimVerdict.HOLDS, ClaimVerdict.PARTLY, ClaimVerdict.FAILS
 BY_KEY = {claim.key: claim for claim in CLAIMS}
 LARGE = ["letter", "splice", "segment", "satimage", "krk"]
 C, R, B, A = PAPER_METHODS
@@ -80,14 +80,14 @@ def test_the_papers_world_holds():
 
 
 def test_no_evidence_tests_nothing_and_says_what_it_needs():
-    assert {claim.judge(Evidence()).verdict for claim in CLAIMS} == {Verdict.NOT_TESTED}
+    assert {claim.judge(Evidence()).verdict for claim in CLAIMS} == {ClaimVerdict.NOT_TESTED}
     assert BY_KEY["10"].judge(Evidence()).ours == "needs boosting on sick at 20% noise"
 
 
 def test_one_missing_domain_is_not_counted_as_a_tie():
     run = agreeing()
     del run.outcome["iris", 0, A, C]
-    assert verdict("W3", run) == Verdict.NOT_TESTED
+    assert verdict("W3", run) == ClaimVerdict.NOT_TESTED
 
 
 @pytest.mark.parametrize(

@@ -23,9 +23,9 @@ VECTOR_BUILDS = {
     "avx2": AVX2,
     "avx512": [*AVX2, "-mavx512f", "-mavx512dq", "-mavx512vl", "-mavx512bw", "-mprefer-vector-width=512"],
 }
-VECTORISED = {"_kernels", "_scorer", "_screen", "_bitset"}
+VECTORISED = {"_kernels", "_scorer", "_screen", "_bitset", "_booster"}
 # Their loops are fast only once constant arguments are inlined.
-INLINED = ("c45ens.tree.simd", "c45ens.tree.fast", "c45ens.tree.core._partitioner")
+INLINED = ("c45ens.tree.simd", "c45ens.tree.fast", "c45ens.tree.core._partitioner", "c45ens.ensembles.robust")
 
 # The target, which in a cross-build is not this machine. macOS names its targets in ARCHFLAGS.
 targets = os.environ.get("ARCHFLAGS", "").split()[1::2] or sysconfig.get_platform().split("-")[-1:]

@@ -5,7 +5,7 @@ to the method's function, usually through a wrapper from assembly.py, and return
 (classifier.py), which is most often a `Committee` of trees. A `DecisionPolicy` (decision.py) applies costs to
 its answers, and state.py stores it.
 
-Imports run one way: `rules/` uses the modules here, and `methods/` uses both and fills `METHODS`.
+Imports run one way: `robust/` and `rules/` use the modules here, and `methods/` uses all and fills `METHODS`.
 """
 
 from c45ens.common.threads import checkpoint

@@ -6,7 +6,7 @@ be positions in `counts` and `weights`, which is not checked.
 
 import numpy as np
 
-from libc.stdint cimport uint64_t
+from libc.stdint cimport int64_t, uint64_t
 
 from c45ens.tree.core._random cimport STEP, mix, uniform
 
@@ -45,6 +45,22 @@ def draw_evenly(uint64_t seed, const Py_ssize_t[::1] rows, double[::1] counts):
             for i in range(size):
                 counts[drawn[i]] += 1
             first += size
+
+
+def draw_rounded(uint64_t seed, const float[::1] weights, double scale, double[::1] counts):
+    """Write `weights` times `scale` in `counts`, each rounded up or down at random so that its mean holds.
+
+    A tree needs a case, so if all come to 0, the heaviest row gets one.
+    """
+    cdef Py_ssize_t i
+    cdef int64_t count, total = 0
+    with nogil:
+        for i in range(weights.shape[0]):
+            count = <int64_t> (weights[i] * scale + uniform(seed, i))
+            counts[i] = count
+            total += count
+    if total == 0:
+        counts[np.argmax(weights)] = 1
 
 
 def draw_by_weight(

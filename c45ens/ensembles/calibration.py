@@ -63,6 +63,19 @@ def _softmax(slope: float, biases: Floats, logs: Floats) -> Floats:
     return odds
 
 
+def label_loss(proba: Floats, floor: float, labelled: Floats, weights: Floats) -> tuple[float, Floats, float]:
+    """The summed log loss of the labels, and its derivatives by each input of the softmax and by the floor.
+
+    `proba`, from the softmax, is classes x rows. So is `labelled`, which is the chance that a row of that true
+    class would get the label that this row has.
+    """
+    own = (proba * labelled).sum(axis=0)  # the probability of each row's label, without the floor
+    chance = (1 - floor) * own + floor / len(proba) + MIN_CHANCE
+    pull = weights / chance  # minus the derivative of the loss by `chance`
+    by_score = proba * (own - labelled) * ((1 - floor) * pull)
+    return -(weights * np.log(chance)).sum(), by_score, ((own - 1 / len(proba)) * pull).sum()
+
+
 def fit_calibrator(shares: Floats, y: Ints, weights: Floats, noise: Floats | None = None) -> Calibrator:
     """The likeliest calibrator for the labels `y`. A weight of 1 is the evidence of one case.
 
@@ -72,27 +85,16 @@ def fit_calibrator(shares: Floats, y: Ints, weights: Floats, noise: Floats | Non
 
     n, n_classes = max(len(shares), round(weights.sum())), shares.shape[1]
     logs = _logs(shares)
-    # Classes x rows: the chance that a row of that true class would get the label that this row has.
     labelled = (np.eye(n_classes) if noise is None else noise).take(y, axis=1)
     ridge = np.full(2 + n_classes, RIDGE)
     ridge[1] = 0  # the floor is not penalized
 
     def loss(at: Floats) -> tuple[float, Floats]:
         """The mean penalized log loss, and its gradient, at (log slope, floor, biases)."""
-        slope, floor = math.exp(at[0]), at[1]
-        proba = _softmax(slope, at[2:], logs)
-        own = (proba * labelled).sum(axis=0)  # the probability of each row's label, without the floor
-        chance = (1 - floor) * own + floor / n_classes + MIN_CHANCE
-        pull = weights / chance  # minus the derivative of the loss by `chance`
-        # The derivative of the loss by each input of the softmax.
-        residuals = proba * (own - labelled) * ((1 - floor) * pull)
-        gradient = [
-            slope * (residuals * logs).sum(),
-            ((own - 1 / n_classes) * pull).sum(),
-            *residuals.sum(axis=1),
-        ]
-        value = (ridge * at**2).sum() - (weights * np.log(chance)).sum()
-        return value / n, (gradient + 2 * ridge * at) / n
+        slope = math.exp(at[0])
+        value, by_score, by_floor = label_loss(_softmax(slope, at[2:], logs), at[1], labelled, weights)
+        gradient = [slope * (by_score * logs).sum(), by_floor, *by_score.sum(axis=1)]
+        return (value + (ridge * at**2).sum()) / n, (gradient + 2 * ridge * at) / n
 
     start = np.concatenate([[FIRST_LOG_SLOPE, FIRST_FLOOR], np.zeros(n_classes)])
     bounds = [np.log(SLOPES), FLOORS if noise is None else (0, 0), *[BIASES] * n_classes]

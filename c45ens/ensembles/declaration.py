@@ -41,6 +41,9 @@ class Method:
         Whether it grows one tree on all the cases and nothing else, so that its growth can be traced.
     revision : int, default=0
         Raise it whenever this method alone would give other predictions. Its cells are then computed again.
+    former_options : type or None, default=None
+        The options that an earlier revision took in place of `options`. Its stored models still open, and
+        their record has the values that were not the defaults.
 
     Examples
     --------
@@ -67,6 +70,7 @@ class Method:
     is_baseline: bool = False
     is_one_tree: bool = False
     revision: int = 0
+    former_options: type[MethodOptions] | None = None
 
 
 METHODS: dict[str, Method] = {}  # by name; the `methods` package fills it

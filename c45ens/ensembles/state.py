@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from c45ens.common.arrays import Floats
+from c45ens.common.arrays import Floats, Ints
 from c45ens.common.errors import InputError
 from c45ens.datasets.schema import Schema
 from c45ens.ensembles.classifier import Classifier, State
@@ -93,6 +93,16 @@ def require(sound: bool | np.bool_, what: str) -> None:
     """For `Classifier.restore`: refuse a stored value, which the message calls `what`, unless it is sound."""
     if not sound:
         raise InputError(f"{what} cannot be right.")
+
+
+def stored_integers(
+    state: State, key: str, size: int | None = None, *, low: int = 0, high: int = 2**31
+) -> Ints:
+    """`state[key]`, if it is a list of integers within these bounds, and of this size if one is given."""
+    values: Ints = state[key]
+    require(isinstance(values, np.ndarray) and values.dtype.kind in "iu" and values.ndim == 1, repr(key))
+    require(size in (None, len(values)) and ((values >= low) & (values <= high)).all(), repr(key))
+    return values
 
 
 def stored_floats(state: State, key: str, *shape: int, low: float = -1e100, high: float = 1e100) -> Floats:

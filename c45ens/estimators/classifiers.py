@@ -14,8 +14,8 @@ from c45ens.common.docstrings import field_entries, fill_docstring
 from c45ens.common.errors import InputError, Message, Option, warn
 from c45ens.datasets.dataset import Dataset
 from c45ens.ensembles import EnsembleOptions, RuleSet, out_of_bag
-from c45ens.ensembles.methods.suspects import recorded_verdicts
 from c45ens.ensembles.options import Combiner
+from c45ens.ensembles.robust.suspects import recorded_verdicts
 from c45ens.estimators import shared_docs
 from c45ens.estimators.base import C45Estimator, SeededEstimator, changed_options
 from c45ens.inspection.kinds.rule_sets import Rule, rules_of
@@ -344,7 +344,7 @@ class RobustC45Classifier(EnsembleEstimator):
     {'row': 7, 'label': 'Iris-virginica', 'suggested': 'Iris-setosa'}
     """
 
-    n_estimators: int = 150
+    n_estimators: int = 300
 
     _method: ClassVar[str] = "robust"
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from c45ens.common.errors import InputError, Option
 from c45ens.common.wording import aligned, counted, listed, printable
 from c45ens.ensembles.declaration import meaning_of
-from c45ens.ensembles.methods.suspects import recorded_verdicts, suspect_rows
+from c45ens.ensembles.robust.suspects import recorded_verdicts, suspect_rows
 from c45ens.inspection.kinds import data_of, rules_as_text, size_of, text_of
 from c45ens.inspection.trees.export import to_dot
 from c45ens.models.description import LearnerDescription

@@ -7,9 +7,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from c45ens.common.arrays import Floats, Ints
+from c45ens.common.arrays import Floats, Ints, sum_by
 from c45ens.datasets.schema import Schema
-from c45ens.tree.core._tree import FlatTree, compact
+from c45ens.tree.core._tree import CLASS_WEIGHT, NODE, FlatTree, compact
 from c45ens.tree.predict._predictor import Predictor
 from c45ens.tree.storage import pack, unpack
 
@@ -61,7 +61,7 @@ class Tree(FlatTree):
     def distributions(self) -> Floats:
         """Nodes x classes: the training weight of each class at each node."""
         dense = np.zeros((len(self.nodes), self.n_classes))
-        dense[self._class_weight_nodes(), self.class_weights["label"]] = self.class_weights["weight"]
+        dense[_class_weight_nodes(self.nodes), self.class_weights["label"]] = self.class_weights["weight"]
         return dense
 
     def path_to_root(self, node: int) -> list[int]:
@@ -109,17 +109,8 @@ class Tree(FlatTree):
         return [np.flatnonzero(branch_of_level == branch).tolist() for branch in range(n_children)]
 
     def importances(self, n_attributes: int) -> Floats:
-        """The information, in bits times cases, that each attribute's tests gain on the training set.
-
-        This is the mean decrease in impurity, with entropy as the impurity, before it is normalized.
-        """
-        nodes, weights = self._class_weight_nodes(), self.class_weights["weight"]
-        bits = np.log2(self.nodes["weight"][nodes]) - np.log2(weights)
-        information = np.bincount(nodes, weights * bits, len(self.nodes))
-        gains = information - np.bincount(self.parents[1:], information[1:], len(self.nodes))
-        tests = self.nodes["attribute"] >= 0
-        totals = np.bincount(self.nodes["attribute"][tests], np.maximum(gains[tests], 0), n_attributes)
-        return totals.astype(np.float64)
+        """The `information_gained` by each attribute's tests."""
+        return information_gained([self], n_attributes)
 
     def predict(self, X: Floats, rows: Ints | None = None) -> Ints:
         """The class of each row, as int32. It takes account of the tree's `costs`."""
@@ -143,10 +134,6 @@ class Tree(FlatTree):
         """The inverse of `to_arrays`. Raises `InputError` unless they are a sound tree for `schema`."""
         return cls(*unpack(arrays, schema))
 
-    def _class_weight_nodes(self) -> Ints:
-        """The node of each item of `class_weights`."""
-        return np.repeat(np.arange(len(self.nodes)), self.nodes["n_classes"])
-
     def _n_branches(self) -> Ints:
         """Each node's number of branches, with the empty ones that a sparse test does not store."""
         counts: Ints = self.nodes["n_children"].astype(np.intp)
@@ -154,6 +141,35 @@ class Tree(FlatTree):
         heads = self.subsets[self.nodes["subset"][has_entry]]  # the number of levels, negated if sparse
         counts[has_entry] = np.where(heads < 0, -heads, counts[has_entry])
         return counts
+
+
+def joined_nodes(trees: Sequence[FlatTree]) -> NDArray[Any]:
+    """The trees' nodes end to end. Joining their bytes is many times quicker than `np.concatenate`."""
+    return np.frombuffer(b"".join([tree.nodes.view(np.uint8).data for tree in trees]), NODE)
+
+
+def joined_class_weights(trees: Sequence[FlatTree]) -> NDArray[Any]:
+    return np.frombuffer(b"".join([tree.class_weights.view(np.uint8).data for tree in trees]), CLASS_WEIGHT)
+
+
+def _class_weight_nodes(nodes: NDArray[Any]) -> Ints:
+    """The node of each of their class weights."""
+    return np.repeat(np.arange(len(nodes)), nodes["n_classes"])
+
+
+def information_gained(trees: Sequence[FlatTree], n_attributes: int) -> Floats:
+    """The information, in bits times cases, that each attribute's tests gain on the trees' training sets.
+
+    This is the mean decrease in impurity, with entropy as the impurity, before it is normalized.
+    """
+    nodes, weights = joined_nodes(trees), joined_class_weights(trees)["weight"]
+    owners = _class_weight_nodes(nodes)
+    information = sum_by(owners, weights * (np.log2(nodes["weight"][owners]) - np.log2(weights)), len(nodes))
+    roots = np.cumsum([0, *(len(tree.nodes) for tree in trees)])[:-1]
+    parents = np.repeat(np.arange(len(nodes)), nodes["n_children"])
+    gains = information - sum_by(parents, np.delete(information, roots), len(nodes))
+    tests = nodes["attribute"] >= 0
+    return sum_by(nodes["attribute"][tests], np.maximum(gains[tests], 0), n_attributes)
 
 
 def predict_each(trees: Sequence[Tree], X: Floats, rows: Ints | None = None) -> Ints:

@@ -2,7 +2,8 @@
 
 from c45ens.common.discovery import declared_in, modules_of
 from c45ens.ensembles.declaration import METHODS, Method
-from c45ens.ensembles.rules import learning
+from c45ens.ensembles.robust import learning as robust
+from c45ens.ensembles.rules import learning as rules
 
 # Help texts and messages list the methods in this order, and figures give the first few fixed colours.
 # A method that is not named here comes after these.
@@ -35,7 +36,7 @@ def _place(method: Method) -> int:
     return _ORDER.index(method.name) if method.name in _ORDER else len(_ORDER)
 
 
-_BUILT_IN = sorted(declared_in([*modules_of(__name__), learning], Method), key=_place)
+_BUILT_IN = sorted(declared_in([*modules_of(__name__), robust, rules], Method), key=_place)
 METHODS.update((method.name, method) for method in _BUILT_IN)
 
 

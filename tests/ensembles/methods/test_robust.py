@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from c45ens.ensembles.methods.robust import Emphasis, attribute_chances, surest_error
 from scipy.stats import chi2_contingency
 
 from c45ens import RobustC45Classifier, load_model, save_model
 from c45ens.ensembles import fit, make_learner
-from c45ens.ensembles.methods.robust import Emphasis, attribute_chances, surest_error
 from c45ens.estimators.validation import as_table, training_data
 from c45ens.experiment.splits import corrupt
 from tests.ensembles.samples import fitted, mixed, numeric, same_model, same_trees, task_of

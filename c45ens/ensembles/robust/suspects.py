@@ -12,15 +12,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from c45ens.common.arrays import Floats, Ints
-from c45ens.ensembles.calibration import Calibrator, fit_calibrator
+from c45ens.common.arrays import Floats, Ints, sum_by
+from c45ens.ensembles.calibration import fit_calibrator
 from c45ens.ensembles.classifier import normalized
 from c45ens.ensembles.declaration import RecordKey, declare_key
+from c45ens.ensembles.robust.training_set import TrainingSet
+from c45ens.ensembles.task import Task
 
 # The keys of a record. Any method may list suspects, with or without verdicts.
 SUSPECTS = declare_key("suspects", RecordKey("Suspect labels", holds="rows"))
 VERDICTS = declare_key("verdicts", RecordKey("Verdicts on the suspects", holds="detail"))
+NOISE = declare_key("noise_estimate", RecordKey("Mean score of the labels", holds="detail"))
 
+SAMPLE_ROWS = 10_000  # enough to estimate the noise
 SUREST = 0.25  # of the rows that a class wins, this share is taken to belong to it
 PRIOR_ROWS = 5  # the weight, beside those rows, of noise that is spread evenly
 MIN_SCORE = 0.4  # under a half, since a label is cheaper to check than to miss
@@ -63,11 +67,27 @@ def recorded_verdicts(record: Mapping[str, Any]) -> Verdicts | None:
     )
 
 
-def find_suspects(shares: Floats, y: Ints, weights: Floats, calibrator: Calibrator) -> Suspects:
-    """From each row's out-of-bag shares of the vote, and the calibrator that was fitted to those."""
-    noise = noise_matrix(calibrator.clean(shares), y, calibrator.floor)
-    # Bayes' rule: P(true class | votes, label) is in proportion to P(true class | votes) P(label | class).
-    truth = normalized(fit_calibrator(shares, y, weights, noise).clean(shares) * noise.T[y])
+def record_suspects(record: dict[str, Any], training: TrainingSet, proba: Floats, task: Task) -> None:
+    """Add the suspects to the record, from the probabilities of each row of `training`."""
+    rows, firsts = np.unique(training.task_rows, return_index=True)  # the parts of a count are one row
+    y, weights = training.y[firsts], sum_by(training.task_rows, training.cases)[rows]
+    sample = np.sort(task.shuffled(0, len(rows))[:SAMPLE_ROWS])
+    found = find_suspects(proba[firsts], y, weights, sample)
+    verdicts = {
+        "label": training.classes[y[found.places]].tolist(),
+        "suggested": training.classes[found.suggested].tolist(),
+        "score": found.scores.round(4).tolist(),
+    }
+    record |= {SUSPECTS: rows[found.places].tolist(), VERDICTS: verdicts, NOISE: round(found.noise, 4)}
+
+
+def find_suspects(proba: Floats, y: Ints, weights: Floats, sample: Ints) -> Suspects:
+    """From each row's probabilities of the labels as recorded. The noise is estimated on a `sample` of rows."""
+    calibrator = fit_calibrator(proba[sample], y[sample], weights[sample])
+    noise = noise_matrix(calibrator.clean(proba[sample]), y[sample], calibrator.floor)
+    calibrator = fit_calibrator(proba[sample], y[sample], weights[sample], noise)
+    # Bayes' rule: P(true class | row, label) is in proportion to P(true class | row) P(label | class).
+    truth = normalized(calibrator.clean(proba) * noise.T[y])
     truth[np.arange(len(y)), y] = 0  # what is left is the chance that the label is wrong
     scores, suggested = truth.sum(axis=1), truth.argmax(axis=1)
     places = np.flatnonzero(scores > MIN_SCORE)

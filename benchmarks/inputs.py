@@ -96,9 +96,8 @@ def generate(rows: int, columns: int, classes: int, levels: int = 0, unknown: fl
     frame = pd.DataFrame(X, columns=[f"x{a}" for a in range(columns)], copy=False)
     if levels:
         for name in frame.columns[::2]:
-            quantiles = pd.qcut(
-                frame[name], levels, labels=rng.permutation(levels).tolist()
-            )  # shuffled to hide their order
+            shuffled = rng.permutation(levels).tolist()  # to hide their order
+            quantiles = pd.qcut(frame[name], levels, labels=shuffled)
             frame[name] = pd.Categorical(quantiles, categories=range(levels), ordered=False)
     return frame, y
 

@@ -66,8 +66,8 @@ def _softmax(slope: float, biases: Floats, logs: Floats) -> Floats:
 def label_loss(proba: Floats, floor: float, labelled: Floats, weights: Floats) -> tuple[float, Floats, float]:
     """The summed log loss of the labels, and its derivatives by each input of the softmax and by the floor.
 
-    `proba`, from the softmax, is classes x rows. So is `labelled`, which is the chance that a row of that true
-    class would get the label that this row has.
+    `proba`, from the softmax, is classes x rows. So is `labelled`, which is the chance that a row of that
+    true class would get the label that this row has.
     """
     own = (proba * labelled).sum(axis=0)  # the probability of each row's label, without the floor
     chance = (1 - floor) * own + floor / len(proba) + MIN_CHANCE

@@ -139,7 +139,7 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             learner, data, weights, prune=bool(self.prune), seed=self._seed(), jobs=self._jobs()
         )
         self._set_model(model, named=table.named, originals=originals)
-        self._after_fit(data, weights)
+        self._after_fit(X, data, weights)
         warn(model.notices, validation.as_parameter)
         return self
 
@@ -520,7 +520,7 @@ class C45Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.n_features_in_ = len(model.schema.attributes)
         return self
 
-    def _after_fit(self, data: Dataset, weights: Floats) -> None:
+    def _after_fit(self, X: Any, data: Dataset, weights: Floats) -> None:
         """A hook for what can only be computed while the training data is at hand."""
 
     # From a model back to the parameters, for `load_model`.

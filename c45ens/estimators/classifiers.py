@@ -15,11 +15,11 @@ from c45ens.common.errors import InputError, Message, Option, warn
 from c45ens.datasets.dataset import Dataset
 from c45ens.ensembles import EnsembleOptions, RuleSet, out_of_bag
 from c45ens.ensembles.options import Combiner
-from c45ens.ensembles.robust.suspects import recorded_verdicts
+from c45ens.ensembles.robust.suspects import SUSPECTS, recorded_verdicts
 from c45ens.estimators import shared_docs
 from c45ens.estimators.base import C45Estimator, SeededEstimator, changed_options
 from c45ens.inspection.kinds.rule_sets import Rule, rules_of
-from c45ens.inspection.summary import suspect_columns
+from c45ens.inspection.summary import suspect_columns, suspect_notices
 from c45ens.models.model import Model
 from c45ens.tree import Randomization, Tree
 
@@ -172,7 +172,7 @@ class BaggedC45Classifier(EnsembleEstimator):
         """The out-of-bag accuracy."""
         return 1 - self.oob_error_
 
-    def _after_fit(self, data: Dataset, weights: Floats) -> None:
+    def _after_fit(self, X: Any, data: Dataset, weights: Floats) -> None:
         self.__dict__.pop("oob_decision_function_", None)  # left by an earlier fit
         if not self.oob_score:
             return
@@ -308,31 +308,35 @@ class RandomizedC45Classifier(EnsembleEstimator):
 @_documents_classifier
 @dataclass(eq=False, repr=False)
 class RobustC45Classifier(EnsembleEstimator):
-    """Randomized C4.5 trees that attend to hard cases, but not to wrong labels.
+    """Gradient-boosted C4.5 trees, blended with a randomized forest. The method to try first.
 
-    It estimates the share of wrong labels from out-of-bag votes, and then acts like boosting on
-    clean labels and like bagging on noisy ones. The same votes calibrate its probabilities, and
-    point to the rows whose labels look wrong.
+    Held-out rows decide when boosting stops and how much weight the forest gets, so it needs no
+    tuning, and wrong labels do it little harm. Its probabilities are those of the labels as
+    recorded. Of the tree settings, only `max_depth` and `min_cases` apply.
 
     Parameters
     ----------
-    n_estimators : int, default=150
-        The number of trees. With fewer than 20, there is no calibration and no suspect.
+    n_estimators : int, default=300
+        The most rounds of boosting, and the most trees in the forest.
     $random_state
     $common_parameters
 
     Attributes
     ----------
     suspects_ : DataFrame
-        The training rows whose labels look wrong, the most suspect first. `row` is a position
-        from 0, `suggested` the likeliest class other than `label`, and `score` the chance that
-        the label is wrong. ``record_["noise_estimate"]`` is the mean score of all rows.
+        The training rows whose labels surprise the model, the most surprising first, indexed as
+        the training frame was. `row` is a position from 0, `suggested` the likeliest class other
+        than `label`, and `score` the surprise, from 0 to 1. ``record_["noise_estimate"]`` is the
+        mean score of all rows.
     $ensemble_attributes
     $common_attributes
 
     Notes
     -----
-    A suspect is a row to check, not a proven mistake: classes that overlap give suspects too.
+    A surprising label is one to check, not a proven mistake: real outcomes can surprise too.
+
+    A member is a round of boosting, which grows up to five trees. `estimators_` has those and then
+    the forest's, to be read: the model adds up scores, so it is not a vote of `estimators_`.
 
     Examples
     --------
@@ -340,7 +344,7 @@ class RobustC45Classifier(EnsembleEstimator):
     >>> X, y = load_domain("iris")
     >>> y.iloc[7] = "Iris-virginica"  # a wrong label
     >>> robust = RobustC45Classifier().fit(X, y)
-    >>> robust.suspects_.loc[0, ["row", "label", "suggested"]].to_dict()
+    >>> robust.suspects_.loc[7, ["row", "label", "suggested"]].to_dict()
     {'row': 7, 'label': 'Iris-virginica', 'suggested': 'Iris-setosa'}
     """
 
@@ -350,10 +354,16 @@ class RobustC45Classifier(EnsembleEstimator):
 
     @property
     def suspects_(self) -> pd.DataFrame:
-        """The training rows whose labels look wrong, the most suspect first."""
+        """The training rows whose labels surprise the model, the most surprising first."""
         if recorded_verdicts(self.record_) is None:
             raise AttributeError('This older model has only record_["suspects"]. Fit it again for suspects_.')
-        return pd.DataFrame(suspect_columns(self.model_, self._labels))
+        warn(suspect_notices(self.model_))
+        columns = suspect_columns(self.model_, self._labels)
+        return pd.DataFrame(columns, index=getattr(self, "_suspects_index", columns["row"]))
+
+    def _after_fit(self, X: Any, data: Dataset, weights: Floats) -> None:
+        index = X.index if isinstance(X, pd.DataFrame) else pd.RangeIndex(len(weights))
+        self._suspects_index = index.take(self.record_[SUSPECTS])
 
 
 @_documents_classifier

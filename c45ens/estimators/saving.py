@@ -58,7 +58,8 @@ def save_model(estimator: C45Estimator, path: str | os.PathLike[str]) -> None:
 
     Notes
     -----
-    The file keeps everything but `oob_decision_function_`. A `random_state` that is not a number
+    The file keeps everything but `oob_decision_function_` and the training frame's index, which may
+    name people; so `suspects_` comes back indexed by position. A `random_state` that is not a number
     comes back as the seed that was drawn from it. Labels such as dates and Enums come back as text,
     and an array of `costs` as a dict.
 
@@ -81,9 +82,7 @@ def save_model(estimator: C45Estimator, path: str | os.PathLike[str]) -> None:
         units=estimator.units,
         n_jobs=int(estimator.n_jobs) if isinstance(estimator.n_jobs, Integral) else None,
     )
-    # A release without `units` refuses a file that has the key, so its default is not written.
-    stored = state.model_dump(exclude={"units"} if state.units == "auto" else None)
-    write_model(replace(model, estimator=stored), Path(path))
+    write_model(replace(model, estimator=state.model_dump()), Path(path))
 
 
 def load_model(path: str | os.PathLike[str]) -> Any:

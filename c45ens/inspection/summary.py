@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from c45ens.common.errors import InputError, Option
-from c45ens.common.wording import aligned, counted, listed, printable
+from c45ens.common.errors import InputError, Message, Option
+from c45ens.common.wording import aligned, counted, listed, printable, quoted
 from c45ens.ensembles.declaration import meaning_of
-from c45ens.ensembles.robust.suspects import recorded_verdicts, suspect_rows
+from c45ens.ensembles.robust.suspects import LISTED, recorded_verdicts, suspect_rows
 from c45ens.inspection.kinds import data_of, rules_as_text, size_of, text_of
 from c45ens.inspection.trees.export import to_dot
 from c45ens.models.description import LearnerDescription
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from c45ens.inspection.drawing.diagram import Drawing
 
 _LONGEST_LIST = 20  # items
+_MOST_MISTAKES = 0.1  # of a class's rows; a longer list of surprising labels is hardly one of mistakes
 
 
 def describe(model: Model) -> str:
@@ -87,7 +88,7 @@ def _not_one_tree(model: Model, member_option: str | Option) -> InputError:
 
 
 def suspect_columns(model: Model, labels: NDArray[Any]) -> dict[str, NDArray[Any]]:
-    """The training rows whose labels the model doubts, by column; empty if it does not look for any.
+    """The training rows whose labels surprise the model, by column; empty if it does not look for any.
 
     `labels` spells each of the model's classes. "row" has positions in the training data, from 0. The other
     columns are left out if the method recorded only the rows.
@@ -101,6 +102,16 @@ def suspect_columns(model: Model, labels: NDArray[Any]) -> dict[str, NDArray[Any
         columns["suggested"] = labels.take(verdicts.suggested)
         columns["score"] = verdicts.score
     return columns
+
+
+def suspect_notices(model: Model) -> list[Message]:
+    """What whoever reads the list of surprising labels should know."""
+    shares = zip(model.schema.classes, model.record.get(LISTED, ()), strict=False)
+    large = [f"{share:.0%} of class {quoted(label)}" for label, share in shares if share > _MOST_MISTAKES]
+    if not large:
+        return []
+    meaning = "So many are more likely real outcomes that the columns cannot predict than wrong labels."
+    return [Message(f"The surprising labels include {listed(large)}. {meaning}")]
 
 
 def summarize(model: Model) -> str:

@@ -20,7 +20,7 @@ from c45ens.common.errors import InputError
 from c45ens.common.files import write_atomically
 
 FORMAT = "c45ens model"
-VERSION = 2
+VERSION = 3
 
 Arrays = dict[str, NDArray[Any]]
 

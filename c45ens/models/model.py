@@ -89,10 +89,11 @@ class Model:
         size = min(BLOCK_SCORES // len(self.schema.classes), math.ceil(n_rows / at_least))
         return row_blocks(n_rows, max(size, 1))
 
-    def members(self) -> list["Model"]:
-        """Each tree as a model of its own."""
+    def members(self, chosen: slice = slice(None)) -> list["Model"]:
+        """Each of the `chosen` trees as a model of its own."""
         learner = make_learner("c45", tree=self.learner.tree, class_weight=self.learner.class_weight)
-        return [replace(self, classifier=SingleTree(tree), learner=learner) for tree in self.classifier.trees]
+        trees = self.classifier.trees[chosen]
+        return [replace(self, classifier=SingleTree(tree), learner=learner) for tree in trees]
 
     def importances(self) -> Floats:
         """The classifier's importances, as shares. For trees, they are shares of the information gained."""

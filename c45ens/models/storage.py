@@ -57,15 +57,26 @@ def read_model(path: Path) -> Model:
         raise InputError(f"its method, {quoted(method)}, is not installed.", fix, place=path)
     try:
         _check_schema(header.table)
-        learner = header.learner.build()
+        description, former_options = _without_former_options(header.learner)
+        learner = description.build()
         cost_matrix(learner.costs, header.table.classes)
         classifier = from_state(header.state, arrays, header.table)
+        classifier.record.update(former_options)
     except ValidationError as error:
         raise damaged(path, str(mistakes(error)[0])) from error
     except InputError as error:
         raise damaged(path, str(error)) from error
     schema = _with_units_as_stored(header.table, stored["table"]["attributes"])
     return Model(schema, classifier, learner, header.pruned, header.seed, header.n_rows, header.estimator)
+
+
+def _without_former_options(stored: LearnerDescription) -> tuple[LearnerDescription, dict[str, Any]]:
+    """The learner without the options that its method no longer takes, and those of them that were set."""
+    former = METHODS[stored.method].former_options
+    if former is None or stored.options.keys() != former.model_fields.keys():
+        return stored, {}
+    changed = former.model_validate(stored.options).model_dump(mode="json", exclude_defaults=True)
+    return stored.model_copy(update={"options": {}}), changed
 
 
 def _with_units_as_stored(schema: Schema, stored: list[dict[str, Any]]) -> Schema:

@@ -18,7 +18,7 @@ from c45ens.datasets.loading import load_dataset, read_rows
 from c45ens.datasets.options import ReadOptions
 from c45ens.ensembles import Learner
 from c45ens.inspection.confusion import Predictions
-from c45ens.inspection.summary import describe, summarize, suspect_columns
+from c45ens.inspection.summary import describe, summarize, suspect_columns, suspect_notices
 from c45ens.inspection.trace.history import TreeHistory
 from c45ens.models.archive import check_replaceable
 from c45ens.models.model import Model, fit_model
@@ -41,7 +41,7 @@ _TRACE_DEPTH = 2  # levels, by default
 @click.option("--prune/--no-prune", default=True, show_default=True, help="Prune the trees.")
 @click.option("--seed", default=0, show_default=True, help="The source of all randomness.")
 @click.option("-j", "--jobs", type=click.IntRange(1, 4096), help="Threads.  [default: one a core]")
-@click.option("--suspects", is_flag=True, help="Print, as CSV, the rows whose labels the method doubts.")
+@click.option("--suspects", is_flag=True, help="Print, as CSV, the rows whose labels surprise the model.")
 @click.option("--trace", is_flag=True, help="Print why a tree's top tests were chosen, and what was pruned.")
 @click.option(
     "--trace-depth",
@@ -146,8 +146,9 @@ def _print_suspects(model: Model, file: str, options: ReadOptions, verbatim: boo
     names = np.array([str(label) for label in model.schema.classes], dtype=object)
     columns = suspect_columns(model, names)
     if not columns:
-        say(f"--suspects: {model.learner.method} does not look for wrong labels; --method robust does.")
+        say(f"--suspects: {model.learner.method} does not list surprising labels; --method robust does.")
         return
     rows = read_rows(file, model.schema, options, keep=None, every_row=False)
     positions = np.flatnonzero(rows.y >= 0)[columns["row"]]  # training skipped the rows that have no label
     print_csv([beside(rows.kept.iloc[positions], columns | {"row": positions + 1})], verbatim)
+    say(*suspect_notices(model))

@@ -76,9 +76,9 @@ def _save_picture(model: Model, output: Path, max_depth: int | None) -> None:
 
 
 def _member(model: Model, index: int) -> Model:
-    if not (members := model.members()):
+    if not (n_trees := len(model.classifier.trees)):
         problem = f"This model is a {model.classifier.noun}, and has no member trees."
         raise InputError(problem, "Leave out --member.")
-    if not 0 <= index < len(members):
-        raise InputError(f"There is no member {index}. The trees are numbered 0 to {len(members) - 1}.")
-    return members[index]
+    if not 0 <= index < n_trees:
+        raise InputError(f"There is no member {index}. The trees are numbered 0 to {n_trees - 1}.")
+    return model.members(slice(index, index + 1))[0]

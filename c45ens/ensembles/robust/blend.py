@@ -71,12 +71,11 @@ def fit_blend(scores: Sequence[Floats], y: Ints, cases: Floats) -> Blend:
     def loss(at: Floats) -> tuple[float, Floats]:
         total = np.einsum("p,pki->ki", at[:n_parts], parts) + at[n_parts + 1 :, None]
         odds = np.exp(total - total.max(axis=0))
-        value, by_score, by_floor = label_loss(odds / odds.sum(axis=0), at[n_parts], labelled, cases)
+        value, by_score, by_floor = label_loss(odds / odds.sum(axis=0), float(at[n_parts]), labelled, cases)
         gradient = np.concatenate([np.einsum("pki,ki->p", parts, by_score), [by_floor], by_score.sum(axis=1)])
         return (value + (ridge * (at - centre) ** 2).sum()) / n, (gradient + 2 * ridge * (at - centre)) / n
 
     bounds = [*[(0, SLOPES[1])] * n_parts, FLOORS, *[BIASES] * n_classes]
-    best = (
-        minimize(loss, centre, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-6).x.round(DECIMALS) + 0.0
-    )
+    found = minimize(loss, centre, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-6)
+    best = found.x.round(DECIMALS) + 0.0  # rounding hides the CPU's last bits, and adding 0 a negative zero
     return Blend(best[:n_parts], best[n_parts + 1 :], float(best[n_parts]))

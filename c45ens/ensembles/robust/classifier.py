@@ -45,11 +45,16 @@ class BlendedEnsemble(Classifier, kind="blended-ensemble"):
         return np.flatnonzero(self.class_weights)
 
     @cached_property
-    def sums(self) -> list[Forest]:
-        """For boosting, and for the forest if there is one, what sums the scores of its trees."""
+    def parts(self) -> list[list[Tree]]:
+        """The boosted trees, and the forest if there is one, as `PackedTrees.unpacked` gives them."""
         n_classes = len(self.classes)
-        parts = self.boosted.unpacked(n_classes, SCORE_UNIT), self.forest.unpacked(n_classes)
-        return [Forest(trees, np.ones(len(trees)), by_distribution=True) for trees in parts if trees]
+        both = self.boosted.unpacked(n_classes, SCORE_UNIT), self.forest.unpacked(n_classes)
+        return [trees for trees in both if trees]
+
+    @cached_property
+    def _sums(self) -> list[Forest]:
+        """For each part, what sums the scores of its trees."""
+        return [Forest(trees, np.ones(len(trees)), by_distribution=True) for trees in self.parts]
 
     @cached_property
     def _log_prior(self) -> Floats:
@@ -62,9 +67,7 @@ class BlendedEnsemble(Classifier, kind="blended-ensemble"):
     @property
     def trees(self) -> Sequence[Tree]:
         """The boosted trees and then the forest's, over the data's own attributes."""
-        return ReadableTrees(
-            [part.trees for part in self.sums], self.binning, self.classes, len(self.class_weights)
-        )
+        return ReadableTrees(self.parts, self.binning, self.classes, len(self.class_weights))
 
     @property
     def depends_on_pruning(self) -> bool:
@@ -73,8 +76,8 @@ class BlendedEnsemble(Classifier, kind="blended-ensemble"):
     def importances(self, n_attributes: int) -> Floats:
         return self.gains.copy()
 
-    def proba(self, boosted: Floats, votes: Floats | None = None, n_voters: int | None = None) -> Floats:
-        """Probabilities from `sums`. `n_voters` trees of the forest gave the votes; by default, all did."""
+    def proba(self, boosted: Floats, votes: Floats | None = None, *, n_voters: int | None = None) -> Floats:
+        """From the sums of each part's scores. `n_voters` trees gave the `votes`; by default, all did."""
         scores = [self._log_prior + boosted / self.n_sequences]
         if votes is not None:
             scores.append(vote_scores(np.maximum(votes, 0) / (n_voters or self.forest.n_trees)))
@@ -89,7 +92,7 @@ class BlendedEnsemble(Classifier, kind="blended-ensemble"):
 
     def predict_proba(self, X: Floats, rows: Ints | None = None) -> Floats:
         table = self.binning.table(X, rows)
-        return self.proba(*(part.scores(table) for part in self.sums))
+        return self.proba(*(part.scores(table) for part in self._sums))
 
     def staged_proba(self, X: Floats) -> Iterator[Floats]:
         return (proba for _, proba in self._stages(X, None))
@@ -116,13 +119,13 @@ class BlendedEnsemble(Classifier, kind="blended-ensemble"):
         n_voters, ones = 0, np.ones(self.n_sequences)
         for number in range(1, self.n_members + 1):
             checkpoint()
-            trees = self.sums[0].trees[(number - 1) * self.n_sequences : number * self.n_sequences]
+            trees = self.parts[0][(number - 1) * self.n_sequences : number * self.n_sequences]
             added = Forest(trees, ones, by_distribution=True).by_walk(table)
             boosted += added
             while n_voters < math.ceil(number * n_trees / self.n_members):
-                votes += self.sums[1].trees[n_voters].predict_proba(table)
+                votes += self.parts[1][n_voters].predict_proba(table)
                 n_voters += 1
-            yield added, self.proba(boosted, votes if n_trees else None, n_voters)
+            yield added, self.proba(boosted, votes if n_trees else None, n_voters=n_voters)
 
     def state(self) -> State:
         return {
@@ -155,5 +158,5 @@ class BlendedEnsemble(Classifier, kind="blended-ensemble"):
             Blend.restore(state["blend"], 2 if forest.n_trees else 1, n_classes),
             stored_floats(state, "gains", len(schema.attributes), low=0, high=1),
         )
-        require(len(ensemble.sums) == len(ensemble.blend.slopes), "the forest")  # unpacking checks the trees
+        require(len(ensemble.parts) == len(ensemble.blend.slopes), "the forest")  # unpacking checks the trees
         return ensemble

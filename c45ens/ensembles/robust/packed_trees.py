@@ -37,7 +37,7 @@ class PackedTrees:
 
     @classmethod
     def of(cls, trees: Sequence[Tree], node_scores: Sequence[Ints] | None = None) -> Self:
-        """`node_scores` has an array of nodes x classes for each tree. By default, scores are counts of cases."""
+        """`node_scores` is nodes x classes for each tree. By default, the scores are counts of cases."""
         scores = repeat(None) if node_scores is None else batches(node_scores)
         by_field = zip(*map(_arrays, batches(trees), scores), strict=True)
         return cls(*(_narrowed(np.concatenate(parts)) for parts in by_field))
@@ -47,7 +47,7 @@ class PackedTrees:
         return len(self.cases) - len(self.cuts)  # each has one more leaf than it has tests
 
     def unpacked(self, n_classes: int, score_unit: float | None = None) -> list[Tree]:
-        """Trees whose `predict_proba` gives the leaves' scores, in `score_unit` or else as shares of the cases.
+        """Trees whose `predict_proba` gives the scores, in `score_unit` or else as shares of the cases.
 
         So `Forest` sums the scores and `Attribution` explains them, as they do for class distributions. The
         trees are good for nothing else, since a score may be negative.
@@ -84,7 +84,7 @@ class PackedTrees:
 
 
 def batches(items: Sequence[Item]) -> list[Sequence[Item]]:
-    """Enough trees at a time to hide Python's overhead, and few enough that their copies take little memory."""
+    """Enough trees at a time to hide Python's overhead, and few enough to copy in little memory."""
     return [items[block] for block in row_blocks(len(items), BATCH)]
 
 

@@ -23,9 +23,9 @@ class ReadableTrees(Sequence[Tree]):
     """
 
     def __init__(
-        self, parts: Sequence[Sequence[Any]], binning: Binning, classes: Ints, n_classes: int
+        self, parts: Sequence[Sequence[Tree]], binning: Binning, classes: Ints, n_classes: int
     ) -> None:
-        self._trees: list[Tree] = [tree for part in parts for tree in part]
+        self._trees = [tree for part in parts for tree in part]
         self._n_boosted = len(parts[0])
         self._binning, self._classes, self._n_classes = binning, classes, n_classes
 

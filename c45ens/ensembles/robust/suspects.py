@@ -1,4 +1,7 @@
-"""Which training labels look wrong, by Bayes' rule and a noise rate for each pair of classes.
+"""Which training labels are surprising, by Bayes' rule and a noise rate for each pair of classes.
+
+A label's score would be the chance that it is wrong, if the columns settled the class. But no method can tell
+a wrong label from a real outcome that the columns do not predict, so users are told only of surprise.
 
 The noise is taken to be class-conditional: a *noise matrix*, or transition matrix, gives the chance of each
 label for each true class. It is estimated from anchor points, which are the rows that most surely belong to a
@@ -6,7 +9,6 @@ class. The calibrator is then fitted again through that matrix, which is called 
 al. (2017) describe both.
 """
 
-import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -20,16 +22,15 @@ from c45ens.ensembles.robust.training_set import TrainingSet
 from c45ens.ensembles.task import Task
 
 # The keys of a record. Any method may list suspects, with or without verdicts.
-SUSPECTS = declare_key("suspects", RecordKey("Suspect labels", holds="rows"))
+SUSPECTS = declare_key("suspects", RecordKey("Surprising labels", holds="detail"))
 VERDICTS = declare_key("verdicts", RecordKey("Verdicts on the suspects", holds="detail"))
+LISTED = declare_key("listed_shares", RecordKey("Share of each class that is listed", holds="detail"))
 NOISE = declare_key("noise_estimate", RecordKey("Mean score of the labels", holds="detail"))
 
 SAMPLE_ROWS = 10_000  # enough to estimate the noise
 SUREST = 0.25  # of the rows that a class wins, this share is taken to belong to it
 PRIOR_ROWS = 5  # the weight, beside those rows, of noise that is spread evenly
 MIN_SCORE = 0.4  # under a half, since a label is cheaper to check than to miss
-FAINT_NOISE = 0.03  # a true class of which a smaller share is mislabelled shows only a trace of noise
-MAX_FAINT_SHARE = 0.05  # the largest share of a label's rows that may be listed as belonging to such classes
 MIN_COUNT = 1e-6  # added to each entry of the noise matrix, so that no label is impossible
 
 
@@ -38,8 +39,8 @@ class Suspects(NamedTuple):
 
     places: Ints  # among the rows that were given
     suggested: Ints  # the likeliest class other than the label
-    scores: Floats  # the chance that the label is wrong
-    noise: float  # the mean of that chance over all rows
+    scores: Floats  # from 0 to 1
+    noise: float  # the mean score of all rows
 
 
 class Verdicts(NamedTuple):
@@ -47,11 +48,11 @@ class Verdicts(NamedTuple):
 
     label: Ints  # the class that the row has
     suggested: Ints  # the likeliest other class
-    score: Floats  # the chance that the label is wrong
+    score: Floats  # how surprising the label is, from 0 to 1
 
 
 def suspect_rows(record: Mapping[str, Any]) -> Ints | None:
-    """The training rows whose labels look wrong; None if the method does not look for them."""
+    """The training rows whose labels are surprising; None if the method does not look for them."""
     return np.array(record[SUSPECTS], dtype=np.intp) if SUSPECTS in record else None
 
 
@@ -78,11 +79,15 @@ def record_suspects(record: dict[str, Any], training: TrainingSet, proba: Floats
         "suggested": training.classes[found.suggested].tolist(),
         "score": found.scores.round(4).tolist(),
     }
-    record |= {SUSPECTS: rows[found.places].tolist(), VERDICTS: verdicts, NOISE: round(found.noise, 4)}
+    labels, n_classes = training.classes[y], task.data.n_classes
+    listed = np.bincount(labels[found.places], minlength=n_classes)
+    record[SUSPECTS], record[VERDICTS] = rows[found.places].tolist(), verdicts
+    record[LISTED] = (listed / np.bincount(labels, minlength=n_classes).clip(1)).round(4).tolist()
+    record[NOISE] = round(found.noise, 4)
 
 
 def find_suspects(proba: Floats, y: Ints, weights: Floats, sample: Ints) -> Suspects:
-    """From each row's probabilities of the labels as recorded. The noise is estimated on a `sample` of rows."""
+    """From each row's probabilities of the recorded labels. The noise is estimated on a `sample` of rows."""
     calibrator = fit_calibrator(proba[sample], y[sample], weights[sample])
     noise = noise_matrix(calibrator.clean(proba[sample]), y[sample], calibrator.floor)
     calibrator = fit_calibrator(proba[sample], y[sample], weights[sample], noise)
@@ -92,14 +97,6 @@ def find_suspects(proba: Floats, y: Ints, weights: Floats, sample: Ints) -> Susp
     scores, suggested = truth.sum(axis=1), truth.argmax(axis=1)
     places = np.flatnonzero(scores > MIN_SCORE)
     places = places[(-scores[places]).argsort(kind="stable")]
-    # A rare class is not noise. Real exceptions leave a trace of it in a large class, and that trace may be
-    # much of it. So where there is no more than a trace, only a small share of a class is listed.
-    faint = 1 - noise.diagonal()[suggested[places]] < FAINT_NOISE
-    listed, sizes = np.ones(len(places), dtype=bool), np.bincount(y)
-    for label in np.unique(y[places[faint]]):
-        of_label = np.flatnonzero(faint & (y[places] == label))
-        listed[of_label[math.ceil(MAX_FAINT_SHARE * sizes[label]) :]] = False
-    places = places[listed]
     return Suspects(places, suggested[places], scores[places], float(np.average(scores, weights=weights)))
 
 

@@ -13,9 +13,7 @@ from c45ens.ensembles.task import Task
 
 FOLDS = 5  # the fewest, and the most that are held out
 FOLD_ROWS = 10_000  # a large table has more folds, so that it holds less out
-HELD_OUT_ROWS = (
-    100_000  # times the folds held out, the rows are at most this many: each fold costs a sequence
-)
+SEQUENCE_ROWS = 100_000  # each held-out fold costs a sequence; together, these pass over at most so many rows
 MAX_CASES = 30_000  # that one tree is grown from
 FOLDS_KEY, BINS_KEY = 0, 1
 
@@ -63,8 +61,8 @@ def training_set(task: Task) -> TrainingSet:
     binning, bins = fit_binning(task.branch(BINS_KEY), folds, y)
 
     filled = np.flatnonzero(np.bincount(folds.fold))
-    n_held_out = min(max(HELD_OUT_ROWS // n_rows, 1), FOLDS)
-    held_out = [np.flatnonzero(folds.fold == fold) for fold in filled[:n_held_out]]
+    n_held_out = min(max(SEQUENCE_ROWS // n_rows, 1), FOLDS)
+    held_out: list[Ints] = [np.flatnonzero(folds.fold == fold) for fold in filled[:n_held_out]]
     if len(filled) == 1:  # one unit, which is needed for training
         held_out = [np.empty(0, dtype=np.intp)]
     return TrainingSet(binning, bins, np.flatnonzero(known), y, folds.weights, folds.rows, held_out)

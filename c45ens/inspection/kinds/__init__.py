@@ -8,7 +8,7 @@ A new kind of classifier needs nothing in this package. The defaults ask it for 
 `importances` and `single_tree`, and explain it through its `predict_proba`.
 """
 
-from c45ens.inspection.kinds import committees, meta_learners, rule_sets
+from c45ens.inspection.kinds import blended, committees, meta_learners, rule_sets
 from c45ens.inspection.kinds.generic import (
     contributions_of,
     data_of,

@@ -24,7 +24,7 @@ LeafScores = tuple[Ints, Ints, Floats]  # parallel arrays: a node (ascending), a
 
 @contributions_of.register
 def _tree_contributions(single: SingleTree) -> Contributor:
-    attribute_paths = _path_attribution([single.tree], np.ones(1), "distribution")
+    attribute_paths = path_attribution([single.tree], np.ones(1), "distribution")
     costs = single.tree.costs  # those of a loss ratio, which the tree itself applies
     if costs is None:
         return lambda X: attribute_paths(X).adjusted_to(single.predict_proba(X))
@@ -39,7 +39,7 @@ def _tree_contributions(single: SingleTree) -> Contributor:
 def _committee_contributions(committee: Committee) -> Contributor:
     scores_are_logs = committee.scoring == "likelihood"
     votes = committee.votes if scores_are_logs else committee.votes / committee.votes.sum()
-    attribute_paths = _path_attribution(committee.trees, votes, committee.scoring)
+    attribute_paths = path_attribution(committee.trees, votes, committee.scoring)
 
     # A tree casts one whole vote for a row that an unknown value splits among leaves, and that is not the
     # mean of those leaves' votes. So the contributions of votes have to be adjusted to the real totals.
@@ -61,7 +61,7 @@ def _committee_contributions(committee: Committee) -> Contributor:
     return contribute
 
 
-def _path_attribution(trees: Sequence[Tree], votes: Floats, scoring: Scoring) -> Contributor:
+def path_attribution(trees: Sequence[Tree], votes: Floats, scoring: Scoring) -> Contributor:
     """The contributions to the sum of the trees' leaf scores, each tree weighted by its vote."""
     attributions = []
     for tree, weight in zip(trees, votes, strict=True):

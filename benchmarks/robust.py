@@ -1,228 +1,141 @@
-"""The `robust` method beside forests and gradient boosting, all at their defaults, on real tables.
+"""The method `robust` beside CatBoost, LightGBM, XGBoost and a random forest, all at their defaults.
 
-The tables are those in the folder that C45ENS_TABLES names, without the classes of under five rows. The
-peers' answers are kept in the user's cache folder, by version, so that each peer is fitted once.
+Everything runs on one thread. `robust_tables` has the tables, and `contenders` the classifiers.
 """
 
+import tempfile
 import warnings
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cache, partial
+from collections.abc import Iterable, Sequence
+from functools import partial
 from importlib import import_module
-from statistics import fmean, geometric_mean
-from typing import Any, TypeVar
+from pathlib import Path
+from statistics import fmean, geometric_mean, median
 
 import click
 import numpy as np
 import pandas as pd
-import pooch
-from joblib import Memory
 from sklearn.metrics import f1_score
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
+from threadpoolctl import threadpool_limits
 
-from benchmarks.inputs import REAL, WIDE_SPARSE, generate_sparse, half_option, real_folder
+from benchmarks.contenders import CONTENDERS, on_disk, one_hot, probabilities
+from benchmarks.inputs import half_option
+from benchmarks.robust_tables import MILLION, NOISE_RATES, TRAINING_ROWS, split, table_names
 from benchmarks.timing import best_times, print_header, print_row
-from c45ens import RobustC45Classifier
-from c45ens.common.arrays import Bools, Floats, Ints
-from c45ens.datasets.folds import stratify
-from c45ens.datasets.loading import load_dataset
-from c45ens.experiment.splits import corrupt, seeded_shuffle
+from c45ens import RobustC45Classifier, save_model
+from c45ens.common.arrays import Bools, Ints
+from c45ens.experiment.splits import corrupt
 
-FOLDS = 3
-SMALLEST_CLASS = 5  # rows
-
-Command = TypeVar("Command", bound=Callable[..., None])
-
-
-# The tables.
-
-
-@dataclass(frozen=True)
-class Split:
-    X: pd.DataFrame
-    y: Ints  # with the noise
-    test_X: pd.DataFrame
-    test_y: Ints
-
-
-def table_names(half: str | None) -> list[str]:
-    """The ARFF tables go to each half in turn, by name. The others are for development."""
-    real_folder()  # ends the command if there is none
-    held_out = [name for name, path in REAL.items() if ".arff" in path.suffixes][1::2]
-    development = [name for name in REAL if name not in held_out]
-    return {"development": development, "held-out": held_out, None: list(REAL)}[half]
-
-
-@cache
-def load_table(name: str) -> tuple[pd.DataFrame, Ints]:
-    """A table that every contender can take: with plain names, and no unused column or tiny class."""
-    if name == WIDE_SPARSE:
-        return generate_sparse()
-    data = load_dataset(REAL[name])
-    kept = np.bincount(data.y)[data.y] >= SMALLEST_CLASS
-    columns: dict[str, Any] = {}
-    for a, (attribute, values) in enumerate(zip(data.schema.attributes, data.X[kept].T, strict=True)):
-        if attribute.unused is not None:
-            continue
-        if data.schema.n_levels[a]:  # an unknown level becomes a level, since CatBoost takes no NaN there
-            columns[f"x{a}"] = pd.Categorical(np.nan_to_num(values, nan=-1).astype(int).astype(str))
-        else:
-            columns[f"x{a}"] = values
-    return pd.DataFrame(columns), np.unique(data.y[kept], return_inverse=True)[1]
-
-
-def split(name: str, noise: float = 0.0, fold: int = 0, most_rows: int | None = None) -> Split:
-    """One stratified fold to test on. The noise is uniform, and in the training labels only."""
-    X, y = load_table(name)
-    test = stratify(y, FOLDS, seeded_shuffle(0)) == fold
-    train = np.sort(np.random.default_rng(0).permutation(np.flatnonzero(~test))[:most_rows])
-    return Split(X.iloc[train], corrupt(y[train], noise, seed=fold), X[test], y[test])
-
-
-# The contenders.
-
-
-def one_hot(X: pd.DataFrame) -> Any:
-    return pd.get_dummies(X).to_numpy(np.float32)
-
-
-@dataclass(frozen=True)
-class Contender:
-    """A classifier whose package is imported only when it is used, since it may not be installed."""
-
-    module: str
-    class_name: str
-    parameters: dict[str, Any]
-    encode: Callable[[pd.DataFrame], Any] = lambda X: X
-    nominal_parameter: str | None = None  # the parameter that must list the nominal columns, if any
-
-    def model(self, X: pd.DataFrame) -> Any:
-        parameters = dict(self.parameters)
-        if self.nominal_parameter:
-            parameters[self.nominal_parameter] = list(X.select_dtypes("category"))
-        return getattr(import_module(self.module), self.class_name)(**parameters)
-
-    @property
-    def version(self) -> str:
-        return str(import_module(self.module.split(".")[0]).__version__)
-
-
-# Each has one thread and a fixed seed, and takes nominal columns its own way if it has one.
-CONTENDERS = {
-    "robust": Contender("c45ens", "RobustC45Classifier", {"n_jobs": 1}),
-    "forest": Contender("sklearn.ensemble", "RandomForestClassifier", {"random_state": 0}, one_hot),
-    "extra trees": Contender("sklearn.ensemble", "ExtraTreesClassifier", {"random_state": 0}, one_hot),
-    "LightGBM": Contender("lightgbm", "LGBMClassifier", {"n_jobs": 1, "verbose": -1}),
-    "XGBoost": Contender("xgboost", "XGBClassifier", {"n_jobs": 1, "enable_categorical": True}),
-    "CatBoost": Contender(
-        "catboost",
-        "CatBoostClassifier",
-        {"thread_count": 1, "verbose": False, "allow_writing_files": False},
-        nominal_parameter="cat_features",
-    ),
-}
-PEERS = [name for name in CONTENDERS if name != "robust"]
-
-
-def on_disk(function: Callable[..., Any]) -> Any:
-    """`function`, with its results kept in the user's cache folder."""
-    return Memory(pooch.os_cache("c45ens") / "benchmarks", verbose=0).cache(function)
-
-
-def peers_option(default: list[str]) -> Callable[[Command], Command]:
-    choice = click.Choice(PEERS)
-    return click.option("--peer", "peers", type=choice, multiple=True, default=default, show_default=True)
+size_option = click.option(
+    "--size", "sizes", type=click.Choice(list(TRAINING_ROWS)), multiple=True, default=list(TRAINING_ROWS)
+)
 
 
 @click.group(help=__doc__)
 def main() -> None:
     warnings.simplefilter("ignore")
+    threadpool_limits(1)
 
 
 # Accuracy.
 
-ACCURACY_ROWS = 3000
-NOISE_RATES = (0.0, 0.2)
-METRICS = ["error", "log loss", "Brier"]
-MIN_PROBABILITY = 1e-6  # in log loss
+
+def table_scores(name: str, size: str, noise: float) -> pd.DataFrame:
+    """Contenders x (error, log loss). It prints the table's row."""
+    part = split(name, noise, TRAINING_ROWS[size])
+    scores = {label: part.scores(probabilities(label, part.X, part.y, part.test_X)) for label in CONTENDERS}
+    print_row(name, f"{len(part.y):,}", *(f"{error:.4f} / {loss:.4f}" for error, loss in scores.values()))
+    return pd.DataFrame(scores).T
 
 
-def probabilities(label: str, version: str, X: pd.DataFrame, y: Ints, test_X: pd.DataFrame) -> Floats:
-    """`version` is for the cache's key."""
-    contender = CONTENDERS[label]
-    proba = contender.model(X).fit(contender.encode(X), y).predict_proba(contender.encode(test_X))
-    return np.asarray(proba, dtype=np.float64)
-
-
-def fold_metrics(label: str, part: Split) -> list[float]:
-    """One contender's `METRICS`."""
-    predict = on_disk(probabilities) if label in PEERS else probabilities
-    proba = predict(label, CONTENDERS[label].version, part.X, part.y, part.test_X)
-    truth = np.eye(proba.shape[1])[part.test_y]
-    error = np.mean(proba.argmax(axis=1) != part.test_y)
-    log_loss = -np.log(proba[truth == 1].clip(MIN_PROBABILITY)).mean()
-    brier = ((proba - truth) ** 2).sum(axis=1).mean()
-    return [error, log_loss, brier]
+def ranks_and_wins(tables: Sequence[pd.DataFrame]) -> list[str]:
+    """Each contender's mean ranks, and then our wins and losses against CatBoost."""
+    ranks = np.mean([scores.rank() for scores in tables], axis=0)
+    leads = np.array([scores.loc["CatBoost"] - scores.loc["robust"] for scores in tables])
+    wins = " / ".join(f"{(lead > 0).sum()}-{(lead < 0).sum()}" for lead in leads.T)
+    return [*(f"{error:.2f} / {loss:.2f}" for error, loss in ranks), wins]
 
 
 @main.command()
 @half_option
-@peers_option(PEERS)
-@click.option("--folds", type=click.IntRange(1, FOLDS), default=1, help="How many thirds to test on.")
-def accuracy(half: str | None, peers: tuple[str, ...], folds: int) -> None:
-    """Error, log loss and Brier score, with clean and with noisy labels.
+@size_option
+def accuracy(half: str | None, sizes: tuple[str, ...]) -> None:
+    """Error and log loss, with clean labels and with 20% noise in the training labels.
 
-    Each learner is tested on a stratified third of a table, and trained on at most 3,000 of the other rows,
-    with no noise and with 20% in the training labels only. Log loss clips at 1e-6. The first run takes about
-    twenty minutes a fold, nearly all of it CatBoost's.
+    Each learner is tested on a stratified third of a table. Error is measured against the clean labels, and
+    log loss against labels as noisy as the training ones. The first run takes about 40 minutes, nearly all
+    of it CatBoost's.
     """
-    names = table_names(half)
-    labels = ["robust", *peers]
-    for noise in NOISE_RATES:
-        print(f"\nNoise {noise:.0%}: error / log loss / Brier score\n")
-        print_header("table", *labels)
-        ranks = []
-        for name in names:
-            parts = [split(name, noise, fold, ACCURACY_ROWS) for fold in range(folds)]
-            means = [np.mean([fold_metrics(label, part) for part in parts], axis=0) for label in labels]
-            ranks.append(pd.DataFrame(means, index=labels, columns=METRICS).rank())
-            print_row(name, *(" / ".join(f"{value:.3f}" for value in row) for row in means))
-        mean_ranks = pd.concat(ranks).groupby(level=0, sort=False).mean()
-        for metric in METRICS:
-            print_row(f"mean rank in {metric}", *(f"{rank:.2f}" for rank in mean_ranks[metric]))
+    summary = []
+    for size in sizes:
+        for noise in NOISE_RATES:
+            print(f"\n{size} tables, {noise:.0%} noise: error / log loss\n")
+            print_header("table", "training rows", *CONTENDERS)
+            scores = {name: table_scores(name, size, noise) for name in table_names(size, half)}
+            for which in [half] if half else [None, "held-out"]:
+                tables = [scores[name] for name in table_names(size, which)]
+                title = f"{len(tables)} {size}" + (f", {which}" if which else "")
+                summary.append([title, f"{noise:.0%}", *ranks_and_wins(tables)])
+    print("\nMean rank in error / log loss\n")
+    print_header("tables", "noise", *CONTENDERS, "wins-losses against CatBoost")
+    for row in summary:
+        print_row(*row)
 
 
-# Time.
+# Time and size.
+
+# CatBoost takes minutes on a very large table, and the forest more.
+TIMED_PEERS = {
+    "small": ("forest", "LightGBM"),
+    "large": ("CatBoost", "LightGBM"),
+    "very-large": ("LightGBM",),
+}
 
 
-def time_ratios(name: str, peers: tuple[str, ...]) -> list[float]:
-    """Print the table's row, and return our time over each peer's."""
+def file_megabytes(model: RobustC45Classifier) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        save_model(model, path := Path(folder, "model"))
+        return path.stat().st_size / 1e6
+
+
+def table_costs(name: str, peers: Sequence[str]) -> tuple[list[float], float]:
+    """Our time over each peer's to fit, and over LightGBM's to predict; and our file's size. It prints them."""
     part = split(name)
-    contenders = [CONTENDERS[label] for label in ("robust", *peers)]
-    fits = [partial(each.model(part.X).fit, each.encode(part.X), part.y) for each in contenders]
-    own, *others = best_times(fits, budget=0.5, repeat=False)
-    ratios = [own / other for other in others]
-    print_row(name, f"{own:.3f}", *(f"{ratio:.2f}" for ratio in ratios))
-    return ratios
+    models = {label: CONTENDERS[label].model(part.X) for label in ("robust", *peers)}
+    fits = [partial(model.fit, CONTENDERS[label].encode(part.X), part.y) for label, model in models.items()]
+    own, *others = best_times(fits, budget=3, repeat=False)
+    predictions = [partial(models[label].predict_proba, part.test_X) for label in ("robust", "LightGBM")]
+    ratios = [*(own / other for other in others), float(np.divide(*best_times(predictions, budget=0.5)))]
+    ours, megabytes = models["robust"], file_megabytes(models["robust"])
+    sizes = ours.n_estimators_, ours.model_.classifier.forest.n_trees
+    print_row(name, f"{len(part.y):,}", f"{own:.2f}", *two_places([*ratios, megabytes]), *map(str, sizes))
+    return ratios, megabytes
+
+
+def two_places(values: Iterable[float]) -> list[str]:
+    return [f"{value:.2f}" for value in values]
 
 
 @main.command("time")
 @half_option
-@peers_option([peer for peer in PEERS if peer != "CatBoost"])
-def fit_time(half: str | None, peers: tuple[str, ...]) -> None:
-    """The time to fit, on one thread.
+@size_option
+def time_and_size(half: str | None, sizes: tuple[str, ...]) -> None:
+    """The time to fit two thirds of each table, however large, and to predict the rest; and the file's size.
 
-    Each learns from two thirds of a table, however large. A generated wide, sparse, binary table follows the
-    means. CatBoost is timed only on request, since it takes minutes.
+    The columns that name a peer give robust's time over that peer's. It takes about ten minutes.
     """
-    names = table_names(half)
-    print("\nrobust's time in seconds, then over each peer's\n")
-    print_header("table", "robust", *peers)
-    by_table = [time_ratios(name, peers) for name in names]
-    by_peer = list(zip(*by_table, strict=True))
-    print_row("geometric mean", "", *(f"{geometric_mean(ratios):.2f}" for ratios in by_peer))
-    print_row("worst", "", *(f"{max(ratios):.2f}" for ratios in by_peer))
-    time_ratios(WIDE_SPARSE, peers)
+    for size in sizes:
+        peers, names = TIMED_PEERS[size], table_names(size, half)
+        if size == "very-large":
+            names.append(MILLION)
+        print(f"\n{size} tables\n")
+        titles = [*(f"fit / {peer}" for peer in peers), "predict / LightGBM", "MB", "rounds", "forest"]
+        print_header("table", "training rows", "fit, s", *titles)
+        ratios, megabytes = zip(*(table_costs(name, peers) for name in names), strict=True)
+        columns = list(zip(*ratios, strict=True))
+        typical = [*map(geometric_mean, columns), median(megabytes)]
+        print_row("geometric mean; median MB", "", "", *two_places(typical), "", "")
+        print_row("worst", "", "", *two_places(map(max, [*columns, megabytes])), "", "")
 
 
 # Suspects.
@@ -267,10 +180,10 @@ def suspects(half: str | None) -> None:
     """How well it finds planted wrong labels, beside cleanlab over a random forest.
 
     A tenth of the labels go to another class at random ("uniform"), or a fifth of the largest class goes to
-    the second largest ("one way"). The score is F1. Each table is cut to 2,000 rows. cleanlab has its
-    defaults, and scikit-learn's default forest in five folds.
+    the second largest ("one way"). The score is F1. Each small table is cut to 2,000 rows. cleanlab has
+    its defaults, and scikit-learn's default forest in five folds.
     """
-    names = table_names(half)
+    names = table_names("small", half)
     print_header("table", *(f"{kind}: {finder}" for kind in NOISE_KINDS for finder in ("robust", "cleanlab")))
     rows = []
     for name in names:

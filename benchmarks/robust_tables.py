@@ -15,13 +15,15 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.inputs import REAL, generate, real_folder
-from c45ens.common.arrays import Ints
+from c45ens.common.arrays import Floats, Ints
 from c45ens.datasets.folds import stratify
 from c45ens.datasets.loading import load_dataset
 from c45ens.experiment.splits import corrupt, seeded_shuffle
 
 FOLDS = 3  # one is tested on
 SMALLEST_CLASS = 5  # rows; a smaller class is left out
+NOISE_RATES = (0.0, 0.2)
+MIN_PROBABILITY = 1e-6  # in log loss
 # The most rows that accuracy is measured with, by size.
 TRAINING_ROWS = {"small": 3_000, "large": 30_000, "very-large": 100_000}
 
@@ -32,6 +34,13 @@ class Split:
     y: Ints  # with the noise
     test_X: pd.DataFrame
     test_y: Ints  # without
+    noise: float = 0.0
+
+    def scores(self, proba: Floats) -> tuple[float, float]:
+        """The error against the clean labels, and the log loss against labels as noisy as `y`."""
+        noisy = corrupt(self.test_y, self.noise, seed=1)
+        log_loss = -np.log(proba[np.arange(len(noisy)), noisy].clip(MIN_PROBABILITY)).mean()
+        return float(np.mean(proba.argmax(axis=1) != self.test_y)), float(log_loss)
 
 
 def mixed(rows: int = 150_000) -> pd.DataFrame:
@@ -108,4 +117,4 @@ def split(name: str, noise: float = 0.0, most_rows: int | None = None) -> Split:
     X, y = load_table(name)
     test = stratify(y, FOLDS, seeded_shuffle(0)) == 0
     train = np.sort(np.random.default_rng(0).permutation(np.flatnonzero(~test))[:most_rows])
-    return Split(X.iloc[train], corrupt(y[train], noise, seed=0), X[test], y[test])
+    return Split(X.iloc[train], corrupt(y[train], noise, seed=0), X[test], y[test], noise)

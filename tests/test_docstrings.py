@@ -112,7 +112,7 @@ def test_the_defaults_listed_are_the_true_ones(estimator):
 @pytest.mark.parametrize("estimator", ESTIMATORS)
 def test_the_fitted_attributes_listed_are_those_that_exist(estimator):
     model = estimator()
-    wanted = {"n_estimators": 2, "oob_score": True}
+    wanted = {"n_estimators": 10, "oob_score": True}
     model.set_params(**{name: value for name, value in wanted.items() if hasattr(model, name)})
     model.fit(*c45ens.load_domain("iris"))
     fitted = {name for name in dir(model) if name.endswith("_") and not name.startswith("_")}

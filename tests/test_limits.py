@@ -19,7 +19,8 @@ PRELUDE = """
 import resource
 from pathlib import Path
 import numpy as np, pandas as pd, pytest
-from c45ens import BaggedC45Classifier, C45Classifier, InputError, read_data, run_experiment
+from c45ens import BaggedC45Classifier, C45Classifier, InputError, RobustC45Classifier
+from c45ens import read_data, run_experiment
 from c45ens.tree import TreeSettings, grow, prune
 from tests.tree.tables import table
 
@@ -62,6 +63,7 @@ attempts = [
     ("table cells", lambda: fit_zeros(1_000_000, 2_001)),
     ("levels", lambda: C45Classifier().fit(many_levels, np.arange(1_000_001) % 2)),
     ("classes", lambda: C45Classifier().fit(np.zeros((30_003, 1)), np.arange(30_003) // 3)),
+    ("rows times classes", lambda: RobustC45Classifier().fit(np.zeros((30_000, 1)), np.arange(30_000) // 3)),
     ("ensemble members", lambda: BaggedC45Classifier(100_001).fit([[0], [1]], [0, 1])),
     ("experiment cells", lambda: run("evaluation: {repeats: 1000000}")),
     ("methods", lambda: run(f"ensemble_size: {list(range(1, 1200))}")),

@@ -138,7 +138,7 @@ def fold_weights(is_positive: Bools, sampling: Sampling) -> Floats:
 
     They are all 0 if a cross-validation has fewer than two folds with both.
     """
-    a, b = sampling.by_split(is_positive), sampling.by_split(1.0 * ~is_positive)
+    a, b = sampling.by_split(is_positive), sampling.by_split(~is_positive)
     weights = a * b / np.where(a + b > 0, a + b, 1)
     is_enough = np.count_nonzero(weights, axis=1).min() >= min(sampling.n_folds, 2)
     return np.asarray(weights.ravel() * is_enough)
@@ -160,7 +160,7 @@ def _auc_of_class(is_positive: Bools, proba: Floats, sampling: Sampling) -> Meas
     weights, split = fold_weights(is_positive, sampling), sampling.split
     if not weights.any():
         return None
-    a, b = sampling.by_split(is_positive).ravel(), sampling.by_split(1.0 * ~is_positive).ravel()
+    a, b = sampling.by_split(is_positive).ravel(), sampling.by_split(~is_positive).ravel()
     others = np.where(is_positive, b[split], a[split])  # the weight that each case is compared with
     placements = _weight_beaten(is_positive, proba, sampling) / np.where(others > 0, others, 1)
     aucs = sampling.by_split(np.where(is_positive, placements, 0.0)).ravel() / np.where(a > 0, a, 1)

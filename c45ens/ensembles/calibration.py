@@ -42,12 +42,9 @@ class Calibrator:
     biases: Floats
     floor: float
 
-    def clean(self, shares: Floats) -> Floats:
-        """The probabilities without the floor."""
-        return _softmax(self.slope, self.biases, _logs(shares)).T
-
     def __call__(self, shares: Floats) -> Floats:
-        return (1 - self.floor) * self.clean(shares) + self.floor / len(self.biases)
+        clean = _softmax(self.slope, self.biases, _logs(shares)).T
+        return (1 - self.floor) * clean + self.floor / len(self.biases)
 
 
 def _logs(shares: Floats) -> Floats:
@@ -66,8 +63,7 @@ def _softmax(slope: float, biases: Floats, logs: Floats) -> Floats:
 def label_loss(proba: Floats, floor: float, labelled: Floats, weights: Floats) -> tuple[float, Floats, float]:
     """The summed log loss of the labels, and its derivatives by each input of the softmax and by the floor.
 
-    `proba`, from the softmax, is classes x rows. So is `labelled`, which is the chance that a row of that
-    true class would get the label that this row has.
+    `proba`, from the softmax, is classes x rows. So is `labelled`, which is 1 at each row's label.
     """
     own = (proba * labelled).sum(axis=0)  # the probability of each row's label, without the floor
     chance = (1 - floor) * own + floor / len(proba) + MIN_CHANCE
@@ -76,16 +72,13 @@ def label_loss(proba: Floats, floor: float, labelled: Floats, weights: Floats) -
     return -(weights * np.log(chance)).sum(), by_score, ((own - 1 / len(proba)) * pull).sum()
 
 
-def fit_calibrator(shares: Floats, y: Ints, weights: Floats, noise: Floats | None = None) -> Calibrator:
-    """The likeliest calibrator for the labels `y`. A weight of 1 is the evidence of one case.
-
-    `noise`, the chance of each label (column) for each true class (row), takes the place of the floor.
-    """
+def fit_calibrator(shares: Floats, y: Ints, weights: Floats) -> Calibrator:
+    """The likeliest calibrator for the labels `y`. A weight of 1 is the evidence of one case."""
     from scipy.optimize import minimize
 
     n, n_classes = max(len(shares), round(weights.sum())), shares.shape[1]
     logs = _logs(shares)
-    labelled = (np.eye(n_classes) if noise is None else noise).take(y, axis=1)
+    labelled = np.eye(n_classes).take(y, axis=1)
     ridge = np.full(2 + n_classes, RIDGE)
     ridge[1] = 0  # the floor is not penalized
 
@@ -97,7 +90,7 @@ def fit_calibrator(shares: Floats, y: Ints, weights: Floats, noise: Floats | Non
         return (value + (ridge * at**2).sum()) / n, (gradient + 2 * ridge * at) / n
 
     start = np.concatenate([[FIRST_LOG_SLOPE, FIRST_FLOOR], np.zeros(n_classes)])
-    bounds = [np.log(SLOPES), FLOORS if noise is None else (0, 0), *[BIASES] * n_classes]
+    bounds = [np.log(SLOPES), FLOORS, *[BIASES] * n_classes]
     best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-6).x
     slope, floor = round(math.exp(best[0]), DECIMALS), round(float(best[1]), DECIMALS)
     return Calibrator(slope, best[2:].round(DECIMALS), floor)

@@ -1,5 +1,6 @@
 """The scikit-learn classifiers: one for each of the main methods, and one that takes any method."""
 
+import math
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass
@@ -24,7 +25,7 @@ from c45ens.models.model import Model
 from c45ens.tree import Randomization, Tree
 
 _OUT_OF_BAG_ERROR = "out_of_bag_error"  # a key of the model's record, and so stored in its file
-_IN_BAG = 1 - 1 / np.e  # the chance that a bootstrap sample holds a plain row
+_IN_BAG = 1 - 1 / math.e  # the chance that a bootstrap sample holds a plain row
 _MOST_UNJUDGED = 0.1  # of the cases, beyond that chance, that an out-of-bag error may leave out in silence
 _OPTION_PREFIX = "options__"
 

@@ -143,7 +143,7 @@ def test_fit_without_a_model_file_prints_the_tree_and_its_training_error():
     assert list(table(c45ens("fit", "data.csv", "--method", "robust", "--suspects")))[-1] == "score"
 
 
-def test_suspect_rows_are_shown_kept_and_printed_as_in_the_file(monkeypatch):
+def test_suspect_rows_are_kept_and_printed_as_in_the_file(monkeypatch):
     def doubt_the_misclassified(task, options):
         tree = task.tree()
         task.record["suspects"] = task.rows[tree.predict(task.data.X, task.rows) != task.y].tolist()
@@ -155,8 +155,6 @@ def test_suspect_rows_are_shown_kept_and_printed_as_in_the_file(monkeypatch):
     write("noisy.csv", "x,y", *lines)
     result = c45ens("fit", "noisy.csv", "--method", "doubter", "--suspects", "-o", "m")
     assert result.stdout == "x,y,row\n0,b,41\n"
-    assert "Suspect labels: 1 " in result.stderr
-    assert "Suspect labels: 1 " in c45ens("show", "m").stdout
     assert load_model("m").record_["suspects"] == [39]
 
 

@@ -78,7 +78,10 @@ def test_a_frequency_table_is_split_case_by_case_however_large(factor):
         ("--method", "boosting", "--cost", "yes:no=2"),
         ("--method", "boosting", "--combiner", "performance"),
         ("--method", "bagging", "--selection", "out-of-bag"),
-        *(("--method", name) for name in ("stacking", "grading", "rules", "arbiter-tree", "combiner-tree")),
+        *(
+            ("--method", name)
+            for name in ("robust", "stacking", "grading", "rules", "arbiter-tree", "combiner-tree")
+        ),
     ],
 )
 def test_fit_gives_the_model_of_the_cases_that_are_counted(flags):

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from c45ens import InputError
-from c45ens.ensembles import from_state, to_state
+from c45ens.ensembles import fit, from_state, make_learner, to_state
 from c45ens.ensembles.calibration import Calibrator, fit_calibrator
-from tests.ensembles.samples import fitted, mixed
+from c45ens.ensembles.costs import read_costs
+from tests.ensembles.samples import mixed
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -35,7 +36,8 @@ def test_the_calibrator_that_drew_the_labels_is_found():
 )
 def test_a_damaged_calibration_is_refused(damage, monkeypatch):
     data = mixed(60)
-    model = fitted("robust", data, size=20)
+    learner = make_learner("boosting", size=5, costs=read_costs({"A": {"B": 2}}))
+    model = fit(learner, data, np.ones(60), seed=0, prune=True)
     state = model.state() | {key: np.array(value, dtype=float) for key, value in damage.items()}
     monkeypatch.setattr(model, "state", lambda: state)
     with pytest.raises(InputError, match=next(iter(damage))):

@@ -142,8 +142,11 @@ def test_enormous_weights_neither_hang_nor_overflow(learner, data):
     assert_sound(fit(learner, data, weights, seed=0, prune=True), data.X, data.n_classes)
 
 
-@pytest.mark.parametrize("name", [name for name, method in METHODS.items() if method.default_size])
+@pytest.mark.parametrize(
+    "name", [name for name in METHODS if METHODS[name].default_size and name != "robust"]
+)
 def test_a_smaller_ensemble_is_a_prefix_of_a_larger(name):
+    """`robust` is left out, since it blends its trees once they are all grown."""
     data = mixed(150)
     large, small = (fit(make_learner(name, size=size), data, WEIGHTS, seed=3, prune=True) for size in (8, 3))
     assert same_trees(large.trees[:3], small.trees)

@@ -12,6 +12,7 @@ from c45ens.datasets.dataset import FoldColumn
 from c45ens.datasets.folds import Folds
 from c45ens.ensembles import Task, fit
 from c45ens.ensembles.costs import from_matrix
+from c45ens.ensembles.robust.training_set import TrainingSet
 from c45ens.experiment.splits import make_partition
 from tests.ensembles.samples import mixed, task_of
 from tests.ensembles.variants import VARIANTS, small_learner, variant_id
@@ -42,6 +43,7 @@ def test_no_unit_crosses_any_split(variant, kind, seed, with_costs):
     partition = make_partition(data, seed, 0.1, 4, repeat=0, fold=seed % 4)
     splits = [(partition.train, partition.test.rows)]
     training_weights, out_of_bag = Folds.training_weights, Task.out_of_bag
+    cases_without = TrainingSet.cases_without
 
     def noting_fold(folds, fold):
         splits.append((training_weights(folds, fold), folds.held_out(fold).rows))
@@ -51,12 +53,21 @@ def test_no_unit_crosses_any_split(variant, kind, seed, with_costs):
         splits.append((sample, out_of_bag(task, sample).rows))
         return out_of_bag(task, sample)
 
+    def noting_robust(training, held_out):
+        cases = cases_without(training, held_out)
+        splits.append((np.bincount(training.task_rows, cases, len(data)), training.task_rows[held_out]))
+        return cases
+
     costs = from_matrix(np.array([[0, 1.0], [3, 0]]), data.schema.classes) if with_costs else None
     learner = replace(small_learner(*variant), costs=costs)
-    with patch.object(Folds, "training_weights", noting_fold), patch.object(Task, "out_of_bag", noting_bag):
+    with (
+        patch.object(Folds, "training_weights", noting_fold),
+        patch.object(Task, "out_of_bag", noting_bag),
+        patch.object(TrainingSet, "cases_without", noting_robust),
+    ):
         fit(learner, partition.data, partition.training_weights(), seed=seed, prune=True)
     name, options = variant
-    holds_out = name in ("stacking", "grading", "limited-discrepancy", "rules")
+    holds_out = name in ("stacking", "grading", "limited-discrepancy", "rules", "robust")
     assert len(splits) > 1 or not (holds_out or {"performance", "out-of-bag"} & set(options.values()))
     for trained, held_out in splits:
         assert set(units[trained > 0]).isdisjoint(units[held_out])

@@ -37,5 +37,4 @@ def variant_id(variant):
 
 def small_learner(name, options):
     small = {key: value for key, value in SMALL.items() if key in METHODS[name].options.model_fields}
-    size = 24 if name == "robust" else 6  # with fewer it would not calibrate
-    return make_learner(name, small | options, size=METHODS[name].default_size and size)
+    return make_learner(name, small | options, size=METHODS[name].default_size and 6)

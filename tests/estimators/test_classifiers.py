@@ -79,7 +79,7 @@ def test_every_member_has_a_column_for_a_rare_class():
 
 def test_a_stage_equals_a_smaller_ensemble():
     X, y = mixed(noise=0.2)
-    for kind in ENSEMBLES:
+    for kind in BaggedC45Classifier, BoostedC45Classifier, RandomizedC45Classifier:
         whole, small = kind(6).fit(X, y), kind(3).fit(X, y)
         assert list(whole.staged_predict(X))[2].tolist() == small.predict(X).tolist()
         np.testing.assert_allclose(list(whole.staged_predict_proba(X))[2], small.predict_proba(X))

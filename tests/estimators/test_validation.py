@@ -70,7 +70,7 @@ def test_columns_are_matched_by_name_or_else_by_position():
 
 def test_a_float_table_is_not_copied(monkeypatch):
     seen = []
-    monkeypatch.setattr(C45Classifier, "_after_fit", lambda self, data, weights: seen.append(data.X))
+    monkeypatch.setattr(C45Classifier, "_after_fit", lambda self, X, data, weights: seen.append(data.X))
     X = np.random.default_rng(0).random((50, 3))
     for table in (X, pd.DataFrame(X, columns=list("abc"), copy=False)):
         C45Classifier().fit(table, X[:, 0] > 0.5)

@@ -14,7 +14,7 @@ from c45ens.ensembles.methods.naive_bayes import NaiveBayes
 from c45ens.ensembles.rules.rule_set import RuleSet
 from c45ens.inspection.explain.contributions import Contributions, propagate
 from c45ens.inspection.explainer import Explainer
-from c45ens.inspection.kinds import committees, contributions_of, generic, meta_learners
+from c45ens.inspection.kinds import blended, committees, contributions_of, generic, meta_learners
 from c45ens.models.model import fit_model
 from c45ens.tree import TreeSettings, grow_variants
 from c45ens.tree.conditions import Condition
@@ -41,7 +41,7 @@ def test_contributions_add_up_for_every_method(learner, seed, monkeypatch):
             np.testing.assert_allclose(step(*(one.total for one in inputs)), total, atol=1e-9)
         return propagate(step, inputs, total)
 
-    for module in committees, generic, meta_learners:
+    for module in blended, committees, generic, meta_learners:
         monkeypatch.setattr(module, "propagate", checked)
     n_classes = 2 if getattr(learner.options, "needs_two_classes", False) else 3
     data = mixed(n_classes=n_classes, seed=seed)
@@ -54,7 +54,7 @@ def test_contributions_add_up_for_every_method(learner, seed, monkeypatch):
     )
     np.testing.assert_allclose(found.base.sum(axis=1), 1)
     assert found.by_column.any() == (learner.method != "majority")
-    assert learner.method == "rules" or not found.by_column[np.isnan(X)].any()
+    assert learner.method in ("rules", "robust") or not found.by_column[np.isnan(X)].any()
     np.testing.assert_allclose(
         Explainer(model).contributions(X[7:8]).by_column[0], found.by_column[7], atol=1e-9
     )

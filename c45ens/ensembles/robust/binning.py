@@ -29,7 +29,7 @@ MANY_LEVELS = 32  # with more, a row's own label would show in its level's rate
 RATE_DECIMALS = 6  # rounding errors would tell the labels that were left out of a rate
 
 
-class BinnedColumn(NamedTuple):
+class ColumnBins(NamedTuple):
     attribute: int
     entries: (
         Floats  # for a number, the ascending edges between bins; for a nominal attribute, each level's bin
@@ -40,7 +40,7 @@ class BinnedColumn(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Binning:
-    """The fields of each `BinnedColumn`, with their entries end to end."""
+    """The fields of each `ColumnBins`, with their entries end to end."""
 
     attributes: Ints  # int32
     is_nominal: np.typing.NDArray[np.bool_]
@@ -49,7 +49,7 @@ class Binning:
     entries: Floats
 
     @classmethod
-    def of(cls, columns: Sequence[BinnedColumn], schema: Schema) -> Self:
+    def of(cls, columns: Sequence[ColumnBins], schema: Schema) -> Self:
         attributes = np.array([column.attribute for column in columns], np.int32)
         return cls(
             attributes,
@@ -99,7 +99,7 @@ def fit_binning(task: Task, cases: Folds, y: Ints) -> tuple[Binning, Ints]:
     sample = cases.rows
     if len(sample) > SAMPLE_ROWS:
         sample = np.sort(sample.take(task.shuffled(0, len(sample))[:SAMPLE_ROWS]))
-    columns: list[BinnedColumn] = []
+    columns: list[ColumnBins] = []
     for attribute in task.attributes.tolist():
         checkpoint()
         if n_levels := int(schema.n_levels[attribute]):
@@ -128,30 +128,30 @@ def quantile_edges(values: Floats) -> Floats:
     return np.where((lower <= middle) & (middle < upper), middle, lower)  # neighbouring floats have no middle
 
 
-def _numeric_columns(attribute: int, values: Floats) -> Iterator[BinnedColumn]:
+def _numeric_columns(attribute: int, values: Floats) -> Iterator[ColumnBins]:
     """One column, unless all the values are alike."""
     known = values[~np.isnan(values)]
     edges = quantile_edges(known)
     if 0 < len(known) < len(values):
-        yield BinnedColumn(attribute, np.append(-np.inf, edges), 0)
+        yield ColumnBins(attribute, np.append(-np.inf, edges), 0)
     elif len(edges):  # nothing is known of unknown values, so they count as the median
         median = np.partition(known, len(known) // 2)[len(known) // 2]
-        yield BinnedColumn(attribute, edges, int(edges.searchsorted(median)))
+        yield ColumnBins(attribute, edges, int(edges.searchsorted(median)))
 
 
 def _nominal_columns(
     attribute: int, n_levels: int, levels: Ints, cases: Folds, y: Ints
-) -> Iterator[BinnedColumn]:
+) -> Iterator[ColumnBins]:
     """Unknown is one more level, `n_levels`. A level with no training case counts as unknown."""
     sizes, by_class = sum_by(levels, cases.weights, n_levels + 1), sum_by(y, cases.weights)
     n_present = np.count_nonzero(sizes)
     rated = tie_order(by_class)[: min(len(by_class) - 1, n_present - 1, RATED_CLASSES)]
 
-    def column(bins: Ints, training_bins: Ints | None = None) -> BinnedColumn:
+    def column(bins: Ints, training_bins: Ints | None = None) -> ColumnBins:
         bins = np.where(sizes > 0, bins, bins[-1])
-        return BinnedColumn(attribute, bins[:-1].astype(np.float64), int(bins[-1]), training_bins)
+        return ColumnBins(attribute, bins[:-1].astype(np.float64), int(bins[-1]), training_bins)
 
-    def by_quantiles(of_level: Floats, of_case: Floats) -> BinnedColumn:
+    def by_quantiles(of_level: Floats, of_case: Floats) -> ColumnBins:
         edges = quantile_edges(of_case[:: len(of_case) // SAMPLE_ROWS + 1])
         return column(edges.searchsorted(of_level), edges.searchsorted(of_case))
 

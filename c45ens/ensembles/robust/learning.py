@@ -23,7 +23,7 @@ from c45ens.tree import Tree
 from c45ens.tree.tree import information_gained
 
 GAIN_DECIMALS = 6  # the last digits of logarithms differ between machines
-SET_KEY, BOOSTING_KEY, FOREST_KEY, SUSPECTS_KEY = range(4)
+SET_KEY, BOOSTING_KEY, FOREST_KEY = range(3)
 
 
 def robust(task: Task, options: MethodOptions, prunings: Sequence[bool]) -> list[Classifier]:
@@ -48,20 +48,16 @@ def robust(task: Task, options: MethodOptions, prunings: Sequence[bool]) -> list
         _gains([boosted_trees, forest], blend, training, len(task.data.schema.attributes)),
     )
     boosted.proba[np.concatenate(training.held_out)] = held_out_proba
-    record_suspects(ensemble.record, training, boosted.proba, plain.branch(SUSPECTS_KEY))
+    record_suspects(ensemble.record, training, boosted.proba, task.data.n_classes)
     return [ensemble] * len(prunings)
 
 
 def _check_size(task: Task) -> None:
+    """Boosting keeps a probability for each row and class."""
     n_rows, n_classes = len(task.rows), int(np.count_nonzero(task.class_weights))
-    if n_rows * n_classes > (limit := LIMITS["rows times classes for robust"]):
-        raise InputError(
-            f"robust keeps a probability for each row and class, and {n_rows:,} rows times "
-            f"{n_classes:,} classes is past its limit of {limit:,}.",
-            "Use fewer, or ",
-            Option("method", "bagging"),
-            ".",
-        )
+    if n_rows * n_classes > (limit := LIMITS["rows times classes"]):
+        problem = f"{n_rows * n_classes:,} rows times classes is past the limit of {limit:,} for robust."
+        raise InputError(problem, "Use fewer, or ", Option("method", "bagging"), ".")
 
 
 def _gains(parts: Sequence[Sequence[Tree]], blend: Blend, training: TrainingSet, n_attributes: int) -> Floats:

@@ -99,7 +99,7 @@ def file_megabytes(model: RobustC45Classifier) -> float:
 
 
 def table_costs(name: str, peers: Sequence[str]) -> tuple[list[float], float]:
-    """Our time over each peer's to fit, and over LightGBM's to predict; and our file's size. It prints them."""
+    """Print and return our time over each peer's to fit and LightGBM's to predict, and our file's size."""
     part = split(name)
     models = {label: CONTENDERS[label].model(part.X) for label in ("robust", *peers)}
     fits = [partial(model.fit, CONTENDERS[label].encode(part.X), part.y) for label, model in models.items()]

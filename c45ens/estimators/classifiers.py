@@ -92,9 +92,11 @@ class EnsembleEstimator(SeededEstimator):
     def estimators_(self) -> list[C45Classifier]:
         """The trees, each as a fitted classifier with the ensemble's `classes_`."""
         model = self._fitted()
-        settings = {"prune": model.pruned, **model.learner.tree.model_dump()}
+        settings = model.learner.tree.model_dump()
         return [
-            C45Classifier(**settings)._set_model(member, named=self._named, originals=self._originals)
+            C45Classifier(prune=member.pruned, **settings)._set_model(
+                member, named=self._named, originals=self._originals
+            )
             for member in model.members()
         ]
 

@@ -92,8 +92,8 @@ class Model:
     def members(self, chosen: slice = slice(None)) -> list["Model"]:
         """Each of the `chosen` trees as a model of its own."""
         learner = make_learner("c45", tree=self.learner.tree, class_weight=self.learner.class_weight)
-        trees = self.classifier.trees[chosen]
-        return [replace(self, classifier=SingleTree(tree), learner=learner) for tree in trees]
+        alone = replace(self, learner=learner, pruned=self.pruned and self.classifier.depends_on_pruning)
+        return [replace(alone, classifier=SingleTree(tree)) for tree in self.classifier.trees[chosen]]
 
     def importances(self) -> Floats:
         """The classifier's importances, as shares. For trees, they are shares of the information gained."""

@@ -56,10 +56,10 @@ def predict(
 
     with block_progress("predict", model.blocks(len(rows)), len(rows)) as blocks:
         print_csv(map(classify, blocks), verbatim)
-    _report_errors(rows, predicted, names)
+    _report_errors(rows, predicted, names, "unweighted rows" if model.schema.weight else "labelled rows")
 
 
-def _report_errors(rows: Rows, predicted: Ints, names: list[str]) -> None:
+def _report_errors(rows: Rows, predicted: Ints, names: list[str], rows_name: str) -> None:
     """Print the error rate and the confusion matrix on standard error, if any row has a label."""
     if rows.labels is None or not (labelled := pd.notna(rows.labels)).any():
         return
@@ -71,4 +71,4 @@ def _report_errors(rows: Rows, predicted: Ints, names: list[str]) -> None:
         count, first = np.count_nonzero(unseen), truth[unseen][0]
         say(f"Rows of a class that the model never saw, such as {first!r}, count as wrong: {count:,}.")
     answers = spelt[predicted[labelled]]
-    click.echo(error_report(truth[labelled].tolist(), answers.tolist(), names, "labelled rows"), err=True)
+    click.echo(error_report(truth[labelled].tolist(), answers.tolist(), names, rows_name), err=True)

@@ -63,7 +63,7 @@ attempts = [
     ("table cells", lambda: fit_zeros(1_000_000, 2_001)),
     ("levels", lambda: C45Classifier().fit(many_levels, np.arange(1_000_001) % 2)),
     ("classes", lambda: C45Classifier().fit(np.zeros((30_003, 1)), np.arange(30_003) // 3)),
-    ("rows times classes", lambda: RobustC45Classifier().fit(np.zeros((30_000, 1)), np.arange(30_000) // 3)),
+    ("classes for robust", lambda: RobustC45Classifier().fit(np.zeros((3_003, 1)), np.arange(3_003) // 3)),
     ("ensemble members", lambda: BaggedC45Classifier(100_001).fit([[0], [1]], [0, 1])),
     ("experiment cells", lambda: run("evaluation: {repeats: 1000000}")),
     ("methods", lambda: run(f"ensemble_size: {list(range(1, 1200))}")),

@@ -8,7 +8,7 @@ LIMITS = {
     "table cells": 2_000_000_000,
     "levels": 1_000_000,
     "classes": 10_000,
-    "rows times classes": 100_000_000,
+    "classes for robust": 1_000,
     "ensemble members": 100_000,
     "experiment cells": 1_000_000,
     "methods": 1_000,

@@ -24,7 +24,7 @@ from c45ens.tree.simd.builds import load_build, usable_builds
 LEARNING_RATE = 0.15
 RIDGE = 2.0  # added to each leaf's Hessian
 DEPTH, MIN_CASES = 7, 20
-SHARE_OF_COLUMNS, MIN_COLUMNS = 0.6, 4  # that one tree may test
+SHARE_OF_COLUMNS = 0.6  # that one tree may test
 DRAWS = 2  # for each case's worth of residuals
 ROUNDS_PER_CHECK, PATIENCE = 10, 30  # it stops after so many rounds without a lower loss
 # A leaf's score is a whole number of these, in a byte. Later rounds make up for the rounding.
@@ -98,14 +98,13 @@ class TreeSequence:
 
     def _next_tree(self, seed: int) -> BoostedTree:
         checkpoint()
-        n_columns, n_classes = len(self.training.bins), len(self.training.classes)
+        n_classes = len(self.training.classes)
         side_of_class = (permutation(derive(seed, 1), n_classes) % 2).astype(np.int32)
         total, squares = self.booster.residuals(side_of_class, self.halves.y, self.weights)
         # total² / squares is the effective number of cases: fewer, the more uneven the residuals are.
         n_cases = min(DRAWS * total**2 / squares, MAX_CASES) if squares else 0
         draw_rounded(derive(seed, 2), self.weights, n_cases / (total or 1), self.counts)
-        n_tested = max(math.ceil(SHARE_OF_COLUMNS * n_columns), MIN_COLUMNS)
-        columns = permutation(derive(seed, 0), n_columns)[:n_tested]
+        columns = self.training.random_columns(derive(seed, 0), SHARE_OF_COLUMNS)
         tree = grow(
             self.halves, self.counts, self.settings, attributes=columns, training_weights=self.training.cases
         )

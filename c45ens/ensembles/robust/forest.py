@@ -92,5 +92,6 @@ class GrowingForest:
         counts = np.empty(len(training))
         draw_rounded(derive(seed, 0), self.cases[fold], min(MAX_CASES / self.totals[fold], 1), counts)
         how = Growth(randomization=ANY_GOOD_TEST, seed=derive(seed, 1), training_weights=training.cases)
-        tree = grow(training.data, counts, self.settings, **how)
+        columns = training.random_columns(derive(seed, 2), share=1)
+        tree = grow(training.data, counts, self.settings, attributes=columns, **how)
         return tree, tree.predict_proba(training.data.X, training.held_out[fold])

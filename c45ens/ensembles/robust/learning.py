@@ -7,6 +7,7 @@ import numpy as np
 from c45ens.common.arrays import Floats, sum_by
 from c45ens.common.errors import InputError, Option
 from c45ens.common.limits import LIMITS
+from c45ens.datasets.schema import Schema
 from c45ens.ensembles.calibration import FACTORS
 from c45ens.ensembles.classifier import Classifier, as_shares
 from c45ens.ensembles.declaration import Method
@@ -26,9 +27,19 @@ GAIN_DECIMALS = 6  # the last digits of logarithms differ between machines
 SET_KEY, BOOSTING_KEY, FOREST_KEY = range(3)
 
 
-def robust(task: Task, options: MethodOptions, prunings: Sequence[bool]) -> list[Classifier]:
+class RobustOptions(MethodOptions):
+    """It has none: held-out cases settle what there is to tune."""
+
+    def check(self, schema: Schema) -> None:
+        if (n_classes := len(schema.classes)) > (limit := LIMITS["classes for robust"]):
+            problem = f"{n_classes:,} classes for robust is past the limit of {limit:,}."
+            raise InputError(
+                problem, "Use fewer, or another method, as with ", Option("method", "bagging"), "."
+            )
+
+
+def robust(task: Task, options: RobustOptions, prunings: Sequence[bool]) -> list[Classifier]:
     """No tree is pruned, so one classifier serves for all of `prunings`."""
-    _check_size(task)
     plain = task.plain
     training = training_set(plain.branch(SET_KEY))
     training.data.rank(task.jobs)
@@ -52,14 +63,6 @@ def robust(task: Task, options: MethodOptions, prunings: Sequence[bool]) -> list
     return [ensemble] * len(prunings)
 
 
-def _check_size(task: Task) -> None:
-    """Boosting keeps a probability for each row and class."""
-    n_rows, n_classes = len(task.rows), int(np.count_nonzero(task.class_weights))
-    if n_rows * n_classes > (limit := LIMITS["rows times classes"]):
-        problem = f"{n_rows * n_classes:,} rows times classes is past the limit of {limit:,} for robust."
-        raise InputError(problem, "Use fewer, or ", Option("method", "bagging"), ".")
-
-
 def _gains(parts: Sequence[Sequence[Tree]], blend: Blend, training: TrainingSet, n_attributes: int) -> Floats:
     """Each attribute's share of the information gained. Each part counts by its share of the blend."""
     by_column = np.zeros(len(training.binning))
@@ -74,6 +77,7 @@ ROBUST = Method(
     "Robust C4.5",
     "Blends gradient-boosted trees with a randomized forest, and finds surprising labels.",
     robust,
+    RobustOptions,
     default_size=300,
     revision=2,
     former_options=EnsembleOptions,

@@ -73,7 +73,7 @@ def record_suspects(record: dict[str, Any], training: TrainingSet, proba: Floats
     verdicts = {
         "label": training.classes[y[found.places]].tolist(),
         "suggested": training.classes[found.suggested].tolist(),
-        "score": found.scores.round(4).tolist(),
+        "score": found.scores.astype(np.float64).round(4).tolist(),
     }
     labels = training.classes[y]
     listed = np.bincount(labels[found.places], minlength=n_classes)
@@ -87,7 +87,7 @@ def find_suspects(proba: Floats, y: Ints, weights: Floats) -> Suspects:
     # Bayes' rule: P(true class | row, label) is in proportion to P(true class | row) P(label | class). Noise
     # flattens the probabilities, and squaring sharpens them again. Inverting the matrix would be exact, but
     # turns a small error in a probability into a large one.
-    truth = normalized(np.square(proba) * noise_matrix(proba, y, weights).T[y])
+    truth = normalized(np.square(proba) * noise_matrix(proba, y, weights).T.astype(proba.dtype)[y])
     truth[np.arange(len(y)), y] = 0  # what is left is the score
     scores, suggested = truth.sum(axis=1), truth.argmax(axis=1)
     places = np.flatnonzero(scores > MIN_SCORE)

@@ -1,5 +1,6 @@
 """The table that boosting and the forest both learn from, with the folds that they hold out."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,6 +9,7 @@ import numpy as np
 from c45ens.common.arrays import Floats, Ints, sum_by
 from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.schema import Attribute, Schema
+from c45ens.ensembles._draws import permutation
 from c45ens.ensembles.robust.binning import Binning, fit_binning
 from c45ens.ensembles.task import Task
 
@@ -15,6 +17,8 @@ FOLDS = 5  # the fewest, and the most that are held out
 FOLD_ROWS = 10_000  # a large table has more folds, so that it holds less out
 SEQUENCE_ROWS = 100_000  # each held-out fold costs a sequence; together, these pass over at most so many rows
 MAX_CASES = 30_000  # that one tree is grown from
+MIN_COLUMNS = 4  # that one tree may test
+COLUMNS_PER_ROOT = 10  # and the most, as a multiple of the square root of their number
 FOLDS_KEY, BINS_KEY = 0, 1
 
 
@@ -42,6 +46,12 @@ class TrainingSet:
     @cached_property
     def class_weights(self) -> Floats:
         return sum_by(self.y, self.cases)
+
+    def random_columns(self, seed: int, share: float) -> Ints:
+        """The columns that one tree may test: a `share` of them, but more of a few and less of very many."""
+        n_columns = len(self.bins)
+        n_tested = min(max(share * n_columns, MIN_COLUMNS), COLUMNS_PER_ROOT * math.sqrt(n_columns))
+        return permutation(seed, n_columns)[: math.ceil(n_tested)]
 
     def cases_without(self, held_out: Ints) -> np.typing.NDArray[np.float32]:
         cases = self.cases.astype(np.float32)

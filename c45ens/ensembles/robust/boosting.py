@@ -16,7 +16,7 @@ from c45ens.common.progress import advance
 from c45ens.common.threads import checkpoint, thread_map
 from c45ens.ensembles._draws import derive, draw_rounded, permutation
 from c45ens.ensembles.robust._elementary import exp, log
-from c45ens.ensembles.robust.training_set import MAX_CASES, TrainingSet
+from c45ens.ensembles.robust.training_set import TrainingSet
 from c45ens.ensembles.task import Task
 from c45ens.tree import Tree, TreeSettings, grow
 from c45ens.tree.simd.builds import load_build, usable_builds
@@ -26,6 +26,7 @@ RIDGE = 2.0  # added to each leaf's Hessian
 DEPTH, MIN_CASES = 7, 20
 SHARE_OF_COLUMNS = 0.6  # that one tree may test
 DRAWS = 2  # for each case's worth of residuals
+MAX_CASES = 30_000  # that one tree is grown from
 ROUNDS_PER_CHECK, PATIENCE = 10, 30  # it stops after so many rounds without a lower loss
 # A leaf's score is a whole number of these, in a byte. Later rounds make up for the rounding.
 SCORE_UNIT = 1 / 256

@@ -12,13 +12,14 @@ from c45ens.common.threads import checkpoint, thread_map
 from c45ens.ensembles._draws import derive, draw_rounded
 from c45ens.ensembles.robust._elementary import log
 from c45ens.ensembles.robust.blend import Blend, fit_blend, vote_scores
-from c45ens.ensembles.robust.training_set import MAX_CASES, TrainingSet
+from c45ens.ensembles.robust.training_set import TrainingSet
 from c45ens.ensembles.task import Task
 from c45ens.tree import Growth, Randomization, Tree, TreeSettings, grow
 
 ANY_GOOD_TEST = Randomization(pool=100_000)  # so each is drawn from all those with at least the mean gain
 TREES_PER_FOLD = 20  # it grows by so many at a time: fewer give too rough a vote to judge it by
 CASES_PER_TREE = 10_000  # a tree of more cases counts as several, which bounds the time and the model's size
+MAX_CASES, MAX_LEAVES = 100_000, 20_000  # of one tree
 MIN_SHARE = 1 / 15  # of the blend
 
 
@@ -53,18 +54,23 @@ def _blend(training: TrainingSet, proba: Floats, votes: Floats | None, n_folds: 
     return blend, blend(*scores)
 
 
+def _tree_settings(users: TreeSettings, n_rows: float) -> TreeSettings:
+    """Leaves are as small as `MAX_LEAVES` allows, unless the user has set their size."""
+    is_set = users.min_cases != TreeSettings().min_cases
+    min_cases = users.min_cases if is_set else math.ceil(n_rows / MAX_LEAVES)
+    return TreeSettings(variant="classic", max_depth=users.max_depth, min_cases=min_cases)
+
+
 class GrowingForest:
     """Each tree leaves out one of the held-out folds, and votes on it."""
 
     def __init__(self, task: Task, training: TrainingSet) -> None:
         self.task, self.training = task, training
-        min_cases = 1 if task.settings.min_cases == TreeSettings().min_cases else task.settings.min_cases
-        self.settings = TreeSettings(
-            variant="classic", max_depth=task.settings.max_depth, min_cases=min_cases
-        )
         self.cases = [training.cases_without(held_out) for held_out in training.held_out]
         self.totals = [float(cases.sum(dtype=np.float64)) for cases in self.cases]
-        self.scale = min(CASES_PER_TREE / min(self.totals[0], len(training), MAX_CASES), 1)  # of its size
+        n_rows = min(self.totals[0], len(training), MAX_CASES)  # in one tree
+        self.scale = min(CASES_PER_TREE / n_rows, 1)  # of its size
+        self.settings = _tree_settings(task.settings, n_rows)
         self.trees: list[list[Tree]] = [[] for _ in training.held_out]
         self.votes = [np.zeros((len(held_out), len(training.classes))) for held_out in training.held_out]
 

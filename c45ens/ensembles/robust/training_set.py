@@ -16,7 +16,6 @@ from c45ens.ensembles.task import Task
 FOLDS = 5  # the fewest, and the most that are held out
 FOLD_ROWS = 10_000  # a large table has more folds, so that it holds less out
 SEQUENCE_ROWS = 100_000  # each held-out fold costs a sequence; together, these pass over at most so many rows
-MAX_CASES = 30_000  # that one tree is grown from
 MIN_COLUMNS = 4  # that one tree may test
 COLUMNS_PER_ROOT = 10  # and the most, as a multiple of the square root of their number
 FOLDS_KEY, BINS_KEY = 0, 1

@@ -1,4 +1,5 @@
-# The test of `robust`: the 24 domains that were not run in its development, with clean and with noisy labels.
+# `robust` beside the paper's ensembles and two of scikit-learn's, with clean and with noisy labels.
+# These are the 24 domains that the paper's noise study, and so noise-kinds.yaml, leaves out.
 
 domain: [sonar, letter, glass, soybean, autos, annealing, krk, heart-v, heart-c, breast-y, phoneme, voting,
          lymph, breast-w, credit-g, primary, shuttle, heart-s, iris, hepatitis, credit-a, horse-colic, heart-h,

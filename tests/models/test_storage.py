@@ -36,7 +36,6 @@ from tests.samples import AWKWARD, awkward, chain, mixed
 
 FIXTURES = Path(__file__).parent / "version-1"
 VERSION_1 = json.loads((FIXTURES / "expected.json").read_text())
-VERSION_2 = json.loads((FIXTURES.with_name("version-2") / "expected.json").read_text())
 
 
 def small(method):
@@ -160,13 +159,25 @@ def test_version_1_files_still_open(name):
     assert loaded.record_ == expected["record"]
 
 
-@pytest.mark.parametrize("name", VERSION_2["models"])
-def test_version_2_files_still_open(name):
-    """They hold implied leaves, a tick box, float32 training, costs, calibration and a rule set."""
-    loaded, expected = load_model(FIXTURES.with_name("version-2") / f"{name}.zip"), VERSION_2["models"][name]
-    X = pd.DataFrame(VERSION_2["rows"])
+@pytest.mark.parametrize(
+    "path",
+    sorted(FIXTURES.parent.glob("version-[23]/*.zip")),
+    ids=lambda path: f"{path.parent.name}-{path.stem}",
+)
+def test_later_versions_files_still_open(path):
+    """They hold implied leaves, a tick box, float32 training, costs, calibration, a rule set and a blend."""
+    loaded, stored = load_model(path), json.loads(path.with_name("expected.json").read_text())
+    X, expected = pd.DataFrame(stored["rows"]), stored["models"][path.stem]
     assert loaded.predict(X).tolist() == expected["prediction"]
     np.testing.assert_allclose(loaded.predict_proba(X)[:, 1], expected["yes"], atol=1e-6)
+
+
+def test_an_option_that_a_method_no_longer_takes_moves_to_the_record(scratch):
+    content = (FIXTURES.with_name("version-2") / "robust.zip").read_bytes()
+    scratch.write_bytes(rezipped(content, lambda header: header["learner"]["options"].update(keep=7)))
+    loaded = load_model(scratch)
+    assert loaded.record_["keep"] == 7 and "combiner" not in loaded.record_
+    assert reloaded(loaded, scratch.parent).record_ == loaded.record_
 
 
 def test_every_truncation_is_refused(saved, scratch):

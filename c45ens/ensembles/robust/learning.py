@@ -12,7 +12,8 @@ from c45ens.ensembles.calibration import FACTORS
 from c45ens.ensembles.classifier import Classifier, as_shares
 from c45ens.ensembles.declaration import Method
 from c45ens.ensembles.options import EnsembleOptions, MethodOptions
-from c45ens.ensembles.robust.blend import Blend
+from c45ens.ensembles.robust._elementary import log
+from c45ens.ensembles.robust.blend import Blend, fit_blend
 from c45ens.ensembles.robust.boosting import boost
 from c45ens.ensembles.robust.classifier import BlendedEnsemble
 from c45ens.ensembles.robust.forest import grow_forest
@@ -58,9 +59,24 @@ def robust(task: Task, options: RobustOptions, prunings: Sequence[bool]) -> list
         blend,
         _gains([boosted_trees, forest], blend, training, len(task.data.schema.attributes)),
     )
-    boosted.proba[np.concatenate(training.held_out)] = held_out_proba
-    record_suspects(ensemble.record, training, boosted.proba, task.data.n_classes)
+    proba = _training_proba(training, boosted.proba, held_out_proba)
+    record_suspects(ensemble.record, training, proba, task.data.n_classes)
     return [ensemble] * len(prunings)
+
+
+def _training_proba(training: TrainingSet, boosted: Floats, held_out_proba: Floats) -> Floats:
+    """Each row's probabilities. The forest has memorized the rows that were never held out.
+
+    So those get a blend of the `boosted` probabilities alone, which the early stop keeps from doing so.
+    """
+    rows = training.held_out_rows
+    if len(rows) < len(training):
+        scores = log(boosted)
+        proba = fit_blend([scores[rows]], training.y[rows], training.cases[rows])(scores)
+    else:
+        proba = np.empty_like(held_out_proba)
+    proba[rows] = held_out_proba
+    return proba
 
 
 def _gains(parts: Sequence[Sequence[Tree]], blend: Blend, training: TrainingSet, n_attributes: int) -> Floats:

@@ -69,11 +69,14 @@ def record_suspects(record: dict[str, Any], training: TrainingSet, proba: Floats
     """
     rows, firsts = np.unique(training.task_rows, return_index=True)  # the parts of a count are one row
     y, weights = training.y[firsts], sum_by(training.task_rows, training.cases)[rows]
-    found = find_suspects(proba[firsts], y, weights)
+    # Boosting is less sure of a wrong label that it trained on, so few of those would be anchors.
+    held_out = training.held_out_rows
+    noise = noise_matrix(proba[held_out], training.y[held_out], training.cases[held_out])
+    found = find_suspects(proba[firsts], y, weights, noise)
     verdicts = {
         "label": training.classes[y[found.places]].tolist(),
         "suggested": training.classes[found.suggested].tolist(),
-        "score": found.scores.astype(np.float64).round(4).tolist(),
+        "score": found.scores.round(4).tolist(),
     }
     labels = training.classes[y]
     listed = np.bincount(labels[found.places], minlength=n_classes)
@@ -82,12 +85,12 @@ def record_suspects(record: dict[str, Any], training: TrainingSet, proba: Floats
     record[NOISE] = round(found.noise, 4)
 
 
-def find_suspects(proba: Floats, y: Ints, weights: Floats) -> Suspects:
-    """From each row's probabilities of the labels as recorded."""
+def find_suspects(proba: Floats, y: Ints, weights: Floats, noise: Floats) -> Suspects:
+    """From each row's probabilities of the labels as recorded, and the `noise` matrix."""
     # Bayes' rule: P(true class | row, label) is in proportion to P(true class | row) P(label | class). Noise
     # flattens the probabilities, and squaring sharpens them again. Inverting the matrix would be exact, but
     # turns a small error in a probability into a large one.
-    truth = normalized(np.square(proba) * noise_matrix(proba, y, weights).T.astype(proba.dtype)[y])
+    truth = normalized(np.square(proba) * noise.T[y])
     truth[np.arange(len(y)), y] = 0  # what is left is the score
     scores, suggested = truth.sum(axis=1), truth.argmax(axis=1)
     places = np.flatnonzero(scores > MIN_SCORE)

@@ -43,6 +43,10 @@ class TrainingSet:
         return Dataset(Schema(columns, tuple(self.classes.tolist())), self.bins.T.astype(np.float64), self.y)
 
     @cached_property
+    def held_out_rows(self) -> Ints:
+        return np.concatenate(self.held_out)
+
+    @cached_property
     def class_weights(self) -> Floats:
         return sum_by(self.y, self.cases)
 

@@ -20,17 +20,23 @@ def clusters(n, n_classes=2, noise=0.0, seed=0):
     return numeric(X, noisy, tuple("abcdefgh"[:n_classes])), set(np.flatnonzero(noisy != y).tolist())
 
 
-@pytest.mark.parametrize(
-    ("n_rows", "n_classes", "noise"),
-    [(600, 2, 0.05), (600, 2, 0.2), (600, 5, 0.05), (600, 5, 0.2), (60_000, 2, 0.1)],
-)
-def test_planted_wrong_labels_are_found_and_counted(n_rows, n_classes, noise):
-    """Most rows of the largest table are never held out."""
-    data, planted = clusters(n_rows, n_classes, noise)
+@pytest.mark.parametrize("noise", [0.05, 0.2])
+@pytest.mark.parametrize("n_classes", [2, 5])
+def test_planted_wrong_labels_are_found_and_counted(n_classes, noise):
+    data, planted = clusters(600, n_classes, noise)
     record = fitted("robust", data).record
     found = planted.intersection(record["suspects"])
     assert 2 * len(found) / (len(planted) + len(record["suspects"])) >= 0.9  # F1
     assert record["noise_estimate"] == pytest.approx(noise, abs=0.06)
+
+
+def test_wrong_labels_are_found_among_rows_that_are_never_held_out():
+    """Five sixths of these are not, and the boundary takes enough rounds to fit some of the noise."""
+    rng = np.random.default_rng(0)
+    X, is_wrong = rng.normal(size=(60_000, 10)), rng.random(60_000) < 0.1
+    y = (X[:, 0] * X[:, 1] + X[:, 2] > 0) ^ is_wrong
+    found = fitted("robust", numeric(X, y.astype(np.int32), ("a", "b"))).record["suspects"]
+    assert 2 * is_wrong[found].sum() / (is_wrong.sum() + len(found)) >= 0.9  # F1
 
 
 def test_clean_labels_are_not_suspected():

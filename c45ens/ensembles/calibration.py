@@ -167,14 +167,14 @@ def fit_for_costs(task: Task, fit: Callable[[Task], list[Classifier]]) -> list[C
     shares = held_out.answers.swapaxes(0, 1)
     y = (known.cumsum() - 1)[held_out.y]  # numbered among the known classes
     # These hold the class weights, so the factors are ones.
-    weights = held_out.cases / held_out.cases.mean() * evidence_per_row(task, len(y))
+    weights = held_out.cases / held_out.cases.mean() * _evidence_per_row(task, len(y))
     return [
         CalibratedCommittee(committee, fit_calibrator(own, y, weights), np.ones(n_known))
         for committee, own in zip(committees, shares, strict=True)
     ]
 
 
-def evidence_per_row(task: Task, n_rows: int) -> float:
+def _evidence_per_row(task: Task, n_rows: int) -> float:
     """The separate cases that each of `n_rows` held-out rows stands for: more than one only for counts."""
     return task.n_units / n_rows if task.data.splits_counts else 1.0
 

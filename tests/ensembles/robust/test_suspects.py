@@ -47,8 +47,8 @@ def test_clean_labels_are_not_suspected():
 def test_suspects_are_rows_of_the_data_whatever_the_weights(weight):
     data, planted = clusters(200, noise=0.03)
     model = fitted("robust", data, weight * (np.arange(200) >= 80))
-    found, trained = set(model.record["suspects"]), {row for row in planted if row >= 80}
-    assert set() < trained <= found <= set(range(80, 200)) and len(found - trained) <= 1
+    found, trained = model.record["suspects"], {row for row in planted if row >= 80}
+    assert trained and set(found[: len(trained)]) == trained and min(found) >= 80
 
 
 def test_one_class_put_into_another_is_found_with_its_true_label(tmp_path):

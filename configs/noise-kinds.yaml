@@ -1,7 +1,8 @@
 # The paper's noise study again, scored on clean labels and with three kinds of noise: do the leads of
 # bagging and of `robust` survive? `c45ens table ranks --noise-kind flip` shows one kind.
 
-# All nine of the paper's noise domains.domain: [splice, segment, satimage, vehicle, sick, waveform, krkp, audiology, hypo]
+# All nine of the paper's noise domains.
+domain: [splice, segment, satimage, vehicle, sick, waveform, krkp, audiology, hypo]
 noise: 20%
 noise_kind: [uniform, flip, boundary]   # with two classes, as in sick and krkp, flip is uniform
 

@@ -100,6 +100,10 @@ class Classifier(ABC):
         """Its trees over the data's own attributes and classes: not graders, nor trees over predictions."""
         return [tree for member in self.members if member is not self for tree in member.trees]
 
+    def tree_notes(self, index: int) -> list[str]:
+        """What a reader of one of `trees` must know, if it does not read as C4.5's own."""
+        return []
+
     @property
     def tree_votes(self) -> Floats:
         """The weight of each of `trees`."""

@@ -81,4 +81,5 @@ def _member(model: Model, index: int) -> Model:
         raise InputError(problem, "Leave out --member.")
     if not 0 <= index < n_trees:
         raise InputError(f"There is no member {index}. The trees are numbered 0 to {n_trees - 1}.")
+    say(*model.classifier.tree_notes(index))
     return model.members(slice(index, index + 1))[0]

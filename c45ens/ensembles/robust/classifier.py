@@ -69,6 +69,13 @@ class BlendedEnsemble(Classifier, kind="blended-ensemble"):
         """The boosted trees and then the forest's, over the data's own attributes."""
         return ReadableTrees(self.parts, self.binning, self.classes, len(self.class_weights))
 
+    def tree_notes(self, index: int) -> list[str]:
+        note = (
+            "This is a boosted tree. A leaf names the class that its step favours, and its errors are no "
+            "count: the fewer they are, the longer the step."
+        )
+        return [note] if index < self.boosted.n_trees else []
+
     @property
     def depends_on_pruning(self) -> bool:
         return False

@@ -5,10 +5,11 @@ import pandas as pd
 import pytest
 from sklearn.metrics import log_loss
 
-from c45ens import InputError, RobustC45Classifier
+from c45ens import InputError, RobustC45Classifier, load_model
 from c45ens.ensembles import from_state, to_state
 from c45ens.experiment.splits import corrupt
 from tests.ensembles.samples import fitted, mixed, numeric, same_model
+from tests.samples import c45ens
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -199,3 +200,12 @@ def test_a_damaged_model_is_refused(part, key, damage, monkeypatch):
     monkeypatch.setattr(model, "state", lambda: state)
     with pytest.raises(InputError):
         from_state(*to_state(model), data.schema)
+
+
+def test_show_says_how_to_read_a_boosted_tree(tmp_path):
+    c45ens("fit", "iris", "--method", "robust", "-o", tmp_path / "m")
+    first, last = (
+        c45ens("show", tmp_path / "m", "--member", member).stderr
+        for member in (0, len(load_model(tmp_path / "m").estimators_) - 1)
+    )
+    assert "its errors are no count" in first and last == ""

@@ -166,6 +166,11 @@ def test_an_id_that_repeats_with_one_class_becomes_the_group(rng):
     assert "--group id" in said and "grouped by" not in said
 
 
+def test_a_measurement_is_no_id_whatever_its_name(rng):
+    table = noise(rng).assign(mach_number=rng.random(300).round(3))
+    assert "mach_number" not in scores(pd.concat([table, table]))[1]
+
+
 @pytest.mark.parametrize("name", ["X", "EmployeeNumber", "...1", "level_0"])
 def test_row_numbers_are_set_aside_whatever_their_name(rng, name):
     numbers = np.sort(rng.choice(900, 300, replace=False))

@@ -15,6 +15,7 @@ from c45ens.common.errors import Option
 from c45ens.datasets.dataset import FoldColumn
 from c45ens.datasets.encoding.context import EncodingContext
 from c45ens.datasets.equal_rows import as_groups, combined
+from c45ens.datasets.parsing import numerals
 from c45ens.datasets.raw import Factorized
 
 ID_ROWS = 10  # values are ids if at least this many are known...
@@ -23,6 +24,7 @@ NUMBERED_ROWS = 20  # fewer whole numbers may rise by chance or design
 NUMBERED_SHARE = 0.1  # of their range that row numbers fill, since a subset of a table keeps its numbers
 REPEATING_IDS = 10  # with fewer, a column names sites or kinds, not subjects
 ONE_CLASS_AGREEMENT = 0.9  # of the way from chance to certainty that the rows of one id agree in class
+VALUES_READ = 100  # of a column's distinct values, to tell whether it has fractions
 
 _THINGS = "row|case|record|serial|sample|customer|user|patient|client|order|subject|student|account|item|obs"
 # Such as "id", "order_no", "patient", "ID card", "Unnamed: 0", "...1" and "EmployeeNumber", but not "paid".
@@ -84,7 +86,10 @@ def find_subject_column(
     for at in named_like_ids(tuple(names)):
         if at in typed:
             continue
-        codes = as_groups(context.tidy(table.columns[at]).codes)
+        values = context.tidy(table.columns[at])
+        if any(map(_is_fraction, values.uniques[:VALUES_READ])):  # a measurement, such as a Mach number
+            continue
+        codes = as_groups(values.codes)
         if np.count_nonzero(np.bincount(codes) > 1) >= REPEATING_IDS:
             share_class = _agreement(codes, y) >= ONE_CLASS_AGREEMENT
             (subjects if share_class else others).append(FoldColumn("group", names[at], codes))
@@ -105,6 +110,13 @@ def find_subject_column(
         )
         context.note(f"{column.name!r} looks like an id, but repeats.", *fix, ".")
     return None
+
+
+def _is_fraction(value: Any) -> bool:
+    """Whether it is a number that is not whole, with whichever decimal mark it can be read."""
+    readings = {numerals.to_number(str(value), mark) for mark in ".,"}
+    numbers = [number for number in readings if number is not None]
+    return bool(numbers) and not any(number.is_integer() for number in numbers)
 
 
 def _agreement(codes: Ints, y: Ints) -> float:

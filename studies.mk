@@ -35,6 +35,7 @@ fetch-originals: $(READY)
 
 false-alarms: $(READY)
 	$(BIN)/python -m studies.false_alarms
+	$(BIN)/python -m studies.false_alarms --kind weighted --trials 800 --seed 1
 	$(BIN)/python -m studies.copies
 
 disagreements: $(READY)

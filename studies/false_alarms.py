@@ -8,7 +8,7 @@ tests   Each significance test on two equal learners, on plain tables.
 ranks   The tests over many domains, on three methods whose losses are drawn alike.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import chdir
 from functools import partial
 from pathlib import Path
@@ -138,13 +138,15 @@ def rates(trial: Callable[[Random, Path], Findings], trials: int, seed: int) -> 
     return {finding: f"{found[finding].mean():.1%}" for finding in found}
 
 
-def by_kind_of_table(trials: int, seed: int) -> Table:
+def by_kind_of_table(trials: int, seed: int, kinds: Iterable[str] = KINDS) -> Table:
     rows = {}
-    for name, kind in KINDS.items():
-        parts = (rates(partial(trial, kind), trials, seed) for trial in (on_noise, on_equals, coverage))
+    for name in kinds:
+        parts = (
+            rates(partial(trial, KINDS[name]), trials, seed) for trial in (on_noise, on_equals, coverage)
+        )
         rows[name] = {finding: rate for part in parts for finding, rate in part.items()}
     title = f"False alarms at the 5% level and coverage at 95%, in {trials} trials with seed {seed}"
-    header = list(rows["plain"])
+    header = list(rows[name])
     return Table(
         title, ["table", *header], [[name, *(row[one] for one in header)] for name, row in rows.items()]
     )
@@ -184,7 +186,11 @@ PARTS = {"tables": (by_kind_of_table, 400), "tests": (by_test, 1000), "ranks": (
 @click.option("--trials", type=click.IntRange(1), help="By default 400, 1,000 and 2,000 for the three parts.")
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
 @click.option("--out", type=click.Path(path_type=Path), default=RESULTS / "false-alarms" / "tables")
-def main(parts: tuple[str, ...], trials: int | None, seed: int, out: Path) -> None:
+@click.option("--kind", type=click.Choice(list(KINDS)), help="Run `tables` on this kind alone, into KIND.md.")
+def main(parts: tuple[str, ...], trials: int | None, seed: int, out: Path, kind: str | None) -> None:
+    if kind:
+        write_tables(out / f"{kind}.md", by_kind_of_table(trials or PARTS["tables"][1], seed, [kind]))
+        return
     for part in parts or PARTS:
         study, usual_trials = PARTS[part]
         write_tables(out / f"{part}.md", study(trials or usual_trials, seed))

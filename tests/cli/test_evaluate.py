@@ -11,8 +11,11 @@ import pytest
 from sklearn import metrics
 
 from c45ens import load_model, run_experiment
+from c45ens.experiment.config import one_table
+from c45ens.experiment.folder.results import Results
 from tests.experiment.support import command, write
 from tests.report.answered import auc_within_folds
+from tests.samples import c45ens
 
 QUICK = ("--folds", 3, "--ensemble-size", 9)
 TEXT = ("method", "label", "prediction")
@@ -194,3 +197,19 @@ def test_a_column_that_cannot_fit_ends_the_run_with_one_message():
         last = result.stderr.splitlines()[-1]
         assert last.startswith("Error: data: Column 'shop' has")
         assert last.endswith(way_out)
+
+
+@pytest.mark.parametrize(
+    ("flags", "sizes"),
+    [
+        ((), {"bagging": 33, "boosting": 25, "randomization": 33, "robust": 300}),
+        (("--method", "boosting"), {"boosting": 100}),
+        (("--ensemble-size", 40), dict.fromkeys(["bagging", "boosting", "randomization", "robust"], 40)),
+    ],
+)
+def test_only_default_ensembles_shrink_on_a_large_table(flags, sizes, monkeypatch, tmp_path):
+    monkeypatch.setattr(one_table, "FULL_SIZE_VALUES", 100)  # iris has 600
+    said = c45ens("evaluate", "iris", *flags, "--out", tmp_path / "out").stderr
+    methods = Results(tmp_path / "out").methods
+    assert {name: method.size for name, method in methods.items() if method.size} == sizes
+    assert ("bagging has 33, boosting has 25 and randomization has 33" in said) == (not flags)

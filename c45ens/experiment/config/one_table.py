@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from c45ens.common.errors import Spell
+from c45ens.common.errors import Message, Option, Spell
+from c45ens.common.wording import listed
+from c45ens.datasets.dataset import Dataset
 from c45ens.datasets.domains.catalogue import is_domain
 from c45ens.datasets.loading import load_dataset
 from c45ens.datasets.options import ReadOptions
@@ -21,7 +23,11 @@ from c45ens.experiment.config.method_entries import MethodEntry
 from c45ens.experiment.config.plan import Plan, make_plan
 from c45ens.experiment.design import Settings
 
-DEFAULT_METHODS = ("c45", "bagging", "boosting", "randomization", "robust")
+# Each of their trees is grown from the whole table, so they take nearly all the time on a large one.
+_PAPER_ENSEMBLES = ("bagging", "boosting", "randomization")
+DEFAULT_METHODS = ("c45", *_PAPER_ENSEMBLES, "robust")
+FULL_SIZE_VALUES = 250_000  # rows times attributes; past it, the default ensembles shrink in proportion
+FEWEST_TREES = 25
 
 
 @dataclass(frozen=True)
@@ -52,14 +58,20 @@ def plan_one_table(
     `size` is for the methods that take one, and `class_weight` for all but the baseline. `costs_for` is given
     the data's classes, since costs that are written as text cannot be read without them.
     """
+    names = [method_name(name) for name in ["majority", *(methods or DEFAULT_METHODS)]]
+    data = load_dataset(file, options)
+    smaller = {} if methods or size is not None else _smaller_sizes(data)
+    if smaller:
+        data = replace(data, notices=(*data.notices, _sizes_notice(smaller)))
+
     entries = {}
-    for name in map(method_name, ["majority", *(methods or DEFAULT_METHODS)]):
+    for name in names:
         method = find_method(name)
-        learner = make_learner(name, None, settings.tree, size if method.default_size else None)
+        own_size = smaller.get(name, size) if method.default_size else None
+        learner = make_learner(name, None, settings.tree, own_size)
         spec = LearnerSpec.of_learner(learner, name)
         entries[name] = MethodEntry((), spec if method.is_baseline else spec.with_class_weight(class_weight))
 
-    data = load_dataset(file, options)
     source = file if is_domain(file) else Path(file).expanduser()
     label = default_label(source)
     domain = DomainEntry((), source, options, noise=(0.0,), costs=costs_for(data.schema.classes))
@@ -67,3 +79,22 @@ def plan_one_table(
     plan = make_plan(f"evaluate-{label}", settings, {label: domain}, entries, log, spell, load=lambda _: data)
     check_class_weight(class_weight, data.schema.classes)  # also if only the baseline runs
     return plan
+
+
+def _smaller_sizes(data: Dataset) -> dict[str, int]:
+    """The ensembles' sizes that keep a first look at a large table quick. A small table needs none."""
+    n_values = len(data) * len(data.schema.used)
+    if n_values <= FULL_SIZE_VALUES:
+        return {}
+    usual = {name: find_method(name).default_size or 0 for name in _PAPER_ENSEMBLES}
+    return {name: max(size * FULL_SIZE_VALUES // n_values, FEWEST_TREES) for name, size in usual.items()}
+
+
+def _sizes_notice(sizes: dict[str, int]) -> Message:
+    each = listed([f"{name} has {size}" for name, size in sizes.items()])
+    return Message(
+        f"The table is large, so the ensembles have fewer trees than usual, and may score worse: {each}.",
+        "A method that you name, as with ",
+        Option("method", "boosting"),
+        ", has its full size.",
+    )

@@ -25,7 +25,7 @@ MOST_COPIES = 10  # of a row of the rarest class
 
 def versions(path: Path) -> dict[str, pd.DataFrame]:
     X, y = to_frame(load_dataset(path))
-    table = X.assign(target=y).sample(min(len(X), MOST_ROWS), random_state=0)
+    table = pd.concat([X, y.rename("target")], axis=1).sample(min(len(X), MOST_ROWS), random_state=0)
     counts = table["target"].value_counts().loc[lambda counts: counts > 0]
     n_copies = np.clip(counts.max() // counts.min(), 2, MOST_COPIES)
     is_rare = table["target"] == counts.idxmin()

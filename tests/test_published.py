@@ -59,6 +59,7 @@ PINS = {
         "boosting": "064eaf81f3ee",
         "robust": "49c941d8dfa3",
         "robust, revision 1": "4bd35f2714c5",
+        "robust, revision 2": "910687a93c92",
         "boosting-sampling": "d3646060eec1",
         "arc-x4": "2d800f2c182e",
         "limited-discrepancy": "ea7a9ae0d1d7",

@@ -33,7 +33,11 @@ TABLES = {
     "noise-kinds": [f"ranks-{kind}" for kind in KINDS],
 }
 # A script of studies/ writes these, from cells that are not committed.
-OF_SCRIPTS = {"interpretations": ["summary", "naive-check"], "noise-diversity": ["summary"]}
+OF_SCRIPTS = {
+    "interpretations": ["summary", "naive-check"],
+    "noise-diversity": ["summary"],
+    "false-alarms": ["tables", "weighted", "copies", "tests", "ranks"],
+}
 PRINTED_ROWS = ["Randomized C4.5", "Bagged C4.5", "Adaboosted C4.5"]
 PRINTED_COLUMNS = ["C4.5", "Adaboosted C4.5", "Bagged C4.5"]
 
@@ -307,9 +311,9 @@ def robust():
         figures = [record[heading] for heading in ("mean rank", "mean error") for record in both]
         return f"{rivals.get(method, f'`{method}`')} | {' | '.join(figures)} |"
 
-    assert ranking("robust", "0%")[0] == ["robust", "random-forest"]
-    assert ranking("robust", "20%")[0] == ["robust", "randomization"]
-    assert [ranking("robust", noise, "ranks-of-four")[0][0] for noise in ("0%", "20%")] == ["robust"] * 2
+    assert ranking("robust", "0%")[0] == ["robust", "random-forest", "boosting"]
+    assert ranking("robust", "20%")[0] == ["robust", "randomization", "bagging"]
+    assert ranking("robust", "20%", "ranks-of-four")[0][:2] == ["randomization", "robust"]
     return [
         *(table_row(record["method"]) for record in rows("robust", "ranks", noise="0%")),
         f"{counts('robust', 'robust', 'random-forest')} in wins, losses and ties",
@@ -342,12 +346,23 @@ def methods():
     ]
 
 
+def statistics():
+    means = [row("false-alarms", "copies", rows=f"{version}, mean") for version in ("doubled", "oversampled")]
+    most = max(float(rise) for record in means for rise in list(record.values())[1:])
+    records = [record for table in ("tables", "tests", "ranks") for record in rows("false-alarms", table)]
+    return [
+        *(f"| {' | '.join(record.values())} |" for record in records),
+        f"which gave {row('false-alarms', 'weighted')['better than the baseline']}",
+        f"mean AUC by more than {most:.3f}",
+    ]
+
+
 PAGES = {
     "README.md": readme,
     "docs/reproduction.md": reproduction,
     "docs/robust.md": robust,
     "docs/methods.md": methods,
-    "docs/statistics.md": list,  # it quotes no study
+    "docs/statistics.md": statistics,
 }
 
 

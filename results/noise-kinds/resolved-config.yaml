@@ -135,7 +135,7 @@ method:
 - name: robust
   label: robust
   ensemble_size: 100
-  options: {combiner: own, selection: all, keep: 20, diversity: 0.5, patience: 20}
+  options: {}
   tree: {variant: classic, confidence: 0.1, min_cases: 2, min_gap: 1.0e-05, subsets: false,
     criterion: gain_ratio}
 pruning: pruned

@@ -98,8 +98,8 @@ domain:
 method:
 - name: robust
   label: robust
-  ensemble_size: 150
-  options: {combiner: own, selection: all, keep: 20, diversity: 0.5, patience: 20}
+  ensemble_size: 300
+  options: {}
   tree: {variant: release8, confidence: 0.25, min_cases: 2, min_gap: 0.0, subsets: false,
     criterion: gain_ratio}
 - name: bagging

@@ -105,7 +105,8 @@ def table_costs(name: str, peers: Sequence[str]) -> tuple[list[float], float]:
     fits = [partial(model.fit, CONTENDERS[label].encode(part.X), part.y) for label, model in models.items()]
     own, *others = best_times(fits, budget=3, repeat=False)
     predictions = [partial(models[label].predict_proba, part.test_X) for label in ("robust", "LightGBM")]
-    ratios = [*(own / other for other in others), float(np.divide(*best_times(predictions, budget=0.5)))]
+    own_prediction, their_prediction = best_times(predictions, budget=0.5)
+    ratios = [*(own / other for other in others), own_prediction / their_prediction]
     ours, megabytes = models["robust"], file_megabytes(models["robust"])
     sizes = ours.n_estimators_, ours.model_.classifier.forest.n_trees
     print_row(name, f"{len(part.y):,}", f"{own:.2f}", *two_places([*ratios, megabytes]), *map(str, sizes))

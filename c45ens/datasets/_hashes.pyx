@@ -19,8 +19,8 @@ cdef inline uint64_t mix(uint64_t state, uint64_t word) noexcept nogil:
 def mark_hashes(const uint8_t[::1] text, const int32_t[::1] offsets, uint8_t[::1] bits):
     """Set a bit for each string that is not empty, and return how many bits were newly set.
 
-    Equal strings set the same bit, so the count of set bits is a lower bound on the count of distinct strings.
-    It is linear counting without the correction for collisions.
+    Equal strings set the same bit, so the count of set bits is a lower bound on the count of distinct
+    strings. It is linear counting without the correction for collisions.
 
     The strings are laid out as in Arrow: string i is text[offsets[i]:offsets[i + 1]]. The length of `bits`
     must be a power of two.

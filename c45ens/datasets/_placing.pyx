@@ -15,7 +15,7 @@ def place_units(
 ):
     """Each unit's fold. It is greedy, like scikit-learn's `StratifiedGroupKFold`.
 
-    Unit u holds the share `shares[i]` of the class `classes[i]`, for i from `starts[u]` up to `starts[u + 1]`.
+    Unit u holds the share `shares[i]` of the class `classes[i]`, for i in `range(starts[u], starts[u + 1])`.
     In `order`, each unit goes where its classes are scarcest, which adds least to the sum of the squares of
     the folds' shares. A tie goes to the fold with the fewest units, so none stays empty needlessly.
     """

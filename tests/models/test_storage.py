@@ -164,6 +164,7 @@ def test_version_1_files_still_open(name):
     sorted(FIXTURES.parent.glob("version-[23]/*.zip")),
     ids=lambda path: f"{path.parent.name}-{path.stem}",
 )
+@pytest.mark.filterwarnings("ignore:.*not seen in training:c45ens.NoticeWarning")
 def test_later_versions_files_still_open(path):
     """They hold implied leaves, a tick box, float32 training, costs, calibration, a rule set and a blend."""
     loaded, stored = load_model(path), json.loads(path.with_name("expected.json").read_text())

@@ -71,7 +71,7 @@ cdef class Booster:
         It writes each row's side, and its weight: its cases times its residual, which is how far its
         probability of that side falls short of 1. Returns the cases' sums of residuals and of their squares.
         """
-        if not (side_of_class.shape[0] == self.n_classes and sides.shape[0] == weights.shape[0] == self.n_rows):
+        if side_of_class.shape[0] != self.n_classes or not sides.shape[0] == weights.shape[0] == self.n_rows:
             raise ValueError("each class needs a side, and each row a place for its own")
         cdef double[2] sums = [0, 0]
         with nogil:
@@ -118,13 +118,15 @@ cdef class Booster:
     cdef void find_leaves(self, const Node* nodes, Py_ssize_t n_nodes) noexcept nogil:
         """A test comes before its children, so one pass over the tests takes every row to its leaf."""
         cdef Py_ssize_t i, n, first = 0
+        cdef uint8_t cut
         memset(&self.leaves[0], 0, self.n_rows)
         while first < self.n_rows:
             n = min(self.n_rows - first, BLOCK)
             for i in range(n_nodes):
                 if nodes[i].n_children:
                     bins = &self.bins[nodes[i].attribute, first]
-                    apply_test(&self.leaves[first], bins, n, i, nodes[i].first_child, <uint8_t> nodes[i].threshold)
+                    cut = <uint8_t> nodes[i].threshold
+                    apply_test(&self.leaves[first], bins, n, i, nodes[i].first_child, cut)
             first += n
 
 

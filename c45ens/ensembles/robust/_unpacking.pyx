@@ -19,7 +19,7 @@ def unpack_nodes(
     Only leaves have class weights.
     """
     cdef Py_ssize_t i, n_tests = 0, n_leaves = 0, root = 0, n_nodes = columns.shape[0]
-    if not (cases.shape[0] == sizes.shape[0] == n_nodes - cuts.shape[0] == n_nodes - np.count_nonzero(columns)):
+    if len(cuts) != np.count_nonzero(columns) or not len(cases) == len(sizes) == n_nodes - len(cuts):
         raise ValueError("each test needs a cut, and each leaf its cases and scores")
     result, ends = np.zeros(n_nodes, NODE), []
     cdef Node* nodes = <Node*> address(result)

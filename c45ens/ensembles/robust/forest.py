@@ -14,7 +14,7 @@ from c45ens.ensembles.robust._elementary import log
 from c45ens.ensembles.robust.blend import Blend, fit_blend, vote_scores
 from c45ens.ensembles.robust.training_set import TrainingSet
 from c45ens.ensembles.task import Task
-from c45ens.tree import Growth, Randomization, Tree, TreeSettings, grow
+from c45ens.tree import Randomization, Tree, TreeSettings, grow
 
 ANY_GOOD_TEST = Randomization(pool=100_000)  # so each is drawn from all those with at least the mean gain
 TREES_PER_FOLD = 20  # it grows by so many at a time: fewer give too rough a vote to judge it by
@@ -97,7 +97,13 @@ class GrowingForest:
         training, seed = self.training, derive(derive(self.task.seed, fold), number)
         counts = np.empty(len(training))
         draw_rounded(derive(seed, 0), self.cases[fold], min(MAX_CASES / self.totals[fold], 1), counts)
-        how = Growth(randomization=ANY_GOOD_TEST, seed=derive(seed, 1), training_weights=training.cases)
-        columns = training.random_columns(derive(seed, 2), share=1)
-        tree = grow(training.data, counts, self.settings, attributes=columns, **how)
+        tree = grow(
+            training.data,
+            counts,
+            self.settings,
+            attributes=training.random_columns(derive(seed, 2), share=1),
+            randomization=ANY_GOOD_TEST,
+            seed=derive(seed, 1),
+            training_weights=training.cases,
+        )
         return tree, tree.predict_proba(training.data.X, training.held_out[fold])

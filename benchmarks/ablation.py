@@ -21,7 +21,7 @@ from benchmarks.timing import print_header, print_row
 from c45ens.common.arrays import Floats
 
 # A table that is nearly solved would otherwise show a huge change for one row.
-LEAST_SCORES: Floats = np.array([0.002, 0.005])
+LEAST_SCORES = np.array([0.002, 0.005])
 IDLE_LEVELS = 100
 
 # For each variant, the constants of `c45ens.ensembles.robust` that it replaces.
@@ -42,7 +42,7 @@ def scores(part: Split, constants: dict[str, Any]) -> Floats:
     with ExitStack() as stack:
         for name, value in constants.items():
             stack.enter_context(patch(f"c45ens.ensembles.robust.{name}", value))
-        return np.array(part.scores(probabilities("robust", part.X, part.y, part.test_X))) + LEAST_SCORES
+        return np.asarray(LEAST_SCORES + part.scores(probabilities("robust", part.X, part.y, part.test_X)))
 
 
 def with_idle_column(part: Split) -> Split:

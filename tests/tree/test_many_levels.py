@@ -88,6 +88,7 @@ def test_a_damaged_list_of_levels_is_refused(entry, fault):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads Linux's peak memory")
+@pytest.mark.memory_cap
 def test_tables_of_many_levels_take_under_500_mb():
     script = """
 from benchmarks.memory import *

@@ -146,7 +146,7 @@ def by_kind_of_table(trials: int, seed: int, kinds: Iterable[str] = KINDS) -> Ta
         )
         rows[name] = {finding: rate for part in parts for finding, rate in part.items()}
     title = f"False alarms at the 5% level and coverage at 95%, in {trials} trials with seed {seed}"
-    header = list(rows[name])
+    header = list(next(iter(rows.values())))
     return Table(
         title, ["table", *header], [[name, *(row[one] for one in header)] for name, row in rows.items()]
     )

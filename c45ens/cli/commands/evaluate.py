@@ -44,7 +44,11 @@ from c45ens.tree import TreeSettings
     help=f"A method to set beside {MAJORITY}. Repeatable.  [default: {', '.join(DEFAULT_METHODS)}]",
 )
 @click.option("--folds", default=5, show_default=True, help="Folds, unless the data has a test set.")
-@click.option("--ensemble-size", type=int, help="The most members.  [default: by method and table]")
+@click.option(
+    "--ensemble-size",
+    type=int,
+    help="The most members.  [default: each method's size; fewer on a large table]",
+)
 @click.option("--prune/--no-prune", default=True, show_default=True, help="Prune the trees.")
 @click.option("--seed", default=0, show_default=True, help="The source of all randomness.")
 @click.option("-j", "--jobs", type=click.IntRange(1, 4096), help="Fits at once.  [default: one a core]")

@@ -65,9 +65,10 @@ def robust(task: Task, options: RobustOptions, prunings: Sequence[bool]) -> list
 
 
 def _training_proba(training: TrainingSet, boosted: Floats, held_out_proba: Floats) -> Floats:
-    """Each row's probabilities. The forest has memorized the rows that were never held out.
+    """Each training row's probabilities, by which its label is judged.
 
-    So those get a blend of the `boosted` probabilities alone, which the early stop keeps from doing so.
+    A row that was never held out gets the `boosted` probabilities alone, calibrated on the held-out rows.
+    The forest's deep trees have memorized its label, whereas boosting stops before it fits much noise.
     """
     rows = training.held_out_rows
     if len(rows) < len(training):

@@ -58,15 +58,17 @@ def plan_one_table(
     `size` is for the methods that take one, and `class_weight` for all but the baseline. `costs_for` is given
     the data's classes, since costs that are written as text cannot be read without them.
     """
-    names = [method_name(name) for name in ["majority", *(methods or DEFAULT_METHODS)]]
+    # A misspelt method is refused before a long file is read.
+    chosen = {
+        name: find_method(name) for name in map(method_name, ["majority", *(methods or DEFAULT_METHODS)])
+    }
     data = load_dataset(file, options)
     smaller = {} if methods or size is not None else _smaller_sizes(data)
     if smaller:
         data = replace(data, notices=(*data.notices, _sizes_notice(smaller)))
 
     entries = {}
-    for name in names:
-        method = find_method(name)
+    for name, method in chosen.items():
         own_size = smaller.get(name, size) if method.default_size else None
         learner = make_learner(name, None, settings.tree, own_size)
         spec = LearnerSpec.of_learner(learner, name)

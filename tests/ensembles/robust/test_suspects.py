@@ -20,10 +20,12 @@ def clusters(n, n_classes=2, noise=0.0, seed=0):
     return numeric(X, noisy, tuple("abcdefgh"[:n_classes])), set(np.flatnonzero(noisy != y).tolist())
 
 
-@pytest.mark.parametrize("noise", [0.05, 0.2])
-@pytest.mark.parametrize("n_classes", [2, 5])
-def test_planted_wrong_labels_are_found_and_counted(n_classes, noise):
-    data, planted = clusters(600, n_classes, noise)
+@pytest.mark.parametrize(
+    ("n_rows", "n_classes", "noise"),
+    [(600, 2, 0.05), (600, 2, 0.2), (600, 5, 0.05), (600, 5, 0.2), (60_000, 2, 0.1)],
+)
+def test_planted_wrong_labels_are_found_and_counted(n_rows, n_classes, noise):
+    data, planted = clusters(n_rows, n_classes, noise)
     record = fitted("robust", data).record
     found = planted.intersection(record["suspects"])
     assert 2 * len(found) / (len(planted) + len(record["suspects"])) >= 0.9  # F1
